@@ -1,1 +1,4 @@
 //! A small, fast, generic constraint-satisfaction engine.
+
+#[path = "../problems/mod.rs"]
+pub mod problems;
