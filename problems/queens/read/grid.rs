@@ -14,6 +14,12 @@ impl Reader {
         mut model: Row,
         given: Option<usize>,
     ) -> Result<Board, InputError> {
+        if given.is_none()
+            && model.margins != [0, 0]
+            && let Entry::Row(next) = self.entries.peek(0)
+        {
+            model.widen(next.width);
+        }
         let size = given.unwrap_or_else(|| self.width(&model));
         // A Markdown table must have a header, and people leave it blank.
         let mut header = first.framed
@@ -22,10 +28,18 @@ impl Reader {
         let mut queens: Vec<Square> = Vec::new();
         let mut rows = 0;
         // Set once a line was taken as part of the grid that may not be.
-        let mut doubt = (given.is_none() && size < model.width)
-            .then(|| "the outer bars may be a frame or the edges of blank cells".to_owned());
+        let mut doubt = match given {
+            None if size < model.width => Some("its outer bars may be a frame or not".to_owned()),
+            None if model.margins != [0, 0] => Some("its blank cells may be squares".to_owned()),
+            _ => None,
+        };
+        let mut open_ended = true;
         let (mut line, mut entry) = (start, Entry::Row(first));
         loop {
+            if let Entry::Row(row) = &mut entry {
+                row.widen(size);
+                open_ended &= row.open_ended && !row.framed;
+            }
             match entry {
                 Entry::Row(row) => match margin(&row, &model, size) {
                     Some(margin) if !row.is_faint() || row.is_drawn_like(&model) => {
@@ -56,8 +70,11 @@ impl Reader {
                 Entry::Gap => doubt = Some(format!("it may end at line {line} with rows missing")),
                 Entry::Fault { cause, .. } => return Err(InputError::at(line, cause)),
                 other => {
-                    let rows = plural(rows, "row");
-                    let mut cause = format!("this board has {rows}, but it is {size} wide");
+                    let found = plural(rows, "row");
+                    let mut cause = format!("this board has {found}, but it is {size} wide");
+                    if open_ended && rows + 1 == size && given.is_none() {
+                        cause += "; if each row has a trailing separator, put the size above them";
+                    }
                     if let Entry::Title(stray) = other {
                         cause += &format!("; line {line} has the stray character {stray:?}");
                     }

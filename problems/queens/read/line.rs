@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::super::board::{Board, BoardError, is_queen};
+use super::super::board::{Board, BoardError, MAX_SIZE, is_queen};
 
 /// The meaning of a line, or of one value in JSON.
 pub(super) enum Entry {
@@ -61,6 +61,8 @@ pub(super) struct Row {
     pub(super) framed: bool,
     /// Its last cell is blank, and may be only what follows a trailing separator.
     pub(super) open_ended: bool,
+    /// How many blank cells before and after it were left out, as it has other empty squares.
+    pub(super) margins: [usize; 2],
     /// Its value, if it is also a number, as `10` is.
     pub(super) number: Option<usize>,
     /// It is also a list of column numbers, as `1 1 1` is.
@@ -102,6 +104,15 @@ impl Row {
         Some(row)
     }
 
+    /// Takes the margins as empty squares, if that makes the row `width` wide.
+    pub(super) fn widen(&mut self, width: usize) {
+        let [before, after] = self.margins;
+        if self.width + before + after == width {
+            self.queens.iter_mut().for_each(|column| *column += before);
+            (self.width, self.margins) = (width, [0, 0]);
+        }
+    }
+
     /// Whether it may as well be decoration: `----`, `####` or `,,,`.
     pub(super) fn is_faint(&self) -> bool {
         self.queens.is_empty() && self.empties & Self::PLAIN == 0
@@ -115,7 +126,9 @@ impl Row {
     }
 }
 
-const SEPARATORS: [char; 6] = ['|', '│', ',', ';', '/', '\t'];
+fn is_separator(c: char) -> bool {
+    matches!(c, '|' | '│' | ',' | ';' | '/' | '\t')
+}
 
 /// White space and quotes around a cell. A stray byte-order mark comes of joining files.
 fn is_padding(c: char) -> bool {
@@ -123,7 +136,7 @@ fn is_padding(c: char) -> bool {
 }
 
 fn is_ruling(c: char) -> bool {
-    is_padding(c) || "-=_+|:~#,;\t—–".contains(c) || ('─'..='╿').contains(&c)
+    is_padding(c) || "-=_+|:~`#,;\t—–".contains(c) || ('─'..='╿').contains(&c)
 }
 
 fn is_number(word: &str) -> bool {
@@ -136,7 +149,7 @@ fn value(digits: &str) -> usize {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    text.split(|c| is_padding(c) || SEPARATORS.contains(&c))
+    text.split(|c| is_padding(c) || is_separator(c))
         .filter(|word| !word.is_empty())
 }
 
@@ -177,29 +190,46 @@ fn joined(text: &str) -> Option<Row> {
     Some(row)
 }
 
+/// The square in a cell. Numeric libraries write 0 and 1 as `0.` or `1.000e+00`.
+fn cell(word: &str) -> Option<char> {
+    word.parse().ok().or_else(|| match word.as_bytes() {
+        [digit @ (b'0' | b'1'), b'.' | b'e' | b'E', ..] => {
+            (word.parse() == Ok(f64::from(digit - b'0'))).then_some(char::from(*digit))
+        }
+        _ => None,
+    })
+}
+
 /// A row whose cells stand apart.
 fn separated(text: &str) -> Option<Row> {
-    let mut all = words(text);
-    if let (Some(word), None) = (all.next(), all.next())
+    let mut words = words(text);
+    if let (Some(word), None) = (words.next(), words.next())
         && word.chars().count() > 1
     {
         return joined(word);
     }
-    let mut cells = String::new();
-    for field in text.split(SEPARATORS) {
-        let before = cells.len();
-        for word in words(field) {
-            cells.push(word.parse().ok()?);
-        }
-        if cells.len() == before {
-            cells.push(' ');
+    let mut all = String::with_capacity(64);
+    let (mut start, mut filled) = (0, false);
+    for (end, c) in text.char_indices().chain([(text.len(), ',')]) {
+        if is_separator(c) || is_padding(c) {
+            if start < end {
+                all.push(cell(&text[start..end])?);
+                filled = true;
+            }
+            if is_separator(c) && !std::mem::take(&mut filled) {
+                all.push(' ');
+            }
+            start = end + c.len_utf8();
         }
     }
     // Where empty squares have a symbol, blank cells at the ends are a frame or a margin.
-    let marked = cells.contains(|c| is_queen(c) == Some(false));
-    let cells = if marked { cells.trim() } else { &cells };
-    let separator = SEPARATORS.into_iter().find(|&c| text.contains(c));
+    let marked = all.contains(|c| is_queen(c) == Some(false));
+    let cells = if marked { all.trim() } else { &all };
+    let separator = text.chars().find(|&c| is_separator(c));
     let mut row = Row::new(cells.chars(), separator.or(Some(' ')))?;
+    if marked && matches!(separator, Some(',' | ';' | '\t')) {
+        row.margins = [all.trim_start(), all.trim_end()].map(|kept| all.len() - kept.len());
+    }
     row.open_ended = cells.ends_with(' ');
     row.framed = matches!(separator, Some('|' | '│'))
         && row.open_ended
@@ -219,6 +249,9 @@ fn numbers(text: &str) -> Option<Entry> {
                 if !in_number {
                     if separators > 1 {
                         return None;
+                    }
+                    if list.len() == MAX_SIZE {
+                        return Some(Entry::fault(BoardError::Size));
                     }
                     list.push(0);
                 }
@@ -303,11 +336,14 @@ fn prose(text: &str) -> Entry {
     let squares = count(|c| is_queen(c).is_some());
     let digits = count(|c| matches!(c, '2'..='9'));
     let letters = count(is_foreign_letter);
-    let wordy = has_word(text) || letters > 0 && 2 * letters >= squares + digits;
+    // `N = 12` is a title, and `.Z.` a row with a mistake.
+    let weight = 2 * letters + usize::from(text.starts_with(is_foreign_letter));
+    let wordy = has_word(text) || weight > squares + digits;
     let (all, numeric) = (words(text), words(text).filter(|word| is_number(word)));
     let (all, numeric) = (all.count(), numeric.count());
     let stray = (words(text).flat_map(str::chars)).find(|&c| is_queen(c).is_none());
-    let list = digits > 0 && numeric > 1 && 3 * numeric > 2 * all;
+    let mostly_numbers = numeric > 1 && 3 * numeric > 2 * all;
+    let list = mostly_numbers && digits > 0;
 
     if text.starts_with('#') && (wordy || count(|c| c == '#') < 2 || text.starts_with("## ")) {
         return Entry::Gap;
@@ -324,7 +360,8 @@ fn prose(text: &str) -> Entry {
         return Entry::Size(value(rows.trim()));
     }
     let cause = match stray {
-        Some(stray) if wordy && !list => return Entry::Title(stray),
+        Some(stray) if wordy && !mostly_numbers => return Entry::Title(stray),
+        _ if text.parse::<f64>().is_ok() => format!("{}, in digits alone", BoardError::Size),
         _ if list && words(text).skip(1).any(|word| word.contains("00")) && all < 100 => {
             "the rows on this line do not make a square board of the size given".to_owned()
         }

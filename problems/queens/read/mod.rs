@@ -56,6 +56,8 @@ enum Run {
     Rows,
     /// Enough lines for a grid, but all with the other reading too.
     Either,
+    /// Too few lines for a grid, and then what may be a row with a mistake.
+    Broken,
     /// Too few lines for a grid.
     Short,
 }
@@ -104,6 +106,10 @@ impl Reader {
         let empty = Board::empty(size).map_err(|error| InputError::at(start, error))?;
         loop {
             let next = self.skip(0, |entry| matches!(entry, Entry::Title(_)));
+            if next == MAX_GAP {
+                let cause = format!("{MAX_GAP} lines with no row follow this size");
+                return Err(InputError::at(start, cause));
+            }
             let belongs = match self.entries.peek(next) {
                 Entry::Row(row) if row.number.is_some() => {
                     let row = row.clone();
@@ -172,8 +178,7 @@ impl Reader {
             };
         }
         // `#1` and `# Q` are comments unless the board is 2 wide.
-        if first.head[0] == '#' && first.width == 2 && self.run(&first, 0, |_| false) == Run::Short
-        {
+        if first.head[0] == '#' && first.width == 2 && self.run(&first, 0, |_| false) != Run::Rows {
             return Ok(None);
         }
         if first.ones && first.width > 1 && size.is_none_or(|size| size == first.width) {
@@ -191,7 +196,7 @@ impl Reader {
                 Run::Short => return located(fold(&first, skip, size)),
                 Run::Either if skip == 0 => return ambiguous("a whole board"),
                 Run::Either => return located(fold(&first, skip, size)),
-                Run::Rows => {}
+                Run::Rows | Run::Broken => {}
             }
         }
         self.grid(line, first.clone(), first, size).map(Some)
@@ -216,9 +221,14 @@ impl Reader {
     fn run(&mut self, first: &Row, from: usize, two_readings: impl Fn(&Row) -> bool) -> Run {
         let mut index = from;
         for _ in 1..first.width {
+            let adjacent = !matches!(self.entries.peek(index), Entry::Gap);
             index = self.skip(index, |entry| entry.divides(first));
             match self.entries.peek(index) {
-                Entry::Row(row) if row.width != first.width => return Run::Short,
+                Entry::Fault { row: true, .. } if adjacent => return Run::Broken,
+                Entry::Row(row) if row.width != first.width => {
+                    let explained = !adjacent || two_readings(row) || row.number.is_some();
+                    return if explained { Run::Short } else { Run::Broken };
+                }
                 Entry::Row(row) if two_readings(row) => index += 1,
                 Entry::Row(_) => return Run::Rows,
                 _ => return Run::Short,
@@ -233,7 +243,7 @@ impl Reader {
             Run::Rows => true,
             Run::Either => !self.sizes && row.width > 1,
             // A broken grid, unless it is a size with rows of its own.
-            Run::Short => {
+            Run::Short | Run::Broken => {
                 let next = self.skip(from, |entry| matches!(entry, Entry::Row(r) if r.is_faint()));
                 matches!(self.entries.peek(next), Entry::Row(next)
                     if row.number > Some(MAX_SIZE) || !self.sizes && next.width == row.width)
@@ -254,13 +264,13 @@ impl Reader {
 }
 
 /// If `row` could be a whole board with its full number of queens: how many cells of it spell
-/// the size, and the size.
+/// the size, and the size. A line as short as `Q..Q` is far more likely to be one row.
 fn folding(row: &Row) -> Option<(usize, usize)> {
     let (skip, size) = match (row.width, row.head) {
         (2, ['1', second]) if !second.is_ascii_digit() => (1, 1),
         (102, ['1', '0']) => (2, 10),
         (123, ['1', '1']) => (2, 11),
-        (width, _) if width > 1 && width.isqrt().pow(2) == width => (0, width.isqrt()),
+        (width, _) if width >= 16 && width.isqrt().pow(2) == width => (0, width.isqrt()),
         _ => return None,
     };
     let queens = row.queens.iter().filter(|&&cell| cell >= skip).count();

@@ -52,6 +52,9 @@ fn saved_forms_read_alike() {
         " |Q| | \n | | |Q\nQ| | | \n | |Q| \n",
         "| a | b | c | d |\n|---|---|---|---|\n| |Q| | |\n| | | |Q|\n|Q| | | |\n| | |Q| |\n",
         "| | | | |\n|-|-|-|-|\n| |Q| | |\n| | | |Q|\n|Q| | | |\n| | |Q| |\n",
+        "```text\n.Q..\n...Q\nQ...\n..Q.\n```\n",
+        "0.0,1.0,0.0,0.0\n0. 0. 0. 1.\n1.0e+00 0E+00 0 0\n0,0,1,0\n",
+        ",1,0,0\n0,0,,1\n1,0,,\n0,0,1,0\n",
         "4 0X00 000X X000 00X0",
         "4 0100 0001 1000 0010",
         "40X00000XX00000X0",
@@ -115,6 +118,7 @@ fn digits_are_sizes_rows_or_columns() {
     reads_as("100\n110\n001", &["Q../QQ./..Q"]);
     reads_as("1 1\n0 1\n1 1\n2 1", &["QQ/.Q", "Q./Q.", ".Q/Q."]);
     reads_as("XX00\n000X\nX000\n0000", &["QQ../...Q/Q.../...."]);
+    reads_as("0.0,1.0,0.0\n0.0,0.0,0.0\n1.0,0.0,0.0", &[".Q./.../Q.."]);
     let ten = ["Q........."; 10].join("/");
     reads_as(&format!("10{}", "X000000000".repeat(10)), &[&ten]);
     reads_as(&format!("10{}", "\nX000000000".repeat(10)), &[&ten]);
@@ -139,12 +143,18 @@ fn faults_name_their_line_and_cause() {
         ("0", 1, "from 1 to 20000000"),
         ("99999999999999999999999999", 1, "from 1 to 20000000"),
         ("1000000000", 1, "from 1 to 20000000"),
-        ("-4", 1, "'4'"),
+        ("-4", 1, "in digits alone"),
         (".Q.\nQ..\n\n.Q.\nQ..\n..Q\n", 1, "rows missing"),
         ("-Q-\n---\nQ--\n---\n--Q\n", 1, "empty row or a divider"),
         ("|Q||\n||Q|\n|||\n|||\n", 1, "may be a frame"),
+        ("NaN,1,0,0\n0,0,0,1\n", 1, "stray character 'N'"),
+        ("0,1,\n0,0,\n1,0,\n", 1, "blank cells may be squares"),
+        (",Q,\nQ,,\n", 1, "trailing separator"),
         ("1 1\n1 1\n", 1, "could be one board"),
-        ("Q..Q\nQ..Q\n.QQ.\n.QQ.\n", 1, "could be one board"),
+        (&".Q.....QQ.....Q.\n".repeat(16), 1, "could be one board"),
+        (".Q.....QQ.....Q.\n..Q\n", 2, "has 3 squares"),
+        ("1 1 1\n0 Z 0\n", 2, "stray character 'Z'"),
+        ("XX00\n", 1, "has 1 row"),
         ("*Q*\nQ**\n**Q\n", 1, "no empty square"),
         ("[\n[\".Q\",\n\"..\"", 3, "bad JSON"),
         ("[[\".Q\",\"...\"]]", 1, "row 2 has 3 squares"),
