@@ -1,0 +1,206 @@
+//! What a search has spent, and when it must stop. Every kernel reports to one [`Budget`].
+
+use std::fmt;
+use std::ops::AddAssign;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::named::named_enum;
+
+named_enum! {
+    /// The algorithm that runs a search.
+    pub enum Kernel {
+        /// The fastest kernel that can serve the model and the options.
+        Auto = "auto",
+        /// Propagation and backtracking, for any model.
+        General = "general",
+        /// Vectorised forward checking, for small domains and pairwise constraints.
+        Packed = "packed",
+    }
+}
+
+/// Why a search ended before it was complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time limit or the deadline passed.
+    TimeLimit,
+    /// The limit on failures was reached.
+    FailureLimit,
+    /// [`Cancel::cancel`] was called.
+    Cancelled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TimeLimit => "the time limit was reached",
+            Self::FailureLimit => "the failure limit was reached",
+            Self::Cancelled => "it was cancelled",
+        })
+    }
+}
+
+/// Stops searches from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A flag that is not yet raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes every search that holds this flag stop with [`Stop::Cancelled`].
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the flag is raised.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// Shares a flag that something else raises, such as a signal handler.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
+/// The effort of a search. With one thread, all but `elapsed` repeat exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The kernel that ran.
+    pub kernel: Kernel,
+    /// States propagated: the root, each decision and, in the general kernel, each refutation.
+    pub nodes: u64,
+    /// Nodes at which propagation proved that there is no solution.
+    pub failures: u64,
+    /// Runs of a propagator.
+    pub propagations: u64,
+    /// Returns to the root with more left to search.
+    pub restarts: u64,
+    /// The most decisions that were open at once.
+    pub peak_depth: u64,
+    /// Wall time, including set-up.
+    pub elapsed: Duration,
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Auto,
+            nodes: 0,
+            failures: 0,
+            propagations: 0,
+            restarts: 0,
+            peak_depth: 0,
+            elapsed: Duration::ZERO,
+        }
+    }
+}
+
+/// Adds the effort of a later search, whose kernel is the one reported.
+impl AddAssign for Stats {
+    fn add_assign(&mut self, other: Self) {
+        if other.kernel != Kernel::Auto {
+            self.kernel = other.kernel;
+        }
+        self.nodes += other.nodes;
+        self.failures += other.failures;
+        self.propagations += other.propagations;
+        self.restarts += other.restarts;
+        self.peak_depth = self.peak_depth.max(other.peak_depth);
+        self.elapsed += other.elapsed;
+    }
+}
+
+/// The conditions that stop a search.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Limits {
+    pub deadline: Option<Instant>,
+    pub failures: Option<u64>,
+    pub cancels: Vec<Cancel>,
+}
+
+/// Units of work, each about a nanosecond or a few, between two looks at the clock.
+const FUEL: i64 = 50_000;
+
+/// One thread's effort so far, checked against the limits. Once stopped, it stays stopped.
+#[derive(Debug, Default)]
+pub(crate) struct Budget {
+    pub stats: Stats,
+    limits: Limits,
+    fuel: i64,
+    stop: Option<Stop>,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
+    /// A budget for another thread of the same search, to be handed back to [`Self::join`].
+    pub fn fork(&self, abort: &Cancel) -> Self {
+        let mut limits = self.limits.clone();
+        limits.cancels.push(abort.clone());
+        Self::new(limits)
+    }
+
+    pub fn join(&mut self, other: &Self) {
+        self.stats += other.stats;
+        self.stop = self.stop.or(other.stop);
+        self.fuel = if self.stop.is_none() { self.fuel } else { 0 };
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+
+    /// Records a batch of nodes and checks the limits. Returns whether the search may go on.
+    pub fn spend(&mut self, nodes: u64, failures: u64) -> bool {
+        self.stats.nodes += nodes;
+        self.stats.failures += failures;
+        self.check()
+    }
+
+    /// Records `cost` units of work, and checks the limits only when enough has been done.
+    #[inline]
+    pub fn burn(&mut self, cost: u32) -> bool {
+        self.fuel -= i64::from(cost);
+        self.fuel > 0 || self.check()
+    }
+
+    /// Records one failure, so that the failure limit is met exactly.
+    #[inline]
+    pub fn fail(&mut self) {
+        self.stats.failures += 1;
+        if self.limits.failures.is_some() {
+            self.fuel = 0;
+        }
+    }
+
+    #[cold]
+    fn check(&mut self) -> bool {
+        let limits = &self.limits;
+        self.stop = self.stop.or_else(|| {
+            if limits.cancels.iter().any(Cancel::is_cancelled) {
+                Some(Stop::Cancelled)
+            } else if limits.failures.is_some_and(|n| self.stats.failures >= n) {
+                Some(Stop::FailureLimit)
+            } else {
+                let late = limits.deadline.is_some_and(|end| Instant::now() >= end);
+                late.then_some(Stop::TimeLimit)
+            }
+        });
+        self.fuel = if self.stop.is_none() { FUEL } else { 0 };
+        self.stop.is_none()
+    }
+}

@@ -1,0 +1,79 @@
+//! `x = y` and `x ≠ y` on two views, at domain strength, each under an optional condition.
+
+use crate::engine::{
+    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Setup, Status,
+};
+
+pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, setup: &mut Setup) {
+    if op == Op::Eq {
+        setup
+            .add(Equal { x, y, condition }, Priority::Fast)
+            .on(Event::Domain, [x, y])
+            .on_true(condition);
+    } else {
+        setup
+            .add(NotEqual { x, y, condition }, Priority::Fast)
+            .on(Event::Fixed, [x, y])
+            .on_true(condition);
+    }
+}
+
+/// Whether a relation is required (`Some(true)`), waived, or waits on its condition.
+#[inline]
+pub(super) fn required(condition: Option<Literal>, domains: &Domains) -> Option<bool> {
+    condition.map_or(Some(true), |literal| domains.truth(literal))
+}
+
+/// The relation cannot hold, so its condition must not.
+pub(super) fn refute(condition: Option<Literal>, context: &mut Context) -> Result<Status, Fail> {
+    context.enforce(!condition.ok_or(Fail)?)?;
+    Ok(Status::Entailed)
+}
+
+struct Equal {
+    x: IntVar,
+    y: IntVar,
+    condition: Option<Literal>,
+}
+
+impl Propagator for Equal {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let Self { x, y, condition } = *self;
+        match required(condition, context) {
+            Some(false) => Ok(Status::Entailed),
+            None if context.intersects(x, y) => Ok(Status::Fixpoint),
+            None => refute(condition, context),
+            Some(true) => {
+                context.intersect(x, y)?;
+                context.intersect(y, x)?;
+                Ok(if context.is_fixed(x) {
+                    Status::Entailed
+                } else {
+                    Status::Fixpoint
+                })
+            }
+        }
+    }
+}
+
+struct NotEqual {
+    x: IntVar,
+    y: IntVar,
+    condition: Option<Literal>,
+}
+
+impl Propagator for NotEqual {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let Self { x, y, condition } = *self;
+        let (fixed, other) = if context.is_fixed(x) { (x, y) } else { (y, x) };
+        match (required(condition, context), context.value(fixed)) {
+            (Some(false), _) => {}
+            (_, None) => return Ok(Status::Fixpoint),
+            (Some(true), Some(value)) => context.remove(other, value)?,
+            (None, Some(value)) if !context.contains(other, value) => {}
+            (None, _) if context.is_fixed(other) => return refute(condition, context),
+            (None, _) => return Ok(Status::Fixpoint),
+        }
+        Ok(Status::Entailed)
+    }
+}

@@ -1,0 +1,117 @@
+//! The normal form of a linear relation, and the choice of its propagator.
+
+use smallvec::SmallVec;
+
+use super::{equal, propagators};
+use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
+
+/// `Σ terms` against `bound`. Coefficients are positive, and the variables are distinct and unfixed.
+#[derive(Clone, Debug)]
+pub(super) struct Form {
+    pub terms: SmallVec<[(i128, IntVar); 4]>,
+    pub bound: i128,
+    /// Whether every partial sum and difference that a propagator forms fits an `i64`.
+    pub is_narrow: bool,
+}
+
+impl Form {
+    /// `None` if the arithmetic could leave 128 bits.
+    pub fn new(
+        given: impl Iterator<Item = (i64, IntVar)>,
+        constant: i128,
+        domains: &Domains,
+    ) -> Option<Self> {
+        let mut terms = SmallVec::<[(i128, IntVar); 4]>::new();
+        let (mut bound, mut reach) = (constant.checked_neg()?, constant.checked_abs()?);
+        for (a, var) in given {
+            let (a, base, offset) = (i128::from(a), var.base(), i128::from(var.apply(0)));
+            let magnitude = i128::from(domains.max(base).max(-domains.min(base)));
+            reach = reach.checked_add(a.abs() * (magnitude + offset.abs()))?;
+            bound -= a * domains.value(var).map_or(offset, i128::from);
+            if !domains.is_fixed(var) {
+                terms.push((if var.sign() == 1 { -a } else { a }, base));
+            }
+        }
+        terms.sort_unstable_by_key(|term| term.1.index());
+        terms.dedup_by(|next, kept| {
+            kept.0 += if next.1 == kept.1 { next.0 } else { 0 };
+            next.1 == kept.1
+        });
+        terms.retain(|term| term.0 != 0);
+        terms
+            .iter_mut()
+            .filter(|term| term.0 < 0)
+            .for_each(|term| *term = (-term.0, -term.1));
+        (reach < i128::MAX / 8).then_some(Self {
+            terms,
+            bound,
+            is_narrow: reach < (i64::MAX / 8).into(),
+        })
+    }
+
+    pub fn shifted(self, step: i64) -> Self {
+        Self {
+            bound: self.bound + i128::from(step),
+            ..self
+        }
+    }
+
+    /// Posts `Σ terms op bound`, to hold whenever `condition` does.
+    pub fn post(
+        mut self,
+        mut op: Op,
+        condition: Option<Literal>,
+        setup: &mut Setup,
+    ) -> Result<(), Fail> {
+        let condition = match condition.map(|literal| setup.truth(literal)) {
+            Some(Some(false)) => return Ok(()),
+            Some(Some(true)) => None,
+            _ => condition,
+        };
+        if op == Op::Ge {
+            self.terms.iter_mut().for_each(|term| term.1 = -term.1);
+            (self.bound, op) = (-self.bound, Op::Le);
+        }
+        let unless = condition.map(|literal| !literal);
+        let divisor = self
+            .terms
+            .iter()
+            .fold(0, |divisor, term| gcd(divisor, term.0));
+        if divisor == 0 || (op != Op::Le && divisor > 1 && self.bound % divisor != 0) {
+            let holds = if divisor == 0 {
+                op.holds(0, self.bound)
+            } else {
+                op == Op::Ne
+            };
+            return if holds {
+                Ok(())
+            } else {
+                setup.add_clause(unless)
+            };
+        }
+        if divisor > 1 {
+            self.terms.iter_mut().for_each(|term| term.0 /= divisor);
+            self.bound = self.bound.div_euclid(divisor);
+        }
+        let bound = self.bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        match self.terms[..] {
+            [(_, var)] => {
+                return setup.add_clause(unless.into_iter().chain([Literal::new(var, op, bound)]));
+            }
+            [(1, x), (1, y)] if op != Op::Le && bound.unsigned_abs() <= IntVar::LIMIT as u64 => {
+                equal::post(x, bound - y, op, condition, setup);
+            }
+            _ if self.is_narrow => propagators::post::<i64>(&self, op, condition, setup),
+            _ => propagators::post::<i128>(&self, op, condition, setup),
+        }
+        Ok(())
+    }
+}
+
+fn gcd(a: i128, b: i128) -> i128 {
+    match a {
+        0 => b,
+        1 => 1,
+        _ => gcd(b % a, a),
+    }
+}

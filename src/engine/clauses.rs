@@ -1,0 +1,221 @@
+//! Disjunctions of literals, propagated by two watched literals.
+//!
+//! The model's clauses and the nogoods of restarts share this store. Clauses are added at the root.
+
+use smallvec::SmallVec;
+
+use super::context::Context;
+use super::domains::Domains;
+use super::propagator::Fail;
+use super::queue::{CLAUSES, Subscriber};
+use super::var::{IntVar, Literal, Op};
+
+/// A literal without a view, filed under the one event that can make it false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
+struct Atom {
+    /// Four times the variable's index, plus its form: `x ≤ value`, `-x ≤ value`, [`EQ`] or [`NE`].
+    list: u32,
+    value: i64,
+}
+
+const EQ: u32 = 2;
+const NE: u32 = 3;
+
+/// For each form of atom, the subscriber list (min, domain, max, fixed) of its event.
+pub(super) const EVENT_OF_FORM: [u32; 4] = [0, 2, 1, 3];
+
+impl Atom {
+    /// The literal must be open. An equality at a bound becomes an inequality, which wakes less.
+    fn new(literal: Literal, domains: &Domains) -> Self {
+        let Literal { var, op, value } = literal;
+        let (var, op, value) = match op {
+            Op::Ge => (-var, Op::Le, -value),
+            Op::Eq if value == domains.min(var) => (var, Op::Le, value),
+            Op::Eq if value == domains.max(var) => (-var, Op::Le, -value),
+            Op::Ne if value == domains.min(var) => (-var, Op::Le, -value - 1),
+            Op::Ne if value == domains.max(var) => (var, Op::Le, value - 1),
+            _ => (var, op, value),
+        };
+        let (form, value) = match op {
+            Op::Eq => (EQ, var.unapply(value)),
+            Op::Ne => (NE, var.unapply(value)),
+            _ => (var.sign() as u32, value - var.offset),
+        };
+        Self {
+            list: 4 * var.index() as u32 + form,
+            value,
+        }
+    }
+
+    #[inline]
+    fn var(self) -> IntVar {
+        IntVar::new(0, self.list as usize / 4)
+    }
+
+    #[inline]
+    fn is_false(self, domains: &Domains) -> bool {
+        match self.list & 3 {
+            EQ => !domains.contains(self.var(), self.value),
+            NE => domains.value(self.var()) == Some(self.value),
+            side => domains.of(self.var()).bounds[side as usize & 1] > self.value,
+        }
+    }
+
+    #[inline]
+    fn is_true(self, domains: &Domains) -> bool {
+        match self.list & 3 {
+            EQ => domains.value(self.var()) == Some(self.value),
+            NE => !domains.contains(self.var(), self.value),
+            side => -domains.of(self.var()).bounds[!side as usize & 1] <= self.value,
+        }
+    }
+
+    fn enforce(self, context: &mut Context) -> Result<(), Fail> {
+        match self.list & 3 {
+            EQ => context.fix(self.var(), self.value),
+            NE => context.remove(self.var(), self.value),
+            0 => context.set_max(self.var(), self.value),
+            _ => context.set_max(-self.var(), self.value),
+        }
+    }
+}
+
+/// A clause's entry in the list of a literal that it watches.
+#[derive(Clone, Copy, Debug)]
+struct Watch {
+    /// The watched atom's value; the list gives the rest of it.
+    value: i64,
+    /// Another atom of the clause. While it is true, the clause need not be read.
+    blocker: Atom,
+    /// The clause's place in `atoms`. A binary clause is wholly in its watches, and has length 0.
+    start: u32,
+    len: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Clauses {
+    /// The longer clauses end to end, each with its two watched atoms first.
+    atoms: Vec<Atom>,
+    watches: Vec<Vec<Watch>>,
+    /// The variables of the clause that failed last.
+    pub conflict: Vec<u32>,
+}
+
+impl Clauses {
+    pub fn is_empty(&self) -> bool {
+        self.watches.is_empty()
+    }
+
+    /// The number of atoms in clauses of three or more.
+    pub fn stored(&self) -> usize {
+        self.atoms.len()
+    }
+
+    /// Adds a clause, and passes `subscribe` each list that it may come to be in.
+    pub fn add(
+        &mut self,
+        literals: impl IntoIterator<Item = Literal>,
+        context: &mut Context,
+        subscribe: impl FnMut(u32),
+    ) -> Result<(), Fail> {
+        let mut atoms = SmallVec::<[Atom; 8]>::new();
+        for literal in literals {
+            match context.truth(literal) {
+                Some(true) => return Ok(()),
+                Some(false) => {}
+                None => atoms.push(Atom::new(literal, context)),
+            }
+        }
+        atoms.sort_unstable();
+        atoms.dedup();
+        let (first, second) = match atoms[..] {
+            [] => return Err(Fail),
+            [only] => return only.enforce(context),
+            [first, second, ..] => (first, second),
+        };
+        let (start, mut len) = (self.atoms.len() as u32, 0);
+        if atoms.len() > 2 {
+            self.atoms.extend_from_slice(&atoms);
+            len = atoms.len() as u32;
+        }
+        self.watches.resize_with(4 * context.slots.len(), Vec::new);
+        for (atom, blocker) in [(first, second), (second, first)] {
+            let list = &mut self.watches[atom.list as usize];
+            // Most lists stay this short, and a vector's first growth would be to four.
+            list.reserve_exact(usize::from(list.is_empty()));
+            list.push(Watch {
+                value: atom.value,
+                blocker,
+                start,
+                len,
+            });
+        }
+        atoms.iter().map(|atom| atom.list).for_each(subscribe);
+        Ok(())
+    }
+
+    /// Has every watch visited, since values removed during set-up wake nobody.
+    pub fn wake_all(&self, context: &mut Context) {
+        for (tag, _) in (0..)
+            .zip(&self.watches)
+            .filter(|(_, list)| !list.is_empty())
+        {
+            context.queue.add_notice(Subscriber {
+                propagator: CLAUSES,
+                tag,
+            });
+        }
+    }
+
+    /// Visits the clauses that watch an atom of `list`, after its event. Returns how many there were.
+    pub fn notify(&mut self, list: u32, context: &mut Context) -> Result<u32, Fail> {
+        let mut at = 0;
+        while let Some(&watch) = self
+            .watches
+            .get(list as usize)
+            .and_then(|list| list.get(at))
+        {
+            at += 1;
+            let watched = Atom {
+                list,
+                value: watch.value,
+            };
+            if !watched.is_false(context) || watch.blocker.is_true(context) {
+                continue;
+            }
+            let clause = &mut self.atoms[watch.start as usize..][..watch.len as usize];
+            let mut other = watch.blocker;
+            if let [first, second, rest @ ..] = clause {
+                if *first == watched {
+                    std::mem::swap(first, second);
+                }
+                other = *first;
+                if other.is_true(context) {
+                    self.watches[list as usize][at - 1].blocker = other;
+                    continue;
+                }
+                if let Some(open) = rest.iter_mut().find(|atom| !atom.is_false(context)) {
+                    std::mem::swap(second, open);
+                    at -= 1;
+                    self.watches[list as usize].swap_remove(at);
+                    let moved = Watch {
+                        value: second.value,
+                        blocker: other,
+                        ..watch
+                    };
+                    self.watches[second.list as usize].push(moved);
+                    continue;
+                }
+            }
+            if other.enforce(context).is_err() {
+                let pair = [watched, other];
+                let atoms = if clause.is_empty() { &pair[..] } else { clause };
+                self.conflict.clear();
+                self.conflict.extend(atoms.iter().map(|atom| atom.list / 4));
+                return Err(Fail);
+            }
+        }
+        Ok(at as u32)
+    }
+}

@@ -1,0 +1,22 @@
+//! The general kernel's state and its propagation loop.
+//!
+//! [`Domains`] is what can be read, [`Context`] adds the ways to change it, [`Setup`] adds the
+//! ways to register propagators, and [`Engine`] runs them to a fixpoint.
+
+mod clauses;
+mod context;
+mod domains;
+mod fixpoint;
+mod holes;
+mod propagator;
+mod queue;
+mod setup;
+mod var;
+
+pub use context::{Context, Reversible};
+pub use domains::Domains;
+pub(crate) use fixpoint::Engine;
+pub use propagator::{Event, Fail, Priority, Propagator, Status};
+pub use setup::{Consistency, Setup, Watches};
+pub(crate) use var::Op;
+pub use var::{IntVar, Literal};

@@ -1,0 +1,114 @@
+//! Who must hear of a change, and who runs next.
+
+use std::collections::VecDeque;
+
+use super::propagator::Priority;
+
+/// A propagator's interest in one event on one variable.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Subscriber {
+    pub propagator: u32,
+    /// What to pass to `notify`, or [`UNTAGGED`] to schedule the propagator instead.
+    pub tag: u32,
+}
+
+pub(super) const UNTAGGED: u32 = u32::MAX;
+/// Stands for the clause store in place of a propagator.
+pub(super) const CLAUSES: u32 = u32::MAX;
+
+/// A propagator's state is its priority while it is idle, and has one of these bits otherwise.
+const QUEUED: u8 = 4;
+const ENTAILED: u8 = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    /// Grouped by variable, then by event.
+    pub subscribers: Vec<Subscriber>,
+    states: Vec<u8>,
+    notices: VecDeque<Subscriber>,
+    ready: [VecDeque<u32>; 3],
+    entailed: Vec<u32>,
+}
+
+impl Queue {
+    /// Registers the next propagator and schedules its first run.
+    pub fn add(&mut self, priority: Priority) {
+        self.states.push(priority as u8);
+        self.schedule(self.states.len() as u32 - 1);
+    }
+
+    #[inline]
+    pub fn wake(&mut self, from: u32, to: u32) {
+        for &subscriber in &self.subscribers[from as usize..to as usize] {
+            if subscriber.tag != UNTAGGED {
+                self.notices.push_back(subscriber);
+            } else {
+                enqueue(&mut self.states, &mut self.ready, subscriber.propagator);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn schedule(&mut self, propagator: u32) {
+        enqueue(&mut self.states, &mut self.ready, propagator);
+    }
+
+    pub fn add_notice(&mut self, subscriber: Subscriber) {
+        self.notices.push_back(subscriber);
+    }
+
+    #[inline]
+    pub fn next_notice(&mut self) -> Option<Subscriber> {
+        self.notices.pop_front()
+    }
+
+    /// The next propagator to run. It counts as queued until [`Self::release`], so that its own
+    /// changes do not schedule it.
+    #[inline]
+    pub fn next_ready(&mut self) -> Option<u32> {
+        self.ready.iter_mut().find_map(VecDeque::pop_front)
+    }
+
+    #[inline]
+    pub fn release(&mut self, propagator: u32) {
+        self.states[propagator as usize] &= !QUEUED;
+    }
+
+    #[inline]
+    pub fn entail(&mut self, propagator: u32) {
+        self.states[propagator as usize] |= ENTAILED;
+        self.entailed.push(propagator);
+    }
+
+    #[inline]
+    pub fn is_entailed(&self, propagator: u32) -> bool {
+        self.states[propagator as usize] & ENTAILED != 0
+    }
+
+    /// The number of entailed propagators.
+    pub fn entailed(&self) -> usize {
+        self.entailed.len()
+    }
+
+    /// Drops all pending work, and revives the propagators entailed after the first `keep`.
+    #[inline]
+    pub fn reset(&mut self, keep: usize) {
+        self.notices.clear();
+        while let Some(propagator) = self.next_ready() {
+            self.release(propagator);
+        }
+        for &propagator in &self.entailed[keep..] {
+            self.states[propagator as usize] &= !ENTAILED;
+        }
+        self.entailed.truncate(keep);
+    }
+}
+
+#[inline]
+fn enqueue(states: &mut [u8], ready: &mut [VecDeque<u32>; 3], propagator: u32) {
+    let state = &mut states[propagator as usize];
+    if let Some(queue) = ready.get_mut(usize::from(*state)) {
+        *state |= QUEUED;
+        queue.push_back(propagator);
+    }
+}

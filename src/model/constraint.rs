@@ -1,0 +1,32 @@
+//! What every constraint provides.
+
+use crate::engine::{Fail, IntVar, Literal, Setup};
+
+/// A condition on some variables: its meaning, and how to propagate it.
+///
+/// For a condition without a propagator of its own, see [`predicate`](crate::predicate).
+pub trait Constraint: std::any::Any + Send + Sync {
+    /// The variables that the condition reads. One may appear more than once.
+    fn vars(&self) -> &[IntVar];
+
+    /// Whether the condition holds when [`Self::vars`] take these values, each from its domain.
+    fn holds(&self, values: &[i64]) -> bool;
+
+    /// Adds propagators or clauses that together enforce [`Self::holds`], or prunes at once.
+    /// [`Fail`] says that the constraint cannot hold. It is called once for each search and thread.
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail>;
+}
+
+impl Constraint for Literal {
+    fn vars(&self) -> &[IntVar] {
+        std::slice::from_ref(&self.var)
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        self.accepts(values[0])
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        setup.enforce(*self)
+    }
+}

@@ -1,0 +1,316 @@
+//! What the user states: variables, constraints, an objective, symmetries and a search.
+
+mod branching;
+mod constraint;
+mod solution;
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
+pub use constraint::Constraint;
+pub use solution::Solution;
+
+use crate::engine::{Fail, IntVar, Setup};
+use crate::error::Error;
+
+/// The most variables in a model, and the most mentions of variables in its constraints.
+/// They keep every index of the engine within 32 bits.
+const MAX_VARS: usize = 1 << 26;
+const MAX_MENTIONS: usize = 1 << 28;
+
+/// A permutation of the (position, value) pairs of some variables.
+#[derive(Clone)]
+pub(crate) struct Symmetry {
+    pub vars: Arc<[IntVar]>,
+    pub image: Arc<dyn Fn(usize, i64) -> (usize, i64) + Send + Sync>,
+}
+
+/// A problem to solve. It holds no search state, so it can be solved many times, on many threads.
+///
+/// Building a model never fails or panics. An empty domain makes it unsatisfiable. A mistake, such
+/// as a value out of range or a variable from another model, is returned by the [`Solver`].
+/// A clone accepts the original's variables, so a variant of a model is a clone with more posted.
+///
+/// ```
+/// use ferz::{Model, Solver, all_different};
+///
+/// let mut model = Model::new();
+/// let digits = model.int_vars(3, 1..=9);
+/// model.post(all_different(&digits));
+/// model.post((digits[0] + 2 * digits[1]).eq(digits[2]));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 13);
+/// # Ok::<(), ferz::Error>(())
+/// ```
+///
+/// [`Solver`]: crate::Solver
+#[derive(Clone)]
+pub struct Model {
+    id: u32,
+    bounds: Vec<(i64, i64)>,
+    /// The runs of values missing from inside the bounds, in order of variable and value.
+    gaps: Vec<(usize, i64, i64)>,
+    has_empty_domain: bool,
+    constraints: Vec<Arc<dyn Constraint>>,
+    mentions: usize,
+    mistake: Option<Error>,
+    /// The view to minimise.
+    pub(crate) objective: Option<IntVar>,
+    pub(crate) projection: Option<Vec<IntVar>>,
+    pub(crate) branchings: Vec<Branching>,
+    pub(crate) symmetries: Vec<Symmetry>,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("variables", &self.bounds.len())
+            .field("constraints", &self.constraints.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    /// A model with no variables, which has one solution.
+    pub fn new() -> Self {
+        // Identities only catch mix-ups, so reuse after 2^31 models is harmless. They are odd,
+        // which keeps them apart from an overflowed handle's.
+        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        Self {
+            id: NEXT_ID.fetch_add(2, Ordering::Relaxed),
+            bounds: Vec::new(),
+            gaps: Vec::new(),
+            has_empty_domain: false,
+            constraints: Vec::new(),
+            mentions: 0,
+            mistake: None,
+            objective: None,
+            projection: None,
+            branchings: Vec::new(),
+            symmetries: Vec::new(),
+        }
+    }
+
+    /// A variable over a range. An open end stands for [`IntVar::LIMIT`].
+    pub fn int_var(&mut self, values: impl RangeBounds<i64>) -> IntVar {
+        let end = |bound: Bound<&i64>, inward: i64| match bound {
+            Bound::Included(&value) => value,
+            Bound::Excluded(&value) => value.saturating_add(inward),
+            Bound::Unbounded => -inward * IntVar::LIMIT,
+        };
+        let mut bounds = (end(values.start_bound(), 1), end(values.end_bound(), -1));
+        if bounds.0 > bounds.1 {
+            self.has_empty_domain = true;
+            bounds = (0, 0);
+        } else if bounds.0 < -IntVar::LIMIT || bounds.1 > IntVar::LIMIT {
+            self.mistake.get_or_insert(Error::OutOfRange);
+            bounds = (0, 0);
+        }
+        if !self.has_room(1) {
+            return IntVar::OVERFLOWED;
+        }
+        self.bounds.push(bounds);
+        self.var(self.bounds.len() - 1)
+    }
+
+    /// `count` variables over one range. Past the limit of 2^26 variables it makes none.
+    pub fn int_vars(&mut self, count: usize, values: impl RangeBounds<i64>) -> Vec<IntVar> {
+        let count = if self.has_room(count) { count } else { 0 };
+        self.bounds.reserve(count);
+        (0..count)
+            .map(|_| self.int_var((values.start_bound(), values.end_bound())))
+            .collect()
+    }
+
+    /// A variable over the listed values.
+    pub fn int_var_from(&mut self, values: impl IntoIterator<Item = i64>) -> IntVar {
+        let mut values: Vec<i64> = values.into_iter().collect();
+        values.sort_unstable();
+        let var = self.int_var(*values.first().unwrap_or(&1)..=*values.last().unwrap_or(&0));
+        if self.mistake.is_none() {
+            let gaps = values.windows(2).filter(|pair| pair[0] + 1 < pair[1]);
+            self.gaps
+                .extend(gaps.map(|pair| (var.index(), pair[0] + 1, pair[1] - 1)));
+        }
+        var
+    }
+
+    /// A variable that is 0 (false) or 1 (true).
+    pub fn bool_var(&mut self) -> IntVar {
+        self.int_var(0..=1)
+    }
+
+    /// A variable with one value, for a constraint that expects a variable.
+    pub fn constant(&mut self, value: i64) -> IntVar {
+        self.int_var(value..=value)
+    }
+
+    /// Requires every solution to satisfy `constraint`.
+    pub fn post(&mut self, constraint: impl Constraint) {
+        self.admit(constraint.vars());
+        self.mentions += constraint.vars().len().max(1);
+        if self.mentions > MAX_MENTIONS {
+            let reason = format!("the constraints name variables more than {MAX_MENTIONS} times");
+            self.mistake.get_or_insert(Error::TooLarge(reason));
+        }
+        self.constraints.push(Arc::new(constraint));
+    }
+
+    /// Asks for the solution with the smallest `objective`, in place of any earlier objective.
+    pub fn minimize(&mut self, objective: IntVar) {
+        self.admit(&[objective]);
+        self.objective = Some(objective);
+    }
+
+    /// Asks for the solution with the largest `objective`, in place of any earlier objective.
+    pub fn maximize(&mut self, objective: IntVar) {
+        self.minimize(-objective);
+    }
+
+    /// Makes solutions that agree on `vars` one solution, for listing and counting.
+    pub fn project(&mut self, vars: impl IntoIterator<Item = impl Into<IntVar>>) {
+        let vars: Vec<IntVar> = vars.into_iter().map(Into::into).collect();
+        self.admit(&vars);
+        self.projection = Some(vars);
+    }
+
+    /// Adds a step to the model's search. Steps run in order, and the solver fixes what they leave.
+    pub fn branch(&mut self, branching: Branching) {
+        self.admit(&branching.vars);
+        self.branchings.push(branching);
+    }
+
+    /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.
+    ///
+    /// Other variables keep their values. Generators are enough: the solver composes them.
+    /// Counting uses symmetries to search less, so a false one can give a wrong count. It is
+    /// caught in small pairwise models; test others with [`Solver::verify_symmetries`].
+    ///
+    /// [`Solver::verify_symmetries`]: crate::Solver::verify_symmetries
+    pub fn symmetry(
+        &mut self,
+        vars: &[IntVar],
+        image: impl Fn(usize, i64) -> (usize, i64) + Send + Sync + 'static,
+    ) {
+        self.admit(vars);
+        let same = self.symmetries.last().filter(|last| *last.vars == *vars);
+        let vars = same.map_or_else(|| vars.into(), |last| last.vars.clone());
+        self.symmetries.push(Symmetry {
+            vars,
+            image: Arc::new(image),
+        });
+    }
+
+    /// Whether `solution` lies in every domain and satisfies every constraint, judged without propagators.
+    pub fn is_solution(&self, solution: &Solution) -> bool {
+        solution.model == self.id && self.accepts(&solution.values)
+    }
+
+    /// [`Self::is_solution`] for the raw value of each variable.
+    pub(crate) fn accepts(&self, values: &[i64]) -> bool {
+        let mut scope = Vec::new();
+        self.mistake.is_none()
+            && !self.has_empty_domain
+            && values.len() == self.bounds.len()
+            && (0..values.len()).all(|index| self.allows(index, values[index]))
+            && self.constraints.iter().all(|constraint| {
+                scope.clear();
+                scope.extend(
+                    constraint
+                        .vars()
+                        .iter()
+                        .map(|var| var.apply(values[var.index()])),
+                );
+                constraint.holds(&scope)
+            })
+    }
+
+    /// Whether a value is in the stated domain of the variable at `index`.
+    pub(crate) fn allows(&self, index: usize, value: i64) -> bool {
+        let (min, max) = self.bounds[index];
+        let after = self
+            .gaps
+            .partition_point(|gap| (gap.0, gap.1) <= (index, value));
+        let in_gap = self.gaps[..after]
+            .last()
+            .is_some_and(|gap| gap.0 == index && value <= gap.2);
+        min <= value && value <= max && !in_gap
+    }
+
+    /// The stated minimum and maximum of a view.
+    pub(crate) fn bounds(&self, var: IntVar) -> (i64, i64) {
+        let (min, max) = self.bounds[var.index()];
+        let (a, b) = (var.apply(min), var.apply(max));
+        (a.min(b), a.max(b))
+    }
+
+    pub(crate) fn var(&self, index: usize) -> IntVar {
+        IntVar::new(self.id, index)
+    }
+
+    pub(crate) fn vars(&self) -> impl ExactSizeIterator<Item = IntVar> + Clone + '_ {
+        (0..self.bounds.len()).map(|index| self.var(index))
+    }
+
+    pub(crate) fn constraints(&self) -> &[Arc<dyn Constraint>] {
+        &self.constraints
+    }
+
+    pub(crate) fn solution(&self, values: Vec<i64>) -> Solution {
+        Solution {
+            model: self.id,
+            values,
+        }
+    }
+
+    /// The first mistake in the model, or among further `vars` to be used with it.
+    pub(crate) fn validate(&self, vars: impl IntoIterator<Item = IntVar>) -> Result<(), Error> {
+        if let Some(mistake) = &self.mistake {
+            return Err(mistake.clone());
+        }
+        match vars
+            .into_iter()
+            .find(|var| var.model() != self.id || var.index() >= self.bounds.len())
+        {
+            None => Ok(()),
+            Some(var) if var.model() == IntVar::OVERFLOWED.model() => Err(Error::OutOfRange),
+            Some(_) => Err(Error::ForeignVariable),
+        }
+    }
+
+    /// An engine under construction, with each variable over its whole range.
+    pub(crate) fn setup(&self) -> Setup {
+        Setup::new(self.bounds.iter().copied())
+    }
+
+    /// Removes the values that the stated domains leave out.
+    pub(crate) fn post_domains(&self, setup: &mut Setup) -> Result<(), Fail> {
+        if self.has_empty_domain {
+            return Err(Fail);
+        }
+        self.gaps
+            .iter()
+            .try_for_each(|&(index, first, last)| setup.remove_range(self.var(index), first, last))
+    }
+
+    fn admit(&mut self, vars: &[IntVar]) {
+        self.mistake = self.validate(vars.iter().copied()).err();
+    }
+
+    fn has_room(&mut self, count: usize) -> bool {
+        let fits = count <= MAX_VARS - self.bounds.len();
+        if !fits {
+            let reason = format!("a model holds at most {MAX_VARS} variables");
+            self.mistake.get_or_insert(Error::TooLarge(reason));
+        }
+        fits
+    }
+}

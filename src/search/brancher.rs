@@ -1,0 +1,241 @@
+//! Choosing the next decision, and learning from failures which variables matter.
+
+use std::cmp::Reverse;
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::engine::{Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
+use crate::model::{Branching, ValueOrder, VarOrder};
+
+/// The share of its activity that a variable keeps from one node to the next.
+const ACTIVITY_DECAY: f64 = 0.999;
+/// Until the first failure free search has nothing to go by, and compares only this many variables.
+const BLIND_WINDOW: usize = 2048;
+/// Free search halves a domain of more values than this, rather than trying them one by one.
+const SPLIT_ABOVE: u64 = 1 << 12;
+
+pub(super) struct Brancher {
+    steps: Vec<Branching>,
+    /// The first step with an unfixed variable, and that variable's position in it.
+    first_step: Reversible,
+    first_var: Reversible,
+    random: Xoshiro256PlusPlus,
+    /// For each variable, the failures that it took part in. Empty if no step reads them.
+    weights: Vec<f64>,
+    /// For each variable, how often it was pruned. Later prunings add more, which decays the rest.
+    activity: Vec<f64>,
+    activity_step: f64,
+    /// The step that made the last decision, and the variable of the last one that failed.
+    last_step: usize,
+    last_conflict: Option<(usize, IntVar)>,
+    has_failed: bool,
+    /// The raw values of the best solution so far.
+    guide: Vec<i64>,
+}
+
+impl Brancher {
+    pub fn new(steps: Vec<Branching>, seed: u64, count: usize, setup: &mut Setup) -> Self {
+        let scores = |used: &dyn Fn(Option<VarOrder>) -> bool| {
+            vec![
+                0.0;
+                if steps.iter().any(|step| used(step.var_order)) {
+                    count
+                } else {
+                    0
+                }
+            ]
+        };
+        Self {
+            first_step: setup.reversible(0),
+            first_var: setup.reversible(0),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            weights: scores(&|order| matches!(order, None | Some(VarOrder::DomWdeg))),
+            activity: scores(&|order| order == Some(VarOrder::Activity)),
+            activity_step: 1.0,
+            last_step: 0,
+            last_conflict: None,
+            has_failed: false,
+            guide: Vec::new(),
+            steps,
+        }
+    }
+
+    /// The next decision, or `None` when every variable is fixed.
+    pub fn decide(&mut self, engine: &mut Engine) -> Option<Literal> {
+        let context = &mut engine.context;
+        let first_step = context.get(self.first_step) as usize;
+        let mut skip = context.get(self.first_var) as usize;
+        let mut is_first = true;
+        for at in first_step..self.steps.len() {
+            let (step, context) = (&self.steps[at], &mut engine.context);
+            let from = std::mem::take(&mut skip);
+            let Some(open) = step.vars[from..]
+                .iter()
+                .position(|&var| !context.is_fixed(var))
+            else {
+                continue;
+            };
+            if std::mem::take(&mut is_first) && (at, open) != (first_step, 0) {
+                context.set(self.first_step, at as i64);
+                context.set(self.first_var, (from + open) as i64);
+            }
+            self.last_step = at;
+            let Some(heuristic) = &step.heuristic else {
+                let var = self.choose_var(at, from + open, engine)?;
+                return Some(self.choose_value(at, var, &engine.context));
+            };
+            let decision = heuristic.decide(&step.vars, context);
+            if let Some(decision) = decision.filter(|&decision| context.truth(decision).is_none()) {
+                return Some(decision);
+            }
+        }
+        None
+    }
+
+    fn choose_var(&mut self, step: usize, from: usize, engine: &Engine) -> Option<IntVar> {
+        let (domains, degrees): (&Domains, _) = (&engine.context, &engine.degrees);
+        let vars = &self.steps[step].vars[from..];
+        let mut open = vars.iter().copied().filter(|&var| !domains.is_fixed(var));
+        let degree = |var: &IntVar| degrees[var.index()];
+        let weight = |var: &IntVar| f64::from(degree(var)) + self.weights[var.index()];
+        let Some(order) = self.steps[step].var_order else {
+            return match self.last_conflict {
+                Some((at, var)) if at == step && !domains.is_fixed(var) => Some(var),
+                _ => {
+                    self.last_conflict = None;
+                    let window = if self.has_failed {
+                        usize::MAX
+                    } else {
+                        BLIND_WINDOW
+                    };
+                    best_per_value(open.take(window), domains, weight)
+                }
+            };
+        };
+        match order {
+            VarOrder::Input => open.next(),
+            VarOrder::Dom => smallest_domain(vars, domains),
+            VarOrder::DomDeg => best_per_value(open, domains, |var| degree(var).into()),
+            VarOrder::DomWdeg => best_per_value(open, domains, weight),
+            VarOrder::Activity => best_per_value(open, domains, |var| self.activity[var.index()]),
+            VarOrder::Random => {
+                let rank = self.random.random_range(0..open.clone().count() as u64);
+                open.nth(rank as usize)
+            }
+            VarOrder::MaxDom => open.min_by_key(|&var| Reverse(domains.size(var))),
+            VarOrder::Deg => open.min_by_key(|var| Reverse(degree(var))),
+            VarOrder::DomThenDeg => {
+                open.min_by_key(|var| (domains.size(*var), Reverse(degree(var))))
+            }
+            VarOrder::Smallest => open.min_by_key(|&var| domains.min(var)),
+            VarOrder::Largest => open.min_by_key(|&var| domains.min(-var)),
+            VarOrder::MaxRegret => open.min_by_key(|&var| domains.min(var) - domains.nth(var, 1)),
+        }
+    }
+
+    fn choose_value(&mut self, step: usize, var: IntVar, domains: &Domains) -> Literal {
+        let (min, max, size) = (domains.min(var), domains.max(var), domains.size(var));
+        let mean = min + (max - min) / 2;
+        let Some(order) = self.steps[step].value_order else {
+            return match self.guide.get(var.index()).map(|&raw| var.apply(raw)) {
+                Some(best) if domains.contains(var, best) => Literal::new(var, Op::Eq, best),
+                _ if size > SPLIT_ABOVE => Literal::new(var, Op::Le, mean),
+                _ => Literal::new(var, Op::Eq, min),
+            };
+        };
+        let value = match order {
+            ValueOrder::Split => return Literal::new(var, Op::Le, mean),
+            ValueOrder::ReverseSplit => return Literal::new(var, Op::Ge, mean + 1),
+            ValueOrder::Min => min,
+            ValueOrder::Max => max,
+            ValueOrder::Median => domains.nth(var, (size - 1) / 2),
+            ValueOrder::Random => domains.nth(var, self.random.random_range(0..size)),
+            ValueOrder::Middle => {
+                let below = domains.value_from(-var, -mean).map_or(min, |value| -value);
+                let above = domains.value_from(var, mean + 1).unwrap_or(max);
+                if below - min >= max - above {
+                    below
+                } else {
+                    above
+                }
+            }
+        };
+        Literal::new(var, Op::Eq, value)
+    }
+
+    /// Learns from the propagation of a decision or its refutation.
+    #[inline]
+    pub fn observe(&mut self, engine: &Engine, literal: Literal, failed: bool) {
+        if !self.activity.is_empty() {
+            engine
+                .context
+                .changed()
+                .for_each(|index| self.activity[index] += self.activity_step);
+            self.activity_step /= ACTIVITY_DECAY;
+            if self.activity_step > 1e100 {
+                self.activity
+                    .iter_mut()
+                    .for_each(|score| *score /= self.activity_step);
+                self.activity_step = 1.0;
+            }
+        }
+        if failed && !self.weights.is_empty() {
+            self.has_failed = true;
+            engine
+                .conflict()
+                .iter()
+                .for_each(|&index| self.weights[index as usize] += 1.0);
+            self.last_conflict
+                .get_or_insert((self.last_step, literal.var));
+        }
+    }
+
+    /// Shakes the weights a little, so that the next run breaks ties another way.
+    pub fn restart(&mut self) {
+        self.last_conflict = None;
+        for weight in &mut self.weights {
+            *weight += self.random.random::<f64>() / 1024.0;
+        }
+    }
+
+    /// Makes free search try the current solution's values first.
+    pub fn follow(&mut self, domains: &Domains) {
+        self.guide.clear();
+        self.guide.extend(domains.assignment());
+    }
+}
+
+/// The first unfixed variable with the fewest values.
+#[inline]
+fn smallest_domain(vars: &[IntVar], domains: &Domains) -> Option<IntVar> {
+    let (mut best, mut least) = (0, u64::MAX);
+    for (at, &var) in vars.iter().enumerate() {
+        // A fixed variable's size of 1 turns into the largest key, without a branch.
+        let key = (domains.size(var) as i64 - 2) as u64;
+        best = if key < least { at } else { best };
+        least = least.min(key);
+        if least == 0 {
+            break;
+        }
+    }
+    vars.get(best).copied()
+}
+
+/// The first variable with the highest score for each of its values.
+#[inline]
+fn best_per_value(
+    vars: impl Iterator<Item = IntVar>,
+    domains: &Domains,
+    score: impl Fn(&IntVar) -> f64,
+) -> Option<IntVar> {
+    let scored = vars.map(|var| (var, score(&var), domains.size(var) as i64 as f64));
+    let best = scored.reduce(|best, next| {
+        if next.1 * best.2 > best.1 * next.2 {
+            next
+        } else {
+            best
+        }
+    });
+    best.map(|(var, ..)| var)
+}

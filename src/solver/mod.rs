@@ -1,0 +1,117 @@
+//! The questions one can ask of a model, and the choice of a kernel for each.
+
+mod count;
+mod listing;
+mod options;
+mod orbits;
+mod outcome;
+mod plan;
+mod solutions;
+mod symmetry;
+
+pub use options::Options;
+pub use outcome::Outcome;
+pub use solutions::Solutions;
+
+use crate::engine::Literal;
+use crate::error::Error;
+use crate::model::{Model, Solution};
+use plan::{Question, Run};
+
+/// Solves, lists or counts a model. It borrows the model and keeps nothing between calls.
+///
+/// ```
+/// use ferz::{Model, Solver};
+///
+/// let mut model = Model::new();
+/// let (x, y) = (model.int_var(0..10), model.int_var(0..10));
+/// model.post((3 * x + 2 * y).le(20));
+/// model.maximize(x);
+/// let best = Solver::new(&model).assume([y.ge(4)]).solve()?.complete()?;
+/// assert_eq!(best.map(|best| best.value(x)), Some(4));
+/// # Ok::<(), ferz::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Solver<'a> {
+    model: &'a Model,
+    options: Options,
+    assumptions: Vec<Literal>,
+}
+
+impl<'a> Solver<'a> {
+    /// A solver with the default [`Options`].
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            model,
+            options: Options::new(),
+            assumptions: Vec::new(),
+        }
+    }
+
+    /// Replaces the options.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Considers only solutions in which these literals hold, as well as any assumed before.
+    pub fn assume(mut self, literals: impl IntoIterator<Item = impl Into<Literal>>) -> Self {
+        self.assumptions
+            .extend(literals.into_iter().map(Into::into));
+        self
+    }
+
+    /// One solution, or the best one if the model has an objective. `None` if none was found.
+    pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
+        let mut solutions = Solutions::new(Run::new(self, Question::Solve)?)?;
+        let found = match self.model.objective {
+            Some(_) => solutions.by_ref().last(),
+            None => solutions.next(),
+        };
+        let is_answered = found.is_some() && self.model.objective.is_none();
+        let stop = solutions.stop().filter(|_| !is_answered);
+        Ok(Outcome {
+            found,
+            stop,
+            stats: solutions.stats(),
+        })
+    }
+
+    /// Every solution, lazily; or, if the model has an objective, each better than the last.
+    ///
+    /// They come in the order of the chosen heuristic, or else of the model's search, or else in
+    /// lexicographic order of the variables as they were created.
+    pub fn solutions(&self) -> Result<Solutions<'a>, Error> {
+        let question = if self.model.objective.is_some() {
+            Question::Solve
+        } else {
+            Question::List
+        };
+        Solutions::new(Run::new(self, question)?)
+    }
+
+    /// The number of solutions. An objective is ignored.
+    pub fn count(&self) -> Result<Outcome<u128>, Error> {
+        count::count(Run::new(self, Question::Count)?)
+    }
+
+    /// Lists every solution and checks that each declared symmetry maps it to a solution.
+    /// It answers [`Error::FalseSymmetry`] if one does not. Call it from tests, on small instances.
+    pub fn verify_symmetries(&self) -> Result<Outcome<()>, Error> {
+        let mut solutions = Solutions::new(Run::new(self, Question::List)?)?;
+        let generators = symmetry::Group::generators(self.model)?;
+        for solution in solutions.by_ref() {
+            if !generators
+                .images(&solution.values)
+                .all(|image| self.model.accepts(&image))
+            {
+                return Err(Error::FalseSymmetry);
+            }
+        }
+        Ok(Outcome {
+            found: (),
+            stop: solutions.stop(),
+            stats: solutions.stats(),
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! How to search, and how those wishes combine with the model's own.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::budget::{Cancel, Kernel, Limits};
+use crate::engine::Consistency;
+use crate::model::{Branching, Heuristic, Model, ValueOrder, VarOrder};
+use crate::search::Restarts;
+
+/// More threads than this are never started.
+const MAX_THREADS: usize = 1024;
+
+/// Settings for a [`Solver`](super::Solver). One that is set is honoured, or refused with an error.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    pub(super) kernel: Kernel,
+    pub(super) var_order: Option<VarOrder>,
+    pub(super) value_order: Option<ValueOrder>,
+    pub(super) heuristic: Option<Arc<dyn Heuristic>>,
+    free_search: bool,
+    pub(super) restarts: Option<Restarts>,
+    pub(super) seed: u64,
+    pub(super) all_different: Option<Consistency>,
+    threads: usize,
+    time_limit: Option<Duration>,
+    limits: Limits,
+    pub(super) symmetry: bool,
+    pub(super) up_to_symmetry: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Options {
+    /// One thread, no limits, seed 0, and every other choice left to the model and the solver.
+    pub fn new() -> Self {
+        Self {
+            kernel: Kernel::Auto,
+            var_order: None,
+            value_order: None,
+            heuristic: None,
+            free_search: false,
+            restarts: None,
+            seed: 0,
+            all_different: None,
+            threads: 1,
+            time_limit: None,
+            limits: Limits::default(),
+            symmetry: true,
+            up_to_symmetry: false,
+        }
+    }
+
+    /// The kernel that must run.
+    pub fn kernel(self, kernel: Kernel) -> Self {
+        Self { kernel, ..self }
+    }
+
+    /// The choice of variable, in each step of the model's search.
+    pub fn var_order(self, order: VarOrder) -> Self {
+        Self {
+            var_order: Some(order),
+            ..self
+        }
+    }
+
+    /// The choice of value, in each step of the model's search.
+    pub fn value_order(self, order: ValueOrder) -> Self {
+        Self {
+            value_order: Some(order),
+            ..self
+        }
+    }
+
+    /// A heuristic of your own, in place of both orders, in each step of the model's search.
+    pub fn heuristic(self, heuristic: impl Heuristic) -> Self {
+        Self {
+            heuristic: Some(Arc::new(heuristic)),
+            ..self
+        }
+    }
+
+    /// Whether to ignore the steps and orders of the model's search, and let the solver choose.
+    pub fn free_search(self, free_search: bool) -> Self {
+        Self {
+            free_search,
+            ..self
+        }
+    }
+
+    /// When to restart. By default only free search does. Counting and listing cannot.
+    pub fn restarts(self, restarts: Restarts) -> Self {
+        Self {
+            restarts: Some(restarts),
+            ..self
+        }
+    }
+
+    /// The seed of every random choice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The strength of every all-different, in place of the model's.
+    pub fn all_different(self, consistency: Consistency) -> Self {
+        Self {
+            all_different: Some(consistency),
+            ..self
+        }
+    }
+
+    /// The threads for counting and listing, from 1 to 1024. Results and their order do not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self {
+            threads: threads.clamp(1, MAX_THREADS),
+            ..self
+        }
+    }
+
+    /// Stops each search this long after it starts.
+    pub fn time_limit(self, limit: Duration) -> Self {
+        Self {
+            time_limit: Some(limit),
+            ..self
+        }
+    }
+
+    /// Stops every search at this moment, so that several can share one limit.
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.limits.deadline = Some(deadline);
+        self
+    }
+
+    /// Stops each search at this many failures. It then runs on one thread, so that it repeats exactly.
+    pub fn failure_limit(mut self, failures: u64) -> Self {
+        self.limits.failures = Some(failures);
+        self
+    }
+
+    /// Stops every search once `cancel` is raised.
+    pub fn cancel(mut self, cancel: Cancel) -> Self {
+        self.limits.cancels = vec![cancel];
+        self
+    }
+
+    /// Whether counting may use the model's symmetries to search less, as it does by default.
+    pub fn symmetry(self, symmetry: bool) -> Self {
+        Self { symmetry, ..self }
+    }
+
+    /// Whether to count or list only the least solution of each class of symmetric ones.
+    pub fn up_to_symmetry(self, up_to_symmetry: bool) -> Self {
+        Self {
+            up_to_symmetry,
+            ..self
+        }
+    }
+
+    pub(super) fn thread_count(&self) -> usize {
+        if self.limits.failures.is_some() {
+            1
+        } else {
+            self.threads
+        }
+    }
+
+    /// The limits of a search that starts at `start`.
+    pub(super) fn limits(&self, start: Instant) -> Limits {
+        let end = self.time_limit.and_then(|limit| start.checked_add(limit));
+        let deadline = end.into_iter().chain(self.limits.deadline).min();
+        Limits {
+            deadline,
+            ..self.limits.clone()
+        }
+    }
+
+    pub(super) fn names_heuristic(&self) -> bool {
+        self.var_order.is_some() || self.value_order.is_some() || self.heuristic.is_some()
+    }
+
+    /// The model's steps under these options, then the projection, then every variable.
+    /// A step without an order is searched freely.
+    pub(super) fn steps(&self, model: &Model) -> Vec<Branching> {
+        let mut steps = model.branchings.clone();
+        if self.free_search && !steps.is_empty() {
+            steps = vec![Branching::new(
+                model.branchings.iter().flat_map(|step| &step.vars),
+            )];
+        }
+        if let Some(projection) = &model.projection {
+            let mut vars: Vec<_> = projection.iter().map(|var| var.base()).collect();
+            vars.sort_unstable_by_key(|var| var.index());
+            steps.push(Branching::new(vars));
+        }
+        steps.push(Branching::new(model.vars()));
+        let stated = steps.len().min(model.branchings.len()).max(1);
+        for (at, step) in steps.iter_mut().enumerate() {
+            if self.names_heuristic() {
+                step.heuristic = self.heuristic.clone().filter(|_| at < stated);
+            }
+            step.var_order = self.var_order.or(step.var_order);
+            let plain = step.var_order.map(|_| ValueOrder::Min);
+            step.value_order = self.value_order.or(step.value_order).or(plain);
+        }
+        steps.push(Branching::new(
+            model.vars().filter(|_| self.heuristic.is_some()),
+        ));
+        steps
+    }
+}

@@ -1,0 +1,214 @@
+//! Turning a question and its options into a strategy and a kernel.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::symmetry::Group;
+use super::{Options, Outcome, Solver};
+use crate::budget::{Budget, Kernel, Stats};
+use crate::error::Error;
+use crate::model::{Branching, Model, ValueOrder, VarOrder};
+use crate::packed::Table;
+use crate::search::{Restarts, Search, Strategy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Question {
+    /// One solution, or better and better ones.
+    Solve,
+    List,
+    Count,
+}
+
+/// A search that is ready to start: its root is propagated, and its kernel chosen.
+pub(super) struct Run<'a> {
+    pub model: &'a Model,
+    pub options: Options,
+    pub question: Question,
+    pub strategy: Strategy,
+    pub search: Search,
+    /// The compiled model, if the packed kernel is to run.
+    pub table: Option<Arc<Table>>,
+    pub budget: Budget,
+    start: Instant,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
+        let (start, model) = (Instant::now(), solver.model);
+        model.validate(solver.assumptions.iter().map(|literal| literal.var))?;
+        let strategy = strategy(solver, question)?;
+        let mut budget = Budget::new(solver.options.limits(start));
+        let search = Search::new(model, &strategy, &mut budget)?;
+        let options = solver.options.clone();
+        let mut run = Self {
+            model,
+            options,
+            question,
+            strategy,
+            search,
+            table: None,
+            budget,
+            start,
+        };
+        run.budget.stats.kernel = Kernel::General;
+        match (run.options.kernel, run.objection_to_packed()) {
+            (Kernel::General, _) => {}
+            (Kernel::Auto, None) if question != Question::Solve => drop(run.pack()),
+            (Kernel::Auto, _) => {}
+            (Kernel::Packed, objection) => objection
+                .map_or_else(|| run.pack(), |why| Err(why.into()))
+                .map_err(|why| {
+                    Error::Unsupported(format!(
+                        "the packed kernel cannot serve this request: {why}"
+                    ))
+                })?,
+        }
+        Ok(run)
+    }
+
+    /// What the request needs that the packed kernel does not do.
+    fn objection_to_packed(&self) -> Option<&'static str> {
+        let (options, domains) = (&self.options, self.search.domains());
+        let is_auto = options.kernel == Kernel::Auto;
+        if options.names_heuristic() {
+            Some("it has a variable and value order of its own")
+        } else if options
+            .restarts
+            .is_some_and(|restarts| restarts != Restarts::None)
+        {
+            Some("it does not restart")
+        } else if options.all_different.is_some() {
+            Some("it propagates every constraint by forward checking")
+        } else if self.strategy.objective.is_some() {
+            Some("it does not optimise")
+        } else if is_auto && self.question == Question::List && !self.model.branchings.is_empty() {
+            Some("it lists in lexicographic order only")
+        } else if self
+            .model
+            .vars()
+            .any(|var| self.search.is_hidden(var) && !domains.is_fixed(var))
+        {
+            Some("it cannot project solutions on some of the variables")
+        } else if is_auto && self.search.is_entailed() {
+            Some("no constraint is left to search")
+        } else {
+            None
+        }
+    }
+
+    fn pack(&mut self) -> Result<(), String> {
+        if !self.search.is_unsatisfiable() {
+            self.table = Some(Arc::new(Table::compile(self.model, self.search.domains())?));
+        }
+        self.budget.stats.kernel = Kernel::Packed;
+        Ok(())
+    }
+
+    /// The symmetries that the question uses: the whole group to tell classes apart, or else
+    /// the generators to shorten a count. They are checked where the model is pairwise.
+    pub fn symmetries(&self) -> Result<Option<Group>, Error> {
+        let Self {
+            model,
+            options,
+            question,
+            ..
+        } = self;
+        let shortens = options.symmetry && *question == Question::Count;
+        let classifies = options.up_to_symmetry && *question != Question::Solve;
+        if model.symmetries.is_empty()
+            || self.search.is_unsatisfiable()
+            || !(shortens || classifies)
+        {
+            return Ok(None);
+        }
+        let root = self.search.domains();
+        let mut symmetric = model
+            .symmetries
+            .iter()
+            .flat_map(|symmetry| symmetry.vars.iter());
+        let generators = if symmetric.any(|&var| self.search.is_hidden(var)) {
+            Err(Error::Unsupported(
+                "a symmetry moves variables outside the projection".into(),
+            ))
+        } else {
+            Group::generators(model)
+        };
+        let mut group = match generators {
+            Err(Error::TooLarge(_) | Error::Unsupported(_)) if !classifies => return Ok(None),
+            generators => generators?,
+        };
+        group.confine(model, root);
+        let compiled = || Table::compile(model, root).ok().map(Arc::new);
+        if let Some(table) = self.table.clone().or_else(compiled) {
+            group.verify(&table)?;
+        }
+        if classifies {
+            group.close()?;
+        }
+        Ok(Some(group))
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats {
+            elapsed: self.start.elapsed(),
+            ..self.budget.stats
+        }
+    }
+
+    pub fn outcome<T>(&self, found: T) -> Outcome<T> {
+        Outcome {
+            found,
+            stop: self.budget.stop(),
+            stats: self.stats(),
+        }
+    }
+}
+
+fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> {
+    let Solver {
+        model,
+        options,
+        assumptions,
+    } = solver;
+    // The packed kernel lists in lexicographic order, and its tree must be cut the same way.
+    let is_lexicographic = options.kernel == Kernel::Packed && question == Question::List;
+    let mut steps = if is_lexicographic {
+        vec![Branching::new(model.vars())]
+    } else {
+        options.steps(model)
+    };
+    let solves = question == Question::Solve;
+    let is_free = solves && steps[0].var_order.is_none() && steps[0].heuristic.is_none();
+    let restarts = options.restarts.unwrap_or(if is_free {
+        Restarts::Geometric
+    } else {
+        Restarts::None
+    });
+    if !solves && restarts != Restarts::None {
+        return Err(Error::Unsupported(
+            "counting and listing do not restart".into(),
+        ));
+    }
+    // Free search learns as it goes, which would make a listing's order depend on how it is split.
+    let plain_order = match question {
+        Question::List if is_lexicographic || model.branchings.is_empty() => Some(VarOrder::Input),
+        Question::List => Some(VarOrder::Dom),
+        Question::Count => Some(VarOrder::DomWdeg),
+        Question::Solve => None,
+    };
+    for step in steps.iter_mut().filter(|_| !solves) {
+        step.var_order = step.var_order.or(plain_order);
+        step.value_order = step.value_order.or(Some(ValueOrder::Min));
+    }
+    let objective = model.objective.filter(|_| solves);
+    Ok(Strategy {
+        assumptions: assumptions.clone(),
+        steps,
+        restarts,
+        seed: options.seed,
+        all_different: options.all_different,
+        objective,
+        leap: is_free && restarts != Restarts::None,
+        projection: model.projection.clone().filter(|_| !solves),
+    })
+}
