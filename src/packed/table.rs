@@ -1,0 +1,358 @@
+//! Compiles a model into rows of masks, and translates between its values and their bits.
+//!
+//! A variable's *place* is its position among the unfixed variables. Its *lane* is its position
+//! when those with the most clashes come first, since the search breaks ties by lane.
+
+use std::any::Any;
+use std::array::from_fn;
+use std::cmp::Reverse;
+
+use super::frame::{Choice, Frame};
+use super::lanes::{Lanes, Wide, bits};
+use crate::constraints::AllDifferent;
+use crate::engine::{Domains, IntVar};
+use crate::model::{Constraint, Model};
+
+const WIDTH: usize = Wide::WIDTH;
+/// The most values that compiling may pass to `holds`, since no time limit can interrupt it.
+const MAX_WORK: u64 = 1 << 25;
+
+/// Which pairs of values clash, for the variables that are unfixed at the root.
+pub(crate) struct Table {
+    /// By place.
+    columns: Vec<Column>,
+    /// The place of each lane.
+    places: [u8; WIDTH],
+    /// At `lane * WIDTH + bit`, what every lane may still hold beside that pair.
+    rows: Vec<Wide>,
+    /// The root values that no constraint rules out on their own.
+    allowed: Wide,
+    /// False if the fixed variables break a constraint.
+    satisfiable: bool,
+    /// Whether no two lanes can take the same bit.
+    distinct: bool,
+    /// A root value of every variable of the model.
+    root: Vec<i64>,
+}
+
+/// An unfixed variable.
+struct Column {
+    var: IntVar,
+    lane: usize,
+    /// The value of each bit, ascending. Some may be outside the variable's domain.
+    values: Vec<i64>,
+}
+
+impl Table {
+    /// Compiles `model` within `root`, or says why it does not fit.
+    pub fn compile(model: &Model, root: &Domains) -> Result<Self, String> {
+        let unfixed = check_fit(model, root)?;
+
+        // One numbering for all variables, where it fits, lets the search recognise a permutation.
+        let mut union: Vec<i64> = unfixed.iter().flat_map(|&var| root.values(var)).collect();
+        union.sort_unstable();
+        union.dedup();
+        let mut table = Self {
+            columns: Vec::new(),
+            places: from_fn(|lane| lane as u8),
+            rows: Vec::new(),
+            allowed: Wide::default(),
+            satisfiable: true,
+            distinct: false,
+            root: model.vars().map(|var| root.min(var)).collect(),
+        };
+        for (lane, &var) in unfixed.iter().enumerate() {
+            let shared = union.len() <= WIDTH;
+            let values = if shared {
+                union.clone()
+            } else {
+                root.values(var).collect()
+            };
+            let column = Column { var, lane, values };
+            table.allowed.set(lane, column.mask(root));
+            table.columns.push(column);
+        }
+        for pair in 0..unfixed.len() * WIDTH {
+            table.rows.push(table.allowed);
+            table.rows[pair].set(pair / WIDTH, 1 << (pair % WIDTH));
+        }
+
+        for constraint in model.constraints() {
+            if is_all_different(&**constraint) {
+                table.add_all_different(constraint.vars());
+            } else {
+                table.add_by_trial(&**constraint);
+            }
+        }
+        table.sort_lanes();
+        let distinct = table.pairs().all(|(lane, bit)| {
+            let others = (0..table.lanes()).filter(|&other| other != lane);
+            let row = table.row(lane, bit).and(&table.allowed);
+            others.fold(0, |all, other| all | row.get(other)) >> bit & 1 == 0
+        });
+        Ok(Self { distinct, ..table })
+    }
+
+    /// Whether a permutation of (variable index, value) pairs maps clashing pairs to clashing
+    /// pairs. Two values of one variable clash.
+    pub fn is_invariant(&self, image: impl Fn(usize, i64) -> (usize, i64)) -> bool {
+        let mut images = vec![(0, 0); self.rows.len()];
+        for (lane, bit) in self.pairs() {
+            let column = &self.columns[usize::from(self.places[lane])];
+            let (index, value) = image(column.var.index(), column.values[bit]);
+            match self.pair(index, value) {
+                Some(pair) => images[lane * WIDTH + bit] = pair,
+                None => return false,
+            }
+        }
+        self.pairs().all(|(lane, bit)| {
+            let (to_lane, to_bit) = images[lane * WIDTH + bit];
+            let (row, mapped) = (self.row(lane, bit), self.row(to_lane, to_bit));
+            (0..self.lanes()).all(|other| {
+                bits(self.allowed.get(other) & !row.get(other)).all(|clash| {
+                    let (lane, bit) = images[other * WIDTH + clash];
+                    mapped.get(lane) >> bit & 1 == 0
+                })
+            })
+        })
+    }
+
+    pub(super) fn lanes(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn lane(&self, place: usize) -> usize {
+        self.columns[place].lane
+    }
+
+    pub(super) fn row(&self, lane: usize, bit: usize) -> &Wide {
+        &self.rows[lane * WIDTH + bit]
+    }
+
+    /// The allowed values within `domains`, unless the fixed variables already fail.
+    pub(super) fn masks(&self, domains: &Domains) -> Option<Wide> {
+        let mut masks = Wide::default();
+        for column in &self.columns {
+            masks.set(column.lane, column.mask(domains));
+        }
+        self.satisfiable.then(|| masks.and(&self.allowed))
+    }
+
+    /// The whole table, for a search that tallies the `marked` pairs.
+    pub(super) fn frame(&self, marked: &[(usize, i64)]) -> Frame<'_, Wide> {
+        let mut marks = Wide::default();
+        for (lane, bit) in marked
+            .iter()
+            .filter_map(|&(index, value)| self.pair(index, value))
+        {
+            marks.set(lane, marks.get(lane) | 1 << bit);
+        }
+        let is_fixed_to = |&&(index, value): &&(usize, i64)| {
+            self.column(index).is_none() && self.root[index] == value
+        };
+        Frame {
+            rows: &self.rows,
+            lanes: self.lanes(),
+            distinct: self.distinct,
+            marks,
+            marked: marked.iter().filter(is_fixed_to).count(),
+            settled: Choice::default(),
+            places: self.places,
+            origins: [from_fn(|bit| bit as u8); WIDTH],
+        }
+    }
+
+    /// A value for each variable, for [`Self::decode`] to complete.
+    pub(super) fn blank_solution(&self) -> Vec<i64> {
+        self.root.clone()
+    }
+
+    pub(super) fn decode(&self, choice: &Choice, solution: &mut [i64]) {
+        for (column, &bit) in self.columns.iter().zip(choice) {
+            solution[column.var.index()] = column.values[usize::from(bit)];
+        }
+    }
+
+    fn column(&self, index: usize) -> Option<&Column> {
+        let place = self
+            .columns
+            .binary_search_by_key(&index, |column| column.var.index());
+        Some(&self.columns[place.ok()?])
+    }
+
+    /// The lane and bit of an allowed value of an unfixed variable.
+    fn pair(&self, index: usize, value: i64) -> Option<(usize, usize)> {
+        let column = self.column(index)?;
+        let bit = column.values.binary_search(&value).ok()?;
+        (self.allowed.get(column.lane) >> bit & 1 == 1).then_some((column.lane, bit))
+    }
+
+    /// Every allowed lane and bit.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        (0..self.lanes()).flat_map(|lane| bits(self.allowed.get(lane)).map(move |bit| (lane, bit)))
+    }
+
+    /// Rules out taking all of some pairs together: none, one, or two in different lanes.
+    fn forbid(&mut self, pairs: &[(usize, usize)]) {
+        let remove = |masks: &mut Wide, (lane, bit): (usize, usize)| {
+            masks.set(lane, masks.get(lane) & !(1 << bit));
+        };
+        match *pairs {
+            [] => self.satisfiable = false,
+            [pair] => remove(&mut self.allowed, pair),
+            [a, b, ..] => {
+                remove(&mut self.rows[a.0 * WIDTH + a.1], b);
+                remove(&mut self.rows[b.0 * WIDTH + b.1], a);
+            }
+        }
+    }
+
+    fn add_all_different(&mut self, views: &[IntVar]) {
+        // Each value of each view, with the pair that gives it unless the view is fixed.
+        let mut takers = Vec::new();
+        for view in views {
+            match self.column(view.index()) {
+                None => takers.push((view.apply(self.root[view.index()]), None)),
+                Some(Column { lane, values, .. }) => takers.extend(
+                    bits(self.allowed.get(*lane))
+                        .map(|bit| (view.apply(values[bit]), Some((*lane, bit)))),
+                ),
+            }
+        }
+        takers.sort_unstable();
+        for rivals in takers.chunk_by(|a, b| a.0 == b.0) {
+            let mut earlier: Vec<Option<(usize, usize)>> = Vec::new();
+            for repeats in rivals.chunk_by(|a, b| a == b) {
+                let pair = repeats[0].1;
+                if repeats.len() > 1 {
+                    self.forbid(pair.as_slice());
+                }
+                for &rival in &earlier {
+                    match (rival, pair) {
+                        (Some(a), Some(b)) if a.0 == b.0 => {}
+                        (Some(a), Some(b)) => self.forbid(&[a, b]),
+                        _ => self.forbid(rival.or(pair).as_slice()),
+                    }
+                }
+                earlier.push(pair);
+            }
+        }
+    }
+
+    /// Adds a constraint with at most two unfixed variables by trying all their values.
+    /// Lanes must still equal places.
+    fn add_by_trial(&mut self, constraint: &dyn Constraint) {
+        let views = constraint.vars();
+        let lane_of = |view: &IntVar| self.column(view.index()).map(|column| column.lane);
+        let view_lanes: Vec<Option<usize>> = views.iter().map(lane_of).collect();
+        let first = view_lanes.iter().flatten().next().copied();
+        let second = view_lanes
+            .iter()
+            .flatten()
+            .copied()
+            .find(|&lane| Some(lane) != first);
+
+        let mut scope: Vec<i64> = views
+            .iter()
+            .map(|view| view.apply(self.root[view.index()]))
+            .collect();
+        let allowed = self.allowed;
+        let pairs_of = |lane: usize| bits(allowed.get(lane)).map(move |bit| (lane, bit));
+        let mut try_pairs = |pairs: &[(usize, usize)]| {
+            for &(lane, bit) in pairs {
+                for at in (0..views.len()).filter(|&at| view_lanes[at] == Some(lane)) {
+                    scope[at] = views[at].apply(self.columns[lane].values[bit]);
+                }
+            }
+            if !constraint.holds(&scope) {
+                self.forbid(pairs);
+            }
+        };
+        match (first, second) {
+            (None, _) => try_pairs(&[]),
+            (Some(lane), None) => pairs_of(lane).for_each(|pair| try_pairs(&[pair])),
+            (Some(first), Some(second)) => {
+                pairs_of(first).for_each(|a| pairs_of(second).for_each(|b| try_pairs(&[a, b])));
+            }
+        }
+    }
+
+    /// Moves the variables with the most clashes to the first lanes.
+    fn sort_lanes(&mut self) {
+        let lanes = self.lanes();
+        let mut clashes = [0; WIDTH];
+        for (lane, bit) in self.pairs() {
+            let lost = |other| self.allowed.get(other) & !self.row(lane, bit).get(other);
+            let others = (0..lanes).filter(|&other| other != lane);
+            clashes[lane] += others.map(|other| lost(other).count_ones()).sum::<u32>();
+        }
+        self.places[..lanes].sort_by_key(|&place| Reverse(clashes[usize::from(place)]));
+
+        let places = self.places.map(usize::from);
+        let sorted = |by_place: &Wide| {
+            let mut by_lane = Wide::default();
+            (0..lanes).for_each(|lane| by_lane.set(lane, by_place.get(places[lane])));
+            by_lane
+        };
+        let row = |pair: usize| sorted(self.row(places[pair / WIDTH], pair % WIDTH));
+        self.rows = (0..self.rows.len()).map(row).collect();
+        self.allowed = sorted(&self.allowed);
+        (0..lanes).for_each(|lane| self.columns[places[lane]].lane = lane);
+    }
+}
+
+impl Column {
+    fn mask(&self, domains: &Domains) -> u32 {
+        let has = |&value: &i64| u32::from(domains.contains(self.var, value));
+        self.values
+            .iter()
+            .rev()
+            .fold(0, |mask, value| mask << 1 | has(value))
+    }
+}
+
+pub(super) fn is_all_different(constraint: &dyn Constraint) -> bool {
+    (constraint as &dyn Any).is::<AllDifferent>()
+}
+
+/// The unfixed variables, if the model is within the kernel's limits.
+fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
+    let unfixed = model.vars().filter(|&var| !root.is_fixed(var));
+    let count = unfixed.clone().count();
+    if count > WIDTH {
+        return Err(format!(
+            "it has {count} unfixed variables, and the limit is {WIDTH}"
+        ));
+    }
+    let unfixed: Vec<IntVar> = unfixed.collect();
+    if let Some(size) = unfixed
+        .iter()
+        .map(|&var| root.size(var))
+        .find(|&size| size > WIDTH as u64)
+    {
+        return Err(format!(
+            "it has a variable with {size} values, and the limit is {WIDTH}"
+        ));
+    }
+    let mut work = 0;
+    for constraint in model.constraints() {
+        let place = |view: &IntVar| unfixed.binary_search_by_key(&view.index(), |var| var.index());
+        let places = constraint.vars().iter().filter_map(|view| place(view).ok());
+        let scope = places.fold(0u32, |scope, place| scope | 1 << place);
+        let trials = match scope.count_ones() {
+            _ if is_all_different(&**constraint) => WIDTH as u64,
+            0..=2 => bits(scope).map(|place| root.size(unfixed[place])).product(),
+            arity => {
+                return Err(format!(
+                    "it has a constraint on {arity} unfixed variables, \
+                     and only all-different may have more than 2"
+                ));
+            }
+        };
+        work += trials * constraint.vars().len() as u64;
+    }
+    if work > MAX_WORK {
+        return Err("it has too many constraints to try every pair of values".into());
+    }
+    Ok(unfixed)
+}
