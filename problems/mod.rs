@@ -1,6 +1,11 @@
-//! Puzzles modelled on the public API, with their readers and printers.
+//! Ready-made problems, each written on the public API alone.
 
 #[cfg(feature = "cli")]
-#[allow(dead_code)]
 pub(crate) mod input;
+#[cfg(feature = "cli")]
+pub(crate) mod problem;
 pub mod queens;
+
+/// The problems that the command line knows.
+#[cfg(feature = "cli")]
+pub(crate) const ALL: &[&dyn problem::Problem] = &[&queens::problem::QueensProblem];

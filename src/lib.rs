@@ -26,3 +26,7 @@ pub use error::Error;
 pub use model::{Branching, Constraint, Heuristic, Model, Solution, ValueOrder, VarOrder};
 pub use search::Restarts;
 pub use solver::{Options, Outcome, Solutions, Solver};
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;

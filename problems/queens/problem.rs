@@ -1,0 +1,159 @@
+//! Queens on the command line.
+
+use std::sync::Arc;
+
+use ferz::{Literal, Model, Options, Outcome, Solution};
+
+use super::super::input::{InputError, Lines};
+use super::super::problem::{
+    Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+};
+use super::print::{self, COLUMNS, LISTING, VERDICT};
+use super::{Board, Check, MAX_SEARCHED, Queens, read};
+
+/// The `queens` problem.
+pub(crate) struct QueensProblem;
+
+impl Problem for QueensProblem {
+    fn name(&self) -> &'static str {
+        "queens"
+    }
+
+    fn summary(&self) -> &'static str {
+        "place N queens on an N by N board so that none attacks another"
+    }
+
+    fn expects(&self, verb: Verb) -> &'static str {
+        match takes_sizes(verb) {
+            true => "a size, or a file of sizes or boards",
+            false => "a file of boards",
+        }
+    }
+
+    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
+        match verb {
+            Verb::Solve => &[COLUMNS, LISTING],
+            Verb::Repair => &[VERDICT],
+            Verb::Count | Verb::Check => &[],
+        }
+    }
+
+    fn parse(
+        &self,
+        argument: &str,
+        question: Question,
+    ) -> Option<Result<Box<dyn Instance>, InputError>> {
+        let digits = argument.strip_prefix(['+', '-']).unwrap_or(argument);
+        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        (is_number && takes_sizes(question.verb)).then(|| {
+            let size = argument.parse().ok().filter(|&size| size <= MAX_SEARCHED);
+            let board = size.and_then(|size| Board::empty(size).ok());
+            let board = board.ok_or_else(|| {
+                InputError::new(format!("the size must be from 1 to {MAX_SEARCHED}"))
+            })?;
+            pose(board, question, &mut None).map_err(|why| InputError::new(why.to_string()))
+        })
+    }
+
+    fn read(&self, lines: Lines, question: Question) -> Instances {
+        let mut last_model = None;
+        let boards = read::boards(lines, takes_sizes(question.verb));
+        Box::new(boards.map(move |item| {
+            let (line, board) = item?;
+            match pose(board, question, &mut last_model) {
+                Ok(instance) => Ok((Some(line), instance)),
+                Err(why) => Err(InputError::at(line, why.to_string())),
+            }
+        }))
+    }
+
+    /// The judge's format is any number of cases up to the end of the file.
+    fn allows_empty_input(&self, question: Question) -> bool {
+        question.format == Format::Own(VERDICT)
+    }
+}
+
+fn takes_sizes(verb: Verb) -> bool {
+    matches!(verb, Verb::Solve | Verb::Count)
+}
+
+/// Makes an instance of `board`. Consecutive boards of one size share `last_model`.
+fn pose(
+    board: Board,
+    question: Question,
+    last_model: &mut Option<Arc<Queens>>,
+) -> Result<Box<dyn Instance>, Refusal> {
+    let size = super::completable(&board)?;
+    if question.verb != Verb::Count {
+        print::check_width(size, question.format)?;
+    }
+    last_model.take_if(|queens| queens.columns().len() != size);
+    let queens = Arc::clone(last_model.get_or_insert_with(|| Arc::new(Queens::new(size))));
+    Ok(Box::new(Posed { queens, board }))
+}
+
+struct Posed {
+    queens: Arc<Queens>,
+    board: Board,
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        self.queens.model()
+    }
+
+    fn assumptions(&self) -> Vec<Literal> {
+        self.queens.clues(&self.board)
+    }
+
+    fn footprint(&self) -> usize {
+        size_of_val(self.board.queens()) + size_of_val(self.queens.columns())
+    }
+
+    fn separator(&self, format: Format) -> &'static str {
+        match format {
+            Format::Text if print::is_drawn(self.board.size()) => "\n",
+            Format::Own(VERDICT) => "\n",
+            _ => "",
+        }
+    }
+
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) {
+        let columns = self.queens.placement(solution);
+        print::solution(self.board.size(), columns, format, out);
+    }
+
+    fn write_end(&self, count: u64, format: Format, out: &mut Vec<u8>) {
+        let size = self.board.size();
+        match format {
+            Format::Own(LISTING) => write_line(
+                out,
+                format_args!("{count} solution(s) for the {size}-Queen problem."),
+            ),
+            Format::Text if count == 0 => write_line(out, "# no solution"),
+            _ => {}
+        }
+    }
+
+    fn check(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<bool>, Refusal> {
+        let outcome = self.queens.check(&self.board, options)?;
+        print::check(&self.board, outcome.so_far(), format, out);
+        Ok(outcome.map(|check| check == Check::Valid))
+    }
+
+    fn repair(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<()>, Refusal> {
+        let outcome = super::repair(&self.board, options)?;
+        print::repair(&self.board, outcome.so_far(), format, out);
+        Ok(outcome.map(drop))
+    }
+}

@@ -1,0 +1,85 @@
+//! How a run ends: what is said on standard error, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use crate::Stats;
+
+const NOT_PASSED: u8 = 1;
+pub(super) const ERROR: u8 = 2;
+
+/// Why a run ends before every instance is answered.
+pub(super) enum Ending {
+    Failed(String),
+    Stopped(Cause),
+    /// Nobody reads the output any more.
+    PipeClosed,
+}
+
+impl Ending {
+    pub(super) fn unwritten(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::PipeClosed,
+            _ => Self::Failed(format!("cannot write the output: {error}")),
+        }
+    }
+
+    pub(super) fn unstarted(error: io::Error) -> Self {
+        Self::Failed(format!("cannot start the search: {error}"))
+    }
+}
+
+/// What stopped a run from outside.
+#[derive(Clone, Copy)]
+pub(super) enum Cause {
+    TimeLimit,
+    Interrupt,
+    Terminate,
+}
+
+impl Cause {
+    pub(super) fn status(self) -> u8 {
+        match self {
+            Self::TimeLimit => 3,
+            Self::Interrupt => 130,
+            Self::Terminate => 143,
+        }
+    }
+
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::TimeLimit => "the time limit was reached",
+            Self::Interrupt => "interrupted",
+            Self::Terminate => "terminated",
+        }
+    }
+}
+
+/// What the answers so far add up to.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) stats: Stats,
+    pub(super) some_did_not_pass: bool,
+}
+
+/// Says why the run ended, if that needs saying, and gives the exit status.
+pub(super) fn conclude(result: Result<(), Ending>, tally: &Tally) -> u8 {
+    match result {
+        Ok(()) | Err(Ending::PipeClosed) if tally.some_did_not_pass => NOT_PASSED,
+        Ok(()) | Err(Ending::PipeClosed) => 0,
+        Err(Ending::Failed(message)) => {
+            tell(format_args!("error: {message}"));
+            ERROR
+        }
+        Err(Ending::Stopped(cause)) => {
+            let why = cause.describe();
+            tell(format_args!("stopped: {why}; the answer is partial"));
+            cause.status()
+        }
+    }
+}
+
+/// Prints a line on standard error. If that fails there is nowhere left to say so.
+pub(super) fn tell(line: impl Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}

@@ -1,0 +1,81 @@
+//! The `ferz` command line.
+//!
+//! One thread reads instances into a [`backlog`], [`workers`] answer them in batches with the
+//! [`verbs`], and the main thread prints each batch's [`output`] in the order of the input.
+
+mod args;
+mod backlog;
+mod ending;
+mod input;
+mod output;
+mod verbs;
+mod watch;
+mod workers;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+
+use self::args::{Arguments, Request};
+use self::ending::{Ending, Tally};
+use self::watch::Watch;
+use crate::problems::problem::Verb;
+use crate::{Stats, problems};
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let started = Instant::now();
+    let mut tally = Tally::default();
+    let result = match Arguments::try_parse() {
+        Ok(arguments) => arguments.into_request().and_then(|request| match request {
+            Some(request) => answer(request, started, &mut tally),
+            None => list_problems().map_err(Ending::unwritten),
+        }),
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            return ExitCode::from(ending::ERROR);
+        }
+        Err(help) => help.print().map_err(Ending::unwritten),
+    };
+    ExitCode::from(ending::conclude(result, &tally))
+}
+
+fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
+    let wants_stats = request.stats;
+    let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
+    let batches = workers::start(request, &watch).map_err(Ending::unstarted)?;
+    let result = output::print(&batches, &watch, tally);
+    if wants_stats {
+        print_stats(&tally.stats, started.elapsed());
+    }
+    result
+}
+
+fn print_stats(stats: &Stats, elapsed: Duration) {
+    ending::tell(format_args!(
+        "kernel: {}\nnodes: {}\nfailures: {}\npropagations: {}\nrestarts: {}\npeak_depth: {}\n\
+         seconds: {:.6}",
+        stats.kernel,
+        stats.nodes,
+        stats.failures,
+        stats.propagations,
+        stats.restarts,
+        stats.peak_depth,
+        elapsed.as_secs_f64(),
+    ));
+}
+
+fn list_problems() -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    for &problem in problems::ALL {
+        writeln!(out, "{}: {}", problem.name(), problem.summary())?;
+        for verb in Verb::ALL {
+            let (name, expects) = (verb.name(), problem.expects(verb));
+            let formats = args::format_names(problem, verb);
+            writeln!(out, "  {name:<6}  {expects}; formats: {formats}")?;
+        }
+    }
+    out.flush()
+}

@@ -1,0 +1,130 @@
+//! Ordered, buffered and prompt output.
+//!
+//! A worker appends to its batch's [`Spool`]. The printer empties the oldest spool whenever it is
+//! large, finished, or a tick has passed, so a slow listing shows each line and a fast one makes few
+//! system calls. A worker whose spool is full waits, which bounds memory.
+
+use std::io::{self, Write};
+use std::mem;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::ending::{Ending, Tally, tell};
+use super::watch::Watch;
+
+const TICK: Duration = Duration::from_millis(10);
+
+/// A spool of this many bytes is printed without waiting for the tick.
+const LARGE: usize = 1 << 16;
+const FULL: usize = 1 << 18;
+
+/// How long a stopped run waits for a silent worker to hand in what it found.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// The output of one batch, on its way from a worker to the printer.
+#[derive(Default)]
+pub(super) struct Spool {
+    contents: Mutex<Contents>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Contents {
+    bytes: Vec<u8>,
+    /// Lines for standard error.
+    notes: Vec<String>,
+    end: Option<(Result<(), Ending>, Tally)>,
+}
+
+impl Spool {
+    /// Lets `append` add to standard output. What one call adds is printed in one piece.
+    pub(super) fn write(&self, append: impl FnOnce(&mut Vec<u8>)) {
+        let mut contents = self.lock();
+        let before = contents.bytes.len();
+        append(&mut contents.bytes);
+        if before < LARGE && contents.bytes.len() >= LARGE {
+            self.changed.notify_all();
+        }
+        if contents.bytes.len() >= FULL {
+            let is_full = |contents: &mut Contents| contents.bytes.len() >= FULL;
+            drop(self.changed.wait_while(contents, is_full));
+        }
+    }
+
+    pub(super) fn note(&self, line: String) {
+        self.lock().notes.push(line);
+    }
+
+    pub(super) fn finish(&self, result: Result<(), Ending>, tally: Tally) {
+        self.lock().end = Some((result, tally));
+        self.changed.notify_all();
+    }
+
+    /// Waits a tick at most, and exchanges the contents for `empty`.
+    fn swap(&self, empty: &mut Contents) {
+        let can_wait = |held: &mut Contents| held.end.is_none() && held.bytes.len() < LARGE;
+        let waited = self.changed.wait_timeout_while(self.lock(), TICK, can_wait);
+        let (mut contents, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        mem::swap(&mut *contents, empty);
+        if empty.bytes.len() >= FULL {
+            self.changed.notify_all();
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Prints the spools in order, up to the first that ends the run.
+pub(super) fn print(
+    spools: &Receiver<Arc<Spool>>,
+    watch: &Watch,
+    tally: &mut Tally,
+) -> Result<(), Ending> {
+    let mut contents = Contents::default();
+    loop {
+        match spools.recv_timeout(TICK) {
+            Ok(spool) => print_spool(&spool, &mut contents, watch, tally)?,
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(cause) = watch.cause() {
+                    return Err(Ending::Stopped(cause));
+                }
+            }
+        }
+    }
+}
+
+fn print_spool(
+    spool: &Spool,
+    contents: &mut Contents,
+    watch: &Watch,
+    tally: &mut Tally,
+) -> Result<(), Ending> {
+    let mut out = io::stdout().lock();
+    let mut silent_since = None;
+    loop {
+        spool.swap(contents);
+        if let Some((_, batch)) = &contents.end {
+            tally.stats += batch.stats;
+            tally.some_did_not_pass |= batch.some_did_not_pass;
+        }
+        if !contents.bytes.is_empty() {
+            let written = out.write_all(&contents.bytes).and_then(|()| out.flush());
+            written.map_err(Ending::unwritten)?;
+            contents.bytes.clear();
+            silent_since = None;
+        }
+        contents.notes.drain(..).for_each(tell);
+        if let Some((result, _)) = contents.end.take() {
+            return result;
+        }
+        if let Some(cause) = watch.cause()
+            && silent_since.get_or_insert_with(Instant::now).elapsed() > GRACE
+        {
+            return Err(Ending::Stopped(cause));
+        }
+    }
+}

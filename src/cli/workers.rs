@@ -1,0 +1,138 @@
+//! The threads that read instances and answer them.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use super::args::Request;
+use super::backlog::{Backlog, Batch};
+use super::ending::{Ending, Tally};
+use super::input;
+use super::output::Spool;
+use super::verbs::Task;
+use super::watch::Watch;
+use crate::problems::input::InputError;
+
+/// Batches grow until they take about this long, which hides the cost of handing them over.
+const BATCH_TIME: Duration = Duration::from_millis(2);
+const MAX_BATCH: usize = 512;
+
+/// A worker whose batches have grown past this is on instances too quick to be worth splitting.
+const MAX_BATCH_TO_SPLIT: usize = 4;
+
+/// How many batches, for each worker, may be ahead of the one being printed.
+const WINDOW: usize = 8;
+
+const INTERNAL_ERROR: &str = "internal error; please report it";
+
+struct Crew {
+    request: Request,
+    watch: Watch,
+    backlog: Backlog,
+}
+
+/// Starts the threads, and gives the output of each batch in the order of the input.
+///
+/// The threads are never joined: one may be blocked on standard input when the run ends.
+pub(super) fn start(mut request: Request, watch: &Watch) -> io::Result<Receiver<Arc<Spool>>> {
+    request.options = watch.limit(request.options);
+    let threads = request.threads;
+    let (sender, receiver) = mpsc::sync_channel(WINDOW * threads);
+    let sender = Arc::new(Mutex::new(sender));
+    let crew = Arc::new(Crew {
+        request,
+        watch: watch.clone(),
+        backlog: Backlog::default(),
+    });
+    for _ in 0..threads {
+        let (crew, sender) = (Arc::clone(&crew), Arc::clone(&sender));
+        thread::Builder::new().spawn(move || crew.work(&sender))?;
+    }
+    thread::Builder::new().spawn(move || crew.read())?;
+    Ok(receiver)
+}
+
+impl Crew {
+    fn read(&self) {
+        let read_all = || {
+            for item in input::instances(&self.request) {
+                let is_error = item.is_err();
+                self.backlog.push(item);
+                if is_error {
+                    break;
+                }
+            }
+        };
+        if panic::catch_unwind(AssertUnwindSafe(read_all)).is_err() {
+            self.backlog.push(Err(InputError::new(INTERNAL_ERROR)));
+        }
+        self.backlog.close();
+    }
+
+    fn work(&self, printer: &Mutex<SyncSender<Arc<Spool>>>) {
+        let mut most = 1;
+        while let Some((batch, spool)) = self.claim(most, printer) {
+            let started = Instant::now();
+            let split = batch.is_lone && most <= MAX_BATCH_TO_SPLIT;
+            let threads = if split { self.request.threads } else { 1 };
+            let mut tally = Tally::default();
+            let answer = || self.answer(batch, threads, &spool, &mut tally);
+            // A bug must end the run, not leave the printer waiting.
+            let result = panic::catch_unwind(AssertUnwindSafe(answer))
+                .unwrap_or_else(|_| Err(Ending::Failed(INTERNAL_ERROR.into())));
+            let is_last = result.is_err();
+            spool.finish(result, tally);
+            if is_last {
+                return;
+            }
+            most = match started.elapsed() < BATCH_TIME {
+                true => (most * 2).min(MAX_BATCH),
+                false => most.div_ceil(2),
+            };
+        }
+    }
+
+    /// Takes a batch and its place in the output under one lock, which keeps the two in step.
+    fn claim(
+        &self,
+        most: usize,
+        printer: &Mutex<SyncSender<Arc<Spool>>>,
+    ) -> Option<(Batch, Arc<Spool>)> {
+        let printer = printer.lock().ok()?;
+        let batch = self.backlog.take(most)?;
+        let spool = Arc::<Spool>::default();
+        printer.send(Arc::clone(&spool)).ok()?;
+        Some((batch, spool))
+    }
+
+    fn answer(
+        &self,
+        batch: Batch,
+        threads: usize,
+        spool: &Spool,
+        tally: &mut Tally,
+    ) -> Result<(), Ending> {
+        let request = &self.request;
+        for (index, item) in (batch.first..).zip(batch.items) {
+            let (line, instance) = item.map_err(|error| {
+                Ending::Failed(input::locate(request, error.line, &error.message))
+            })?;
+            if let Some(cause) = self.watch.cause() {
+                return Err(Ending::Stopped(cause));
+            }
+            let task = Task {
+                request,
+                watch: &self.watch,
+                instance: &*instance,
+                line,
+                is_first: index == 0,
+                threads,
+                spool,
+            };
+            task.answer(tally)?;
+        }
+        Ok(())
+    }
+}

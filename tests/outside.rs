@@ -1,0 +1,11 @@
+//! Mounts `problems/` in a crate of its own, so the compiler proves that it needs only the public API.
+
+#[allow(dead_code, unused_imports)]
+#[path = "../problems/mod.rs"]
+mod problems;
+
+#[test]
+fn queens_is_solved_from_outside_the_library() {
+    let outcome = problems::queens::count(6, ferz::Options::new()).unwrap();
+    assert_eq!(outcome.complete().unwrap(), 4);
+}
