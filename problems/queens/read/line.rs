@@ -342,10 +342,13 @@ fn prose(text: &str) -> Entry {
     let (all, numeric) = (words(text), words(text).filter(|word| is_number(word)));
     let (all, numeric) = (all.count(), numeric.count());
     let stray = (words(text).flat_map(str::chars)).find(|&c| is_queen(c).is_none());
-    let mostly_numbers = numeric > 1 && 3 * numeric > 2 * all;
-    let list = mostly_numbers && digits > 0;
+    let list = digits > 0 && numeric > 1 && 3 * numeric > 2 * all;
+    // A row of 0 and 1 in which a spreadsheet has put `N/A` or `#DIV/0!`.
+    let bits = words(text).filter(|&word| word == "0" || word == "1");
+    let spoilt = !text.starts_with("# ") && 2 * bits.count() > all.max(4);
 
-    if text.starts_with('#') && (wordy || count(|c| c == '#') < 2 || text.starts_with("## ")) {
+    let comment = wordy || count(|c| c == '#') < 2 || text.starts_with("## ");
+    if text.starts_with('#') && comment && !spoilt {
         return Entry::Gap;
     }
     if matches!(text, "YES" | "NO" | "null" | "no solution")
@@ -360,7 +363,7 @@ fn prose(text: &str) -> Entry {
         return Entry::Size(value(rows.trim()));
     }
     let cause = match stray {
-        Some(stray) if wordy && !mostly_numbers => return Entry::Title(stray),
+        Some(stray) if wordy && !list && !spoilt => return Entry::Title(stray),
         _ if text.parse::<f64>().is_ok() => format!("{}, in digits alone", BoardError::Size),
         _ if list && words(text).skip(1).any(|word| word.contains("00")) && all < 100 => {
             "the rows on this line do not make a square board of the size given".to_owned()

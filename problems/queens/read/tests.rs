@@ -147,6 +147,8 @@ fn faults_name_their_line_and_cause() {
         (".Q.\nQ..\n\n.Q.\nQ..\n..Q\n", 1, "rows missing"),
         ("-Q-\n---\nQ--\n---\n--Q\n", 1, "empty row or a divider"),
         ("|Q||\n||Q|\n|||\n|||\n", 1, "may be a frame"),
+        ("N/A,1,0,0\n0,0,0,1\n", 1, "stray character 'N'"),
+        ("#DIV/0!,1,0,0\n0,0,0,1\n", 1, "stray character 'D'"),
         ("NaN,1,0,0\n0,0,0,1\n", 1, "stray character 'N'"),
         ("0,1,\n0,0,\n1,0,\n", 1, "blank cells may be squares"),
         (",Q,\nQ,,\n", 1, "trailing separator"),
