@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::mem;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::ending::{Ending, Tally, tell};
 use super::watch::Watch;
@@ -19,8 +19,9 @@ const TICK: Duration = Duration::from_millis(10);
 const LARGE: usize = 1 << 16;
 const FULL: usize = 1 << 18;
 
-/// How long a stopped run waits for a silent worker to hand in what it found.
-const GRACE: Duration = Duration::from_millis(250);
+/// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
+/// work looks at the clock, and the time limit is promised to within 100 ms.
+const GRACE_TICKS: u32 = 7;
 
 /// The output of one batch, on its way from a worker to the printer.
 #[derive(Default)]
@@ -104,7 +105,7 @@ fn print_spool(
     tally: &mut Tally,
 ) -> Result<(), Ending> {
     let mut out = io::stdout().lock();
-    let mut silent_since = None;
+    let mut silent_ticks = 0;
     loop {
         spool.swap(contents);
         if let Some((_, batch)) = &contents.end {
@@ -115,16 +116,17 @@ fn print_spool(
             let written = out.write_all(&contents.bytes).and_then(|()| out.flush());
             written.map_err(Ending::unwritten)?;
             contents.bytes.clear();
-            silent_since = None;
+            silent_ticks = 0;
         }
         contents.notes.drain(..).for_each(tell);
         if let Some((result, _)) = contents.end.take() {
             return result;
         }
-        if let Some(cause) = watch.cause()
-            && silent_since.get_or_insert_with(Instant::now).elapsed() > GRACE
-        {
-            return Err(Ending::Stopped(cause));
+        if let Some(cause) = watch.cause() {
+            silent_ticks += 1;
+            if silent_ticks > GRACE_TICKS {
+                return Err(Ending::Stopped(cause));
+            }
         }
     }
 }

@@ -146,3 +146,28 @@ fn problems_are_listed_with_their_formats() {
     let list = answer("problems", "");
     assert!(list.starts_with("queens: ") && list.contains("verdict"));
 }
+
+#[test]
+fn whatever_is_printed_reads_back() {
+    let boards = |text: &str| -> Vec<Value> {
+        let run = run("check queens --format jsonl", text);
+        assert!(run.status < 2, "{text}{}", run.err);
+        let board = |line| parsed(line)["board"].take();
+        run.out.lines().map(board).collect()
+    };
+    let sizes = "4\n3\n1\n6\n";
+    let expected = answer("solve queens --all --format jsonl", sizes);
+    let expected: Vec<_> = expected.lines().map(parsed).collect();
+    for format in ["text", "columns", "listing", "json", "jsonl"] {
+        let printed = answer(&format!("solve queens --all --format {format}"), sizes);
+        assert_eq!(boards(&printed), expected, "{format}");
+    }
+    let wide = answer("solve queens 70", "");
+    let given = format!("2 4 1 3\n2 4 1 4\n1 2\n1 2 3 4 5\n{wide}");
+    let repaired = format!("2 4 1 3\n2 4 1 3\n1 2\n1 2 3 4 5\n{wide}");
+    for format in ["text", "json", "jsonl"] {
+        let printed = |verb| run(&format!("{verb} queens --format {format}"), &given).out;
+        assert_eq!(boards(&printed("check")), boards(&given), "{format}");
+        assert_eq!(boards(&printed("repair")), boards(&repaired), "{format}");
+    }
+}
