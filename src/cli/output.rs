@@ -21,7 +21,7 @@ const FULL: usize = 1 << 18;
 
 /// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
 /// work looks at the clock, and the time limit is promised to within 100 ms.
-const GRACE_TICKS: u32 = 7;
+const GRACE_TICKS: u32 = 5;
 
 /// The output of one batch, on its way from a worker to the printer.
 #[derive(Default)]
