@@ -87,21 +87,20 @@ impl<L: Lanes> Frame<'_, L> {
                 origins[lane][bit] = origin as u8;
             }
         }
-        let squeeze = |wide: &L| squeeze(&open.map(|old| wide.get(old % L::WIDTH)), &sources);
 
-        let domains = squeeze(&node.domains);
+        let domains = squeeze(&node.domains, &open, &sources);
         rows.resize(WIDTH * WIDTH, Narrow::default());
         for (lane, &old) in open[..lanes].iter().enumerate() {
             for bit in bits(domains.get(lane)) {
                 let pair = old * L::WIDTH + usize::from(origins[lane][bit]);
-                rows[lane * WIDTH + bit] = squeeze(&self.rows[pair]);
+                rows[lane * WIDTH + bit] = squeeze(&self.rows[pair], &open, &sources);
             }
         }
         let frame = Frame {
             rows,
             lanes,
             distinct: self.distinct && shared,
-            marks: squeeze(&self.marks),
+            marks: squeeze(&self.marks, &open, &sources),
             marked,
             settled: self.choice(&node.domains),
             places,
@@ -111,12 +110,14 @@ impl<L: Lanes> Frame<'_, L> {
     }
 }
 
-/// Sets `bit` of `lane` where `masks[lane]` has `sources[bit][lane]`, for all lanes at once.
+/// Sets `bit` of `lane` where lane `open[lane]` of `wide` has `sources[bit][lane]`.
 #[inline(always)]
 fn squeeze(
-    masks: &[u32; Narrow::WIDTH],
+    wide: &impl Lanes,
+    open: &[usize; Narrow::WIDTH],
     sources: &[[u32; Narrow::WIDTH]; Narrow::WIDTH],
 ) -> Narrow {
+    let masks = open.map(|old| wide.get(old));
     let mut gathered = [0; Narrow::WIDTH];
     for source in sources.iter().rev() {
         for lane in 0..Narrow::WIDTH {

@@ -218,6 +218,20 @@ fn permutations() {
     });
 }
 
+/// Numbered variable by variable, these would pass for a permutation of eight values.
+#[test]
+fn scattered_values_are_no_permutation() {
+    check_all(20, |model, random| {
+        let vars: Vec<_> = (0..8)
+            .map(|_| model.int_var_from(some_values(random, 8, 32)))
+            .collect();
+        model.post(all_different(&vars));
+        for pair in vars.windows(2) {
+            model.post(random_rule(random, pair.to_vec(), 70));
+        }
+    });
+}
+
 /// Up to every lane, with fixed variables in between. Neighbours leave each other few values.
 /// The search takes the free Booleans first, and a chain of sixteen then just fits the narrow layout.
 #[test]
