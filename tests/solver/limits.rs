@@ -1,0 +1,85 @@
+use std::time::Duration;
+
+use ferz::{Cancel, Error, Kernel, Model, Options, Solver, Stop, all_different};
+
+use crate::random::pigeons;
+
+#[test]
+fn a_stopped_search_says_so() {
+    let (model, cancelled) = (pigeons(20), Cancel::new());
+    cancelled.cancel();
+    for (kernel, threads) in [
+        (Kernel::General, 1),
+        (Kernel::General, 2),
+        (Kernel::Packed, 1),
+        (Kernel::Packed, 2),
+    ] {
+        let options = Options::new().kernel(kernel).threads(threads);
+        for (options, stop) in [
+            (options.clone().time_limit(Duration::ZERO), Stop::TimeLimit),
+            (
+                options.clone().time_limit(Duration::from_millis(15)),
+                Stop::TimeLimit,
+            ),
+            (options.clone().failure_limit(500), Stop::FailureLimit),
+            (options.cancel(cancelled.clone()), Stop::Cancelled),
+        ] {
+            let solver = Solver::new(&model).options(options);
+            assert_eq!(
+                solver.count().unwrap().complete(),
+                Err(Error::Stopped(stop))
+            );
+            assert_eq!(
+                solver.solve().unwrap().complete(),
+                Err(Error::Stopped(stop))
+            );
+            let mut solutions = solver.solutions().unwrap();
+            assert_eq!((solutions.next(), solutions.stop()), (None, Some(stop)));
+        }
+    }
+}
+
+#[test]
+fn the_failure_limit_is_met_exactly() {
+    let outcome = Solver::new(&pigeons(20))
+        .options(Options::new().failure_limit(77))
+        .solve()
+        .unwrap();
+    assert_eq!(outcome.stats().failures, 77);
+}
+
+#[test]
+fn a_slow_fixpoint_is_stopped_and_not_taken_for_a_failure() {
+    let mut model = Model::new();
+    let (x, y) = (model.int_var(0..), model.int_var(0..));
+    model.post(x.lt(y));
+    model.post(y.lt(x));
+    let solver = Solver::new(&model).options(Options::new().time_limit(Duration::from_millis(10)));
+    assert_eq!(solver.solve().unwrap().stop(), Some(Stop::TimeLimit));
+    assert_eq!(solver.count().unwrap().stop(), Some(Stop::TimeLimit));
+}
+
+#[test]
+fn a_vast_listing_starts_at_once_and_can_be_dropped_or_cancelled() {
+    let mut model = Model::new();
+    let vars = model.int_vars(25, 0..25);
+    model.post(all_different(&vars));
+    for kernel in [Kernel::General, Kernel::Packed] {
+        let cancel = Cancel::new();
+        let solver = Solver::new(&model).options(
+            Options::new()
+                .kernel(kernel)
+                .threads(2)
+                .cancel(cancel.clone()),
+        );
+        assert_eq!(
+            solver.solutions().unwrap().next().unwrap().values(&vars),
+            Vec::from_iter(0..25)
+        );
+        let mut solutions = solver.solutions().unwrap();
+        solutions.nth(100);
+        cancel.cancel();
+        assert!(solutions.by_ref().count() < 10_000);
+        assert_eq!(solutions.stop(), Some(Stop::Cancelled));
+    }
+}

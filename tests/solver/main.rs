@@ -1,0 +1,7 @@
+//! The solver against brute force, through the public API, on models that are not puzzles.
+
+mod limits;
+mod mistakes;
+mod random;
+mod search;
+mod symmetry;
