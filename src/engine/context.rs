@@ -241,8 +241,8 @@ impl Context {
     }
 
     /// Intersects a word domain with a mask in its own layout.
-    #[inline]
-    fn keep_bits(&mut self, index: usize, mask: u64) -> Result<(), Fail> {
+    #[inline(always)]
+    pub(super) fn keep_bits(&mut self, index: usize, mask: u64) -> Result<(), Fail> {
         let domain = &self.slots[index].domain;
         let bits = domain.bits & mask;
         if bits == 0 {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::clauses::Clauses;
 use super::context::Context;
+use super::differences::Differences;
 use super::propagator::{Fail, Propagator, Status};
-use super::queue::{CLAUSES, Subscriber};
+use super::queue::{CLAUSES, DIFFERENCES, Subscriber};
 use super::var::Literal;
 use crate::budget::Budget;
 
@@ -30,6 +31,7 @@ pub(crate) struct Engine {
     pub(super) entries: Vec<Entry>,
     pub(super) scopes: Vec<u32>,
     pub(super) clauses: Clauses,
+    pub(super) differences: Differences,
     /// The propagator that failed, if the last propagation did.
     culprit: Option<u32>,
 }
@@ -42,6 +44,7 @@ impl Engine {
             entries: Vec::new(),
             scopes: Vec::new(),
             clauses: Clauses::default(),
+            differences: Differences::default(),
             culprit: None,
         }
     }
@@ -75,7 +78,9 @@ impl Engine {
         }: Subscriber,
     ) -> Result<u32, Fail> {
         let context = &mut self.context;
-        if id == CLAUSES {
+        if id == DIFFERENCES {
+            return Ok(4 + self.differences.notify(tag, context)?);
+        } else if id == CLAUSES {
             return Ok(4 + self.clauses.notify(tag, context)?);
         }
         let entry = &mut self.entries[id as usize];
@@ -106,6 +111,7 @@ impl Engine {
         match self.culprit {
             None => &[],
             Some(CLAUSES) => &self.clauses.conflict,
+            Some(DIFFERENCES) => &self.differences.conflict,
             Some(id) => {
                 let scope = &self.entries[id as usize].scope;
                 &self.scopes[scope.start as usize..scope.end as usize]
@@ -115,7 +121,9 @@ impl Engine {
 
     /// Whether every assignment from the current domains is known to be a solution.
     pub fn is_entailed(&self) -> bool {
-        self.context.queue.entailed() == self.entries.len() && self.clauses.is_empty()
+        self.context.queue.entailed() == self.entries.len()
+            && self.clauses.is_empty()
+            && self.differences.is_empty()
     }
 
     /// At the root, adds a clause that the search has proved. Needs `Setup::allow_nogoods`.

@@ -5,6 +5,7 @@
 
 mod clauses;
 mod context;
+mod differences;
 mod domains;
 mod fixpoint;
 mod holes;

@@ -6,7 +6,7 @@ use super::clauses::EVENT_OF_FORM;
 use super::context::{Context, Reversible};
 use super::fixpoint::{Engine, Entry};
 use super::propagator::{Event, Fail, Priority, Propagator};
-use super::queue::{CLAUSES, Subscriber, UNTAGGED};
+use super::queue::{CLAUSES, DIFFERENCES, Subscriber, UNTAGGED};
 use super::var::{IntVar, Literal};
 use crate::error::Error;
 use crate::named::named_enum;
@@ -120,6 +120,11 @@ impl Setup {
         })
     }
 
+    /// Requires `vars` to differ, at value strength, if the engine's own store can take them.
+    pub(crate) fn try_add_differences(&mut self, vars: &[IntVar]) -> bool {
+        self.engine.differences.add(vars, &self.engine.context)
+    }
+
     /// A new reversible number.
     pub fn reversible(&mut self, value: i64) -> Reversible {
         self.cells.push((value, 0));
@@ -143,8 +148,26 @@ impl Setup {
             return Err(error);
         }
         let Engine {
-            context, clauses, ..
+            context,
+            clauses,
+            differences,
+            ..
         } = &mut self.engine;
+        differences.link(context);
+        let for_differences = differences.vars().map(|tag| {
+            (
+                4 * tag + 3,
+                Subscriber {
+                    propagator: DIFFERENCES,
+                    tag,
+                },
+            )
+        });
+        for (list, subscriber) in for_differences.clone() {
+            if context.slots[list as usize / 4].domain.size == 1 {
+                context.queue.add_notice(subscriber);
+            }
+        }
         let for_clauses = (0..4 * self.clause_forms.len() as u32)
             .filter(|tag| self.clause_forms[*tag as usize / 4] >> (tag % 4) & 1 == 1)
             .map(|tag| {
@@ -157,7 +180,9 @@ impl Setup {
                     },
                 )
             });
-        let all = for_clauses.chain(self.subscriptions.iter().copied());
+        let all = for_differences
+            .chain(for_clauses)
+            .chain(self.subscriptions.iter().copied());
         let slots = &mut context.domains.slots;
         for (list, _) in all.clone() {
             slots[list as usize / 4].subscribers[list as usize % 4] += 1;

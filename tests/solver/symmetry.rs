@@ -96,7 +96,7 @@ fn symmetry_shortens_the_search() {
     let (model, ..) = ring(7, 5, 1);
     let nodes = |symmetry| {
         Solver::new(&model)
-            .options(Options::new().kernel(Kernel::General).symmetry(symmetry))
+            .options(Options::new().kernel(Kernel::Packed).symmetry(symmetry))
             .count()
             .unwrap()
             .stats()

@@ -14,7 +14,7 @@ struct ByValue {
 }
 
 pub(super) fn post(vars: &[IntVar], setup: &mut Setup) {
-    if vars.len() > 1 {
+    if vars.len() > 1 && !setup.try_add_differences(vars) {
         let propagator = ByValue {
             vars: vars.iter().copied().zip(0..).collect(),
             places: (0..vars.len() as u32).collect(),

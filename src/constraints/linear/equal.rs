@@ -10,7 +10,7 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
             .add(Equal { x, y, condition }, Priority::Fast)
             .on(Event::Domain, [x, y])
             .on_true(condition);
-    } else {
+    } else if condition.is_some() || !setup.try_add_differences(&[x, y]) {
         setup
             .add(NotEqual { x, y, condition }, Priority::Fast)
             .on(Event::Fixed, [x, y])
