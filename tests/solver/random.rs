@@ -109,6 +109,9 @@ impl Random {
 pub fn pigeons(holes: i64) -> Model {
     let mut model = Model::new();
     let pigeons = model.int_vars(holes as usize + 1, 0..holes);
+    // A bystander keeps a kernel from seeing at once that the variables outnumber the values.
+    let bystander = model.int_var(0..holes);
+    model.post(bystander.ne(pigeons[0]));
     for (at, x) in pigeons.iter().enumerate() {
         pigeons[..at].iter().for_each(|&y| model.post(x.ne(y)));
     }

@@ -202,7 +202,7 @@ fn restarts_neither_lose_the_only_solution_nor_invent_one() {
         let mut model = Model::new();
         let vars = model.int_vars(6, 0..4);
         let secret: Vec<i64> = (0..6)
-            .map(|at| (seed * 2_654_435_761 >> (2 * at)) % 4)
+            .map(|at| ((seed * 2_654_435_761) >> (2 * at)) % 4)
             .collect();
         let expected = secret.clone();
         model.post(predicate(&vars, move |v| v == secret));

@@ -137,7 +137,8 @@ mod tests {
     use crate::constraints::harness::{Case, Strength, check};
 
     type Test = fn(i128, i128) -> bool;
-    const COMPARISONS: [(fn(Sum, Sum) -> Relation, Test); 6] = [
+    type Compare = fn(Sum, Sum) -> Relation;
+    const COMPARISONS: [(Compare, Test); 6] = [
         (Sum::eq, |a, b| a == b),
         (Sum::ne, |a, b| a != b),
         (Sum::le, |a, b| a <= b),
