@@ -191,8 +191,9 @@ impl Model {
     /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.
     ///
     /// Other variables keep their values. Generators are enough: the solver composes them.
-    /// Counting uses symmetries to search less, so a false one can give a wrong count. It is
-    /// caught in small pairwise models; test others with [`Solver::verify_symmetries`].
+    /// Counting uses symmetries to search less, so a false one can give a wrong count. In a small
+    /// pairwise model, one that does not map clashing pairs to clashing pairs is refused.
+    /// Test others with [`Solver::verify_symmetries`].
     ///
     /// [`Solver::verify_symmetries`]: crate::Solver::verify_symmetries
     pub fn symmetry(

@@ -11,8 +11,8 @@ use crate::packed::Table;
 pub(super) type Pair = (usize, i64);
 
 /// The most pairs that symmetries may move, and the most images stored for a whole group.
-const MAX_PAIRS: i64 = 1 << 20;
-const MAX_IMAGES: usize = 1 << 23;
+const MAX_PAIRS: i64 = 1 << 16;
+const MAX_IMAGES: usize = 1 << 22;
 
 #[derive(Clone, Debug)]
 pub(super) struct Group {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{equal, propagators};
+use super::{bounds, pair};
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 
 /// `Σ terms` against `bound`. Coefficients are positive, and the variables are distinct and unfixed.
@@ -66,7 +66,11 @@ impl Form {
         let condition = match condition.map(|literal| setup.truth(literal)) {
             Some(Some(false)) => return Ok(()),
             Some(Some(true)) => None,
-            _ => condition,
+            // With every bound in one form, testing a condition is a branch that predicts well.
+            _ => condition.map(|literal| match literal.op {
+                Op::Le => Literal::new(-literal.var, Op::Ge, -literal.value),
+                _ => literal,
+            }),
         };
         if op == Op::Ge {
             self.terms.iter_mut().for_each(|term| term.1 = -term.1);
@@ -98,11 +102,11 @@ impl Form {
             [(_, var)] => {
                 return setup.add_clause(unless.into_iter().chain([Literal::new(var, op, bound)]));
             }
-            [(1, x), (1, y)] if op != Op::Le && bound.unsigned_abs() <= IntVar::LIMIT as u64 => {
-                equal::post(x, bound - y, op, condition, setup);
+            [(1, x), (1, y)] if bound.unsigned_abs() <= IntVar::LIMIT as u64 => {
+                pair::post(x, bound - y, op, condition, setup);
             }
-            _ if self.is_narrow => propagators::post::<i64>(&self, op, condition, setup),
-            _ => propagators::post::<i128>(&self, op, condition, setup),
+            _ if self.is_narrow => bounds::post::<i64>(&self, op, condition, setup),
+            _ => bounds::post::<i128>(&self, op, condition, setup),
         }
         Ok(())
     }

@@ -3,9 +3,9 @@
 //! A reified relation is two half-reified ones. Each half is put in a normal form when it is posted,
 //! and gets the cheapest propagator that serves it.
 
-mod equal;
+mod bounds;
 mod form;
-mod propagators;
+mod pair;
 mod sum;
 
 use smallvec::SmallVec;
@@ -217,6 +217,21 @@ mod tests {
                 },
             );
         }
+    }
+
+    #[test]
+    fn long_sums() {
+        check(Strength::Checked, |case| {
+            let vars: Vec<IntVar> = (0..7).map(|at| case.var_in(0..=1 + at / 6)).collect();
+            let factors: Vec<i64> = vars.iter().map(|_| case.int(-2..=3)).collect();
+            let left: Sum = vars.iter().zip(&factors).map(|(&var, &a)| a * var).sum();
+            let (right, (compare, test)) =
+                (case.int(-1..=4), COMPARISONS[case.int(0..=5) as usize]);
+            let sum = move |v: &[i64]| v.iter().zip(&factors).map(|(v, a)| v * a).sum::<i64>();
+            case.post(compare(left, right.into()), &vars, move |v| {
+                test(sum(v).into(), right.into())
+            });
+        });
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! `x = y` and `x ≠ y` on two views, at domain strength, each under an optional condition.
+//! `x = y`, `x ≠ y` and `x ≤ y` on two views, at domain strength, each under an optional condition.
 
 use crate::engine::{
     Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Setup, Status,
@@ -9,6 +9,11 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
         setup
             .add(Equal { x, y, condition }, Priority::Fast)
             .on(Event::Domain, [x, y])
+            .on_true(condition);
+    } else if op == Op::Le {
+        setup
+            .add(LessEqual { x, y, condition }, Priority::Fast)
+            .on(Event::Min, [x, -y])
             .on_true(condition);
     } else if condition.is_some() || !setup.try_add_differences(&[x, y]) {
         setup
@@ -75,5 +80,31 @@ impl Propagator for NotEqual {
             (None, _) => return Ok(Status::Fixpoint),
         }
         Ok(Status::Entailed)
+    }
+}
+
+struct LessEqual {
+    x: IntVar,
+    y: IntVar,
+    condition: Option<Literal>,
+}
+
+impl Propagator for LessEqual {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let Self { x, y, condition } = *self;
+        match required(condition, context) {
+            Some(false) => return Ok(Status::Entailed),
+            None if context.min(x) > context.max(y) => return refute(condition, context),
+            None => {}
+            Some(true) => {
+                context.set_min(y, context.min(x))?;
+                context.set_max(x, context.max(y))?;
+            }
+        }
+        Ok(if context.max(x) <= context.min(y) {
+            Status::Entailed
+        } else {
+            Status::Fixpoint
+        })
     }
 }

@@ -1,0 +1,282 @@
+//! Bounds reasoning on a sum, in `i64` where that is known to fit and in `i128` otherwise.
+
+use std::ops::{Add, Div, Mul, Rem, Sub};
+
+use super::form::Form;
+use super::pair::{refute, required};
+use crate::engine::{
+    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reversible, Setup,
+    Status,
+};
+
+pub(super) trait Number:
+    Copy
+    + Ord
+    + Send
+    + 'static
+    + From<i64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
+{
+    /// Converts a number that the form has shown to fit.
+    fn fit(number: i128) -> Self;
+    /// Converts a number that is known to lie within a domain's span, or a narrow form's reach.
+    fn narrow(self) -> i64;
+}
+
+impl Number for i64 {
+    fn fit(number: i128) -> Self {
+        number as i64
+    }
+
+    fn narrow(self) -> i64 {
+        self
+    }
+}
+
+impl Number for i128 {
+    fn fit(number: i128) -> Self {
+        number
+    }
+
+    fn narrow(self) -> i64 {
+        self as i64
+    }
+}
+
+type Term<N> = (N, IntVar);
+
+pub(super) fn post<N: Number>(form: &Form, op: Op, condition: Option<Literal>, setup: &mut Setup) {
+    let terms = form.terms.iter().map(|&(a, var)| (N::fit(a), var));
+    let test = Test {
+        bound: N::fit(form.bound),
+        op,
+        condition,
+    };
+    let term = |at: usize| (N::fit(form.terms[at].0), form.terms[at].1);
+    let mut watches = match form.terms.len() {
+        2 => setup.add(
+            Short {
+                terms: [0, 1].map(term),
+                test,
+            },
+            Priority::Fast,
+        ),
+        3 => setup.add(
+            Short {
+                terms: [0, 1, 2].map(term),
+                test,
+            },
+            Priority::Fast,
+        ),
+        len if len < 6 || !form.is_narrow => setup.add(
+            Short {
+                terms: terms.collect::<Box<_>>(),
+                test,
+            },
+            Priority::Medium,
+        ),
+        len => {
+            let (open, fixed_sum) = (setup.reversible(len as i64), setup.reversible(0));
+            setup.add(
+                Long {
+                    terms: terms.collect(),
+                    open,
+                    fixed_sum,
+                    test,
+                },
+                Priority::Medium,
+            )
+        }
+    };
+    let event = match op {
+        Op::Eq => Event::Bounds,
+        Op::Ne => Event::Fixed,
+        _ => Event::Min,
+    };
+    watches
+        .on(event, form.terms.iter().map(|term| term.1))
+        .on_true(condition);
+}
+
+/// A sum whose terms are read afresh at each run. In an array, the loops over them unroll.
+struct Short<N, T> {
+    terms: T,
+    test: Test<N>,
+}
+
+impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let Some(is_required) = self.test.applies(context) else {
+            return Ok(Status::Entailed);
+        };
+        let mut range = Range::new(N::from(0));
+        self.terms
+            .as_ref()
+            .iter()
+            .for_each(|&term| _ = range.add(term, context));
+        self.test
+            .prune(self.terms.as_ref(), range, is_required, context)
+    }
+}
+
+/// A sum that moves its fixed terms past the first `open`, and keeps their total.
+struct Long<N> {
+    terms: Box<[Term<N>]>,
+    open: Reversible,
+    fixed_sum: Reversible,
+    test: Test<N>,
+}
+
+impl<N: Number> Propagator for Long<N> {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let Some(is_required) = self.test.applies(context) else {
+            return Ok(Status::Entailed);
+        };
+        let mut fixed_sum = N::from(context.get(self.fixed_sum));
+        let mut range = Range::new(fixed_sum);
+        let terms = &mut self.terms[..context.get(self.open) as usize];
+        let mut open = 0;
+        for at in 0..terms.len() {
+            let (low, is_fixed) = range.add(terms[at], context);
+            terms.swap(at, open);
+            open += usize::from(!is_fixed);
+            fixed_sum = fixed_sum + low * N::from(is_fixed.into());
+        }
+        if open < terms.len() {
+            context.set(self.open, open as i64);
+            context.set(self.fixed_sum, fixed_sum.narrow());
+        }
+        self.test.prune(&terms[..open], range, is_required, context)
+    }
+}
+
+/// The least that a sum can be, how much more it can be, and the most that one term can add.
+#[derive(Clone, Copy)]
+struct Range<N> {
+    min: N,
+    spread: N,
+    widest: N,
+}
+
+impl<N: Number> Range<N> {
+    fn new(constant: N) -> Self {
+        Self {
+            min: constant,
+            spread: N::from(0),
+            widest: N::from(0),
+        }
+    }
+
+    /// Returns the term's minimum, and whether it is fixed.
+    #[inline(always)]
+    fn add(&mut self, (a, var): Term<N>, domains: &Domains) -> (N, bool) {
+        let (min, max) = (domains.min(var), domains.max(var));
+        let (low, width) = (a * N::from(min), a * N::from(max - min));
+        *self = Self {
+            min: self.min + low,
+            spread: self.spread + width,
+            widest: self.widest.max(width),
+        };
+        (low, min == max)
+    }
+}
+
+/// What is asked of the sum.
+struct Test<N> {
+    bound: N,
+    op: Op,
+    condition: Option<Literal>,
+}
+
+impl<N: Number> Test<N> {
+    /// `None` if the condition is false, or else whether it is true yet.
+    #[inline]
+    fn applies(&self, domains: &Domains) -> Option<bool> {
+        required(self.condition, domains).map_or(Some(false), |is| is.then_some(true))
+    }
+
+    #[inline(always)]
+    fn prune(
+        &self,
+        terms: &[Term<N>],
+        range: Range<N>,
+        is_required: bool,
+        context: &mut Context,
+    ) -> Result<Status, Fail> {
+        let (
+            zero,
+            Range {
+                min,
+                spread,
+                widest,
+            },
+        ) = (N::from(0), range);
+        // How far the sum's minimum is below the bound, and its maximum above it.
+        let below = self.bound - min;
+        let above = spread - below;
+        let is_out = below < zero || above < zero;
+        let (is_false, is_true) = match self.op {
+            Op::Eq => (is_out, spread == zero),
+            Op::Ne => (below == zero && spread == zero, is_out),
+            _ => (below < zero, above <= zero),
+        };
+        match self.op {
+            _ if is_false => refute(self.condition, context),
+            _ if is_true => Ok(Status::Entailed),
+            _ if !is_required => Ok(Status::Fixpoint),
+            Op::Ne if widest == spread => remove_last(terms, below, context),
+            Op::Eq if widest > below.min(above) => cap(terms, below, above, context),
+            Op::Le if widest > below => {
+                cap(terms, below, widest, context).map(|_| Status::Fixpoint)
+            }
+            _ => Ok(Status::Fixpoint),
+        }
+    }
+}
+
+/// Keeps each term within `rise` of its minimum, and within `fall` of its maximum. An equation is
+/// then at its fixpoint, unless rounding or a hole took a bound further than was asked.
+#[inline(always)]
+fn cap<N: Number>(
+    terms: &[Term<N>],
+    rise: N,
+    fall: N,
+    context: &mut Context,
+) -> Result<Status, Fail> {
+    let mut is_exact = true;
+    for &(a, var) in terms {
+        let (min, max) = (context.min(var), context.max(var));
+        let width = a * N::from(max - min);
+        let steps = |slack: N| if a == N::from(1) { slack } else { slack / a }.narrow();
+        if width > rise {
+            context.set_max(var, min + steps(rise))?;
+            is_exact &= a * N::from(context.max(var) - min) == rise;
+        }
+        if width > fall {
+            context.set_min(var, max - steps(fall))?;
+            is_exact &= a * N::from(max - context.min(var)) == fall;
+        }
+    }
+    Ok(if is_exact {
+        Status::Fixpoint
+    } else {
+        Status::Again
+    })
+}
+
+/// With one variable unfixed, removes the value that is `slack` above the sum's minimum.
+fn remove_last<N: Number>(
+    terms: &[Term<N>],
+    slack: N,
+    context: &mut Context,
+) -> Result<Status, Fail> {
+    let last = terms.iter().find(|term| !context.is_fixed(term.1));
+    if let Some(&(a, var)) = last.filter(|term| slack % term.0 == N::from(0)) {
+        context.remove(var, context.min(var) + (slack / a).narrow())?;
+    }
+    Ok(Status::Entailed)
+}
