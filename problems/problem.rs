@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::fmt;
 
-use ferz::{Literal, Model, Options, Outcome, Solution};
+use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 
 use super::input::{InputError, Lines};
 
@@ -69,6 +69,22 @@ pub(crate) type Instances = Box<dyn Iterator<Item = Result<Located, InputError>>
 /// Why an instance cannot be answered.
 pub(crate) type Refusal = Box<dyn Error + Send + Sync>;
 
+/// Why an optimisation is not counted.
+pub(crate) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
+    there are; `solve` finds it, and `solve --all` lists the improvements on the way";
+
+const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
+const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
+
+/// How a listing that was not stopped has ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct End {
+    /// The solutions printed.
+    pub(crate) count: u64,
+    /// Whether it is proved that there is no other, or no better one.
+    pub(crate) is_exhausted: bool,
+}
+
 /// A family of instances, with a name on the command line.
 pub(crate) trait Problem: Sync {
     fn name(&self) -> &'static str;
@@ -76,18 +92,31 @@ pub(crate) trait Problem: Sync {
     /// One line for `ferz problems`.
     fn summary(&self) -> &'static str;
 
+    /// Why `verb` makes no sense here, if it does not. An optimisation adds [`NOT_COUNTED`].
+    fn declines(&self, verb: Verb) -> Option<&'static str> {
+        match verb {
+            Verb::Solve | Verb::Count => None,
+            Verb::Check => Some(NOT_CHECKED),
+            Verb::Repair => Some(NOT_REPAIRED),
+        }
+    }
+
     /// What `verb` takes as an instance, such as "a size, or a file of boards".
     fn expects(&self, verb: Verb) -> &'static str;
 
     /// The formats that `verb` has besides `text`, `json` and `jsonl`.
-    fn own_formats(&self, verb: Verb) -> &'static [&'static str];
+    fn own_formats(&self, _verb: Verb) -> &'static [&'static str] {
+        &[]
+    }
 
     /// The instance that `argument` spells out, or `None` if it is to be taken as a file's name.
     fn parse(
         &self,
-        argument: &str,
-        question: Question,
-    ) -> Option<Result<Box<dyn Instance>, InputError>>;
+        _argument: &str,
+        _question: Question,
+    ) -> Option<Result<Box<dyn Instance>, InputError>> {
+        None
+    }
 
     fn read(&self, lines: Lines, question: Question) -> Instances;
 
@@ -101,36 +130,69 @@ pub(crate) trait Problem: Sync {
 pub(crate) trait Instance: Send {
     fn model(&self) -> &Model;
 
-    fn assumptions(&self) -> Vec<Literal>;
+    fn assumptions(&self) -> Vec<Literal> {
+        Vec::new()
+    }
+
+    /// What the model minimises or maximises, as its value is to be printed.
+    fn objective(&self) -> Option<IntVar> {
+        None
+    }
 
     /// Roughly the bytes that this instance holds, which bounds how far reading runs ahead.
     fn footprint(&self) -> usize;
 
     /// What stands between two answers, or two solutions.
-    fn separator(&self, format: Format) -> &'static str;
+    fn separator(&self, format: Format) -> &'static str {
+        if format == Format::Text { "\n" } else { "" }
+    }
 
-    /// Appends whole lines; for the JSON formats, one value without a line break.
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>);
+    /// What starts a line of `text` that is not part of a solution.
+    fn comment_mark(&self) -> char {
+        '#'
+    }
 
-    /// Appends what follows the last of `count` solutions. Not called for a stopped search, nor for
-    /// `json`, whose array the verb closes.
-    fn write_end(&self, count: u64, format: Format, out: &mut Vec<u8>);
+    /// Whether `jsonl` prints `null` if there is no solution, as opposed to nothing.
+    fn writes_null(&self) -> bool {
+        true
+    }
+
+    /// Appends whole lines; for the JSON formats, one value without a line break. In an optimisation
+    /// that value is an object with some field, ahead of which the verb puts `objective` and `optimal`.
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal>;
+
+    /// Appends what follows the last solution. Not called for a stopped search, nor for the JSON
+    /// formats, which the verb closes.
+    fn write_end(&self, end: End, format: Format, out: &mut Vec<u8>) {
+        if format == Format::Text && end.count == 0 && end.is_exhausted {
+            write_line(out, "# no solution");
+        }
+    }
 
     /// Appends the findings, and says whether the instance passed.
     fn check(
         &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal>;
+        _options: Options,
+        _format: Format,
+        _out: &mut Vec<u8>,
+    ) -> Result<Outcome<bool>, Refusal> {
+        Err(NOT_CHECKED.into())
+    }
 
     /// Appends the nearest solution, or that there is none.
     fn repair(
         &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<()>, Refusal>;
+        _options: Options,
+        _format: Format,
+        _out: &mut Vec<u8>,
+    ) -> Result<Outcome<()>, Refusal> {
+        Err(NOT_REPAIRED.into())
+    }
 }
 
 /// Appends a line to a buffer, which cannot fail.

@@ -6,7 +6,7 @@ use ferz::{Literal, Model, Options, Outcome, Solution};
 
 use super::super::input::{InputError, Lines};
 use super::super::problem::{
-    Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+    End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
 use super::print::{self, COLUMNS, LISTING, VERDICT};
 use super::{Board, Check, MAX_SEARCHED, Queens, read};
@@ -21,6 +21,10 @@ impl Problem for QueensProblem {
 
     fn summary(&self) -> &'static str {
         "place N queens on an N by N board so that none attacks another"
+    }
+
+    fn declines(&self, _verb: Verb) -> Option<&'static str> {
+        None
     }
 
     fn expects(&self, verb: Verb) -> &'static str {
@@ -118,12 +122,22 @@ impl Instance for Posed {
         }
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) {
-        let columns = self.queens.placement(solution);
-        print::solution(self.board.size(), columns, format, out);
+    fn writes_null(&self) -> bool {
+        false
     }
 
-    fn write_end(&self, count: u64, format: Format, out: &mut Vec<u8>) {
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let columns = self.queens.placement(solution);
+        print::solution(self.board.size(), columns, format, out);
+        Ok(())
+    }
+
+    fn write_end(&self, End { count, .. }: End, format: Format, out: &mut Vec<u8>) {
         let size = self.board.size();
         match format {
             Format::Own(LISTING) => write_line(

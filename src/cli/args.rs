@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::ending::Ending;
 use crate::problems::problem::{Format, Problem, Question, Verb};
-use crate::{Kernel, Options, Restarts, ValueOrder, VarOrder, problems};
+use crate::{Consistency, Kernel, Options, Restarts, ValueOrder, VarOrder, problems};
 
 const MAX_THREADS: u16 = 1024;
 
@@ -24,12 +24,12 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find a solution, or list them; a partly filled board is completed
+    /// Find a solution or the best one, or list them; a partly filled board is completed
     #[command(after_help = "Example:\n  ferz solve queens 8 --all --format columns")]
     Solve {
         #[command(flatten)]
         job: Job,
-        /// List every solution
+        /// List every solution; when optimising, each that improves on the last
         #[arg(long)]
         all: bool,
         /// List at most K solutions
@@ -97,6 +97,13 @@ struct Search {
     #[arg(long, value_name = "H", help_heading = "Search")]
     #[arg(value_parser = one_of(ValueOrder::ALL, |order| order.name()))]
     value_order: Option<ValueOrder>,
+    /// Ignore the model's own search, and let the solver choose
+    #[arg(long, help_heading = "Search")]
+    free_search: bool,
+    /// How strongly every all-different prunes [default: as the model says]
+    #[arg(long, value_name = "C", help_heading = "Search")]
+    #[arg(value_parser = one_of(Consistency::ALL, |strength| strength.name()))]
+    all_different: Option<Consistency>,
     /// When to start the search for a solution again
     #[arg(long, value_name = "R", help_heading = "Search")]
     #[arg(value_parser = one_of(Restarts::ALL, |policy| policy.name()))]
@@ -172,6 +179,10 @@ impl Arguments {
             Command::Repair { job, .. } => (Verb::Repair, job, None, false),
             Command::Problems => return Ok(None),
         };
+        if let Some(why) = job.problem.declines(verb) {
+            let (verb, name) = (verb.name(), job.problem.name());
+            return Err(Ending::Failed(format!("cannot {verb} {name}: {why}")));
+        }
         let format = job.format(verb)?;
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Some(Request {
@@ -206,6 +217,7 @@ impl Search {
     fn options(&self) -> Options {
         let mut options = Options::new()
             .kernel(self.kernel)
+            .free_search(self.free_search)
             .symmetry(!self.no_symmetry);
         if let Some(order) = self.var_order {
             options = options.var_order(order);
@@ -215,6 +227,9 @@ impl Search {
         }
         if let Some(restarts) = self.restarts {
             options = options.restarts(restarts);
+        }
+        if let Some(strength) = self.all_different {
+            options = options.all_different(strength);
         }
         if let Some(seed) = self.seed {
             options = options.seed(seed);

@@ -8,6 +8,7 @@ mod backlog;
 mod ending;
 mod input;
 mod output;
+mod solve;
 mod verbs;
 mod watch;
 mod workers;
@@ -71,7 +72,10 @@ fn list_problems() -> io::Result<()> {
     let mut out = io::stdout().lock();
     for &problem in problems::ALL {
         writeln!(out, "{}: {}", problem.name(), problem.summary())?;
-        for verb in Verb::ALL {
+        for verb in Verb::ALL
+            .into_iter()
+            .filter(|&verb| problem.declines(verb).is_none())
+        {
             let (name, expects) = (verb.name(), problem.expects(verb));
             let formats = args::format_names(problem, verb);
             writeln!(out, "  {name:<6}  {expects}; formats: {formats}")?;

@@ -6,6 +6,7 @@
 
 use std::io::{self, Write};
 use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -23,11 +24,15 @@ const FULL: usize = 1 << 18;
 /// work looks at the clock, and the time limit is promised to within 100 ms.
 const GRACE_TICKS: u32 = 5;
 
+/// The same for a worker that holds a solution, which is worth more than the promise.
+const HOLDING_TICKS: u32 = 90;
+
 /// The output of one batch, on its way from a worker to the printer.
 #[derive(Default)]
 pub(super) struct Spool {
     contents: Mutex<Contents>,
     changed: Condvar,
+    is_holding: AtomicBool,
 }
 
 #[derive(Default)]
@@ -51,6 +56,11 @@ impl Spool {
             let is_full = |contents: &mut Contents| contents.bytes.len() >= FULL;
             drop(self.changed.wait_while(contents, is_full));
         }
+    }
+
+    /// Says whether the worker has found a solution that it has yet to write.
+    pub(super) fn hold(&self, is_holding: bool) {
+        self.is_holding.store(is_holding, Ordering::Relaxed);
     }
 
     pub(super) fn note(&self, line: String) {
@@ -124,7 +134,11 @@ fn print_spool(
         }
         if let Some(cause) = watch.cause() {
             silent_ticks += 1;
-            if silent_ticks > GRACE_TICKS {
+            let patience = match spool.is_holding.load(Ordering::Relaxed) {
+                true => HOLDING_TICKS,
+                false => GRACE_TICKS,
+            };
+            if silent_ticks > patience {
                 return Err(Ending::Stopped(cause));
             }
         }

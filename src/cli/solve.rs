@@ -1,0 +1,176 @@
+//! `solve`: one solution, a listing, or the best one and whether it is proved.
+
+use std::fmt::Display;
+
+use super::ending::{Ending, Tally};
+use super::verbs::Task;
+use crate::Solution;
+use crate::problems::problem::{End, Format, write_line};
+
+pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let mut printer = Printer {
+        task,
+        count: 0,
+        text: Vec::new(),
+    };
+    let searched = match task.request.listing {
+        None if task.instance.objective().is_none() => printer.any(tally),
+        _ => printer.list(tally),
+    };
+    match searched {
+        Ok(is_exhausted) => printer.close(is_exhausted),
+        Err(Ending::Stopped(_)) => printer.mark_partial(),
+        Err(_) => {}
+    }
+    task.spool.hold(false);
+    searched.map(drop)
+}
+
+struct Printer<'a> {
+    task: &'a Task<'a>,
+    /// The solutions printed.
+    count: u64,
+    /// Room for one solution.
+    text: Vec<u8>,
+}
+
+impl Printer<'_> {
+    /// Prints any one solution. Like [`Self::list`], it answers whether the search was exhausted.
+    fn any(&mut self, tally: &mut Tally) -> Result<bool, Ending> {
+        let task = self.task;
+        let outcome = task.solver().solve().map_err(|error| task.refuse(error))?;
+        if let Some(solution) = outcome.so_far() {
+            task.spool.hold(true);
+            self.print(solution, false)?;
+        }
+        task.account(outcome.stop(), outcome.stats(), tally)?;
+        Ok(self.count == 0)
+    }
+
+    /// Prints the solutions that were asked for, or else the last.
+    fn list(&mut self, tally: &mut Tally) -> Result<bool, Ending> {
+        let task = self.task;
+        let listing = task.request.listing;
+        // JSON says of each solution whether it is optimal, which only the search after it tells.
+        let lags = listing.is_none() || (task.instance.objective().is_some() && self.is_json());
+        let solver = task.solver();
+        let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
+        let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
+        while wanted > 0
+            && let Some(solution) = solutions.next()
+        {
+            wanted -= 1;
+            task.spool.hold(true);
+            let due = match lags {
+                true => last.replace(solution).filter(|_| listing.is_some()),
+                false => Some(solution),
+            };
+            if let Some(solution) = due {
+                self.print(&solution, false)?;
+            }
+            task.spool.hold(lags);
+        }
+        // Threads search ahead, and may have been stopped after all that was asked for.
+        let stop = solutions.stop().filter(|_| wanted > 0);
+        let is_exhausted = wanted > 0 && stop.is_none();
+        if let Some(solution) = last {
+            self.print(&solution, is_exhausted)?;
+        }
+        task.account(stop, &solutions.stats(), tally)?;
+        Ok(is_exhausted)
+    }
+
+    fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
+        let (task, format) = (self.task, self.task.format());
+        self.text.clear();
+        let written = task
+            .instance
+            .write_solution(solution, format, &mut self.text);
+        written.map_err(|why| task.refuse(why))?;
+        let objective = task.instance.objective().map(|var| solution.value(var));
+        task.spool.write(|out| {
+            match (format, self.count) {
+                (Format::Json, 0) => out.push(b'['),
+                (Format::Json, _) => out.extend_from_slice(b",\n "),
+                _ => task.separate(self.count, out),
+            }
+            let mut text = &self.text[..];
+            match objective {
+                Some(value) if self.is_json() => {
+                    out.extend(format!(r#"{{"objective":{value},"optimal":{is_optimal},"#).bytes());
+                    text = &text[1..];
+                }
+                Some(value) => self.remark(format_args!("objective: {value}"), out),
+                None => {}
+            }
+            out.extend_from_slice(text);
+            if format == Format::Jsonl {
+                out.push(b'\n');
+            }
+        });
+        self.count += 1;
+        Ok(())
+    }
+
+    fn close(&self, is_exhausted: bool) {
+        let (task, count) = (self.task, self.count);
+        let mut end = Vec::new();
+        if count > 0 && task.instance.objective().is_some() {
+            let proof = if is_exhausted { "proved" } else { "not proved" };
+            self.remark(format_args!("{proof} optimal"), &mut end);
+        }
+        match task.format() {
+            Format::Json => write_line(&mut end, if count == 0 { "[]" } else { "]" }),
+            Format::Jsonl if count == 0 && task.instance.writes_null() => {
+                write_line(&mut end, "null");
+            }
+            Format::Jsonl => {}
+            format => {
+                let ended = End {
+                    count,
+                    is_exhausted,
+                };
+                task.instance.write_end(ended, format, &mut end);
+            }
+        }
+        if count > 0 {
+            task.spool.write(|out| out.append(&mut end));
+        } else if end.is_empty() {
+            task.spool.note(task.locate("no solution"));
+        } else {
+            task.print(&end);
+        }
+    }
+
+    /// A JSON listing is left open, so that no parser takes it for the whole answer. The best
+    /// solution so far needs no such mark, since it says that it is not known to be optimal.
+    fn mark_partial(&self) {
+        let (task, count) = (self.task, self.count);
+        let has_best = count > 0 && task.instance.objective().is_some();
+        task.spool.write(|out| match task.format() {
+            Format::Text => {
+                task.separate(count, out);
+                self.remark("partial: the search was stopped", out);
+            }
+            Format::Json if has_best => write_line(out, ']'),
+            Format::Json if count > 0 => out.push(b'\n'),
+            _ => {}
+        });
+        task.spool.note(match has_best {
+            true => task.locate("the best solution so far is not proved optimal"),
+            false => task.locate(format_args!("partial listing: {count} solution(s) so far")),
+        });
+    }
+
+    /// Appends a comment line, in the one format that has them.
+    fn remark(&self, remark: impl Display, out: &mut Vec<u8>) {
+        if self.task.format() == Format::Text {
+            let mark = self.task.instance.comment_mark();
+            write_line(out, format_args!("{mark} {remark}"));
+        }
+    }
+
+    fn is_json(&self) -> bool {
+        matches!(self.task.format(), Format::Json | Format::Jsonl)
+    }
+}
