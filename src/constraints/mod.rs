@@ -7,12 +7,18 @@ mod clause;
 pub(crate) mod harness;
 mod linear;
 mod predicate;
+mod regular;
+mod scheduling;
+mod table;
 
 pub use all_different::{AllDifferent, all_different};
 pub use at_least::at_least;
 pub use clause::clause;
 pub use linear::{Operand, Relation, Sum};
 pub use predicate::predicate;
+pub use regular::regular;
+pub use scheduling::{cumulative, disjunctive};
+pub use table::table;
 
 use crate::engine::IntVar;
 

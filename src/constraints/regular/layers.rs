@@ -1,0 +1,225 @@
+//! Pesant's layered graph, of which only the states are stored: a reversible bitset for each layer.
+//!
+//! A change to a variable revises the step between two layers, and spreads while layers shrink.
+
+use super::{Regular, distinct};
+use crate::constraints::table::restrict;
+use crate::engine::{
+    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+};
+
+/// Transitions that one rotation takes from a word of states to another, on any of some symbols.
+#[derive(Clone, Copy)]
+struct Move {
+    from: u64,
+    symbols: u64,
+    to_word: u32,
+    symbol_word: u32,
+    rotation: u32,
+}
+
+/// Merges the moves that agree on `key`.
+fn merged<K: Ord>(mut moves: Vec<Move>, key: impl Fn(&Move) -> K) -> Vec<Move> {
+    moves.sort_unstable_by_key(&key);
+    moves.dedup_by(|next, kept| {
+        let same = key(next) == key(kept);
+        if same {
+            kept.from |= next.from;
+            kept.symbols |= next.symbols;
+        }
+        same
+    });
+    moves
+}
+
+struct Step {
+    var: IntVar,
+    /// The variable's size when the step was last revised.
+    size: Reversible,
+    is_dirty: bool,
+}
+
+struct Layers {
+    steps: Vec<Step>,
+    /// One bitset for each layer, end to end.
+    states: Vec<Reversible>,
+    /// The value of each symbol. If they fit a word, they have no gaps.
+    values: Vec<i64>,
+    fits_word: bool,
+    /// The same transitions twice. A chain-like automaton has few moves for a whole word of states;
+    /// in others it is quicker to visit the states that are left.
+    by_word: Vec<Vec<Move>>,
+    by_state: Vec<Vec<Move>>,
+    /// The steps to revise forwards, and then backwards.
+    dirty: Vec<usize>,
+    behind: Vec<usize>,
+    /// Scratch bitsets: states reached, symbols in the domain, symbols used.
+    reached: Vec<u64>,
+    present: Vec<u64>,
+    used: Vec<u64>,
+}
+
+pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
+    let Regular { vars, accepts, .. } = regular;
+    let low = vars.iter().map(|&var| setup.min(var)).min().unwrap_or(0);
+    let high = vars.iter().map(|&var| setup.max(var)).max().unwrap_or(0);
+    let transitions = (regular.transitions.iter()).filter(|t| (low..=high).contains(&t.1));
+    let mut values = distinct(transitions.clone().map(|t| t.1));
+    (vars.iter()).try_for_each(|&var| restrict(setup, var, &values))?;
+    let (first, last) = (values[0], values[values.len() - 1]);
+    let fits_word = last - first < 64;
+    if fits_word {
+        values = (first..=last).collect();
+    }
+    let mut by_state = vec![Vec::new(); accepts.len()];
+    for &(from, value, to) in transitions {
+        let symbol = values.partition_point(|&other| other < value);
+        by_state[from].push(Move {
+            from: 1 << (from % 64),
+            symbols: 1 << (symbol % 64),
+            to_word: (to / 64) as u32,
+            symbol_word: (symbol / 64) as u32,
+            rotation: (to.wrapping_sub(from) % 64) as u32,
+        });
+    }
+    let route = |m: &Move| (m.to_word, m.rotation, m.symbol_word);
+    let by_state: Vec<_> = by_state.into_iter().map(|m| merged(m, route)).collect();
+    let by_word: Vec<_> = (by_state.chunks(64))
+        .map(|moves| merged(moves.concat(), |m| (route(m), m.symbols)))
+        .collect();
+    let mut states = Vec::with_capacity((vars.len() + 1) * by_word.len());
+    for layer in 0..=vars.len() {
+        for (word, accepts) in accepts.chunks(64).enumerate() {
+            states.push(setup.reversible(match layer {
+                0 => i64::from(regular.start / 64 == word) << (regular.start % 64),
+                _ if layer < vars.len() => (u64::MAX >> (64 - accepts.len())) as i64,
+                _ => (accepts.iter().rev()).fold(0, |bits, &bit| bits << 1 | i64::from(bit)),
+            }));
+        }
+    }
+    let step = |&var| Step {
+        var,
+        size: setup.reversible(0),
+        is_dirty: true,
+    };
+    let layers = Layers {
+        steps: vars.iter().map(step).collect(),
+        states,
+        dirty: (0..vars.len()).collect(),
+        behind: Vec::new(),
+        reached: vec![0; by_word.len()],
+        present: vec![0; values.len().div_ceil(64)],
+        used: vec![0; values.len().div_ceil(64)],
+        values,
+        fits_word,
+        by_word,
+        by_state,
+    };
+    (setup.add(layers, Priority::Medium)).tagged(Event::Domain, vars);
+    Ok(())
+}
+
+/// Intersects a reversible word with `bits`, and answers whether it shrank.
+#[inline]
+fn shrink(context: &mut Context, cell: Reversible, bits: u64) -> bool {
+    let old = context.get(cell);
+    let shrinks = old & bits as i64 != old;
+    if shrinks {
+        context.set(cell, old & bits as i64);
+    }
+    shrinks
+}
+
+impl Layers {
+    /// Keeps the states and values that a transition of this step uses.
+    /// Answers whether the layer before it shrank, and whether the one after it did.
+    #[inline]
+    fn revise(&mut self, step: usize, context: &mut Context) -> Result<(bool, bool), Fail> {
+        let Step { var, size, .. } = self.steps[step];
+        if self.fits_word {
+            (self.present[0], self.used[0]) = (context.word(var, self.values[0]), 0);
+        } else {
+            self.present.fill(0);
+            self.used.fill(0);
+            for value in context.values(var) {
+                let symbol = self.values.partition_point(|&other| other < value);
+                self.present[symbol / 64] |= 1 << (symbol % 64);
+            }
+        }
+        let words = self.by_word.len();
+        let (before, after) = self.states[step * words..][..2 * words].split_at(words);
+        let mut shrank = (false, false);
+        for (word, (&cell, moves)) in before.iter().zip(&self.by_word).enumerate() {
+            let (live, mut kept) = (context.get(cell) as u64, 0);
+            let mut follow = |m: &Move| {
+                let symbols = m.symbols & self.present[m.symbol_word as usize];
+                let from = if symbols == 0 { 0 } else { m.from & live };
+                let to =
+                    from.rotate_left(m.rotation) & context.get(after[m.to_word as usize]) as u64;
+                kept |= to.rotate_right(m.rotation);
+                self.reached[m.to_word as usize] |= to;
+                self.used[m.symbol_word as usize] |= if to == 0 { 0 } else { symbols };
+            };
+            if moves.len() <= 4 * live.count_ones() as usize {
+                moves.iter().for_each(follow);
+            } else {
+                let mut rest = live;
+                while rest != 0 {
+                    let state = 64 * word + rest.trailing_zeros() as usize;
+                    self.by_state[state].iter().for_each(&mut follow);
+                    rest &= rest - 1;
+                }
+            }
+            shrank.0 |= shrink(context, cell, kept);
+        }
+        for (&cell, reached) in after.iter().zip(&mut self.reached) {
+            shrank.1 |= shrink(context, cell, std::mem::take(reached));
+        }
+        if !self.fits_word {
+            context.retain(var, |_, value| {
+                let symbol = self.values.partition_point(|&other| other < value);
+                self.used[symbol / 64] >> (symbol % 64) & 1 == 1
+            })?;
+        } else if self.used[0] != self.present[0] {
+            context.keep_word(var, self.values[0], self.used[0])?;
+        }
+        if context.get(size) != context.size(var) as i64 {
+            context.set(size, context.size(var) as i64);
+        }
+        Ok(shrank)
+    }
+}
+
+impl Propagator for Layers {
+    fn notify(&mut self, tag: usize, context: &mut Context) -> Result<bool, Fail> {
+        let step = &mut self.steps[tag];
+        let changed = context.get(step.size) != context.size(step.var) as i64;
+        if changed && !std::mem::replace(&mut step.is_dirty, true) {
+            self.dirty.push(tag);
+        }
+        Ok(changed)
+    }
+
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        self.dirty.sort_unstable_by(|a, b| b.cmp(a));
+        self.behind.clear();
+        while let Some(step) = self.dirty.pop() {
+            self.steps[step].is_dirty = false;
+            let (before, after) = self.revise(step, context)?;
+            if before && step > 0 {
+                self.behind.push(step - 1);
+            }
+            if after && self.steps.get(step + 1).is_some_and(|next| !next.is_dirty) {
+                self.dirty.push(step + 1);
+            }
+        }
+        // Dropping dead ends leaves every other state reachable, so no second round is needed.
+        while let Some(step) = self.behind.pop() {
+            if self.revise(step, context)?.0 && step > 0 && self.behind.last() != Some(&(step - 1))
+            {
+                self.behind.push(step - 1);
+            }
+        }
+        Ok(Status::Fixpoint)
+    }
+}

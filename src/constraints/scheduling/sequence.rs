@@ -1,0 +1,145 @@
+//! One task at a time: overload checking, edge finding, detectable precedences and not-last.
+//!
+//! The rules are Vilím's. Each earliest completion of a set is found by one scan in order of
+//! earliest start, which makes a run quadratic but beats his trees at the usual sizes.
+
+use super::window::{Timeline, Window};
+use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+
+/// The completion time of no tasks.
+const NEVER: i64 = i64::MIN;
+
+struct Sequence {
+    timelines: [Timeline; 2],
+    tasks: Vec<(IntVar, IntVar)>,
+    /// The positions of the tasks whose duration was not fixed at the root.
+    elastic: Vec<usize>,
+}
+
+/// Takes `(start, duration)` tasks, whose durations are not negative.
+pub fn post(mut tasks: Vec<(IntVar, IntVar)>, setup: &mut Setup) {
+    tasks.retain(|&(_, duration)| setup.max(duration) > 0);
+    if tasks.len() < 2 {
+        return;
+    }
+    let sequence = Sequence {
+        timelines: Timeline::both(&tasks),
+        elastic: ((0..tasks.len()).filter(|&task| !setup.is_fixed(tasks[task].1))).collect(),
+        tasks: tasks.clone(),
+    };
+    setup
+        .add(sequence, Priority::Slow)
+        .on(Event::Bounds, tasks.iter().map(|task| task.0))
+        .on(Event::Min, tasks.iter().map(|task| task.1));
+}
+
+/// The earliest completion of a whole group. That it is by `end` bounds every later sum.
+fn completion(group: &[Window], end: i64) -> Result<i64, Fail> {
+    group.iter().try_fold(NEVER, |time, window| {
+        let time = time.max(window.est) + window.length;
+        if time > end { Err(Fail) } else { Ok(time) }
+    })
+}
+
+/// A task that cannot end by `deadline` together with all that must, comes after them all.
+fn find_edges(
+    timeline: &Timeline,
+    group: &[Window],
+    deadline: i64,
+    context: &mut Context,
+) -> Result<(), Fail> {
+    // When the tasks that are due end, alone and with the worst of those that could join them.
+    let (mut due, mut with_one) = (NEVER, NEVER);
+    let mut count = 0;
+    for window in group.iter().take_while(|window| window.est < deadline) {
+        let next = due.max(window.est) + window.length;
+        let is_due = window.lct <= deadline;
+        with_one = next.max(with_one + if is_due { window.length } else { 0 });
+        due = if is_due { next } else { due };
+        count += 1;
+    }
+    if due > deadline {
+        return Err(Fail);
+    } else if with_one <= deadline {
+        return Ok(());
+    }
+    let group = &group[..count];
+    let lengths = group.iter().filter(|w| w.lct <= deadline).map(|w| w.length);
+    let (mut rest, mut time) = (lengths.sum::<i64>(), NEVER);
+    for window in group {
+        let next = time.max(window.est) + window.length;
+        if window.lct <= deadline {
+            (time, rest) = (next, rest - window.length);
+        } else if next + rest > deadline {
+            timeline.start_from(window, due, context)?;
+        }
+    }
+    Ok(())
+}
+
+/// The earliest completion of the tasks other than `window` that must start before `time`,
+/// and the latest of their latest starts.
+#[inline]
+fn starting_before(group: &[Window], window: &Window, time: i64) -> (i64, i64) {
+    let (mut end, mut last) = (NEVER, NEVER);
+    for other in group.iter().take_while(|other| other.est < time) {
+        let counts = (other.lst() < time) & (other.task != window.task);
+        let next = (end.max(other.est) + other.length, last.max(other.lst()));
+        (end, last) = if counts { next } else { (end, last) };
+    }
+    (end, last)
+}
+
+impl Sequence {
+    /// A task must end before any other that cannot precede it, or take no time.
+    fn shorten(&self, task: usize, context: &mut Context) -> Result<(), Fail> {
+        let (start, duration) = self.tasks[task];
+        for (other, &(next, length)) in self.tasks.iter().enumerate() {
+            let length = context.min(length);
+            if other != task && length > 0 && context.min(next) + length > context.max(start) {
+                context.set_max(duration, (context.max(next) - context.min(start)).max(0))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Propagator for Sequence {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let mut is_entailed = true;
+        for timeline in &mut self.timelines {
+            timeline.read(context);
+            for (group, end) in timeline.groups() {
+                is_entailed = false;
+                let all_done = completion(group, end)?;
+                for window in group {
+                    if window.lct < all_done {
+                        find_edges(timeline, group, window.lct, context)?;
+                    }
+                    if window.est == window.lst() {
+                        continue;
+                    }
+                    let (ready, _) = starting_before(group, window, window.ect());
+                    timeline.start_from(window, ready, context)?;
+                    if window.lst() < all_done {
+                        let (done, last) = starting_before(group, window, window.lct);
+                        if done > window.lst() {
+                            timeline.end_by(window, last, context)?;
+                        }
+                    }
+                }
+            }
+        }
+        for &task in &self.elastic {
+            if !context.is_fixed(self.tasks[task].1) {
+                is_entailed = false;
+                self.shorten(task, context)?;
+            }
+        }
+        Ok(if is_entailed {
+            Status::Entailed
+        } else {
+            Status::Again
+        })
+    }
+}
