@@ -181,6 +181,21 @@ impl Context {
         Ok(())
     }
 
+    /// Keeps the values that lie in `runs`, which are sorted by their first values and may overlap.
+    pub(crate) fn keep_runs(&mut self, var: IntVar, runs: &[(i64, i64)]) -> Result<(), Fail> {
+        let last = runs.iter().map(|run| run.1).max().ok_or(Fail)?;
+        self.set_min(var, runs[0].0)?;
+        self.set_max(var, last)?;
+        let mut covered = runs[0].1;
+        for &(first, last) in &runs[1..] {
+            if first > covered {
+                self.remove_range(var, covered + 1, first - 1)?;
+            }
+            covered = covered.max(last);
+        }
+        Ok(())
+    }
+
     /// Keeps the values whose bit is in `mask`, in the window of [`Domains::word`].
     #[inline]
     pub(crate) fn keep_word(&mut self, var: IntVar, origin: i64, mask: u64) -> Result<(), Fail> {

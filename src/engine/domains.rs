@@ -218,6 +218,28 @@ impl Domains {
         bits << (self.min(var) - origin)
     }
 
+    /// Like [`Self::word`], for any domain: values outside the window are left out.
+    #[inline]
+    pub(crate) fn window(&self, var: IntVar, origin: i64) -> u64 {
+        let min = self.min(var);
+        if min > origin + 63 || self.max(var) < origin {
+            return 0;
+        } else if self.of(var).bits != 0 {
+            let bits = self.word(var, min);
+            return bits << (min - origin).max(0) >> (origin - min).max(0);
+        }
+        let (mut bits, mut from) = (0, origin);
+        while let Some(first) = self
+            .value_from(var, from)
+            .filter(|&first| first < origin + 64)
+        {
+            let last = self.run_end(var, first).min(origin + 63);
+            bits |= u64::MAX >> (63 - (last - first)) << (first - origin);
+            from = last + 1;
+        }
+        bits
+    }
+
     /// Whether two variables have a value in common.
     pub(crate) fn intersects(&self, x: IntVar, y: IntVar) -> bool {
         let mut from = self.min(x);
