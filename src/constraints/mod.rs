@@ -1,24 +1,37 @@
 //! The constraints, one file or folder each: meaning, propagator, tests.
 
 mod all_different;
+mod arithmetic;
 mod at_least;
 mod clause;
+mod element;
+mod extremum;
 #[cfg(test)]
 pub(crate) mod harness;
+mod lex;
 mod linear;
+mod member;
+mod order;
 mod predicate;
 mod regular;
 mod scheduling;
 mod table;
+mod xor;
 
 pub use all_different::{AllDifferent, all_different};
+pub use arithmetic::{div, modulo, pow, times};
 pub use at_least::at_least;
 pub use clause::clause;
+pub use element::{element, lookup};
+pub use extremum::{abs, maximum, minimum};
+pub use lex::{lex_less, lex_less_eq};
 pub use linear::{Operand, Relation, Sum};
+pub(crate) use member::member;
 pub use predicate::predicate;
 pub use regular::regular;
 pub use scheduling::{cumulative, disjunctive};
 pub use table::table;
+pub use xor::xor;
 
 use crate::engine::IntVar;
 

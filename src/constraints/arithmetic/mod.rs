@@ -1,0 +1,137 @@
+//! Products, quotients, remainders and powers, by reasoning on bounds.
+//!
+//! One propagator serves them all. It splits the operands by sign, lets the operation narrow the
+//! magnitudes in each case, and keeps the hull of the cases.
+
+mod operations;
+mod power;
+mod span;
+#[cfg(test)]
+mod tests;
+
+use self::operations::{Div, Modulo, Operation, Times, include, ratio};
+use self::power::{Power, Square};
+use self::span::Span;
+use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use crate::model::Constraint;
+
+/// Requires `result` to be `x * y`.
+///
+/// ```
+/// # use ferz::{Model, Solver, times};
+/// let mut model = Model::new();
+/// let (x, y, twelve) = (model.int_var(1..), model.int_var(1..), model.constant(12));
+/// model.post(times(x, y, twelve));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 6);
+/// # Ok::<(), ferz::Error>(())
+/// ```
+pub fn times(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
+    Product(Arithmetic([x, y, result], Times))
+}
+
+/// Requires `result` to be `x / y`, rounded towards zero, and so `y` not to be zero.
+pub fn div(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
+    Arithmetic([x, y, result], Div)
+}
+
+/// Requires `result` to be `x % y`, which has the sign of `x`, and so `y` not to be zero.
+///
+/// ```
+/// # use ferz::{Model, Solver, modulo};
+/// let mut model = Model::new();
+/// let (x, seven, two) = (model.int_var(-20..=20), model.constant(7), model.constant(2));
+/// model.post(modulo(x, seven, two));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 3); // 2, 9 and 16
+/// # Ok::<(), ferz::Error>(())
+/// ```
+pub fn modulo(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
+    Arithmetic([x, y, result], Modulo)
+}
+
+/// Requires `result` to be `x` to the power `y`.
+///
+/// Zero to the power zero is 1. A negative `y` means `1 / pow(x, -y)`, rounded towards zero.
+pub fn pow(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
+    Arithmetic([x, y, result], Power)
+}
+
+/// A product, which is posted as a square if it is one.
+struct Product(Arithmetic<Times>);
+
+impl Constraint for Product {
+    fn vars(&self) -> &[IntVar] {
+        self.0.vars()
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        self.0.holds(values)
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let [x, y, z] = self.0.0;
+        match ratio(x, y) {
+            Some(1) => Arithmetic([x, x, z], Square).post(setup),
+            Some(_) => Arithmetic([x, x, -z], Square).post(setup),
+            None => self.0.post(setup),
+        }
+    }
+}
+
+/// The two operands and the result.
+#[derive(Clone, Copy)]
+struct Arithmetic<O>([IntVar; 3], O);
+
+impl<O: Operation> Constraint for Arithmetic<O> {
+    fn vars(&self) -> &[IntVar] {
+        &self.0
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        O::apply(values[0], values[1]) == Some(values[2])
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        O::prepare(self.0, setup)?;
+        setup.add(*self, Priority::Fast).on(Event::Bounds, self.0);
+        Ok(())
+    }
+}
+
+/// Narrows spans of any signs.
+#[inline]
+fn narrow<O: Operation>([x, y, z]: [Span; 3]) -> Option<[Span; 3]> {
+    if x.min >= 0 && y.min >= 0 {
+        return O::narrow_signed([x, y, z], [false, false]);
+    }
+    let mut hull = None;
+    for negative in [[false, false], [false, true], [true, false], [true, true]] {
+        let magnitudes = |span: Span, negative| {
+            span.negated_if(negative)
+                .within(i64::from(negative), i64::MAX)
+        };
+        if let (Some(x), Some(y)) = (magnitudes(x, negative[0]), magnitudes(y, negative[1])) {
+            let signed =
+                |[x, y, z]: [Span; 3]| [x.negated_if(negative[0]), y.negated_if(negative[1]), z];
+            include(&mut hull, O::narrow_signed([x, y, z], negative).map(signed));
+        }
+    }
+    hull
+}
+
+impl<O: Operation> Propagator for Arithmetic<O> {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let old = self
+            .0
+            .map(|var| Span::new(context.min(var), context.max(var)));
+        let new = narrow::<O>(old).ok_or(Fail)?;
+        for (var, span) in self.0.into_iter().zip(new) {
+            context.set_min(var, span.min)?;
+            context.set_max(var, span.max)?;
+        }
+        Ok(if old[0].min == old[0].max && old[1].min == old[1].max {
+            Status::Entailed
+        } else {
+            Status::Again
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! The largest of some variables. The smallest is the largest of their negations, and an
+//! absolute value is the larger of `x` and `-x`.
+
+use smallvec::SmallVec;
+
+use super::order::precede;
+use crate::engine::{
+    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+};
+use crate::model::Constraint;
+
+/// Requires `result` to be the largest of `vars`. It cannot hold if there are none.
+///
+/// ```
+/// # use ferz::{Model, Solver, maximum};
+/// let mut model = Model::new();
+/// let (dice, four) = (model.int_vars(2, 1..=6), model.constant(4));
+/// model.post(maximum(&dice, four));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 7);
+/// # Ok::<(), ferz::Error>(())
+/// ```
+pub fn maximum(
+    vars: impl IntoIterator<Item = impl Into<IntVar>>,
+    result: IntVar,
+) -> impl Constraint {
+    let vars = vars.into_iter().map(Into::into);
+    Maximum(std::iter::once(result).chain(vars).collect())
+}
+
+/// Requires `result` to be the smallest of `vars`. It cannot hold if there are none.
+pub fn minimum(
+    vars: impl IntoIterator<Item = impl Into<IntVar>>,
+    result: IntVar,
+) -> impl Constraint {
+    maximum(vars.into_iter().map(|var| -var.into()), -result)
+}
+
+/// Requires `result` to be the absolute value of `x`.
+pub fn abs(x: IntVar, result: IntVar) -> impl Constraint {
+    maximum([x, -x], result)
+}
+
+/// The result, then the candidates.
+struct Maximum(SmallVec<[IntVar; 3]>);
+
+impl Constraint for Maximum {
+    fn vars(&self) -> &[IntVar] {
+        &self.0
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        values[1..].iter().max() == Some(&values[0])
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let (result, mut candidates) = (self.0[0], SmallVec::from_slice(&self.0[1..]));
+        // Views of one variable are settled here: bounds would take a step for each value.
+        let direction = |var: &IntVar| (var.index(), var.sign());
+        candidates.sort_unstable_by_key(|var| (direction(var), -var.apply(0)));
+        candidates.dedup_by_key(|var| direction(var));
+        for pair in candidates.windows(2) {
+            if pair[0].index() == pair[1].index() {
+                let sum = pair[0].apply(0) + pair[1].apply(0);
+                setup.set_min(result, (sum + 1).div_euclid(2))?;
+            }
+        }
+        for &var in &candidates {
+            precede(setup, var, 0, result)?;
+        }
+        candidates.retain(|var| *var == result || direction(var) != direction(&result));
+        let priority = if candidates.len() <= 2 {
+            Priority::Fast
+        } else {
+            Priority::Medium
+        };
+        let largest = Largest {
+            result,
+            live: setup.reversible(candidates.len() as i64),
+            candidates: candidates.clone(),
+        };
+        setup
+            .add(largest, priority)
+            .on(Event::Bounds, candidates)
+            .on(Event::Bounds, [result]);
+        Ok(())
+    }
+}
+
+/// Bounds consistency, at a cost for each candidate that can still reach the result.
+struct Largest {
+    result: IntVar,
+    /// Those that can reach the result come first, and number `live`.
+    candidates: SmallVec<[IntVar; 2]>,
+    live: Reversible,
+}
+
+impl Propagator for Largest {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let (result, candidates) = (self.result, &mut self.candidates[..]);
+        let (floor, ceiling) = (context.min(result), context.max(result));
+        let before = context.get(self.live) as usize;
+        let (mut live, mut low, mut high) = (before, i64::MIN, i64::MIN);
+        for at in (0..before).rev() {
+            let var = candidates[at];
+            context.set_max(var, ceiling)?;
+            if context.max(var) < floor {
+                live -= 1;
+                candidates.swap(at, live);
+            } else {
+                (low, high) = (low.max(context.min(var)), high.max(context.max(var)));
+            }
+        }
+        context.set_max(result, high)?;
+        context.set_min(result, low)?;
+        if low == context.max(result) {
+            return Ok(if low == high {
+                Status::Entailed
+            } else {
+                Status::Again
+            });
+        } else if live != before {
+            context.set(self.live, live as i64);
+        }
+        if live == 1 {
+            precede(context, result, 0, candidates[0])?;
+            low = context.min(candidates[0]);
+        }
+        // A bound that fell into a hole has moved further than this run assumed.
+        let settled = (context.min(result), context.max(result)) == (low.max(floor), high);
+        Ok(if settled {
+            Status::Fixpoint
+        } else {
+            Status::Again
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::constraints::harness::{Strength, check};
+    use crate::{Model, Solver};
+
+    #[test]
+    fn the_result_is_the_largest() {
+        check(Strength::Bounds, |case| {
+            let vars = case.some_vars(1..=5);
+            case.post(maximum(&vars[1..], vars[0]), &vars, |v| {
+                v[1..].contains(&v[0]) && v.iter().all(|&other| other <= v[0])
+            });
+        });
+    }
+
+    #[test]
+    fn the_result_is_the_smallest() {
+        check(Strength::Bounds, |case| {
+            let vars = case.some_vars(1..=5);
+            case.post(minimum(&vars[1..], vars[0]), &vars, |v| {
+                v[1..].contains(&v[0]) && v.iter().all(|&other| other >= v[0])
+            });
+        });
+    }
+
+    #[test]
+    fn the_result_is_the_absolute_value() {
+        check(Strength::Bounds, |case| {
+            let vars = case.vars(2);
+            case.post(abs(vars[0], vars[1]), &vars, |v| v[0].abs() == v[1]);
+        });
+    }
+
+    #[test]
+    fn the_range_of_dice_is_counted_by_inclusion_and_exclusion() {
+        let mut model = Model::new();
+        let (dice, low) = (model.int_vars(7, 1..=6), model.int_var(..));
+        model.post(minimum(&dice, low));
+        model.post(maximum(&dice, low + 2));
+        let count = 4 * (3_u128.pow(7) - 2 * 2_u128.pow(7) + 1);
+        assert_eq!(Solver::new(&model).count().unwrap().complete(), Ok(count));
+    }
+
+    #[test]
+    fn views_of_one_unbounded_variable_are_solved_at_once() {
+        for (shift, count) in [(1, 0), (-4, 1), (-5, 0)] {
+            let mut model = Model::new();
+            let x = model.int_var(..);
+            model.post(abs(x + shift, x));
+            assert_eq!(Solver::new(&model).count().unwrap().complete(), Ok(count));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! One sequence comes before another in dictionary order.
+
+use super::collect;
+use super::order::precede;
+use crate::engine::{
+    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+};
+use crate::model::Constraint;
+
+/// Requires `left` to come before `right` in dictionary order, where a proper prefix comes first.
+///
+/// ```
+/// # use ferz::{Model, Solver, lex_less};
+/// let mut model = Model::new();
+/// let (left, right) = (model.int_vars(2, 0..=1), model.int_vars(2, 0..=1));
+/// model.post(lex_less(&left, &right));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 6);
+/// # Ok::<(), ferz::Error>(())
+/// ```
+pub fn lex_less(
+    left: impl IntoIterator<Item = impl Into<IntVar>>,
+    right: impl IntoIterator<Item = impl Into<IntVar>>,
+) -> impl Constraint {
+    Lex::new(collect(left), collect(right), true)
+}
+
+/// Like [`lex_less`], but the sequences may also be equal.
+pub fn lex_less_eq(
+    left: impl IntoIterator<Item = impl Into<IntVar>>,
+    right: impl IntoIterator<Item = impl Into<IntVar>>,
+) -> impl Constraint {
+    Lex::new(collect(left), collect(right), false)
+}
+
+struct Lex {
+    /// The left sequence, then the right.
+    vars: Vec<IntVar>,
+    split: usize,
+    /// Whether the sequences must differ within the length of the shorter.
+    must_differ: bool,
+}
+
+impl Lex {
+    fn new(left: Vec<IntVar>, right: Vec<IntVar>, strict: bool) -> Self {
+        Self {
+            split: left.len(),
+            must_differ: left.len() + usize::from(strict) > right.len(),
+            vars: [left, right].concat(),
+        }
+    }
+}
+
+impl Constraint for Lex {
+    fn vars(&self) -> &[IntVar] {
+        &self.vars
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        let (left, right) = values.split_at(self.split);
+        let difference = left.iter().zip(right).find(|(x, y)| x != y);
+        difference.map_or(!self.must_differ, |(x, y)| x < y)
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let (left, right) = self.vars.split_at(self.split);
+        let pairs = left.iter().zip(right).map(|(&x, &y)| (x, y));
+        let pairs = pairs.filter(|(x, y)| x != y);
+        let ordering = Ordering {
+            pairs: pairs.clone().collect(),
+            must_differ: self.must_differ,
+            equal: setup.reversible(0),
+        };
+        setup
+            .add(ordering, Priority::Medium)
+            .on(Event::Min, pairs.flat_map(|(x, y)| [x, -y]));
+        Ok(())
+    }
+}
+
+/// Only the first pair that is not yet equal can be pruned (Frisch et al., 2002).
+struct Ordering {
+    pairs: Vec<(IntVar, IntVar)>,
+    must_differ: bool,
+    /// How many leading pairs are fixed and equal.
+    equal: Reversible,
+}
+
+impl Propagator for Ordering {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let start = context.get(self.equal) as usize;
+        for (at, &(x, y)) in self.pairs.iter().enumerate().skip(start) {
+            precede(context, x, 0, y)?;
+            if context.min(x) == context.max(y) {
+                continue;
+            } else if context.max(x) < context.min(y) {
+                return Ok(Status::Entailed);
+            } else if at != start {
+                context.set(self.equal, at as i64);
+            }
+            let rest_is_too_large = self.pairs[at + 1..]
+                .iter()
+                .map(|&(x, y)| context.min(x) - context.max(y))
+                .find(|&excess| excess != 0)
+                .map_or(self.must_differ, |excess| excess > 0);
+            if rest_is_too_large {
+                precede(context, x, 1, y)?;
+            }
+            return Ok(Status::Fixpoint);
+        }
+        if self.must_differ {
+            return Err(Fail);
+        }
+        Ok(Status::Entailed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::constraints::harness::{Strength, check};
+    use crate::{Model, Solver};
+
+    #[test]
+    fn sequences_are_ordered_as_slices_are() {
+        for strict in [false, true] {
+            check(Strength::Domain, |case| {
+                let (split, rest) = (case.int(0..=3) as usize, case.int(0..=3) as usize);
+                let vars: Vec<_> = (0..split + rest).map(|_| case.var_in(-1..=2)).collect();
+                let (left, right) = vars.split_at(split);
+                if strict {
+                    case.post(lex_less(left, right), &vars, move |v| {
+                        v[..split] < v[split..]
+                    });
+                } else {
+                    case.post(lex_less_eq(left, right), &vars, move |v| {
+                        v[..split] <= v[split..]
+                    });
+                }
+            });
+        }
+    }
+
+    #[test]
+    fn words_that_precede_their_rotations_are_the_necklaces() {
+        let mut model = Model::new();
+        let word = model.int_vars(14, 0..=1);
+        for turn in 1..14 {
+            model.post(lex_less_eq(&word, word[turn..].iter().chain(&word[..turn])));
+        }
+        // OEIS A000031.
+        assert_eq!(Solver::new(&model).count().unwrap().complete(), Ok(1182));
+    }
+}
