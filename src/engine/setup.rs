@@ -88,6 +88,11 @@ impl Setup {
         }
     }
 
+    /// Whether the constraint that is posting names an unfixed variable twice.
+    pub(crate) fn is_aliased(&self) -> bool {
+        self.aliased
+    }
+
     /// Adds a propagator, which runs once at the root. The result says what wakes it afterwards.
     pub fn add(
         &mut self,
