@@ -1,8 +1,15 @@
 //! No two variables take the same value.
 
+mod bounds;
+pub(super) mod domain;
+#[cfg(test)]
+mod tests;
 mod value;
+mod wide;
 
-use crate::engine::{Fail, IntVar, Setup};
+use std::collections::HashSet;
+
+use crate::engine::{Consistency, Fail, IntVar, Setup};
 use crate::error::Error;
 use crate::model::Constraint;
 
@@ -22,6 +29,7 @@ const MAX_PAIRS: usize = 100_000_000;
 pub fn all_different(vars: impl IntoIterator<Item = impl Into<IntVar>>) -> AllDifferent {
     AllDifferent {
         vars: super::collect(vars),
+        consistency: Consistency::Value,
     }
 }
 
@@ -29,6 +37,28 @@ pub fn all_different(vars: impl IntoIterator<Item = impl Into<IntVar>>) -> AllDi
 #[derive(Clone, Debug)]
 pub struct AllDifferent {
     vars: Vec<IntVar>,
+    consistency: Consistency,
+}
+
+impl AllDifferent {
+    /// Sets how much it prunes: [`Consistency::Value`] unless told.
+    /// [`Options::all_different`](crate::Options::all_different) overrides it.
+    ///
+    /// ```
+    /// # use ferz::{Consistency, Model, Solver, all_different};
+    /// let mut model = Model::new();
+    /// let pigeons = model.int_vars(30, 0..29);
+    /// model.post(all_different(&pigeons).consistency(Consistency::Bounds));
+    /// assert!(Solver::new(&model).solve()?.complete()?.is_none());
+    /// # Ok::<(), ferz::Error>(())
+    /// ```
+    #[must_use]
+    pub fn consistency(self, consistency: Consistency) -> Self {
+        Self {
+            consistency,
+            ..self
+        }
+    }
 }
 
 impl Constraint for AllDifferent {
@@ -54,12 +84,9 @@ impl Constraint for AllDifferent {
         if !taken.is_sorted_by(|a, b| a < b) {
             return Err(Fail);
         }
-        if open.len().saturating_mul(self.vars.len()) > MAX_PAIRS {
-            return setup.refuse(Error::TooLarge(format!(
-                "an all-different has {} variables, {} of them unfixed; for complete search their product may be at most {MAX_PAIRS}",
-                self.vars.len(),
-                open.len()
-            )));
+        check_size("an all-different", self.vars.len(), open.len(), setup)?;
+        if setup.is_aliased() && open.iter().collect::<HashSet<_>>().len() < open.len() {
+            return Err(Fail);
         }
         for &var in &open {
             taken
@@ -67,22 +94,26 @@ impl Constraint for AllDifferent {
                 .try_for_each(|&value| setup.remove(var, value))?;
         }
         value::post(&open, setup);
+        match setup.all_different.unwrap_or(self.consistency) {
+            Consistency::Bounds if open.len() > 2 => bounds::post(&self.vars, setup),
+            Consistency::Domain if open.len() > 2 => domain::post(&open, setup),
+            _ => {}
+        }
         Ok(())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::constraints::harness::{Strength, check};
-
-    #[test]
-    fn value() {
-        check(Strength::Checked, |case| {
-            let vars = case.some_vars(0..=5);
-            case.post(all_different(&vars), &vars, |v| {
-                (0..v.len()).all(|i| !v[..i].contains(&v[i]))
-            });
-        });
+/// Refuses a constraint on `len` variables that must differ, `open` of them unfixed, if too large.
+pub(super) fn check_size(
+    name: &str,
+    len: usize,
+    open: usize,
+    setup: &mut Setup,
+) -> Result<(), Fail> {
+    if open.saturating_mul(len) > MAX_PAIRS {
+        return setup.refuse(Error::TooLarge(format!(
+            "{name} has {len} variables, {open} of them unfixed; for complete search their product may be at most {MAX_PAIRS}"
+        )));
     }
+    Ok(())
 }
