@@ -5,12 +5,14 @@
 
 mod operations;
 mod power;
+mod shaving;
 mod span;
 #[cfg(test)]
 mod tests;
 
 use self::operations::{Div, Modulo, Operation, Times, include, ratio};
 use self::power::{Power, Square};
+use self::shaving::Shaving;
 use self::span::Span;
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
 use crate::model::Constraint;
@@ -93,6 +95,22 @@ impl<O: Operation> Constraint for Arithmetic<O> {
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         O::prepare(self.0, setup)?;
         setup.add(*self, Priority::Fast).on(Event::Bounds, self.0);
+        let [x, y, z] = self.0;
+        let repeats = |a: IntVar, b: IntVar| a.index() == b.index() && !setup.is_fixed(a);
+        if let Some((var, _)) = [(x, z), (y, z), (x, y)][..if O::IS_UNARY { 1 } else { 3 }]
+            .iter()
+            .find(|pair| repeats(pair.0, pair.1))
+        {
+            setup
+                .add(
+                    Shaving {
+                        operation: *self,
+                        repeated: *var,
+                    },
+                    Priority::Slow,
+                )
+                .on(Event::Bounds, self.0);
+        }
         Ok(())
     }
 }
@@ -120,9 +138,7 @@ fn narrow<O: Operation>([x, y, z]: [Span; 3]) -> Option<[Span; 3]> {
 
 impl<O: Operation> Propagator for Arithmetic<O> {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let old = self
-            .0
-            .map(|var| Span::new(context.min(var), context.max(var)));
+        let old = self.0.map(|var| Span::of(var, context));
         let new = narrow::<O>(old).ok_or(Fail)?;
         for (var, span) in self.0.into_iter().zip(new) {
             context.set_min(var, span.min)?;

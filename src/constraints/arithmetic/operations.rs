@@ -5,6 +5,9 @@ use crate::constraints::order::precede;
 use crate::engine::{Fail, IntVar, Setup};
 
 pub(super) trait Operation: Copy + Send + Sync + 'static {
+    /// Whether `y` only repeats `x`.
+    const IS_UNARY: bool = false;
+
     /// The result, if there is one and it fits.
     fn apply(x: i64, y: i64) -> Option<i64>;
 
@@ -140,6 +143,11 @@ impl Operation for Modulo {
         setup.remove(y, 0)?;
         if ratio(x, y).is_some() {
             setup.fix(z, 0)?;
+        }
+        if x.index() == z.index() && x != z {
+            // With z = x + c, y divides c. With z = c - x, both lie between 0 and c.
+            let limit = z.apply(x.unapply(0)).abs();
+            setup.keep_runs(if x.sign() == z.sign() { y } else { x }, &[(-limit, limit)])?;
         }
         if y.index() == z.index() {
             // |z| < |y|, so y + z has the sign of y - z, and one of them is constant.

@@ -58,6 +58,8 @@ impl Operation for Power {
 pub(super) struct Square;
 
 impl Operation for Square {
+    const IS_UNARY: bool = true;
+
     fn apply(x: i64, _: i64) -> Option<i64> {
         x.checked_mul(x)
     }

@@ -5,6 +5,8 @@
 
 use std::ops::Neg;
 
+use crate::engine::{Domains, IntVar};
+
 /// The integers from `min` to `max`, both included. It may be empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Span {
@@ -17,6 +19,11 @@ impl Span {
 
     pub const fn new(min: i64, max: i64) -> Self {
         Self { min, max }
+    }
+
+    #[inline]
+    pub fn of(var: IntVar, domains: &Domains) -> Self {
+        Self::new(domains.min(var), domains.max(var))
     }
 
     /// The part from `min` to `max`, unless it is empty.

@@ -3,7 +3,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
 use crate::constraints::harness::{Strength, check};
-use crate::{Model, Solver};
+use crate::{Model, Options, Solver};
 
 type Meaning = fn(i128, i128) -> Option<i128>;
 
@@ -21,7 +21,7 @@ const POWER: Meaning = |x, y| {
     }
 };
 
-/// Tests tiny domains in the harness, then windows around solutions of every magnitude.
+/// Tests tiny domains, then windows around solutions of every magnitude, then huge domains.
 fn test<C: Constraint>(build: fn(IntVar, IntVar, IntVar) -> C, meaning: Meaning) {
     let holds = move |v: &[i64]| meaning(v[0].into(), v[1].into()) == Some(v[2].into());
     check(Strength::Checked, |case| {
@@ -57,6 +57,43 @@ fn test<C: Constraint>(build: fn(IntVar, IntVar, IntVar) -> C, meaning: Meaning)
             Ok(count),
             "{ranges:?}"
         );
+    }
+    converges(build, holds);
+}
+
+/// However a variable with a billion values or more is repeated, few nodes give an answer.
+fn converges<C: Constraint>(
+    build: fn(IntVar, IntVar, IntVar) -> C,
+    holds: impl Fn(&[i64]) -> bool,
+) {
+    const BILLION: i64 = 1_000_000_000;
+    let wide = [
+        0..=BILLION,
+        2..=BILLION,
+        -BILLION..=-2,
+        -IntVar::LIMIT..=IntVar::LIMIT,
+    ];
+    let narrow = [0..=0, 1..=1, 2..=9, -7..=-2, BILLION + 7..=BILLION + 7];
+    for places in [[0, 0, 0], [0, 0, 1], [0, 1, 0], [1, 0, 0]] {
+        for (repeated, other) in wide
+            .iter()
+            .flat_map(|a| wide.iter().chain(&narrow).map(move |b| (a, b)))
+        {
+            let mut model = Model::new();
+            let pair = [repeated, other].map(|range| model.int_var(range.clone()));
+            let vars = places.map(|place| pair[place]);
+            model.post(build(vars[0], vars[1], vars[2]));
+            let options = Options::new().failure_limit(100);
+            let outcome = Solver::new(&model).options(options).solve().unwrap();
+            let is_quick = outcome.is_complete() && outcome.stats().propagations < 1000;
+            assert!(is_quick, "{places:?} of {repeated:?} and {other:?}");
+            assert!(
+                outcome
+                    .so_far()
+                    .iter()
+                    .all(|found| holds(&found.values(&vars)))
+            );
+        }
     }
 }
 
