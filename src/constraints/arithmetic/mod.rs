@@ -144,10 +144,10 @@ impl<O: Operation> Propagator for Arithmetic<O> {
             context.set_min(var, span.min)?;
             context.set_max(var, span.max)?;
         }
-        Ok(if old[0].min == old[0].max && old[1].min == old[1].max {
-            Status::Entailed
-        } else {
-            Status::Again
-        })
+        let [x, y, _] = old.map(Span::value);
+        if x.is_some() && y.is_some() || O::ABSORBS_ZERO && (x == Some(0) || y == Some(0)) {
+            return Ok(Status::Entailed);
+        }
+        Ok(Status::Again)
     }
 }

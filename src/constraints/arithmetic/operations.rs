@@ -7,6 +7,8 @@ use crate::engine::{Fail, IntVar, Setup};
 pub(super) trait Operation: Copy + Send + Sync + 'static {
     /// Whether `y` only repeats `x`.
     const IS_UNARY: bool = false;
+    /// Whether a zero operand decides the result, whatever the other is.
+    const ABSORBS_ZERO: bool = false;
 
     /// The result, if there is one and it fits.
     fn apply(x: i64, y: i64) -> Option<i64>;
@@ -54,6 +56,8 @@ pub(super) fn ratio(x: IntVar, y: IntVar) -> Option<i64> {
 pub(super) struct Times;
 
 impl Operation for Times {
+    const ABSORBS_ZERO: bool = true;
+
     fn apply(x: i64, y: i64) -> Option<i64> {
         x.checked_mul(y)
     }

@@ -26,6 +26,11 @@ impl Span {
         Self::new(domains.min(var), domains.max(var))
     }
 
+    #[inline]
+    pub fn value(self) -> Option<i64> {
+        (self.min == self.max).then_some(self.min)
+    }
+
     /// The part from `min` to `max`, unless it is empty.
     #[inline]
     pub fn within(self, min: i64, max: i64) -> Option<Self> {

@@ -1,9 +1,9 @@
 //! Reading an array of constants.
 
-use fixedbitset::FixedBitSet;
-
 use super::entry;
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use crate::engine::{
+    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+};
 use crate::model::Constraint;
 
 /// Requires `result` to be `array[index]`, and so `index` to lie in the array, counting from 0.
@@ -62,6 +62,8 @@ pub(super) fn post(
     let mut values: Vec<i64> = setup.values(index).map(&array).collect();
     values.sort_unstable();
     values.dedup();
+    let runs: Vec<_> = values.iter().map(|&value| (value, value)).collect();
+    setup.keep_runs(result, &runs)?;
     let first = setup.min(index);
     let ranks = (first..=setup.max(index)).map(|at| values.binary_search(&array(at)).unwrap_or(0));
     let reading = Reading {
@@ -69,9 +71,10 @@ pub(super) fn post(
         result,
         first,
         ranks: ranks.map(|rank| rank as u32).collect(),
-        found: FixedBitSet::with_capacity(values.len()),
+        order: (0..values.len() as u32).collect(),
+        places: (0..values.len() as u32).collect(),
+        live: setup.reversible(values.len() as i64),
         values,
-        runs: Vec::new(),
     };
     setup
         .add(reading, Priority::Fast)
@@ -79,52 +82,89 @@ pub(super) fn post(
     Ok(())
 }
 
-/// One pass over the index's values finds those to keep, and the results that they give.
+/// Keeps the positions whose entry the result has, and the results that some position gives.
 struct Reading {
     index: IntVar,
     result: IntVar,
-    /// The distinct entries in increasing order, and each position's among them, from `first` on.
+    /// The distinct entries in increasing order, and each position's rank there, from `first` on.
     values: Vec<i64>,
     ranks: Vec<u32>,
     first: i64,
-    /// Scratch space: the ranks that some position gives, and their values.
-    found: FixedBitSet,
-    runs: Vec<(i64, i64)>,
+    /// While the result is wider than a word, the ranks of its values as a sparse set: the
+    /// first `live` of `order`, where `places` finds each.
+    order: Vec<u32>,
+    places: Vec<u32>,
+    live: Reversible,
+}
+
+impl Reading {
+    #[inline]
+    fn rank(&self, position: i64) -> usize {
+        self.ranks[(position - self.first) as usize] as usize
+    }
+
+    #[inline]
+    fn swap(&mut self, a: usize, b: usize) {
+        self.order.swap(a, b);
+        self.places[self.order[a] as usize] = a as u32;
+        self.places[self.order[b] as usize] = b as u32;
+    }
+
+    /// One pass over the positions does both jobs if the result fits a word.
+    fn prune_word(&self, context: &mut Context) -> Result<(), Fail> {
+        let origin = context.min(self.result);
+        let (allowed, mut found) = (context.word(self.result, origin), 0);
+        context.retain(self.index, |_, position| {
+            let offset = (self.values[self.rank(position)] - origin) as u64;
+            let bit = u64::from(offset < 64) << (offset % 64) & allowed;
+            found |= bit;
+            bit != 0
+        })?;
+        context.keep_word(self.result, origin, found)
+    }
+
+    /// Asks a wide result only about live values, and only if it has lost some.
+    fn prune_wide(&mut self, context: &mut Context) -> Result<(), Fail> {
+        let (index, result) = (self.index, self.result);
+        let mut live = context.get(self.live) as usize;
+        if context.size(result) != live as u64 {
+            for place in (0..live).rev() {
+                if !context.contains(result, self.values[self.order[place] as usize]) {
+                    live -= 1;
+                    self.swap(place, live);
+                }
+            }
+            context.retain(index, |_, at| (self.places[self.rank(at)] as usize) < live)?;
+        }
+        let (mut found, mut low, mut high) = (0, usize::MAX, 0);
+        for position in context.values(index) {
+            let rank = self.rank(position);
+            if self.places[rank] as usize >= found {
+                self.swap(self.places[rank] as usize, found);
+                (found, low, high) = (found + 1, low.min(rank), high.max(rank));
+                if found == live {
+                    break;
+                }
+            }
+        }
+        context.set(self.live, found as i64);
+        context.set_min(result, self.values[low])?;
+        context.set_max(result, self.values[high])?;
+        let mut lost = self.order[found..live].iter();
+        lost.try_for_each(|&rank| context.remove(result, self.values[rank as usize]))
+    }
 }
 
 impl Propagator for Reading {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let (index, result) = (self.index, self.result);
-        let rank = |at: i64| self.ranks[(at - self.first) as usize] as usize;
-        if let Some(at) = context.value(index) {
-            context.fix(result, self.values[rank(at)])?;
-            return Ok(Status::Entailed);
-        }
-        let origin = context.min(result);
-        if context.max(result) - origin < 64 {
-            let (allowed, mut found) = (context.word(result, origin), 0);
-            context.retain(index, |_, at| {
-                let offset = (self.values[rank(at)] - origin) as u64;
-                let bit = u64::from(offset < 64) << (offset % 64) & allowed;
-                found |= bit;
-                bit != 0
-            })?;
-            context.keep_word(result, origin, found)?;
+        if let Some(position) = context.value(self.index) {
+            context.fix(self.result, self.values[self.rank(position)])?;
+        } else if context.max(self.result) - context.min(self.result) < 64 {
+            self.prune_word(context)?;
         } else {
-            self.found.clear();
-            context.retain(index, |domains, at| {
-                let keep = domains.contains(result, self.values[rank(at)]);
-                self.found.set(rank(at), keep);
-                keep
-            })?;
-            if self.found.count_ones(..) as u64 != context.size(result) {
-                self.runs.clear();
-                let values = self.found.ones().map(|rank| self.values[rank]);
-                self.runs.extend(values.map(|value| (value, value)));
-                context.keep_runs(result, &self.runs)?;
-            }
+            self.prune_wide(context)?;
         }
-        Ok(if context.is_fixed(result) {
+        Ok(if context.is_fixed(self.result) {
             Status::Entailed
         } else {
             Status::Fixpoint
