@@ -10,6 +10,8 @@ mod budget;
 mod constraints;
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
+mod flatzinc;
 mod model;
 mod named;
 mod packed;

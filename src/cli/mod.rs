@@ -6,6 +6,7 @@
 mod args;
 mod backlog;
 mod ending;
+pub mod fzn;
 mod input;
 mod output;
 mod solve;

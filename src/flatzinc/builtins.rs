@@ -1,0 +1,239 @@
+//! The constraints that a file may name, and the arguments that each takes.
+
+use super::flat::{Flat, Value};
+use super::lexer::quote;
+use crate::IntVar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Comparison {
+    Eq,
+    Ne,
+    Le,
+    Lt,
+    Ge,
+    Gt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Of two integers, or of a weighted sum and an integer.
+    Linear(Comparison),
+    /// Of two Booleans.
+    Boolean(Comparison),
+    And,
+    Or,
+    Clause,
+    Xor,
+    Member,
+    Plus,
+    Times,
+    Div,
+    Mod,
+    Pow,
+    Abs,
+    Min,
+    Max,
+    Element,
+    AllDifferent,
+    Table,
+    Regular,
+    Inverse,
+    Circuit,
+    LexLess,
+    LexLessEq,
+    Cardinality,
+    Cumulative,
+    Disjunctive,
+}
+
+/// What a Boolean after the other arguments says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// There is none.
+    Plain,
+    /// It implies the constraint.
+    Implied,
+    /// It equals the constraint's truth.
+    Reified,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Builtin {
+    pub kind: Kind,
+    pub mode: Mode,
+}
+
+/// A name's meaning and its parameters, one letter each: `i` and `b` for an integer and a Boolean,
+/// `n` and `t` for constant ones, `s` for a constant set, and capitals for arrays of them.
+fn signature(name: &str) -> Option<(Kind, &'static str)> {
+    use Kind::*;
+    Some(match name {
+        "bool_clause" => (Clause, "BB"),
+        "array_bool_and" => (And, "B"),
+        "array_bool_or" => (Or, "B"),
+        "array_bool_xor" => (Xor, "B"),
+        "bool_and" => (And, "bb"),
+        "bool_or" => (Or, "bb"),
+        "bool_not" | "bool_xor" => (Boolean(Comparison::Ne), "bb"),
+        "bool2int" => (Linear(Comparison::Eq), "bi"),
+        "set_in" => (Member, "is"),
+        "int_plus" => (Plus, "iii"),
+        "int_times" => (Times, "iii"),
+        "int_div" => (Div, "iii"),
+        "int_mod" => (Mod, "iii"),
+        "int_pow" => (Pow, "iii"),
+        "int_pow_fixed" => (Pow, "ini"),
+        "int_abs" => (Abs, "ii"),
+        "int_min" => (Min, "iii"),
+        "int_max" => (Max, "iii"),
+        "array_int_minimum" => (Min, "iI"),
+        "array_int_maximum" => (Max, "iI"),
+        "array_int_element" => (Element, "iNi"),
+        "array_bool_element" => (Element, "iTb"),
+        "array_var_int_element" | "array_var_int_element_nonshifted" => (Element, "iIi"),
+        "array_var_bool_element" | "array_var_bool_element_nonshifted" => (Element, "iBb"),
+        "fzn_all_different_int" | "all_different_int" => (AllDifferent, "I"),
+        "fzn_lex_less_int" => (LexLess, "II"),
+        "fzn_lex_less_bool" => (LexLess, "BB"),
+        "fzn_lex_lesseq_int" => (LexLessEq, "II"),
+        "fzn_lex_lesseq_bool" => (LexLessEq, "BB"),
+        "fzn_global_cardinality" => (Cardinality, "INI"),
+        "fzn_cumulative" => (Cumulative, "IIIi"),
+        "fzn_disjunctive" => (Disjunctive, "II"),
+        "ferz_table_int" => (Table, "IN"),
+        "ferz_table_bool" => (Table, "BT"),
+        "ferz_regular" => (Regular, "InnNns"),
+        "ferz_inverse" => (Inverse, "InIn"),
+        "ferz_circuit" => (Circuit, "In"),
+        _ => {
+            let (family, ending) = name.rsplit_once('_')?;
+            let comparison = match ending {
+                "eq" => Comparison::Eq,
+                "ne" => Comparison::Ne,
+                "le" => Comparison::Le,
+                "lt" => Comparison::Lt,
+                "ge" => Comparison::Ge,
+                "gt" => Comparison::Gt,
+                _ => return None,
+            };
+            match family {
+                "int" => (Linear(comparison), "ii"),
+                "int_lin" => (Linear(comparison), "NIi"),
+                "bool_lin" => (Linear(comparison), "NBi"),
+                "bool" => (Boolean(comparison), "bb"),
+                _ => return None,
+            }
+        }
+    })
+}
+
+/// The builtin that `name` stands for, if `arguments` suit it.
+pub(super) fn resolve(name: &str, arguments: &[Value], flat: &Flat) -> Result<Builtin, String> {
+    use Kind::*;
+    let (stem, mut mode) = match name.rsplit_once('_') {
+        Some((stem, "reif")) => (stem, Mode::Reified),
+        Some((stem, "imp")) => (stem, Mode::Implied),
+        _ => (name, Mode::Plain),
+    };
+    let reifies = |kind| {
+        matches!(
+            kind,
+            Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member
+        )
+    };
+    let (kind, letters) = signature(stem)
+        .filter(|&(kind, _)| mode == Mode::Plain || reifies(kind))
+        .ok_or_else(|| format!("unknown constraint {}", quote(name)))?;
+    // The connectives are reified without a suffix.
+    let is_connective = matches!(kind, And | Or) || stem == "bool_xor";
+    if is_connective && mode == Mode::Plain && arguments.len() != letters.len() {
+        mode = Mode::Reified;
+    }
+    let wanted = letters.len() + usize::from(mode != Mode::Plain);
+    if arguments.len() != wanted {
+        let (given, plural) = (arguments.len(), if wanted == 1 { "" } else { "s" });
+        return Err(format!(
+            "`{name}` takes {wanted} argument{plural}, not {given}"
+        ));
+    }
+    for (at, (&argument, letter)) in arguments
+        .iter()
+        .zip(letters.bytes().chain(*b"b"))
+        .enumerate()
+    {
+        if !fits(argument, letter, flat) {
+            let (place, wanted) = (at + 1, describe(letter));
+            return Err(format!("argument {place} of `{name}` must be {wanted}"));
+        }
+    }
+    check_shape(kind, arguments, flat).map_err(|rule| format!("`{name}` needs {rule}"))?;
+    Ok(Builtin { kind, mode })
+}
+
+/// Whether `value` has the type that a letter of a signature stands for.
+pub(super) fn fits(value: Value, letter: u8, flat: &Flat) -> bool {
+    match value {
+        Value::Int(_) => matches!(letter, b'i' | b'n'),
+        Value::Bool(_) => matches!(letter, b'b' | b't'),
+        Value::IntVar(_) => letter == b'i',
+        Value::BoolVar(_) => letter == b'b',
+        Value::Set(_) => letter == b's',
+        Value::Array(..) => {
+            let item_fits = |&item| fits(item, letter.to_ascii_lowercase(), flat);
+            letter.is_ascii_uppercase() && flat.array(value).iter().all(item_fits)
+        }
+    }
+}
+
+pub(super) fn describe(letter: u8) -> &'static str {
+    match letter {
+        b'i' => "an integer",
+        b'b' => "a Boolean",
+        b'n' => "a constant integer",
+        b't' => "a constant Boolean",
+        b's' => "a constant set",
+        b'I' => "an array of integers",
+        b'B' => "an array of Booleans",
+        b'N' => "an array of constant integers",
+        b'T' => "an array of constant Booleans",
+        _ => "an array of constant sets",
+    }
+}
+
+/// The rule that arguments of the right types still break, if any.
+fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'static str> {
+    let length = |at: usize| flat.array(arguments[at]).len();
+    let number = |at: usize| arguments[at].constant().unwrap_or(0);
+    let is_small = |number: i64| number.unsigned_abs() <= IntVar::LIMIT as u64 / 2;
+    let require = |holds: bool, rule| if holds { Ok(()) } else { Err(rule) };
+    let (same_length, small_start) = ("arrays of the same length", "indices within ±2^59");
+    match kind {
+        Kind::Linear(_) | Kind::Disjunctive => require(length(0) == length(1), same_length),
+        Kind::Cardinality => require(length(1) == length(2), "one count for each value"),
+        Kind::Cumulative => require(
+            length(0) == length(1) && length(0) == length(2),
+            same_length,
+        ),
+        Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
+        Kind::Circuit => require(is_small(number(1)), small_start),
+        Kind::Inverse => require(is_small(number(1)) && is_small(number(3)), small_start),
+        Kind::Table => require(
+            length(1).checked_rem(length(0)) == Some(0),
+            "some variables, and whole rows",
+        ),
+        Kind::Regular => {
+            let states = number(1);
+            let is_whole = states > 0 && length(3) > 0 && length(3) as i64 % states == 0;
+            require(is_whole, "a row of transitions for each state")?;
+            require(is_small(number(2)), small_start)?;
+            let is_state = |state| (1..=states).contains(&state);
+            let mut ends = flat.set(arguments[5]).iter().flat_map(|run| [run.0, run.1]);
+            let mut targets = flat.constants(arguments[3]).filter(|&state| state != 0);
+            require(
+                is_state(number(4)) && ends.all(is_state) && targets.all(is_state),
+                "states from 1 to their number",
+            )
+        }
+        _ => Ok(()),
+    }
+}

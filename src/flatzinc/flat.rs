@@ -1,0 +1,113 @@
+//! What the parser keeps of a file: names resolved, arguments checked, everything in flat arrays.
+//!
+//! Constraints wait here until the file ends, since a later one may show that two variables are one.
+
+use super::builtins::Builtin;
+use super::output::Output;
+use super::variables::Variables;
+use crate::Consistency;
+
+/// A set of integers, as ascending ranges with gaps between them.
+pub(super) type Runs = Vec<(i64, i64)>;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Value {
+    Int(i64),
+    Bool(bool),
+    IntVar(u32),
+    BoolVar(u32),
+    /// A position in [`Flat::sets`].
+    Set(u32),
+    /// A start and an end in [`Flat::values`].
+    Array(u32, u32),
+}
+
+impl Value {
+    pub fn constant(self) -> Option<i64> {
+        match self {
+            Self::Int(value) => Some(value),
+            Self::Bool(value) => Some(value.into()),
+            _ => None,
+        }
+    }
+
+    pub fn var(self) -> Option<u32> {
+        match self {
+            Self::IntVar(var) | Self::BoolVar(var) => Some(var),
+            _ => None,
+        }
+    }
+}
+
+/// A constraint item.
+#[derive(Clone, Copy)]
+pub(super) struct Call {
+    pub builtin: Builtin,
+    pub consistency: Option<Consistency>,
+    /// An array of the arguments.
+    pub arguments: Value,
+    pub at: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Flat {
+    pub values: Vec<Value>,
+    pub sets: Vec<Runs>,
+    pub calls: Vec<Call>,
+    pub variables: Variables,
+    pub outputs: Vec<Output<Value>>,
+}
+
+impl Flat {
+    /// The elements of an array. Anything else has none.
+    pub fn array(&self, value: Value) -> &[Value] {
+        match value {
+            Value::Array(start, end) => &self.values[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    /// The integers in an array of constants.
+    pub fn constants(&self, value: Value) -> impl Iterator<Item = i64> + Clone + '_ {
+        self.array(value).iter().filter_map(|item| item.constant())
+    }
+
+    /// The members of a set. Anything else has none.
+    pub fn set(&self, value: Value) -> &[(i64, i64)] {
+        match value {
+            Value::Set(set) => &self.sets[set as usize],
+            _ => &[],
+        }
+    }
+
+    pub fn add_array(&mut self, items: &[Value]) -> Value {
+        let start = self.values.len() as u32;
+        self.values.extend_from_slice(items);
+        Value::Array(start, self.values.len() as u32)
+    }
+
+    pub fn add_set(&mut self, runs: Runs) -> Value {
+        self.sets.push(runs);
+        Value::Set(self.sets.len() as u32 - 1)
+    }
+
+    /// The operands and the result of a minimum or a maximum.
+    pub fn operands<'a>(&'a self, arguments: &'a [Value]) -> (&'a [Value], Value) {
+        match *arguments {
+            [result, array] => (self.array(array), result),
+            _ => (&arguments[..2], arguments[2]),
+        }
+    }
+
+    /// The coefficients and terms of a comparison's left side less its right side.
+    /// `arguments` are two operands, or coefficients, operands and a right side.
+    pub fn terms<'a>(&'a self, arguments: &'a [Value]) -> impl Iterator<Item = (i64, Value)> + 'a {
+        let (left, right) = match arguments {
+            [Value::Array(..), _, right, ..] => (None, right),
+            _ => (Some((1, arguments[0])), &arguments[1]),
+        };
+        let operands = self.array(arguments[1]).iter().copied();
+        let products = self.constants(arguments[0]).zip(operands);
+        products.chain(left).chain([(-1, *right)])
+    }
+}

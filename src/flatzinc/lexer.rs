@@ -1,0 +1,137 @@
+//! FlatZinc's tokens, and a cursor that looks one ahead.
+
+use logos::Logos;
+
+use super::Fault;
+
+/// The most characters of the source that a message quotes.
+const QUOTED: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
+#[logos(skip r"[ \t\r\n\f\u{feff}]+")]
+#[logos(skip(r"%[^\r\n]*", allow_greedy = true))]
+pub(super) enum Token {
+    /// A name or a keyword.
+    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+    Word,
+    #[regex("-?([0-9]+|0x[0-9A-Fa-f]+|0o[0-7]+)")]
+    Int,
+    #[regex(r"-?[0-9]+(\.[0-9]+([Ee][-+]?[0-9]+)?|[Ee][-+]?[0-9]+)")]
+    Float,
+    #[regex(r#""([^"\n\\]|\\[^\n])*""#)]
+    Text,
+    #[regex(r"[:;,=(){}\[\]]|::|\.\.")]
+    Mark,
+    Stray,
+    End,
+}
+
+pub(super) struct Cursor<'a> {
+    lexer: logos::Lexer<'a, Token>,
+    pub token: Token,
+    pub text: &'a str,
+    /// The byte at which the token starts; at the end, where the last one started.
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a str) -> Self {
+        let mut cursor = Self {
+            lexer: Token::lexer(source),
+            token: Token::End,
+            text: "",
+            at: 0,
+        };
+        cursor.advance();
+        cursor
+    }
+
+    /// Moves on, and gives the text of the token that it leaves.
+    pub fn advance(&mut self) -> &'a str {
+        let left = self.text;
+        (self.token, self.text, self.at) = match self.lexer.next() {
+            Some(token) => (
+                token.unwrap_or(Token::Stray),
+                self.lexer.slice(),
+                self.lexer.span().start,
+            ),
+            None => (Token::End, "", self.at),
+        };
+        left
+    }
+
+    /// Passes a keyword or a mark, if it is next.
+    #[inline]
+    pub fn eat(&mut self, text: &str) -> bool {
+        let is_next = self.text == text;
+        if is_next {
+            self.advance();
+        }
+        is_next
+    }
+
+    #[inline]
+    pub fn expect(&mut self, text: &str) -> Result<(), Fault> {
+        match self.eat(text) {
+            true => Ok(()),
+            false => Err(self.unexpected(&format!("`{text}`"))),
+        }
+    }
+
+    /// Whether a list goes on. It passes the comma before an item, or else the closing mark.
+    #[inline]
+    pub fn has_item(&mut self, is_first: bool, close: &str) -> Result<bool, Fault> {
+        if !is_first && !self.eat(",") && self.text != close {
+            return Err(self.unexpected(&format!("`,` or `{close}`")));
+        }
+        Ok(!self.eat(close))
+    }
+
+    pub fn name(&mut self) -> Result<&'a str, Fault> {
+        match self.token {
+            Token::Word => Ok(self.advance()),
+            _ => Err(self.unexpected("a name")),
+        }
+    }
+
+    pub fn int(&mut self) -> Result<i64, Fault> {
+        match self.token {
+            Token::Int => {}
+            Token::Float => return Err(self.no_floats()),
+            _ => return Err(self.unexpected("an integer")),
+        }
+        let text = self.text;
+        let value = if text.contains('x') {
+            i64::from_str_radix(&text.replace("0x", ""), 16)
+        } else if text.contains('o') {
+            i64::from_str_radix(&text.replace("0o", ""), 8)
+        } else {
+            text.parse()
+        };
+        let value = value.map_err(|_| Fault::out_of_range(self.at, &quote(text)))?;
+        self.advance();
+        Ok(value)
+    }
+
+    pub fn no_floats(&self) -> Fault {
+        let message = "floats are not supported: ferz solves integer and Boolean models";
+        Fault::new(self.at, message)
+    }
+
+    #[cold]
+    pub fn unexpected(&self, wanted: &str) -> Fault {
+        let found = match self.token {
+            Token::End => "the end of the file".into(),
+            _ => quote(self.text),
+        };
+        let message = format!("syntax error: expected {wanted}, but found {found}");
+        Fault::new(self.at, message)
+    }
+}
+
+/// Source text as a message shows it: short, and with invisible characters spelt out.
+pub(super) fn quote(text: &str) -> String {
+    let start: String = text.chars().take(QUOTED).collect();
+    let more = if start.len() < text.len() { "…" } else { "" };
+    format!("`{}{more}`", start.escape_debug())
+}

@@ -1,0 +1,36 @@
+//! What MiniZinc needs to know of the solver: its flags, and the constraints that it keeps whole.
+
+/// The standard flags that `fzn-ferz` takes.
+pub(crate) const STD_FLAGS: &[&str] = &["-a", "-n", "-i", "-f", "-s", "-v", "-p", "-r", "-t"];
+
+macro_rules! embed {
+    ($($name:literal,)+) => {
+        &[$(($name, include_str!(concat!("mznlib/", $name)))),+]
+    };
+}
+
+/// The name and the text of each file of the solver's MiniZinc library.
+pub(crate) const LIBRARY: &[(&str, &str)] = embed![
+    "ferz_regular.mzn",
+    "fzn_all_different_int.mzn",
+    "fzn_circuit.mzn",
+    "fzn_cumulative.mzn",
+    "fzn_disjunctive.mzn",
+    "fzn_disjunctive_strict.mzn",
+    "fzn_global_cardinality.mzn",
+    "fzn_global_cardinality_closed.mzn",
+    "fzn_global_cardinality_low_up.mzn",
+    "fzn_global_cardinality_low_up_closed.mzn",
+    "fzn_inverse.mzn",
+    "fzn_lex_less_bool.mzn",
+    "fzn_lex_less_int.mzn",
+    "fzn_lex_lesseq_bool.mzn",
+    "fzn_lex_lesseq_int.mzn",
+    "fzn_regular.mzn",
+    "fzn_regular_set.mzn",
+    "fzn_table_bool.mzn",
+    "fzn_table_int.mzn",
+    "redefinitions.mzn",
+    "redefinitions-2.0.mzn",
+    "redefinitions-2.2.1.mzn",
+];

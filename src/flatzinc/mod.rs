@@ -1,0 +1,195 @@
+//! Reads FlatZinc, the language into which MiniZinc compiles models.
+//!
+//! The [`parser`] reduces the text to [`flat`] arrays, and merges the [`variables`] that are views
+//! of each other. Once [`bounds`] are inferred, the [`builder`] makes the model's variables, and
+//! each constraint is [`post`]ed.
+
+mod annotation;
+mod bounds;
+mod builder;
+mod builtins;
+mod flat;
+mod lexer;
+mod library;
+mod output;
+mod parser;
+mod post;
+mod search;
+mod variables;
+
+pub(crate) use library::{LIBRARY, STD_FLAGS};
+
+use self::builder::Builder;
+use self::flat::Value;
+use self::output::Output;
+use self::search::Step;
+use crate::{Branching, Error, IntVar, Model, Restarts, Solution};
+
+/// Why a text is not a model that can be solved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ReadError {
+    /// From 1.
+    pub line: usize,
+    pub message: String,
+}
+
+/// A [`ReadError`] at a byte of the source. Lines are counted only when one is reported.
+struct Fault {
+    at: usize,
+    message: String,
+}
+
+impl Fault {
+    fn new(at: usize, message: impl Into<String>) -> Self {
+        Self {
+            at,
+            message: message.into(),
+        }
+    }
+
+    fn out_of_range(at: usize, what: &str) -> Self {
+        Self::new(
+            at,
+            format!("{what} is out of range: variables hold values from -2^60 to 2^60"),
+        )
+    }
+}
+
+fn line_at(source: &str, at: usize) -> usize {
+    let before = &source[..at];
+    let ends = before.matches(['\n', '\r']).count();
+    1 + ends - before.matches("\r\n").count()
+}
+
+/// A model, with what its solutions show.
+pub(crate) struct Program {
+    model: Model,
+    outputs: Vec<Output<IntVar>>,
+    objective: Option<IntVar>,
+    restarts: Option<Restarts>,
+    warnings: Vec<String>,
+}
+
+pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
+    translate(source).map_err(|Fault { at, message }| ReadError {
+        line: line_at(source, at),
+        message,
+    })
+}
+
+fn translate(source: &str) -> Result<Program, Fault> {
+    if u32::try_from(source.len()).is_err() {
+        return Err(Fault::new(0, "the file is larger than 4 GiB"));
+    }
+    let (mut flat, goal) = parser::parse(source)?;
+    flat.variables.compress();
+    bounds::infer(&mut flat)?;
+
+    let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
+    let (mut builder, is_expressed) = Builder::new(&flat);
+    builder.model.validate([]).map_err(fault(goal.at))?;
+    if flat.variables.is_unsatisfiable {
+        builder.any([], None);
+    }
+    for (&call, _) in flat
+        .calls
+        .iter()
+        .zip(is_expressed)
+        .filter(|(_, is_expressed)| !is_expressed)
+    {
+        builder.post(call).map_err(fault(call.at))?;
+    }
+
+    let mut outputs = Vec::new();
+    for output in &flat.outputs {
+        outputs.push(output.with_items(builder.vars(&output.items)));
+        builder.model.validate([]).map_err(fault(output.at))?;
+    }
+    builder
+        .model
+        .project(outputs.iter().flat_map(|output| &output.items));
+    let objective = goal.objective.map(|(value, maximizes)| {
+        let objective = builder.var(value);
+        builder
+            .model
+            .minimize(if maximizes { -objective } else { objective });
+        objective
+    });
+    for Step {
+        vars,
+        var_order,
+        value_order,
+    } in goal.search.steps
+    {
+        let step = Branching::new(builder.vars(&vars));
+        builder
+            .model
+            .branch(step.var_order(var_order).value_order(value_order));
+    }
+
+    let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
+    unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));
+    if let Some(&(_, at)) = unbounded.first() {
+        let line = line_at(source, at);
+        warnings.push(format!(
+            "the variable on line {line} is unbounded; only values from -2^60 to 2^60 are tried"
+        ));
+        branch_on_unbounded(&mut builder, unbounded.iter().map(|&(value, _)| value));
+    }
+    builder.model.validate([]).map_err(fault(goal.at))?;
+    Ok(Program {
+        model: builder.model,
+        outputs,
+        objective,
+        restarts: goal.search.restarts,
+        warnings,
+    })
+}
+
+/// Leaves the variables without bounds until last, and then tries small values first.
+fn branch_on_unbounded(builder: &mut Builder<'_>, unbounded: impl Iterator<Item = Value>) {
+    let unbounded: Vec<IntVar> = unbounded.map(|value| builder.var(value)).collect();
+    let model = &mut builder.model;
+    let is_bounded = |&var: &IntVar| {
+        let (min, max) = model.bounds(var);
+        -IntVar::LIMIT < min && max < IntVar::LIMIT
+    };
+    let bounded = Branching::new(model.vars().filter(is_bounded));
+    model.branch(bounded);
+    model.branch(Branching::new(unbounded).heuristic(search::outwards_from_zero));
+}
+
+impl Program {
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The objective as the file states it, whether it is minimised or maximised.
+    pub fn objective(&self) -> Option<IntVar> {
+        self.objective
+    }
+
+    /// The restarts that the file asks for. They suit neither counting nor listing.
+    pub fn restarts(&self) -> Option<Restarts> {
+        self.restarts
+    }
+
+    /// Appends an assignment for each output, without the closing dashes.
+    pub fn write_solution(&self, solution: &Solution, out: &mut Vec<u8>) {
+        for output in &self.outputs {
+            output.write(solution, out);
+        }
+    }
+
+    /// An object with each output by name.
+    pub fn to_json(&self, solution: &Solution) -> serde_json::Value {
+        self.outputs
+            .iter()
+            .map(|output| output.to_json(solution))
+            .collect()
+    }
+}

@@ -1,0 +1,388 @@
+//! Reads a file item by item, resolving names and checking arguments as it goes.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Fault;
+use super::annotation::{self, Annotation};
+use super::builtins::{self, Builtin, Comparison, Kind, Mode};
+use super::flat::{Call, Flat, Runs, Value};
+use super::lexer::{Cursor, Token, quote};
+use super::output::Output;
+use super::search::Search;
+use crate::{Consistency, IntVar};
+
+pub(super) type Names<'a> = FxHashMap<&'a str, Value>;
+
+/// The solve item.
+pub(super) struct Goal {
+    /// The objective, and whether larger is better.
+    pub objective: Option<(Value, bool)>,
+    pub search: Search,
+    /// Each variable that is declared without a domain, and where.
+    pub unbounded: Vec<(Value, usize)>,
+    pub at: usize,
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    names: Names<'a>,
+    flat: Flat,
+    unbounded: Vec<(Value, usize)>,
+}
+
+pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
+    let mut parser = Parser {
+        cursor: Cursor::new(source),
+        names: Names::default(),
+        flat: Flat::default(),
+        unbounded: Vec::new(),
+    };
+    loop {
+        match parser.cursor.text {
+            "constraint" => parser.constraint()?,
+            "var" | "array" | "int" | "bool" | "set" | "float" => parser.declaration()?,
+            "predicate" => parser.predicate()?,
+            "solve" => return parser.solve(),
+            _ => {
+                let wanted = "a declaration, a constraint or the solve item";
+                return Err(parser.cursor.unexpected(wanted));
+            }
+        }
+        parser.cursor.expect(";")?;
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Passes a predicate's declaration. Only its uses matter.
+    fn predicate(&mut self) -> Result<(), Fault> {
+        let cursor = &mut self.cursor;
+        cursor.advance();
+        cursor.name()?;
+        cursor.expect("(")?;
+        while !matches!(cursor.text, "(" | ")" | ";" | "") && cursor.token != Token::Stray {
+            cursor.advance();
+        }
+        cursor.expect(")")
+    }
+
+    /// A type's letter, as in a builtin's signature, and its domain if it states one.
+    fn basic_type(&mut self) -> Result<(u8, Option<Runs>), Fault> {
+        let is_var = self.cursor.eat("var");
+        let (int, at) = (if is_var { b'i' } else { b'n' }, self.cursor.at);
+        let letter = match self.cursor.text {
+            "int" => int,
+            "bool" if is_var => b'b',
+            "bool" => b't',
+            "float" => return Err(self.cursor.no_floats()),
+            "set" if is_var => {
+                let message = "set variables are not supported in FlatZinc; \
+                    `minizinc --solver ferz` turns them into Booleans";
+                return Err(Fault::new(at, message));
+            }
+            "set" => {
+                self.cursor.advance();
+                self.cursor.expect("of")?;
+                if !self.cursor.eat("int") {
+                    self.domain()?;
+                }
+                return Ok((b's', None));
+            }
+            _ => return Ok((int, Some(self.domain()?))),
+        };
+        self.cursor.advance();
+        Ok((letter, None))
+    }
+
+    fn domain(&mut self) -> Result<Runs, Fault> {
+        let at = self.cursor.at;
+        let runs = match (self.cursor.token, self.cursor.text) {
+            (_, "{") => self.listed_set()?,
+            (_, "float") => return Err(self.cursor.no_floats()),
+            (Token::Int | Token::Float, _) => {
+                let first = self.cursor.int()?;
+                self.cursor.expect("..")?;
+                self.range_from(first)?
+            }
+            _ => return Err(self.cursor.unexpected("a type")),
+        };
+        let mut ends = runs.iter().flat_map(|run| [run.0, run.1]);
+        match ends.find(|end| end.unsigned_abs() > IntVar::LIMIT as u64) {
+            Some(end) => Err(Fault::out_of_range(at, &format!("`{end}`"))),
+            None => Ok(runs),
+        }
+    }
+
+    fn range_from(&mut self, first: i64) -> Result<Runs, Fault> {
+        let last = self.cursor.int()?;
+        Ok((first <= last)
+            .then_some((first, last))
+            .into_iter()
+            .collect())
+    }
+
+    fn listed_set(&mut self) -> Result<Runs, Fault> {
+        self.cursor.expect("{")?;
+        let mut runs = Runs::new();
+        while self.cursor.has_item(runs.is_empty(), "}")? {
+            runs.push(self.cursor.int().map(|member| (member, member))?);
+        }
+        runs.sort_unstable();
+        runs.dedup_by(|next, kept| {
+            let touches = next.0 <= kept.1.saturating_add(1);
+            kept.1 = if touches { next.1 } else { kept.1 };
+            touches
+        });
+        runs.shrink_to_fit();
+        Ok(runs)
+    }
+
+    /// The length that `array [1..n] of` states.
+    fn array_length(&mut self) -> Result<i64, Fault> {
+        for text in ["array", "[", "1", ".."] {
+            self.cursor.expect(text)?;
+        }
+        let length = self.cursor.int()?;
+        self.cursor.expect("]")?;
+        self.cursor.expect("of")?;
+        Ok(length.max(0))
+    }
+
+    fn declaration(&mut self) -> Result<(), Fault> {
+        let is_array = self.cursor.text == "array";
+        let length = is_array.then(|| self.array_length()).transpose()?;
+        let (letter, domain) = self.basic_type()?;
+        self.cursor.expect(":")?;
+        let (at, name) = (self.cursor.at, self.cursor.name()?);
+        let refuse = |why: &str| Err(Fault::new(at, format!("{} {why}", quote(name))));
+        let annotations = annotation::parse_all(&mut self.cursor)?;
+
+        let value = if is_array || !matches!(letter, b'i' | b'b') || self.cursor.text == "=" {
+            self.cursor.expect("=")?;
+            self.expression()?
+        } else {
+            self.variable(letter == b'b', domain.is_some(), at)
+        };
+        let letter = if is_array {
+            letter.to_ascii_uppercase()
+        } else {
+            letter
+        };
+        if !builtins::fits(value, letter, &self.flat) {
+            return refuse(&format!("must be {}", builtins::describe(letter)));
+        }
+        let given = self.flat.array(value).len();
+        if let Some(length) = length.filter(|&length| length != given as i64) {
+            return refuse(&format!(
+                "is declared with {length} elements, but has {given}"
+            ));
+        }
+        if matches!(name, "true" | "false") || self.names.insert(name, value).is_some() {
+            return refuse("is already defined");
+        }
+        if let Some(runs) = domain {
+            self.confine(value, runs, at);
+        }
+        if let Some(output) = Output::new(name, value, &annotations, &self.flat, at)? {
+            self.flat.outputs.push(output);
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, is_bool: bool, has_domain: bool, at: usize) -> Value {
+        let var = self.flat.variables.add();
+        if is_bool {
+            self.flat.variables.narrow(Value::BoolVar(var), (0, 1), at);
+            return Value::BoolVar(var);
+        }
+        if !has_domain {
+            self.unbounded.push((Value::IntVar(var), at));
+        }
+        Value::IntVar(var)
+    }
+
+    /// Keeps a value, or each element of an array, within a declared domain.
+    fn confine(&mut self, value: Value, runs: Runs, at: usize) {
+        let Flat {
+            values,
+            sets,
+            variables,
+            ..
+        } = &mut self.flat;
+        let (set, has_gaps) = (sets.len() as u32, runs.len() > 1);
+        sets.push(runs);
+        let items = match value {
+            Value::Array(start, end) => &values[start as usize..end as usize],
+            _ => &[value],
+        };
+        for &item in items {
+            variables.confine(item, set, sets, at);
+        }
+        if !has_gaps {
+            sets.pop();
+        }
+    }
+
+    fn expression(&mut self) -> Result<Value, Fault> {
+        if !self.cursor.eat("[") {
+            return self.basic_expression();
+        }
+        let start = self.flat.values.len();
+        while self.cursor.has_item(self.flat.values.len() == start, "]")? {
+            let (at, item) = (self.cursor.at, self.basic_expression()?);
+            if let Value::Array(..) = item {
+                return Err(Fault::new(at, "an array cannot hold an array"));
+            }
+            self.flat.values.push(item);
+        }
+        Ok(Value::Array(start as u32, self.flat.values.len() as u32))
+    }
+
+    fn basic_expression(&mut self) -> Result<Value, Fault> {
+        let runs = match (self.cursor.token, self.cursor.text) {
+            (Token::Word, _) => return self.named(),
+            (Token::Int | Token::Float, _) => match self.cursor.int()? {
+                first if self.cursor.eat("..") => self.range_from(first)?,
+                number => return Ok(Value::Int(number)),
+            },
+            (_, "{") => self.listed_set()?,
+            (_, "[") => return Err(Fault::new(self.cursor.at, "arrays cannot be nested")),
+            _ => return Err(self.cursor.unexpected("a name, a number or a set")),
+        };
+        Ok(self.flat.add_set(runs))
+    }
+
+    /// The value of a name, or of an element such as `x[2]`.
+    fn named(&mut self) -> Result<Value, Fault> {
+        let (at, name) = (self.cursor.at, self.cursor.advance());
+        let value = look_up(&self.names, name, at)?;
+        if !self.cursor.eat("[") {
+            return Ok(value);
+        }
+        let index = self.cursor.int()?;
+        self.cursor.expect("]")?;
+        element(&self.flat, name, value, index, at)
+    }
+
+    fn constraint(&mut self) -> Result<(), Fault> {
+        self.cursor.advance();
+        let (at, name) = (self.cursor.at, self.cursor.name()?);
+        let mut arguments = SmallVec::<[Value; 6]>::new();
+        self.cursor.expect("(")?;
+        while self.cursor.has_item(arguments.is_empty(), ")")? {
+            arguments.push(self.expression()?);
+        }
+        let builtin = builtins::resolve(name, &arguments, &self.flat)
+            .map_err(|message| Fault::new(at, message))?;
+        let annotations = annotation::parse_all(&mut self.cursor)?;
+        let consistency = annotations.iter().find_map(|annotation| match annotation {
+            Annotation::Name("domain" | "domain_propagation", _) => Some(Consistency::Domain),
+            Annotation::Name("bounds" | "bounds_propagation", _) => Some(Consistency::Bounds),
+            Annotation::Name("value_propagation", _) => Some(Consistency::Value),
+            _ => None,
+        });
+        if !self.absorb(builtin, &arguments, at) {
+            let arguments = self.flat.add_array(&arguments);
+            self.flat.calls.push(Call {
+                builtin,
+                consistency,
+                arguments,
+                at,
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes a constraint into the variables, if it only states a domain or makes a view.
+    fn absorb(&mut self, builtin: Builtin, arguments: &[Value], at: usize) -> bool {
+        let flat = &mut self.flat;
+        let (x, sign, y, offset) = match (builtin.mode, builtin.kind, arguments) {
+            (Mode::Plain, Kind::Member, &[x, Value::Set(set)]) => {
+                flat.variables.confine(x, set, &flat.sets, at);
+                return true;
+            }
+            (Mode::Plain, Kind::Boolean(Comparison::Ne), &[x, y]) => (x, -1, y, 1),
+            (Mode::Plain, Kind::Boolean(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
+            (Mode::Plain, Kind::Linear(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
+            (
+                Mode::Plain,
+                Kind::Linear(Comparison::Eq),
+                &[factors, operands, Value::Int(total)],
+            ) => match (flat.array(factors), flat.array(operands)) {
+                (&[Value::Int(a @ (-1 | 1)), Value::Int(b @ (-1 | 1))], &[x, y])
+                    if total != i64::MIN =>
+                {
+                    (x, (-a * b) as i8, y, a * total)
+                }
+                _ => return false,
+            },
+            (
+                Mode::Plain,
+                Kind::Plus,
+                &([y, Value::Int(offset), x] | [Value::Int(offset), y, x]),
+            ) => (x, 1, y, offset),
+            _ => return false,
+        };
+        flat.variables.merge(x, sign, y, offset, at)
+    }
+
+    fn solve(mut self) -> Result<(Flat, Goal), Fault> {
+        let at = self.cursor.at;
+        self.cursor.advance();
+        let annotations = annotation::parse_all(&mut self.cursor)?;
+        let goal = self.cursor.text;
+        let objective = match goal {
+            "minimize" | "maximize" => {
+                let maximizes = self.cursor.advance() == "maximize";
+                let (at, value) = (self.cursor.at, self.basic_expression()?);
+                if value.var().is_none() && value.constant().is_none() {
+                    return Err(Fault::new(at, "the objective must be an integer"));
+                }
+                Some((value, maximizes))
+            }
+            _ if self.cursor.eat("satisfy") => None,
+            _ => {
+                return Err(self
+                    .cursor
+                    .unexpected("`satisfy`, `minimize` or `maximize`"));
+            }
+        };
+        self.cursor.expect(";")?;
+        if self.cursor.token != Token::End {
+            return Err(self.cursor.unexpected("nothing after the solve item"));
+        }
+        let search = Search::new(&annotations, &self.names, &self.flat)?;
+        let unbounded = self.unbounded;
+        Ok((
+            self.flat,
+            Goal {
+                objective,
+                search,
+                unbounded,
+                at,
+            },
+        ))
+    }
+}
+
+pub(super) fn look_up(names: &Names<'_>, name: &str, at: usize) -> Result<Value, Fault> {
+    match name {
+        "true" => Ok(Value::Bool(true)),
+        "false" => Ok(Value::Bool(false)),
+        _ => (names.get(name).copied())
+            .ok_or_else(|| Fault::new(at, format!("unknown name {}", quote(name)))),
+    }
+}
+
+/// `name[index]`, where `name` stands for `array`.
+pub(super) fn element(
+    flat: &Flat,
+    name: &str,
+    array: Value,
+    index: i64,
+    at: usize,
+) -> Result<Value, Fault> {
+    let position = usize::try_from(index.saturating_sub(1)).ok();
+    let item = position.and_then(|position| flat.array(array).get(position).copied());
+    item.ok_or_else(|| Fault::new(at, format!("{} has no element {index}", quote(name))))
+}

@@ -1,0 +1,179 @@
+//! The solve item's annotations, as steps of a search.
+
+use rustc_hash::FxHashSet;
+
+use super::Fault;
+use super::annotation::Annotation;
+use super::flat::{Flat, Value};
+use super::lexer::quote;
+use super::parser::{Names, element, look_up};
+use crate::{Domains, IntVar, Literal, Restarts, ValueOrder, VarOrder};
+
+/// An `int_search` or a `bool_search`.
+pub(super) struct Step {
+    pub vars: Vec<Value>,
+    pub var_order: VarOrder,
+    pub value_order: ValueOrder,
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    pub steps: Vec<Step>,
+    pub restarts: Option<Restarts>,
+    /// One for each name that is not known.
+    pub warnings: Vec<String>,
+    unknown: FxHashSet<String>,
+}
+
+impl Search {
+    pub fn new(
+        annotations: &[Annotation<'_>],
+        names: &Names<'_>,
+        flat: &Flat,
+    ) -> Result<Self, Fault> {
+        let mut search = Self::default();
+        for annotation in annotations {
+            search.add(annotation, names, flat)?;
+        }
+        Ok(search)
+    }
+
+    fn add(
+        &mut self,
+        annotation: &Annotation<'_>,
+        names: &Names<'_>,
+        flat: &Flat,
+    ) -> Result<(), Fault> {
+        let (name, at, arguments) = match annotation {
+            Annotation::Call(name, at, arguments) => (*name, *at, &arguments[..]),
+            Annotation::Name(name, at) => (*name, *at, &[][..]),
+            _ => return Ok(()),
+        };
+        match (name, arguments) {
+            ("seq_search", [Annotation::List(steps)]) => {
+                for step in steps {
+                    self.add(step, names, flat)?;
+                }
+            }
+            ("int_search" | "bool_search", [vars, var_choice, value_choice, ..]) => {
+                let vars = variables(vars, names, flat, at)?;
+                let var_order = self
+                    .choice(var_choice, var_order)
+                    .unwrap_or(VarOrder::Input);
+                let value_order = self
+                    .choice(value_choice, value_order)
+                    .unwrap_or(ValueOrder::Min);
+                self.steps.push(Step {
+                    vars,
+                    var_order,
+                    value_order,
+                });
+            }
+            ("seq_search" | "int_search" | "bool_search", _) => {
+                return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));
+            }
+            ("restart_none", _) => self.restarts = Some(Restarts::None),
+            ("restart_luby" | "restart_constant", _) => self.restarts = Some(Restarts::Luby),
+            ("restart_geometric" | "restart_linear", _) => {
+                self.restarts = Some(Restarts::Geometric)
+            }
+            _ => self.ignore(name),
+        }
+        Ok(())
+    }
+
+    fn choice<T>(
+        &mut self,
+        annotation: &Annotation<'_>,
+        meaning: fn(&str) -> Option<T>,
+    ) -> Option<T> {
+        let (Annotation::Name(name, _) | Annotation::Call(name, ..)) = annotation else {
+            return None;
+        };
+        meaning(name).or_else(|| {
+            self.ignore(name);
+            None
+        })
+    }
+
+    fn ignore(&mut self, name: &str) {
+        if self.unknown.insert(name.into()) {
+            self.warnings.push(format!(
+                "ignoring the unknown search annotation {}",
+                quote(name)
+            ));
+        }
+    }
+}
+
+/// The variables that a search annotation names. Constants need no search.
+fn variables(
+    list: &Annotation<'_>,
+    names: &Names<'_>,
+    flat: &Flat,
+    at: usize,
+) -> Result<Vec<Value>, Fault> {
+    let wrong = || Fault::new(at, "a search annotation takes an array of variables first");
+    let mut values = match *list {
+        Annotation::Name(name, at) => match look_up(names, name, at)? {
+            array @ Value::Array(..) => flat.array(array).to_vec(),
+            _ => return Err(wrong()),
+        },
+        Annotation::List(ref items) => {
+            let value = |item: &Annotation<'_>| match *item {
+                Annotation::Name(name, at) => look_up(names, name, at),
+                Annotation::Element(name, at, index) => {
+                    element(flat, name, look_up(names, name, at)?, index, at)
+                }
+                Annotation::Int => Ok(Value::Int(0)),
+                _ => Err(wrong()),
+            };
+            items.iter().map(value).collect::<Result<_, _>>()?
+        }
+        _ => return Err(wrong()),
+    };
+    values.retain(|value| value.var().is_some());
+    Ok(values)
+}
+
+fn var_order(name: &str) -> Option<VarOrder> {
+    Some(match name {
+        "input_order" => VarOrder::Input,
+        "first_fail" => VarOrder::Dom,
+        "anti_first_fail" => VarOrder::MaxDom,
+        "smallest" => VarOrder::Smallest,
+        "largest" => VarOrder::Largest,
+        "occurrence" => VarOrder::Deg,
+        "most_constrained" => VarOrder::DomThenDeg,
+        "max_regret" => VarOrder::MaxRegret,
+        "dom_w_deg" => VarOrder::DomWdeg,
+        "impact" => VarOrder::Activity,
+        "random" | "random_order" => VarOrder::Random,
+        _ => return None,
+    })
+}
+
+/// Ruling out the smallest value again and again meets the largest first, so it counts as `Max`.
+fn value_order(name: &str) -> Option<ValueOrder> {
+    Some(match name {
+        "indomain" | "indomain_min" | "outdomain_max" => ValueOrder::Min,
+        "indomain_max" | "outdomain_min" => ValueOrder::Max,
+        "indomain_middle" => ValueOrder::Middle,
+        "indomain_median" => ValueOrder::Median,
+        "indomain_split" | "indomain_interval" => ValueOrder::Split,
+        "indomain_reverse_split" => ValueOrder::ReverseSplit,
+        "indomain_random" | "indomain_split_random" | "outdomain_random" => ValueOrder::Random,
+        _ => return None,
+    })
+}
+
+/// Searches variables without bounds outwards from zero, in ranges that double.
+pub(super) fn outwards_from_zero(vars: &[IntVar], domains: &Domains) -> Option<Literal> {
+    let var = *vars.iter().find(|&&var| !domains.is_fixed(var))?;
+    let var = if domains.max(var) < 0 { -var } else { var };
+    let (min, max) = (domains.min(var), domains.max(var));
+    Some(match min < 0 {
+        true => var.ge(0),
+        false => var.le((2 * min).min(min.midpoint(max))),
+    })
+}
