@@ -5,6 +5,7 @@ mod arithmetic;
 mod at_least;
 mod circuit;
 mod clause;
+mod components;
 mod element;
 mod extremum;
 mod global_cardinality;

@@ -3,14 +3,10 @@
 //! Only matched values are nodes, in increasing order. A run of a domain is then a range of nodes,
 //! and holds an unmatched value if it is the longer of the two: nothing is paid for each value.
 
-use std::ops::Range;
-
+use crate::constraints::components::Graph;
 use crate::constraints::ranks::Ranks;
 use crate::engine::{Context, Domains, Fail, IntVar};
 
-/// Marks in [`Matching::low`]. Any other is a visit number, and [`CLOSED`] plus a root's.
-const LEADS_OUT: u32 = 0;
-const CLOSED: u32 = 1 << 31;
 const UNSEEN: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -18,25 +14,13 @@ pub(super) struct Matching {
     /// The matched values and their variables. Between runs they are only a hint.
     values: Ranks,
     owners: Vec<IntVar>,
-    /// Each node's successors are the `ranges` from its start to the next node's.
-    starts: Vec<usize>,
-    ranges: Vec<Range<usize>>,
-    /// Tarjan's low links; while augmenting, each node's predecessor.
-    low: Vec<u32>,
-    /// The nodes that await their component; while augmenting, the queue.
-    stack: Vec<usize>,
-    path: Vec<Visit>,
+    graph: Graph,
+    /// In a search for a path: each node's predecessor, and the nodes reached.
+    parents: Vec<u32>,
+    queue: Vec<usize>,
     /// Scratch space for finding the variables that have no value.
     present: Vec<IntVar>,
     kept: Vec<bool>,
-}
-
-struct Visit {
-    node: usize,
-    number: u32,
-    /// The range being searched for unseen successors, and how far it is done.
-    range: usize,
-    from: usize,
 }
 
 impl Matching {
@@ -48,21 +32,17 @@ impl Matching {
     ) -> Result<(), Fail> {
         self.repair(vars, context)?;
         self.link(context);
-        self.find_components();
-        if self.low.iter().all(|&low| low == self.low[0])
-            || self.low.iter().all(|&low| low < CLOSED)
-        {
+        if !self.graph.split() {
             return Ok(());
         }
+        let components = self.graph.components();
         for (node, &var) in self.owners.iter().enumerate() {
-            for range in &self.ranges[self.starts[node]..self.starts[node + 1]] {
-                for (&low, &value) in self.low[range.clone()]
-                    .iter()
-                    .zip(&self.values[range.clone()])
+            for range in self.graph.arcs(node) {
+                for to in range
+                    .clone()
+                    .filter(|&to| components[to] != components[node])
                 {
-                    if low >= CLOSED && low != self.low[node] {
-                        context.remove(var, value)?;
-                    }
+                    context.remove(var, self.values[to])?;
                 }
             }
         }
@@ -103,26 +83,26 @@ impl Matching {
             return Ok(());
         }
         let root = self.owners.len();
-        self.low.clear();
-        self.low.resize(root, UNSEEN);
-        self.stack.clear();
-        self.stack.push(root);
+        self.parents.clear();
+        self.parents.resize(root, UNSEEN);
+        self.queue.clear();
+        self.queue.push(root);
         let mut next = 0;
-        while let Some(&from) = self.stack.get(next) {
+        while let Some(&from) = self.queue.get(next) {
             next += 1;
             for (first, last) in domains.runs(*self.owners.get(from).unwrap_or(&start)) {
                 for mut node in self.values.within(first, last) {
-                    if self.low[node] != UNSEEN {
+                    if self.parents[node] != UNSEEN {
                         continue;
                     }
-                    self.low[node] = from as u32;
-                    self.stack.push(node);
+                    self.parents[node] = from as u32;
+                    self.queue.push(node);
                     let moved = self.owners[node];
                     let Some(value) = self.unmatched(moved, domains) else {
                         continue;
                     };
                     while node != root {
-                        let from = self.low[node] as usize;
+                        let from = self.parents[node] as usize;
                         self.owners[node] = *self.owners.get(from).unwrap_or(&start);
                         node = from;
                     }
@@ -146,86 +126,15 @@ impl Matching {
     /// Builds the graph, and marks the nodes whose variable has an unmatched value.
     fn link(&mut self, domains: &Domains) {
         self.values.index();
-        self.starts.clear();
-        self.ranges.clear();
-        self.low.clear();
+        self.graph.clear();
         for &var in &self.owners {
-            self.starts.push(self.ranges.len());
             let mut matched = 0;
             for (first, last) in domains.runs(var) {
                 let range = self.values.within(first, last);
                 matched += range.len() as u64;
-                self.ranges.extend((!range.is_empty()).then_some(range));
+                self.graph.add_arcs(range);
             }
-            let leads_out = matched < domains.size(var);
-            self.low.push(if leads_out { LEADS_OUT } else { UNSEEN });
+            self.graph.add_node(matched < domains.size(var));
         }
-        self.starts.push(self.ranges.len());
-    }
-
-    /// Tarjan's algorithm. A node that leads to an unmatched value never closes a component.
-    fn find_components(&mut self) {
-        self.stack.clear();
-        let (mut number, mut first_unseen) = (0, 0);
-        loop {
-            while self.low.get(first_unseen).is_some_and(|&low| low != UNSEEN) {
-                first_unseen += 1;
-            }
-            let next = match self.path.last_mut() {
-                None if first_unseen == self.low.len() => return,
-                None => Some(first_unseen),
-                Some(visit) => {
-                    let ranges = &self.ranges[..self.starts[visit.node + 1]];
-                    visit.from = visit.from.max(first_unseen);
-                    visit.next_unseen(ranges, &self.low)
-                }
-            };
-            if let Some(node) = next {
-                number += 1;
-                self.low[node] = number;
-                self.stack.push(node);
-                self.path.push(Visit {
-                    node,
-                    number,
-                    range: self.starts[node],
-                    from: 0,
-                });
-            } else if let Some(visit) = self.path.pop() {
-                self.finish(&visit);
-            }
-        }
-    }
-
-    fn finish(&mut self, &Visit { node, number, .. }: &Visit) {
-        let ranges = &self.ranges[self.starts[node]..self.starts[node + 1]];
-        let least = |least, range: &Range<usize>| {
-            self.low[range.clone()]
-                .iter()
-                .copied()
-                .fold(least, u32::min)
-        };
-        self.low[node] = ranges.iter().fold(number, least);
-        if self.low[node] == number {
-            while let Some(member) = self.stack.pop() {
-                self.low[member] = CLOSED + number;
-                if member == node {
-                    break;
-                }
-            }
-        }
-    }
-}
-
-impl Visit {
-    fn next_unseen(&mut self, ranges: &[Range<usize>], low: &[u32]) -> Option<usize> {
-        while let Some(range) = ranges.get(self.range) {
-            let mut nodes = range.start.max(self.from)..range.end;
-            if let Some(node) = nodes.find(|&node| low[node] == UNSEEN) {
-                self.from = node + 1;
-                return Some(node);
-            }
-            self.range += 1;
-        }
-        None
     }
 }

@@ -1,14 +1,18 @@
 //! How often each of some values occurs.
 
+mod flow;
+
 use super::ranks::Ranks;
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
+use flow::Flow;
 
 /// Requires, for each pair of a value and a count, that so many of `vars` take that value.
 ///
-/// Values that are not listed may occur any number of times.
+/// Values that are not listed may occur any number of times. `vars` keep only the values that
+/// fit the bounds of all the counts.
 ///
 /// ```
 /// # use ferz::{Model, Solver, global_cardinality};
@@ -69,6 +73,13 @@ impl Constraint for Cardinality {
             }
         }
         values.index();
+        // Counting alone says all there is to say about one value.
+        if counts.len() > 1 {
+            setup
+                .add(Flow::new(vars, values.clone(), &counts), Priority::Slow)
+                .on(Event::Domain, vars)
+                .on(Event::Bounds, &counts);
+        }
         let propagator = Counting {
             vars: vars.to_vec(),
             open: setup.reversible(vars.len() as i64),
@@ -171,8 +182,14 @@ impl Propagator for Counting {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::{Rng, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
     use super::*;
     use crate::constraints::harness::{Strength, check};
+    use crate::{Model, Solver};
 
     #[test]
     fn each_value_occurs_as_often_as_its_count() {
@@ -189,5 +206,60 @@ mod tests {
                 values.iter().map(count).eq(v[len..].iter().copied())
             });
         });
+    }
+
+    #[test]
+    fn constant_counts_are_domain_consistent() {
+        check(Strength::Domain, |case| {
+            let vars = case.some_vars(2..=5);
+            let wanted: Vec<_> = (0..case.int(1..=3))
+                .map(|value| (value, case.int(0..=2)))
+                .collect();
+            let counts = wanted.iter().map(|&(value, n)| (value, case.var_in(n..=n)));
+            let constraint = global_cardinality(&vars, counts.collect::<Vec<_>>());
+            case.post(constraint, &vars, move |v| {
+                let count = |value| v.iter().filter(|&&taken| taken == value).count() as i64;
+                wanted.iter().all(|&(value, n)| count(value) == n)
+            });
+        });
+    }
+
+    #[test]
+    fn larger_instances_are_listed_without_a_failure() {
+        let mut total = 0;
+        for seed in 0..100 {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+            let mut int = |end| random.random_range(0..end);
+            let scale = [1, 1 << 40][seed as usize % 2];
+            let domains: Vec<Vec<i64>> = (0..11).map(|_| [int(7), int(7), int(7)].into()).collect();
+            let limits: Vec<_> = (0..6).map(|_| int(3)).map(|min| min..=min + 1).collect();
+            // The number of ways to reach each tally.
+            let mut ways = BTreeMap::from([([0; 7], 1)]);
+            for values in &domains {
+                for (tally, count) in std::mem::take(&mut ways) {
+                    for value in (0..7).filter(|value| values.contains(value)) {
+                        let mut tally = tally;
+                        tally[value as usize] += 1;
+                        *ways.entry(tally).or_default() += count;
+                    }
+                }
+            }
+            ways.retain(|tally, _| limits.iter().zip(tally).all(|(limit, n)| limit.contains(n)));
+            let mut model = Model::new();
+            let var = |values: &Vec<i64>| model.int_var_from(values.iter().map(|v| v * scale));
+            let vars: Vec<_> = domains.iter().map(var).collect();
+            let count = |(value, limit)| (value * scale, model.int_var(limit));
+            let counts: Vec<_> = (0..).zip(limits).map(count).collect();
+            model.post(global_cardinality(vars, counts));
+            let mut solutions = Solver::new(&model).solutions().unwrap();
+            let found = solutions.by_ref().count();
+            assert_eq!(found, ways.values().sum::<usize>(), "seed {seed}");
+            assert!(
+                solutions.stats().failures <= u64::from(found == 0),
+                "seed {seed}"
+            );
+            total += found;
+        }
+        assert!(total > 1000);
     }
 }
