@@ -2,6 +2,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
+use crate::budget::Budget;
 use crate::constraints::harness::{Strength, check};
 use crate::{Kernel, Model, Options, Solver};
 
@@ -117,4 +118,93 @@ fn larger_instances_have_as_many_schedules_as_brute_force_finds() {
         solvable += usize::from(expected > 0);
     }
     assert!(solvable > 100);
+}
+
+/// The tasks with the bounds that propagation leaves at the root.
+fn propagated(specs: &[Spec], capacity: Option<i64>) -> Option<Vec<Spec>> {
+    let (model, starts) = model(specs, capacity);
+    let mut setup = model.setup();
+    model.constraints()[0].post(&mut setup).ok()?;
+    let mut engine = setup.finish().unwrap();
+    engine.propagate(&mut Budget::default()).ok()?;
+    let domains = &engine.context;
+    let bounds = |(&var, s): (_, &Spec)| [domains.min(var), domains.max(var), s[2], s[3]];
+    Some(starts.iter().zip(specs).map(bounds).collect())
+}
+
+/// Checks the rules for earliest starts as they are defined, over every set of tasks.
+fn assert_no_rule_applies(specs: &[Spec], capacity: Option<i64>) {
+    let limit = capacity.unwrap_or(1);
+    let members = |set: usize| (0..specs.len()).filter(move |i| set >> i & 1 == 1);
+    let est = |set| members(set).map(|i| specs[i][0]).min().unwrap();
+    let lct = |set| {
+        members(set)
+            .map(|i| specs[i][1] + specs[i][2])
+            .max()
+            .unwrap()
+    };
+    let energy = |set| -> i64 { members(set).map(|i| specs[i][2] * specs[i][3]).sum() };
+    for set in 1..1 << specs.len() {
+        assert!(
+            energy(set) <= limit * (lct(set) - est(set)),
+            "overload in {specs:?}"
+        );
+        for task in members(!set) {
+            let ([first, _, duration, demand], both) = (specs[task], set | 1 << task);
+            if energy(both) > limit * (lct(set) - est(both)) {
+                for part in (1..=set).filter(|part| part & !set == 0) {
+                    let rest = energy(part) - (limit - demand) * (lct(part) - est(part));
+                    let is_late = (first - est(part)) * demand >= rest;
+                    assert!(rest <= 0 || is_late, "edge finding in {specs:?}");
+                }
+            }
+            if capacity.is_none() && members(set).all(|i| specs[i][1] < first + duration) {
+                assert!(first >= est(set) + energy(set), "precedences in {specs:?}");
+            }
+            if capacity.is_none() && first + energy(both) > lct(set) {
+                let follows = members(set).any(|i| first >= specs[i][0] + specs[i][2]);
+                assert!(follows, "not-first in {specs:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_fixpoint_leaves_no_rule_to_apply() {
+    let (mut random, mut narrowed) = (Xoshiro256PlusPlus::seed_from_u64(4), 0);
+    for round in 0..3000 {
+        let capacity = [None, Some(3), Some(4)][round % 3];
+        let specs = random_specs(&mut random, capacity);
+        if let Some(after) = propagated(&specs, capacity) {
+            let mirror = |s: &Spec| [-s[1] - s[2], -s[0] - s[2], s[2], s[3]];
+            assert_no_rule_applies(&after, capacity);
+            assert_no_rule_applies(&after.iter().map(mirror).collect::<Vec<_>>(), capacity);
+            narrowed += usize::from(after != specs);
+        }
+    }
+    assert!(narrowed > 500);
+}
+
+#[test]
+fn the_largest_numbers_do_not_overflow() {
+    const BIG: i64 = IntVar::LIMIT;
+    for (count, capacity, solvable) in [
+        (3, None, true),
+        (20, None, false),
+        (3, Some(BIG), true),
+        (20, Some(BIG), false),
+    ] {
+        let (model, _) = model(&vec![[-BIG, BIG, BIG, BIG]; count], capacity);
+        let found = Solver::new(&model).solve().unwrap().complete().unwrap();
+        assert_eq!(found.is_some_and(|s| model.is_solution(&s)), solvable);
+    }
+    let mut model = Model::new();
+    let mut huge = || model.int_var(..) + BIG;
+    let tasks: Vec<_> = (0..12).map(|_| (huge(), huge(), huge())).collect();
+    let capacity = huge();
+    model.post(disjunctive(tasks.iter().map(|t| (t.0, t.1))));
+    model.post(cumulative(tasks.clone(), capacity));
+    let sizes = tasks.iter().flat_map(|t| [t.1.ge(BIG / 8), t.2.ge(BIG)]);
+    let found = Solver::new(&model).assume(sizes).solve().unwrap();
+    assert!(model.is_solution(&found.complete().unwrap().unwrap()));
 }
