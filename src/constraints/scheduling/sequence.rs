@@ -14,6 +14,8 @@ struct Sequence {
     tasks: Vec<(IntVar, IntVar)>,
     /// The positions of the tasks whose duration was not fixed at the root.
     elastic: Vec<usize>,
+    /// Scratch: the tasks of a group that must start before one of them can end.
+    urgent: Vec<Window>,
 }
 
 /// Takes `(start, duration)` tasks, whose durations are not negative.
@@ -26,6 +28,7 @@ pub fn post(mut tasks: Vec<(IntVar, IntVar)>, setup: &mut Setup) {
         timelines: Timeline::both(&tasks),
         elastic: ((0..tasks.len()).filter(|&task| !setup.is_fixed(tasks[task].1))).collect(),
         tasks: tasks.clone(),
+        urgent: Vec::new(),
     };
     setup
         .add(sequence, Priority::Slow)
@@ -112,14 +115,19 @@ impl Propagator for Sequence {
             for (group, end) in timeline.groups() {
                 is_entailed = false;
                 let all_done = completion(group, end)?;
+                let last_ect = group.iter().map(Window::ect).fold(NEVER, i64::max);
+                self.urgent.clear();
+                (self.urgent).extend(group.iter().filter(|window| window.lst() < last_ect));
+                let mut deadline = NEVER;
                 for window in group {
-                    if window.lct < all_done {
-                        find_edges(timeline, group, window.lct, context)?;
+                    if window.lct < all_done && window.lct != deadline {
+                        deadline = window.lct;
+                        find_edges(timeline, group, deadline, context)?;
                     }
                     if window.est == window.lst() {
                         continue;
                     }
-                    let (ready, _) = starting_before(group, window, window.ect());
+                    let (ready, _) = starting_before(&self.urgent, window, window.ect());
                     timeline.start_from(window, ready, context)?;
                     if window.lst() < all_done {
                         let (done, last) = starting_before(group, window, window.lct);
