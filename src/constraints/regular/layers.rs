@@ -3,7 +3,6 @@
 //! A change to a variable revises the step between two layers, and spreads while layers shrink.
 
 use super::{Regular, distinct};
-use crate::constraints::table::restrict;
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
 };
@@ -39,21 +38,25 @@ struct Step {
     is_dirty: bool,
 }
 
-struct Layers {
-    steps: Vec<Step>,
+struct Graph {
     /// One bitset for each layer, end to end.
     states: Vec<Reversible>,
-    /// The value of each symbol. If they fit a word, they have no gaps.
-    values: Vec<i64>,
-    fits_word: bool,
     /// The same transitions twice. A chain-like automaton has few moves for a whole word of states;
     /// in others it is quicker to visit the states that are left.
     by_word: Vec<Vec<Move>>,
     by_state: Vec<Vec<Move>>,
+}
+
+struct Layers {
+    steps: Vec<Step>,
+    graph: Graph,
+    /// The value of each symbol. If they fit a word, they have no gaps.
+    values: Vec<i64>,
+    fits_word: bool,
     /// The steps to revise forwards, and then backwards.
     dirty: Vec<usize>,
     behind: Vec<usize>,
-    /// Scratch bitsets: states reached, symbols in the domain, symbols used.
+    /// Scratch bitsets for [`Graph::cross`].
     reached: Vec<u64>,
     present: Vec<u64>,
     used: Vec<u64>,
@@ -65,7 +68,8 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
     let high = vars.iter().map(|&var| setup.max(var)).max().unwrap_or(0);
     let transitions = (regular.transitions.iter()).filter(|t| (low..=high).contains(&t.1));
     let mut values = distinct(transitions.clone().map(|t| t.1));
-    (vars.iter()).try_for_each(|&var| restrict(setup, var, &values))?;
+    let runs: Vec<_> = values.iter().map(|&value| (value, value)).collect();
+    (vars.iter()).try_for_each(|&var| setup.keep_runs(var, &runs))?;
     let (first, last) = (values[0], values[values.len() - 1]);
     let fits_word = last - first < 64;
     if fits_word {
@@ -104,7 +108,6 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
     };
     let layers = Layers {
         steps: vars.iter().map(step).collect(),
-        states,
         dirty: (0..vars.len()).collect(),
         behind: Vec::new(),
         reached: vec![0; by_word.len()],
@@ -112,8 +115,11 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
         used: vec![0; values.len().div_ceil(64)],
         values,
         fits_word,
-        by_word,
-        by_state,
+        graph: Graph {
+            states,
+            by_word,
+            by_state,
+        },
     };
     (setup.add(layers, Priority::Medium)).tagged(Event::Domain, vars);
     Ok(())
@@ -130,37 +136,40 @@ fn shrink(context: &mut Context, cell: Reversible, bits: u64) -> bool {
     shrinks
 }
 
-impl Layers {
-    /// Keeps the states and values that a transition of this step uses.
-    /// Answers whether the layer before it shrank, and whether the one after it did.
-    #[inline]
-    fn revise(&mut self, step: usize, context: &mut Context) -> Result<(bool, bool), Fail> {
-        let Step { var, size, .. } = self.steps[step];
-        if self.fits_word {
-            (self.present[0], self.used[0]) = (context.word(var, self.values[0]), 0);
-        } else {
-            self.present.fill(0);
-            self.used.fill(0);
-            for value in context.values(var) {
-                let symbol = self.values.partition_point(|&other| other < value);
-                self.present[symbol / 64] |= 1 << (symbol % 64);
-            }
-        }
-        let words = self.by_word.len();
+impl Graph {
+    /// Keeps the states that a transition on a `present` symbol joins, and adds its symbol to `used`.
+    /// Answers whether the layer before the step shrank, and whether the one after it did.
+    ///
+    /// `reached` is an empty bitset of states, and is left so. Where a caller passes bitsets of one
+    /// word, inlining and the clamped indices keep them in registers.
+    #[inline(always)]
+    fn cross(
+        &self,
+        step: usize,
+        (present, used): (&[u64], &mut [u64]),
+        reached: &mut [u64],
+        context: &mut Context,
+    ) -> (bool, bool) {
+        let words = reached.len();
         let (before, after) = self.states[step * words..][..2 * words].split_at(words);
         let mut shrank = (false, false);
-        for (word, (&cell, moves)) in before.iter().zip(&self.by_word).enumerate() {
+        for (word, &cell) in before.iter().enumerate() {
             let (live, mut kept) = (context.get(cell) as u64, 0);
+            if live == 0 {
+                continue;
+            }
             let mut follow = |m: &Move| {
-                let symbols = m.symbols & self.present[m.symbol_word as usize];
+                let symbol_word = (m.symbol_word as usize).min(present.len() - 1);
+                let to_word = (m.to_word as usize).min(words - 1);
+                let symbols = m.symbols & present[symbol_word];
                 let from = if symbols == 0 { 0 } else { m.from & live };
-                let to =
-                    from.rotate_left(m.rotation) & context.get(after[m.to_word as usize]) as u64;
+                let to = from.rotate_left(m.rotation) & context.get(after[to_word]) as u64;
                 kept |= to.rotate_right(m.rotation);
-                self.reached[m.to_word as usize] |= to;
-                self.used[m.symbol_word as usize] |= if to == 0 { 0 } else { symbols };
+                reached[to_word] |= to;
+                used[symbol_word] |= if to == 0 { 0 } else { symbols };
             };
-            if moves.len() <= 4 * live.count_ones() as usize {
+            let moves = &self.by_word[word];
+            if moves.len() <= 4 || moves.len() <= 3 * live.count_ones() as usize {
                 moves.iter().for_each(follow);
             } else {
                 let mut rest = live;
@@ -172,16 +181,48 @@ impl Layers {
             }
             shrank.0 |= shrink(context, cell, kept);
         }
-        for (&cell, reached) in after.iter().zip(&mut self.reached) {
-            shrank.1 |= shrink(context, cell, std::mem::take(reached));
+        for (word, reached) in reached.iter_mut().enumerate() {
+            shrank.1 |= shrink(context, after[word], std::mem::take(reached));
         }
-        if !self.fits_word {
-            context.retain(var, |_, value| {
-                let symbol = self.values.partition_point(|&other| other < value);
-                self.used[symbol / 64] >> (symbol % 64) & 1 == 1
-            })?;
-        } else if self.used[0] != self.present[0] {
-            context.keep_word(var, self.values[0], self.used[0])?;
+        shrank
+    }
+}
+
+impl Layers {
+    /// Keeps the states and values that a transition of this step uses; answers as [`Graph::cross`].
+    #[inline(always)]
+    fn revise(&mut self, step: usize, context: &mut Context) -> Result<(bool, bool), Fail> {
+        let (&Step { var, size, .. }, graph) = (&self.steps[step], &self.graph);
+        let shrank;
+        if self.fits_word {
+            let (present, mut used) = ([context.word(var, self.values[0])], [0]);
+            shrank = if self.reached.len() == 1 {
+                graph.cross(step, (&present, &mut used), &mut [0], context)
+            } else {
+                graph.cross(step, (&present, &mut used), &mut self.reached, context)
+            };
+            if used != present {
+                context.keep_word(var, self.values[0], used[0])?;
+            }
+        } else {
+            let symbol = |value| self.values.partition_point(|&other| other < value);
+            self.present.fill(0);
+            self.used.fill(0);
+            for symbol in context.values(var).map(symbol) {
+                self.present[symbol / 64] |= 1 << (symbol % 64);
+            }
+            shrank = graph.cross(
+                step,
+                (&self.present, &mut self.used),
+                &mut self.reached,
+                context,
+            );
+            if self.used != self.present {
+                context.retain(var, |_, value| {
+                    let symbol = symbol(value);
+                    self.used[symbol / 64] >> (symbol % 64) & 1 == 1
+                })?;
+            }
         }
         if context.get(size) != context.size(var) as i64 {
             context.set(size, context.size(var) as i64);

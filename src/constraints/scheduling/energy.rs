@@ -7,6 +7,10 @@ use super::Task;
 use super::window::{Timeline, Window};
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
 
+/// After visiting this many items of a group, a run tries only the last deadline.
+/// Groups of up to 128 tasks get the whole rule, and larger ones cost no more.
+const MAX_VISITS: usize = 128 * 128;
+
 /// A task of the group at hand.
 struct Item {
     window: Window,
@@ -110,7 +114,13 @@ impl Propagator for Energy {
                 }
                 self.items.clear();
                 self.deadlines.clear();
-                for &window in group {
+                // The past is settled, so fixed tasks count only from where one can still move.
+                let Some(movable) = group.iter().find(|window| window.est < window.lst()) else {
+                    continue;
+                };
+                for mut window in group.iter().copied().filter(|w| w.lct > movable.est) {
+                    window.length -= (movable.est - window.est).max(0);
+                    window.est = window.est.max(movable.est);
                     let demand = context.min(self.tasks[window.task].demand);
                     if demand > capacity {
                         return Err(Fail);
@@ -127,10 +137,14 @@ impl Propagator for Energy {
                 }
                 self.deadlines.sort_unstable();
                 self.deadlines.dedup();
-                let mut count = 0;
+                let (mut count, mut visits) = (0, 0);
                 for &deadline in &self.deadlines {
+                    if visits > MAX_VISITS && Some(&deadline) != self.deadlines.last() {
+                        continue;
+                    }
                     let later = self.items[count..].iter();
                     count += later.take_while(|item| item.window.est < deadline).count();
+                    visits += count;
                     let items = &mut self.items[..count];
                     find_edges(timeline, items, deadline, capacity, context)?;
                 }

@@ -9,6 +9,10 @@ use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, S
 /// The completion time of no tasks.
 const NEVER: i64 = i64::MIN;
 
+/// Edge finding and not-last visit about this many windows of a group at most, to bound a run.
+/// Groups of up to 512 tasks get the whole rules.
+const MAX_VISITS: usize = 512 * 512;
+
 struct Sequence {
     timelines: [Timeline; 2],
     tasks: Vec<(IntVar, IntVar)>,
@@ -119,8 +123,9 @@ impl Propagator for Sequence {
                 self.urgent.clear();
                 (self.urgent).extend(group.iter().filter(|window| window.lst() < last_ect));
                 let mut deadline = NEVER;
-                for window in group {
-                    if window.lct < all_done && window.lct != deadline {
+                for (index, window) in group.iter().enumerate() {
+                    let is_affordable = index * group.len() < MAX_VISITS;
+                    if is_affordable && window.lct < all_done && window.lct != deadline {
                         deadline = window.lct;
                         find_edges(timeline, group, deadline, context)?;
                     }
@@ -129,7 +134,7 @@ impl Propagator for Sequence {
                     }
                     let (ready, _) = starting_before(&self.urgent, window, window.ect());
                     timeline.start_from(window, ready, context)?;
-                    if window.lst() < all_done {
+                    if is_affordable && window.lst() < all_done {
                         let (done, last) = starting_before(group, window, window.lct);
                         if done > window.lst() {
                             timeline.end_by(window, last, context)?;

@@ -208,3 +208,22 @@ fn the_largest_numbers_do_not_overflow() {
     let found = Solver::new(&model).assume(sizes).solve().unwrap();
     assert!(model.is_solution(&found.complete().unwrap().unwrap()));
 }
+
+#[test]
+fn wide_starts_keep_their_schedules_when_time_is_stretched() {
+    const STRETCH: i64 = 1000;
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    for _ in 0..150 {
+        let specs = random_specs(&mut random, Some(4));
+        let stretch = |s: &Spec| [s[0] * STRETCH, s[1] * STRETCH, s[2] * STRETCH, s[3]];
+        let wide: Vec<_> = specs.iter().map(stretch).collect();
+        let (mut model, starts) = model(&wide, Some(4));
+        for (start, spec) in starts.into_iter().zip(&specs) {
+            let times = (spec[0]..=spec[1]).map(|time| [time * STRETCH]);
+            model.post(crate::table([start], times));
+        }
+        let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
+        let expected = schedules(&specs, &mut Vec::new(), 4);
+        assert_eq!(solver.count().unwrap().complete(), Ok(expected));
+    }
+}

@@ -3,6 +3,9 @@
 use super::Task;
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
 
+/// Starts that span more only have their bounds moved: holes in them cost more than they save.
+const MAX_SPAN_WITH_HOLES: i64 = 1024;
+
 /// A stretch of time in which the same tasks are sure to run.
 #[derive(Clone, Copy)]
 struct Segment {
@@ -106,16 +109,44 @@ impl Timetable {
         if peak + context.max(demand) <= capacity {
             return Ok(false);
         }
-        let (est, lct) = (context.min(start), open.lst + context.max(duration));
-        let first = self.profile.partition_point(|segment| segment.end <= est);
-        for segment in self.profile[first..].iter().take_while(|s| s.start < lct) {
-            if open.lst < segment.end && segment.start < open.ect && open.lst < open.ect {
-                context.set_max(demand, capacity - segment.height + open.demand)?;
-            } else if segment.height + open.demand > capacity {
-                if length > 0 {
+        let is_own = |s: &Segment| s.end.min(open.ect) > s.start.max(open.lst);
+        let blocks = |s: &Segment| s.height + open.demand > capacity && !is_own(s);
+        let after = |time| &self.profile[self.profile.partition_point(|s| s.end <= time)..];
+        let (mut est, mut lst) = (context.min(start), context.max(start));
+        if length > 0 && lst - est <= MAX_SPAN_WITH_HOLES {
+            for segment in after(est).iter().take_while(|s| s.start < lst + length) {
+                if blocks(segment) {
                     context.remove_range(start, segment.start - length + 1, segment.end - 1)?;
                 }
-                if segment.end > context.max(start) {
+            }
+        } else if length > 0 {
+            for segment in after(est) {
+                if segment.start >= est + length {
+                    break;
+                } else if segment.end > est && blocks(segment) {
+                    context.set_min(start, segment.end)?;
+                    est = context.min(start);
+                }
+            }
+            let count = self.profile.partition_point(|s| s.start < lst + length);
+            for segment in self.profile[..count].iter().rev() {
+                if segment.end <= lst {
+                    break;
+                } else if segment.start < lst + length && blocks(segment) {
+                    context.set_max(start, segment.start - length)?;
+                    lst = context.max(start);
+                }
+            }
+        }
+        if !context.is_fixed(duration) || !context.is_fixed(demand) {
+            let lct = context.max(start) + context.max(duration);
+            for segment in after(context.max(start))
+                .iter()
+                .take_while(|s| s.start < lct)
+            {
+                if is_own(segment) {
+                    context.set_max(demand, capacity - segment.height + open.demand)?;
+                } else if blocks(segment) {
                     context.set_max(duration, (segment.start - context.min(start)).max(0))?;
                 }
             }

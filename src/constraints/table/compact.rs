@@ -54,8 +54,8 @@ pub fn post(vars: &[(usize, IntVar)], rows: &[&[i64]], setup: &mut Setup) -> Res
             .chunk_by(|a, b| a.0 == b.0)
             .map(|cells| Value::new(cells, words, &mut chunks))
             .collect();
-        let listed: Vec<i64> = values.iter().map(|value| value.value).collect();
-        super::restrict(setup, var, &listed)?;
+        let runs: Vec<_> = values.iter().map(|v| (v.value, v.value)).collect();
+        setup.keep_runs(var, &runs)?;
         let size = setup.reversible(values.len() as i64);
         columns.push(Column { var, values, size });
     }

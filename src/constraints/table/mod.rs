@@ -3,7 +3,7 @@
 mod compact;
 mod pair;
 
-use crate::engine::{Context, Fail, IntVar, Setup};
+use crate::engine::{Fail, IntVar, Setup};
 use crate::error::Error;
 use crate::model::Constraint;
 
@@ -91,15 +91,6 @@ impl Constraint for Table {
             _ => compact::post(&open, &rows, setup),
         }
     }
-}
-
-/// Removes all but `values`, which increase, at a cost for each of them and not for each one removed.
-pub(super) fn restrict(context: &mut Context, var: IntVar, values: &[i64]) -> Result<(), Fail> {
-    context.set_min(var, *values.first().ok_or(Fail)?)?;
-    context.set_max(var, *values.last().ok_or(Fail)?)?;
-    values
-        .windows(2)
-        .try_for_each(|pair| context.remove_range(var, pair[0] + 1, pair[1] - 1))
 }
 
 #[cfg(test)]
