@@ -2,9 +2,9 @@
 //!
 //! Constraints wait here until the file ends, since a later one may show that two variables are one.
 
-use super::builtins::Builtin;
+use super::builtins::{Builtin, Comparison, Kind, Mode};
 use super::output::Output;
-use super::variables::Variables;
+use super::variables::{INFINITY, Variables};
 use crate::Consistency;
 
 /// A set of integers, as ascending ranges with gaps between them.
@@ -89,6 +89,48 @@ impl Flat {
     pub fn add_set(&mut self, runs: Runs) -> Value {
         self.sets.push(runs);
         Value::Set(self.sets.len() as u32 - 1)
+    }
+
+    /// Takes a constraint into the variables, if it only states a domain or makes a view.
+    pub fn absorb(&mut self, builtin: Builtin, arguments: &[Value], at: usize) -> bool {
+        let (x, sign, y, offset) = match (builtin.mode, builtin.kind, arguments) {
+            (Mode::Plain, Kind::Member, &[x, Value::Set(set)]) => {
+                self.variables.confine(x, set, &self.sets, at);
+                return true;
+            }
+            (Mode::Plain, Kind::Linear(order @ (Comparison::Le | Comparison::Lt)), &[x, y]) => {
+                let gap = i128::from(order == Comparison::Lt);
+                let (value, range) = match (x, y) {
+                    (_, Value::Int(most)) => (x, (-INFINITY, i128::from(most) - gap)),
+                    (Value::Int(least), _) => (y, (i128::from(least) + gap, INFINITY)),
+                    _ => return false,
+                };
+                self.variables.narrow(value, range, at);
+                return true;
+            }
+            (Mode::Plain, Kind::Boolean(Comparison::Ne), &[x, y]) => (x, -1, y, 1),
+            (Mode::Plain, Kind::Boolean(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
+            (Mode::Plain, Kind::Linear(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
+            (
+                Mode::Plain,
+                Kind::Linear(Comparison::Eq),
+                &[factors, operands, Value::Int(total)],
+            ) => match (self.array(factors), self.array(operands)) {
+                (&[Value::Int(a @ (-1 | 1)), Value::Int(b @ (-1 | 1))], &[x, y])
+                    if total != i64::MIN =>
+                {
+                    (x, (-a * b) as i8, y, a * total)
+                }
+                _ => return false,
+            },
+            (
+                Mode::Plain,
+                Kind::Plus,
+                &([y, Value::Int(offset), x] | [Value::Int(offset), y, x]),
+            ) => (x, 1, y, offset),
+            _ => return false,
+        };
+        self.variables.merge(x, sign, y, offset, at)
     }
 
     /// The operands and the result of a minimum or a maximum.

@@ -15,6 +15,8 @@ mod output;
 mod parser;
 mod post;
 mod search;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub(crate) use library::{LIBRARY, STD_FLAGS};

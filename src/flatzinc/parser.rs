@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Fault;
 use super::annotation::{self, Annotation};
-use super::builtins::{self, Builtin, Comparison, Kind, Mode};
+use super::builtins;
 use super::flat::{Call, Flat, Runs, Value};
 use super::lexer::{Cursor, Token, quote};
 use super::output::Output;
@@ -281,7 +281,7 @@ impl<'a> Parser<'a> {
             Annotation::Name("value_propagation", _) => Some(Consistency::Value),
             _ => None,
         });
-        if !self.absorb(builtin, &arguments, at) {
+        if !self.flat.absorb(builtin, &arguments, at) {
             let arguments = self.flat.add_array(&arguments);
             self.flat.calls.push(Call {
                 builtin,
@@ -291,39 +291,6 @@ impl<'a> Parser<'a> {
             });
         }
         Ok(())
-    }
-
-    /// Takes a constraint into the variables, if it only states a domain or makes a view.
-    fn absorb(&mut self, builtin: Builtin, arguments: &[Value], at: usize) -> bool {
-        let flat = &mut self.flat;
-        let (x, sign, y, offset) = match (builtin.mode, builtin.kind, arguments) {
-            (Mode::Plain, Kind::Member, &[x, Value::Set(set)]) => {
-                flat.variables.confine(x, set, &flat.sets, at);
-                return true;
-            }
-            (Mode::Plain, Kind::Boolean(Comparison::Ne), &[x, y]) => (x, -1, y, 1),
-            (Mode::Plain, Kind::Boolean(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
-            (Mode::Plain, Kind::Linear(Comparison::Eq), &[x, y]) => (x, 1, y, 0),
-            (
-                Mode::Plain,
-                Kind::Linear(Comparison::Eq),
-                &[factors, operands, Value::Int(total)],
-            ) => match (flat.array(factors), flat.array(operands)) {
-                (&[Value::Int(a @ (-1 | 1)), Value::Int(b @ (-1 | 1))], &[x, y])
-                    if total != i64::MIN =>
-                {
-                    (x, (-a * b) as i8, y, a * total)
-                }
-                _ => return false,
-            },
-            (
-                Mode::Plain,
-                Kind::Plus,
-                &([y, Value::Int(offset), x] | [Value::Int(offset), y, x]),
-            ) => (x, 1, y, offset),
-            _ => return false,
-        };
-        flat.variables.merge(x, sign, y, offset, at)
     }
 
     fn solve(mut self) -> Result<(Flat, Goal), Fault> {

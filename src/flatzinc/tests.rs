@@ -1,0 +1,265 @@
+//! The translation's own choices: views, literals, inferred bounds, and what it refuses.
+
+use std::fmt::Write;
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::json;
+
+use super::{Program, read};
+use crate::{Kernel, Options, Solver};
+
+fn listed(program: &Program) -> Vec<serde_json::Value> {
+    let solutions = Solver::new(program.model()).solutions().unwrap();
+    solutions
+        .map(|solution| program.to_json(&solution))
+        .collect()
+}
+
+fn first(source: &str, options: Options) -> serde_json::Value {
+    let program = read(source).unwrap();
+    let solver = Solver::new(program.model()).options(options.failure_limit(10_000));
+    program.to_json(&solver.solve().unwrap().complete().unwrap().unwrap())
+}
+
+/// A constraint over the integers `v0` to `v2` and the Booleans `v3` to `v5`, and its meaning.
+fn random_constraint(random: &mut impl Rng) -> (String, Box<dyn Fn(&[i64]) -> bool>) {
+    let [x, y] = [(); 2].map(|()| random.random_range(0..3usize));
+    let [p, q, r] = [(); 3].map(|()| random.random_range(3..6usize));
+    let [a, b] = [(); 2].map(|()| *[-1, 1].choose(random).unwrap());
+    let c = random.random_range(-2..=2i64);
+    macro_rules! one_of {
+        ($v:ident; $($text:literal => $meaning:expr,)+) => {{
+            let mut all: Vec<(String, Box<dyn Fn(&[i64]) -> bool>)> =
+                vec![$((format!($text), Box::new(move |$v| $meaning))),+];
+            all.swap_remove(random.random_range(0..all.len()))
+        }};
+    }
+    one_of! { v;
+        "int_lin_eq([{a},{b}],[v{x},v{y}],{c})" => a * v[x] + b * v[y] == c,
+        "int_lin_eq([{a},{b}],[v{x},1],{c})" => a * v[x] + b == c,
+        "int_lin_eq([{a},{b}],[1,v{x}],{c})" => a + b * v[x] == c,
+        "int_plus({c},v{x},v{y})" => c + v[x] == v[y],
+        "int_eq(v{x},v{y})" => v[x] == v[y],
+        "int_lt(v{x},{c})" => v[x] < c,
+        "int_le({c},v{x})" => c <= v[x],
+        "set_in(v{x},{{-2,{c},1,3}})" => [-2, c, 1, 3].contains(&v[x]),
+        "bool2int(v{p},v{x})" => v[p] == v[x],
+        "bool_not(v{p},v{q})" => v[p] != v[q],
+        "bool_eq(v{p},v{q})" => v[p] == v[q],
+        "int_eq_reif(v{x},{c},v{p})" => (v[x] == c) == (v[p] == 1),
+        "int_ne_reif({c},v{x},v{p})" => (v[x] != c) == (v[p] == 1),
+        "int_le_reif({c},v{x},v{p})" => (c <= v[x]) == (v[p] == 1),
+        "int_lt_reif({c},v{x},v{p})" => (c < v[x]) == (v[p] == 1),
+        "int_lt_reif(v{x},{c},v{p})" => (v[x] < c) == (v[p] == 1),
+        "int_le_imp(v{x},v{y},v{p})" => v[x] <= v[y] || v[p] == 0,
+        "set_in_reif(v{x},{{{c},2}},v{p})" => [c, 2].contains(&v[x]) == (v[p] == 1),
+        "bool_clause([v{p}],[v{q},true])" => v[p] >= v[q],
+        "bool_clause_reif([v{p}],[v{q}],v{r})" => (v[p] >= v[q]) == (v[r] == 1),
+        "bool_lt_reif(v{p},v{q},v{r})" => (v[p] < v[q]) == (v[r] == 1),
+        "bool_xor(v{p},v{q},v{r})" => v[p] ^ v[q] == v[r],
+        "array_bool_and([v{p},v{q}],v{r})" => v[p] & v[q] == v[r],
+        "array_bool_xor_imp([v{p},v{q}],v{r})" => v[p] ^ v[q] >= v[r],
+        "bool_lin_eq([{a},{b}],[v{p},v{q}],v{x})" => a * v[p] + b * v[q] == v[x],
+    }
+}
+
+#[test]
+fn views_and_literals_keep_the_solutions() {
+    const VALUES: [i64; 5] = [-2, -1, 0, 1, 3];
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    for _ in 0..1500 {
+        let shown: Vec<usize> = (0..6).filter(|_| random.random_bool(0.6)).collect();
+        let mut order = [0, 1, 2, 3, 4, 5];
+        order.rotate_left(random.random_range(0..6));
+        let mut source = String::new();
+        for at in order {
+            let domain = if at < 3 { "{-2,-1,0,1,3}" } else { "bool" };
+            let output = if shown.contains(&at) {
+                ":: output_var"
+            } else {
+                ""
+            };
+            writeln!(source, "var {domain}: v{at} {output};").unwrap();
+        }
+        let constraints: Vec<_> = (0..random.random_range(1..6))
+            .map(|_| random_constraint(&mut random))
+            .collect();
+        for (text, _) in &constraints {
+            writeln!(source, "constraint {text};").unwrap();
+        }
+        source += "solve satisfy;";
+
+        let assignment = |n: usize| {
+            let [x, y, z] = [n / 8 % 5, n / 40 % 5, n / 200].map(|at| VALUES[at]);
+            let [p, q, r] = [n & 1, n >> 1 & 1, n >> 2 & 1].map(|bit| bit as i64);
+            [x, y, z, p, q, r]
+        };
+        let mut expected: Vec<Vec<i64>> = (0..1000)
+            .map(assignment)
+            .filter(|values| constraints.iter().all(|(_, holds)| holds(values)))
+            .map(|values| shown.iter().map(|&at| values[at]).collect())
+            .collect();
+        expected.sort();
+        expected.dedup();
+        let number = |value: &serde_json::Value| value.as_i64().unwrap_or((value == true).into());
+        let mut found: Vec<Vec<i64>> = listed(&read(&source).unwrap())
+            .iter()
+            .map(|solution| {
+                shown
+                    .iter()
+                    .map(|at| number(&solution[format!("v{at}")]))
+                    .collect()
+            })
+            .collect();
+        found.sort();
+        assert_eq!(found, expected, "{source}");
+    }
+}
+
+#[test]
+fn shifted_copies_do_not_keep_a_model_from_the_packed_kernel() {
+    let (mut source, mut ties) = (String::new(), String::new());
+    for i in 0..8 {
+        writeln!(
+            source,
+            "var 1..8: x{i} :: output_var; var int: up{i}; var -9..9: down{i};"
+        )
+        .unwrap();
+        writeln!(ties, "constraint int_lin_eq([1,-1],[up{i},x{i}],{i});").unwrap();
+        writeln!(ties, "constraint int_lin_eq([1,1],[down{i},x{i}],{i});").unwrap();
+    }
+    for name in ["x", "up", "down"] {
+        let vars: Vec<_> = (0..8).map(|i| format!("{name}{i}")).collect();
+        writeln!(
+            source,
+            "constraint fzn_all_different_int([{}]);",
+            vars.join(",")
+        )
+        .unwrap();
+    }
+    let program = read(&(source + &ties + "solve satisfy;")).unwrap();
+    let outcome = Solver::new(program.model()).count().unwrap();
+    assert_eq!(
+        (*outcome.so_far(), outcome.stats().kernel),
+        (92, Kernel::Packed)
+    );
+}
+
+#[test]
+fn bounds_are_inferred_whatever_the_order() {
+    let source = "var 2..3: x; var int: a; var int: b; var int: c; var int: d :: output_var;
+        constraint int_max(c,x,d); constraint int_lin_eq([2,1],[b,c],0);
+        constraint int_pow(a,x,b); constraint int_times(x,x,a); solve satisfy;";
+    let program = read(source).unwrap();
+    assert_eq!(program.warnings(), [""; 0]);
+    assert_eq!(listed(&program), [json!({"d": 2}), json!({"d": 3})]);
+}
+
+#[test]
+fn values_past_the_range_are_refused_with_their_line() {
+    for constraint in [
+        "int_times(big,big,z)",
+        "int_times(some,some,z)",
+        "int_pow(some,some,z)",
+        "int_div(z,big,big)",
+        "int_lin_eq([4000000000,-1],[big,z],0)",
+        "int_lin_le([4000000000,-1],[big,z],0)",
+        "int_eq(z,2000000000000000000)",
+        "int_lt(1152921504606846976,z)",
+        "int_le_reif(2000000000000000000,z,true)",
+        "int_plus(1152921504606846976,big,z)",
+        "array_int_element(some,[1,2000000000000000000],z)",
+        "int_le(z,99999999999999999999)",
+    ] {
+        let source = format!(
+            "var 4000000000..4000000001: big; var 1..4000000000: some; var int: z;
+            constraint {constraint};\nsolve satisfy;"
+        );
+        let error = read(&source).err().expect(constraint);
+        assert!(
+            error.line == 2 && error.message.contains("out of range"),
+            "{constraint}: {error:?}"
+        );
+    }
+}
+
+#[test]
+fn unbounded_variables_start_near_zero() {
+    let source = "var int: x :: output_var; var int: y :: output_var;
+        constraint int_lt(y,-5); constraint int_ne(x,0); solve satisfy;";
+    assert_eq!(read(source).unwrap().warnings().len(), 1);
+    assert_eq!(first(source, Options::new()), json!({"x": 1, "y": -6}));
+}
+
+#[test]
+fn mistakes_name_their_line_and_cause() {
+    let deep = format!("var 1..2: y :: {};", "a(".repeat(100_000));
+    for (item, cause) in [
+        ("constraint int_foo(x);", "unknown constraint `int_foo`"),
+        (
+            "constraint int_times_reif(x,x,x,true);",
+            "unknown constraint",
+        ),
+        ("constraint int_le(x,y);", "unknown name `y`"),
+        ("constraint int_le(x);", "takes 2 arguments, not 1"),
+        ("constraint bool_clause([x],[]);", "an array of Booleans"),
+        ("constraint int_lin_le([1,2],[x],0);", "same length"),
+        ("constraint ferz_table_int([x,x],[1]);", "whole rows"),
+        (
+            "constraint ferz_regular([x],1,1,[2],1,{1});",
+            "states from 1",
+        ),
+        ("constraint int_le(x,[[1]]);", "nested"),
+        ("constraint int_le(x,1.5);", "floats"),
+        ("var 0.0..1.0: y;", "floats"),
+        ("var set of 1..3: y;", "set variables"),
+        ("var 1..3: x;", "already defined"),
+        ("var 1..3 y;", "expected `:`"),
+        ("array [1..2] of int: a = [1];", "with 2 elements"),
+        (
+            "array [1..1] of var int: a :: output_array([1..2]) = [x];",
+            "match its length",
+        ),
+        (
+            "solve :: int_search([y],input_order,indomain_min) satisfy; %",
+            "unknown name",
+        ),
+        (&deep, "nested more than"),
+    ] {
+        for end in ["\n", "\r\n"] {
+            let error = read(&format!("var 1..3: x;{end}{item} solve satisfy;"))
+                .err()
+                .expect(item);
+            assert!(
+                error.line == 2 && error.message.contains(cause),
+                "{cause}: {error:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn annotations_steer_the_search_and_the_output() {
+    let source = "var 1..0x3: x; var 1..3: y; var bool: b :: output_var :: note(\"a;\\\"\", 1.5);
+        array [1..4] of var int: a :: output_array([0..1,3..4]) = [x,y,7,x];
+        constraint int_ne(x,y);
+        solve :: novel(1) :: novel(2) :: seq_search([
+            int_search([2,y,x],input_order,indomain_max,complete),
+            bool_search([b],input_order,indomain_max,complete)]) satisfy;";
+    let program = read(source).unwrap();
+    assert_eq!(program.warnings().len(), 1);
+    let solution = Solver::new(program.model())
+        .solutions()
+        .unwrap()
+        .next()
+        .unwrap();
+    let mut text = Vec::new();
+    program.write_solution(&solution, &mut text);
+    assert_eq!(text, b"b = true;\na = array2d(0..1, 3..4, [2, 3, 7, 2]);\n");
+    assert_eq!(
+        program.to_json(&solution),
+        json!({"b": true, "a": [[2, 3], [7, 2]]})
+    );
+}
