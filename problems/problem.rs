@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::fmt;
 
-use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
+use ferz::{IntVar, Literal, Model, Options, Outcome, Restarts, Solution};
 
 use super::input::{InputError, Lines};
 
@@ -28,6 +28,15 @@ impl Verb {
             Self::Count => "count",
             Self::Check => "check",
             Self::Repair => "repair",
+        }
+    }
+
+    /// Why a model alone cannot answer this verb, if it cannot.
+    pub(crate) fn needs_a_puzzle(self) -> Option<&'static str> {
+        match self {
+            Self::Solve | Self::Count => None,
+            Self::Check => Some(NOT_CHECKED),
+            Self::Repair => Some(NOT_REPAIRED),
         }
     }
 }
@@ -94,11 +103,7 @@ pub(crate) trait Problem: Sync {
 
     /// Why `verb` makes no sense here, if it does not. An optimisation adds [`NOT_COUNTED`].
     fn declines(&self, verb: Verb) -> Option<&'static str> {
-        match verb {
-            Verb::Solve | Verb::Count => None,
-            Verb::Check => Some(NOT_CHECKED),
-            Verb::Repair => Some(NOT_REPAIRED),
-        }
+        verb.needs_a_puzzle()
     }
 
     /// What `verb` takes as an instance, such as "a size, or a file of boards".
@@ -136,6 +141,11 @@ pub(crate) trait Instance: Send {
 
     /// What the model minimises or maximises, as its value is to be printed.
     fn objective(&self) -> Option<IntVar> {
+        None
+    }
+
+    /// The restarts that suit the search for one solution or the best, unless the user chooses.
+    fn restarts(&self) -> Option<Restarts> {
         None
     }
 

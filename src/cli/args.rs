@@ -4,10 +4,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::ending::Ending;
+use super::minizinc;
 use crate::problems::problem::{Format, Problem, Question, Verb};
 use crate::{Consistency, Kernel, Options, Restarts, ValueOrder, VarOrder, problems};
 
@@ -16,7 +17,9 @@ const MAX_THREADS: u16 = 1024;
 /// A small, fast, generic constraint solver.
 #[derive(Parser)]
 #[command(name = "ferz", version)]
-#[command(after_help = "Examples:\n  ferz solve queens 8\n  ferz count queens 16")]
+#[command(
+    after_help = "Examples:\n  ferz solve queens 8\n  ferz count queens 16\n  ferz solve model.mzn data.dzn"
+)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -66,17 +69,31 @@ enum Command {
     /// List the problems, their instances and formats
     #[command(after_help = "Example:\n  ferz problems")]
     Problems,
+    /// Work with MiniZinc
+    #[command(subcommand, after_help = "Example:\n  ferz minizinc install")]
+    Minizinc(Minizinc),
+}
+
+#[derive(Subcommand)]
+enum Minizinc {
+    /// Register ferz as a solver, so that `minizinc --solver ferz` works
+    #[command(after_help = "Example:\n  ferz minizinc install")]
+    Install {
+        /// Where to write ferz.msc and its library [default: the user's solver folder]
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
 }
 
 /// What every verb takes.
 #[derive(Args)]
 struct Job {
-    /// The problem's name; see `ferz problems`
-    #[arg(value_parser = one_of(problems::ALL, |problem| problem.name()))]
-    problem: &'static dyn Problem,
-    /// A size or a file; with `-` or none, standard input
+    /// A name from `ferz problems`, or a .mzn or .fzn model
+    #[arg(value_parser = PathBufValueParser::new().try_map(Subject::named))]
+    problem: Subject,
+    /// A size or a file; with `-` or none, standard input. For a .mzn model, any data files
     #[arg(allow_negative_numbers = true)]
-    instance: Option<PathBuf>,
+    instance: Vec<PathBuf>,
     /// text, json, jsonl, or one that `ferz problems` lists
     #[arg(long, value_name = "F", default_value = "text")]
     format: String,
@@ -144,23 +161,39 @@ fn one_of<T: Copy + Send + Sync>(
     })
 }
 
+/// What the arguments ask for.
+pub(super) enum Action {
+    Answer(Box<Request>),
+    ListProblems,
+    Install(Option<PathBuf>),
+}
+
+/// What a verb is applied to.
+#[derive(Clone)]
+pub(super) enum Subject {
+    Builtin(&'static dyn Problem),
+    /// A `.mzn` or `.fzn` file.
+    Model(PathBuf),
+}
+
 /// A verb to run, with all that it needs.
 pub(super) struct Request {
-    pub(super) problem: &'static dyn Problem,
-    /// `None` stands for standard input.
-    pub(super) instance: Option<PathBuf>,
+    pub(super) subject: Subject,
+    /// A model's data files, or at most one instance of a built-in problem.
+    pub(super) instances: Vec<PathBuf>,
     pub(super) question: Question,
     /// The most solutions to list, or `None` to find any one.
     pub(super) listing: Option<u64>,
     pub(super) options: Options,
+    /// Whether the options leave the restarts to the instance.
+    pub(super) leaves_restarts: bool,
     pub(super) threads: usize,
     pub(super) time_limit: Option<Duration>,
     pub(super) stats: bool,
 }
 
 impl Arguments {
-    /// The request, or `None` for `ferz problems`.
-    pub(super) fn into_request(self) -> Result<Option<Request>, Ending> {
+    pub(super) fn into_action(self) -> Result<Action, Ending> {
         let (verb, job, listing, up_to_symmetry) = match self.command {
             Command::Solve {
                 job,
@@ -177,37 +210,55 @@ impl Arguments {
             } => (Verb::Count, job, None, up_to_symmetry),
             Command::Check { job } => (Verb::Check, job, None, false),
             Command::Repair { job, .. } => (Verb::Repair, job, None, false),
-            Command::Problems => return Ok(None),
+            Command::Problems => return Ok(Action::ListProblems),
+            Command::Minizinc(Minizinc::Install { dir }) => return Ok(Action::Install(dir)),
         };
-        if let Some(why) = job.problem.declines(verb) {
-            let (verb, name) = (verb.name(), job.problem.name());
-            return Err(Ending::Failed(format!("cannot {verb} {name}: {why}")));
-        }
+        job.admit(verb)?;
         let format = job.format(verb)?;
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        Ok(Some(Request {
-            problem: job.problem,
-            instance: job.instance.filter(|path| path.as_os_str() != "-"),
+        Ok(Action::Answer(Box::new(Request {
+            subject: job.problem,
+            instances: job.instance,
             question: Question { verb, format },
             listing,
             options: job.search.options().up_to_symmetry(up_to_symmetry),
+            leaves_restarts: job.search.restarts.is_none()
+                && !job.search.free_search
+                && job.search.kernel != Kernel::Packed,
             threads: job.search.threads.map_or_else(cores, usize::from),
             time_limit: job.search.time_limit,
             stats: job.stats,
-        }))
+        })))
     }
 }
 
 impl Job {
+    fn admit(&self, verb: Verb) -> Result<(), Ending> {
+        let why = match self.problem {
+            Subject::Builtin(_) if self.instance.len() > 1 => {
+                Some("it takes one size or file, though a file may hold many instances")
+            }
+            Subject::Builtin(problem) => problem.declines(verb),
+            Subject::Model(_) => verb.needs_a_puzzle(),
+        };
+        let (verb, name) = (verb.name(), self.problem.name());
+        why.map_or(Ok(()), |why| {
+            Err(Ending::Failed(format!("cannot {verb} {name}: {why}")))
+        })
+    }
+
     fn format(&self, verb: Verb) -> Result<Format, Ending> {
-        let found = formats(self.problem, verb).find(|format| format.name() == self.format);
+        let found = self
+            .problem
+            .formats(verb)
+            .find(|format| format.name() == self.format);
         found.ok_or_else(|| {
             Ending::Failed(format!(
                 "`{} {}` has no format `{}`; it has {}",
                 verb.name(),
                 self.problem.name(),
                 self.format,
-                format_names(self.problem, verb),
+                self.problem.format_names(verb),
             ))
         })
     }
@@ -238,14 +289,39 @@ impl Search {
     }
 }
 
-fn formats(problem: &dyn Problem, verb: Verb) -> impl Iterator<Item = Format> {
-    let own = problem.own_formats(verb).iter().copied().map(Format::Own);
-    [Format::Text, Format::Json, Format::Jsonl]
-        .into_iter()
-        .chain(own)
-}
+impl Subject {
+    fn named(argument: PathBuf) -> Result<Self, String> {
+        if minizinc::is_model(&argument) {
+            return Ok(Self::Model(argument));
+        }
+        let found = problems::ALL
+            .iter()
+            .find(|problem| argument.as_os_str() == problem.name());
+        found.map(|&problem| Self::Builtin(problem)).ok_or_else(|| {
+            let names: Vec<_> = problems::ALL.iter().map(|problem| problem.name()).collect();
+            format!("expected {}, or a .mzn or .fzn file", names.join(", "))
+        })
+    }
 
-pub(super) fn format_names(problem: &dyn Problem, verb: Verb) -> String {
-    let names: Vec<_> = formats(problem, verb).map(Format::name).collect();
-    names.join(", ")
+    fn name(&self) -> String {
+        match self {
+            Self::Builtin(problem) => problem.name().into(),
+            Self::Model(path) => path.display().to_string(),
+        }
+    }
+
+    fn formats(&self, verb: Verb) -> impl Iterator<Item = Format> {
+        let own = match self {
+            Self::Builtin(problem) => problem.own_formats(verb),
+            Self::Model(_) => &[],
+        };
+        [Format::Text, Format::Json, Format::Jsonl]
+            .into_iter()
+            .chain(own.iter().copied().map(Format::Own))
+    }
+
+    pub(super) fn format_names(&self, verb: Verb) -> String {
+        let names: Vec<_> = self.formats(verb).map(Format::name).collect();
+        names.join(", ")
+    }
 }

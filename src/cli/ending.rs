@@ -8,6 +8,8 @@ use crate::Stats;
 const NOT_PASSED: u8 = 1;
 pub(super) const ERROR: u8 = 2;
 
+pub(super) const INTERNAL_ERROR: &str = "internal error; please report it";
+
 /// Why a run ends before every instance is answered.
 pub(super) enum Ending {
     Failed(String),

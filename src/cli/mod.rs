@@ -8,6 +8,7 @@ mod backlog;
 mod ending;
 pub mod fzn;
 mod input;
+mod minizinc;
 mod output;
 mod solve;
 mod verbs;
@@ -15,12 +16,13 @@ mod watch;
 mod workers;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use self::args::{Arguments, Request};
+use self::args::{Action, Arguments, Request, Subject};
 use self::ending::{Ending, Tally};
 use self::watch::Watch;
 use crate::problems::problem::Verb;
@@ -28,12 +30,16 @@ use crate::{Stats, problems};
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
+    if let Some(relayed) = minizinc::driver::relay() {
+        return relayed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let started = Instant::now();
     let mut tally = Tally::default();
     let result = match Arguments::try_parse() {
-        Ok(arguments) => arguments.into_request().and_then(|request| match request {
-            Some(request) => answer(request, started, &mut tally),
-            None => list_problems().map_err(Ending::unwritten),
+        Ok(arguments) => arguments.into_action().and_then(|action| match action {
+            Action::Answer(request) => answer(*request, started, &mut tally),
+            Action::ListProblems => list_problems().map_err(Ending::unwritten),
+            Action::Install(folder) => minizinc::install::run(folder),
         }),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
@@ -44,10 +50,18 @@ pub fn main() -> ExitCode {
     ExitCode::from(ending::conclude(result, &tally))
 }
 
+/// The model in a FlatZinc text, or the line of its fault, for the fuzz target.
+#[cfg(fuzzing)]
+pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
+    let program = crate::flatzinc::read(source).map_err(|error| error.line)?;
+    Ok(program.model().clone())
+}
+
 fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
-    let batches = workers::start(request, &watch).map_err(Ending::unstarted)?;
+    let source = input::source(&request, &watch)?;
+    let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, &watch, tally);
     if wants_stats {
         print_stats(&tally.stats, started.elapsed());
@@ -78,9 +92,21 @@ fn list_problems() -> io::Result<()> {
             .filter(|&verb| problem.declines(verb).is_none())
         {
             let (name, expects) = (verb.name(), problem.expects(verb));
-            let formats = args::format_names(problem, verb);
+            let formats = Subject::Builtin(problem).format_names(verb);
             writeln!(out, "  {name:<6}  {expects}; formats: {formats}")?;
         }
+    }
+    writeln!(
+        out,
+        "FILE.mzn, FILE.fzn: a MiniZinc or FlatZinc model of your own"
+    )?;
+    for verb in [Verb::Solve, Verb::Count] {
+        let formats = Subject::Model(PathBuf::new()).format_names(verb);
+        writeln!(
+            out,
+            "  {:<6}  any data files of a .mzn model; formats: {formats}",
+            verb.name()
+        )?;
     }
     out.flush()
 }

@@ -78,8 +78,18 @@ impl Task<'_> {
     }
 
     pub(super) fn solver(&self) -> Solver<'_> {
+        let (request, mut options) = (self.request, self.options());
+        let seeks_one = request.question.verb == Verb::Solve
+            && (request.listing.is_none() || self.instance.objective().is_some());
+        if let Some(restarts) = self
+            .instance
+            .restarts()
+            .filter(|_| seeks_one && request.leaves_restarts)
+        {
+            options = options.restarts(restarts);
+        }
         Solver::new(self.instance.model())
-            .options(self.options())
+            .options(options)
             .assume(self.instance.assumptions())
     }
 

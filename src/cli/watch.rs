@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{io, process, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::ending::Cause;
+use super::ending::{Cause, Ending, INTERNAL_ERROR};
 use crate::{Cancel, Options};
 
 /// How long after a signal the process may still be held up, by a pipe that nobody empties.
 const LAST_RESORT: Duration = Duration::from_secs(1);
+
+/// How often a wait looks whether the run must stop.
+const POLL: Duration = Duration::from_millis(2);
 
 #[derive(Clone)]
 pub(super) struct Watch {
@@ -51,6 +55,26 @@ impl Watch {
     pub(super) fn cause(&self) -> Option<Cause> {
         let late = || self.deadline.is_some_and(|end| Instant::now() >= end);
         self.signal().or_else(|| late().then_some(Cause::TimeLimit))
+    }
+
+    /// Runs a job that may block, and abandons it if the run must stop first.
+    pub(super) fn wait_for<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Ending> {
+        let (sender, receiver) = mpsc::channel();
+        let started = thread::Builder::new().spawn(move || sender.send(job()));
+        started.map_err(Ending::unstarted)?;
+        loop {
+            match (receiver.recv_timeout(POLL), self.cause()) {
+                (Ok(result), _) => return Ok(result),
+                (_, Some(cause)) => return Err(Ending::Stopped(cause)),
+                (Err(RecvTimeoutError::Timeout), None) => {}
+                (Err(RecvTimeoutError::Disconnected), None) => {
+                    return Err(Ending::Failed(INTERNAL_ERROR.into()));
+                }
+            }
+        }
     }
 
     fn signal(&self) -> Option<Cause> {

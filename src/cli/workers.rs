@@ -8,8 +8,8 @@ use std::{io, thread};
 
 use super::args::Request;
 use super::backlog::{Backlog, Batch};
-use super::ending::{Ending, Tally};
-use super::input;
+use super::ending::{Ending, INTERNAL_ERROR, Tally};
+use super::input::{self, Source};
 use super::output::Spool;
 use super::verbs::Task;
 use super::watch::Watch;
@@ -25,8 +25,6 @@ const MAX_BATCH_TO_SPLIT: usize = 4;
 /// How many batches, for each worker, may be ahead of the one being printed.
 const WINDOW: usize = 8;
 
-const INTERNAL_ERROR: &str = "internal error; please report it";
-
 struct Crew {
     request: Request,
     watch: Watch,
@@ -36,7 +34,11 @@ struct Crew {
 /// Starts the threads, and gives the output of each batch in the order of the input.
 ///
 /// The threads are never joined: one may be blocked on standard input when the run ends.
-pub(super) fn start(mut request: Request, watch: &Watch) -> io::Result<Receiver<Arc<Spool>>> {
+pub(super) fn start(
+    mut request: Request,
+    source: Source,
+    watch: &Watch,
+) -> io::Result<Receiver<Arc<Spool>>> {
     request.options = watch.limit(request.options);
     let threads = request.threads;
     let (sender, receiver) = mpsc::sync_channel(WINDOW * threads);
@@ -50,14 +52,14 @@ pub(super) fn start(mut request: Request, watch: &Watch) -> io::Result<Receiver<
         let (crew, sender) = (Arc::clone(&crew), Arc::clone(&sender));
         thread::Builder::new().spawn(move || crew.work(&sender))?;
     }
-    thread::Builder::new().spawn(move || crew.read())?;
+    thread::Builder::new().spawn(move || crew.read(source))?;
     Ok(receiver)
 }
 
 impl Crew {
-    fn read(&self) {
+    fn read(&self, source: Source) {
         let read_all = || {
-            for item in input::instances(&self.request) {
+            for item in source() {
                 let is_error = item.is_err();
                 self.backlog.push(item);
                 if is_error {

@@ -1,0 +1,178 @@
+//! `.fzn` and `.mzn` models as instances of the verbs.
+//!
+//! A `.mzn` model is flattened by the `minizinc` program and solved in this process. Each solution
+//! then passes through the same [`driver`], for the model's output item.
+
+#[cfg_attr(not(unix), path = "no_driver.rs")]
+pub(super) mod driver;
+pub(super) mod install;
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::{Value, json};
+
+use self::driver::Driver;
+use super::ending::{Ending, tell};
+use super::input::Source;
+use super::watch::Watch;
+use crate::flatzinc::{self, Program};
+use crate::problems::input::InputError;
+use crate::problems::problem::{End, Format, Instance, Question, Refusal, Verb, write_line};
+use crate::{IntVar, Model, Restarts, Solution};
+
+const SOLUTION_END: &str = "----------";
+const UNSATISFIABLE: &str = "=====UNSATISFIABLE=====";
+
+/// Whether `path` is named as a model is.
+pub(super) fn is_model(path: &Path) -> bool {
+    has_extension(path, "fzn") || has_extension(path, "mzn")
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
+pub(super) fn open(
+    model: &Path,
+    data: &[PathBuf],
+    question: Question,
+    watch: &Watch,
+) -> Result<Source, Ending> {
+    let name = model.display().to_string();
+    if has_extension(model, "fzn") {
+        if let Some(extra) = data.first() {
+            return Err(Ending::Failed(format!(
+                "{}: a FlatZinc model takes no data; that goes with the .mzn model",
+                extra.display()
+            )));
+        }
+        let path = model.to_owned();
+        return Ok(source(move || {
+            let unread = |error| InputError::new(format!("cannot read it: {error}"));
+            let text = File::open(path).and_then(decode).map_err(unread)?;
+            let program = flatzinc::read(&text);
+            let program = program.map_err(|error| InputError::at(error.line, error.message))?;
+            Ok(Posed::new(&name, program, None))
+        }));
+    }
+    let as_json = question.verb == Verb::Solve && question.format != Format::Text;
+    let (text, driver) = Driver::start(model, data, as_json, watch)?;
+    Ok(source(move || {
+        let program = flatzinc::read(&text).map_err(|error| {
+            let (line, message) = (error.line, error.message);
+            InputError::new(format!("{message} (line {line} of the flattened model)"))
+        })?;
+        Ok(Posed::new(&name, program, driver))
+    }))
+}
+
+fn source(read: impl FnOnce() -> Result<Posed, InputError> + Send + 'static) -> Source {
+    Box::new(move || Box::new(iter::once(read().map(|posed| (None, Box::new(posed) as _)))))
+}
+
+fn decode(file: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new()
+        .build(file)
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
+}
+
+struct Posed {
+    program: Program,
+    /// `None` for FlatZinc, whose assignments are printed as they are.
+    driver: Option<RefCell<Driver>>,
+}
+
+impl Posed {
+    fn new(name: &str, program: Program, driver: Option<Driver>) -> Self {
+        for warning in program.warnings() {
+            tell(format_args!("warning: {name}: {warning}"));
+        }
+        let driver = driver.map(RefCell::new);
+        Self { program, driver }
+    }
+
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let Some(driver) = &self.driver else {
+            self.program.write_solution(solution, out);
+            return Ok(());
+        };
+        let mut assignments = Vec::new();
+        self.program.write_solution(solution, &mut assignments);
+        write_line(&mut assignments, SOLUTION_END);
+        driver.borrow_mut().format(&assignments, out)
+    }
+
+    fn to_json(&self, solution: &Solution) -> Result<Value, Refusal> {
+        if self.driver.is_none() {
+            return Ok(self.program.to_json(solution));
+        }
+        let mut text = Vec::new();
+        self.write_text(solution, &mut text)?;
+        serde_json::from_slice(&text)
+            .map_err(|error| format!("MiniZinc's JSON for a solution is malformed: {error}").into())
+    }
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        self.program.model()
+    }
+
+    fn objective(&self) -> Option<IntVar> {
+        self.program.objective()
+    }
+
+    fn restarts(&self) -> Option<Restarts> {
+        self.program.restarts()
+    }
+
+    /// There is no second instance to read ahead.
+    fn footprint(&self) -> usize {
+        0
+    }
+
+    fn separator(&self, _format: Format) -> &'static str {
+        ""
+    }
+
+    fn comment_mark(&self) -> char {
+        '%'
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        if format == Format::Text {
+            self.write_text(solution, out)?;
+            write_line(out, SOLUTION_END);
+            return Ok(());
+        }
+        let mut value = self.to_json(solution)?;
+        // The variables get a field of their own, since one may be named `objective`.
+        if self.objective().is_some() {
+            value = json!({ "solution": value });
+        }
+        Ok(serde_json::to_writer(out, &value)?)
+    }
+
+    fn write_end(&self, end: End, _format: Format, out: &mut Vec<u8>) {
+        match (end.is_exhausted, end.count) {
+            (true, 0) => write_line(out, UNSATISFIABLE),
+            (true, _) => write_line(out, "=========="),
+            (false, _) => {}
+        }
+    }
+}
