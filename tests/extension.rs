@@ -1,0 +1,114 @@
+//! A constraint, its propagator and a heuristic, all defined outside the library.
+
+use ferz::{
+    Constraint, Context, Domains, Event, Fail, Heuristic, IntVar, Literal, Model, Options,
+    Priority, Propagator, Reversible, Setup, Solver, Status,
+};
+
+/// At most `most` of the variables are odd.
+struct FewOdd {
+    vars: Vec<IntVar>,
+    most: i64,
+}
+
+impl Constraint for FewOdd {
+    fn vars(&self) -> &[IntVar] {
+        &self.vars
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        values.iter().map(|value| value & 1).sum::<i64>() <= self.most
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let propagator = FewOddPropagator {
+            vars: self
+                .vars
+                .iter()
+                .map(|&var| (var, setup.reversible(0)))
+                .collect(),
+            allowance: setup.reversible(self.most),
+        };
+        setup
+            .add(propagator, Priority::Medium)
+            .on(Event::Fixed, &self.vars);
+        Ok(())
+    }
+}
+
+struct FewOddPropagator {
+    /// Each variable, and whether it is counted yet.
+    vars: Vec<(IntVar, Reversible)>,
+    allowance: Reversible,
+}
+
+impl Propagator for FewOddPropagator {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        for &(var, counted) in &self.vars {
+            if let (Some(value), 0) = (context.value(var), context.get(counted)) {
+                context.set(counted, 1);
+                context.set(self.allowance, context.get(self.allowance) - (value & 1));
+            }
+        }
+        match context.get(self.allowance) {
+            ..0 => return Err(Fail),
+            0 => {}
+            _ => return Ok(Status::Fixpoint),
+        }
+        for &(var, counted) in &self.vars {
+            if context.get(counted) == 0 {
+                let odd: Vec<_> = context.values(var).filter(|value| value & 1 == 1).collect();
+                odd.into_iter()
+                    .try_for_each(|value| context.remove(var, value))?;
+            }
+        }
+        Ok(Status::Entailed)
+    }
+}
+
+/// The last unfixed variable, at its largest value.
+struct Backwards;
+
+impl Heuristic for Backwards {
+    fn decide(&self, vars: &[IntVar], domains: &Domains) -> Option<Literal> {
+        let &var = vars.iter().rfind(|&&var| !domains.is_fixed(var))?;
+        Some(var.eq(domains.max(var)))
+    }
+}
+
+#[test]
+fn an_outside_propagator_and_heuristic_drive_the_search() {
+    let mut model = Model::new();
+    let vars = model.int_vars(4, 0..4);
+    model.post(FewOdd {
+        vars: vars.clone(),
+        most: 1,
+    });
+
+    let digits = |number: i64| {
+        (0..4)
+            .map(|place| number >> (2 * place) & 3)
+            .collect::<Vec<_>>()
+    };
+    let few_odd = |values: &Vec<i64>| values.iter().filter(|&value| value % 2 == 1).count() <= 1;
+    let expected: Vec<_> = (0..256).rev().map(digits).filter(few_odd).collect();
+
+    let solver = Solver::new(&model).options(Options::new().heuristic(Backwards));
+    let mut solutions = solver.solutions().unwrap();
+    let listed: Vec<_> = solutions
+        .by_ref()
+        .map(|solution| solution.values(&vars))
+        .collect();
+    assert_eq!(listed, expected);
+    assert_eq!(
+        solutions.stats().failures,
+        0,
+        "the propagator prunes every dead end"
+    );
+
+    let count = Solver::new(&model)
+        .options(Options::new().threads(2))
+        .count()
+        .unwrap();
+    assert_eq!(count.complete().unwrap(), expected.len() as u128);
+}

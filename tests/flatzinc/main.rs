@@ -1,0 +1,139 @@
+//! FlatZinc and MiniZinc models, through the binaries. Tests that need `minizinc` are ignored.
+
+mod builtins;
+mod cases;
+mod faults;
+mod minizinc;
+mod random;
+mod verbs;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+const FERZ: &str = env!("CARGO_BIN_EXE_ferz");
+const FZN_FERZ: &str = env!("CARGO_BIN_EXE_fzn-ferz");
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/flatzinc/cases");
+
+/// How a finished command went.
+#[derive(Debug)]
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        Self {
+            status: output.status.code().expect("it exits by itself, in time"),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+impl Run {
+    /// The output of a command that must have succeeded.
+    #[track_caller]
+    fn answer(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.err);
+        self.out
+    }
+}
+
+/// A folder to run commands in, which is also their home and holds their temporary files.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        std::fs::create_dir(folder.path("tmp")).unwrap();
+        for (name, text) in files {
+            folder.write(name, text);
+        }
+        folder
+    }
+
+    /// A folder with a copy of one file from `cases/`.
+    fn with_case(name: &str) -> Self {
+        Self::with(&[(
+            name,
+            &std::fs::read_to_string(format!("{CASES}/{name}")).unwrap(),
+        )])
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0);
+        command
+            .env("HOME", self.0.path())
+            .env("TMPDIR", self.path("tmp"));
+        command
+    }
+
+    fn run(&self, program: &str, arguments: &str) -> Run {
+        self.finish(self.command(program, arguments), "")
+    }
+
+    fn finish(&self, command: Command, input: &str) -> Run {
+        let mut command = assert_cmd::Command::from_std(command);
+        command.timeout(Duration::from_secs(60)).write_stdin(input);
+        let run = command.output().unwrap().into();
+        self.assert_tidy();
+        run
+    }
+
+    fn assert_tidy(&self) {
+        let left: Vec<_> = self.path("tmp").read_dir().unwrap().collect();
+        assert!(left.is_empty(), "temporary files are left: {left:?}");
+    }
+}
+
+/// The values of `names` in each solution of a complete listing, sorted. Booleans are 0 and 1.
+#[track_caller]
+fn listed(output: &str, names: &[impl AsRef<str>]) -> Vec<Vec<i64>> {
+    let mut blocks: Vec<_> = output.split("----------\n").collect();
+    let end = blocks.pop().unwrap();
+    let expected = if blocks.is_empty() {
+        "=====UNSATISFIABLE=====\n"
+    } else {
+        "==========\n"
+    };
+    assert!(end.ends_with(expected), "the listing ends in {end:?}");
+    let row = |block| {
+        names
+            .iter()
+            .map(|name| value(block, name.as_ref()))
+            .collect()
+    };
+    let mut rows: Vec<_> = blocks.into_iter().map(row).collect();
+    rows.sort();
+    rows
+}
+
+/// The last value that `output` gives to `name`.
+fn value(output: &str, name: &str) -> i64 {
+    let prefix = format!("{name} = ");
+    let found = output
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix(&prefix)?.strip_suffix(';'));
+    match found.unwrap_or_else(|| panic!("no {name} in {output:?}")) {
+        "true" => 1,
+        "false" => 0,
+        number => number.parse().unwrap(),
+    }
+}
