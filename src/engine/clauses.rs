@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::context::Context;
+use super::context::{Context, Reversible};
 use super::domains::Domains;
 use super::propagator::Fail;
 use super::queue::{CLAUSES, Subscriber};
@@ -94,17 +94,25 @@ struct Watch {
 }
 
 #[derive(Debug, Default)]
+struct List {
+    watches: Vec<Watch>,
+    /// How many watches, at the front, are on false atoms and have been dealt with. A variable with
+    /// many values has many events, and would otherwise visit those again at each.
+    spent: Option<Reversible>,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Clauses {
     /// The longer clauses end to end, each with its two watched atoms first.
     atoms: Vec<Atom>,
-    watches: Vec<Vec<Watch>>,
+    lists: Vec<List>,
     /// The variables of the clause that failed last.
     pub conflict: Vec<u32>,
 }
 
 impl Clauses {
     pub fn is_empty(&self) -> bool {
-        self.watches.is_empty()
+        self.lists.is_empty()
     }
 
     /// The number of atoms in clauses of three or more.
@@ -139,9 +147,10 @@ impl Clauses {
             self.atoms.extend_from_slice(&atoms);
             len = atoms.len() as u32;
         }
-        self.watches.resize_with(4 * context.slots.len(), Vec::new);
+        self.lists
+            .resize_with(4 * context.slots.len(), List::default);
         for (atom, blocker) in [(first, second), (second, first)] {
-            let list = &mut self.watches[atom.list as usize];
+            let list = &mut self.lists[atom.list as usize].watches;
             // Most lists stay this short, and a vector's first growth would be to four.
             list.reserve_exact(usize::from(list.is_empty()));
             list.push(Watch {
@@ -158,8 +167,8 @@ impl Clauses {
     /// Has every watch visited, since values removed during set-up wake nobody.
     pub fn wake_all(&self, context: &mut Context) {
         for (tag, _) in (0..)
-            .zip(&self.watches)
-            .filter(|(_, list)| !list.is_empty())
+            .zip(&self.lists)
+            .filter(|(_, list)| !list.watches.is_empty())
         {
             context.queue.add_notice(Subscriber {
                 propagator: CLAUSES,
@@ -170,52 +179,87 @@ impl Clauses {
 
     /// Visits the clauses that watch an atom of `list`, after its event. Returns how many there were.
     pub fn notify(&mut self, list: u32, context: &mut Context) -> Result<u32, Fail> {
-        let mut at = 0;
-        while let Some(&watch) = self
-            .watches
-            .get(list as usize)
-            .and_then(|list| list.get(at))
-        {
-            at += 1;
-            let watched = Atom {
-                list,
-                value: watch.value,
+        let Some(own) = self
+            .lists
+            .get_mut(list as usize)
+            .filter(|own| !own.watches.is_empty())
+        else {
+            return Ok(0);
+        };
+        let first = own.spent.map_or(0, |spent| context.get(spent) as usize);
+        let (mut at, mut spent) = (first, first);
+        loop {
+            let watches = &mut self.lists[list as usize].watches;
+            let Some(skipped) = first_false(list, &watches[at..], context) else {
+                break;
             };
-            if !watched.is_false(context) || watch.blocker.is_true(context) {
-                continue;
-            }
-            let clause = &mut self.atoms[watch.start as usize..][..watch.len as usize];
-            let mut other = watch.blocker;
-            if let [first, second, rest @ ..] = clause {
-                if *first == watched {
-                    std::mem::swap(first, second);
-                }
-                other = *first;
-                if other.is_true(context) {
-                    self.watches[list as usize][at - 1].blocker = other;
-                    continue;
-                }
-                if let Some(open) = rest.iter_mut().find(|atom| !atom.is_false(context)) {
-                    std::mem::swap(second, open);
-                    at -= 1;
-                    self.watches[list as usize].swap_remove(at);
-                    let moved = Watch {
-                        value: second.value,
-                        blocker: other,
-                        ..watch
-                    };
-                    self.watches[second.list as usize].push(moved);
-                    continue;
-                }
-            }
-            if other.enforce(context).is_err() {
-                let pair = [watched, other];
-                let atoms = if clause.is_empty() { &pair[..] } else { clause };
-                self.conflict.clear();
-                self.conflict.extend(atoms.iter().map(|atom| atom.list / 4));
-                return Err(Fail);
+            at += skipped;
+            if watches[at].blocker.is_true(context) || !self.visit(list, at, context)? {
+                self.lists[list as usize].watches.swap(at, spent);
+                (at, spent) = (at + 1, spent + 1);
             }
         }
-        Ok(at as u32)
+        let own = &mut self.lists[list as usize];
+        if spent > first && context.slots[list as usize / 4].domain.size > 1 {
+            let cell = *own.spent.get_or_insert_with(|| context.add_cell(0));
+            context.set(cell, spent as i64);
+        }
+        Ok((own.watches.len() - first) as u32)
+    }
+
+    /// Finds another atom to watch in place of a false one, or else enforces the clause's last.
+    /// Returns whether the watch has left the list.
+    #[inline]
+    fn visit(&mut self, list: u32, at: usize, context: &mut Context) -> Result<bool, Fail> {
+        let watches = &mut self.lists[list as usize].watches;
+        let watch = watches[at];
+        let watched = Atom {
+            list,
+            value: watch.value,
+        };
+        let clause = &mut self.atoms[watch.start as usize..][..watch.len as usize];
+        let mut other = watch.blocker;
+        if let [first, second, rest @ ..] = clause {
+            if *first == watched {
+                std::mem::swap(first, second);
+            }
+            other = *first;
+            if other.is_true(context) {
+                watches[at].blocker = other;
+                return Ok(false);
+            }
+            if let Some(open) = rest.iter_mut().find(|atom| !atom.is_false(context)) {
+                std::mem::swap(second, open);
+                watches.swap_remove(at);
+                let moved = Watch {
+                    value: second.value,
+                    blocker: other,
+                    ..watch
+                };
+                self.lists[second.list as usize].watches.push(moved);
+                return Ok(true);
+            }
+        }
+        other.enforce(context).map(|()| false).inspect_err(|_| {
+            let pair = [watched, other];
+            let atoms = if clause.is_empty() { &pair[..] } else { clause };
+            self.conflict.clear();
+            self.conflict.extend(atoms.iter().map(|atom| atom.list / 4));
+        })
+    }
+}
+
+/// The place of the first watch whose atom is false. The variable is read once for all of them.
+#[inline]
+fn first_false(list: u32, watches: &[Watch], domains: &Domains) -> Option<usize> {
+    let mut values = watches.iter().map(|watch| watch.value);
+    let domain = &domains.slots[list as usize / 4].domain;
+    match list & 3 {
+        EQ if domain.bits != 0 => values.position(|value| {
+            let at = (value - domain.min()) as u64;
+            at >= 64 || domain.bits >> at & 1 == 0
+        }),
+        EQ | NE => values.position(|value| Atom { list, value }.is_false(domains)),
+        side => values.position(|value| domain.bounds[side as usize & 1] > value),
     }
 }

@@ -10,7 +10,7 @@ use super::var::{IntVar, Literal, Op};
 
 /// A number that is restored on backtracking. [`Setup::reversible`](super::Setup::reversible) makes one.
 #[derive(Clone, Copy, Debug)]
-pub struct Reversible(pub(super) u32);
+pub struct Reversible(u32);
 
 /// An undo entry: a position, with the value and the stamp that it had.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ pub struct Context {
     pub(super) domains: Domains,
     pub(super) queue: Queue,
     /// Each reversible number with the depth at which it was last saved.
-    pub(super) cells: Vec<(i64, u32)>,
+    cells: Vec<(i64, u32)>,
     /// Counts the changes to domains.
     pub(super) changes: u64,
     levels: Vec<Level>,
@@ -350,6 +350,12 @@ impl Context {
         if new.size == 1 {
             self.queue.wake(lists[3], lists[4]);
         }
+    }
+
+    /// A reversible number that has had `value` since the root.
+    pub(super) fn add_cell(&mut self, value: i64) -> Reversible {
+        self.cells.push((value, 0));
+        Reversible(self.cells.len() as u32 - 1)
     }
 
     pub(super) fn add_var(&mut self, min: i64, max: i64) {

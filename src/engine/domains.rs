@@ -114,7 +114,7 @@ impl Domains {
     }
 
     /// Whether `value` is still possible.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, var: IntVar, value: i64) -> bool {
         self.min(var) <= value
             && value <= self.max(var)

@@ -132,8 +132,7 @@ impl Setup {
 
     /// A new reversible number.
     pub fn reversible(&mut self, value: i64) -> Reversible {
-        self.cells.push((value, 0));
-        Reversible(self.cells.len() as u32 - 1)
+        self.add_cell(value)
     }
 
     /// Makes the solver answer `error` instead of searching. Return the result from `post`.

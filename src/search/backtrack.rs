@@ -212,7 +212,16 @@ impl Search {
                     continue;
                 }
                 State::Closed => match self.choices.pop() {
-                    Some(choice) => self.refute(choice),
+                    Some(choice) => match self.refute(choice) {
+                        // A choice made after the objective reached its last value leads nowhere.
+                        _ if self
+                            .objective
+                            .is_some_and(|var| self.domains().min(var) > self.bound) =>
+                        {
+                            continue;
+                        }
+                        refutation => refutation,
+                    },
                     None => return false,
                 },
                 State::Open => {

@@ -10,8 +10,10 @@ use crate::model::{Branching, ValueOrder, VarOrder};
 
 /// The share of its activity that a variable keeps from one node to the next.
 const ACTIVITY_DECAY: f64 = 0.999;
-/// Until the first failure free search has nothing to go by, and compares only this many variables.
-const BLIND_WINDOW: usize = 2048;
+/// After this many decisions without a failure the choice hardly matters, and free search compares
+/// only the first few variables. Otherwise a long easy descent would take quadratic time.
+const EASY_STREAK: u64 = 256;
+const EASY_WINDOW: usize = 32;
 /// Free search halves a domain of more values than this, rather than trying them one by one.
 const SPLIT_ABOVE: u64 = 1 << 12;
 
@@ -29,7 +31,8 @@ pub(super) struct Brancher {
     /// The step that made the last decision, and the variable of the last one that failed.
     last_step: usize,
     last_conflict: Option<(usize, IntVar)>,
-    has_failed: bool,
+    /// The free decisions since the last failure.
+    streak: u64,
     /// The raw values of the best solution so far.
     guide: Vec<i64>,
 }
@@ -55,7 +58,7 @@ impl Brancher {
             activity_step: 1.0,
             last_step: 0,
             last_conflict: None,
-            has_failed: false,
+            streak: 0,
             guide: Vec::new(),
             steps,
         }
@@ -104,10 +107,11 @@ impl Brancher {
                 Some((at, var)) if at == step && !domains.is_fixed(var) => Some(var),
                 _ => {
                     self.last_conflict = None;
-                    let window = if self.has_failed {
-                        usize::MAX
+                    self.streak += 1;
+                    let window = if self.streak > EASY_STREAK {
+                        EASY_WINDOW
                     } else {
-                        BLIND_WINDOW
+                        usize::MAX
                     };
                     best_per_value(open.take(window), domains, weight)
                 }
@@ -181,7 +185,7 @@ impl Brancher {
             }
         }
         if failed && !self.weights.is_empty() {
-            self.has_failed = true;
+            self.streak = 0;
             engine
                 .conflict()
                 .iter()
