@@ -71,7 +71,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     let limit = Some(Duration::from_millis(arguments.time_limit)).filter(|limit| !limit.is_zero());
     let watch = Watch::start(started, limit).map_err(Ending::unstarted)?;
-    let program = read_on_time(&arguments.file, &watch)?;
+    let mut program = read_on_time(&arguments.file, &watch)?;
     for warning in program.warnings() {
         tell(format_args!("warning: {warning}"));
     }
@@ -82,10 +82,12 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
             program.model()
         ));
     }
-    let options = Options::new()
-        .free_search(arguments.free_search)
+    let mut options = Options::new()
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
+    if arguments.free_search {
+        options = program.free_search(options);
+    }
     let mut report = Report {
         program: &program,
         text: Vec::new(),
@@ -159,7 +161,7 @@ impl Report<'_> {
             None if !optimises && !arguments.all_solutions => 1,
             _ => u64::MAX,
         };
-        let restarts = self.program.restarts().filter(|_| !arguments.free_search);
+        let restarts = self.program.restarts();
         if let Some(restarts) = restarts.filter(|_| optimises || wanted == 1) {
             options = options.restarts(restarts);
         }
@@ -197,6 +199,14 @@ impl Report<'_> {
         };
         if wanted == 1 || !prints_each {
             self.add_solution();
+        }
+        if is_exhausted
+            && let Err(ReadError { line, message }) =
+                self.program.confirm_exhausted(self.last.as_ref())
+        {
+            self.flush()?;
+            let name = arguments.file.display();
+            return Err(Ending::Failed(format!("{name}:{line}: {message}")));
         }
         self.text
             .extend_from_slice(match (is_exhausted, self.solutions) {

@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::Fault;
 use super::builtins::{Comparison, Kind, Mode};
 use super::flat::{Call, Flat, Value};
 use super::variables::INFINITY;
+use super::{Fault, line_at};
 
 type Range = (i128, i128);
 
@@ -64,16 +64,63 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     }
 }
 
+/// A model with a product or a power that nothing bounds. Its solutions are right, but it may
+/// have more, or better ones, past the range.
+pub(super) struct Doubt {
+    flat: Flat,
+    objective: Option<(Value, bool)>,
+    /// The line of the first such constraint.
+    pub line: usize,
+}
+
+impl Doubt {
+    pub fn new(flat: Flat, objective: Option<(Value, bool)>, source: &str) -> Option<Self> {
+        let line = line_at(source, unbounded_product(&flat)?);
+        Some(Self {
+            flat,
+            objective,
+            line,
+        })
+    }
+
+    /// Whether the doubt remains for solutions with a better objective than `best`.
+    pub fn stands(&self, best: Option<i64>) -> bool {
+        let Some(((objective, maximizes), best)) = self.objective.zip(best.map(i128::from)) else {
+            return true;
+        };
+        let better = if maximizes {
+            (best + 1, INFINITY)
+        } else {
+            (-INFINITY, best - 1)
+        };
+        let mut flat = self.flat.clone();
+        flat.variables.narrow(objective, better, 0);
+        infer(&mut flat).is_err() || unbounded_product(&flat).is_some()
+    }
+}
+
+fn unbounded_product(flat: &Flat) -> Option<usize> {
+    let escapes = |call: &&Call| {
+        matches!(call.builtin.kind, Kind::Times | Kind::Pow)
+            && flat.variables.is_unbounded(flat.array(call.arguments)[2])
+    };
+    let call = flat.calls.iter().find(escapes)?;
+    (!flat.variables.is_unsatisfiable).then_some(call.at)
+}
+
 /// Ranges that a constraint implies for some of its arguments.
 fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
-    let arguments = flat.array(call.arguments);
+    let arguments = match flat.array(call.arguments) {
+        arguments if call.builtin.mode == Mode::Plain => arguments,
+        [arguments @ .., truth] if flat.variables.fixed(*truth) == Some(1) => arguments,
+        _ => return Vec::new(),
+    };
     let range = |value: Value| flat.variables.range(value);
     let size = |value: Value| range(value).1.max(-range(value).0);
     let within = |size: i128| (-size, size);
     let hull = |a: Range, b: Range| (a.0.min(b.0), a.1.max(b.1));
     let ranges = |array| flat.array(array).iter().map(|&item| range(item));
     match (call.builtin.kind, arguments) {
-        _ if call.builtin.mode != Mode::Plain => Vec::new(),
         (Kind::Linear(comparison), _) => {
             linear(&flat.terms(arguments).collect::<Vec<_>>(), comparison, flat)
         }

@@ -49,7 +49,7 @@ pub(super) struct Call {
     pub at: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Flat {
     pub values: Vec<Value>,
     pub sets: Vec<Runs>,

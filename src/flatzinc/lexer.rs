@@ -8,7 +8,7 @@ use super::Fault;
 const QUOTED: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
-#[logos(skip r"[ \t\r\n\f\u{feff}]+")]
+#[logos(skip r"[ \t\r\n\f\u{a0}\u{feff}]+")]
 #[logos(skip(r"%[^\r\n]*", allow_greedy = true))]
 pub(super) enum Token {
     /// A name or a keyword.

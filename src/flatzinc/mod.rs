@@ -21,11 +21,12 @@ mod variables;
 
 pub(crate) use library::{LIBRARY, STD_FLAGS};
 
+use self::bounds::Doubt;
 use self::builder::Builder;
 use self::flat::Value;
 use self::output::Output;
 use self::search::Step;
-use crate::{Branching, Error, IntVar, Model, Restarts, Solution};
+use crate::{Branching, Error, IntVar, Model, Options, Restarts, Solution};
 
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +71,9 @@ pub(crate) struct Program {
     objective: Option<IntVar>,
     restarts: Option<Restarts>,
     warnings: Vec<String>,
+    /// How many steps of the search come from annotations.
+    annotated_steps: usize,
+    doubt: Option<Doubt>,
 }
 
 pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
@@ -129,6 +133,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
             .branch(step.var_order(var_order).value_order(value_order));
     }
 
+    let annotated_steps = builder.model.branchings.len();
     let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
     unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));
     if let Some(&(_, at)) = unbounded.first() {
@@ -145,6 +150,8 @@ fn translate(source: &str) -> Result<Program, Fault> {
         objective,
         restarts: goal.search.restarts,
         warnings,
+        annotated_steps,
+        doubt: Doubt::new(flat, goal.objective, source),
     })
 }
 
@@ -178,6 +185,35 @@ impl Program {
     /// The restarts that the file asks for. They suit neither counting nor listing.
     pub fn restarts(&self) -> Option<Restarts> {
         self.restarts
+    }
+
+    /// Gives up the file's search, but not the steps that start unbounded variables near zero.
+    pub fn free_search(&mut self, options: Options) -> Options {
+        self.restarts = None;
+        if self.model.branchings.len() == self.annotated_steps {
+            return options.free_search(true);
+        }
+        self.model
+            .branchings
+            .drain(..std::mem::take(&mut self.annotated_steps));
+        options
+    }
+
+    /// Checks that a search that ran to its end, with this last solution, proves that there is no
+    /// other or no better one. It does not if a product may need a value past the range.
+    pub fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), ReadError> {
+        let best = last
+            .zip(self.objective)
+            .map(|(last, objective)| last.value(objective));
+        match self.doubt.as_ref().filter(|doubt| doubt.stands(best)) {
+            None => Ok(()),
+            Some(doubt) => Err(ReadError {
+                line: doubt.line,
+                message: "this result may be out of range, where no solution is looked for; \
+                    give its operands bounds that keep it from -2^60 to 2^60"
+                    .into(),
+            }),
+        }
     }
 
     /// Appends an assignment for each output, without the closing dashes.

@@ -11,6 +11,7 @@ use crate::{IntVar, Solution};
 const MAX_DIMENSIONS: usize = 32;
 
 /// An output variable or array. `T` is a [`Value`] of the file, and then a variable of the model.
+#[derive(Clone)]
 pub(super) struct Output<T> {
     name: String,
     /// The index range of each dimension. A lone variable has none.

@@ -17,8 +17,13 @@ fn listed(program: &Program) -> Vec<serde_json::Value> {
         .collect()
 }
 
-fn first(source: &str, options: Options) -> serde_json::Value {
-    let program = read(source).unwrap();
+fn first(source: &str, is_free: bool) -> serde_json::Value {
+    let mut program = read(source).unwrap();
+    let options = if is_free {
+        program.free_search(Options::new())
+    } else {
+        Options::new()
+    };
     let solver = Solver::new(program.model()).options(options.failure_limit(10_000));
     program.to_json(&solver.solve().unwrap().complete().unwrap().unwrap())
 }
@@ -190,7 +195,35 @@ fn unbounded_variables_start_near_zero() {
     let source = "var int: x :: output_var; var int: y :: output_var;
         constraint int_lt(y,-5); constraint int_ne(x,0); solve satisfy;";
     assert_eq!(read(source).unwrap().warnings().len(), 1);
-    assert_eq!(first(source, Options::new()), json!({"x": 1, "y": -6}));
+    assert_eq!(first(source, false), json!({"x": 1, "y": -6}));
+    assert_eq!(first(source, true), json!({"x": 1, "y": -6}));
+}
+
+#[test]
+fn a_proof_that_ignores_values_past_the_range_is_not_confirmed() {
+    for (rest, is_proved) in [
+        ("constraint int_le(5,x); solve minimize z;", true),
+        ("constraint int_lt(z,0); solve satisfy;", true),
+        ("constraint int_le(1073741820,x); solve maximize x;", false),
+        (
+            "constraint int_le_reif(4000000000,x,b); constraint bool_clause([b],[]); solve satisfy;",
+            false,
+        ),
+    ] {
+        let source =
+            format!("var int: x; var int: z; var bool: b;\nconstraint int_times(x,x,z);\n{rest}");
+        let program = read(&source).unwrap();
+        let best = Solver::new(program.model())
+            .solve()
+            .unwrap()
+            .complete()
+            .unwrap();
+        let line = program
+            .confirm_exhausted(best.as_ref())
+            .err()
+            .map(|error| error.line);
+        assert_eq!(line, (!is_proved).then_some(2), "{rest}");
+    }
 }
 
 #[test]

@@ -54,13 +54,14 @@ impl View {
     }
 }
 
+#[derive(Clone)]
 struct Variable {
     parent: View,
     /// Of a root: its least value, and the least value of its negative. `i64::MIN` if unknown.
     floors: [i64; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Variables {
     all: Vec<Variable>,
     /// Variables confined to a set with gaps, and that set's position.
