@@ -10,6 +10,8 @@ use serde_json::json;
 use super::{Program, read};
 use crate::{Kernel, Options, Solver};
 
+type Meaning = Box<dyn Fn(&[i64]) -> bool>;
+
 fn listed(program: &Program) -> Vec<serde_json::Value> {
     let solutions = Solver::new(program.model()).solutions().unwrap();
     solutions
@@ -29,14 +31,14 @@ fn first(source: &str, is_free: bool) -> serde_json::Value {
 }
 
 /// A constraint over the integers `v0` to `v2` and the Booleans `v3` to `v5`, and its meaning.
-fn random_constraint(random: &mut impl Rng) -> (String, Box<dyn Fn(&[i64]) -> bool>) {
+fn random_constraint(random: &mut impl Rng) -> (String, Meaning) {
     let [x, y] = [(); 2].map(|()| random.random_range(0..3usize));
     let [p, q, r] = [(); 3].map(|()| random.random_range(3..6usize));
     let [a, b] = [(); 2].map(|()| *[-1, 1].choose(random).unwrap());
     let c = random.random_range(-2..=2i64);
     macro_rules! one_of {
         ($v:ident; $($text:literal => $meaning:expr,)+) => {{
-            let mut all: Vec<(String, Box<dyn Fn(&[i64]) -> bool>)> =
+            let mut all: Vec<(String, Meaning)> =
                 vec![$((format!($text), Box::new(move |$v| $meaning))),+];
             all.swap_remove(random.random_range(0..all.len()))
         }};
