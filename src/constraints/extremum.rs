@@ -37,7 +37,25 @@ pub fn minimum(
 
 /// Requires `result` to be the absolute value of `x`.
 pub fn abs(x: IntVar, result: IntVar) -> impl Constraint {
-    maximum([x, -x], result)
+    Abs([result, x])
+}
+
+/// It names `x` once, which spares it the extra runs that a repeated variable gets.
+struct Abs([IntVar; 2]);
+
+impl Constraint for Abs {
+    fn vars(&self) -> &[IntVar] {
+        &self.0
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        values[0] == values[1].abs()
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let [result, x] = self.0;
+        maximum([x, -x], result).post(setup)
+    }
 }
 
 /// The result, then the candidates.
@@ -78,6 +96,7 @@ impl Constraint for Maximum {
             live: setup.reversible(candidates.len() as i64),
             candidates: candidates.clone(),
         };
+        candidates.dedup_by_key(|var| var.index());
         setup
             .add(largest, priority)
             .on(Event::Bounds, candidates)

@@ -60,7 +60,8 @@ struct Parity {
 impl Propagator for Parity {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let (mut decided, mut odd) = (context.get(self.decided) as usize, context.get(self.odd));
-        for at in decided..self.literals.len() {
+        let rest = decided..self.literals.len();
+        for at in rest {
             if let Some(truth) = context.truth(self.literals[at]) {
                 self.literals.swap(at, decided);
                 (decided, odd) = (decided + 1, odd ^ i64::from(truth));

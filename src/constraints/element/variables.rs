@@ -3,7 +3,7 @@
 use super::{constants, entry};
 use crate::constraints::order::precede;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 
@@ -88,6 +88,27 @@ impl Selection {
         self.array[(position - self.first) as usize]
     }
 
+    /// Compares one changed entry with the result, and answers whether a run is needed.
+    #[inline(never)]
+    fn recheck(&self, position: i64, context: &mut Context) -> Result<bool, Fail> {
+        if !context.contains(self.index, position) {
+            return Ok(false);
+        } else if !self.can_be_chosen(position, context) {
+            context.remove(self.index, position)?;
+        }
+        Ok(!context.is_fixed(self.result))
+    }
+
+    #[inline]
+    fn can_be_chosen(&self, position: i64, domains: &Domains) -> bool {
+        let (entry, origin) = (self.at(position), domains.min(self.result));
+        match domains.max(self.result) - origin {
+            0 => domains.contains(entry, origin),
+            1..64 => domains.window(entry, origin) & domains.word(self.result, origin) != 0,
+            _ => domains.intersects(entry, self.result),
+        }
+    }
+
     /// Removes the results that no entry has, where they fit a word.
     fn cover_word(&self, context: &mut Context) -> Result<(), Fail> {
         let origin = context.min(self.result);
@@ -134,7 +155,7 @@ impl Propagator for Selection {
         let (index, result) = (self.index, self.result);
         if !context.is_fixed(index) && context.get(self.checked_size) != context.size(result) as i64
         {
-            context.retain(index, |domains, at| domains.intersects(self.at(at), result))?;
+            context.retain(index, |domains, at| self.can_be_chosen(at, domains))?;
         }
         if let Some(position) = context.value(index) {
             let chosen = self.at(position);
@@ -162,12 +183,11 @@ impl Propagator for Selection {
 
     fn notify(&mut self, tag: usize, context: &mut Context) -> Result<bool, Fail> {
         let position = self.first + tag as i64;
-        if !context.contains(self.index, position) {
-            return Ok(false);
-        } else if !context.intersects(self.array[tag], self.result) {
-            context.remove(self.index, position)?;
+        // Most notices are of this kind, deep in the search: keep their path short.
+        if let Some(chosen) = context.value(self.index) {
+            return Ok(chosen == position);
         }
-        Ok(!context.is_fixed(self.result) || context.is_fixed(self.index))
+        self.recheck(position, context)
     }
 }
 
