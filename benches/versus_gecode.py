@@ -16,6 +16,7 @@ import os
 import re
 import resource
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -130,14 +131,18 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def solve(solver: Path, flat: Path, objective: str | None, limit: float) -> Result:
+def solve(solver: Path, flat: Path, objective: str | None, limit: int) -> Result:
     command = [json.loads(solver.read_text())["executable"], "-s", flat]
+
+    def limit_cpu() -> None:  # CPU time, so that a busy machine causes no time-outs
+        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
     before = cpu_seconds()
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=limit)
-    except subprocess.TimeoutExpired:
-        return Result(TIMEOUT, cpu_seconds() - before)
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_cpu)
     seconds, out = cpu_seconds() - before, done.stdout
+    if done.returncode == -signal.SIGXCPU:
+        return Result(TIMEOUT, seconds)
     if done.returncode == 0 and "=====UNSATISFIABLE=====" in out:
         answer = "unsat"
     elif done.returncode != 0 or ("==========" if objective else "----------") not in out:
@@ -149,7 +154,7 @@ def solve(solver: Path, flat: Path, objective: str | None, limit: float) -> Resu
     return Result(answer, seconds, failures[1] if failures else "-")
 
 
-def measure(solver: Path, files: list[Path], limit: float, rounds: int) -> Result:
+def measure(solver: Path, files: list[Path], limit: int, rounds: int) -> Result:
     flat = solver.with_suffix(".fzn")
     try:
         output_of("minizinc", "--solver", solver, "--compile", "--no-output-ozn", "--fzn", flat,
@@ -175,7 +180,7 @@ def main() -> int:
     parser.add_argument("paths", nargs="+", type=Path, metavar="FOLDER_OR_MODEL")
     built = Path(__file__).resolve().parent.parent / "target/release/ferz"
     parser.add_argument("--ferz", type=Path, default=built, help="the binary, beside fzn-ferz")
-    parser.add_argument("--time-limit", type=float, default=10, help="seconds for each run")
+    parser.add_argument("--time-limit", type=int, default=10, help="CPU seconds for each run")
     parser.add_argument("--rounds", type=int, default=1, help="runs of each solver")
     arguments = parser.parse_args()
     for program in ("minizinc", "fzn-gecode", arguments.ferz):
