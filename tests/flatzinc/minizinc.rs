@@ -47,11 +47,16 @@ fn the_output_item_is_honoured_with_data_from_anywhere() {
         ("banned.dzn", "banned = Pear;"),
         ("--help.json", r#"{"n": 2}"#),
         ("n.txt", "n = 2;"),
+        ("marked.dzn", "\u{feff}n = 2;\r\n"),
+        ("marked.mzn", "\u{feff}include \"pick.mzn\";\r\n"),
+        ("UPPER.MZN", PICK),
     ]);
     let expected = "Apple <>\n----------\nof 2\n----------\nPlum <>\n----------\nof 2\n----------\n==========\n";
     for files in [
         "pick.mzn banned.dzn n.txt",
         "pick.mzn - banned.dzn",
+        "marked.mzn marked.dzn banned.dzn",
+        "UPPER.MZN n.txt banned.dzn",
         "-- -a$(x);'.mzn banned.dzn --help.json",
     ] {
         let run = |verb| folder.finish(folder.command(FERZ, &format!("{verb} {files}")), "n = 2;");

@@ -4,7 +4,6 @@
 //! and the solutions back. Compiling to an `.ozn` file would be simpler, but MiniZinc 2.6 loses
 //! the names of enums on that way, and fails on optional variables.
 
-use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
@@ -12,7 +11,9 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::{env, iter};
 
+use encoding_rs_io::DecodeReaderBytes;
 use tempfile::TempDir;
 
 use super::{UNSATISFIABLE, decode, has_extension, install};
@@ -131,19 +132,25 @@ fn command(
     let mut command = Command::new("minizinc");
     command.arg("--solver").arg(solver.map_err(unwritten)?);
     command.args(["-a", "--non-unique", "--soln-sep", MARK]);
-    command.arg(argument(model)?);
-    for (number, path) in (1..).zip(data) {
-        if ["dzn", "json", "mzn"]
-            .iter()
-            .any(|known| has_extension(path, known))
-        {
-            command.arg(argument(path)?);
-        } else {
-            // MiniZinc tells data by its name, and this is standard input or has another.
-            let copy = folder.join(format!("data-{number}.dzn"));
-            fs::write(&copy, read_data(path, watch)?).map_err(unwritten)?;
-            command.arg(copy);
+    for (number, path) in iter::once(model)
+        .chain(data.iter().map(PathBuf::as_path))
+        .enumerate()
+    {
+        let extension = ["mzn", "json"]
+            .into_iter()
+            .find(|known| has_extension(path, known))
+            .unwrap_or("dzn");
+        let (text, is_plain) = read(path, watch)?;
+        if is_plain && path.extension().is_some_and(|own| own == extension) {
+            command.arg(undashed(path));
+            continue;
         }
+        // MiniZinc goes by a file's exact extension, and knows no byte-order mark.
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let copy = folder.join(format!("{number}-{stem}.{extension}"));
+        fs::write(&copy, text).map_err(unwritten)?;
+        let includes = Path::new(".").join(path).with_file_name("");
+        command.arg(copy).arg("-I").arg(includes);
     }
     command
         .env("TMPDIR", folder)
@@ -154,22 +161,25 @@ fn command(
     Ok(command)
 }
 
-/// The path of a file that exists, in a form that is not taken for an option.
-fn argument(path: &Path) -> Result<PathBuf, Ending> {
-    fs::metadata(path).map_err(|error| unread(path, error))?;
+/// The path in a form that is not taken for an option.
+fn undashed(path: &Path) -> PathBuf {
     let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
-    Ok(Path::new(if is_dashed { "." } else { "" }).join(path))
+    Path::new(if is_dashed { "." } else { "" }).join(path)
 }
 
-fn read_data(path: &Path, watch: &Watch) -> Result<Vec<u8>, Ending> {
+/// The text of a file or of standard input, and whether reading the path again gives just that.
+fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
     let owned = path.to_owned();
     let read = watch.wait_for(move || {
-        if owned.as_os_str() != "-" {
-            return fs::read(owned);
-        }
-        let mut bytes = Vec::new();
-        input::stdin("the model takes data in .dzn form").read_to_end(&mut bytes)?;
-        Ok(bytes)
+        let (mut bytes, mut text) = (Vec::new(), Vec::new());
+        let is_stdin = owned.as_os_str() == "-";
+        match is_stdin {
+            true => input::stdin("the model takes data in .dzn form").read_to_end(&mut bytes)?,
+            false => File::open(&owned)?.read_to_end(&mut bytes)?,
+        };
+        DecodeReaderBytes::new(&bytes[..]).read_to_end(&mut text)?;
+        let is_plain = !is_stdin && owned.is_file() && text == bytes;
+        Ok((text, is_plain))
     });
     read?.map_err(|error| unread(path, error))
 }
