@@ -1,0 +1,158 @@
+//! The graph must be strongly connected, with the pruning of Schulte and Tack.
+//!
+//! A depth-first search splits the nodes into the root's subtrees, and no arc leads to a later one.
+//! So the tour goes from the root to the last subtree, and from each subtree to the one before.
+
+use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Status};
+
+pub(super) struct Connected {
+    next: Vec<IntVar>,
+    /// The order of visits, from 1; 0 for a node not yet seen.
+    numbers: Vec<u32>,
+    path: Vec<Visit>,
+    /// The arcs found impossible, and those found necessary.
+    cuts: Vec<(IntVar, i64)>,
+    needs: Vec<(IntVar, i64)>,
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    node: usize,
+    /// The successors below this one are seen.
+    from: usize,
+    /// The least number that an arc from its finished subtrees reaches.
+    low: u32,
+}
+
+/// How far a search has come.
+struct Progress {
+    visited: u32,
+    first_unseen: usize,
+    /// The first numbers of the last subtree and of the current one. The root is a subtree too.
+    previous: u32,
+    current: u32,
+    /// The arcs from the current subtree to the last: how many, and one of them.
+    exits: usize,
+    exit: (IntVar, i64),
+}
+
+impl Connected {
+    pub fn new(next: &[IntVar]) -> Self {
+        Self {
+            next: next.to_vec(),
+            numbers: vec![0; next.len()],
+            path: Vec::new(),
+            cuts: Vec::new(),
+            needs: Vec::new(),
+        }
+    }
+
+    fn enter(&mut self, node: usize, progress: &mut Progress) {
+        progress.visited += 1;
+        self.numbers[node] = progress.visited;
+        while self.numbers.get(progress.first_unseen) > Some(&0) {
+            progress.first_unseen += 1;
+        }
+        self.path.push(Visit {
+            node,
+            from: 0,
+            low: u32::MAX,
+        });
+    }
+
+    fn unseen_successor(&self, node: usize, mut from: usize, domains: &Domains) -> Option<usize> {
+        loop {
+            from = domains.value_from(self.next[node], from as i64)? as usize;
+            match self.numbers[from..].iter().position(|&n| n == 0)? {
+                0 => return Some(from),
+                seen => from += seen,
+            }
+        }
+    }
+
+    /// Sorts out the arcs of a node whose successors are all seen, and returns their least number.
+    fn leave(&mut self, node: usize, progress: &mut Progress, domains: &Domains) -> u32 {
+        let (var, mut low) = (self.next[node], u32::MAX);
+        for (first, last) in domains.runs(var) {
+            let numbers = &self.numbers[first as usize..=last as usize];
+            let least = numbers.iter().copied().fold(u32::MAX, u32::min);
+            low = low.min(least);
+            if least >= progress.current || (progress.current == 2 && progress.exits > 1) {
+                continue;
+            }
+            for (&number, to) in numbers.iter().zip(first..) {
+                if number < progress.previous {
+                    self.cuts.push((var, to));
+                } else if number < progress.current {
+                    progress.exits += 1;
+                    progress.exit = (var, to);
+                }
+            }
+        }
+        low
+    }
+
+    fn search(&mut self, root: usize, domains: &Domains) -> Result<(), Fail> {
+        let mut progress = Progress {
+            visited: 0,
+            first_unseen: 0,
+            previous: 1,
+            current: 2,
+            exits: 0,
+            exit: (self.next[root], 0),
+        };
+        self.enter(root, &mut progress);
+        loop {
+            let top = self.path.len() - 1;
+            let Visit { node, from, low } = self.path[top];
+            let from = from.max(progress.first_unseen);
+            if let Some(next) = self.unseen_successor(node, from, domains) {
+                self.path[top].from = next + 1;
+                self.enter(next, &mut progress);
+                continue;
+            } else if top == 0 {
+                break;
+            }
+            self.path.pop();
+            let low = low.min(self.leave(node, &mut progress, domains));
+            if low >= self.numbers[node] {
+                return Err(Fail);
+            }
+            self.path[top - 1].low = self.path[top - 1].low.min(low);
+            if top == 1 {
+                match std::mem::take(&mut progress.exits) {
+                    0 => return Err(Fail),
+                    1 => self.needs.push(progress.exit),
+                    _ => {}
+                }
+                (progress.previous, progress.current) = (progress.current, progress.visited + 1);
+            }
+        }
+        if progress.first_unseen < self.next.len() {
+            return Err(Fail);
+        } else if progress.previous > 2 {
+            let is_early = |&to: &i64| self.numbers[to as usize] < progress.previous;
+            let early = domains.values(self.next[root]).filter(is_early);
+            self.cuts.extend(early.map(|to| (self.next[root], to)));
+        }
+        Ok(())
+    }
+}
+
+impl Propagator for Connected {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let root = super::root(&self.next, context);
+        self.numbers.fill(0);
+        self.path.clear();
+        self.cuts.clear();
+        self.needs.clear();
+        self.search(root, context)?;
+        for &(var, to) in &self.cuts {
+            context.remove(var, to)?;
+        }
+        for &(var, to) in &self.needs {
+            context.fix(var, to)?;
+        }
+        Ok(Status::Again)
+    }
+}

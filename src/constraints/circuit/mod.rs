@@ -1,0 +1,170 @@
+//! Successors form one tour through every node.
+
+mod connected;
+mod narrow;
+
+use super::all_different::all_different;
+use crate::engine::{
+    Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Setup, Status,
+};
+use crate::model::Constraint;
+use connected::Connected;
+use narrow::Narrow;
+
+/// Requires the arcs from each node `i` to `successors[i]`, counting from 0, to form one cycle.
+///
+/// As in MiniZinc, no node is its own successor: it fails on one node, and holds on an empty list.
+///
+/// ```
+/// # use ferz::{Model, Solver, circuit};
+/// let mut model = Model::new();
+/// let next = model.int_vars(5, 0..5);
+/// model.post(circuit(&next));
+/// assert_eq!(Solver::new(&model).count()?.complete()?, 24);
+/// # Ok::<(), ferz::Error>(())
+/// ```
+pub fn circuit(successors: impl IntoIterator<Item = impl Into<IntVar>>) -> impl Constraint {
+    Circuit(super::collect(successors))
+}
+
+struct Circuit(Vec<IntVar>);
+
+impl Constraint for Circuit {
+    fn vars(&self) -> &[IntVar] {
+        &self.0
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        let next = |&node: &i64| values.get(usize::try_from(node).ok()?).copied();
+        let mut tour = std::iter::successors(next(&0), next).take(values.len());
+        let steps = tour.position(|node| node == 0).map_or(0, |at| at + 1);
+        steps == values.len() && steps != 1
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let len = self.0.len();
+        for (&var, node) in self.0.iter().zip(0..) {
+            setup.set_min(var, 0)?;
+            setup.set_max(var, len as i64 - 1)?;
+            setup.remove(var, node)?;
+        }
+        all_different(&self.0)
+            .consistency(Consistency::Domain)
+            .post(setup)?;
+        if len > 3 {
+            let chains = Chains {
+                next: self.0.clone(),
+                is_entered: vec![false; len],
+            };
+            setup
+                .add(chains, Priority::Medium)
+                .on(Event::Fixed, &self.0);
+            match len {
+                ..=64 => setup.add(Narrow::new(&self.0), Priority::Medium),
+                _ => setup.add(Connected::new(&self.0), Priority::Slow),
+            }
+            .on(Event::Domain, &self.0);
+        }
+        Ok(())
+    }
+}
+
+/// A chain of fixed arcs may not close until it holds every node.
+struct Chains {
+    next: Vec<IntVar>,
+    is_entered: Vec<bool>,
+}
+
+impl Propagator for Chains {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let len = self.next.len();
+        self.is_entered.fill(false);
+        for node in self.next.iter().filter_map(|&var| context.value(var)) {
+            self.is_entered[node as usize] = true;
+        }
+        for start in (0..len).filter(|&node| !self.is_entered[node]) {
+            let (mut end, mut nodes) = (start, 1);
+            while let Some(next) = context.value(self.next[end]).filter(|_| nodes < len) {
+                (end, nodes) = (next as usize, nodes + 1);
+            }
+            if nodes < len {
+                context.remove(self.next[end], start as i64)?;
+                if context.is_fixed(self.next[end]) {
+                    return Ok(Status::Again);
+                }
+            }
+        }
+        Ok(Status::Fixpoint)
+    }
+}
+
+/// Where a search starts: at the end of node 0's chain, as a fixed root has only one subtree.
+fn root(next: &[IntVar], domains: &Domains) -> usize {
+    let follow = |&node: &usize| domains.value(next[node]).map(|to| to as usize);
+    let chain = std::iter::successors(Some(0), follow).take(next.len());
+    chain.last().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+    use crate::constraints::harness::{Strength, check};
+    use crate::{Kernel, Model, Options, Solver};
+
+    #[test]
+    fn the_arcs_form_one_cycle() {
+        check(Strength::Checked, |case| {
+            let len = case.int(0..=5);
+            let vars: Vec<_> = (0..len).map(|_| case.var_in(-1..=len)).collect();
+            case.post(circuit(&vars), &vars, move |v| {
+                let reaches = |from: i64, to: i64| {
+                    (1..=len).any(|steps| (0..steps).fold(from, |at, _| v[at as usize]) == to)
+                };
+                (0..len).all(|i| (0..len).contains(&v[i as usize]) && v[i as usize] != i)
+                    && (0..len).all(|i| (0..len).all(|j| reaches(i, j)))
+            });
+        });
+    }
+
+    fn tours(arcs: &[Vec<i64>], at: usize, seen: u128) -> u128 {
+        let is_last = seen.count_ones() as usize == arcs.len();
+        let onward = |&to: &i64| match seen >> to & 1 {
+            0 => tours(arcs, to as usize, seen | 1 << to),
+            _ => u128::from(is_last && to == 0),
+        };
+        arcs[at].iter().map(onward).sum()
+    }
+
+    #[test]
+    fn sparse_graphs_have_as_many_tours_as_a_plain_walk_finds() {
+        let mut total = 0;
+        for seed in 0..400 {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+            let (len, extra) = if seed % 8 == 0 {
+                (80, 0.004)
+            } else {
+                (11, 0.25)
+            };
+            let arcs: Vec<Vec<i64>> = (0..len)
+                .map(|i| {
+                    let is_arc = |&j: &i64| j == (i + 7) % len || random.random_bool(extra);
+                    (0..len).filter(is_arc).collect()
+                })
+                .collect();
+            let mut model = Model::new();
+            let vars: Vec<_> = arcs
+                .iter()
+                .map(|to| model.int_var_from(to.clone()))
+                .collect();
+            model.post(circuit(vars));
+            let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
+            let expected = tours(&arcs, 0, 1);
+            assert_eq!(solver.count().unwrap().complete(), Ok(expected), "{seed}");
+            total += expected;
+        }
+        assert!(total > 1000);
+    }
+}
