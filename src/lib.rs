@@ -27,7 +27,7 @@ pub use engine::{
 pub use error::Error;
 pub use model::{Branching, Constraint, Heuristic, Model, Solution, ValueOrder, VarOrder};
 pub use search::Restarts;
-pub use solver::{Options, Outcome, Solutions, Solver};
+pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

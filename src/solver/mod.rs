@@ -1,5 +1,6 @@
 //! The questions one can ask of a model, and the choice of a kernel for each.
 
+mod clues;
 mod count;
 mod listing;
 mod options;
@@ -9,6 +10,7 @@ mod plan;
 mod solutions;
 mod symmetry;
 
+pub use clues::{Diagnosis, Relaxation};
 pub use options::Options;
 pub use outcome::Outcome;
 pub use solutions::Solutions;

@@ -25,7 +25,7 @@ pub struct Options {
     pub(super) all_different: Option<Consistency>,
     threads: usize,
     time_limit: Option<Duration>,
-    limits: Limits,
+    pub(super) limits: Limits,
     pub(super) symmetry: bool,
     pub(super) up_to_symmetry: bool,
 }

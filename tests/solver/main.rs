@@ -1,5 +1,6 @@
 //! The solver against brute force, through the public API, on models that are not puzzles.
 
+mod clues;
 mod limits;
 mod mistakes;
 mod random;
