@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 pub(crate) mod input;
 #[cfg(feature = "cli")]
+pub(crate) mod picture;
+#[cfg(feature = "cli")]
 pub(crate) mod problem;
 pub mod queens;
 

@@ -67,6 +67,8 @@ impl Format {
 pub(crate) struct Question {
     pub(crate) verb: Verb,
     pub(crate) format: Format,
+    /// Whether this is `text` for a terminal that takes colour and glyphs.
+    pub(crate) is_colored: bool,
 }
 
 /// An instance and the line on which it starts, if it came from a file.

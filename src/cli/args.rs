@@ -8,7 +8,7 @@ use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::ending::Ending;
-use super::minizinc;
+use super::{minizinc, output};
 use crate::problems::problem::{Format, Problem, Question, Verb};
 use crate::{Consistency, Kernel, Options, Restarts, ValueOrder, VarOrder, problems};
 
@@ -219,7 +219,11 @@ impl Arguments {
         Ok(Action::Answer(Box::new(Request {
             subject: job.problem,
             instances: job.instance,
-            question: Question { verb, format },
+            question: Question {
+                verb,
+                format,
+                is_colored: format == Format::Text && output::takes_color(),
+            },
             listing,
             options: job.search.options().up_to_symmetry(up_to_symmetry),
             leaves_restarts: job.search.restarts.is_none()

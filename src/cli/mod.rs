@@ -59,10 +59,11 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
 
 fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let wants_stats = request.stats;
+    let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
     let source = input::source(&request, &watch)?;
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
-    let result = output::print(&batches, &watch, tally);
+    let result = output::print(&batches, question, &watch, tally);
     if wants_stats {
         print_stats(&tally.stats, started.elapsed());
     }

@@ -4,15 +4,19 @@
 //! large, finished, or a tick has passed, so a slow listing shows each line and a fast one makes few
 //! system calls. A worker whose spool is full waits, which bounds memory.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use anstream::{AutoStream, ColorChoice};
+
 use super::ending::{Ending, Tally, tell};
 use super::watch::Watch;
+use crate::problems::picture::{SVG, Sheet};
+use crate::problems::problem::{Format, Question};
 
 const TICK: Duration = Duration::from_millis(10);
 
@@ -88,16 +92,52 @@ impl Spool {
     }
 }
 
-/// Prints the spools in order, up to the first that ends the run.
+/// Whether standard output is a terminal, and neither it nor `NO_COLOR` rules colour out.
+pub(super) fn takes_color() -> bool {
+    io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
+/// Prints the answers. Pictures are held back, to make one document however the run ends.
 pub(super) fn print(
     spools: &Receiver<Arc<Spool>>,
+    question: Question,
+    watch: &Watch,
+    tally: &mut Tally,
+) -> Result<(), Ending> {
+    let mut out = io::stdout().lock();
+    if question.is_colored {
+        return print_spools(spools, &mut AutoStream::always(out), watch, tally);
+    }
+    if question.format != Format::Own(SVG) {
+        return print_spools(spools, &mut out, watch, tally);
+    }
+    let mut sheet = Sheet::default();
+    let result = print_spools(spools, &mut sheet, watch, tally);
+    let warning = match result {
+        Ok(()) => None,
+        Err(Ending::Stopped(_)) => Some("partial: the search was stopped"),
+        Err(_) if sheet.is_empty() => return result,
+        Err(_) => Some("partial: not every answer is drawn"),
+    };
+    let written = out.write_all(sheet.finish(warning).as_bytes());
+    result.and(
+        written
+            .and_then(|()| out.flush())
+            .map_err(Ending::unwritten),
+    )
+}
+
+/// Prints the spools in order, up to the first that ends the run.
+fn print_spools(
+    spools: &Receiver<Arc<Spool>>,
+    out: &mut dyn Write,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
     let mut contents = Contents::default();
     loop {
         match spools.recv_timeout(TICK) {
-            Ok(spool) => print_spool(&spool, &mut contents, watch, tally)?,
+            Ok(spool) => print_spool(&spool, out, &mut contents, watch, tally)?,
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {
                 if let Some(cause) = watch.cause() {
@@ -110,11 +150,11 @@ pub(super) fn print(
 
 fn print_spool(
     spool: &Spool,
+    out: &mut dyn Write,
     contents: &mut Contents,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
-    let mut out = io::stdout().lock();
     let mut silent_ticks = 0;
     loop {
         spool.swap(contents);

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::ending::{Ending, Tally};
 use super::verbs::Task;
 use crate::Solution;
+use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
@@ -117,7 +118,10 @@ impl Printer<'_> {
         let mut end = Vec::new();
         if count > 0 && task.instance.objective().is_some() {
             let proof = if is_exhausted { "proved" } else { "not proved" };
-            self.remark(format_args!("{proof} optimal"), &mut end);
+            match task.format() {
+                Format::Own(SVG) => write_line(&mut end, format_args!("{proof} optimal")),
+                _ => self.remark(format_args!("{proof} optimal"), &mut end),
+            }
         }
         match task.format() {
             Format::Json => write_line(&mut end, if count == 0 { "[]" } else { "]" }),
@@ -135,6 +139,9 @@ impl Printer<'_> {
         }
         if count > 0 {
             task.spool.write(|out| out.append(&mut end));
+        } else if end.is_empty() && task.format() == Format::Own(SVG) {
+            Picture::new("No solution", (0.0, 0.0)).write(&mut end);
+            task.print(&end);
         } else if end.is_empty() {
             task.spool.note(task.locate("no solution"));
         } else {

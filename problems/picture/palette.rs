@@ -1,0 +1,56 @@
+//! The colours of every picture and terminal board.
+
+use std::fmt::Display;
+
+use anstyle::{Ansi256Color, Style};
+
+/// A colour for SVG, and the nearest of a terminal's 256.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Color(pub(super) &'static str, u8);
+
+impl Color {
+    pub(crate) const PAPER: Self = Self("#ffffff", 231);
+    /// Text, pieces and clues.
+    pub(crate) const INK: Self = Self("#22272e", 16);
+    /// Notes and axes.
+    pub(crate) const MUTED: Self = Self("#6a737d", 244);
+    /// Thin lines.
+    pub(crate) const RULE: Self = Self("#c9ced4", 251);
+    pub(crate) const LIGHT_SQUARE: Self = Self("#f3ead7", 223);
+    pub(crate) const DARK_SQUARE: Self = Self("#cdb28c", 180);
+    /// What the search filled in.
+    pub(crate) const SOLVED: Self = Self("#1f66c1", 33);
+    /// Attacks and clashes.
+    pub(crate) const FAULT: Self = Self("#cf2e2e", 160);
+    pub(crate) const FAULT_TINT: Self = Self("#f7b9b2", 217);
+    /// Moves, repairs and differences.
+    pub(crate) const CHANGE: Self = Self("#14794a", 28);
+    pub(crate) const CHANGE_TINT: Self = Self("#b4e0bf", 151);
+
+    /// Colours that tell things apart, all light enough to write on in ink. They repeat after 12.
+    pub(crate) fn series(index: usize) -> Self {
+        const SERIES: [Color; 12] = [
+            Color("#8ab8e6", 110),
+            Color("#f5b36b", 215),
+            Color("#93d09a", 114),
+            Color("#ef9a9a", 210),
+            Color("#c3a6e0", 183),
+            Color("#f0dc78", 222),
+            Color("#7fd1cf", 116),
+            Color("#f2b2d6", 218),
+            Color("#c7a98b", 180),
+            Color("#c6dc7c", 150),
+            Color("#b9c0c8", 250),
+            Color("#cfe3fa", 189),
+        ];
+        SERIES[index % SERIES.len()]
+    }
+
+    /// `text` in this colour on a terminal, over `background` or else the terminal's own.
+    pub(crate) fn paint(self, text: impl Display, background: Option<Self>) -> String {
+        let ansi = |color: Self| Ansi256Color(color.1).into();
+        let style = Style::new().fg_color(Some(ansi(self)));
+        let style = style.bg_color(background.map(ansi));
+        format!("{style}{text}{style:#}")
+    }
+}
