@@ -151,6 +151,11 @@ pub(crate) trait Instance: Send {
         None
     }
 
+    /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
+    fn confirm_exhausted(&self, _last: Option<&Solution>) -> Result<(), Refusal> {
+        Ok(())
+    }
+
     /// Roughly the bytes that this instance holds, which bounds how far reading runs ahead.
     fn footprint(&self) -> usize;
 

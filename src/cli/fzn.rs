@@ -71,7 +71,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     let limit = Some(Duration::from_millis(arguments.time_limit)).filter(|limit| !limit.is_zero());
     let watch = Watch::start(started, limit).map_err(Ending::unstarted)?;
-    let mut program = read_on_time(&arguments.file, &watch)?;
+    let program = read_on_time(&arguments.file, &watch)?;
     for warning in program.warnings() {
         tell(format_args!("warning: {warning}"));
     }
@@ -82,12 +82,10 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
             program.model()
         ));
     }
-    let mut options = Options::new()
+    let options = Options::new()
+        .free_search(arguments.free_search)
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
-    if arguments.free_search {
-        options = program.free_search(options);
-    }
     let mut report = Report {
         program: &program,
         text: Vec::new(),
@@ -162,7 +160,9 @@ impl Report<'_> {
             _ => u64::MAX,
         };
         let restarts = self.program.restarts();
-        if let Some(restarts) = restarts.filter(|_| optimises || wanted == 1) {
+        if let Some(restarts) =
+            restarts.filter(|_| !arguments.free_search && (optimises || wanted == 1))
+        {
             options = options.restarts(restarts);
         }
         let solver = Solver::new(self.program.model()).options(options);

@@ -45,6 +45,9 @@ impl Printer<'_> {
             self.print(solution, false)?;
         }
         task.account(outcome.stop(), outcome.stats(), tally)?;
+        if self.count == 0 {
+            task.confirm_exhausted(None)?;
+        }
         Ok(self.count == 0)
     }
 
@@ -57,10 +60,12 @@ impl Printer<'_> {
         let solver = task.solver();
         let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
+        let mut best = None;
         while wanted > 0
             && let Some(solution) = solutions.next()
         {
             wanted -= 1;
+            best = task.instance.objective().map(|_| solution.clone());
             task.spool.hold(true);
             let due = match lags {
                 true => last.replace(solution).filter(|_| listing.is_some()),
@@ -74,9 +79,15 @@ impl Printer<'_> {
         // Threads search ahead, and may have been stopped after all that was asked for.
         let stop = solutions.stop().filter(|_| wanted > 0);
         let is_exhausted = wanted > 0 && stop.is_none();
+        let confirmed = if is_exhausted {
+            task.confirm_exhausted(best.as_ref())
+        } else {
+            Ok(())
+        };
         if let Some(solution) = last {
-            self.print(&solution, is_exhausted)?;
+            self.print(&solution, is_exhausted && confirmed.is_ok())?;
         }
+        confirmed?;
         task.account(stop, &solutions.stats(), tally)?;
         Ok(is_exhausted)
     }

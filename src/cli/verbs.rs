@@ -8,7 +8,7 @@ use super::output::Spool;
 use super::watch::Watch;
 use super::{input, solve};
 use crate::problems::problem::{Format, Instance, NOT_COUNTED, Verb, write_line};
-use crate::{Options, Solver, Stats, Stop};
+use crate::{Options, Solution, Solver, Stats, Stop};
 
 /// One instance to answer, and where the answer goes.
 pub(super) struct Task<'a> {
@@ -40,6 +40,7 @@ impl Task<'_> {
         let outcome = self.solver().count().map_err(|error| self.refuse(error))?;
         let count = outcome.so_far();
         if outcome.is_complete() {
+            self.confirm_exhausted(None)?;
             self.spool.write(|out| write_line(out, count));
         } else {
             let note = format!("partial count: {count} solution(s) so far");
@@ -120,6 +121,12 @@ impl Task<'_> {
         tally.stats += *stats;
         let cause = || self.watch.cause().unwrap_or(Cause::TimeLimit);
         stop.map_or(Ok(()), |_| Err(Ending::Stopped(cause())))
+    }
+
+    pub(super) fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Ending> {
+        self.instance
+            .confirm_exhausted(last)
+            .map_err(|why| self.refuse(why))
     }
 
     pub(super) fn refuse(&self, why: impl Display) -> Ending {

@@ -14,6 +14,7 @@ pub(crate) mod harness;
 mod inverse;
 mod lex;
 mod linear;
+#[cfg(feature = "cli")]
 mod member;
 mod order;
 mod predicate;
@@ -34,12 +35,13 @@ pub use global_cardinality::global_cardinality;
 pub use inverse::inverse;
 pub use lex::{lex_less, lex_less_eq};
 pub use linear::{Operand, Relation, Sum};
-pub(crate) use member::member;
 pub use predicate::predicate;
 pub use regular::regular;
 pub use scheduling::{cumulative, disjunctive};
 pub use table::table;
 pub use xor::xor;
+#[cfg(feature = "cli")]
+pub(crate) use {linear::supported_sum, member::member};
 
 use crate::engine::IntVar;
 

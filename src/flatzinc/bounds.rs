@@ -17,6 +17,9 @@ type Range = (i128, i128);
 /// How often a variable may wake its constraints. Bounds that creep would otherwise never rest.
 const WAKINGS: u8 = 16;
 
+/// A few factors this large on unbounded variables can carry a small value past the range.
+const LARGE_FACTOR: u64 = 1 << 12;
+
 pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     let mut watchers = FxHashMap::<u32, (u8, Vec<usize>)>::default();
     let mut is_queued = vec![false; flat.calls.len()];
@@ -64,7 +67,7 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     }
 }
 
-/// A model with a product or a power that nothing bounds. Its solutions are right, but it may
+/// A model with a product, a power or a large multiple that nothing bounds. Its solutions are right, but it may
 /// have more, or better ones, past the range.
 pub(super) struct Doubt {
     flat: Flat,
@@ -101,8 +104,20 @@ impl Doubt {
 
 fn unbounded_product(flat: &Flat) -> Option<usize> {
     let escapes = |call: &&Call| {
-        matches!(call.builtin.kind, Kind::Times | Kind::Pow)
-            && flat.variables.is_unbounded(flat.array(call.arguments)[2])
+        let arguments = flat.array(call.arguments);
+        match call.builtin.kind {
+            Kind::Times | Kind::Pow => flat.variables.is_unbounded(arguments[2]),
+            Kind::Linear(_) => {
+                let arguments =
+                    &arguments[..arguments.len() - usize::from(call.builtin.mode != Mode::Plain)];
+                let open = || {
+                    flat.terms(arguments)
+                        .filter(|term| flat.variables.is_unbounded(term.1))
+                };
+                open().count() > 1 && open().any(|term| term.0.unsigned_abs() >= LARGE_FACTOR)
+            }
+            _ => false,
+        }
     };
     let call = flat.calls.iter().find(escapes)?;
     (!flat.variables.is_unsatisfiable).then_some(call.at)

@@ -26,7 +26,7 @@ use self::builder::Builder;
 use self::flat::Value;
 use self::output::Output;
 use self::search::Step;
-use crate::{Branching, Error, IntVar, Model, Options, Restarts, Solution};
+use crate::{Branching, Error, IntVar, Model, Restarts, Solution};
 
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,8 +71,6 @@ pub(crate) struct Program {
     objective: Option<IntVar>,
     restarts: Option<Restarts>,
     warnings: Vec<String>,
-    /// How many steps of the search come from annotations.
-    annotated_steps: usize,
     doubt: Option<Doubt>,
 }
 
@@ -133,7 +131,6 @@ fn translate(source: &str) -> Result<Program, Fault> {
             .branch(step.var_order(var_order).value_order(value_order));
     }
 
-    let annotated_steps = builder.model.branchings.len();
     let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
     unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));
     if let Some(&(_, at)) = unbounded.first() {
@@ -150,7 +147,6 @@ fn translate(source: &str) -> Result<Program, Fault> {
         objective,
         restarts: goal.search.restarts,
         warnings,
-        annotated_steps,
         doubt: Doubt::new(flat, goal.objective, source),
     })
 }
@@ -185,18 +181,6 @@ impl Program {
     /// The restarts that the file asks for. They suit neither counting nor listing.
     pub fn restarts(&self) -> Option<Restarts> {
         self.restarts
-    }
-
-    /// Gives up the file's search, but not the steps that start unbounded variables near zero.
-    pub fn free_search(&mut self, options: Options) -> Options {
-        self.restarts = None;
-        if self.model.branchings.len() == self.annotated_steps {
-            return options.free_search(true);
-        }
-        self.model
-            .branchings
-            .drain(..std::mem::take(&mut self.annotated_steps));
-        options
     }
 
     /// Checks that a search that ran to its end, with this last solution, proves that there is no

@@ -20,7 +20,12 @@ impl Builder<'_> {
         };
         match kind {
             Kind::Linear(comparison) => {
-                self.linear(self.flat.terms(arguments), comparison, truth, mode)?
+                self.linear(self.flat.terms(arguments), comparison, truth, mode)?;
+                if (comparison, mode, call.consistency)
+                    == (Comparison::Eq, Mode::Plain, Some(Consistency::Domain))
+                {
+                    self.strengthen(arguments);
+                }
             }
             Kind::Plus => {
                 let terms = [1, 1, -1].into_iter().zip(arguments.iter().copied());
@@ -151,6 +156,30 @@ impl Builder<'_> {
             Some(truth) => self.model.post(relation.only_if(truth)),
         }
         Ok(())
+    }
+
+    /// Adds domain strength to an equation in three variables, of which one has a unit factor.
+    fn strengthen(&mut self, arguments: &[Value]) -> Option<()> {
+        let (mut terms, mut constant) = (Vec::new(), 0_i64);
+        for (factor, value) in self.flat.terms(arguments) {
+            match self.flat.variables.fixed(value) {
+                Some(fixed) => constant = constant.checked_sub(factor.checked_mul(fixed)?)?,
+                None => terms.push((factor, value)),
+            }
+        }
+        let span = |value| {
+            (self.flat.variables.range(value).1).saturating_sub(self.flat.variables.range(value).0)
+        };
+        terms.sort_by_key(|&(factor, value)| (factor.unsigned_abs() == 1, span(value)));
+        let [(a, x), (b, y), (unit @ (1 | -1), z)] = terms[..] else {
+            return None;
+        };
+        let [x, y, z] = [x, y, z].map(|value| self.var(value));
+        self.model.post(c::supported_sum(
+            [a, b, constant],
+            [x, y, if unit == 1 { -z } else { z }],
+        ));
+        Some(())
     }
 
     /// Makes `condition` imply that a connective or a membership has the truth value `holds`.

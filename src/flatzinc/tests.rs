@@ -20,9 +20,9 @@ fn listed(program: &Program) -> Vec<serde_json::Value> {
 }
 
 fn first(source: &str, is_free: bool) -> serde_json::Value {
-    let mut program = read(source).unwrap();
+    let program = read(source).unwrap();
     let options = if is_free {
-        program.free_search(Options::new())
+        Options::new().free_search(true)
     } else {
         Options::new()
     };

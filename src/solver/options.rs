@@ -86,6 +86,7 @@ impl Options {
     }
 
     /// Whether to ignore the steps and orders of the model's search, and let the solver choose.
+    /// Steps with a [`Heuristic`] of their own are kept, and come last.
     pub fn free_search(self, free_search: bool) -> Self {
         Self {
             free_search,
@@ -187,18 +188,18 @@ impl Options {
     /// A step without an order is searched freely.
     pub(super) fn steps(&self, model: &Model) -> Vec<Branching> {
         let mut steps = model.branchings.clone();
-        if self.free_search && !steps.is_empty() {
-            steps = vec![Branching::new(
-                model.branchings.iter().flat_map(|step| &step.vars),
-            )];
+        if self.free_search {
+            let plain = steps.extract_if(.., |step| step.heuristic.is_none());
+            let merged = Branching::new(plain.flat_map(|step| step.vars));
+            steps.splice(..0, (!merged.vars.is_empty()).then_some(merged));
         }
+        let stated = steps.len().max(1);
         if let Some(projection) = &model.projection {
             let mut vars: Vec<_> = projection.iter().map(|var| var.base()).collect();
             vars.sort_unstable_by_key(|var| var.index());
             steps.push(Branching::new(vars));
         }
         steps.push(Branching::new(model.vars()));
-        let stated = steps.len().min(model.branchings.len()).max(1);
         for (at, step) in steps.iter_mut().enumerate() {
             if self.names_heuristic() {
                 step.heuristic = self.heuristic.clone().filter(|_| at < stated);

@@ -136,6 +136,13 @@ impl Instance for Posed {
         self.program.restarts()
     }
 
+    fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Refusal> {
+        let confirmed = self.program.confirm_exhausted(last);
+        confirmed.map_err(|error| {
+            format!("line {} of the FlatZinc: {}", error.line, error.message).into()
+        })
+    }
+
     /// There is no second instance to read ahead.
     fn footprint(&self) -> usize {
         0

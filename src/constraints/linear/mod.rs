@@ -4,10 +4,14 @@
 //! and gets the cheapest propagator that serves it.
 
 mod bounds;
+#[cfg(feature = "cli")]
+mod domain;
 mod form;
 mod pair;
 mod sum;
 
+#[cfg(feature = "cli")]
+pub(crate) use domain::supported_sum;
 use smallvec::SmallVec;
 pub use sum::{Operand, Sum};
 
