@@ -188,3 +188,19 @@ fn a_small_pairwise_model_is_counted_by_the_packed_kernel() {
         "{run:?}"
     );
 }
+
+#[test]
+fn no_verb_claims_a_proof_that_rests_on_the_range_of_values() {
+    let unbounded = "var int: x :: output_var;\nvar int: y;\nvar int: z;\n";
+    let is_large = "constraint set_in_reif(x, -9..9, false);\nsolve satisfy;";
+    let product = "constraint int_times(x, x, y);\nconstraint int_pow(y, 12, z);\n";
+    let multiple = "constraint int_lin_eq([1000000000, -1], [x, y], 0);\n\
+        constraint int_lin_eq([1000000000, -1], [y, z], 0);\n";
+    for growth in [product, multiple] {
+        let folder = Folder::with(&[("m.fzn", &format!("{unbounded}{growth}{is_large}"))]);
+        for command in ["solve m.fzn", "solve m.fzn --all", "count m.fzn"] {
+            let run = folder.run(FERZ, command);
+            assert!(run.out.is_empty() && run.err.contains("range"), "{run:?}");
+        }
+    }
+}
