@@ -1,6 +1,8 @@
 //! Ready-made problems, each written on the public API alone.
 
 #[cfg(feature = "cli")]
+pub(crate) mod clues;
+#[cfg(feature = "cli")]
 pub(crate) mod input;
 #[cfg(feature = "cli")]
 pub(crate) mod picture;

@@ -1,0 +1,215 @@
+//! `check` and `repair` for every puzzle that is a model and some clues.
+//!
+//! A [`Puzzle`] supplies the names and the drawing, and forwards [`Instance::check`] and
+//! [`Instance::repair`] to the functions here. Every line of text that they add starts with `# `.
+
+use ferz::{Diagnosis, Literal, Options, Outcome, Solution, Solver};
+use serde_json::{Value, json};
+
+use super::problem::{Format, Instance, Refusal, write_line};
+
+/// The most differences that text names. JSON has them all.
+const MAX_DIFFERENCES_NAMED: usize = 20;
+
+/// An instance with clues, which are known by their positions in [`Self::clues`].
+pub(crate) trait Puzzle: Instance {
+    /// Each holds in [`Instance::model`] only where it is assumed.
+    fn clues(&self) -> Vec<Literal> {
+        self.assumptions()
+    }
+
+    /// The clue in the puzzle's own terms, such as `r1c3`.
+    fn clue_name(&self, clue: usize) -> String;
+
+    /// What the clue says, or else what it would have to say to agree with `solution`.
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value;
+
+    /// The name of every place that a solution fills, with its value there, always in one order.
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)>;
+
+    /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
+    /// own, and for the JSON formats one value without a line break.
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal>;
+}
+
+/// What a drawing shows besides the clues.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks<'a> {
+    /// The verdict in one line, for a picture. Text has it already.
+    pub(crate) caption: &'a str,
+    pub(crate) solution: Option<&'a Solution>,
+    /// A second solution, to be marked where it differs.
+    pub(crate) other: Option<&'a Solution>,
+    /// Clues that cannot all hold.
+    pub(crate) clash: &'a [usize],
+    /// Clues to be shown as they are in `solution`.
+    pub(crate) changed: &'a [usize],
+}
+
+/// Says whether the puzzle has no solution, one or several, and passes it if it has one.
+pub(crate) fn check(
+    puzzle: &dyn Puzzle,
+    options: Options,
+    format: Format,
+    out: &mut Vec<u8>,
+) -> Result<Outcome<bool>, Refusal> {
+    let solver = Solver::new(puzzle.model()).options(options);
+    let outcome = solver.diagnose(&puzzle.clues())?;
+    let mut report = Report::new("unknown", STOPPED);
+    match outcome.so_far() {
+        Diagnosis::Unique(solution) => {
+            report = Report::new("unique", "this puzzle has exactly one solution");
+            report.marks.solution = Some(solution);
+        }
+        Diagnosis::Several(first, second) => report = several(puzzle, first, second),
+        Diagnosis::Clash(clash) => report = none(puzzle, clash, outcome.is_complete()),
+        _ => {}
+    }
+    report.write(puzzle, format, out)?;
+    Ok(outcome.map(|diagnosis| matches!(diagnosis, Diagnosis::Unique(_))))
+}
+
+fn several<'a>(puzzle: &dyn Puzzle, first: &'a Solution, second: &'a Solution) -> Report<'a> {
+    let differences: Vec<_> = (puzzle.places(first).into_iter())
+        .zip(puzzle.places(second))
+        .filter(|(one, other)| one != other)
+        .map(|((place, one), (_, other))| (place, one, other))
+        .collect();
+    let count = differences.len();
+    let meaning = format!("two solutions differ in {}", counted(count, "place"));
+    let mut report = Report::new("several", &meaning);
+    (report.marks.solution, report.marks.other) = (Some(first), Some(second));
+    for (place, one, other) in differences.iter().take(MAX_DIFFERENCES_NAMED) {
+        let detail = format!("{place} is {} or {}", plain(one), plain(other));
+        report.details.push(detail);
+    }
+    if count > MAX_DIFFERENCES_NAMED {
+        let more = count - MAX_DIFFERENCES_NAMED;
+        report.details.push(format!("and {more} more"));
+    }
+    let entry = |(place, one, other)| json!({"place": place, "values": [one, other]});
+    report.fields = vec![("differences", differences.into_iter().map(entry).collect())];
+    report
+}
+
+fn none<'a>(puzzle: &dyn Puzzle, clash: &'a [usize], is_minimal: bool) -> Report<'a> {
+    let meaning = match (clash.len(), is_minimal) {
+        (0, _) => "there is no solution, whatever the clues".into(),
+        (1, _) => "this clue cannot hold".into(),
+        (count, true) => format!("these {count} clues clash, and no fewer of them do"),
+        (count, false) => format!("these {count} clues clash; {STOPPED}, so fewer may"),
+    };
+    let mut report = Report::new("none", &meaning);
+    report.marks.clash = clash;
+    let mut names = Vec::new();
+    for &clue in clash {
+        let (name, value) = (puzzle.clue_name(clue), puzzle.clue_value(clue, None));
+        report.details.push(format!("{name} is {}", plain(&value)));
+        names.push(name);
+    }
+    report.fields = vec![("clash", names.into()), ("minimal", is_minimal.into())];
+    report
+}
+
+/// Names the fewest clues to drop so that a solution exists, and what each could be changed to.
+pub(crate) fn repair(
+    puzzle: &dyn Puzzle,
+    options: Options,
+    format: Format,
+    out: &mut Vec<u8>,
+) -> Result<Outcome<()>, Refusal> {
+    let solver = Solver::new(puzzle.model()).options(options);
+    let outcome = solver.relax(&puzzle.clues())?;
+    let found = outcome.so_far().as_ref();
+    let mut report = match found.map(|relaxation| relaxation.dropped().len()) {
+        Some(0) => Report::new("valid", "this puzzle has a solution as it is"),
+        Some(count) => {
+            let meaning = format!("drop or change {}", counted(count, "clue"));
+            Report::new("repaired", &meaning)
+        }
+        None if outcome.is_complete() => {
+            Report::new("unrepairable", "no change of clues gives a solution")
+        }
+        None => Report::new("unknown", STOPPED),
+    };
+    report.marks.solution = found.map(|relaxation| relaxation.solution());
+    report.marks.changed = found.map_or(&[], |relaxation| relaxation.dropped());
+    let mut changes = Vec::new();
+    for &clue in report.marks.changed {
+        let name = puzzle.clue_name(clue);
+        let [from, to] = [None, report.marks.solution].map(|at| puzzle.clue_value(clue, at));
+        let detail = format!("change {name} from {} to {}", plain(&from), plain(&to));
+        report.details.push(detail);
+        changes.push(json!({"clue": name, "from": from, "to": to}));
+    }
+    report.fields = vec![("changes", changes.into())];
+    report.write(puzzle, format, out)?;
+    Ok(outcome.map(drop))
+}
+
+const STOPPED: &str = "the search was stopped";
+
+/// A verdict, with its details both as lines of text and as JSON fields.
+#[derive(Default)]
+struct Report<'a> {
+    status: &'static str,
+    caption: String,
+    details: Vec<String>,
+    fields: Vec<(&'static str, Value)>,
+    marks: Marks<'a>,
+}
+
+impl Report<'_> {
+    fn new(status: &'static str, meaning: &str) -> Self {
+        Self {
+            status,
+            caption: format!("{status}: {meaning}"),
+            ..Self::default()
+        }
+    }
+
+    fn write(&self, puzzle: &dyn Puzzle, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let marks = Marks {
+            caption: &self.caption,
+            ..self.marks
+        };
+        match format {
+            Format::Own(_) => puzzle.draw(&marks, format, out)?,
+            Format::Text => {
+                for line in [&self.caption].into_iter().chain(&self.details) {
+                    write_line(out, format_args!("# {line}"));
+                }
+                puzzle.draw(&marks, format, out)?;
+            }
+            Format::Json | Format::Jsonl => {
+                out.extend(format!(r#"{{"status":"{}""#, self.status).bytes());
+                for (key, value) in &self.fields {
+                    out.extend(format!(r#","{key}":{value}"#).bytes());
+                }
+                out.extend(br#","puzzle":"#);
+                puzzle.draw(&marks, format, out)?;
+                out.extend(br#","solutions":["#);
+                for (at, solution) in marks.solution.into_iter().chain(marks.other).enumerate() {
+                    out.extend((at > 0).then_some(b','));
+                    puzzle.write_solution(solution, format, out)?;
+                }
+                write_line(out, "]}");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A value as people write it: a string without quotes, a list with spaces.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "empty".into(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        _ => value.to_string(),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
