@@ -133,7 +133,7 @@ impl Domains {
     }
 
     /// Whether the literal is already true, already false, or (`None`) still open.
-    #[inline]
+    #[inline(always)]
     pub fn truth(&self, literal: Literal) -> Option<bool> {
         let Literal { var, op, value } = literal;
         match op {

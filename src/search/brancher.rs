@@ -13,7 +13,7 @@ const ACTIVITY_DECAY: f64 = 0.999;
 /// After this many decisions without a failure the choice hardly matters, and free search compares
 /// only the first few variables. Otherwise a long easy descent would take quadratic time.
 const EASY_STREAK: u64 = 256;
-const EASY_WINDOW: usize = 32;
+const EASY_WINDOW: usize = 64;
 /// Free search halves a domain of more values than this, rather than trying them one by one.
 const SPLIT_ABOVE: u64 = 1 << 12;
 
@@ -113,7 +113,8 @@ impl Brancher {
                     } else {
                         usize::MAX
                     };
-                    best_per_value(open.take(window), domains, weight)
+                    let near = vars.iter().copied().take(window);
+                    best_per_value(near.filter(|&var| !domains.is_fixed(var)), domains, weight)
                 }
             };
         };

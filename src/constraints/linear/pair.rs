@@ -24,7 +24,7 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
 }
 
 /// Whether a relation is required (`Some(true)`), waived, or waits on its condition.
-#[inline]
+#[inline(always)]
 pub(super) fn required(condition: Option<Literal>, domains: &Domains) -> Option<bool> {
     condition.map_or(Some(true), |literal| domains.truth(literal))
 }
