@@ -43,7 +43,7 @@ impl Queens {
 
 /// Pairs each queen with the last one seen on each of its four lines, so there are at most four
 /// pairs a queen.
-fn attacks(board: &Board) -> Vec<[Square; 2]> {
+pub(super) fn attacks(board: &Board) -> Vec<[Square; 2]> {
     let size = board.size();
     let lines: [&dyn Fn(Square) -> usize; 4] = [
         &|square| square.row,

@@ -12,6 +12,8 @@
 
 mod board;
 mod check;
+#[cfg(feature = "cli")]
+mod draw;
 mod model;
 #[cfg(feature = "cli")]
 mod print;

@@ -5,7 +5,10 @@ use std::iter;
 
 use serde_json::{Value, json};
 
+use super::super::picture::SVG;
 use super::super::problem::{Format, write_line};
+use super::check::attacks;
+use super::draw::Scene;
 use super::{Board, Check, Repair, Square};
 
 pub(super) const COLUMNS: &str = "columns";
@@ -27,8 +30,8 @@ pub(super) fn is_drawn(size: usize) -> bool {
 /// Refuses a format in which one board would run to gigabytes.
 pub(super) fn check_width(size: usize, format: Format) -> Result<(), String> {
     match format {
-        Format::Json | Format::Jsonl if size > MAX_SPELLED => Err(format!(
-            "{} spells out every square, so it takes boards up to {MAX_SPELLED} wide, not {size}; \
+        Format::Json | Format::Jsonl | Format::Own(SVG) if size > MAX_SPELLED => Err(format!(
+            "{} shows the whole board, so it takes boards up to {MAX_SPELLED} wide, not {size}; \
              use `--format text`",
             format.name()
         )),
@@ -50,7 +53,13 @@ pub(super) fn solution(
     }
 }
 
-pub(super) fn check(board: &Board, check: &Check, format: Format, out: &mut Vec<u8>) {
+pub(super) fn check(
+    board: &Board,
+    check: &Check,
+    format: Format,
+    is_colored: bool,
+    out: &mut Vec<u8>,
+) {
     let (status, meaning) = match check {
         Check::Valid => ("valid", "this board is a solution"),
         Check::Attacks(_) => ("invalid", "queens attack each other"),
@@ -69,7 +78,7 @@ pub(super) fn check(board: &Board, check: &Check, format: Format, out: &mut Vec<
         _ => &[],
     };
     let named = attacks.iter().take(MAX_ATTACKS_NAMED);
-    if format != Format::Text {
+    if matches!(format, Format::Json | Format::Jsonl) {
         let named: Vec<_> = named.map(|pair| pair.map(coordinates)).collect();
         let report = json!({
             "status": status,
@@ -79,7 +88,7 @@ pub(super) fn check(board: &Board, check: &Check, format: Format, out: &mut Vec<
         });
         return write_line(out, report);
     }
-    write_line(out, format_args!("# {status}: {meaning}"));
+    let mut notes = vec![format!("{status}: {meaning}")];
     for &[first, second] in named {
         let line = match (first.row == second.row, first.column == second.column) {
             (true, _) => "row",
@@ -87,16 +96,27 @@ pub(super) fn check(board: &Board, check: &Check, format: Format, out: &mut Vec<
             _ => "diagonal",
         };
         let (first, second) = (name(first), name(second));
-        write_line(out, format_args!("# {first} and {second} share a {line}"));
+        notes.push(format!("{first} and {second} share a {line}"));
     }
     if attacks.len() > MAX_ATTACKS_NAMED {
         let more = attacks.len() - MAX_ATTACKS_NAMED;
-        write_line(out, format_args!("# and {more} more"));
+        notes.push(format!("and {more} more"));
     }
-    text(board, out);
+    let scene = Scene {
+        board,
+        attacks,
+        moves: &[],
+    };
+    show(&scene, &notes, format, is_colored, out);
 }
 
-pub(super) fn repair(given: &Board, repair: &Repair, format: Format, out: &mut Vec<u8>) {
+pub(super) fn repair(
+    given: &Board,
+    repair: &Repair,
+    format: Format,
+    is_colored: bool,
+    out: &mut Vec<u8>,
+) {
     let (moves, board) = match repair {
         Repair::Repaired { moves, board } => (moves.as_slice(), board),
         _ => (&[][..], given),
@@ -112,13 +132,29 @@ pub(super) fn repair(given: &Board, repair: &Repair, format: Format, out: &mut V
         Repair::Unknown => ("unknown", "the search was stopped", ""),
     };
     match format {
-        Format::Text => {
-            write_line(out, format_args!("# {status}: {meaning}"));
+        Format::Text | Format::Own(SVG) => {
+            let mut notes = vec![format!("{status}: {meaning}")];
             for step in moves {
                 let (from, to) = (name(step.from), name(step.to));
-                write_line(out, format_args!("# move {from} to {to}"));
+                notes.push(format!("move {from} to {to}"));
             }
-            text(board, out);
+            let is_marked = format != Format::Text || (is_colored && is_drawn(given.size()));
+            let attacks = &if is_marked {
+                attacks(given)
+            } else {
+                Vec::new()
+            };
+            show(
+                &Scene {
+                    board,
+                    attacks,
+                    moves,
+                },
+                &notes,
+                format,
+                is_colored,
+                out,
+            );
         }
         Format::Json | Format::Jsonl => {
             let moves: Vec<_> = moves
@@ -134,6 +170,26 @@ pub(super) fn repair(given: &Board, repair: &Repair, format: Format, out: &mut V
                 grid(board.size(), board.queens().iter().copied(), b"0X", out);
             }
         }
+    }
+}
+
+/// A board and what is said of it, in `text` or as a picture.
+pub(super) fn show(
+    scene: &Scene,
+    notes: &[String],
+    format: Format,
+    is_colored: bool,
+    out: &mut Vec<u8>,
+) {
+    if format == Format::Own(SVG) {
+        return scene.picture(notes, out);
+    }
+    for note in notes {
+        write_line(out, format_args!("# {note}"));
+    }
+    match is_colored && is_drawn(scene.board.size()) {
+        true => scene.terminal(out),
+        false => text(scene.board, out),
     }
 }
 

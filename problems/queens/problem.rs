@@ -5,9 +5,11 @@ use std::sync::Arc;
 use ferz::{Literal, Model, Options, Outcome, Solution};
 
 use super::super::input::{InputError, Lines};
+use super::super::picture::SVG;
 use super::super::problem::{
     End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
+use super::draw::Scene;
 use super::print::{self, COLUMNS, LISTING, VERDICT};
 use super::{Board, Check, MAX_SEARCHED, Queens, read};
 
@@ -36,9 +38,10 @@ impl Problem for QueensProblem {
 
     fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
         match verb {
-            Verb::Solve => &[COLUMNS, LISTING],
-            Verb::Repair => &[VERDICT],
-            Verb::Count | Verb::Check => &[],
+            Verb::Solve => &[COLUMNS, LISTING, SVG],
+            Verb::Repair => &[VERDICT, SVG],
+            Verb::Check => &[SVG],
+            Verb::Count => &[],
         }
     }
 
@@ -93,12 +96,17 @@ fn pose(
     }
     last_model.take_if(|queens| queens.columns().len() != size);
     let queens = Arc::clone(last_model.get_or_insert_with(|| Arc::new(Queens::new(size))));
-    Ok(Box::new(Posed { queens, board }))
+    Ok(Box::new(Posed {
+        queens,
+        board,
+        is_colored: question.is_colored,
+    }))
 }
 
 struct Posed {
     queens: Arc<Queens>,
     board: Board,
+    is_colored: bool,
 }
 
 impl Instance for Posed {
@@ -133,7 +141,17 @@ impl Instance for Posed {
         out: &mut Vec<u8>,
     ) -> Result<(), Refusal> {
         let columns = self.queens.placement(solution);
-        print::solution(self.board.size(), columns, format, out);
+        if self.is_colored || format == Format::Own(SVG) {
+            let board = &Board::from_columns(&columns.collect::<Vec<_>>())?;
+            let scene = Scene {
+                board,
+                attacks: &[],
+                moves: &[],
+            };
+            print::show(&scene, &[], format, self.is_colored, out);
+        } else {
+            print::solution(self.board.size(), columns, format, out);
+        }
         Ok(())
     }
 
@@ -145,6 +163,15 @@ impl Instance for Posed {
                 format_args!("{count} solution(s) for the {size}-Queen problem."),
             ),
             Format::Text if count == 0 => write_line(out, "# no solution"),
+            Format::Own(SVG) if count == 0 => {
+                let (board, attacks) = (&self.board, &super::check::attacks(&self.board));
+                let scene = Scene {
+                    board,
+                    attacks,
+                    moves: &[],
+                };
+                scene.picture(&["no solution".into()], out);
+            }
             _ => {}
         }
     }
@@ -156,7 +183,7 @@ impl Instance for Posed {
         out: &mut Vec<u8>,
     ) -> Result<Outcome<bool>, Refusal> {
         let outcome = self.queens.check(&self.board, options)?;
-        print::check(&self.board, outcome.so_far(), format, out);
+        print::check(&self.board, outcome.so_far(), format, self.is_colored, out);
         Ok(outcome.map(|check| check == Check::Valid))
     }
 
@@ -167,7 +194,7 @@ impl Instance for Posed {
         out: &mut Vec<u8>,
     ) -> Result<Outcome<()>, Refusal> {
         let outcome = super::repair(&self.board, options)?;
-        print::repair(&self.board, outcome.so_far(), format, out);
+        print::repair(&self.board, outcome.so_far(), format, self.is_colored, out);
         Ok(outcome.map(drop))
     }
 }
