@@ -5,6 +5,8 @@ pub(crate) mod clues;
 #[cfg(feature = "cli")]
 pub(crate) mod input;
 #[cfg(feature = "cli")]
+mod nonogram;
+#[cfg(feature = "cli")]
 pub(crate) mod picture;
 #[cfg(feature = "cli")]
 pub(crate) mod problem;
@@ -12,4 +14,5 @@ pub mod queens;
 
 /// The problems that the command line knows.
 #[cfg(feature = "cli")]
-pub(crate) const ALL: &[&dyn problem::Problem] = &[&queens::problem::QueensProblem];
+pub(crate) const ALL: &[&dyn problem::Problem] =
+    &[&queens::problem::QueensProblem, &nonogram::NonogramProblem];

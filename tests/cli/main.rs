@@ -2,6 +2,8 @@
 
 mod answers;
 mod boards;
+mod nonogram;
+mod pictures;
 mod refusals;
 mod streaming;
 

@@ -1,0 +1,179 @@
+//! A nonogram with its clues and marks, in each format.
+
+use serde_json::{Value, json};
+
+use super::super::clues::Marks;
+use super::super::picture::{Anchor, Color, Grid, Picture, legible};
+use super::super::problem::write_line;
+use super::Posed;
+
+const SIDE: f64 = 18.0;
+
+/// A line's runs, and its ink and tint if it is marked.
+struct Clue {
+    runs: Vec<usize>,
+    mark: Option<(Color, Color)>,
+}
+
+impl Clue {
+    /// The numbers to write, from the grid outwards.
+    fn numbers(&self) -> impl Iterator<Item = usize> {
+        let zero = self.runs.is_empty().then_some(0);
+        self.runs.iter().rev().copied().chain(zero)
+    }
+}
+
+pub(super) struct Scene<'a> {
+    title: Option<&'a str>,
+    rows: Vec<Clue>,
+    columns: Vec<Clue>,
+    /// Rows of `#`, `.`, and `?` where two solutions differ. There are none without a solution.
+    cells: Vec<String>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(posed: &'a Posed, marks: &Marks) -> Self {
+        let clue = |line| {
+            let change = marks.solution.filter(|_| marks.changed.contains(&line));
+            let fault = (Color::FAULT, Color::FAULT_TINT);
+            let fault = marks.clash.contains(&line).then_some(fault);
+            Clue {
+                runs: posed.runs(line, change),
+                mark: change
+                    .map(|_| (Color::CHANGE, Color::CHANGE_TINT))
+                    .or(fault),
+            }
+        };
+        let mut rows: Vec<_> = (0..posed.clues.lines().count()).map(clue).collect();
+        let columns = rows.split_off(posed.clues.rows.len());
+        let merge = |(one, other): (String, String)| {
+            let pairs = one.chars().zip(other.chars());
+            pairs.map(|(a, b)| if a == b { a } else { '?' }).collect()
+        };
+        let cells = marks.solution.map_or_else(Vec::new, |solution| {
+            let others = posed.rows(marks.other.unwrap_or(solution));
+            posed.rows(solution).zip(others).map(merge).collect()
+        });
+        Self {
+            title: posed.clues.title.as_deref(),
+            rows,
+            columns,
+            cells,
+        }
+    }
+
+    pub(super) fn json(&self) -> Value {
+        let runs = |clues: &[Clue]| Value::from_iter(clues.iter().map(|clue| &clue.runs[..]));
+        json!({"title": self.title, "rows": runs(&self.rows), "columns": runs(&self.columns)})
+    }
+
+    pub(super) fn text(&self, out: &mut Vec<u8>) {
+        self.heading(out);
+        self.cells.iter().for_each(|row| write_line(out, row));
+    }
+
+    /// A cell is two characters wide, so the columns' numbers are told apart by colour.
+    pub(super) fn terminal(&self, out: &mut Vec<u8>) {
+        self.heading(out);
+        let is_wide = (self.columns.iter().flat_map(Clue::numbers)).any(|number| number > 99);
+        let width = 2 + usize::from(is_wide);
+        for level in (0..depth(&self.columns)).rev() {
+            let number = |(column, clue): (usize, &Clue)| {
+                let text = clue.numbers().nth(level).map(|number| number.to_string());
+                let text = format!("{:>width$}", text.unwrap_or_default());
+                let ground = [Color::PAPER, Color::RULE][column % 2];
+                let (ink, ground) = clue.mark.unwrap_or((Color::INK, ground));
+                ink.paint(text, Some(ground))
+            };
+            write_line(
+                out,
+                String::from_iter(self.columns.iter().enumerate().map(number)),
+            );
+        }
+        for (row, clue) in self.rows.iter().enumerate() {
+            let cell = |column| match self.fill(row, column) {
+                Some(color) => color.paint("█".repeat(width), Some(color)),
+                None => Color::RULE.paint(format!("{:>width$}", '·'), Some(Color::PAPER)),
+            };
+            let mut numbers: Vec<_> = clue.numbers().map(|number| number.to_string()).collect();
+            numbers.reverse();
+            let numbers = match clue.mark {
+                Some((ink, tint)) => ink.paint(numbers.join(" "), Some(tint)),
+                None => numbers.join(" "),
+            };
+            let cells: String = (0..self.columns.len()).map(cell).collect();
+            write_line(out, format_args!("{cells} {numbers}"));
+        }
+    }
+
+    pub(super) fn picture(&self, caption: &str, out: &mut Vec<u8>) {
+        let (height, width) = (self.rows.len(), self.columns.len());
+        let (left, top) = (depth(&self.rows), depth(&self.columns));
+        let sheet = Grid {
+            origin: (0.0, 0.0),
+            side: SIDE,
+        };
+        let size = sheet.corner(top + height, left + width);
+        let mut picture = Picture::new(self.title.unwrap_or("Nonogram"), size);
+        let rows = (top..)
+            .zip(&self.rows)
+            .map(|(row, clue)| (clue, (row, left), (0, 1)));
+        let columns = (left..)
+            .zip(&self.columns)
+            .map(|(at, clue)| (clue, (top, at), (1, 0)));
+        for (clue, (row, column), (up, back)) in rows.chain(columns) {
+            for (step, number) in (1..).zip(clue.numbers()) {
+                let (row, column) = (row - step * up, column - step * back);
+                if let Some((_, tint)) = clue.mark {
+                    picture.cell(sheet, row, column, tint);
+                }
+                let size = if number < 100 { 11.0 } else { 9.0 };
+                picture.label(
+                    sheet.center(row, column),
+                    number,
+                    size,
+                    Anchor::Middle,
+                    Color::INK,
+                );
+            }
+        }
+        let origin = sheet.corner(top, left);
+        let grid = Grid { origin, ..sheet };
+        for row in 0..height {
+            let fills: Vec<_> = (0..width).map(|column| self.fill(row, column)).collect();
+            let mut column = 0;
+            for run in fills.chunk_by(|a, b| a == b) {
+                if let Some(color) = run[0] {
+                    let size = (run.len() as f64 * SIDE, SIDE);
+                    picture.rectangle(grid.corner(row, column), size, color);
+                }
+                column += run.len();
+            }
+        }
+        picture.rule(grid, (height, width), (5, 5));
+        if !caption.is_empty() {
+            picture.note(caption);
+        }
+        picture.write(out);
+    }
+
+    fn heading(&self, out: &mut Vec<u8>) {
+        if let Some(title) = self.title {
+            write_line(out, format_args!("# {}", legible(title)));
+        }
+    }
+
+    fn fill(&self, row: usize, column: usize) -> Option<Color> {
+        match self.cells.get(row).map(|cells| cells.as_bytes()[column]) {
+            Some(b'#') => Some(Color::INK),
+            Some(b'?') => Some(Color::SOLVED),
+            _ => (self.rows[row].mark.or(self.columns[column].mark)).map(|(_, tint)| tint),
+        }
+    }
+}
+
+/// The most numbers in one clue.
+fn depth(clues: &[Clue]) -> usize {
+    let counts = clues.iter().map(|clue| clue.numbers().count());
+    counts.max().unwrap_or(0)
+}

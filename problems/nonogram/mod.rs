@@ -1,0 +1,194 @@
+//! Nonograms: fill cells so that each row and column shows the runs that its clue lists.
+
+mod draw;
+mod model;
+mod read;
+
+use std::sync::OnceLock;
+
+use ferz::{Literal, Model, Options, Outcome, Restarts, Solution};
+use serde_json::{Value, json};
+
+use self::model::Nonogram;
+use super::clues::{self, Marks, Puzzle};
+use super::input::Lines;
+use super::picture::SVG;
+use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb};
+
+/// The `nonogram` problem.
+pub(crate) struct NonogramProblem;
+
+impl Problem for NonogramProblem {
+    fn name(&self) -> &'static str {
+        "nonogram"
+    }
+
+    fn summary(&self) -> &'static str {
+        "fill a grid so that each row and column shows the runs in its clue"
+    }
+
+    fn declines(&self, _verb: Verb) -> Option<&'static str> {
+        None
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "a .non file"
+    }
+
+    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
+        if verb == Verb::Count { &[] } else { &[SVG] }
+    }
+
+    fn read(&self, lines: Lines, question: Question) -> Instances {
+        Box::new(read::puzzles(lines).map(move |item| {
+            let (line, clues) = item?;
+            let posed = Posed {
+                clues,
+                nonogram: OnceLock::new(),
+                is_colored: question.is_colored,
+            };
+            Ok((Some(line), Box::new(posed) as _))
+        }))
+    }
+}
+
+/// The lengths of the runs in each line. There is at least one row and one column.
+struct Clues {
+    title: Option<String>,
+    rows: Vec<Vec<usize>>,
+    columns: Vec<Vec<usize>>,
+}
+
+impl Clues {
+    fn lines(&self) -> impl Iterator<Item = &Vec<usize>> {
+        self.rows.iter().chain(&self.columns)
+    }
+
+    /// Whether the rows fill as many cells as the columns do.
+    fn is_balanced(&self) -> bool {
+        let filled = |lines: &[Vec<usize>]| lines.iter().flatten().sum::<usize>();
+        filled(&self.rows) == filled(&self.columns)
+    }
+}
+
+struct Posed {
+    clues: Clues,
+    /// Built by the thread that answers, not the one that reads.
+    nonogram: OnceLock<Nonogram>,
+    is_colored: bool,
+}
+
+impl Posed {
+    fn nonogram(&self) -> &Nonogram {
+        self.nonogram.get_or_init(|| Nonogram::new(&self.clues))
+    }
+
+    /// A row, or past the rows a column, in `#` and `.`.
+    fn line(&self, line: usize, solution: &Solution) -> String {
+        let symbol = |&cell| if solution.value(cell) == 1 { '#' } else { '.' };
+        self.nonogram().lines[line].iter().map(symbol).collect()
+    }
+
+    fn rows(&self, solution: &Solution) -> impl Iterator<Item = String> {
+        (0..self.clues.rows.len()).map(|row| self.line(row, solution))
+    }
+
+    /// The runs of a line in `solution`, or else in its clue.
+    fn runs(&self, line: usize, solution: Option<&Solution>) -> Vec<usize> {
+        let Some(solution) = solution else {
+            return self.clues.lines().nth(line).cloned().unwrap_or_default();
+        };
+        let cells = self.line(line, solution);
+        let lengths = cells.split('.').map(str::len);
+        lengths.filter(|&length| length > 0).collect()
+    }
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        &self.nonogram().model
+    }
+
+    fn assumptions(&self) -> Vec<Literal> {
+        self.nonogram().follows.clone()
+    }
+
+    fn restarts(&self) -> Option<Restarts> {
+        Some(Restarts::Luby)
+    }
+
+    fn footprint(&self) -> usize {
+        let bytes = |runs: &Vec<usize>| size_of_val(runs) + size_of_val(&runs[..]);
+        self.clues.lines().map(bytes).sum()
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        if matches!(format, Format::Json | Format::Jsonl) {
+            return Ok(serde_json::to_writer(
+                out,
+                &Value::from_iter(self.rows(solution)),
+            )?);
+        }
+        let marks = Marks {
+            solution: Some(solution),
+            ..Marks::default()
+        };
+        self.draw(&marks, format, out)
+    }
+
+    fn check(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<bool>, Refusal> {
+        clues::check(self, options, format, out)
+    }
+
+    fn repair(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<()>, Refusal> {
+        clues::repair(self, options, format, out)
+    }
+}
+
+impl Puzzle for Posed {
+    fn clue_name(&self, clue: usize) -> String {
+        match clue.checked_sub(self.clues.rows.len()) {
+            None => format!("row {}", clue + 1),
+            Some(column) => format!("column {}", column + 1),
+        }
+    }
+
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
+        self.runs(clue, solution).into()
+    }
+
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
+        let mut places = Vec::new();
+        for (row, cells) in (1..).zip(self.rows(solution)) {
+            let place = |(column, cell)| (format!("r{row}c{column}"), json!(cell));
+            places.extend((1..).zip(cells.chars()).map(place));
+        }
+        places
+    }
+
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let scene = draw::Scene::new(self, marks);
+        match format {
+            Format::Text if self.is_colored => scene.terminal(out),
+            Format::Text => scene.text(out),
+            Format::Json | Format::Jsonl => serde_json::to_writer(out, &scene.json())?,
+            Format::Own(_) => scene.picture(marks.caption, out),
+        }
+        Ok(())
+    }
+}
