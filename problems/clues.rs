@@ -96,7 +96,7 @@ fn none<'a>(puzzle: &dyn Puzzle, clash: &'a [usize], is_minimal: bool) -> Report
     let meaning = match (clash.len(), is_minimal) {
         (0, _) => "there is no solution, whatever the clues".into(),
         (1, _) => "this clue cannot hold".into(),
-        (count, true) => format!("these {count} clues clash, and no fewer of them do"),
+        (count, true) => format!("these {count} clues clash, and each is needed"),
         (count, false) => format!("these {count} clues clash; {STOPPED}, so fewer may"),
     };
     let mut report = Report::new("none", &meaning);

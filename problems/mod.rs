@@ -11,8 +11,13 @@ pub(crate) mod picture;
 #[cfg(feature = "cli")]
 pub(crate) mod problem;
 pub mod queens;
+#[cfg(feature = "cli")]
+mod sudoku;
 
 /// The problems that the command line knows.
 #[cfg(feature = "cli")]
-pub(crate) const ALL: &[&dyn problem::Problem] =
-    &[&queens::problem::QueensProblem, &nonogram::NonogramProblem];
+pub(crate) const ALL: &[&dyn problem::Problem] = &[
+    &queens::problem::QueensProblem,
+    &sudoku::problem::SudokuProblem,
+    &nonogram::NonogramProblem,
+];

@@ -6,6 +6,7 @@ mod nonogram;
 mod pictures;
 mod refusals;
 mod streaming;
+mod sudoku;
 
 use std::process::{Command, Output};
 use std::time::Duration;

@@ -1,0 +1,251 @@
+//! Sudoku on the command line.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+
+use ferz::{Literal, Model, Options, Outcome, Restarts, Solution};
+use serde_json::Value;
+
+use super::super::clues::{self, Marks, Puzzle};
+use super::super::input::{InputError, Lines};
+use super::super::picture::SVG;
+use super::super::problem::{
+    End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+};
+use super::drawing::{self, Role};
+use super::grid::{Grid, SIZES, Symbols, cell_name};
+use super::model::Sudoku;
+use super::print;
+use super::read::Grids;
+
+const LINE: &str = "line";
+
+/// The `sudoku` problem.
+pub(crate) struct SudokuProblem;
+
+impl Problem for SudokuProblem {
+    fn name(&self) -> &'static str {
+        "sudoku"
+    }
+
+    fn summary(&self) -> &'static str {
+        "fill a grid so that no value repeats in a row, a column or a box"
+    }
+
+    fn declines(&self, _verb: Verb) -> Option<&'static str> {
+        None
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "a file of puzzles, one puzzle on a line, or the size of an empty grid"
+    }
+
+    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
+        match verb {
+            Verb::Solve => &[LINE, SVG],
+            Verb::Check | Verb::Repair => &[SVG],
+            Verb::Count => &[],
+        }
+    }
+
+    fn parse(
+        &self,
+        argument: &str,
+        question: Question,
+    ) -> Option<Result<Box<dyn Instance>, InputError>> {
+        let is_spelled = |byte: u8| byte.is_ascii_digit() || byte == b'.' || byte == b'_';
+        let grid = if argument.len() >= 16
+            && argument.bytes().all(is_spelled)
+            && !Path::new(argument).exists()
+        {
+            let found = Grids::new(Lines::new(Cursor::new(argument.to_owned()))).next()?;
+            found
+                .map(|(_, grid)| grid)
+                .map_err(|error| InputError::new(error.message))
+        } else if !argument.is_empty() && argument.bytes().all(|byte| byte.is_ascii_digit()) {
+            let grid = argument.parse().ok().and_then(Grid::empty);
+            grid.ok_or_else(|| InputError::new(SIZES))
+        } else {
+            return None;
+        };
+        Some(grid.map(|grid| pose(grid, question, &mut HashMap::new())))
+    }
+
+    fn read(&self, lines: Lines, question: Question) -> Instances {
+        let mut models = HashMap::new();
+        Box::new(Grids::new(lines).map(move |found| {
+            found.map(|(line, grid)| (Some(line), pose(grid, question, &mut models)))
+        }))
+    }
+}
+
+/// Makes an instance of `grid`. Grids with boxes of one shape share one of the `models`.
+fn pose(
+    grid: Grid,
+    question: Question,
+    models: &mut HashMap<(usize, usize), Arc<Sudoku>>,
+) -> Box<dyn Instance> {
+    let shape = models.entry((grid.box_height, grid.box_width()));
+    let rules = shape.or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width)));
+    let given = (0..grid.cells.len())
+        .filter(|&at| grid.cells[at] > 0)
+        .collect();
+    Box::new(Posed {
+        rules: Arc::clone(rules),
+        grid,
+        given,
+        is_colored: question.is_colored,
+    })
+}
+
+struct Posed {
+    rules: Arc<Sudoku>,
+    grid: Grid,
+    /// The cell of each clue.
+    given: Vec<usize>,
+    is_colored: bool,
+}
+
+impl Posed {
+    fn values(&self, solution: &Solution) -> Vec<u8> {
+        let cells = self.rules.cells.iter();
+        cells.map(|&cell| solution.value(cell) as u8).collect()
+    }
+
+    fn roles(&self) -> Vec<Role> {
+        let role = |&value: &u8| if value > 0 { Role::Clue } else { Role::Solved };
+        self.grid.cells.iter().map(role).collect()
+    }
+
+    /// A value in a report: the puzzle's own symbol, as a number if it is one.
+    fn spell(&self, value: u8) -> Value {
+        match self.grid.symbols {
+            Symbols::Numbers => self.grid.number(value).into(),
+            _ => self.grid.symbol(value).into(),
+        }
+    }
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        &self.rules.model
+    }
+
+    fn assumptions(&self) -> Vec<Literal> {
+        let clue = |&at: &usize| self.rules.cells[at].eq(i64::from(self.grid.cells[at]));
+        self.given.iter().map(clue).collect()
+    }
+
+    /// In a large grid, one bad early choice can cost more than all the rest of the search.
+    fn restarts(&self) -> Option<Restarts> {
+        (self.grid.size > 16).then_some(Restarts::Luby)
+    }
+
+    fn footprint(&self) -> usize {
+        size_of::<Self>() + self.grid.cells.len() + size_of_val(&self.given[..])
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let (grid, values) = (&self.grid, self.values(solution));
+        match format {
+            Format::Text => print::text(
+                grid,
+                &values,
+                self.is_colored.then(|| self.roles()).as_deref(),
+                out,
+            ),
+            Format::Json | Format::Jsonl => print::json(grid, &values, out)?,
+            Format::Own(LINE) => print::line(grid, &values, out),
+            Format::Own(_) => drawing::svg(grid, &values, &self.roles(), "solved", out),
+        }
+        Ok(())
+    }
+
+    fn write_end(&self, end: End, format: Format, out: &mut Vec<u8>) {
+        match format {
+            _ if end.count > 0 || !end.is_exhausted => {}
+            Format::Own(LINE) => write_line(out, "no solution"),
+            Format::Own(_) => drawing::svg(
+                &self.grid,
+                &self.grid.cells,
+                &self.roles(),
+                "no solution",
+                out,
+            ),
+            _ => write_line(out, "# no solution"),
+        }
+    }
+
+    fn check(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<bool>, Refusal> {
+        clues::check(self, options, format, out)
+    }
+
+    fn repair(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<()>, Refusal> {
+        clues::repair(self, options, format, out)
+    }
+}
+
+impl Puzzle for Posed {
+    fn clue_name(&self, clue: usize) -> String {
+        cell_name(self.given[clue], self.grid.size)
+    }
+
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
+        let at = self.given[clue];
+        let solved = solution.map(|solution| solution.value(self.rules.cells[at]) as u8);
+        self.spell(solved.unwrap_or(self.grid.cells[at]))
+    }
+
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
+        let place = |(at, value)| (cell_name(at, self.grid.size), self.spell(value));
+        self.values(solution)
+            .into_iter()
+            .enumerate()
+            .map(place)
+            .collect()
+    }
+
+    /// Text and JSON hold the clues alone, so that they read back as the puzzle.
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let (grid, mut roles) = (&self.grid, self.roles());
+        let mut clues = grid.cells.clone();
+        let solved = marks
+            .solution
+            .map_or_else(|| clues.clone(), |solution| self.values(solution));
+        for &clue in marks.clash {
+            roles[self.given[clue]] = Role::Clashing;
+        }
+        for at in marks.changed.iter().map(|&clue| self.given[clue]) {
+            (roles[at], clues[at]) = (Role::Changed(clues[at]), solved[at]);
+        }
+        let other = marks
+            .other
+            .map_or_else(Vec::new, |other| self.values(other));
+        for at in (0..other.len()).filter(|&at| other[at] != solved[at]) {
+            roles[at] = Role::Differing(other[at]);
+        }
+        match format {
+            Format::Text => print::text(grid, &clues, self.is_colored.then_some(&roles), out),
+            Format::Json | Format::Jsonl => print::json(grid, &clues, out)?,
+            Format::Own(_) => drawing::svg(grid, &solved, &roles, marks.caption, out),
+        }
+        Ok(())
+    }
+}

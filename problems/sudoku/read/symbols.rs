@@ -1,0 +1,68 @@
+//! Which value each symbol of a grid stands for.
+
+use super::super::grid::{Grid, SIZES, Symbols, cell_name};
+use super::line::Cell;
+
+/// The grid with these cells, or the index of a cell at fault and the cause.
+pub(super) fn decode(cells: &[Cell]) -> Result<Grid, (usize, String)> {
+    let size = cells.len().isqrt();
+    let mut grid = Grid::empty(size).ok_or_else(|| (0, SIZES.to_owned()))?;
+    let has = |test: fn(&Cell) -> bool| cells.iter().any(test);
+    let has_letter = has(|cell| matches!(cell, Cell::Letter(letter) if *letter != b'X'));
+    grid.symbols = match (has_letter, has(|cell| matches!(cell, Cell::Number(1..)))) {
+        (true, false) => Symbols::Letters,
+        (true, true) if size > 9 => Symbols::DigitsThenLetters,
+        _ => Symbols::Numbers,
+    };
+    let symbols = grid.symbols;
+    let number = |cell: Cell| match (cell, symbols) {
+        (Cell::Letter(b'X'), _) if symbols != Symbols::Letters || size < 24 => None,
+        (Cell::Letter(letter), Symbols::Letters) => Some(usize::from(letter - b'A') + 1),
+        (Cell::Letter(letter), _) => Some(usize::from(letter - b'A') + 10),
+        (Cell::Number(number), _) => Some(number as usize),
+        (Cell::Blank(_), _) => None,
+        (Cell::Stray(_), _) => Some(usize::MAX),
+    };
+    let zero = cells.iter().position(|&cell| cell == Cell::Number(0));
+    if let Some(zero) = zero.filter(|_| symbols != Symbols::Letters) {
+        let has_top = cells.iter().any(|&cell| number(cell) == Some(size));
+        let has_blank = cells.iter().any(|&cell| number(cell).is_none());
+        let repeats =
+            |row: &[Cell]| row.iter().filter(|&&cell| cell == Cell::Number(0)).count() > 1;
+        let is_repeated = cells.chunks(size).any(repeats);
+        let is_doubtful = match size > 9 {
+            true => has_blank && has_top,
+            false => has_blank && !has_top && !is_repeated,
+        };
+        if is_doubtful {
+            let (name, top) = (cell_name(zero, size), grid.symbol(size as u8));
+            let cause = format!(
+                "the 0 at {name} could be a blank or a value; write every blank alike, and values from 1 to {top}"
+            );
+            return Err((zero, cause));
+        }
+        grid.is_from_zero = size > 9 && !has_top && (has_blank || !is_repeated);
+    }
+    for (index, &cell) in cells.iter().enumerate() {
+        let value =
+            number(cell).map_or(0, |number| number.saturating_add(grid.is_from_zero.into()));
+        if value > size {
+            let written = match cell {
+                Cell::Number(number) => number.to_string(),
+                Cell::Letter(letter) => char::from(letter).into(),
+                Cell::Blank(symbol) | Cell::Stray(symbol) => symbol.escape_debug().to_string(),
+            };
+            let (name, low, high) = (
+                cell_name(index, size),
+                grid.symbol(1),
+                grid.symbol(size as u8),
+            );
+            let cause = format!(
+                "{name} is `{written}`, but a {size} by {size} sudoku has values from {low} to {high}, and `.` for a blank"
+            );
+            return Err((index, cause));
+        }
+        grid.cells[index] = value as u8;
+    }
+    Ok(grid)
+}
