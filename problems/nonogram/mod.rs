@@ -6,7 +6,7 @@ mod read;
 
 use std::sync::OnceLock;
 
-use ferz::{Literal, Model, Options, Outcome, Restarts, Solution};
+use ferz::{Literal, Model, Options, Outcome, Solution};
 use serde_json::{Value, json};
 
 use self::model::Nonogram;
@@ -111,10 +111,6 @@ impl Instance for Posed {
 
     fn assumptions(&self) -> Vec<Literal> {
         self.nonogram().follows.clone()
-    }
-
-    fn restarts(&self) -> Option<Restarts> {
-        Some(Restarts::Luby)
     }
 
     fn footprint(&self) -> usize {
