@@ -44,10 +44,13 @@ struct Draft {
     open: Option<usize>,
 }
 
-/// The line of a keyword, and those under it with their runs; `None` is a blank line.
+/// A line's number and its runs; `None` is a blank line.
+type Entry = (usize, Option<Vec<usize>>);
+
+/// The line of a keyword, and those under it.
 struct List {
     line: usize,
-    entries: Vec<(usize, Option<Vec<usize>>)>,
+    entries: Vec<Entry>,
 }
 
 impl Draft {
@@ -188,11 +191,7 @@ impl Draft {
 
 impl List {
     /// The entries that are clues. Blank lines are spacing if the others are enough.
-    fn counted(
-        &self,
-        size: Option<usize>,
-        axis: usize,
-    ) -> Result<Vec<&(usize, Option<Vec<usize>>)>, InputError> {
+    fn counted(&self, size: Option<usize>, axis: usize) -> Result<Vec<&Entry>, InputError> {
         let [_, list, measure] = AXES[axis];
         let written: Vec<_> = self.entries.iter().filter(|it| it.1.is_some()).collect();
         let span = self
