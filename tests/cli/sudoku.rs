@@ -169,14 +169,18 @@ fn read(input: &str) -> Vec<Value> {
 fn mixed_puzzles() -> (Vec<Grid>, String) {
     let mut random = Random::seed_from_u64(1);
     let puzzle = |number: usize| {
-        let (width, clues) = if number % 3 == 0 { (2, 5) } else { (3, 13) };
+        let (width, clues) = if number.is_multiple_of(3) {
+            (2, 5)
+        } else {
+            (3, 13)
+        };
         let mut grid = Grid::generate(2, width, clues, &mut random);
         for _ in 0..number % 4 {
             let (at, value) = (
                 random.random_range(0..grid.cells.len()),
                 random.random_range(1..=grid.size()),
             );
-            if number % 5 == 0 || grid.allows(at, value) {
+            if number.is_multiple_of(5) || grid.allows(at, value) {
                 grid.cells[at] = value;
             }
         }
