@@ -1,9 +1,21 @@
 //! Ready-made problems, each written on the public API alone.
 
 #[cfg(feature = "cli")]
+mod arguments;
+#[cfg(feature = "cli")]
 pub(crate) mod clues;
 #[cfg(feature = "cli")]
+mod coloring;
+#[cfg(feature = "cli")]
+mod cryptarithm;
+#[cfg(feature = "cli")]
+mod golomb;
+#[cfg(feature = "cli")]
 pub(crate) mod input;
+#[cfg(feature = "cli")]
+mod job_shop;
+#[cfg(feature = "cli")]
+mod magic_square;
 #[cfg(feature = "cli")]
 mod nonogram;
 #[cfg(feature = "cli")]
@@ -20,4 +32,9 @@ pub(crate) const ALL: &[&dyn problem::Problem] = &[
     &queens::problem::QueensProblem,
     &sudoku::problem::SudokuProblem,
     &nonogram::NonogramProblem,
+    &coloring::ColoringProblem,
+    &cryptarithm::Cryptarithm,
+    &magic_square::MagicSquare,
+    &golomb::Golomb,
+    &job_shop::JobShop,
 ];

@@ -69,6 +69,17 @@ pub(crate) struct Question {
     pub(crate) format: Format,
     /// Whether this is `text` for a terminal that takes colour and glyphs.
     pub(crate) is_colored: bool,
+    /// Whether `solve` was asked for more than any one solution.
+    pub(crate) is_listing: bool,
+    /// The value of `--colors`.
+    pub(crate) colors: Option<u32>,
+}
+
+impl Question {
+    /// Whether any one solution will do, so that a model may leave out symmetric ones.
+    pub(crate) fn seeks_one(self) -> bool {
+        self.verb == Verb::Solve && !self.is_listing
+    }
 }
 
 /// An instance and the line on which it starts, if it came from a file.
@@ -114,6 +125,11 @@ pub(crate) trait Problem: Sync {
     /// The formats that `verb` has besides `text`, `json` and `jsonl`.
     fn own_formats(&self, _verb: Verb) -> &'static [&'static str] {
         &[]
+    }
+
+    /// Whether `--colors` means anything here.
+    fn takes_colors(&self) -> bool {
+        false
     }
 
     /// The instance that `argument` spells out, or `None` if it is to be taken as a file's name.

@@ -32,3 +32,7 @@ pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}

@@ -97,6 +97,9 @@ struct Job {
     /// text, json, jsonl, or one that `ferz problems` lists
     #[arg(long, value_name = "F", default_value = "text")]
     format: String,
+    /// For coloring: use the colours 1 to K, in place of the fewest
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
+    colors: Option<u32>,
     /// Print the search's effort on standard error
     #[arg(long)]
     stats: bool,
@@ -223,6 +226,8 @@ impl Arguments {
                 verb,
                 format,
                 is_colored: format == Format::Text && output::takes_color(),
+                is_listing: listing.is_some(),
+                colors: job.colors,
             },
             listing,
             options: job.search.options().up_to_symmetry(up_to_symmetry),
@@ -238,9 +243,14 @@ impl Arguments {
 
 impl Job {
     fn admit(&self, verb: Verb) -> Result<(), Ending> {
+        let takes_colors = matches!(self.problem, Subject::Builtin(it) if it.takes_colors());
         let why = match self.problem {
+            _ if self.colors.is_some() && !takes_colors => Some("it has no use for --colors"),
             Subject::Builtin(_) if self.instance.len() > 1 => {
                 Some("it takes one size or file, though a file may hold many instances")
+            }
+            _ if takes_colors && verb == Verb::Count && self.colors.is_none() => {
+                Some("say how many colours there are, with --colors K")
             }
             Subject::Builtin(problem) => problem.declines(verb),
             Subject::Model(_) => verb.needs_a_puzzle(),

@@ -2,9 +2,12 @@
 
 mod answers;
 mod boards;
+mod coloring;
+mod job_shop;
 mod nonogram;
 mod pictures;
 mod refusals;
+mod small_puzzles;
 mod streaming;
 mod sudoku;
 
@@ -45,4 +48,17 @@ fn answer(arguments: &str, input: &str) -> String {
     let run = run(arguments, input);
     assert_eq!(run.status, 0, "ferz {arguments}: {}", run.err);
     run.out
+}
+
+/// Asserts that a command ends with status 2, and a message that holds `cause`.
+#[track_caller]
+fn assert_refused(arguments: &str, input: &str, cause: &str) {
+    let Run { status, err, .. } = run(arguments, input);
+    assert!(status == 2 && err.contains(cause), "{input}: {err}");
+}
+
+/// What a command that must succeed prints in `jsonl`.
+fn records(arguments: &str, input: &str) -> Vec<serde_json::Value> {
+    let out = answer(&format!("{arguments} --format jsonl"), input);
+    out.lines().map(|line| line.parse().unwrap()).collect()
 }

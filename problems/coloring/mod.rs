@@ -1,0 +1,91 @@
+//! Graph colouring: the fewest colours, or the colourings with `--colors K`.
+
+mod graph;
+mod model;
+mod read;
+
+use ferz::{IntVar, Model, Solution};
+use serde_json::json;
+
+use super::input::Lines;
+use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
+use model::Coloring;
+
+/// The `coloring` problem.
+pub(crate) struct ColoringProblem;
+
+impl Problem for ColoringProblem {
+    fn name(&self) -> &'static str {
+        "coloring"
+    }
+
+    fn summary(&self) -> &'static str {
+        "colour a graph with the fewest colours, or with --colors K, so that neighbours differ"
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "a DIMACS .col file"
+    }
+
+    fn takes_colors(&self) -> bool {
+        true
+    }
+
+    fn read(&self, lines: Lines, question: Question) -> Instances {
+        let mut lines = lines.peekable();
+        let graphs = std::iter::from_fn(move || read::graph(&mut lines).transpose());
+        Box::new(graphs.map(move |item| {
+            let (line, graph) = item?;
+            let coloring = match question.colors.map(i64::from) {
+                Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
+                limit => Coloring::any(&graph, limit),
+            };
+            let footprint = graph
+                .neighbours
+                .iter()
+                .map(|list| 256 + 64 * list.len())
+                .sum();
+            Ok((
+                Some(line),
+                Box::new(Posed {
+                    coloring,
+                    footprint,
+                }) as _,
+            ))
+        }))
+    }
+}
+
+struct Posed {
+    coloring: Coloring,
+    footprint: usize,
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        &self.coloring.model
+    }
+
+    fn objective(&self) -> Option<IntVar> {
+        self.coloring.used
+    }
+
+    fn footprint(&self) -> usize {
+        self.footprint
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let colors = solution.values(&self.coloring.colors);
+        if format == Format::Text {
+            let colors: Vec<_> = colors.iter().map(i64::to_string).collect();
+            write_line(out, colors.join(" "));
+            return Ok(());
+        }
+        Ok(serde_json::to_writer(out, &json!({ "colors": colors }))?)
+    }
+}

@@ -1,0 +1,106 @@
+//! A variable for each vertex, and an all-different for each clique of a cover of the edges.
+
+use ferz::{Branching, Consistency, IntVar, Model, VarOrder, all_different, clause, maximum};
+
+use super::graph::Graph;
+
+/// How many vertices past the clique must take new colours in order. More would fight the search.
+const ORDERED: usize = 12;
+
+pub(super) struct Coloring {
+    pub(super) model: Model,
+    pub(super) colors: Vec<IntVar>,
+    /// The number of colours, if it is minimised.
+    pub(super) used: Option<IntVar>,
+}
+
+impl Coloring {
+    /// Every proper colouring from 1 to `most`.
+    pub(super) fn every(graph: &Graph, most: i64) -> Self {
+        let (mut coloring, _) = Self::proper(graph, &graph.peel(&[]), most);
+        let Self { model, colors, .. } = &mut coloring;
+        if most > 1 {
+            model.symmetry(colors, move |at, color| (at, color % most + 1));
+            model.symmetry(colors, |at, color| {
+                (at, if color <= 2 { 3 - color } else { color })
+            });
+        }
+        coloring
+    }
+
+    /// Some of the colourings within `limit`, or with none given, some with the fewest colours.
+    pub(super) fn any(graph: &Graph, limit: Option<i64>) -> Self {
+        // Coloured in the reverse of this order, a vertex meets only so many coloured neighbours.
+        let order = graph.peel(&[]);
+        let enough = order.iter().map(|&(_, degree)| degree as i64 + 1).max();
+        let most = enough.unwrap_or(1).min(limit.unwrap_or(i64::MAX));
+        let (mut coloring, clique) = Self::proper(graph, &order, most);
+        let (model, colors) = (&mut coloring.model, &coloring.colors);
+        let least = clique.len() as i64;
+        for (&vertex, color) in clique.iter().zip(1..) {
+            model.post(colors[vertex].eq(color));
+        }
+
+        // By the same argument, the loose vertices can wait, and need only the clique's colours.
+        let peeled = graph.peel(&clique);
+        let loose = peeled
+            .iter()
+            .take_while(|step| step.1 < clique.len())
+            .count();
+        let order: Vec<_> = peeled.iter().rev().map(|step| step.0).collect();
+        let (core, loose) = order.split_at(order.len() - loose);
+        let vars = |vertices: &[usize]| vertices.iter().map(|&at| colors[at]).collect::<Vec<_>>();
+        vars(loose)
+            .iter()
+            .for_each(|color| model.post(color.le(least)));
+
+        // The other colours are interchangeable, so they may as well appear in order.
+        let mut highest = model.constant(least);
+        for color in vars(&graph.closest(&clique, core, ORDERED)) {
+            let before = std::mem::replace(&mut highest, model.int_var(least..=most));
+            model.post(color.le(before + 1));
+            model.post(maximum([before, color], highest));
+        }
+        let core = vars(core);
+        if limit.is_none() {
+            let used = model.int_var(least..=most);
+            model.post(maximum(core.iter().chain([&highest]), used));
+            // No colour is skipped, so the highest is also their number.
+            for color in least + 1..most {
+                let takers = core.iter().map(|var| var.eq(color));
+                model.post(clause(takers.chain([used.lt(color)])));
+            }
+            model.minimize(used);
+            coloring.used = Some(used);
+        }
+        model.branch(Branching::new(core));
+        model.branch(Branching::new(vars(loose)).var_order(VarOrder::Input));
+        coloring
+    }
+
+    /// The constraints of the edges, and the largest clique that was found.
+    fn proper(graph: &Graph, peeled: &[(usize, usize)], most: i64) -> (Self, Vec<usize>) {
+        let mut model = Model::new();
+        let colors = model.int_vars(graph.len(), 1..=most);
+        let cliques = graph.cliques(peeled.iter().rev().map(|step| step.0));
+        let largest = cliques.iter().rev().max_by_key(|clique| clique.len());
+        let largest = largest.cloned().unwrap_or_default();
+        for clique in &cliques {
+            // Matching pays only where a clique may need every colour.
+            let strength = match clique.len() >= largest.len().max(4) {
+                true => Consistency::Domain,
+                false => Consistency::Value,
+            };
+            model.post(all_different(clique.iter().map(|&at| colors[at])).consistency(strength));
+        }
+        let used = None;
+        (
+            Self {
+                model,
+                colors,
+                used,
+            },
+            largest,
+        )
+    }
+}

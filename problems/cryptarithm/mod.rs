@@ -1,0 +1,130 @@
+//! Cryptarithms: each letter of an equation stands for a digit of its own.
+
+mod model;
+mod read;
+
+use std::path::Path;
+
+use ferz::{Model, Options, Outcome, Solution};
+use serde_json::{Map, Value};
+
+use super::arguments::{self, Posed};
+use super::clues::{self, Marks};
+use super::input::{InputError, Lines};
+use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
+use model::Puzzle;
+
+/// The `cryptarithm` problem.
+pub(crate) struct Cryptarithm;
+
+impl Problem for Cryptarithm {
+    fn name(&self) -> &'static str {
+        "cryptarithm"
+    }
+
+    fn summary(&self) -> &'static str {
+        "give each letter its own digit so that an equation holds"
+    }
+
+    fn declines(&self, verb: Verb) -> Option<&'static str> {
+        (verb == Verb::Repair).then_some("an equation has no clues to drop; `check` judges it")
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them"
+    }
+
+    fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {
+        let is_equation = argument.contains(['=', '+']) && !Path::new(argument).exists();
+        is_equation.then(|| pose(argument).map_err(InputError::new))
+    }
+
+    fn read(&self, lines: Lines, _: Question) -> Instances {
+        arguments::one_a_line(lines, pose)
+    }
+}
+
+fn pose(text: &str) -> Posed {
+    let puzzle = Puzzle::new(&read::terms(text)?);
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(Box::new(Equation { text, puzzle }))
+}
+
+struct Equation {
+    text: String,
+    puzzle: Puzzle,
+}
+
+impl Instance for Equation {
+    fn model(&self) -> &Model {
+        &self.puzzle.model
+    }
+
+    fn footprint(&self) -> usize {
+        self.text.len()
+            << if self.text.contains(['*', '×', '·']) {
+                14
+            } else {
+                8
+            }
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let digits: Map<_, _> = clues::Puzzle::places(self, solution).into_iter().collect();
+        if format != Format::Text {
+            return Ok(serde_json::to_writer(out, &digits)?);
+        }
+        let spell = |symbol: char| {
+            let digit = digits.get(&read::capital(symbol).to_string());
+            digit.map_or(symbol.into(), Value::to_string)
+        };
+        write_line(out, self.text.chars().map(spell).collect::<String>());
+        let key: Vec<_> = digits
+            .iter()
+            .map(|(letter, digit)| format!("{letter}={digit}"))
+            .collect();
+        write_line(out, key.join(" "));
+        Ok(())
+    }
+
+    fn check(
+        &self,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Outcome<bool>, Refusal> {
+        clues::check(self, options, format, out)
+    }
+}
+
+/// The equation is all there is, so no clue is ever asked about.
+impl clues::Puzzle for Equation {
+    fn clue_name(&self, _clue: usize) -> String {
+        String::new()
+    }
+
+    fn clue_value(&self, _clue: usize, _solution: Option<&Solution>) -> Value {
+        Value::Null
+    }
+
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
+        let letters = self.puzzle.letters.iter();
+        letters
+            .map(|&(letter, digit)| (letter.into(), solution.value(digit).into()))
+            .collect()
+    }
+
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        if format != Format::Text {
+            return Ok(serde_json::to_writer(out, &self.text)?);
+        }
+        write_line(out, &self.text);
+        let mut solutions = marks.solution.into_iter().chain(marks.other);
+        solutions.try_for_each(|solution| self.write_solution(solution, format, out))
+    }
+}

@@ -1,0 +1,114 @@
+//! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
+
+use ferz::{Branching, Consistency, IntVar, Model, Solution, VarOrder, all_different};
+use serde_json::json;
+
+use super::arguments::{self, Posed};
+use super::input::{InputError, Lines};
+use super::problem::{
+    Format, Instance, Instances, NOT_COUNTED, Problem, Question, Refusal, Verb, write_line,
+};
+
+const MAX_MARKS: usize = 100;
+
+struct Ruler {
+    model: Model,
+    marks: Vec<IntVar>,
+}
+
+impl Ruler {
+    fn new(count: usize) -> Self {
+        let mut model = Model::new();
+        // Each mark placed at the first distance that is free stays below this.
+        let longest = (count as i64).pow(3);
+        let mut marks = vec![model.constant(0)];
+        marks.extend(model.int_vars(count - 1, 1..=longest));
+        let length = marks[count - 1];
+        // So many gaps all differ, so they add up to at least 1 + 2 + …
+        let least = |gaps: usize| (gaps * (gaps + 1) / 2) as i64;
+
+        let mut distances = Vec::new();
+        for right in 1..count {
+            for left in 0..right {
+                let mut distance = marks[right];
+                if left > 0 {
+                    distance = model.int_var(1..=longest);
+                    model.post((marks[left] + distance).eq(marks[right]));
+                }
+                model.post(distance.ge(least(right - left)));
+                model.post((distance + least(count - 1 - (right - left))).le(length));
+                distances.push(distance);
+            }
+        }
+        model.post(all_different(&distances).consistency(Consistency::Bounds));
+        // Of a ruler and its mirror image, keep the one that starts with the smaller gap.
+        if let [first, _, .., last] = distances[..] {
+            model.post(first.lt(last));
+        }
+        model.branch(Branching::new(&marks).var_order(VarOrder::Input));
+        model.minimize(length);
+        Self { model, marks }
+    }
+}
+
+impl Instance for Ruler {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn objective(&self) -> Option<IntVar> {
+        self.marks.last().copied()
+    }
+
+    fn footprint(&self) -> usize {
+        256 * self.marks.len().pow(2)
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let marks = solution.values(&self.marks);
+        if format == Format::Text {
+            let marks: Vec<_> = marks.iter().map(i64::to_string).collect();
+            write_line(out, marks.join(" "));
+            return Ok(());
+        }
+        Ok(serde_json::to_writer(out, &json!({ "marks": marks }))?)
+    }
+}
+
+fn pose(size: &str) -> Posed {
+    Ok(Box::new(Ruler::new(arguments::size(size, MAX_MARKS)?)))
+}
+
+/// The `golomb` problem.
+pub(crate) struct Golomb;
+
+impl Problem for Golomb {
+    fn name(&self) -> &'static str {
+        "golomb"
+    }
+
+    fn summary(&self) -> &'static str {
+        "find the shortest ruler with N marks whose distances all differ"
+    }
+
+    fn declines(&self, verb: Verb) -> Option<&'static str> {
+        (verb.needs_a_puzzle()).or((verb == Verb::Count).then_some(NOT_COUNTED))
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "a number of marks, or a file of them"
+    }
+
+    fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {
+        arguments::is_size(argument).then(|| pose(argument).map_err(InputError::new))
+    }
+
+    fn read(&self, lines: Lines, _: Question) -> Instances {
+        arguments::one_a_line(lines, pose)
+    }
+}

@@ -1,0 +1,95 @@
+//! Job shops: each job visits machines in its own order, and the last is to end as early as it can.
+
+mod gantt;
+mod model;
+mod read;
+
+use ferz::{IntVar, Model, Solution};
+use serde_json::json;
+
+use super::input::Lines;
+use super::picture::{SVG, legible};
+use super::problem::{
+    Format, Instance, Instances, NOT_COUNTED, Problem, Question, Refusal, Verb, write_line,
+};
+use model::Schedule;
+use read::Shop;
+
+/// The `job-shop` problem.
+pub(crate) struct JobShop;
+
+impl Problem for JobShop {
+    fn name(&self) -> &'static str {
+        "job-shop"
+    }
+
+    fn summary(&self) -> &'static str {
+        "schedule jobs on machines with the shortest makespan"
+    }
+
+    fn declines(&self, verb: Verb) -> Option<&'static str> {
+        (verb.needs_a_puzzle()).or((verb == Verb::Count).then_some(NOT_COUNTED))
+    }
+
+    fn expects(&self, _verb: Verb) -> &'static str {
+        "an OR-Library file of shops"
+    }
+
+    fn own_formats(&self, _verb: Verb) -> &'static [&'static str] {
+        &[SVG]
+    }
+
+    fn read(&self, mut lines: Lines, _: Question) -> Instances {
+        let shops = std::iter::from_fn(move || read::shop(&mut lines).transpose());
+        Box::new(shops.map(|item| {
+            let (line, shop) = item?;
+            let schedule = Schedule::new(&shop);
+            Ok((Some(line), Box::new(Posed { shop, schedule }) as _))
+        }))
+    }
+}
+
+struct Posed {
+    shop: Shop,
+    schedule: Schedule,
+}
+
+impl Instance for Posed {
+    fn model(&self) -> &Model {
+        &self.schedule.model
+    }
+
+    fn objective(&self) -> Option<IntVar> {
+        Some(self.schedule.makespan)
+    }
+
+    fn footprint(&self) -> usize {
+        256 * self.shop.operations.len().pow(2) / self.shop.machines
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let starts = solution.values(&self.schedule.starts);
+        let jobs: Vec<_> = starts.chunks(self.shop.machines).collect();
+        let makespan = solution.value(self.schedule.makespan);
+        match format {
+            Format::Text => {
+                if let Some(name) = &self.shop.name {
+                    write_line(out, format_args!("# instance {}", legible(name)));
+                }
+                let width = makespan.to_string().len();
+                for job in jobs {
+                    let job: Vec<_> = job.iter().map(|start| format!("{start:width$}")).collect();
+                    write_line(out, job.join(" "));
+                }
+            }
+            Format::Own(_) => gantt::chart(&self.shop, &starts, makespan).write(out),
+            _ => serde_json::to_writer(out, &json!({ "starts": jobs }))?,
+        }
+        Ok(())
+    }
+}
