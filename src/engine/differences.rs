@@ -76,16 +76,19 @@ impl Differences {
             std::mem::take(&mut self.memberships),
         );
         memberships.sort_unstable_by_key(|membership| membership[0]);
+        let spanned = |var: IntVar| (var, domains.min(var), domains.max(var));
+        let members: Vec<_> = members.into_iter().map(spanned).collect();
+        self.neighbours.reserve(self.pairs);
+        self.starts.reserve(domains.slots.len() + 1);
         // For each variable, its last place in `neighbours`, plus one.
         let mut places = vec![0; domains.slots.len()];
         for groups in memberships.chunk_by(|a, b| a[0] == b[0]) {
             let first = self.neighbours.len();
             self.starts.resize(groups[0][0] as usize + 1, first as u32);
             for &[_, place, start, end] in groups {
-                let x = members[place as usize];
-                let (min, max) = (domains.min(x), domains.max(x));
-                for (at, &y) in (start..).zip(&members[start as usize..end as usize]) {
-                    if at == place || domains.max(y) < min || domains.min(y) > max {
+                let (x, min, max) = members[place as usize];
+                for (at, &(y, low, high)) in (start..).zip(&members[start as usize..end as usize]) {
+                    if (at == place) | (high < min) | (low > max) {
                         continue;
                     }
                     if places[y.index()] <= first {

@@ -89,9 +89,7 @@ impl Constraint for AllDifferent {
             return Err(Fail);
         }
         for &var in &open {
-            taken
-                .iter()
-                .try_for_each(|&value| setup.remove(var, value))?;
+            remove_all(var, &taken, setup)?;
         }
         value::post(&open, setup);
         match setup.all_different.unwrap_or(self.consistency) {
@@ -101,6 +99,22 @@ impl Constraint for AllDifferent {
         }
         Ok(())
     }
+}
+
+/// A small domain loses all the `values` in one change.
+fn remove_all(var: IntVar, values: &[i64], setup: &mut Setup) -> Result<(), Fail> {
+    let (min, max) = (setup.min(var), setup.max(var));
+    if max - min >= 64 {
+        return values
+            .iter()
+            .try_for_each(|&value| setup.remove(var, value));
+    }
+    let bit = |value: i64| u64::from(min <= value && value <= max) << ((value - min) & 63);
+    setup.keep_word(
+        var,
+        min,
+        values.iter().fold(!0, |kept, &value| kept & !bit(value)),
+    )
 }
 
 /// Refuses a constraint on `len` variables that must differ, `open` of them unfixed, if too large.
