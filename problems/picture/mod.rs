@@ -11,7 +11,6 @@ use svg::{Document, Node};
 
 pub(crate) use self::palette::Color;
 pub(crate) use self::sheet::Sheet;
-use super::problem::write_line;
 
 /// The format's name, for [`Problem::own_formats`](super::problem::Problem::own_formats).
 pub(crate) const SVG: &str = "svg";
@@ -161,6 +160,10 @@ impl Picture {
 
     /// Appends the picture as a document.
     pub(crate) fn write(self, out: &mut Vec<u8>) {
+        out.extend(self.document().bytes());
+    }
+
+    pub(crate) fn document(self) -> String {
         let notes = self.notes.iter().map(|note| breadth(note, NOTE_SIZE));
         let width = notes.fold(breadth(&self.title, TITLE_SIZE).max(self.size.0), f64::max);
         let top = MARGIN + TITLE_SIZE * 1.8;
@@ -176,7 +179,7 @@ impl Picture {
             let at = (MARGIN, bottom + f64::from(number) * NOTE_SIZE * LEADING);
             page.append(lettering(at, note, NOTE_SIZE, Color::MUTED));
         }
-        write_line(out, page);
+        format!("{page}\n")
     }
 }
 
@@ -203,7 +206,7 @@ fn lettering((x, y): Point, text: &str, size: f64, color: Color) -> Text {
 }
 
 /// A generous guess at the width of `text`, as the font is the viewer's.
-fn breadth(text: &str, size: f64) -> f64 {
+pub(crate) fn breadth(text: &str, size: f64) -> f64 {
     let ems = |symbol: char| match symbol {
         'A'..='Z' => 0.75,
         _ if symbol.is_ascii() => 0.56,

@@ -46,6 +46,26 @@ impl Color {
         SERIES[index % SERIES.len()]
     }
 
+    /// The number of colours before [`Self::pen`] repeats.
+    pub(crate) const PENS: usize = 10;
+
+    /// Colours that tell things apart, all dark enough for a thin line on paper.
+    pub(crate) fn pen(index: usize) -> Self {
+        const PENS: [Color; Color::PENS] = [
+            Color::SOLVED,
+            Color("#e07b00", 172),
+            Color::CHANGE,
+            Color::FAULT,
+            Color("#8250c4", 98),
+            Color("#12a5b8", 37),
+            Color("#8a5a3c", 95),
+            Color("#e060b0", 169),
+            Color("#96a012", 106),
+            Color::INK,
+        ];
+        PENS[index % Self::PENS]
+    }
+
     /// `text` in this colour on a terminal, over `background` or else the terminal's own.
     pub(crate) fn paint(self, text: impl Display, background: Option<Self>) -> String {
         let ansi = |color: Self| Ansi256Color(color.1).into();

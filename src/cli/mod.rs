@@ -5,6 +5,7 @@
 
 mod args;
 mod backlog;
+mod bench;
 mod ending;
 pub mod fzn;
 mod input;
