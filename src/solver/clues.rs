@@ -112,7 +112,10 @@ impl Solver<'_> {
                     *relaxation = Some(Relaxation { dropped, solution });
                     return Ok(());
                 }
-                series.shrink(&mut kept)?;
+                // Trying each clue alone is cheaper than shrinking even one clash.
+                if fewest > 1 {
+                    series.shrink(&mut kept)?;
+                }
                 if kept.is_empty() {
                     return Ok(());
                 }
