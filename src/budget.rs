@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::error::Error;
 use crate::named::named_enum;
 
 named_enum! {
@@ -17,6 +18,16 @@ named_enum! {
         General = "general",
         /// Vectorised forward checking, for small domains and pairwise constraints.
         Packed = "packed",
+        /// Min-conflicts search for one solution of a huge, loose model. It never proves that there is none.
+        Local = "local",
+    }
+}
+
+impl Kernel {
+    pub(crate) fn cannot_serve(self, why: impl fmt::Display) -> Error {
+        Error::Unsupported(format!(
+            "the {self} kernel cannot serve this request: {why}"
+        ))
     }
 }
 
@@ -30,6 +41,8 @@ pub enum Stop {
     FailureLimit,
     /// [`Cancel::cancel`] was called.
     Cancelled,
+    /// Local search found no solution, and complete search was not allowed, or not possible.
+    GaveUp,
 }
 
 impl fmt::Display for Stop {
@@ -38,6 +51,7 @@ impl fmt::Display for Stop {
             Self::TimeLimit => "the time limit was reached",
             Self::FailureLimit => "the failure limit was reached",
             Self::Cancelled => "it was cancelled",
+            Self::GaveUp => "local search gave up",
         })
     }
 }

@@ -12,6 +12,7 @@ mod engine;
 mod error;
 #[cfg(feature = "cli")]
 mod flatzinc;
+mod local;
 mod model;
 mod named;
 mod packed;

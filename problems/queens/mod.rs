@@ -30,8 +30,8 @@ pub use self::check::Check;
 pub use self::model::Queens;
 pub use self::repair::{Move, Repair, repair};
 
-/// The widest board that is searched. A search keeps a bit for each square; checking a full board
-/// needs none.
+/// The widest board for complete search, which keeps a bit for each square. Finding one solution
+/// and checking do not need it.
 const MAX_SEARCHED: usize = 10_000;
 
 /// Why a question about queens cannot be answered.
@@ -39,7 +39,7 @@ const MAX_SEARCHED: usize = 10_000;
 #[non_exhaustive]
 pub enum Error {
     /// The board has no squares, or too many to search.
-    #[error("a board to search is from 1 to {MAX_SEARCHED} wide, not {0}")]
+    #[error("a board to count, list or repair is from 1 to {MAX_SEARCHED} wide, not {0}")]
     Size(usize),
     /// Moving queens cannot make up for missing or surplus ones.
     #[error("repair needs exactly {size} queens on a board {size} wide, but this one has {queens}")]
@@ -91,22 +91,14 @@ pub fn count(size: usize, options: Options) -> Result<Outcome<u128>, Error> {
 ///
 /// # Errors
 ///
-/// If the board is partly filled and too large to search, or the chosen kernel cannot serve it.
+/// If the chosen kernel cannot serve it.
 pub fn check(board: &Board, options: Options) -> Result<Outcome<Check>, Error> {
-    Queens::new(completable(board)?).check(board, options)
+    Queens::new(board.size()).check(board, options)
 }
 
 fn searchable(size: usize) -> Result<usize, Error> {
     match size {
         1..=MAX_SEARCHED => Ok(size),
         _ => Err(Error::Size(size)),
-    }
-}
-
-/// The size of `board`, unless it leaves a search that is too large.
-fn completable(board: &Board) -> Result<usize, Error> {
-    match board.queens().len() < board.size() {
-        true => searchable(board.size()),
-        false => Ok(board.size()),
     }
 }

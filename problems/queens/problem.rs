@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use ferz::{Literal, Model, Options, Outcome, Solution};
 
+use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
     End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
+use super::board::MAX_SIZE;
 use super::draw::Scene;
 use super::print::{self, COLUMNS, LISTING, VERDICT};
 use super::{Board, Check, MAX_SEARCHED, Queens, read};
@@ -50,16 +52,17 @@ impl Problem for QueensProblem {
         argument: &str,
         question: Question,
     ) -> Option<Result<Box<dyn Instance>, InputError>> {
-        let digits = argument.strip_prefix(['+', '-']).unwrap_or(argument);
-        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        (is_number && takes_sizes(question.verb)).then(|| {
-            let size = argument.parse().ok().filter(|&size| size <= MAX_SEARCHED);
-            let board = size.and_then(|size| Board::empty(size).ok());
-            let board = board.ok_or_else(|| {
-                InputError::new(format!("the size must be from 1 to {MAX_SEARCHED}"))
-            })?;
-            pose(board, question, &mut None).map_err(|why| InputError::new(why.to_string()))
-        })
+        (is_size(argument) && takes_sizes(question.verb))
+            .then(|| {
+                let most = if question.seeks_one() {
+                    MAX_SIZE
+                } else {
+                    MAX_SEARCHED
+                };
+                let board = Board::empty(size(argument, most)?)?;
+                pose(board, question, &mut None)
+            })
+            .map(|posed| posed.map_err(|why| InputError::new(why.to_string())))
     }
 
     fn read(&self, lines: Lines, question: Question) -> Instances {
@@ -90,7 +93,10 @@ fn pose(
     question: Question,
     last_model: &mut Option<Arc<Queens>>,
 ) -> Result<Box<dyn Instance>, Refusal> {
-    let size = super::completable(&board)?;
+    let size = board.size();
+    if question.verb != Verb::Check && !question.seeks_one() {
+        super::searchable(size)?;
+    }
     if question.verb != Verb::Count {
         print::check_width(size, question.format)?;
     }

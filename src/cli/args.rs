@@ -233,7 +233,7 @@ impl Arguments {
             options: job.search.options().up_to_symmetry(up_to_symmetry),
             leaves_restarts: job.search.restarts.is_none()
                 && !job.search.free_search
-                && job.search.kernel != Kernel::Packed,
+                && matches!(job.search.kernel, Kernel::Auto | Kernel::General),
             threads: job.search.threads.map_or_else(cores, usize::from),
             time_limit: job.search.time_limit,
             stats: job.stats,

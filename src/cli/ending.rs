@@ -31,10 +31,11 @@ impl Ending {
     }
 }
 
-/// What stopped a run from outside.
+/// What stopped a run short of its answer.
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
     TimeLimit,
+    GaveUp,
     Interrupt,
     Terminate,
 }
@@ -42,7 +43,7 @@ pub(super) enum Cause {
 impl Cause {
     pub(super) fn status(self) -> u8 {
         match self {
-            Self::TimeLimit => 3,
+            Self::TimeLimit | Self::GaveUp => 3,
             Self::Interrupt => 130,
             Self::Terminate => 143,
         }
@@ -51,6 +52,7 @@ impl Cause {
     pub(super) fn describe(self) -> &'static str {
         match self {
             Self::TimeLimit => "the time limit was reached",
+            Self::GaveUp => "local search gave up, so whether a solution exists is unknown",
             Self::Interrupt => "interrupted",
             Self::Terminate => "terminated",
         }

@@ -119,8 +119,11 @@ impl Task<'_> {
         tally: &mut Tally,
     ) -> Result<(), Ending> {
         tally.stats += *stats;
-        let cause = || self.watch.cause().unwrap_or(Cause::TimeLimit);
-        stop.map_or(Ok(()), |_| Err(Ending::Stopped(cause())))
+        let cause = |stop| match stop {
+            Stop::GaveUp => Cause::GaveUp,
+            _ => self.watch.cause().unwrap_or(Cause::TimeLimit),
+        };
+        stop.map_or(Ok(()), |stop| Err(Ending::Stopped(cause(stop))))
     }
 
     pub(super) fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Ending> {

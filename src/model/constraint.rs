@@ -15,6 +15,12 @@ pub trait Constraint: std::any::Any + Send + Sync {
     /// Adds propagators or clauses that together enforce [`Self::holds`], or prunes at once.
     /// [`Fail`] says that the constraint cannot hold. It is called once for each search and thread.
     fn post(&self, setup: &mut Setup) -> Result<(), Fail>;
+
+    /// How far these values are from satisfying the condition: 0 exactly when it holds.
+    /// A finer measure than the default of 1 lets the local kernel see that it is getting closer.
+    fn violations(&self, values: &[i64]) -> u64 {
+        u64::from(!self.holds(values))
+    }
 }
 
 impl Constraint for Literal {

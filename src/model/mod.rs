@@ -237,13 +237,25 @@ impl Model {
     /// Whether a value is in the stated domain of the variable at `index`.
     pub(crate) fn allows(&self, index: usize, value: i64) -> bool {
         let (min, max) = self.bounds[index];
+        min <= value && value <= max && self.gap_at(index, value).is_none()
+    }
+
+    /// The run of missing values that holds `value`, inside the bounds of the variable at `index`.
+    pub(crate) fn gap_at(&self, index: usize, value: i64) -> Option<(i64, i64)> {
         let after = self
             .gaps
             .partition_point(|gap| (gap.0, gap.1) <= (index, value));
-        let in_gap = self.gaps[..after]
-            .last()
-            .is_some_and(|gap| gap.0 == index && value <= gap.2);
-        min <= value && value <= max && !in_gap
+        let &(owner, first, last) = self.gaps[..after].last()?;
+        (owner == index && value <= last).then_some((first, last))
+    }
+
+    pub(crate) fn has_gaps(&self, index: usize) -> bool {
+        self.gaps.binary_search_by_key(&index, |gap| gap.0).is_ok()
+    }
+
+    /// Whether no stated domain is empty.
+    pub(crate) fn has_values(&self) -> bool {
+        !self.has_empty_domain
     }
 
     /// The stated minimum and maximum of a view.

@@ -2,6 +2,7 @@
 
 mod clues;
 mod count;
+mod first;
 mod listing;
 mod options;
 mod orbits;
@@ -65,18 +66,7 @@ impl<'a> Solver<'a> {
 
     /// One solution, or the best one if the model has an objective. `None` if none was found.
     pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
-        let mut solutions = Solutions::new(Run::new(self, Question::Solve)?)?;
-        let found = match self.model.objective {
-            Some(_) => solutions.by_ref().last(),
-            None => solutions.next(),
-        };
-        let is_answered = found.is_some() && self.model.objective.is_none();
-        let stop = solutions.stop().filter(|_| !is_answered);
-        Ok(Outcome {
-            found,
-            stop,
-            stats: solutions.stats(),
-        })
+        first::solve(self)
     }
 
     /// Every solution, lazily; or, if the model has an objective, each better than the last.

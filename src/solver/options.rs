@@ -184,6 +184,21 @@ impl Options {
         self.var_order.is_some() || self.value_order.is_some() || self.heuristic.is_some()
     }
 
+    /// What these options ask for that only the general kernel does.
+    pub(super) fn objection_to_other_kernels(&self) -> Option<&'static str> {
+        if self.names_heuristic() {
+            Some("it has a variable and value order of its own")
+        } else if self
+            .restarts
+            .is_some_and(|restarts| restarts != Restarts::None)
+        {
+            Some("it follows no restart policy")
+        } else {
+            self.all_different
+                .map(|_| "it has no choice of all-different strength")
+        }
+    }
+
     /// The model's steps under these options, then the projection, then every variable.
     /// A step without an order is searched freely.
     pub(super) fn steps(&self, model: &Model) -> Vec<Branching> {

@@ -36,6 +36,10 @@ impl<'a> Run<'a> {
     pub fn new(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
         let (start, model) = (Instant::now(), solver.model);
         model.validate(solver.assumptions.iter().map(|literal| literal.var))?;
+        if solver.options.kernel == Kernel::Local {
+            return Err(Kernel::Local
+                .cannot_serve("it finds one solution, and cannot count, list or optimise"));
+        }
         let strategy = strategy(solver, question)?;
         let mut budget = Budget::new(solver.options.limits(start));
         let search = Search::new(model, &strategy, &mut budget)?;
@@ -52,16 +56,12 @@ impl<'a> Run<'a> {
         };
         run.budget.stats.kernel = Kernel::General;
         match (run.options.kernel, run.objection_to_packed()) {
-            (Kernel::General, _) => {}
+            (Kernel::General | Kernel::Local, _) => {}
             (Kernel::Auto, None) if question != Question::Solve => drop(run.pack()),
             (Kernel::Auto, _) => {}
             (Kernel::Packed, objection) => objection
                 .map_or_else(|| run.pack(), |why| Err(why.into()))
-                .map_err(|why| {
-                    Error::Unsupported(format!(
-                        "the packed kernel cannot serve this request: {why}"
-                    ))
-                })?,
+                .map_err(|why| Kernel::Packed.cannot_serve(why))?,
         }
         Ok(run)
     }
@@ -70,15 +70,8 @@ impl<'a> Run<'a> {
     fn objection_to_packed(&self) -> Option<&'static str> {
         let (options, domains) = (&self.options, self.search.domains());
         let is_auto = options.kernel == Kernel::Auto;
-        if options.names_heuristic() {
-            Some("it has a variable and value order of its own")
-        } else if options
-            .restarts
-            .is_some_and(|restarts| restarts != Restarts::None)
-        {
-            Some("it does not restart")
-        } else if options.all_different.is_some() {
-            Some("it propagates every constraint by forward checking")
+        if let Some(why) = options.objection_to_other_kernels() {
+            Some(why)
         } else if self.strategy.objective.is_some() {
             Some("it does not optimise")
         } else if is_auto && self.question == Question::List && !self.model.branchings.is_empty() {

@@ -2,6 +2,7 @@
 
 mod clues;
 mod limits;
+mod local;
 mod mistakes;
 mod random;
 mod search;

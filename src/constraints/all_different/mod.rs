@@ -9,6 +9,8 @@ mod wide;
 
 use std::collections::HashSet;
 
+use smallvec::SmallVec;
+
 use crate::engine::{Consistency, Fail, IntVar, Setup};
 use crate::error::Error;
 use crate::model::Constraint;
@@ -67,9 +69,13 @@ impl Constraint for AllDifferent {
     }
 
     fn holds(&self, values: &[i64]) -> bool {
+        self.violations(values) == 0
+    }
+
+    fn violations(&self, values: &[i64]) -> u64 {
         let mut values = values.to_vec();
         values.sort_unstable();
-        values.is_sorted_by(|a, b| a < b)
+        values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
@@ -84,12 +90,33 @@ impl Constraint for AllDifferent {
         if !taken.is_sorted_by(|a, b| a < b) {
             return Err(Fail);
         }
-        check_size("an all-different", self.vars.len(), open.len(), setup)?;
+        let runs: SmallVec<[_; 8]> = taken.chunk_by(|a, b| a + 1 == *b).collect();
+        // Each unfixed variable costs its values or those runs, whichever are fewer.
+        let widest = open.iter().map(|&var| setup.size(var)).max().unwrap_or(0);
+        let others = open.len() + widest.min(runs.len() as u64) as usize;
+        check_size("an all-different", others, open.len(), setup)?;
         if setup.is_aliased() && open.iter().collect::<HashSet<_>>().len() < open.len() {
             return Err(Fail);
         }
         for &var in &open {
-            remove_all(var, &taken, setup)?;
+            let size = setup.size(var);
+            if setup.max(var) - setup.min(var) < 64 {
+                let origin = setup.min(var);
+                let from = taken.partition_point(|&value| value < origin);
+                let near = taken[from..]
+                    .iter()
+                    .take_while(|&&value| value - origin < 64);
+                setup.keep_word(
+                    var,
+                    origin,
+                    near.fold(u64::MAX, |mask, value| mask ^ 1 << (value - origin)),
+                )?;
+            } else if size < runs.len() as u64 {
+                setup.retain(var, |_, value| taken.binary_search(&value).is_err())?;
+            } else {
+                runs.iter()
+                    .try_for_each(|run| setup.remove_range(var, run[0], run[run.len() - 1]))?;
+            }
         }
         value::post(&open, setup);
         match setup.all_different.unwrap_or(self.consistency) {
@@ -101,22 +128,6 @@ impl Constraint for AllDifferent {
     }
 }
 
-/// A small domain loses all the `values` in one change.
-fn remove_all(var: IntVar, values: &[i64], setup: &mut Setup) -> Result<(), Fail> {
-    let (min, max) = (setup.min(var), setup.max(var));
-    if max - min >= 64 {
-        return values
-            .iter()
-            .try_for_each(|&value| setup.remove(var, value));
-    }
-    let bit = |value: i64| u64::from(min <= value && value <= max) << ((value - min) & 63);
-    setup.keep_word(
-        var,
-        min,
-        values.iter().fold(!0, |kept, &value| kept & !bit(value)),
-    )
-}
-
 /// Refuses a constraint on `len` variables that must differ, `open` of them unfixed, if too large.
 pub(super) fn check_size(
     name: &str,
@@ -126,7 +137,7 @@ pub(super) fn check_size(
 ) -> Result<(), Fail> {
     if open.saturating_mul(len) > MAX_PAIRS {
         return setup.refuse(Error::TooLarge(format!(
-            "{name} has {len} variables, {open} of them unfixed; for complete search their product may be at most {MAX_PAIRS}"
+            "{name} has {open} unfixed variables, each to be kept from {len} others; for complete search their product may be at most {MAX_PAIRS}"
         )));
     }
     Ok(())

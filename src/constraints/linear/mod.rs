@@ -82,6 +82,13 @@ impl Relation {
             .zip(self.vars.iter().copied())
     }
 
+    fn sum(&self, values: &[i64]) -> Option<i128> {
+        let terms = self.coefficients.iter().zip(values);
+        terms
+            .map(|(&a, &v)| i128::from(a) * i128::from(v))
+            .try_fold(self.constant, i128::checked_add)
+    }
+
     fn literal(&self) -> Option<Literal> {
         self.condition.map(|Condition { op, value, .. }| Literal {
             var: self.vars[self.coefficients.len()],
@@ -98,26 +105,31 @@ impl Constraint for Relation {
 
     /// A sum past 128 bits does not hold; `post` refuses any relation that could reach one.
     fn holds(&self, values: &[i64]) -> bool {
-        let mut products = self
-            .coefficients
-            .iter()
-            .zip(values)
-            .map(|(&a, &v)| i128::from(a) * i128::from(v));
-        products
-            .try_fold(self.constant, i128::checked_add)
-            .is_some_and(|sum| {
-                let holds = self.op.holds(sum, 0);
-                match self.condition {
-                    Some(Condition {
-                        op,
-                        value,
-                        is_equivalent,
-                    }) if !op.holds(values[self.coefficients.len()], value) => {
-                        !(is_equivalent && holds)
-                    }
-                    _ => holds,
+        self.sum(values).is_some_and(|sum| {
+            let holds = self.op.holds(sum, 0);
+            match self.condition {
+                Some(Condition {
+                    op,
+                    value,
+                    is_equivalent,
+                }) if !op.holds(values[self.coefficients.len()], value) => {
+                    !(is_equivalent && holds)
                 }
-            })
+                _ => holds,
+            }
+        })
+    }
+
+    fn violations(&self, values: &[i64]) -> u64 {
+        let distance = |sum: i128| sum.unsigned_abs().try_into().ok();
+        match self.holds(values) {
+            true => 0,
+            false => self
+                .sum(values)
+                .and_then(distance)
+                .unwrap_or(u64::MAX)
+                .max(1),
+        }
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -1,0 +1,200 @@
+//! An assignment, and how far it is from a solution, kept up to date move by move.
+//!
+//! An all-different counts the variables on each value, so a move costs it constant time.
+//! Any other constraint is asked again for its [`Constraint::violations`].
+
+use super::moves::Moves;
+use super::{Local, is_all_different};
+use crate::engine::{IntVar, Op};
+use crate::model::{Constraint, Model};
+
+/// An all-different gets a counter for each value if it has at most this many for each variable.
+const MAX_SPARSENESS: i64 = 64;
+
+/// The range of an all-different's values, if it is one, and can have a counter for each.
+pub(super) fn counted_range(model: &Model, constraint: &dyn Constraint) -> Option<(i64, i64)> {
+    let vars = is_all_different(constraint).then(|| constraint.vars())?;
+    let (min, max) = vars
+        .iter()
+        .map(|&var| model.bounds(var))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    (max - min < MAX_SPARSENESS * vars.len() as i64).then_some((min, max))
+}
+
+/// For each variable, a list, all in one array.
+struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    fn new(vars: usize, entries: impl Iterator<Item = (usize, T)> + Clone) -> Self {
+        let mut starts = vec![0; vars + 1];
+        entries.clone().for_each(|(index, _)| starts[index] += 1);
+        (1..=vars).for_each(|index| starts[index] += starts[index - 1]);
+        let mut items = vec![T::default(); starts[vars] as usize];
+        for (index, item) in entries {
+            starts[index] -= 1;
+            items[starts[index] as usize] = item;
+        }
+        Self { starts, items }
+    }
+
+    #[inline]
+    fn of(&self, index: usize) -> &[T] {
+        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+}
+
+/// A variable's place in an all-different: its raw value `v` is counted at `origin + sign * v`.
+#[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
+struct Place {
+    origin: i64,
+    sign: i32,
+}
+
+impl Place {
+    #[inline]
+    fn counter(self, raw: i64) -> usize {
+        (self.origin + i64::from(self.sign) * raw) as usize
+    }
+}
+
+pub(super) struct Conflicts<'a> {
+    pub values: Vec<i64>,
+    /// The sum of all violations. It is 0 at a solution.
+    pub total: u128,
+    counters: Vec<u32>,
+    places: Lists<Place>,
+    /// The other constraints, each with its violations, and for each variable those that it is in.
+    others: Vec<(&'a dyn Constraint, u64)>,
+    others_on: Lists<u32>,
+    scope: Vec<i64>,
+}
+
+impl<'a> Conflicts<'a> {
+    /// No variable is placed yet.
+    pub fn new(local: &Local<'a>, moves: &Moves<'_>) -> Self {
+        let (model, count) = (local.model, local.values.len());
+        let (mut counted, mut others, mut counters) = (Vec::new(), Vec::new(), 0);
+        for (constraint, _) in model
+            .constraints()
+            .iter()
+            .zip(&moves.is_kept)
+            .filter(|(_, is_kept)| !**is_kept)
+        {
+            match counted_range(model, &**constraint) {
+                Some((min, max)) => {
+                    counted.push((constraint.vars(), counters - min));
+                    counters += max - min + 1;
+                }
+                None => others.push((&**constraint, 0)),
+            }
+        }
+        // An assumed value is frozen, and is checked with the solution.
+        others.extend(
+            local
+                .assumptions
+                .iter()
+                .filter(|literal| literal.op != Op::Eq)
+                .map(|literal| (literal as _, 0)),
+        );
+        let place = |var: &IntVar, shift| Place {
+            origin: shift + var.apply(0),
+            sign: 1 - 2 * var.sign() as i32,
+        };
+        let places = counted.iter().flat_map(|&(vars, shift)| {
+            vars.iter().map(move |var| (var.index(), place(var, shift)))
+        });
+        let on = others
+            .iter()
+            .zip(0..)
+            .flat_map(|(other, id)| other.0.vars().iter().map(move |var| (var.index(), id)));
+        Self {
+            values: local.values.clone(),
+            total: 0,
+            counters: vec![0; counters as usize],
+            places: Lists::new(count, places),
+            others_on: Lists::new(count, on),
+            others,
+            scope: Vec::new(),
+        }
+    }
+
+    /// How many placed variables this value would clash with in all-differents.
+    #[inline]
+    pub fn clashes(&self, index: usize, raw: i64) -> u64 {
+        self.places
+            .of(index)
+            .iter()
+            .map(|place| u64::from(self.counters[place.counter(raw)]))
+            .sum()
+    }
+
+    /// Counts a variable that is not counted, at this value. Returns whether it clashes.
+    #[inline]
+    pub fn place(&mut self, index: usize, raw: i64) -> bool {
+        let before = self.total;
+        self.values[index] = raw;
+        for place in self.places.of(index) {
+            let counter = &mut self.counters[place.counter(raw)];
+            self.total += u128::from(*counter > 0);
+            *counter += 1;
+        }
+        self.total > before
+    }
+
+    /// Once every variable is placed, asks the other constraints for the first time.
+    pub fn ask_all(&mut self) {
+        (0..self.others.len()).for_each(|id| self.ask(id));
+    }
+
+    /// Moves a variable, and returns the work that it took.
+    pub fn assign(&mut self, index: usize, raw: i64) -> usize {
+        for place in self.places.of(index) {
+            let counter = &mut self.counters[place.counter(self.values[index])];
+            *counter -= 1;
+            self.total -= u128::from(*counter > 0);
+        }
+        self.place(index, raw);
+        let mut work = self.places.of(index).len();
+        for at in 0..self.others_on.of(index).len() {
+            self.ask(self.others_on.of(index)[at] as usize);
+            work += self.scope.len();
+        }
+        work
+    }
+
+    fn ask(&mut self, id: usize) {
+        let (constraint, violations) = &mut self.others[id];
+        self.scope.clear();
+        self.scope.extend(
+            constraint
+                .vars()
+                .iter()
+                .map(|var| var.apply(self.values[var.index()])),
+        );
+        self.total -= u128::from(*violations);
+        *violations = constraint.violations(&self.scope);
+        self.total += u128::from(*violations);
+    }
+
+    pub fn is_in_conflict(&self, index: usize) -> bool {
+        self.places
+            .of(index)
+            .iter()
+            .any(|place| self.counters[place.counter(self.values[index])] > 1)
+            || self.violated_on(index).next().is_some()
+    }
+
+    /// The variables of each violated constraint on a variable, other than all-differents.
+    pub fn violated_on(&self, index: usize) -> impl Iterator<Item = &'a [IntVar]> + '_ {
+        let on = self
+            .others_on
+            .of(index)
+            .iter()
+            .map(|&id| self.others[id as usize]);
+        on.filter(|other| other.1 > 0).map(|other| other.0.vars())
+    }
+}

@@ -1,0 +1,95 @@
+//! Finding one solution or the best: local search where it suits, and complete search after it.
+
+use std::time::Instant;
+
+use super::plan::{Question, Run};
+use super::{Outcome, Solutions, Solver};
+use crate::budget::{Budget, Kernel, Stop};
+use crate::error::Error;
+use crate::local::Local;
+use crate::model::Solution;
+
+/// The fresh starts that the local kernel gets when it is asked for, and when it is only tried.
+const ATTEMPTS: u64 = 20;
+const TRIAL_ATTEMPTS: u64 = 1;
+
+type Found = Result<Outcome<Option<Solution>>, Error>;
+
+pub(super) fn solve(solver: &Solver<'_>) -> Found {
+    let start = Instant::now();
+    let Some(tried) = locally(solver, start)? else {
+        return completely(solver);
+    };
+    if tried.stop != Some(Stop::GaveUp) || solver.options.kernel == Kernel::Local {
+        return Ok(tried);
+    }
+    let mut rest = solver.clone();
+    rest.options.limits = rest.options.limits(start);
+    match completely(&rest) {
+        Err(Error::TooLarge(_)) => Ok(tried),
+        found => found.map(|mut outcome| {
+            let complete = std::mem::replace(&mut outcome.stats, tried.stats);
+            outcome.stats += complete;
+            outcome
+        }),
+    }
+}
+
+fn completely(solver: &Solver<'_>) -> Found {
+    let mut solutions = Solutions::new(Run::new(solver, Question::Solve)?)?;
+    let optimises = solver.model.objective.is_some();
+    let found = if optimises {
+        solutions.by_ref().last()
+    } else {
+        solutions.next()
+    };
+    let stop = solutions.stop().filter(|_| optimises || found.is_none());
+    Ok(Outcome {
+        found,
+        stop,
+        stats: solutions.stats(),
+    })
+}
+
+/// What the local kernel finds, if it is asked for or suits the model.
+fn locally(
+    solver: &Solver<'_>,
+    start: Instant,
+) -> Result<Option<Outcome<Option<Solution>>>, Error> {
+    let Solver {
+        model,
+        options,
+        assumptions,
+    } = solver;
+    let objection = options
+        .objection_to_other_kernels()
+        .or(model.objective.map(|_| "it does not optimise"));
+    let is_asked = options.kernel == Kernel::Local;
+    if let Some(why) = objection.filter(|_| is_asked) {
+        return Err(Kernel::Local.cannot_serve(why));
+    }
+    let is_free =
+        options.kernel == Kernel::Auto && objection.is_none() && options.limits.failures.is_none();
+    if !(is_asked || is_free && model.branchings.is_empty() && Local::may_suit(model)) {
+        return Ok(None);
+    }
+    model.validate(assumptions.iter().map(|literal| literal.var))?;
+    let local = Local::new(model, assumptions);
+    Ok((is_asked || local.suits()).then(|| {
+        let mut budget = Budget::new(options.limits(start));
+        let values = local.search(
+            options.seed,
+            if is_asked { ATTEMPTS } else { TRIAL_ATTEMPTS },
+            &mut budget,
+        );
+        (budget.stats.kernel, budget.stats.elapsed) = (Kernel::Local, start.elapsed());
+        let stop = values
+            .is_none()
+            .then(|| budget.stop().unwrap_or(Stop::GaveUp));
+        Outcome {
+            found: values.map(|values| model.solution(values)),
+            stop,
+            stats: budget.stats,
+        }
+    }))
+}
