@@ -15,7 +15,7 @@ fn each_refusal_names_its_cause() {
         (
             "count queens",
             "19999999\n",
-            "<stdin>:1: a board to search is from 1 to 10000",
+            "<stdin>:1: a board to count, list or repair is from 1 to 10000",
         ),
         ("count queens 500 --kernel packed", "", "packed"),
         ("count kings 8", "", "queens"),
