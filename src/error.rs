@@ -24,6 +24,9 @@ pub enum Error {
     /// The model declares a symmetry that its constraints do not have.
     #[error("the model declares a symmetry that it does not have")]
     FalseSymmetry,
+    /// In a [`Comparison`](crate::Comparison), a run contradicts another run or the model.
+    #[error("the answers disagree: {0}")]
+    Disagreement(String),
     /// A complete answer was required, but the search was stopped.
     #[error("the search is incomplete: {0}")]
     Stopped(Stop),

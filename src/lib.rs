@@ -7,6 +7,7 @@ extern crate self as ferz;
 pub mod problems;
 
 mod budget;
+mod comparison;
 mod constraints;
 mod engine;
 mod error;
@@ -20,6 +21,7 @@ mod search;
 mod solver;
 
 pub use budget::{Cancel, Kernel, Stats, Stop};
+pub use comparison::Comparison;
 pub use constraints::*;
 pub use engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reversible,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use super::bench::Bench;
 use super::ending::Ending;
 use super::{minizinc, output};
 use crate::problems::problem::{Format, Problem, Question, Verb};
@@ -66,6 +67,9 @@ enum Command {
         #[arg(long, value_name = "K", default_value = "1", value_parser = ["1"])]
         moves: String,
     },
+    /// Compare heuristics, and rank them
+    #[command(after_help = "Example:\n  ferz bench queens 8..40 --var-order input,dom --seeds 5")]
+    Bench(Box<Bench>),
     /// List the problems, their instances and formats
     #[command(after_help = "Example:\n  ferz problems")]
     Problems,
@@ -154,7 +158,7 @@ struct Search {
 }
 
 /// A parser of names, so that help lists them and a mistyped one gets a suggestion.
-fn one_of<T: Copy + Send + Sync>(
+pub(super) fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(&T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
@@ -167,6 +171,7 @@ fn one_of<T: Copy + Send + Sync>(
 /// What the arguments ask for.
 pub(super) enum Action {
     Answer(Box<Request>),
+    Bench(Box<Bench>),
     ListProblems,
     Install(Option<PathBuf>),
 }
@@ -213,6 +218,7 @@ impl Arguments {
             } => (Verb::Count, job, None, up_to_symmetry),
             Command::Check { job } => (Verb::Check, job, None, false),
             Command::Repair { job, .. } => (Verb::Repair, job, None, false),
+            Command::Bench(bench) => return Ok(Action::Bench(bench)),
             Command::Problems => return Ok(Action::ListProblems),
             Command::Minizinc(Minizinc::Install { dir }) => return Ok(Action::Install(dir)),
         };
@@ -243,17 +249,11 @@ impl Arguments {
 
 impl Job {
     fn admit(&self, verb: Verb) -> Result<(), Ending> {
-        let takes_colors = matches!(self.problem, Subject::Builtin(it) if it.takes_colors());
         let why = match self.problem {
-            _ if self.colors.is_some() && !takes_colors => Some("it has no use for --colors"),
             Subject::Builtin(_) if self.instance.len() > 1 => {
                 Some("it takes one size or file, though a file may hold many instances")
             }
-            _ if takes_colors && verb == Verb::Count && self.colors.is_none() => {
-                Some("say how many colours there are, with --colors K")
-            }
-            Subject::Builtin(problem) => problem.declines(verb),
-            Subject::Model(_) => verb.needs_a_puzzle(),
+            _ => self.problem.objection(verb, self.colors),
         };
         let (verb, name) = (verb.name(), self.problem.name());
         why.map_or(Ok(()), |why| {
@@ -304,7 +304,7 @@ impl Search {
 }
 
 impl Subject {
-    fn named(argument: PathBuf) -> Result<Self, String> {
+    pub(super) fn named(argument: PathBuf) -> Result<Self, String> {
         if minizinc::is_model(&argument) {
             return Ok(Self::Model(argument));
         }
@@ -317,7 +317,20 @@ impl Subject {
         })
     }
 
-    fn name(&self) -> String {
+    /// Why `verb` makes no sense here with this `--colors`, if it does not.
+    pub(super) fn objection(&self, verb: Verb, colors: Option<u32>) -> Option<&'static str> {
+        let takes_colors = matches!(self, Self::Builtin(it) if it.takes_colors());
+        match self {
+            _ if colors.is_some() && !takes_colors => Some("it has no use for --colors"),
+            _ if takes_colors && verb == Verb::Count && colors.is_none() => {
+                Some("say how many colours there are, with --colors K")
+            }
+            Self::Builtin(problem) => problem.declines(verb),
+            Self::Model(_) => verb.needs_a_puzzle(),
+        }
+    }
+
+    pub(super) fn name(&self) -> String {
         match self {
             Self::Builtin(problem) => problem.name().into(),
             Self::Model(path) => path.display().to_string(),

@@ -51,7 +51,7 @@ pub(super) fn stdin(wanted: &str) -> io::Stdin {
     io::stdin()
 }
 
-fn open(
+pub(super) fn open(
     problem: &dyn Problem,
     path: Option<&Path>,
     question: Question,

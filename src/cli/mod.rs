@@ -39,6 +39,7 @@ pub fn main() -> ExitCode {
     let result = match Arguments::try_parse() {
         Ok(arguments) => arguments.into_action().and_then(|action| match action {
             Action::Answer(request) => answer(*request, started, &mut tally),
+            Action::Bench(bench) => bench::run(&bench, started),
             Action::ListProblems => list_problems().map_err(Ending::unwritten),
             Action::Install(folder) => minizinc::install::run(folder),
         }),

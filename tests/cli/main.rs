@@ -1,6 +1,7 @@
 //! The `ferz` binary, run as a user runs it.
 
 mod answers;
+mod bench;
 mod boards;
 mod coloring;
 mod job_shop;

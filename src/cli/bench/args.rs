@@ -1,0 +1,114 @@
+//! The arguments of `bench`.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, value_parser};
+
+use crate::cli::args::{Subject, one_of};
+use crate::problems::problem::Verb;
+use crate::{Consistency, Kernel, Restarts, ValueOrder, VarOrder};
+
+/// In a list, what `ferz solve` does without that option.
+pub(super) const DEFAULT: &str = "default";
+/// Among the variable orders, the solver's own search.
+pub(super) const FREE: &str = "free";
+
+const LISTS: &str = "Settings (lists with commas, which are crossed)";
+
+#[derive(Args)]
+pub(in crate::cli) struct Bench {
+    /// A name from `ferz problems`, or a .mzn or .fzn model
+    #[arg(value_parser = PathBufValueParser::new().try_map(Subject::named))]
+    pub(super) problem: Subject,
+    /// Sizes, ranges such as 8..40, or files; more .fzn models; a data file for each instance of a .mzn model
+    #[arg(allow_negative_numbers = true)]
+    pub(super) instances: Vec<PathBuf>,
+    /// What each run does; `solve` also optimises
+    #[arg(long, default_value = "solve")]
+    #[arg(value_parser = one_of(&[Verb::Solve, Verb::Count], |verb| verb.name()))]
+    pub(super) task: Verb,
+    /// Stop each run after this long, such as 500ms, 10s or 2h
+    #[arg(long, value_name = "D", default_value = "2s", value_parser = positive_duration)]
+    pub(super) time_limit: Duration,
+    /// Run each setting with this many consecutive seeds
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub(super) seeds: NonZero<u64>,
+    /// The first seed
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub(super) seed: u64,
+    /// Ignore the model's own search in every setting
+    #[arg(long)]
+    pub(super) free_search: bool,
+    /// Count without the model's symmetries
+    #[arg(long)]
+    pub(super) no_symmetry: bool,
+    /// For coloring: use the colours 1 to K, in place of the fewest
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
+    pub(super) colors: Option<u32>,
+    /// Runs use one thread, so that their figures repeat
+    #[arg(long, value_name = "T", value_parser = ["1"], hide = true)]
+    threads: Option<String>,
+
+    /// Which variable to branch on [default: a line-up, if no list is given]
+    #[arg(long, value_name = "H", value_delimiter = ',', help_heading = LISTS)]
+    #[arg(value_parser = names(&[DEFAULT, FREE], VarOrder::ALL, VarOrder::name))]
+    pub(super) var_order: Vec<String>,
+    /// Which value to try first
+    #[arg(long, value_name = "H", value_delimiter = ',', help_heading = LISTS)]
+    #[arg(value_parser = names(&[DEFAULT], ValueOrder::ALL, ValueOrder::name))]
+    pub(super) value_order: Vec<String>,
+    /// When to start the search for a solution again
+    #[arg(long, value_name = "R", value_delimiter = ',', help_heading = LISTS)]
+    #[arg(value_parser = names(&[DEFAULT], Restarts::ALL, Restarts::name))]
+    pub(super) restarts: Vec<String>,
+    /// How strongly every all-different prunes
+    #[arg(long, value_name = "C", value_delimiter = ',', help_heading = LISTS)]
+    #[arg(value_parser = names(&[DEFAULT], Consistency::ALL, Consistency::name))]
+    pub(super) all_different: Vec<String>,
+    /// Which kernel searches
+    #[arg(long, value_name = "K", value_delimiter = ',', help_heading = LISTS)]
+    #[arg(value_parser = names(&[], Kernel::ALL, Kernel::name))]
+    pub(super) kernel: Vec<String>,
+
+    /// A ranked table, or in csv and json a row for each run
+    #[arg(
+        long,
+        value_name = "F",
+        default_value = "text",
+        help_heading = "Output"
+    )]
+    pub(super) format: Layout,
+    /// Draw nodes against size or, for files, instances solved against time
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    pub(super) plot: Option<PathBuf>,
+    /// Write one page with the tables, the plots and the command
+    #[arg(long, value_name = "FILE.html", help_heading = "Output")]
+    pub(super) report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Layout {
+    Text,
+    Csv,
+    Json,
+    Jsonl,
+    Markdown,
+}
+
+fn names<T: Copy>(
+    extra: &[&'static str],
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> PossibleValuesParser {
+    PossibleValuesParser::new(extra.iter().copied().chain(all.iter().copied().map(name)))
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("a run needs some time, such as 500ms".into()),
+        parsed => parsed.map_err(|error| error.to_string()),
+    }
+}
