@@ -1,4 +1,26 @@
 //! A small, fast, generic constraint-satisfaction engine.
+//!
+//! State a problem in a [`Model`], and ask a [`Solver`] for one solution, the best, all of them, or
+//! their number. Each answer is an [`Outcome`], which says whether the search was complete.
+//!
+//! ```
+//! use ferz::{Model, Solver, all_different};
+//!
+//! let mut model = Model::new();
+//! let [x, y, z] = [(); 3].map(|()| model.int_var(1..=9));
+//! model.post(all_different([x, y, z]));
+//! model.post((x + y).eq(z));
+//! model.post((2 * x).eq(3 * y));
+//!
+//! let solution = Solver::new(&model).solve()?.complete()?;
+//! assert_eq!(solution.map(|solution| solution.values(&[x, y, z])), Some(vec![3, 2, 5]));
+//! # Ok::<(), ferz::Error>(())
+//! ```
+//!
+//! The functions below make constraints. To add one, implement [`Constraint`] and [`Propagator`];
+//! to steer the search, see [`Options`], [`Branching`] and [`Heuristic`].
+
+#![deny(missing_docs)]
 
 // The puzzles are written as an outside user would write them.
 extern crate self as ferz;
@@ -32,10 +54,13 @@ pub use model::{Branching, Constraint, Heuristic, Model, Solution, ValueOrder, V
 pub use search::Restarts;
 pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
 
+/// The entry points of the two binaries. They are not part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tutorial.md")]
-mod tutorial {}
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
