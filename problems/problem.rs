@@ -162,6 +162,16 @@ pub(crate) trait Instance: Send {
         None
     }
 
+    /// Names for a search tree's labels, each with the view whose values the user would give.
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        Vec::new()
+    }
+
+    /// A value of one of [`Self::variables`], as the user writes it.
+    fn value_text(&self, value: i64) -> String {
+        value.to_string()
+    }
+
     /// The restarts that suit the search for one solution or the best, unless the user chooses.
     fn restarts(&self) -> Option<Restarts> {
         None

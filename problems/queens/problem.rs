@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferz::{Literal, Model, Options, Outcome, Solution};
+use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 
 use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
@@ -122,6 +122,12 @@ impl Instance for Posed {
 
     fn assumptions(&self) -> Vec<Literal> {
         self.queens.clues(&self.board)
+    }
+
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        let rows = (1..).zip(self.queens.columns());
+        rows.map(|(row, &column)| (format!("row {row}"), column + 1))
+            .collect()
     }
 
     fn footprint(&self) -> usize {

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{Literal, Model, Options, Outcome, Restarts, Solution};
+use ferz::{IntVar, Literal, Model, Options, Outcome, Restarts, Solution};
 use serde_json::Value;
 
 use super::super::clues::{self, Marks, Puzzle};
@@ -141,6 +141,17 @@ impl Instance for Posed {
     /// In a large grid, one bad early choice can cost more than all the rest of the search.
     fn restarts(&self) -> Option<Restarts> {
         (self.grid.size > 16).then_some(Restarts::Luby)
+    }
+
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        let cells = self.rules.cells.iter().enumerate();
+        cells
+            .map(|(at, &cell)| (cell_name(at, self.grid.size), cell))
+            .collect()
+    }
+
+    fn value_text(&self, value: i64) -> String {
+        self.grid.symbol(value as u8)
     }
 
     fn footprint(&self) -> usize {

@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::bench::Bench;
 use super::ending::Ending;
+use super::tree::Tree;
 use super::{minizinc, output};
 use crate::problems::problem::{Format, Problem, Question, Verb};
 use crate::{Consistency, Kernel, Options, Restarts, ValueOrder, VarOrder, problems};
@@ -42,6 +43,9 @@ enum Command {
         /// List one solution for each class of symmetric ones
         #[arg(long, conflicts_with = "no_symmetry")]
         up_to_symmetry: bool,
+        /// Draw the search tree in this file
+        #[arg(long, value_name = "FILE.svg")]
+        tree: Option<PathBuf>,
     },
     /// Count the solutions
     #[command(after_help = "Example:\n  ferz count queens 16")]
@@ -198,17 +202,21 @@ pub(super) struct Request {
     pub(super) threads: usize,
     pub(super) time_limit: Option<Duration>,
     pub(super) stats: bool,
+    pub(super) tree: Option<Tree>,
 }
 
 impl Arguments {
     pub(super) fn into_action(self) -> Result<Action, Ending> {
+        let mut tree_file = None;
         let (verb, job, listing, up_to_symmetry) = match self.command {
             Command::Solve {
                 job,
                 all,
                 limit,
                 up_to_symmetry,
+                tree,
             } => {
+                tree_file = tree;
                 let listing = limit.map(NonZero::get).or(all.then_some(u64::MAX));
                 (Verb::Solve, job, listing, up_to_symmetry)
             }
@@ -224,6 +232,7 @@ impl Arguments {
         };
         job.admit(verb)?;
         let format = job.format(verb)?;
+        let tree = tree_file.map(|path| Tree::new(path, job.search.kernel));
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Action::Answer(Box::new(Request {
             subject: job.problem,
@@ -243,6 +252,7 @@ impl Arguments {
             threads: job.search.threads.map_or_else(cores, usize::from),
             time_limit: job.search.time_limit,
             stats: job.stats,
+            tree: tree.transpose()?,
         })))
     }
 }

@@ -12,6 +12,7 @@ mod input;
 mod minizinc;
 mod output;
 mod solve;
+mod tree;
 mod verbs;
 mod watch;
 mod workers;

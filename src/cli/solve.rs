@@ -9,6 +9,10 @@ use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let tree = task.request.tree.as_ref();
+    if tree.is_some() && !task.is_first {
+        return Err(task.refuse("`--tree` draws the search of one instance, and this is a second"));
+    }
     let mut printer = Printer {
         task,
         count: 0,
@@ -23,8 +27,15 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         Err(Ending::Stopped(_)) => printer.mark_partial(),
         Err(_) => {}
     }
+    let drawn = match (tree, &searched) {
+        (Some(tree), Ok(_) | Err(Ending::Stopped(_))) => {
+            task.spool.hold(true);
+            tree.write(task.instance, searched.is_err())
+        }
+        _ => Ok(()),
+    };
     task.spool.hold(false);
-    searched.map(drop)
+    drawn.and(searched.map(drop))
 }
 
 struct Printer<'a> {

@@ -89,6 +89,9 @@ impl Task<'_> {
         {
             options = options.restarts(restarts);
         }
+        if let Some(tree) = &request.tree {
+            options = tree.follow(options);
+        }
         Solver::new(self.instance.model())
             .options(options)
             .assume(self.instance.assumptions())

@@ -178,6 +178,11 @@ impl Program {
         self.objective
     }
 
+    /// Each variable that a solution shows, by name.
+    pub fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
+        self.outputs.iter().flat_map(Output::variables)
+    }
+
     /// The restarts that the file asks for. They suit neither counting nor listing.
     pub fn restarts(&self) -> Option<Restarts> {
         self.restarts

@@ -122,6 +122,22 @@ impl Output<IntVar> {
         out.extend_from_slice(if is_array { b"]);\n" } else { b";\n" });
     }
 
+    /// Each item under a name such as `x` or `grid[2,3]`.
+    pub fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
+        self.items.iter().enumerate().map(|(at, &item)| {
+            let mut stride = self.items.len();
+            let index = |&range: &(i64, i64)| {
+                stride /= size(range);
+                (range.0 + (at / stride % size(range)) as i64).to_string()
+            };
+            let indices: Vec<_> = self.ranges.iter().map(index).collect();
+            match indices.is_empty() {
+                true => (self.name.clone(), item),
+                false => (format!("{}[{}]", self.name, indices.join(",")), item),
+            }
+        })
+    }
+
     /// The name and the value, with one level of lists for each dimension.
     pub fn to_json(&self, solution: &Solution) -> (String, serde_json::Value) {
         (

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::brancher::Brancher;
 use super::restarts::Restarts;
+use super::trace::Trace;
 use crate::budget::Budget;
 use crate::engine::{Consistency, Domains, Engine, Fail, IntVar, Literal, Op};
 use crate::error::Error;
@@ -27,6 +28,7 @@ pub(crate) struct Strategy {
     pub leap: bool,
     /// The variables that tell solutions apart, if not all do.
     pub projection: Option<Vec<IntVar>>,
+    pub trace: Option<Trace>,
 }
 
 /// A decision whose refutation is still to be searched.
@@ -77,6 +79,8 @@ pub(crate) struct Search {
     projected_at: Option<usize>,
     /// The projections of the solutions that another branch could find again.
     seen: HashSet<Vec<i64>>,
+
+    trace: Option<Trace>,
 }
 
 impl Search {
@@ -125,12 +129,14 @@ impl Search {
             may_repeat: false,
             projected_at: None,
             seen: HashSet::new(),
+            trace: strategy.trace.clone(),
         };
         if search.node(posted, budget) {
             search.engine.context.settle();
         } else {
             (search.is_unsatisfiable, search.state) = (true, State::Done);
         }
+        search.record(None, budget);
         Ok(search)
     }
 
@@ -182,7 +188,11 @@ impl Search {
     /// Advances to the next solution, whose values are then in [`Self::domains`]. Returns false
     /// when there are no more, or when the budget has stopped the search.
     pub fn next(&mut self, budget: &mut Budget) -> bool {
-        self.advance(false, budget)
+        let is_found = self.advance(false, budget);
+        if let (Some(trace), true) = (&self.trace, is_found) {
+            trace.solve(self.objective.map(|var| var.eq(self.domains().min(var))));
+        }
+        is_found
     }
 
     /// Like [`Self::next`], but it may stop where all that is left is solutions. Returns their number.
@@ -279,6 +289,16 @@ impl Search {
         let applied = self.engine.context.enforce(literal);
         let failed = !self.node(applied, budget);
         self.brancher.observe(&self.engine, literal, failed);
+        self.record(Some(&literal), budget);
+    }
+
+    /// Adds the node just made to the trace, if one is kept. A root has no `branch`.
+    #[inline]
+    fn record(&self, branch: Option<&Literal>, budget: &Budget) {
+        if let Some(trace) = &self.trace {
+            let has_failed = self.state != State::Open && budget.stop().is_none();
+            trace.add(branch, self.choices.len(), has_failed);
+        }
     }
 
     /// Propagates a new node under the objective's bound. Returns whether it is open.
@@ -339,7 +359,9 @@ impl Search {
         self.choices.clear();
         self.brancher.restart();
         self.failures_left = self.restarts.allowance(budget.stats.restarts);
-        if self.node(learned, budget) {
+        let is_open = self.node(learned, budget);
+        self.record(None, budget);
+        if is_open {
             self.aim(budget);
         }
     }

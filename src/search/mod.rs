@@ -4,6 +4,8 @@ mod backtrack;
 mod brancher;
 mod restarts;
 mod split;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) mod trace;
 
 pub(crate) use backtrack::{Search, Strategy};
 pub use restarts::Restarts;

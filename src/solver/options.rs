@@ -7,6 +7,7 @@ use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, ValueOrder, VarOrder};
 use crate::search::Restarts;
+use crate::search::trace::Trace;
 
 /// More threads than this are never started.
 const MAX_THREADS: usize = 1024;
@@ -28,6 +29,7 @@ pub struct Options {
     pub(super) limits: Limits,
     pub(super) symmetry: bool,
     pub(super) up_to_symmetry: bool,
+    pub(super) trace: Option<Trace>,
 }
 
 impl Default for Options {
@@ -53,6 +55,7 @@ impl Options {
             limits: Limits::default(),
             symmetry: true,
             up_to_symmetry: false,
+            trace: None,
         }
     }
 
@@ -162,8 +165,18 @@ impl Options {
         }
     }
 
+    /// Records the search's tree, for which it runs on one thread of the general kernel.
+    #[cfg(feature = "cli")]
+    pub(crate) fn trace(self, trace: Trace) -> Self {
+        Self {
+            trace: Some(trace),
+            kernel: Kernel::General,
+            ..self
+        }
+    }
+
     pub(super) fn thread_count(&self) -> usize {
-        if self.limits.failures.is_some() {
+        if self.limits.failures.is_some() || self.trace.is_some() {
             1
         } else {
             self.threads

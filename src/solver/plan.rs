@@ -203,5 +203,6 @@ fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> 
         objective,
         leap: is_free && restarts != Restarts::None,
         projection: model.projection.clone().filter(|_| !solves),
+        trace: options.trace.clone(),
     })
 }

@@ -11,6 +11,7 @@ mod refusals;
 mod small_puzzles;
 mod streaming;
 mod sudoku;
+mod tree;
 
 use std::process::{Command, Output};
 use std::time::Duration;

@@ -132,6 +132,10 @@ impl Instance for Posed {
         self.program.objective()
     }
 
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        self.program.variables().collect()
+    }
+
     fn restarts(&self) -> Option<Restarts> {
         self.program.restarts()
     }
