@@ -411,7 +411,7 @@ impl Context {
     }
 
     /// The indices of the variables that changed in the innermost level.
-    pub(crate) fn changed(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn changed(&self) -> impl ExactSizeIterator<Item = usize> + '_ {
         let start = self.levels.last().map_or(0, |level| level.domains);
         self.saved_domains[start..]
             .iter()

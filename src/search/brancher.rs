@@ -31,7 +31,7 @@ pub(super) struct Brancher {
     /// The step that made the last decision, and the variable of the last one that failed.
     last_step: usize,
     last_conflict: Option<(usize, IntVar)>,
-    /// The free decisions since the last failure.
+    /// The cheap free decisions since the last failure.
     streak: u64,
     /// The raw values of the best solution so far.
     guide: Vec<i64>,
@@ -107,7 +107,8 @@ impl Brancher {
                 Some((at, var)) if at == step && !domains.is_fixed(var) => Some(var),
                 _ => {
                     self.last_conflict = None;
-                    self.streak += 1;
+                    // After a decision that changed many variables, reading them all is no dearer.
+                    self.streak += u64::from(16 * engine.context.changed().len() < vars.len());
                     let window = if self.streak > EASY_STREAK {
                         EASY_WINDOW
                     } else {
