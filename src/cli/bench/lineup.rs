@@ -21,7 +21,8 @@ pub(super) struct Setting {
     pub(super) names: [String; 5],
     pub(super) options: Options,
     pub(super) is_free: bool,
-    is_packed: bool,
+    /// Whether it asks for a kernel that serves only some models, with a search of its own.
+    is_special: bool,
 }
 
 /// The settings that can run on every case, and why each of the others cannot.
@@ -121,13 +122,13 @@ impl Setting {
             names,
             options,
             is_free,
-            is_packed: kernel == Kernel::Packed,
+            is_special: !matches!(kernel, Kernel::Auto | Kernel::General),
         }
     }
 
     /// Whether a case's own restarts apply, as they would in `ferz solve`.
     pub(super) fn leaves_restarts(&self) -> bool {
-        self.names[2] == DEFAULT && !self.is_free && !self.is_packed
+        self.names[2] == DEFAULT && !self.is_free && !self.is_special
     }
 
     /// Asks the solver, with a search that ends at its first failure.
@@ -140,8 +141,9 @@ impl Setting {
             };
             error.filter(|error| matches!(error, Error::Unsupported(_)))
         };
-        if self.is_packed && self.is_free {
-            return Some(": the packed kernel has an order of its own, not free search".into());
+        if self.is_special && self.is_free {
+            let kernel = &self.names[4];
+            return Some(format!(": the {kernel} kernel has a search of its own"));
         }
         let mut any = Model::new();
         any.bool_var();
@@ -149,7 +151,7 @@ impl Setting {
             return Some(format!(": {why}"));
         }
         // The general kernel serves any model.
-        let mut doubtful = cases.iter().filter(|_| self.is_packed);
+        let mut doubtful = cases.iter().filter(|_| self.is_special);
         doubtful.find_map(
             |Case {
                  label, instance, ..
