@@ -91,6 +91,9 @@ struct Watch {
     /// The clause's place in `atoms`. A binary clause is wholly in its watches, and has length 0.
     start: u32,
     len: u32,
+    /// Where, among the unwatched atoms, the next search for an open one starts. Searching in a
+    /// circle keeps a long clause from taking quadratic time.
+    resume: u32,
 }
 
 #[derive(Debug, Default)]
@@ -158,6 +161,7 @@ impl Clauses {
                 blocker,
                 start,
                 len,
+                resume: 0,
             });
         }
         atoms.iter().map(|atom| atom.list).for_each(subscribe);
@@ -228,12 +232,15 @@ impl Clauses {
                 watches[at].blocker = other;
                 return Ok(false);
             }
-            if let Some(open) = rest.iter_mut().find(|atom| !atom.is_false(context)) {
-                std::mem::swap(second, open);
+            let resume = watch.resume as usize;
+            let mut circle = (resume..rest.len()).chain(0..resume);
+            if let Some(open) = circle.find(|&at| !rest[at].is_false(context)) {
+                std::mem::swap(second, &mut rest[open]);
                 watches.swap_remove(at);
                 let moved = Watch {
                     value: second.value,
                     blocker: other,
+                    resume: open as u32 + 1,
                     ..watch
                 };
                 self.lists[second.list as usize].watches.push(moved);
