@@ -107,10 +107,12 @@ impl Model {
             Bound::Unbounded => -inward * IntVar::LIMIT,
         };
         let mut bounds = (end(values.start_bound(), 1), end(values.end_bound(), -1));
-        if bounds.0 > bounds.1 {
+        let is_open = [values.start_bound(), values.end_bound()].contains(&Bound::Unbounded);
+        if bounds.0 > bounds.1 && !is_open {
             self.has_empty_domain = true;
             bounds = (0, 0);
-        } else if bounds.0 < -IntVar::LIMIT || bounds.1 > IntVar::LIMIT {
+        } else if bounds.0.min(bounds.1) < -IntVar::LIMIT || bounds.0.max(bounds.1) > IntVar::LIMIT
+        {
             self.mistake.get_or_insert(Error::OutOfRange);
             bounds = (0, 0);
         }

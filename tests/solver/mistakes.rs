@@ -30,6 +30,14 @@ fn arithmetic_is_exact_or_refused() {
         Err(Error::OutOfRange)
     );
     assert_eq!(
+        count(|model, _| _ = model.int_var(IntVar::LIMIT + 1..)),
+        Err(Error::OutOfRange)
+    );
+    assert_eq!(
+        count(|model, _| _ = model.int_var(..-IntVar::LIMIT)),
+        Err(Error::OutOfRange)
+    );
+    assert_eq!(
         count(|model, x| model.post((x + i64::MAX - i64::MAX).eq(0))),
         Err(Error::OutOfRange)
     );
