@@ -90,7 +90,9 @@ impl<'a> Solver<'a> {
     /// Lists every solution and checks that each declared symmetry maps it to a solution.
     /// It answers [`Error::FalseSymmetry`] if one does not. Call it from tests, on small instances.
     pub fn verify_symmetries(&self) -> Result<Outcome<()>, Error> {
-        let mut solutions = Solutions::new(Run::new(self, Question::List)?)?;
+        let mut run = Run::new(self, Question::List)?;
+        run.options.up_to_symmetry = false;
+        let mut solutions = Solutions::new(run)?;
         let generators = symmetry::Group::generators(self.model)?;
         for solution in solutions.by_ref() {
             if !generators

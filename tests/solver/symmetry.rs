@@ -127,3 +127,13 @@ fn a_false_symmetry_is_caught() {
         );
     }
 }
+
+#[test]
+fn verification_does_not_rely_on_the_symmetry_that_it_tests() {
+    let mut model = Model::new();
+    let x = model.int_var(0..3);
+    model.post(x.le(1));
+    model.symmetry(&[x], |at, value| (at, (value + 1) % 3));
+    let solver = Solver::new(&model).options(Options::new().up_to_symmetry(true));
+    assert_eq!(solver.verify_symmetries(), Err(Error::FalseSymmetry));
+}
