@@ -101,7 +101,8 @@ impl Search {
             model.constraints().iter().try_for_each(|constraint| {
                 setup.begin(constraint.vars());
                 constraint.post(&mut setup)?;
-                if budget.burn(256) { Ok(()) } else { Err(Fail) }
+                let cost = 256 + 8 * constraint.vars().len() as u32;
+                budget.burn(cost).then_some(()).ok_or(Fail)
             })
         });
         let mut is_hidden = vec![strategy.projection.is_some(); count];
@@ -211,8 +212,10 @@ impl Search {
     }
 
     fn advance(&mut self, in_blocks: bool, budget: &mut Budget) -> bool {
+        // Choosing a variable, or reading a solution, may visit every variable.
+        let cost = 64 + self.is_hidden.len() as u32;
         loop {
-            if !budget.burn(64) {
+            if !budget.burn(cost) {
                 self.state = State::Done;
             }
             let literal = match self.state {

@@ -1,6 +1,9 @@
 use std::time::Duration;
 
-use ferz::{Cancel, Error, Kernel, Model, Options, Solver, Stop, all_different};
+use ferz::{
+    Cancel, Constraint, Domains, Error, Fail, IntVar, Kernel, Model, Options, Setup, Solver, Stop,
+    all_different,
+};
 
 use crate::random::pigeons;
 
@@ -82,4 +85,59 @@ fn a_vast_listing_starts_at_once_and_can_be_dropped_or_cancelled() {
         assert!(solutions.by_ref().count() < 10_000);
         assert_eq!(solutions.stop(), Some(Stop::Cancelled));
     }
+}
+
+#[test]
+fn a_large_model_checks_its_limits_at_every_node() {
+    let (mut model, cancel) = (Model::new(), Cancel::new());
+    model.int_vars(100_000, 0..3);
+    let options = Options::new().cancel(cancel.clone());
+    let options = options.heuristic(move |_: &[IntVar], _: &Domains| {
+        cancel.cancel();
+        None
+    });
+    let outcome = Solver::new(&model).options(options).solve().unwrap();
+    assert_eq!(
+        (outcome.stop(), outcome.stats().nodes),
+        (Some(Stop::Cancelled), 2)
+    );
+}
+
+#[test]
+fn set_up_checks_its_limits_after_every_large_constraint() {
+    struct CancelsOnPost(Vec<IntVar>, Cancel);
+
+    impl Constraint for CancelsOnPost {
+        fn vars(&self) -> &[IntVar] {
+            &self.0
+        }
+
+        fn holds(&self, _: &[i64]) -> bool {
+            true
+        }
+
+        fn post(&self, _: &mut Setup) -> Result<(), Fail> {
+            assert!(!self.1.is_cancelled(), "set-up went on after the stop");
+            self.1.cancel();
+            Ok(())
+        }
+    }
+
+    let (mut model, cancel) = (Model::new(), Cancel::new());
+    let vars = model.int_vars(10_000, 0..3);
+    model.post(vars[0].ge(1));
+    model.post(CancelsOnPost(vars.clone(), cancel.clone()));
+    model.post(CancelsOnPost(vars, cancel.clone()));
+    let solver = Solver::new(&model).options(Options::new().cancel(cancel));
+    assert_eq!(solver.solve().unwrap().stop(), Some(Stop::Cancelled));
+}
+
+#[test]
+fn a_very_long_clause_is_followed_to_its_last_literal() {
+    let mut model = Model::new();
+    let vars = model.int_vars(200_000, 0..=1);
+    model.post(ferz::clause(&vars));
+    let first = Solver::new(&model).solutions().unwrap().next().unwrap();
+    let position = vars.iter().position(|&var| first.value(var) == 1);
+    assert_eq!(position, Some(vars.len() - 1));
 }
