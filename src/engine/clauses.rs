@@ -4,10 +4,11 @@
 
 use smallvec::SmallVec;
 
-use super::context::{Context, Reversible};
+use super::context::Context;
 use super::domains::Domains;
 use super::propagator::Fail;
 use super::queue::{CLAUSES, Subscriber};
+use super::trail::Reversible;
 use super::var::{IntVar, Literal, Op};
 
 /// A literal without a view, filed under the one event that can make it false.

@@ -1,4 +1,4 @@
-//! Every change to a domain or to reversible state, and the trail that undoes them.
+//! Every change to a domain.
 
 use std::ops::Deref;
 
@@ -6,44 +6,19 @@ use super::domains::{Domain, Domains, Slot};
 use super::holes::Holes;
 use super::propagator::Fail;
 use super::queue::Queue;
+use super::trail::Trail;
 use super::var::{IntVar, Literal, Op};
-
-/// A number that is restored on backtracking. [`Setup::reversible`](super::Setup::reversible) makes one.
-#[derive(Clone, Copy, Debug)]
-pub struct Reversible(u32);
-
-/// An undo entry: a position, with the value and the stamp that it had.
-#[derive(Clone, Copy, Debug)]
-struct Saved<T> {
-    index: u32,
-    stamp: u32,
-    value: T,
-}
-
-/// The lengths of the four trails when a level was opened.
-#[derive(Clone, Copy, Debug)]
-struct Level {
-    domains: usize,
-    holes: usize,
-    cells: usize,
-    entailed: usize,
-}
 
 /// What a propagator works on: it reads like [`Domains`], and removes values.
 ///
 /// A change that would leave a variable without values returns [`Fail`] instead.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Context {
     pub(super) domains: Domains,
     pub(super) queue: Queue,
-    /// Each reversible number with the depth at which it was last saved.
-    cells: Vec<(i64, u32)>,
+    pub(super) trail: Trail,
     /// Counts the changes to domains.
     pub(super) changes: u64,
-    levels: Vec<Level>,
-    saved_domains: Vec<Saved<Domain>>,
-    saved_holes: Vec<(usize, i64, i64)>,
-    saved_cells: Vec<Saved<i64>>,
 }
 
 impl Deref for Context {
@@ -136,9 +111,7 @@ impl Context {
                 self.run_end(var.base(), first).min(last)
             };
             self.domains.holes[index].insert(first, end);
-            if !self.levels.is_empty() {
-                self.saved_holes.push((index, first, end));
-            }
+            self.trail.save_hole(index, first, end);
             domain.size -= (end - first + 1) as u64;
             first = end + 1;
         }
@@ -235,26 +208,6 @@ impl Context {
         Ok(())
     }
 
-    /// The value of a reversible number.
-    #[inline]
-    pub fn get(&self, cell: Reversible) -> i64 {
-        self.cells[cell.0 as usize].0
-    }
-
-    /// Sets a reversible number until the search backtracks past this node.
-    #[inline]
-    pub fn set(&mut self, cell: Reversible, value: i64) {
-        let depth = self.levels.len() as u32;
-        let (old, stamp) = std::mem::replace(&mut self.cells[cell.0 as usize], (value, depth));
-        if stamp != depth {
-            self.saved_cells.push(Saved {
-                index: cell.0,
-                stamp,
-                value: old,
-            });
-        }
-    }
-
     /// Intersects a word domain with a mask in its own layout.
     #[inline(always)]
     pub(super) fn keep_bits(&mut self, index: usize, mask: u64) -> Result<(), Fail> {
@@ -329,17 +282,9 @@ impl Context {
     /// Installs a smaller domain: saves the old one once a level, and wakes the subscribers.
     #[inline(always)]
     fn commit(&mut self, index: usize, new: Domain) {
-        let depth = self.levels.len() as u32;
         let slot = &mut self.domains.slots[index];
+        self.trail.save_domain(index, slot);
         let old = std::mem::replace(&mut slot.domain, new);
-        if slot.stamp != depth {
-            self.saved_domains.push(Saved {
-                index: index as u32,
-                stamp: slot.stamp,
-                value: old,
-            });
-            slot.stamp = depth;
-        }
         self.changes += 1;
         let lists = &slot.subscribers;
         let from = lists[usize::from(old.bounds[0] == new.bounds[0])];
@@ -352,20 +297,27 @@ impl Context {
         }
     }
 
-    /// A reversible number that has had `value` since the root.
-    pub(super) fn add_cell(&mut self, value: i64) -> Reversible {
-        self.cells.push((value, 0));
-        Reversible(self.cells.len() as u32 - 1)
-    }
-
-    pub(super) fn add_var(&mut self, min: i64, max: i64) {
-        let domain = Domain::interval(min, max);
-        self.domains.slots.push(Slot {
-            domain,
-            stamp: 0,
-            subscribers: [0; 5],
-        });
-        self.domains.holes.push(Holes::new(min, max));
+    /// Starts from the bounds of each variable.
+    pub(super) fn new(bounds: impl ExactSizeIterator<Item = (i64, i64)>) -> Self {
+        let (slots, holes) = bounds
+            .map(|(min, max)| {
+                let domain = Domain::interval(min, max);
+                (
+                    Slot {
+                        domain,
+                        stamp: 0,
+                        subscribers: [0; 5],
+                    },
+                    Holes::new(min, max),
+                )
+            })
+            .unzip();
+        Self {
+            domains: Domains { slots, holes },
+            queue: Queue::default(),
+            trail: Trail::default(),
+            changes: 0,
+        }
     }
 
     /// At the root, lets huge domains that propagation has shrunk keep their holes as bits.
@@ -375,46 +327,5 @@ impl Context {
                 *holes = Holes::new(slot.domain.min(), slot.domain.max());
             }
         }
-    }
-
-    /// Opens a level. Propagation must be at its fixpoint.
-    #[inline]
-    pub(crate) fn push_level(&mut self) {
-        self.levels.push(Level {
-            domains: self.saved_domains.len(),
-            holes: self.saved_holes.len(),
-            cells: self.saved_cells.len(),
-            entailed: self.queue.entailed(),
-        });
-    }
-
-    /// Undoes all that happened since there were `depth` open levels.
-    pub(crate) fn backtrack(&mut self, depth: usize) {
-        let Some(&level) = self.levels.get(depth) else {
-            return;
-        };
-        self.levels.truncate(depth);
-        for saved in self.saved_domains[level.domains..].iter().rev() {
-            let slot = &mut self.domains.slots[saved.index as usize];
-            (slot.domain, slot.stamp) = (saved.value, saved.stamp);
-        }
-        self.saved_domains.truncate(level.domains);
-        for saved in self.saved_cells[level.cells..].iter().rev() {
-            self.cells[saved.index as usize] = (saved.value, saved.stamp);
-        }
-        self.saved_cells.truncate(level.cells);
-        for &(index, first, last) in &self.saved_holes[level.holes..] {
-            self.domains.holes[index].remove(first, last);
-        }
-        self.saved_holes.truncate(level.holes);
-        self.queue.reset(level.entailed);
-    }
-
-    /// The indices of the variables that changed in the innermost level.
-    pub(crate) fn changed(&self) -> impl ExactSizeIterator<Item = usize> + '_ {
-        let start = self.levels.last().map_or(0, |level| level.domains);
-        self.saved_domains[start..]
-            .iter()
-            .map(|saved| saved.index as usize)
     }
 }

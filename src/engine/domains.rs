@@ -71,7 +71,7 @@ pub(super) struct Slot {
 /// The values that each variable can still take at one node of the search.
 ///
 /// Its methods expect variables of the model being solved, and may panic on others.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub struct Domains {
     pub(super) slots: Vec<Slot>,
     pub(super) holes: Vec<Holes>,

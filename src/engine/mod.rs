@@ -12,12 +12,14 @@ mod holes;
 mod propagator;
 mod queue;
 mod setup;
+mod trail;
 mod var;
 
-pub use context::{Context, Reversible};
+pub use context::Context;
 pub use domains::Domains;
 pub(crate) use fixpoint::Engine;
 pub use propagator::{Event, Fail, Priority, Propagator, Status};
 pub use setup::{Consistency, Setup, Watches};
+pub use trail::Reversible;
 pub(crate) use var::Op;
 pub use var::{IntVar, Literal};

@@ -3,10 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use super::clauses::EVENT_OF_FORM;
-use super::context::{Context, Reversible};
+use super::context::Context;
 use super::fixpoint::{Engine, Entry};
 use super::propagator::{Event, Fail, Priority, Propagator};
 use super::queue::{CLAUSES, DIFFERENCES, Subscriber, UNTAGGED};
+use super::trail::Reversible;
 use super::var::{IntVar, Literal};
 use crate::error::Error;
 use crate::named::named_enum;
@@ -59,12 +60,8 @@ impl Setup {
     /// Starts from the bounds of each variable.
     pub(crate) fn new(bounds: impl ExactSizeIterator<Item = (i64, i64)>) -> Self {
         let count = bounds.len();
-        let mut context = Context::default();
-        context.domains.slots.reserve_exact(count);
-        context.domains.holes.reserve_exact(count);
-        bounds.for_each(|(min, max)| context.add_var(min, max));
         Self {
-            engine: Engine::new(context),
+            engine: Engine::new(Context::new(bounds)),
             subscriptions: Vec::new(),
             clause_forms: vec![0; count],
             named_by: vec![0; count],

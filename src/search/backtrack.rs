@@ -68,6 +68,8 @@ pub(crate) struct Search {
     aimed_from: i64,
 
     restarts: Restarts,
+    /// The runs that used up their failures, and what the current one has left.
+    runs: u64,
     failures_left: u64,
     /// The decisions refuted on the current branch, each with the number of choices above it.
     refuted: Vec<(usize, Literal)>,
@@ -123,6 +125,7 @@ impl Search {
             leap: strategy.leap.then_some(0),
             aimed_from: i64::MAX,
             restarts: strategy.restarts,
+            runs: 0,
             failures_left: strategy.restarts.allowance(0),
             refuted: Vec::new(),
             projection: strategy.projection.clone(),
@@ -361,7 +364,9 @@ impl Search {
         });
         self.choices.clear();
         self.brancher.restart();
-        self.failures_left = self.restarts.allowance(budget.stats.restarts);
+        // A restart for an improvement does not lengthen the runs, or a wide objective would end them.
+        self.runs += u64::from(self.leap.is_none() || self.aimed_from == self.bound);
+        self.failures_left = self.restarts.allowance(self.runs);
         let is_open = self.node(learned, budget);
         self.record(None, budget);
         if is_open {
