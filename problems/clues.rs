@@ -114,14 +114,21 @@ fn none<'a>(puzzle: &dyn Puzzle, clash: &'a [usize], is_minimal: bool) -> Report
 /// Names the fewest clues to drop so that a solution exists, and what each could be changed to.
 pub(crate) fn repair(
     puzzle: &dyn Puzzle,
+    most: Option<usize>,
     options: Options,
     format: Format,
     out: &mut Vec<u8>,
 ) -> Result<Outcome<()>, Refusal> {
     let solver = Solver::new(puzzle.model()).options(options);
     let outcome = solver.relax(&puzzle.clues())?;
-    let found = outcome.so_far().as_ref();
-    let mut report = match found.map(|relaxation| relaxation.dropped().len()) {
+    let (found, most) = (outcome.so_far().as_ref(), most.unwrap_or(usize::MAX));
+    let fewest = found.map(|relaxation| relaxation.dropped().len());
+    let found = found.filter(|_| fewest <= Some(most));
+    let mut report = match fewest {
+        Some(count) if count > most => {
+            let meaning = format!("it takes {count} changes of clues, more than {most}");
+            Report::new("unrepairable", &meaning)
+        }
         Some(0) => Report::new("valid", "this puzzle has a solution as it is"),
         Some(count) => {
             let meaning = format!("drop or change {}", counted(count, "clue"));

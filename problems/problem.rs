@@ -227,9 +227,10 @@ pub(crate) trait Instance: Send {
         Err(NOT_CHECKED.into())
     }
 
-    /// Appends the nearest solution, or that there is none.
+    /// Appends the nearest solution, or that there is none within `moves`, if the user gave them.
     fn repair(
         &self,
+        _moves: Option<usize>,
         _options: Options,
         _format: Format,
         _out: &mut Vec<u8>,

@@ -84,7 +84,10 @@ fn empty_square(
 
 /// Asserts that the engine and the scan agree, and gives 0, 1, 2 for valid, repaired, unrepairable.
 fn assert_repair_agrees(board: &Board, options: Options) -> usize {
-    let found = queens::repair(board, options).unwrap().complete().unwrap();
+    let found = queens::repair(board, 1, options)
+        .unwrap()
+        .complete()
+        .unwrap();
     let rows = board.rows();
     match found {
         Repair::Valid => {
@@ -160,7 +163,7 @@ fn impossible_requests_are_errors() {
         let refusal = queens::count(size, Options::new());
         assert!(matches!(refusal, Err(Error::Size(_))));
     }
-    let refusal = queens::repair(&Board::empty(4).unwrap(), Options::new());
+    let refusal = queens::repair(&Board::empty(4).unwrap(), 1, Options::new());
     assert!(matches!(
         refusal,
         Err(Error::QueenCount {
@@ -250,4 +253,102 @@ fn of_two_repairs_every_heuristic_moves_the_first_queen() {
             assert_eq!(assert_repair_agrees(&board, options), 1);
         }
     }
+}
+
+/// The fewest moves to any of `goals`, by playing every legal sequence that ends on one.
+fn play_for_repair(board: &Board, goals: &[Board]) -> Option<usize> {
+    fn reaches(unmoved: &[Square], moved: &[Square], goal: &[Square], left: usize) -> bool {
+        let is_empty = |to: &&Square| !unmoved.contains(to) && !moved.contains(to);
+        let empty: Vec<_> = goal.iter().filter(is_empty).collect();
+        let Some(&&to) = empty.first().filter(|_| empty.len() <= left) else {
+            return empty.is_empty();
+        };
+        // Some queen must come to this square, and nothing is lost if it comes now.
+        unmoved.iter().any(|&from| {
+            let rest: Vec<_> = unmoved.iter().copied().filter(|&q| q != from).collect();
+            aligned(from, to) && reaches(&rest, &[moved, &[to]].concat(), goal, left - 1)
+        })
+    }
+    let is_enough = |moves, goal: &Board| reaches(board.queens(), &[], goal.queens(), moves);
+    (0..=board.size()).find(|&moves| goals.iter().any(|goal| is_enough(moves, goal)))
+}
+
+/// Asserts that a repair can be played and ends in a solution, and gives its length.
+fn replay(board: &Board, repair: &Repair) -> Option<usize> {
+    let (moves, after) = match repair {
+        Repair::Valid => (&[][..], board),
+        Repair::Repaired { moves, board, .. } => (&moves[..], board),
+        Repair::Unrepairable => return None,
+        other => panic!("{other:?}"),
+    };
+    let mut placed = board.queens().to_vec();
+    for step in moves {
+        let queen = board.queens().binary_search(&step.from).unwrap();
+        assert_eq!(placed[queen], step.from, "a queen moves once");
+        assert!(aligned(step.from, step.to) && !placed.contains(&step.to));
+        placed[queen] = step.to;
+    }
+    assert!(peaceful(&placed));
+    assert_eq!(*after, Board::new(board.size(), placed).unwrap());
+    Some(moves.len())
+}
+
+fn repaired(board: &Board, most_moves: usize) -> Repair {
+    let outcome = queens::repair(board, most_moves, Options::new());
+    outcome.unwrap().complete().unwrap()
+}
+
+fn scattered(size: usize, random: &mut Random) -> Board {
+    let mut placed = Vec::new();
+    while placed.len() < size {
+        placed.push(empty_square(size, &placed, None, random));
+    }
+    Board::new(size, placed).unwrap()
+}
+
+#[test]
+fn many_moves_agree_with_playing_them_out() {
+    let mut random = Random::seed_from_u64(3);
+    let mut seen = [0; 8];
+    for size in 1..=8 {
+        let goals = solutions(size);
+        for _ in 0..if size <= 6 { 300 } else { 60 } {
+            let board = scattered(size, &mut random);
+            let (fewest, rows) = (play_for_repair(&board, &goals), board.rows());
+            let repair = repaired(&board, usize::MAX);
+            assert_eq!(replay(&board, &repair), fewest, "{rows:?}");
+            let most = random.random_range(0..=size);
+            let within = replay(&board, &repaired(&board, most));
+            assert_eq!(within, fewest.filter(|&it| it <= most), "{rows:?}");
+            if fewest == Some(1) {
+                assert_eq!(repair, repaired(&board, 1), "{rows:?}");
+            }
+            seen[fewest.unwrap_or(7).min(7)] += 1;
+        }
+    }
+    assert!(seen.iter().all(|&times| times > 0), "{seen:?}");
+}
+
+#[test]
+fn moved_queens_on_a_wide_board_are_moved_back() {
+    let mut random = Random::seed_from_u64(4);
+    for moved in [1, 2, 3, 3, 3, 4] {
+        let mut placed = random_solution(30, &mut random);
+        for part in 0..moved {
+            let queen = 7 * part + random.random_range(0..7);
+            placed[queen] = empty_square(30, &placed, Some(placed[queen]), &mut random);
+        }
+        let board = Board::new(30, placed).unwrap();
+        let fewest = replay(&board, &repaired(&board, usize::MAX)).unwrap();
+        assert!((1..=moved).contains(&fewest));
+        assert_eq!(repaired(&board, fewest - 1), Repair::Unrepairable);
+    }
+}
+
+#[test]
+fn a_stopped_repair_gives_the_best_so_far() {
+    let board = scattered(40, &mut Random::seed_from_u64(5));
+    let outcome = queens::repair(&board, usize::MAX, Options::new().failure_limit(1000)).unwrap();
+    assert!(!outcome.is_complete());
+    assert!(replay(&board, outcome.so_far()).is_some());
 }

@@ -28,6 +28,7 @@ use ferz::{Options, Outcome, Solver};
 pub use self::board::{Board, BoardError, Square};
 pub use self::check::Check;
 pub use self::model::Queens;
+use self::repair::MAX_REARRANGED;
 pub use self::repair::{Move, Repair, repair};
 
 /// The widest board for complete search, which keeps a bit for each square. Finding one solution
@@ -41,6 +42,9 @@ pub enum Error {
     /// The board has no squares, or too many to search.
     #[error("a board to count, list or repair is from 1 to {MAX_SEARCHED} wide, not {0}")]
     Size(usize),
+    /// The board is too wide for a repair of several moves.
+    #[error("a board to repair with several moves is at most {MAX_REARRANGED} wide, not {0}")]
+    SizeForMoves(usize),
     /// Moving queens cannot make up for missing or surplus ones.
     #[error("repair needs exactly {size} queens on a board {size} wide, but this one has {queens}")]
     #[non_exhaustive]

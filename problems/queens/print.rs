@@ -3,6 +3,7 @@
 
 use std::iter;
 
+use ferz::Outcome;
 use serde_json::{Value, json};
 
 use super::super::picture::SVG;
@@ -112,28 +113,40 @@ pub(super) fn check(
 
 pub(super) fn repair(
     given: &Board,
-    repair: &Repair,
+    most: usize,
+    outcome: &Outcome<Repair>,
     format: Format,
     is_colored: bool,
     out: &mut Vec<u8>,
 ) {
+    let repair = outcome.so_far();
     let (moves, board) = match repair {
         Repair::Repaired { moves, board } => (moves.as_slice(), board),
         _ => (&[][..], given),
     };
-    let (status, meaning, verdict) = match repair {
-        Repair::Valid => ("valid", "this board is a solution", "YES\n"),
-        Repair::Repaired { .. } => ("repaired", "this is the board after the move", "NO\nYES\n"),
-        Repair::Unrepairable => (
-            "unrepairable",
-            "no one move makes this board a solution",
-            "NO\nNO\n",
-        ),
-        Repair::Unknown => ("unknown", "the search was stopped", ""),
+    let after = match moves.len() {
+        1 => "this is the board after the move".into(),
+        count => format!("this is the board after {count} moves"),
     };
+    let beyond = match most {
+        1 => "no one move makes this board a solution".into(),
+        _ if most >= given.size() => "no moves make this board a solution".into(),
+        _ => format!("no {most} moves or fewer make this board a solution"),
+    };
+    let (status, meaning, verdict): (_, String, _) = match repair {
+        Repair::Valid => ("valid", "this board is a solution".into(), "YES\n"),
+        Repair::Repaired { .. } => ("repaired", after, "NO\nYES\n"),
+        Repair::Unrepairable => ("unrepairable", beyond, "NO\nNO\n"),
+        Repair::Unknown => ("unknown", "the search was stopped".into(), ""),
+    };
+    let is_optimal = (most > 1 && !moves.is_empty()).then(|| outcome.is_complete());
     match format {
         Format::Text | Format::Own(SVG) => {
             let mut notes = vec![format!("{status}: {meaning}")];
+            notes.extend(is_optimal.map(|is_proved| match is_proved {
+                true => "proved optimal".into(),
+                false => "not proved optimal".into(),
+            }));
             for step in moves {
                 let (from, to) = (name(step.from), name(step.to));
                 notes.push(format!("move {from} to {to}"));
@@ -161,7 +174,10 @@ pub(super) fn repair(
                 .iter()
                 .map(|step| json!({"from": coordinates(step.from), "to": coordinates(step.to)}))
                 .collect();
-            let report = json!({"status": status, "moves": moves, "board": board.rows()});
+            let mut report = json!({"status": status, "moves": moves, "board": board.rows()});
+            if let Some(is_optimal) = is_optimal {
+                report["optimal"] = is_optimal.into();
+            }
             write_line(out, report);
         }
         Format::Own(_) => {

@@ -201,12 +201,14 @@ impl Instance for Posed {
 
     fn repair(
         &self,
+        moves: Option<usize>,
         options: Options,
         format: Format,
         out: &mut Vec<u8>,
     ) -> Result<Outcome<()>, Refusal> {
-        let outcome = super::repair(&self.board, options)?;
-        print::repair(&self.board, outcome.so_far(), format, self.is_colored, out);
+        let most = moves.unwrap_or(1);
+        let outcome = super::repair(&self.board, most, options)?;
+        print::repair(&self.board, most, &outcome, format, self.is_colored, out);
         Ok(outcome.map(drop))
     }
 }

@@ -205,11 +205,12 @@ impl Instance for Posed {
 
     fn repair(
         &self,
+        moves: Option<usize>,
         options: Options,
         format: Format,
         out: &mut Vec<u8>,
     ) -> Result<Outcome<()>, Refusal> {
-        clues::repair(self, options, format, out)
+        clues::repair(self, moves, options, format, out)
     }
 }
 

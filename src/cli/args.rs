@@ -62,14 +62,14 @@ enum Command {
         #[command(flatten)]
         job: Job,
     },
-    /// Turn a board into a solution with one move
+    /// Turn a board into a solution with the fewest moves
     #[command(after_help = "Example:\n  ferz repair queens board.txt --format jsonl")]
     Repair {
         #[command(flatten)]
         job: Job,
-        /// The most moves that a repair may take
-        #[arg(long, value_name = "K", default_value = "1", value_parser = ["1"])]
-        moves: String,
+        /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues]
+        #[arg(long, value_name = "K", value_parser = most_moves)]
+        moves: Option<usize>,
     },
     /// Compare heuristics, and rank them
     #[command(after_help = "Example:\n  ferz bench queens 8..40 --var-order input,dom --seeds 5")]
@@ -196,6 +196,8 @@ pub(super) struct Request {
     pub(super) question: Question,
     /// The most solutions to list, or `None` to find any one.
     pub(super) listing: Option<u64>,
+    /// The value of `--moves`.
+    pub(super) moves: Option<usize>,
     pub(super) options: Options,
     /// Whether the options leave the restarts to the instance.
     pub(super) leaves_restarts: bool,
@@ -208,6 +210,10 @@ pub(super) struct Request {
 impl Arguments {
     pub(super) fn into_action(self) -> Result<Action, Ending> {
         let mut tree_file = None;
+        let moves = match self.command {
+            Command::Repair { moves, .. } => moves,
+            _ => None,
+        };
         let (verb, job, listing, up_to_symmetry) = match self.command {
             Command::Solve {
                 job,
@@ -245,6 +251,7 @@ impl Arguments {
                 colors: job.colors,
             },
             listing,
+            moves,
             options: job.search.options().up_to_symmetry(up_to_symmetry),
             leaves_restarts: job.search.restarts.is_none()
                 && !job.search.free_search
@@ -254,6 +261,13 @@ impl Arguments {
             stats: job.stats,
             tree: tree.transpose()?,
         })))
+    }
+}
+
+fn most_moves(text: &str) -> Result<usize, &'static str> {
+    match text {
+        "any" => Ok(usize::MAX),
+        _ => (text.parse().map(NonZero::get)).map_err(|_| "expected a number from 1, or `any`"),
     }
 }
 

@@ -62,9 +62,9 @@ impl Task<'_> {
 
     fn repair(&self, tally: &mut Tally) -> Result<(), Ending> {
         let mut text = Vec::new();
-        let outcome = self
-            .instance
-            .repair(self.options(), self.format(), &mut text);
+        let outcome =
+            self.instance
+                .repair(self.request.moves, self.options(), self.format(), &mut text);
         let outcome = outcome.map_err(|error| self.refuse(error))?;
         self.print(&text);
         self.account(outcome.stop(), outcome.stats(), tally)

@@ -5,6 +5,7 @@ mod bench;
 mod boards;
 mod coloring;
 mod job_shop;
+mod moves;
 mod nonogram;
 mod pictures;
 mod refusals;
