@@ -157,6 +157,12 @@ pub(crate) trait Instance: Send {
         Vec::new()
     }
 
+    /// What tells this instance's constraints from those of another with the same domains and
+    /// assumptions. Stored counts are recognised by it, so its form must never change.
+    fn identity(&self) -> String {
+        String::new()
+    }
+
     /// What the model minimises or maximises, as its value is to be printed.
     fn objective(&self) -> Option<IntVar> {
         None

@@ -168,6 +168,13 @@ impl Budget {
         Self::new(limits)
     }
 
+    /// A fresh budget that also stops at `end`.
+    pub fn until(&self, end: Instant) -> Self {
+        let mut limits = self.limits.clone();
+        limits.deadline = Some(limits.deadline.map_or(end, |own| own.min(end)));
+        Self::new(limits)
+    }
+
     pub fn join(&mut self, other: &Self) {
         self.stats += other.stats;
         self.stop = self.stop.or(other.stop);

@@ -49,6 +49,7 @@ impl Problem for ColoringProblem {
                 Some(line),
                 Box::new(Posed {
                     coloring,
+                    graph,
                     footprint,
                 }) as _,
             ))
@@ -58,12 +59,17 @@ impl Problem for ColoringProblem {
 
 struct Posed {
     coloring: Coloring,
+    graph: graph::Graph,
     footprint: usize,
 }
 
 impl Instance for Posed {
     fn model(&self) -> &Model {
         &self.coloring.model
+    }
+
+    fn identity(&self) -> String {
+        json!(self.graph.neighbours).to_string()
     }
 
     fn objective(&self) -> Option<IntVar> {

@@ -45,19 +45,30 @@ impl Problem for Cryptarithm {
 }
 
 fn pose(text: &str) -> Posed {
-    let puzzle = Puzzle::new(&read::terms(text)?);
+    let terms = read::terms(text)?;
+    let puzzle = Puzzle::new(&terms);
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Ok(Box::new(Equation { text, puzzle }))
+    Ok(Box::new(Equation {
+        text,
+        terms,
+        puzzle,
+    }))
 }
 
 struct Equation {
     text: String,
+    terms: Vec<read::Term>,
     puzzle: Puzzle,
 }
 
 impl Instance for Equation {
     fn model(&self) -> &Model {
         &self.puzzle.model
+    }
+
+    fn identity(&self) -> String {
+        let terms = self.terms.iter().map(|term| (term.sign, &term.factors));
+        serde_json::json!(terms.collect::<Vec<_>>()).to_string()
     }
 
     fn footprint(&self) -> usize {

@@ -109,6 +109,10 @@ impl Instance for Posed {
         &self.nonogram().model
     }
 
+    fn identity(&self) -> String {
+        serde_json::json!([self.clues.rows, self.clues.columns]).to_string()
+    }
+
     fn assumptions(&self) -> Vec<Literal> {
         self.nonogram().follows.clone()
     }

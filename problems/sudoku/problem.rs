@@ -133,6 +133,10 @@ impl Instance for Posed {
         &self.rules.model
     }
 
+    fn identity(&self) -> String {
+        self.grid.box_height.to_string()
+    }
+
     fn assumptions(&self) -> Vec<Literal> {
         let clue = |&at: &usize| self.rules.cells[at].eq(i64::from(self.grid.cells[at]));
         self.given.iter().map(clue).collect()

@@ -8,6 +8,7 @@ use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::bench::Bench;
+use super::count::Storage;
 use super::ending::Ending;
 use super::tree::Tree;
 use super::{minizinc, output};
@@ -55,6 +56,14 @@ enum Command {
         /// Count one solution for each class of symmetric ones
         #[arg(long, conflicts_with = "no_symmetry")]
         up_to_symmetry: bool,
+        #[command(flatten)]
+        storage: Storage,
+    },
+    /// Add up a count that was run in shards
+    #[command(after_help = "Example:\n  ferz merge part-*.json")]
+    Merge {
+        /// What each `count --shard` printed; with `-` or none, standard input
+        files: Vec<PathBuf>,
     },
     /// Say whether a board is a solution and, if not, why
     #[command(after_help = "Example:\n  ferz check queens board.txt")]
@@ -177,6 +186,7 @@ pub(super) enum Action {
     Answer(Box<Request>),
     Bench(Box<Bench>),
     ListProblems,
+    Merge(Vec<PathBuf>),
     Install(Option<PathBuf>),
 }
 
@@ -205,6 +215,8 @@ pub(super) struct Request {
     pub(super) time_limit: Option<Duration>,
     pub(super) stats: bool,
     pub(super) tree: Option<Tree>,
+    pub(super) storage: Storage,
+    pub(super) up_to_symmetry: bool,
 }
 
 impl Arguments {
@@ -214,6 +226,7 @@ impl Arguments {
             Command::Repair { moves, .. } => moves,
             _ => None,
         };
+        let mut stored = Storage::default();
         let (verb, job, listing, up_to_symmetry) = match self.command {
             Command::Solve {
                 job,
@@ -229,7 +242,12 @@ impl Arguments {
             Command::Count {
                 job,
                 up_to_symmetry,
-            } => (Verb::Count, job, None, up_to_symmetry),
+                storage,
+            } => {
+                stored = storage;
+                (Verb::Count, job, None, up_to_symmetry)
+            }
+            Command::Merge { files } => return Ok(Action::Merge(files)),
             Command::Check { job } => (Verb::Check, job, None, false),
             Command::Repair { job, .. } => (Verb::Repair, job, None, false),
             Command::Bench(bench) => return Ok(Action::Bench(bench)),
@@ -260,6 +278,8 @@ impl Arguments {
             time_limit: job.search.time_limit,
             stats: job.stats,
             tree: tree.transpose()?,
+            storage: stored,
+            up_to_symmetry,
         })))
     }
 }

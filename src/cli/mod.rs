@@ -6,6 +6,7 @@
 mod args;
 mod backlog;
 mod bench;
+mod count;
 mod ending;
 pub mod fzn;
 mod input;
@@ -41,6 +42,7 @@ pub fn main() -> ExitCode {
         Ok(arguments) => arguments.into_action().and_then(|action| match action {
             Action::Answer(request) => answer(*request, started, &mut tally),
             Action::Bench(bench) => bench::run(&bench, started),
+            Action::Merge(files) => count::merge::run(&files),
             Action::ListProblems => list_problems().map_err(Ending::unwritten),
             Action::Install(folder) => minizinc::install::run(folder),
         }),
@@ -64,7 +66,7 @@ fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), E
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
-    let source = input::source(&request, &watch)?;
+    let source = request.storage.admit(input::source(&request, &watch)?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &watch, tally);
     if wants_stats {

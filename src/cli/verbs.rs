@@ -1,4 +1,4 @@
-//! The verbs, for one instance of any problem. `solve` has [a module of its own](super::solve).
+//! The verbs, for one instance of any problem. [`solve`] and [`count`] have modules of their own.
 
 use std::fmt::Display;
 
@@ -6,8 +6,8 @@ use super::args::Request;
 use super::ending::{Cause, Ending, Tally};
 use super::output::Spool;
 use super::watch::Watch;
-use super::{input, solve};
-use crate::problems::problem::{Format, Instance, NOT_COUNTED, Verb, write_line};
+use super::{count, input, solve};
+use crate::problems::problem::{Format, Instance, Verb};
 use crate::{Options, Solution, Solver, Stats, Stop};
 
 /// One instance to answer, and where the answer goes.
@@ -26,27 +26,10 @@ impl Task<'_> {
     pub(super) fn answer(&self, tally: &mut Tally) -> Result<(), Ending> {
         match self.request.question.verb {
             Verb::Solve => solve::answer(self, tally),
-            Verb::Count => self.count(tally),
+            Verb::Count => count::answer(self, tally),
             Verb::Check => self.check(tally),
             Verb::Repair => self.repair(tally),
         }
-    }
-
-    /// A bare number is also JSON, so every format prints the same.
-    fn count(&self, tally: &mut Tally) -> Result<(), Ending> {
-        if self.instance.objective().is_some() {
-            return Err(self.refuse(format_args!("cannot count: {NOT_COUNTED}")));
-        }
-        let outcome = self.solver().count().map_err(|error| self.refuse(error))?;
-        let count = outcome.so_far();
-        if outcome.is_complete() {
-            self.confirm_exhausted(None)?;
-            self.spool.write(|out| write_line(out, count));
-        } else {
-            let note = format!("partial count: {count} solution(s) so far");
-            self.spool.note(self.locate(note));
-        }
-        self.account(outcome.stop(), outcome.stats(), tally)
     }
 
     fn check(&self, tally: &mut Tally) -> Result<(), Ending> {

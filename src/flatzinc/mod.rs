@@ -81,6 +81,15 @@ pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
     })
 }
 
+/// The text without its comments and layout: each token, followed by a space.
+pub(crate) fn tokens(source: &str) -> String {
+    let (mut cursor, mut tokens) = (lexer::Cursor::new(source), String::new());
+    while cursor.token != lexer::Token::End {
+        tokens.extend([cursor.advance(), " "]);
+    }
+    tokens
+}
+
 fn translate(source: &str) -> Result<Program, Fault> {
     if u32::try_from(source.len()).is_err() {
         return Err(Fault::new(0, "the file is larger than 4 GiB"));

@@ -251,6 +251,11 @@ impl Model {
         (owner == index && value <= last).then_some((first, last))
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn gaps(&self) -> &[(usize, i64, i64)] {
+        &self.gaps
+    }
+
     pub(crate) fn has_gaps(&self, index: usize) -> bool {
         self.gaps.binary_search_by_key(&index, |gap| gap.0).is_ok()
     }

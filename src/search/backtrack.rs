@@ -184,6 +184,17 @@ impl Search {
         is_open
     }
 
+    /// Like [`Self::enter`], with one propagation for all the literals.
+    pub fn enter_at_once(&mut self, literals: [&[Literal]; 2], budget: &mut Budget) -> bool {
+        let is_open = self.enter(&[], budget)
+            && (literals.into_iter().flatten())
+                .try_for_each(|&literal| self.engine.context.enforce(literal))
+                .and_then(|()| self.engine.propagate(budget))
+                .is_ok();
+        self.state = if is_open { State::Open } else { State::Done };
+        is_open
+    }
+
     /// The decision that the search would make here.
     pub fn decision(&mut self) -> Option<Literal> {
         self.brancher.decide(&mut self.engine)

@@ -9,4 +9,4 @@ pub(crate) mod trace;
 
 pub(crate) use backtrack::{Search, Strategy};
 pub use restarts::Restarts;
-pub(crate) use split::{Cut, Splitter};
+pub(crate) use split::{Cut, Splitter, log_size};

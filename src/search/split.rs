@@ -52,7 +52,7 @@ impl Cut {
 }
 
 /// A base-2 logarithm with four bits of fraction, in integers, so that every processor agrees.
-fn log_size(size: u64) -> u64 {
+pub(crate) fn log_size(size: u64) -> u64 {
     let whole = size.ilog2();
     u64::from(whole) * Cut::BIT + (size << (63 - whole) >> 59 & 15)
 }

@@ -1,7 +1,7 @@
 //! The questions one can ask of a model, and the choice of a kernel for each.
 
 mod clues;
-mod count;
+pub(crate) mod count;
 mod first;
 mod listing;
 mod options;
@@ -84,7 +84,9 @@ impl<'a> Solver<'a> {
 
     /// The number of solutions. An objective is ignored.
     pub fn count(&self) -> Result<Outcome<u128>, Error> {
-        count::count(Run::new(self, Question::Count)?)
+        let count = count::Count::new(self)?;
+        let work = count.whole();
+        count.finish(work, None)?.total(true)
     }
 
     /// Lists every solution and checks that each declared symmetry maps it to a solution.

@@ -16,10 +16,11 @@ use crate::engine::{Literal, Op};
 const MAX_BRANCHES: usize = 128;
 const MAX_REMOVALS: usize = 4096;
 
-/// The solutions that hold `anchor` and no pair of an earlier branch's orbit.
-#[derive(Clone, Debug)]
-pub(super) struct Branch {
-    pub anchor: Pair,
+/// The solutions that hold `anchor` and no pair of an earlier branch's orbit. The default is the
+/// whole tree.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Branch {
+    pub anchor: Option<Pair>,
     pub orbit: Vec<Pair>,
     pub literals: Vec<Literal>,
 }
@@ -60,7 +61,7 @@ pub(super) fn branches(run: &Run<'_>, group: &Group) -> Option<Vec<Branch>> {
                 .map(|&(index, value)| Literal::new(run.model.var(index), Op::Ne, value)),
         );
         Branch {
-            anchor: (index, value),
+            anchor: Some((index, value)),
             orbit: orbit.clone(),
             literals,
         }

@@ -3,12 +3,14 @@
 mod answers;
 mod bench;
 mod boards;
+mod checkpoints;
 mod coloring;
 mod job_shop;
 mod moves;
 mod nonogram;
 mod pictures;
 mod refusals;
+mod shards;
 mod small_puzzles;
 mod streaming;
 mod sudoku;

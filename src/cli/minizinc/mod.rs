@@ -46,6 +46,7 @@ pub(super) fn open(
     watch: &Watch,
 ) -> Result<Source, Ending> {
     let name = model.display().to_string();
+    let counts = question.verb == Verb::Count;
     if has_extension(model, "fzn") {
         if let Some(extra) = data.first() {
             return Err(Ending::Failed(format!(
@@ -59,7 +60,7 @@ pub(super) fn open(
             let text = File::open(path).and_then(decode).map_err(unread)?;
             let program = flatzinc::read(&text);
             let program = program.map_err(|error| InputError::at(error.line, error.message))?;
-            Ok(Posed::new(&name, program, None))
+            Ok(Posed::new(&name, program, counts.then_some(text), None))
         }));
     }
     let as_json = question.verb == Verb::Solve && question.format != Format::Text;
@@ -69,7 +70,7 @@ pub(super) fn open(
             let (line, message) = (error.line, error.message);
             InputError::new(format!("{message} (line {line} of the flattened model)"))
         })?;
-        Ok(Posed::new(&name, program, driver))
+        Ok(Posed::new(&name, program, counts.then_some(text), driver))
     }))
 }
 
@@ -77,7 +78,7 @@ fn source(read: impl FnOnce() -> Result<Posed, InputError> + Send + 'static) -> 
     Box::new(move || Box::new(iter::once(read().map(|posed| (None, Box::new(posed) as _)))))
 }
 
-fn decode(file: impl Read) -> io::Result<String> {
+pub(super) fn decode(file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     DecodeReaderBytesBuilder::new()
         .build(file)
@@ -88,17 +89,23 @@ fn decode(file: impl Read) -> io::Result<String> {
 
 struct Posed {
     program: Program,
+    /// The FlatZinc, kept to identify a count.
+    text: Option<String>,
     /// `None` for FlatZinc, whose assignments are printed as they are.
     driver: Option<RefCell<Driver>>,
 }
 
 impl Posed {
-    fn new(name: &str, program: Program, driver: Option<Driver>) -> Self {
+    fn new(name: &str, program: Program, text: Option<String>, driver: Option<Driver>) -> Self {
         for warning in program.warnings() {
             tell(format_args!("warning: {name}: {warning}"));
         }
         let driver = driver.map(RefCell::new);
-        Self { program, driver }
+        Self {
+            program,
+            text,
+            driver,
+        }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
@@ -126,6 +133,10 @@ impl Posed {
 impl Instance for Posed {
     fn model(&self) -> &Model {
         self.program.model()
+    }
+
+    fn identity(&self) -> String {
+        flatzinc::tokens(self.text.as_deref().unwrap_or_default())
     }
 
     fn objective(&self) -> Option<IntVar> {

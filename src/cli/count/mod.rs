@@ -1,0 +1,210 @@
+//! The verb `count`, with its [`progress`] bar, its [`checkpoint`] and its shards.
+
+mod checkpoint;
+pub(super) mod merge;
+mod progress;
+mod record;
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::PathBuf;
+
+use self::checkpoint::Checkpoint;
+use self::progress::Progress;
+use self::record::{MAX_SHARDS, Record, SHARD, Shard};
+use super::args::Subject;
+use super::ending::{Ending, Tally};
+use super::input::Source;
+use super::verbs::Task;
+use crate::Outcome;
+use crate::problems::input::InputError;
+use crate::problems::problem::{NOT_COUNTED, write_line};
+use crate::solver::count::{self, Count, Observer, Part, Work};
+
+/// The options that store a count.
+#[derive(clap::Args, Default)]
+pub(super) struct Storage {
+    /// Count the Ith of N shares, and print it for `ferz merge`
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, help_heading = "Long counts")]
+    shard: Option<(usize, usize)>,
+    /// Save to FILE about once a second, and resume from it if it exists
+    #[arg(long, value_name = "FILE", help_heading = "Long counts")]
+    checkpoint: Option<PathBuf>,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, of)| index.parse().ok().zip(of.parse().ok()));
+    numbers
+        .filter(|&(index, of)| (1..=of).contains(&index) && of <= MAX_SHARDS)
+        .ok_or_else(|| {
+            format!("expected I/N, such as 3/64, with I from 1 to N and N at most {MAX_SHARDS}")
+        })
+}
+
+impl Storage {
+    fn is_used(&self) -> bool {
+        self.shard.is_some() || self.checkpoint.is_some()
+    }
+
+    /// Refuses a second instance, before the first is counted, if the count is stored.
+    pub(super) fn admit(&self, source: Source) -> Source {
+        if !self.is_used() {
+            return source;
+        }
+        Box::new(|| {
+            let mut instances = source();
+            let only = instances.next().map(|first| {
+                let first = first?;
+                match instances.next().transpose()? {
+                    None => Ok(first),
+                    Some((line, _)) => Err(InputError {
+                        line,
+                        message:
+                            "--shard and --checkpoint take one instance, but a second starts here"
+                                .into(),
+                    }),
+                }
+            });
+            Box::new(only.into_iter())
+        })
+    }
+}
+
+/// A bare number is also JSON, so every format prints the same.
+pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
+    if task.instance.objective().is_some() {
+        return Err(task.refuse(format_args!("cannot count: {NOT_COUNTED}")));
+    }
+    let count = Count::new(&task.solver()).map_err(|error| task.refuse(error))?;
+    let (outcome, shard) = match task.request.storage.is_used() {
+        true => stored(task, count)?,
+        false => (plain(task, count)?, None),
+    };
+    let outcome = outcome
+        .total(shard.is_none())
+        .map_err(|error| task.refuse(error))?;
+    let count = outcome.so_far();
+    if outcome.is_complete() {
+        task.confirm_exhausted(None)?;
+        task.spool.write(|out| match &shard {
+            Some(shard) => out.extend(shard.write().bytes()),
+            None => write_line(out, count),
+        });
+    } else {
+        let note = format!("partial count: {count} solution(s) so far");
+        task.spool.note(task.locate(note));
+    }
+    task.account(outcome.stop(), outcome.stats(), tally)
+}
+
+/// Observing cuts parts by the clock, so the effort would not repeat from run to run.
+fn shows_progress(task: &Task<'_>) -> bool {
+    progress::has_terminal() && !task.request.stats
+}
+
+fn plain(task: &Task<'_>, count: Count<'_>) -> Result<Outcome<Work>, Ending> {
+    let mut progress = Progress::new(0);
+    let observer: Observer<'_> = &mut |parts, _| {
+        progress.update(parts);
+        Continue(())
+    };
+    let work = count.whole();
+    let outcome = count.finish(work, shows_progress(task).then_some(observer));
+    outcome.map_err(|error| task.refuse(error))
+}
+
+/// Counts with a checkpoint, a shard or both. With a shard, it also gives the record to print.
+fn stored(
+    task: &Task<'_>,
+    mut count: Count<'_>,
+) -> Result<(Outcome<Work>, Option<Record>), Ending> {
+    count.always_cuts = true;
+    let path = task.request.storage.checkpoint.as_deref();
+    let (mut file, saved) = path.map(Checkpoint::open).transpose()?.unzip();
+    let (mut record, work) = match file.as_ref().zip(saved.flatten()) {
+        Some((file, record)) => {
+            let work = resume(task, &record).map_err(|why| file.refuse(why))?;
+            (record, work)
+        }
+        None => plan(task, &mut count),
+    };
+    // A plan that was cut short is not worth keeping.
+    file.take_if(|_| count.is_stopped());
+    // The last save is worth more than a prompt exit.
+    task.spool.hold(file.is_some());
+
+    let is_observed = file.is_some() || shows_progress(task);
+    if let Some(file) = &mut file {
+        file.save(&record)?;
+    }
+    let mut progress = Progress::new(record.progress);
+    let mut save = |parts: &[Part], tally: &count::Tally, is_last: bool| {
+        record.progress = progress.update(parts);
+        record.update(parts, tally);
+        let file = file.as_mut().filter(|file| is_last || file.is_due());
+        file.map_or(Ok(()), |file| file.save(&record))
+    };
+    let mut failure = None;
+    let observer: Observer<'_> = &mut |parts, tally| {
+        failure = failure.take().or_else(|| save(parts, tally, false).err());
+        if failure.is_some() {
+            Break(())
+        } else {
+            Continue(())
+        }
+    };
+    let outcome = count.finish(work, is_observed.then_some(observer));
+    failure.map_or(Ok(()), Err)?;
+    let outcome = outcome.map_err(|error| task.refuse(error))?;
+    let Work { parts, tally, .. } = outcome.so_far();
+    save(parts, tally, true)?;
+    record.format = SHARD.into();
+    Ok((outcome, record.shard.is_some().then_some(record)))
+}
+
+fn fingerprint(task: &Task<'_>) -> String {
+    let problem = match task.request.subject {
+        Subject::Builtin(problem) => problem.name(),
+        Subject::Model(_) => "flatzinc",
+    };
+    record::fingerprint(problem, task.instance, task.request.up_to_symmetry)
+}
+
+fn resume(task: &Task<'_>, record: &Record) -> Result<Work, String> {
+    if record.fingerprint != fingerprint(task) {
+        return Err(
+            "it belongs to another count: the problem, the instance or --up-to-symmetry differs"
+                .into(),
+        );
+    }
+    match record.shard.as_ref().map(|shard| (shard.index, shard.of)) {
+        own if own == task.request.storage.shard => record.work(task.instance.model()),
+        Some((index, of)) => Err(format!(
+            "it belongs to another count, with --shard {index}/{of}"
+        )),
+        None => Err("it belongs to another count, without --shard".into()),
+    }
+}
+
+/// The whole count, or the shard's share of it.
+fn plan(task: &Task<'_>, count: &mut Count<'_>) -> (Record, Work) {
+    let mut work = count.whole();
+    let mut record = Record::new(fingerprint(task), &work);
+    if let Some((index, of)) = task.request.storage.shard {
+        let mut hands = count.deal(&work, of);
+        let raw = |hand: &Vec<Part>| hand.iter().map(Into::into).collect();
+        let mut shares: Vec<Vec<_>> = hands.iter().map(raw).collect();
+        work.parts = hands.swap_remove(index - 1);
+        let plan = record::plan(&record.branches, &shares);
+        let parts = shares.swap_remove(index - 1);
+        record.shard = Some(Shard {
+            index,
+            of,
+            plan,
+            parts,
+        });
+    }
+    record.update(&work.parts, &work.tally);
+    (record, work)
+}

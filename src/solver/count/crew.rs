@@ -1,0 +1,244 @@
+//! The threads of a count, and the ledger that they share.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{mem, panic, thread};
+
+use super::pace::Pace;
+use super::parts::Cutter;
+use super::tally::Counter;
+use super::{Count, Observer, Part, Tally, Work};
+use crate::budget::{Budget, Cancel};
+use crate::error::Error;
+use crate::packed::Packed;
+use crate::search::Search;
+use crate::solver::plan::Run;
+
+const OBSERVE_EVERY: Duration = Duration::from_millis(100);
+/// How often an idle thread looks whether another has cut its part.
+const IDLE: Duration = Duration::from_millis(1);
+
+/// Every part is waiting, held or tallied, and moves on under one lock.
+struct Ledger {
+    /// The last is taken first, so halves are finished before more is cut, and the list stays short.
+    waiting: Vec<Part>,
+    /// By thread.
+    held: Vec<Option<Part>>,
+    tally: Tally,
+    glimpsed: Tally,
+}
+
+impl Ledger {
+    fn unfinished(&self) -> Vec<Part> {
+        let held = self.held.iter().flatten();
+        self.waiting.iter().chain(held).cloned().collect()
+    }
+}
+
+struct Crew<'a, 'o> {
+    cutter: Cutter<'a>,
+    ledger: Mutex<Ledger>,
+    /// With the time at which it last looked.
+    observer: Option<Mutex<(Observer<'o>, Instant)>>,
+    abort: Cancel,
+}
+
+/// Stops the other threads if this one panics, since they may be waiting for its part.
+struct Alarm<'a>(&'a Cancel);
+
+impl Drop for Alarm<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.cancel();
+        }
+    }
+}
+
+pub(super) fn run(
+    count: &mut Count<'_>,
+    work: &mut Work,
+    observer: Option<Observer<'_>>,
+) -> Result<(), Error> {
+    let Run {
+        model,
+        options,
+        strategy,
+        search,
+        table,
+        budget,
+        ..
+    } = &mut count.run;
+    let (model, strategy) = (&**model, &*strategy);
+    let threads = options.thread_count().min(work.parts.len()).max(1);
+    let classes = count.group.as_ref().filter(|_| options.up_to_symmetry);
+    let crew = Crew {
+        cutter: Cutter {
+            model,
+            branches: &work.branches,
+            always_cuts: count.always_cuts,
+        },
+        ledger: Mutex::new(Ledger {
+            waiting: mem::take(&mut work.parts),
+            held: vec![None; threads],
+            tally: mem::take(&mut work.tally),
+            glimpsed: Tally::default(),
+        }),
+        observer: observer.map(|observer| Mutex::new((observer, Instant::now()))),
+        abort: Cancel::new(),
+    };
+    let serve = |seat: usize, search: &mut Search, budget: &mut Budget| {
+        let _alarm = Alarm(&crew.abort);
+        let packed = table.clone().map(Packed::new);
+        crew.serve(
+            seat,
+            Counter {
+                search,
+                packed,
+                classes,
+            },
+            budget,
+        )
+        .inspect_err(|_| crew.abort.cancel())
+    };
+    thread::scope(|scope| {
+        // A thread that the system refuses only leaves more parts for the others.
+        let others: Vec<_> = (1..threads)
+            .filter_map(|seat| {
+                let (serve, mut budget) = (&serve, budget.fork(&crew.abort));
+                let job = move || {
+                    let search = Search::new(model, strategy, &mut budget);
+                    budget.stats.nodes = 0;
+                    let result =
+                        search.and_then(|mut search| serve(seat, &mut search, &mut budget));
+                    (result, budget)
+                };
+                thread::Builder::new().spawn_scoped(scope, job).ok()
+            })
+            .collect();
+        let mut own = budget.fork(&crew.abort);
+        own.stats.failures = mem::take(&mut budget.stats.failures);
+        let first = (serve(0, search, &mut own), own);
+        let rest = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|it| panic::resume_unwind(it)));
+        std::iter::once(first)
+            .chain(rest)
+            .try_for_each(|(result, spent)| {
+                budget.join(&spent);
+                result
+            })
+    })?;
+    let ledger = crew
+        .ledger
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
+    work.parts = ledger.unfinished();
+    (work.tally, work.glimpsed) = (ledger.tally, ledger.glimpsed);
+    Ok(())
+}
+
+impl Crew<'_, '_> {
+    fn serve(
+        &self,
+        seat: usize,
+        mut counter: Counter<'_>,
+        budget: &mut Budget,
+    ) -> Result<(), Error> {
+        let mut pace = self.observer.is_some().then(Pace::new);
+        while let Some(part) = self.take(seat, budget) {
+            let found = match pace.as_mut().filter(|_| part.decision.is_some()) {
+                Some(pace) => self.attempt(&part, pace, &mut counter, budget)?,
+                None if self.cutter.enter(&part, counter.search, budget) => {
+                    Some(counter.count(&self.cutter.branches[part.branch], budget)?)
+                }
+                None => Some(Tally::default()),
+            };
+            let halves = match found {
+                Some(_) => Vec::new(),
+                None => self.cutter.halves(&part, counter.search, budget),
+            };
+            if let Some(pace) = pace
+                .as_mut()
+                .filter(|_| found.is_none() && halves.is_empty())
+            {
+                pace.finished(part.cost, true);
+            }
+            let (found, mut ledger) = (found.unwrap_or_default(), self.lock());
+            if !budget.spend(0, 0) {
+                return ledger.glimpsed.absorb(&found);
+            }
+            ledger.tally.absorb(&found)?;
+            ledger.waiting.extend(halves);
+            ledger.held[seat] = None;
+            drop(ledger);
+            self.report();
+        }
+        Ok(())
+    }
+
+    /// Counts a part, unless it seems or proves to be too long.
+    fn attempt(
+        &self,
+        part: &Part,
+        pace: &mut Pace,
+        counter: &mut Counter<'_>,
+        budget: &mut Budget,
+    ) -> Result<Option<Tally>, Error> {
+        if pace.halves(part.cost) {
+            return Ok(None);
+        }
+        let before = Instant::now();
+        if !self.cutter.enter(part, counter.search, budget) {
+            return Ok(Some(Tally::default()));
+        }
+        let start = Instant::now();
+        let aim = pace.aim(start - before);
+        let mut slice = budget.until(start + pace.patience(aim));
+        let found = counter.count(&self.cutter.branches[part.branch], &mut slice)?;
+        budget.stats += slice.stats;
+        if slice.stop().is_none() {
+            pace.finished(part.cost, start.elapsed() < aim);
+        } else if budget.spend(0, 0) {
+            pace.overran(part.cost, start.elapsed());
+            return Ok(None);
+        }
+        Ok(Some(found))
+    }
+
+    fn take(&self, seat: usize, budget: &mut Budget) -> Option<Part> {
+        loop {
+            let mut ledger = self.lock();
+            if let Some(part) = ledger.waiting.pop() {
+                ledger.held[seat] = Some(part.clone());
+                return Some(part);
+            }
+            let may_come = self.observer.is_some() && ledger.held.iter().any(Option::is_some);
+            drop(ledger);
+            if !may_come || !budget.spend(0, 0) {
+                return None;
+            }
+            thread::sleep(IDLE);
+        }
+    }
+
+    /// Shows the ledger to the observer, if that is due and no other thread is at it.
+    fn report(&self) {
+        let Some(mut guard) = self.observer.as_ref().and_then(|it| it.try_lock().ok()) else {
+            return;
+        };
+        let (observer, last) = &mut *guard;
+        if last.elapsed() >= OBSERVE_EVERY {
+            let ledger = self.lock();
+            let (parts, tally) = (ledger.unfinished(), ledger.tally.clone());
+            drop(ledger);
+            if observer(&parts, &tally).is_break() {
+                self.abort.cancel();
+            }
+            *last = Instant::now();
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
