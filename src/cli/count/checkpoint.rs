@@ -3,20 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::Receiver;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::record::{CHECKPOINT, Record, damaged};
 use crate::cli::ending::Ending;
 
-const SAVE_EVERY: Duration = Duration::from_secs(1);
-
 pub(super) struct Checkpoint {
     path: PathBuf,
     /// What the file held when this run last read or wrote it.
     contents: Option<Vec<u8>>,
-    saved: Instant,
 }
 
 impl Checkpoint {
@@ -25,7 +22,6 @@ impl Checkpoint {
         let mut checkpoint = Self {
             path: path.into(),
             contents: None,
-            saved: Instant::now(),
         };
         let record = checkpoint.read().map_err(|why| checkpoint.refuse(why))?;
         Ok((checkpoint, record))
@@ -51,8 +47,9 @@ impl Checkpoint {
         Ending::Failed(format!("{path}: {why}; the file is left as it is"))
     }
 
-    pub fn is_due(&self) -> bool {
-        self.saved.elapsed() >= SAVE_EVERY
+    /// Saves each record that comes. It has a thread of its own, since a busy disk can take seconds.
+    pub fn follow(&mut self, records: Receiver<Record>) -> Result<(), Ending> {
+        records.iter().try_for_each(|record| self.save(&record))
     }
 
     pub fn save(&mut self, record: &Record) -> Result<(), Ending> {
@@ -68,7 +65,6 @@ impl Checkpoint {
             })?;
             self.contents = Some(bytes);
         }
-        self.saved = Instant::now();
         Ok(())
     }
 

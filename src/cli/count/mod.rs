@@ -6,7 +6,11 @@ mod progress;
 mod record;
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::mpsc::{self, TrySendError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use self::checkpoint::Checkpoint;
 use self::progress::Progress;
@@ -19,6 +23,8 @@ use crate::Outcome;
 use crate::problems::input::InputError;
 use crate::problems::problem::{NOT_COUNTED, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
+
+const SAVE_EVERY: Duration = Duration::from_secs(1);
 
 /// The options that store a count.
 #[derive(clap::Args, Default)]
@@ -134,31 +140,40 @@ fn stored(
     // The last save is worth more than a prompt exit.
     task.spool.hold(file.is_some());
 
-    let is_observed = file.is_some() || shows_progress(task);
-    if let Some(file) = &mut file {
-        file.save(&record)?;
-    }
     let mut progress = Progress::new(record.progress);
-    let mut save = |parts: &[Part], tally: &count::Tally, is_last: bool| {
+    let mut update = |record: &mut Record, parts: &[Part], tally: &count::Tally| {
         record.progress = progress.update(parts);
         record.update(parts, tally);
-        let file = file.as_mut().filter(|file| is_last || file.is_due());
-        file.map_or(Ok(()), |file| file.save(&record))
     };
-    let mut failure = None;
-    let observer: Observer<'_> = &mut |parts, tally| {
-        failure = failure.take().or_else(|| save(parts, tally, false).err());
-        if failure.is_some() {
-            Break(())
-        } else {
+    file.iter_mut().try_for_each(|file| file.save(&record))?;
+    let outcome = thread::scope(|scope| {
+        let (sender, records) = mpsc::sync_channel(0);
+        let saver = file
+            .as_mut()
+            .map(|file| thread::Builder::new().spawn_scoped(scope, || file.follow(records)));
+        let saver = saver.transpose().map_err(Ending::unstarted)?;
+        let (saves, mut sent) = (saver.is_some(), Instant::now());
+        let observer: Observer<'_> = &mut |parts, tally| {
+            update(&mut record, parts, tally);
+            if saves && sent.elapsed() >= SAVE_EVERY {
+                match sender.try_send(record.clone()) {
+                    Ok(()) => sent = Instant::now(),
+                    Err(TrySendError::Full(_)) => {}
+                    Err(TrySendError::Disconnected(_)) => return Break(()),
+                }
+            }
             Continue(())
-        }
-    };
-    let outcome = count.finish(work, is_observed.then_some(observer));
-    failure.map_or(Ok(()), Err)?;
-    let outcome = outcome.map_err(|error| task.refuse(error))?;
+        };
+        let outcome = count.finish(work, (saves || shows_progress(task)).then_some(observer));
+        drop(sender);
+        saver.map_or(Ok(()), |it| {
+            it.join().unwrap_or_else(|panic| resume_unwind(panic))
+        })?;
+        outcome.map_err(|error| task.refuse(error))
+    })?;
     let Work { parts, tally, .. } = outcome.so_far();
-    save(parts, tally, true)?;
+    update(&mut record, parts, tally);
+    file.iter_mut().try_for_each(|file| file.save(&record))?;
     record.format = SHARD.into();
     Ok((outcome, record.shard.is_some().then_some(record)))
 }

@@ -14,10 +14,7 @@ impl Count<'_> {
     /// search they depend only on the model, the options' heuristics and `shards`.
     pub fn deal(&mut self, work: &Work, shards: usize) -> Vec<Vec<Part>> {
         let mut work = work.clone();
-        self.split(
-            &mut work,
-            shards * std::env::var("KP").map_or(PARTS_PER_SHARD, |v| v.parse().unwrap()),
-        );
+        self.split(&mut work, shards * PARTS_PER_SHARD);
         work.parts.sort_by_key(|part| Reverse(part.cost));
         let most = work.parts.first().map_or(0, |part| part.cost);
         let mut hands = vec![Vec::new(); shards];

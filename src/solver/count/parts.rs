@@ -115,7 +115,7 @@ impl Cutter<'_> {
             .map(log_size)
             .sum::<u64>()
             .saturating_sub(next);
-        part.cost = next + others * *KNOB / 32;
+        part.cost = next + others * 7 / 16;
         Some(part)
     }
 
@@ -146,5 +146,3 @@ fn apportion(share: f64, parts: &mut [Part]) {
         part.share = share * weight(part) / sum;
     }
 }
-static KNOB: std::sync::LazyLock<u64> =
-    std::sync::LazyLock::new(|| std::env::var("KA").map_or(14, |v| v.parse().unwrap()));
