@@ -54,7 +54,7 @@ pub use model::{Branching, Constraint, Heuristic, Model, Solution, ValueOrder, V
 pub use search::Restarts;
 pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
 
-/// The entry points of the two binaries. They are not part of the library's interface.
+// The entry points of the two binaries. They are not part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -72,6 +72,7 @@ pub(super) struct Slot {
 ///
 /// Its methods expect variables of the model being solved, and may panic on others.
 #[derive(Debug)]
+#[cfg_attr(test, derive(Clone))]
 pub struct Domains {
     pub(super) slots: Vec<Slot>,
     pub(super) holes: Vec<Holes>,
