@@ -101,13 +101,18 @@ impl<O: Operation> Constraint for Arithmetic<O> {
             .iter()
             .find(|pair| repeats(pair.0, pair.1))
         {
+            // Narrowing alone creeps on `x / (x + 1)`, and would never give a slow one its turn.
+            let priority = match O::DIVIDES && repeats(x, y) {
+                true => Priority::Fast,
+                false => Priority::Slow,
+            };
             setup
                 .add(
                     Shaving {
                         operation: *self,
                         repeated: *var,
                     },
-                    Priority::Slow,
+                    priority,
                 )
                 .on(Event::Bounds, self.0);
         }

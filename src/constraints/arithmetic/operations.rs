@@ -10,6 +10,9 @@ pub(super) trait Operation: Copy + Send + Sync + 'static {
     /// Whether a zero operand decides the result, whatever the other is.
     const ABSORBS_ZERO: bool = false;
 
+    /// Whether the result is linear in the operands while their quotient stays the same.
+    const DIVIDES: bool = false;
+
     /// The result, if there is one and it fits.
     fn apply(x: i64, y: i64) -> Option<i64>;
 
@@ -88,6 +91,8 @@ impl Operation for Times {
 pub(super) struct Div;
 
 impl Operation for Div {
+    const DIVIDES: bool = true;
+
     fn apply(x: i64, y: i64) -> Option<i64> {
         x.checked_div(y)
     }
@@ -119,6 +124,8 @@ impl Operation for Div {
 pub(super) struct Modulo;
 
 impl Operation for Modulo {
+    const DIVIDES: bool = true;
+
     fn apply(x: i64, y: i64) -> Option<i64> {
         x.checked_rem(y)
     }

@@ -26,7 +26,23 @@ impl<O: Operation> Shaving<O> {
             let [a, b] = [slice.min, slice.max].map(|value| var.apply(end.unapply(value)));
             Span::new(a.min(b), a.max(b))
         });
-        narrow::<O>(spans).is_none()
+        let results = self.far_results(spans[0]);
+        results.is_some_and(|(a, b)| spans[2].within(a.min(b), a.max(b)).is_none())
+            || narrow::<O>(spans).is_none()
+    }
+
+    /// The results at the ends of `span`, if `x` is divided by `±x + c` and lies beyond `±2c`.
+    /// The quotient is constant there, which narrowing sees only on slices thinner than `c`.
+    fn far_results(&self, span: Span) -> Option<(i64, i64)> {
+        let [x, y, _] = self.operation.0;
+        if !O::DIVIDES || x.index() != y.index() {
+            return None;
+        }
+        let divisor = |value| y.apply(x.unapply(value));
+        let near = divisor(0).abs().saturating_mul(2);
+        let result = |value| O::apply(value, divisor(value));
+        let is_far = span.min > near || span.max < -near;
+        result(span.min).zip(result(span.max)).filter(|_| is_far)
     }
 }
 
