@@ -49,7 +49,7 @@ impl Search {
             Annotation::Name(name, at) => (*name, *at, &[][..]),
             _ => return Ok(()),
         };
-        match (name, arguments) {
+        match (self.stand_in(name), arguments) {
             ("seq_search", [Annotation::List(steps)]) => {
                 for step in steps {
                     self.add(step, names, flat)?;
@@ -73,10 +73,8 @@ impl Search {
                 return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));
             }
             ("restart_none", _) => self.restarts = Some(Restarts::None),
-            ("restart_luby" | "restart_constant", _) => self.restarts = Some(Restarts::Luby),
-            ("restart_geometric" | "restart_linear", _) => {
-                self.restarts = Some(Restarts::Geometric)
-            }
+            ("restart_luby", _) => self.restarts = Some(Restarts::Luby),
+            ("restart_geometric", _) => self.restarts = Some(Restarts::Geometric),
             _ => self.ignore(name),
         }
         Ok(())
@@ -90,10 +88,30 @@ impl Search {
         let (Annotation::Name(name, _) | Annotation::Call(name, ..)) = annotation else {
             return None;
         };
-        meaning(name).or_else(|| {
+        meaning(self.stand_in(name)).or_else(|| {
             self.ignore(name);
             None
         })
+    }
+
+    /// The annotation that runs for `name`, with a warning if that is another.
+    fn stand_in<'a>(&mut self, name: &'a str) -> &'a str {
+        let other = match name {
+            "impact" => "activity",
+            "indomain_interval" => "indomain_split",
+            "indomain_split_random" | "outdomain_random" => "indomain_random",
+            // Ruling out the smallest value again and again meets the largest first.
+            "outdomain_min" => "indomain_max",
+            "outdomain_max" => "indomain_min",
+            "restart_constant" => "restart_luby",
+            "restart_linear" => "restart_geometric",
+            _ => return name,
+        };
+        if self.unknown.insert(name.into()) {
+            let warning = format!("`{name}` is not supported; `{other}` runs in its place");
+            self.warnings.push(warning);
+        }
+        other
     }
 
     fn ignore(&mut self, name: &str) {
@@ -147,22 +165,21 @@ fn var_order(name: &str) -> Option<VarOrder> {
         "most_constrained" => VarOrder::DomThenDeg,
         "max_regret" => VarOrder::MaxRegret,
         "dom_w_deg" => VarOrder::DomWdeg,
-        "impact" => VarOrder::Activity,
+        "activity" => VarOrder::Activity,
         "random" | "random_order" => VarOrder::Random,
         _ => return None,
     })
 }
 
-/// Ruling out the smallest value again and again meets the largest first, so it counts as `Max`.
 fn value_order(name: &str) -> Option<ValueOrder> {
     Some(match name {
-        "indomain" | "indomain_min" | "outdomain_max" => ValueOrder::Min,
-        "indomain_max" | "outdomain_min" => ValueOrder::Max,
+        "indomain" | "indomain_min" => ValueOrder::Min,
+        "indomain_max" => ValueOrder::Max,
         "indomain_middle" => ValueOrder::Middle,
         "indomain_median" => ValueOrder::Median,
-        "indomain_split" | "indomain_interval" => ValueOrder::Split,
+        "indomain_split" => ValueOrder::Split,
         "indomain_reverse_split" => ValueOrder::ReverseSplit,
-        "indomain_random" | "indomain_split_random" | "outdomain_random" => ValueOrder::Random,
+        "indomain_random" => ValueOrder::Random,
         _ => return None,
     })
 }

@@ -306,7 +306,11 @@ fn each_model(first_seed: u64, enough: usize, check: impl Fn(&str, &[String], &[
 
 fn answer(program: &str, arguments: &str, model: &str) -> String {
     let run = Folder::with(&[("m.fzn", model)]).run(program, &format!("{arguments} m.fzn"));
-    assert!(run.status == 0 && run.err.is_empty(), "{model}\n{run:?}");
+    let is_quiet = run
+        .err
+        .lines()
+        .all(|line| line.contains("`indomain_interval`"));
+    assert!(run.status == 0 && is_quiet, "{model}\n{run:?}");
     run.out
 }
 
