@@ -1,16 +1,22 @@
 //! The input as a queue of entries, with lookahead. Lines of text and JSON may alternate.
 //!
 //! An outer JSON array is opened here and its elements are parsed one at a time, so a list of
-//! solutions never has to fit in memory.
+//! solutions never has to fit in memory. An element stays text, since a tree of its numbers would
+//! take forty times the room.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io::Read;
 
-use serde_json::{Deserializer, Value};
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
 
 use super::super::super::input::{InputError, Lines, MAX_LINE};
 use super::super::board::Board;
 use super::line::{Entry, classify};
+
+/// The most arrays, objects and strings in one value, and how deep they may lie.
+const MAX_PARTS: usize = 2_000_000;
+const MAX_DEPTH: usize = 8;
 
 pub(super) struct Entries {
     lines: Lines,
@@ -113,10 +119,18 @@ impl Entries {
         self.skip(WHITE_SPACE)?;
         let line = self.lines.number();
         let mut text = start.chain(&mut self.lines).take(MAX_LINE as u64);
-        let parsed = Deserializer::from_reader(&mut text).into_iter().next();
+        let parsed = Deserializer::from_reader(&mut text)
+            .into_iter::<Box<RawValue>>()
+            .next();
         let cause = match parsed {
+            Some(Ok(value)) if parts(value.get()) > MAX_PARTS => {
+                format!("a value has over {MAX_PARTS} arrays, objects and strings")
+            }
             Some(Ok(value)) => {
-                convert(&value, &mut |entry| self.ahead.push_back((line, entry)));
+                let mut emit = |entry| self.ahead.push_back((line, entry));
+                if convert(value.get(), MAX_DEPTH, &mut emit).is_none() {
+                    emit(Entry::fault(NOT_A_BOARD));
+                }
                 return Ok(());
             }
             _ if text.limit() == 0 => format!("a value is over {} MiB", MAX_LINE >> 20),
@@ -131,37 +145,57 @@ impl Entries {
 
 const WHITE_SPACE: &[u8] = b" \t\r\n";
 
-/// Gives the entries of a JSON value to `emit`. An array of cells or numbers reads as a line.
-fn convert(value: &Value, emit: &mut impl FnMut(Entry)) {
-    match value {
-        Value::Object(object) => match object.get("board") {
-            Some(board) => {
-                convert(board, emit);
-                emit(Entry::Remark);
+fn parts(json: &str) -> usize {
+    json.matches(['[', '{']).count() + json.matches('"').count() / 2
+}
+
+/// Gives the entries of a JSON value to `emit`, up to a part that is no board. An array of cells
+/// or numbers reads as a line.
+fn convert(json: &str, depth: usize, emit: &mut impl FnMut(Entry)) -> Option<()> {
+    let depth = depth.checked_sub(1)?;
+    let (kind, inside) = json.split_at_checked(1)?;
+    match (kind, inside.trim_ascii_start().bytes().next()?) {
+        ("{", _) => {
+            let object: HashMap<String, &RawValue> = serde_json::from_str(json).ok()?;
+            match object.get("board") {
+                Some(board) => convert(board.get(), depth, emit)?,
+                None if object.contains_key("status") => {}
+                None => emit(Entry::fault("this JSON object has no \"board\"")),
             }
-            None if object.contains_key("status") => emit(Entry::Remark),
-            None => emit(Entry::fault("this JSON object has no \"board\"")),
-        },
-        Value::Array(items) if items.iter().all(|item| item.is_array() || item.is_object()) => {
-            items.iter().for_each(|item| convert(item, emit));
             emit(Entry::Remark);
         }
-        Value::Array(items) => {
-            let strings: Option<Vec<&str>> = items.iter().map(Value::as_str).collect();
-            match strings {
-                Some(rows) if rows.len() == 1 || rows.iter().any(|r| r.chars().count() > 1) => {
-                    emit(Entry::board(Board::from_rows(&rows)));
-                }
-                None if !items.iter().all(Value::is_u64) => emit(Entry::fault(NOT_A_BOARD)),
-                _ => classify(&value.to_string(), &mut |entry| match entry {
-                    Entry::Title(_) | Entry::Size(_) => emit(Entry::fault(NOT_A_BOARD)),
-                    entry => emit(entry),
-                }),
+        ("[", b'[' | b'{' | b']') => {
+            for item in serde_json::from_str::<Vec<&RawValue>>(json).ok()? {
+                let item = Some(item.get()).filter(|item| item.starts_with(['[', '{']))?;
+                convert(item, depth, emit)?;
+            }
+            emit(Entry::Remark);
+        }
+        ("[", b'"') => {
+            let rows: Vec<String> = serde_json::from_str(json).ok()?;
+            match rows.len() == 1 || rows.iter().any(|row| row.chars().count() > 1) {
+                true => emit(Entry::board(Board::from_rows(&rows))),
+                false => as_line(&serde_json::to_string(&rows).ok()?, emit),
             }
         }
-        Value::Null => emit(Entry::Remark),
-        _ => emit(Entry::fault(NOT_A_BOARD)),
+        ("[", _) => {
+            let line = json.replace(|c: char| c.is_ascii_whitespace(), "");
+            let mut items = line[1..line.len() - 1].bytes();
+            items
+                .all(|byte| matches!(byte, b'0'..=b'9' | b','))
+                .then(|| as_line(&line, emit))?;
+        }
+        ("n", _) => emit(Entry::Remark),
+        _ => return None,
     }
+    Some(())
+}
+
+fn as_line(array: &str, emit: &mut impl FnMut(Entry)) {
+    classify(array, &mut |entry| match entry {
+        Entry::Title(_) | Entry::Size(_) => emit(Entry::fault(NOT_A_BOARD)),
+        entry => emit(entry),
+    });
 }
 
 const NOT_A_BOARD: &str = "a board in JSON is an array of row strings, or of columns from 1";

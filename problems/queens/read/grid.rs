@@ -1,8 +1,8 @@
 //! Collects the rows of one board, and tells its empty rows from rules and frames.
 
 use super::super::super::input::InputError;
-use super::super::board::{Board, Square};
-use super::line::{Entry, Row};
+use super::super::board::{Board, MAX_SIZE, Square};
+use super::line::{Entry, Row, too_many_queens};
 use super::{MAX_GAP, Reader, Run};
 
 impl Reader {
@@ -45,6 +45,9 @@ impl Reader {
                     Some(margin) if !row.is_faint() || row.is_drawn_like(&model) => {
                         if row.is_faint() && row.empties != Row::HASH {
                             doubt = Some(format!("line {line} may be an empty row or a divider"));
+                        }
+                        if queens.len() + row.queens.len() > MAX_SIZE {
+                            return Err(InputError::at(start, too_many_queens()));
                         }
                         model.empties |= row.empties;
                         queens.extend(row.queens.iter().map(|column| Square {

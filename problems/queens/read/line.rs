@@ -91,6 +91,9 @@ impl Row {
                 '-' => row.empties |= Self::DASH,
                 '_' => row.empties |= Self::UNDERSCORE,
                 _ if is_queen(cell)? => {
+                    if row.queens.len() == MAX_SIZE {
+                        return None;
+                    }
                     row.mixes_queens |= *queen.get_or_insert(cell) != cell;
                     row.queens.push(row.width);
                 }
@@ -374,10 +377,15 @@ fn prose(text: &str) -> Entry {
         }
         Some('\u{fffd}') => "this line is not valid UTF-8; save the file as UTF-8".to_owned(),
         Some(stray) => BoardError::Stray(stray).to_string(),
+        None if count(|c| is_queen(c) == Some(true)) > MAX_SIZE => too_many_queens(),
         None => "the groups of squares on this line make neither a row nor a square board".into(),
     };
     let row = squares > digits || list;
     Entry::Fault { cause, row }
+}
+
+pub(super) fn too_many_queens() -> String {
+    format!("this board is over the limit of {MAX_SIZE} queens")
 }
 
 fn bad_list(text: &str, size: usize) -> String {
