@@ -7,7 +7,7 @@ mod read;
 use ferz::{IntVar, Model, Solution};
 use serde_json::json;
 
-use super::input::Lines;
+use super::input::{InputError, Lines};
 use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
 use model::Coloring;
 
@@ -35,7 +35,7 @@ impl Problem for ColoringProblem {
         let mut lines = lines.peekable();
         let graphs = std::iter::from_fn(move || read::graph(&mut lines).transpose());
         Box::new(graphs.map(move |item| {
-            let (line, graph) = item?;
+            let (line, graph, warnings) = item?;
             let coloring = match question.colors.map(i64::from) {
                 Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
                 limit => Coloring::any(&graph, limit),
@@ -51,6 +51,7 @@ impl Problem for ColoringProblem {
                     coloring,
                     graph,
                     footprint,
+                    warnings,
                 }) as _,
             ))
         }))
@@ -61,6 +62,7 @@ struct Posed {
     coloring: Coloring,
     graph: graph::Graph,
     footprint: usize,
+    warnings: Vec<InputError>,
 }
 
 impl Instance for Posed {
@@ -70,6 +72,10 @@ impl Instance for Posed {
 
     fn identity(&self) -> String {
         json!(self.graph.neighbours).to_string()
+    }
+
+    fn warnings(&self) -> &[InputError] {
+        &self.warnings
     }
 
     fn objective(&self) -> Option<IntVar> {

@@ -1,6 +1,5 @@
 //! DIMACS graphs: `c` comments, a line `p edge VERTICES EDGES`, and lines `e FROM TO`.
 
-use std::io::{self, Write};
 use std::iter::Peekable;
 
 use super::super::input::{InputError, Line, Lines};
@@ -10,8 +9,11 @@ const MAX_VERTICES: usize = 100_000;
 const MAX_EDGES: usize = 5_000_000;
 const HEADER: &str = "`p edge VERTICES EDGES`";
 
-/// The next graph, and the line of its header.
-pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<(usize, Graph)>, InputError> {
+/// The line of a graph's header, the graph, and warnings about it.
+type Found = (usize, Graph, Vec<InputError>);
+
+/// The next graph.
+pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<Found>, InputError> {
     let is_header = |line: &Result<Line, _>| {
         (line.as_ref()).is_ok_and(|line| matches!(words(line)[..], ["p" | "P", ..]))
     };
@@ -65,6 +67,8 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<(usize, Graph)
     let Some((line, edges)) = header else {
         return Ok(None);
     };
+    let mut warnings = Vec::new();
+    let mut warn = |line, why: &str| warnings.push(InputError::at(line, why));
     if let Some(first) = loops.first() {
         let count = loops.len();
         warn(
@@ -79,15 +83,10 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<(usize, Graph)
             &format!("the header promises {edges} edges, but only {listed} follow"),
         );
     }
-    Ok(Some((line, Graph::new(neighbours))))
+    Ok(Some((line, Graph::new(neighbours), warnings)))
 }
 
 /// The first words of a line: one more than any record has.
 fn words(line: &Line) -> Vec<&str> {
     line.text.split_whitespace().take(5).collect()
-}
-
-fn warn(line: usize, message: &str) {
-    // A closed standard error is no reason to withhold the answer.
-    let _ = writeln!(io::stderr(), "warning: line {line}: {message}");
 }

@@ -121,6 +121,10 @@ impl Crew {
             let (line, instance) = item.map_err(|error| {
                 Ending::Failed(input::locate(request, error.line, &error.message))
             })?;
+            for InputError { line, message } in instance.warnings() {
+                let warning = input::locate(request, *line, message);
+                spool.note(format!("warning: {warning}"));
+            }
             if let Some(cause) = self.watch.cause() {
                 return Err(Ending::Stopped(cause));
             }

@@ -137,7 +137,7 @@ fn quirks_are_read_and_doubts_are_told() {
     let run = run("count coloring --colors 2", text);
     assert_eq!((run.status, &*run.out), (0, "4\n"));
     assert!(
-        run.err.contains("line 6: dropped 1 self-loop"),
+        run.err.contains("<stdin>:6: dropped 1 self-loop"),
         "{}",
         run.err
     );
