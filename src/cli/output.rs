@@ -9,7 +9,7 @@ use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 
@@ -37,6 +37,7 @@ pub(super) struct Spool {
     contents: Mutex<Contents>,
     changed: Condvar,
     is_holding: AtomicBool,
+    owes_file: AtomicBool,
 }
 
 #[derive(Default)]
@@ -67,6 +68,11 @@ impl Spool {
         self.is_holding.store(is_holding, Ordering::Relaxed);
     }
 
+    /// Says that the worker has a file to write, even if standard output fails.
+    pub(super) fn owe_file(&self) {
+        self.owes_file.store(true, Ordering::Relaxed);
+    }
+
     pub(super) fn note(&self, line: String) {
         self.lock().notes.push(line);
     }
@@ -74,6 +80,16 @@ impl Spool {
     pub(super) fn finish(&self, result: Result<(), Ending>, tally: Tally) {
         self.lock().end = Some((result, tally));
         self.changed.notify_all();
+    }
+
+    /// Stops the worker, and discards its output until it has finished.
+    fn wind_up(&self, contents: &mut Contents, watch: &Watch) {
+        watch.cancel();
+        let started = Instant::now();
+        while contents.end.is_none() && started.elapsed() < TICK * HOLDING_TICKS {
+            contents.bytes.clear();
+            self.swap(contents);
+        }
     }
 
     /// Waits a tick at most, and exchanges the contents for `empty`.
@@ -164,6 +180,9 @@ fn print_spool(
         }
         if !contents.bytes.is_empty() {
             let written = out.write_all(&contents.bytes).and_then(|()| out.flush());
+            if written.is_err() && spool.owes_file.load(Ordering::Relaxed) {
+                spool.wind_up(contents, watch);
+            }
             written.map_err(Ending::unwritten)?;
             contents.bytes.clear();
             silent_ticks = 0;

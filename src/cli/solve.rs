@@ -13,6 +13,9 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     if tree.is_some() && !task.is_first {
         return Err(task.refuse("`--tree` draws the search of one instance, and this is a second"));
     }
+    if tree.is_some() {
+        task.spool.owe_file();
+    }
     let mut printer = Printer {
         task,
         count: 0,

@@ -51,6 +51,11 @@ impl Watch {
         }
     }
 
+    /// Stops every search, as an interrupt does.
+    pub(super) fn cancel(&self) {
+        self.signalled.store(true, Ordering::SeqCst);
+    }
+
     /// Why the run must stop, if it must.
     pub(super) fn cause(&self) -> Option<Cause> {
         let late = || self.deadline.is_some_and(|end| Instant::now() >= end);
