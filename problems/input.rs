@@ -8,6 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// The longest line, in bytes. Twenty million column numbers fit.
 pub(crate) const MAX_LINE: usize = 256 << 20;
 
+pub(crate) const NOT_TEXT: &str = "this is not text: it holds a NUL byte (save it as plain UTF-8)";
+
 /// A fault in the input. Whoever opened the file adds its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct InputError {
@@ -116,8 +118,7 @@ impl Lines {
             let end = buffer.iter().position(|b| matches!(b, b'\n' | b'\r' | 0));
             let end = end.unwrap_or(buffer.len());
             if buffer.get(end) == Some(&0) {
-                let cause = "this is not text: it holds a NUL byte (save it as plain UTF-8)";
-                return Err(InputError::at(number, cause));
+                return Err(InputError::at(number, NOT_TEXT));
             }
             if bytes.len() + end > MAX_LINE {
                 let cause = format!("this line is over the limit of {} MiB", MAX_LINE >> 20);

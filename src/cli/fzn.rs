@@ -1,7 +1,7 @@
 //! `fzn-ferz`: MiniZinc's standard flags, output and statistics.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use clap::Parser;
-use encoding_rs_io::DecodeReaderBytes;
 
 use super::ending::{self, Ending, Tally, tell};
+use super::input::whole_text;
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError};
 use crate::{Error, Options, Solution, Solver, Stats};
@@ -128,18 +128,15 @@ fn read_on_time(path: &Path, watch: &Watch) -> Result<Program, Ending> {
 }
 
 fn read(path: &Path) -> Result<Program, String> {
-    let mut bytes = Vec::new();
-    let mut decode = |file: &mut dyn Read| DecodeReaderBytes::new(file).read_to_end(&mut bytes);
-    let (name, result) = match path == Path::new("-") {
-        true => ("<stdin>".into(), decode(&mut io::stdin())),
+    let (name, text) = match path == Path::new("-") {
+        true => ("<stdin>".into(), whole_text(io::stdin())),
         false => (
             path.to_string_lossy(),
-            File::open(path).and_then(|mut file| decode(&mut file)),
+            File::open(path).and_then(whole_text),
         ),
     };
-    result.map_err(|error| format!("{name}: cannot read it: {error}"))?;
-    flatzinc::read(&String::from_utf8_lossy(&bytes))
-        .map_err(|ReadError { line, message }| format!("{name}:{line}: {message}"))
+    let text = text.map_err(|error| format!("{name}: cannot read it: {error}"))?;
+    flatzinc::read(&text).map_err(|ReadError { line, message }| format!("{name}:{line}: {message}"))
 }
 
 /// What goes to standard output.

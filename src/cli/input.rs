@@ -1,18 +1,23 @@
 //! Where instances come from: the argument itself, a file, or standard input.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::iter;
 use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::args::{Request, Subject};
 use super::ending::{Ending, tell};
 use super::minizinc;
 use super::watch::Watch;
-use crate::problems::input::{InputError, Lines};
+use crate::problems::input::{InputError, Lines, NOT_TEXT};
 use crate::problems::problem::{Instances, Problem, Question};
 
 const END_OF_INPUT: &str = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
+
+/// The most bytes in a model or its data, which are held whole.
+const MAX_TEXT: usize = 1 << 30;
 
 /// Opens the instances. This may block, as may the iterator.
 pub(super) type Source = Box<dyn FnOnce() -> Instances + Send>;
@@ -76,6 +81,30 @@ pub(super) fn open(
         return Err(InputError::new(format!("there is no instance; {wanted}")));
     }
     Ok(Box::new(instances))
+}
+
+/// All of a text, with UTF-16 turned into UTF-8. Binary and endless input are refused.
+pub(super) fn whole(file: impl Read) -> io::Result<Vec<u8>> {
+    let (mut file, mut text) = (DecodeReaderBytes::new(file), Vec::new());
+    loop {
+        let start = text.len();
+        if file.by_ref().take(1 << 20).read_to_end(&mut text)? == 0 {
+            return Ok(text);
+        }
+        if text[start..].contains(&0) {
+            return Err(io::Error::other(NOT_TEXT));
+        }
+        if text.len() > MAX_TEXT {
+            let cause = format!("it is over the limit of {} GiB", MAX_TEXT >> 30);
+            return Err(io::Error::other(cause));
+        }
+    }
+}
+
+/// As [`whole`], with stray bytes replaced, since comments may be in any encoding.
+pub(super) fn whole_text(file: impl Read) -> io::Result<String> {
+    let text = String::from_utf8(whole(file)?);
+    Ok(text.unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
 }
 
 /// A message about an instance, with its place as compilers give it: `boards.txt:7: message`.

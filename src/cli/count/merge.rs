@@ -10,7 +10,6 @@ use serde_json::Deserializer;
 use super::record::{self, Branch, Part, Record, SHARD, damaged};
 use crate::cli::ending::Ending;
 use crate::cli::input;
-use crate::cli::minizinc::decode;
 use crate::solver::count::Tally;
 
 /// The most faults, or runs of missing shards, that are spelt out.
@@ -59,9 +58,12 @@ impl Merger {
         let (name, text) = match path.as_os_str() == "-" {
             true => (
                 "<stdin>".into(),
-                decode(input::stdin("`merge` takes what `count --shard` printed")),
+                input::whole_text(input::stdin("`merge` takes what `count --shard` printed")),
             ),
-            false => (path.to_string_lossy(), File::open(path).and_then(decode)),
+            false => (
+                path.to_string_lossy(),
+                File::open(path).and_then(input::whole_text),
+            ),
         };
         let text = match text {
             // Files that are joined keep their byte-order marks.

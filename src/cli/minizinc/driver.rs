@@ -13,10 +13,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, iter};
 
-use encoding_rs_io::DecodeReaderBytes;
 use tempfile::TempDir;
 
-use super::{UNSATISFIABLE, decode, has_extension, install};
+use super::{UNSATISFIABLE, has_extension, install};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
@@ -77,7 +76,7 @@ impl Driver {
                 return Err(io::Error::other("MiniZinc could not flatten the model"));
             }
             let (stream, _) = listener.accept()?;
-            Ok(Some((decode(&stream)?, stream, replies)))
+            Ok(Some((input::whole_text(&stream)?, stream, replies)))
         })?;
         match flattened {
             Ok(Some((text, solutions, replies))) => Ok((
@@ -171,14 +170,12 @@ fn undashed(path: &Path) -> PathBuf {
 fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
     let owned = path.to_owned();
     let read = watch.wait_for(move || {
-        let (mut bytes, mut text) = (Vec::new(), Vec::new());
-        let is_stdin = owned.as_os_str() == "-";
-        match is_stdin {
-            true => input::stdin("the model takes data in .dzn form").read_to_end(&mut bytes)?,
-            false => File::open(&owned)?.read_to_end(&mut bytes)?,
-        };
-        DecodeReaderBytes::new(&bytes[..]).read_to_end(&mut text)?;
-        let is_plain = !is_stdin && owned.is_file() && text == bytes;
+        if owned.as_os_str() == "-" {
+            let text = input::whole(input::stdin("the model takes data in .dzn form"))?;
+            return Ok((text, false));
+        }
+        let text = input::whole(File::open(&owned)?)?;
+        let is_plain = owned.is_file() && fs::read(&owned)? == text;
         Ok((text, is_plain))
     });
     read?.map_err(|error| unread(path, error))

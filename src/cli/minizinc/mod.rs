@@ -9,16 +9,14 @@ pub(super) mod install;
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
 
 use self::driver::Driver;
 use super::ending::{Ending, tell};
-use super::input::Source;
+use super::input::{Source, whole_text};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program};
 use crate::problems::input::InputError;
@@ -57,7 +55,7 @@ pub(super) fn open(
         let path = model.to_owned();
         return Ok(source(move || {
             let unread = |error| InputError::new(format!("cannot read it: {error}"));
-            let text = File::open(path).and_then(decode).map_err(unread)?;
+            let text = File::open(path).and_then(whole_text).map_err(unread)?;
             let program = flatzinc::read(&text);
             let program = program.map_err(|error| InputError::at(error.line, error.message))?;
             Ok(Posed::new(&name, program, counts.then_some(text), None))
@@ -76,15 +74,6 @@ pub(super) fn open(
 
 fn source(read: impl FnOnce() -> Result<Posed, InputError> + Send + 'static) -> Source {
     Box::new(move || Box::new(iter::once(read().map(|posed| (None, Box::new(posed) as _)))))
-}
-
-pub(super) fn decode(file: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    DecodeReaderBytesBuilder::new()
-        .build(file)
-        .read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
 }
 
 struct Posed {
