@@ -62,6 +62,26 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
     Ok(program.model().clone())
 }
 
+/// Reads the instances in `text` with the reader that `choice` picks, for the fuzz target.
+/// The error is the line of the first fault, if it has one.
+#[cfg(fuzzing)]
+pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
+    use problems::problem::{Format, Question};
+    let (choice, count) = (usize::from(choice), problems::ALL.len());
+    let problem = problems::ALL[choice % count];
+    let verb = Some(Verb::ALL[choice / count % Verb::ALL.len()]);
+    let question = Question {
+        verb: (verb.filter(|&verb| problem.declines(verb).is_none())).unwrap_or(Verb::Solve),
+        format: Format::Text,
+        is_colored: false,
+        is_listing: false,
+        colors: None,
+    };
+    let lines = problems::input::Lines::new(io::Cursor::new(text.to_vec()));
+    let mut instances = problem.read(lines, question);
+    instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
+}
+
 fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let question = request.question;

@@ -13,6 +13,7 @@ mod refusals;
 mod shards;
 mod small_puzzles;
 mod streaming;
+mod stress;
 mod sudoku;
 mod tree;
 
