@@ -1,7 +1,7 @@
 //! The `ferz` command line.
 //!
-//! One thread reads instances into a [`backlog`], [`workers`] answer them in batches with the
-//! [`verbs`], and the main thread prints each batch's [`output`] in the order of the input.
+//! One thread reads instances into a `backlog`, `workers` answer them in batches with the
+//! `verbs`, and the main thread prints each batch's `output` in the order of the input.
 
 mod args;
 mod backlog;

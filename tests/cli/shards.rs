@@ -90,6 +90,32 @@ fn fingerprints_tell_instances_apart() {
     assert_ne!(board("Q..."), board(".Q.."));
 }
 
+/// If this fails, a problem's variables have changed, and the checkpoints that users hold need a migration.
+#[test]
+fn fingerprints_are_those_of_format_version_1() {
+    for (job, input, start) in [
+        ("sudoku", "12..\n....\n....\n...1\n", "fceafa87c6f49f92"),
+        (
+            "nonogram",
+            "width 2\nheight 2\nrows\n2\n1\ncolumns\n2\n1\n",
+            "0242942c417b8266",
+        ),
+        (
+            "coloring --colors 3",
+            "p edge 3 2\ne 1 2\ne 2 3\n",
+            "ef616b9cc5da842e",
+        ),
+        ("cryptarithm", "AB + BA = CC", "648058be9ba4be94"),
+        ("magic-square", "3", "b55d6704770d821d"),
+    ] {
+        assert_eq!(
+            &fingerprint(job, input).as_str().unwrap()[..16],
+            start,
+            "{job}"
+        );
+    }
+}
+
 #[test]
 fn threads_and_kernels_do_not_change_a_shard() {
     let shard = |options| answer(&format!("count queens 11 --shard 2/3 {options}"), "");
