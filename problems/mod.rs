@@ -3,8 +3,6 @@
 #[cfg(feature = "cli")]
 mod arguments;
 #[cfg(feature = "cli")]
-pub(crate) mod clues;
-#[cfg(feature = "cli")]
 mod coloring;
 #[cfg(feature = "cli")]
 mod cryptarithm;

@@ -1,12 +1,13 @@
 //! What the command line needs to know of a problem.
 //!
-//! The verbs are written once against these two traits. A problem reads instances; an instance
+//! The verbs are written once against these traits. A problem reads instances; an instance
 //! gives a model and prints its own solutions.
 
 use std::error::Error;
 use std::fmt;
 
 use ferz::{IntVar, Literal, Model, Options, Outcome, Restarts, Solution};
+use serde_json::Value;
 
 use super::input::{InputError, Lines};
 
@@ -32,12 +33,18 @@ impl Verb {
     }
 
     /// Why a model alone cannot answer this verb, if it cannot.
-    pub(crate) fn needs_a_puzzle(self) -> Option<&'static str> {
+    fn beyond_a_model(self) -> Option<&'static str> {
         match self {
             Self::Solve | Self::Count => None,
             Self::Check => Some(NOT_CHECKED),
             Self::Repair => Some(NOT_REPAIRED),
         }
+    }
+
+    /// The same for a model with an objective.
+    pub(crate) fn beyond_an_optimisation(self) -> Option<&'static str> {
+        self.beyond_a_model()
+            .or((self == Self::Count).then_some(NOT_COUNTED))
     }
 }
 
@@ -47,7 +54,7 @@ pub(crate) enum Format {
     Text,
     Json,
     Jsonl,
-    /// One of [`Problem::own_formats`].
+    /// One of [`About::own_formats`].
     Own(&'static str),
 }
 
@@ -107,30 +114,52 @@ pub(crate) struct End {
     pub(crate) is_exhausted: bool,
 }
 
+/// What can be said of a problem without an instance.
+pub(crate) struct About {
+    pub(crate) name: &'static str,
+    /// One line for `ferz problems`.
+    pub(crate) summary: &'static str,
+    /// What a verb takes as an instance, such as "a size, or a file of boards".
+    pub(crate) expects: fn(Verb) -> &'static str,
+    /// Why a verb makes no sense here, if it does not.
+    pub(crate) declines: fn(Verb) -> Option<&'static str>,
+    /// The formats that a verb has besides `text`, `json` and `jsonl`.
+    pub(crate) own_formats: fn(Verb) -> &'static [&'static str],
+    /// Whether `--colors` means anything here.
+    pub(crate) takes_colors: bool,
+}
+
+/// A model of the user's own, which has no more than every problem has.
+impl Default for About {
+    fn default() -> Self {
+        Self {
+            name: "FILE.mzn, FILE.fzn",
+            summary: "a MiniZinc or FlatZinc model of your own",
+            expects: |_| "any data files of a .mzn model",
+            declines: Verb::beyond_a_model,
+            own_formats: |_| &[],
+            takes_colors: false,
+        }
+    }
+}
+
+impl About {
+    pub(crate) fn formats(&self, verb: Verb) -> impl Iterator<Item = Format> {
+        let own = (self.own_formats)(verb).iter().copied().map(Format::Own);
+        [Format::Text, Format::Json, Format::Jsonl]
+            .into_iter()
+            .chain(own)
+    }
+
+    pub(crate) fn format_names(&self, verb: Verb) -> String {
+        let names: Vec<_> = self.formats(verb).map(Format::name).collect();
+        names.join(", ")
+    }
+}
+
 /// A family of instances, with a name on the command line.
 pub(crate) trait Problem: Sync {
-    fn name(&self) -> &'static str;
-
-    /// One line for `ferz problems`.
-    fn summary(&self) -> &'static str;
-
-    /// Why `verb` makes no sense here, if it does not. An optimisation adds [`NOT_COUNTED`].
-    fn declines(&self, verb: Verb) -> Option<&'static str> {
-        verb.needs_a_puzzle()
-    }
-
-    /// What `verb` takes as an instance, such as "a size, or a file of boards".
-    fn expects(&self, verb: Verb) -> &'static str;
-
-    /// The formats that `verb` has besides `text`, `json` and `jsonl`.
-    fn own_formats(&self, _verb: Verb) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// Whether `--colors` means anything here.
-    fn takes_colors(&self) -> bool {
-        false
-    }
+    fn about(&self) -> About;
 
     /// The instance that `argument` spells out, or `None` if it is to be taken as a file's name.
     fn parse(
@@ -228,6 +257,12 @@ pub(crate) trait Instance: Send {
         }
     }
 
+    /// This instance as a model and some clues, which is all that `check` and `repair` need. They
+    /// then call neither of the methods below.
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        None
+    }
+
     /// Appends the findings, and says whether the instance passed.
     fn check(
         &self,
@@ -248,6 +283,41 @@ pub(crate) trait Instance: Send {
     ) -> Result<Outcome<()>, Refusal> {
         Err(NOT_REPAIRED.into())
     }
+}
+
+/// An instance with clues, which are known by their positions in [`Self::clues`].
+pub(crate) trait Puzzle: Instance {
+    /// Each holds in [`Instance::model`] only where it is assumed.
+    fn clues(&self) -> Vec<Literal> {
+        self.assumptions()
+    }
+
+    /// The clue in the puzzle's own terms, such as `r1c3`.
+    fn clue_name(&self, clue: usize) -> String;
+
+    /// What the clue says, or else what it would have to say to agree with `solution`.
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value;
+
+    /// The name of every place that a solution fills, with its value there, always in one order.
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)>;
+
+    /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
+    /// own, and for the JSON formats one value without a line break.
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal>;
+}
+
+/// What a drawing shows besides the clues.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks<'a> {
+    /// The verdict in one line, for a picture. Text has it already.
+    pub(crate) caption: &'a str,
+    pub(crate) solution: Option<&'a Solution>,
+    /// A second solution, to be marked where it differs.
+    pub(crate) other: Option<&'a Solution>,
+    /// Clues that cannot all hold.
+    pub(crate) clash: &'a [usize],
+    /// Clues to be shown as they are in `solution`.
+    pub(crate) changed: &'a [usize],
 }
 
 /// Appends a line to a buffer, which cannot fail.

@@ -8,27 +8,21 @@ use ferz::{IntVar, Model, Solution};
 use serde_json::json;
 
 use super::input::{InputError, Lines};
-use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
+use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
 use model::Coloring;
 
 /// The `coloring` problem.
 pub(crate) struct ColoringProblem;
 
 impl Problem for ColoringProblem {
-    fn name(&self) -> &'static str {
-        "coloring"
-    }
-
-    fn summary(&self) -> &'static str {
-        "colour a graph with the fewest colours, or with --colors K, so that neighbours differ"
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "a DIMACS .col file"
-    }
-
-    fn takes_colors(&self) -> bool {
-        true
+    fn about(&self) -> About {
+        About {
+            name: "coloring",
+            summary: "colour a graph with the fewest colours, or with --colors K, so that neighbours differ",
+            expects: |_| "a DIMACS .col file",
+            takes_colors: true,
+            ..About::default()
+        }
     }
 
     fn read(&self, lines: Lines, question: Question) -> Instances {

@@ -5,33 +5,31 @@ mod read;
 
 use std::path::Path;
 
-use ferz::{Model, Options, Outcome, Solution};
+use ferz::{Model, Solution};
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Posed};
-use super::clues::{self, Marks};
 use super::input::{InputError, Lines};
-use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
+use super::problem::{
+    self, About, Format, Instance, Instances, Marks, Problem, Question, Refusal, Verb, write_line,
+};
 use model::Puzzle;
 
 /// The `cryptarithm` problem.
 pub(crate) struct Cryptarithm;
 
 impl Problem for Cryptarithm {
-    fn name(&self) -> &'static str {
-        "cryptarithm"
-    }
-
-    fn summary(&self) -> &'static str {
-        "give each letter its own digit so that an equation holds"
-    }
-
-    fn declines(&self, verb: Verb) -> Option<&'static str> {
-        (verb == Verb::Repair).then_some("an equation has no clues to drop; `check` judges it")
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them"
+    fn about(&self) -> About {
+        About {
+            name: "cryptarithm",
+            summary: "give each letter its own digit so that an equation holds",
+            expects: |_| "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them",
+            declines: |verb| {
+                (verb == Verb::Repair)
+                    .then_some("an equation has no clues to drop; `check` judges it")
+            },
+            ..About::default()
+        }
     }
 
     fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {
@@ -86,7 +84,9 @@ impl Instance for Equation {
         format: Format,
         out: &mut Vec<u8>,
     ) -> Result<(), Refusal> {
-        let digits: Map<_, _> = clues::Puzzle::places(self, solution).into_iter().collect();
+        let digits: Map<_, _> = problem::Puzzle::places(self, solution)
+            .into_iter()
+            .collect();
         if format != Format::Text {
             return Ok(serde_json::to_writer(out, &digits)?);
         }
@@ -103,18 +103,13 @@ impl Instance for Equation {
         Ok(())
     }
 
-    fn check(
-        &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal> {
-        clues::check(self, options, format, out)
+    fn puzzle(&self) -> Option<&dyn problem::Puzzle> {
+        Some(self)
     }
 }
 
 /// The equation is all there is, so no clue is ever asked about.
-impl clues::Puzzle for Equation {
+impl problem::Puzzle for Equation {
     fn clue_name(&self, _clue: usize) -> String {
         String::new()
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::arguments::{self, Posed};
 use super::input::{InputError, Lines};
 use super::problem::{
-    Format, Instance, Instances, NOT_COUNTED, Problem, Question, Refusal, Verb, write_line,
+    About, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
 
 const MAX_MARKS: usize = 100;
@@ -88,20 +88,14 @@ fn pose(size: &str) -> Posed {
 pub(crate) struct Golomb;
 
 impl Problem for Golomb {
-    fn name(&self) -> &'static str {
-        "golomb"
-    }
-
-    fn summary(&self) -> &'static str {
-        "find the shortest ruler with N marks whose distances all differ"
-    }
-
-    fn declines(&self, verb: Verb) -> Option<&'static str> {
-        (verb.needs_a_puzzle()).or((verb == Verb::Count).then_some(NOT_COUNTED))
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "a number of marks, or a file of them"
+    fn about(&self) -> About {
+        About {
+            name: "golomb",
+            summary: "find the shortest ruler with N marks whose distances all differ",
+            expects: |_| "a number of marks, or a file of them",
+            declines: Verb::beyond_an_optimisation,
+            ..About::default()
+        }
     }
 
     fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::input::Lines;
 use super::picture::{SVG, legible};
 use super::problem::{
-    Format, Instance, Instances, NOT_COUNTED, Problem, Question, Refusal, Verb, write_line,
+    About, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
 use model::Schedule;
 use read::Shop;
@@ -19,24 +19,15 @@ use read::Shop;
 pub(crate) struct JobShop;
 
 impl Problem for JobShop {
-    fn name(&self) -> &'static str {
-        "job-shop"
-    }
-
-    fn summary(&self) -> &'static str {
-        "schedule jobs on machines with the shortest makespan"
-    }
-
-    fn declines(&self, verb: Verb) -> Option<&'static str> {
-        (verb.needs_a_puzzle()).or((verb == Verb::Count).then_some(NOT_COUNTED))
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "an OR-Library file of shops"
-    }
-
-    fn own_formats(&self, _verb: Verb) -> &'static [&'static str] {
-        &[SVG]
+    fn about(&self) -> About {
+        About {
+            name: "job-shop",
+            summary: "schedule jobs on machines with the shortest makespan",
+            expects: |_| "an OR-Library file of shops",
+            declines: Verb::beyond_an_optimisation,
+            own_formats: |_| &[SVG],
+            ..About::default()
+        }
     }
 
     fn read(&self, mut lines: Lines, _: Question) -> Instances {

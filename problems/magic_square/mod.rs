@@ -4,7 +4,7 @@ use ferz::{Branching, IntVar, Model, Solution, Sum, ValueOrder, all_different};
 
 use super::arguments::{self, Posed};
 use super::input::{InputError, Lines};
-use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line};
+use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
 
 const MAX_SIZE: usize = 50;
 
@@ -82,16 +82,13 @@ fn pose(size: &str, question: Question) -> Posed {
 pub(crate) struct MagicSquare;
 
 impl Problem for MagicSquare {
-    fn name(&self) -> &'static str {
-        "magic-square"
-    }
-
-    fn summary(&self) -> &'static str {
-        "fill an N by N square with 1, 2, 3, ... so that every line has the same sum"
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "a size, or a file of sizes"
+    fn about(&self) -> About {
+        About {
+            name: "magic-square",
+            summary: "fill an N by N square with 1, 2, 3, ... so that every line has the same sum",
+            expects: |_| "a size, or a file of sizes",
+            ..About::default()
+        }
     }
 
     fn parse(

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::super::clues::Marks;
 use super::super::picture::{Anchor, Color, Grid, Picture, legible};
-use super::super::problem::write_line;
+use super::super::problem::{Marks, write_line};
 use super::Posed;
 
 const SIDE: f64 = 18.0;

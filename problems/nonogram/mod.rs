@@ -6,37 +6,29 @@ mod read;
 
 use std::sync::OnceLock;
 
-use ferz::{Literal, Model, Options, Outcome, Solution};
+use ferz::{Literal, Model, Solution};
 use serde_json::{Value, json};
 
 use self::model::Nonogram;
-use super::clues::{self, Marks, Puzzle};
 use super::input::Lines;
 use super::picture::SVG;
-use super::problem::{Format, Instance, Instances, Problem, Question, Refusal, Verb};
+use super::problem::{
+    About, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
+};
 
 /// The `nonogram` problem.
 pub(crate) struct NonogramProblem;
 
 impl Problem for NonogramProblem {
-    fn name(&self) -> &'static str {
-        "nonogram"
-    }
-
-    fn summary(&self) -> &'static str {
-        "fill a grid so that each row and column shows the runs in its clue"
-    }
-
-    fn declines(&self, _verb: Verb) -> Option<&'static str> {
-        None
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "a .non file"
-    }
-
-    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
-        if verb == Verb::Count { &[] } else { &[SVG] }
+    fn about(&self) -> About {
+        About {
+            name: "nonogram",
+            summary: "fill a grid so that each row and column shows the runs in its clue",
+            expects: |_| "a .non file",
+            declines: |_| None,
+            own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
+            ..About::default()
+        }
     }
 
     fn read(&self, lines: Lines, question: Question) -> Instances {
@@ -141,23 +133,8 @@ impl Instance for Posed {
         self.draw(&marks, format, out)
     }
 
-    fn check(
-        &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal> {
-        clues::check(self, options, format, out)
-    }
-
-    fn repair(
-        &self,
-        moves: Option<usize>,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<()>, Refusal> {
-        clues::repair(self, moves, options, format, out)
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        Some(self)
     }
 }
 

@@ -8,7 +8,7 @@ use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
-    End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+    About, End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
 };
 use super::board::MAX_SIZE;
 use super::draw::Scene;
@@ -19,31 +19,22 @@ use super::{Board, Check, MAX_SEARCHED, Queens, read};
 pub(crate) struct QueensProblem;
 
 impl Problem for QueensProblem {
-    fn name(&self) -> &'static str {
-        "queens"
-    }
-
-    fn summary(&self) -> &'static str {
-        "place N queens on an N by N board so that none attacks another"
-    }
-
-    fn declines(&self, _verb: Verb) -> Option<&'static str> {
-        None
-    }
-
-    fn expects(&self, verb: Verb) -> &'static str {
-        match takes_sizes(verb) {
-            true => "a size, or a file of sizes or boards",
-            false => "a file of boards",
-        }
-    }
-
-    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
-        match verb {
-            Verb::Solve => &[COLUMNS, LISTING, SVG],
-            Verb::Repair => &[VERDICT, SVG],
-            Verb::Check => &[SVG],
-            Verb::Count => &[],
+    fn about(&self) -> About {
+        About {
+            name: "queens",
+            summary: "place N queens on an N by N board so that none attacks another",
+            expects: |verb| match takes_sizes(verb) {
+                true => "a size, or a file of sizes or boards",
+                false => "a file of boards",
+            },
+            declines: |_| None,
+            own_formats: |verb| match verb {
+                Verb::Solve => &[COLUMNS, LISTING, SVG],
+                Verb::Repair => &[VERDICT, SVG],
+                Verb::Check => &[SVG],
+                Verb::Count => &[],
+            },
+            ..About::default()
         }
     }
 

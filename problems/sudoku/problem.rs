@@ -5,14 +5,14 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{IntVar, Literal, Model, Options, Outcome, Restarts, Solution};
+use ferz::{IntVar, Literal, Model, Restarts, Solution};
 use serde_json::Value;
 
-use super::super::clues::{self, Marks, Puzzle};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
-    End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+    About, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
+    write_line,
 };
 use super::drawing::{self, Role};
 use super::grid::{Grid, SIZES, Symbols, cell_name};
@@ -26,27 +26,18 @@ const LINE: &str = "line";
 pub(crate) struct SudokuProblem;
 
 impl Problem for SudokuProblem {
-    fn name(&self) -> &'static str {
-        "sudoku"
-    }
-
-    fn summary(&self) -> &'static str {
-        "fill a grid so that no value repeats in a row, a column or a box"
-    }
-
-    fn declines(&self, _verb: Verb) -> Option<&'static str> {
-        None
-    }
-
-    fn expects(&self, _verb: Verb) -> &'static str {
-        "a file of puzzles, one puzzle on a line, or the size of an empty grid"
-    }
-
-    fn own_formats(&self, verb: Verb) -> &'static [&'static str] {
-        match verb {
-            Verb::Solve => &[LINE, SVG],
-            Verb::Check | Verb::Repair => &[SVG],
-            Verb::Count => &[],
+    fn about(&self) -> About {
+        About {
+            name: "sudoku",
+            summary: "fill a grid so that no value repeats in a row, a column or a box",
+            expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
+            declines: |_| None,
+            own_formats: |verb| match verb {
+                Verb::Solve => &[LINE, SVG],
+                Verb::Check | Verb::Repair => &[SVG],
+                Verb::Count => &[],
+            },
+            ..About::default()
         }
     }
 
@@ -198,23 +189,8 @@ impl Instance for Posed {
         }
     }
 
-    fn check(
-        &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal> {
-        clues::check(self, options, format, out)
-    }
-
-    fn repair(
-        &self,
-        moves: Option<usize>,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<()>, Refusal> {
-        clues::repair(self, moves, options, format, out)
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        Some(self)
     }
 }
 

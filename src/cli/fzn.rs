@@ -23,6 +23,7 @@ const POLL: Duration = Duration::from_millis(10);
 /// Solves a FlatZinc model. To use it from MiniZinc, run `ferz minizinc install`.
 #[derive(Parser)]
 #[command(name = "fzn-ferz", version, args_override_self = true)]
+#[command(after_help = "Example:\n  fzn-ferz -a -t 10000 model.fzn")]
 struct Arguments {
     /// The FlatZinc file, or `-` for standard input
     file: PathBuf,

@@ -7,10 +7,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::args::{Request, Subject};
-use super::ending::{Ending, tell};
-use super::minizinc;
-use super::watch::Watch;
+use super::ending::tell;
 use crate::problems::input::{InputError, Lines, NOT_TEXT};
 use crate::problems::problem::{Instances, Problem, Question};
 
@@ -21,30 +18,6 @@ const MAX_TEXT: usize = 1 << 30;
 
 /// Opens the instances. This may block, as may the iterator.
 pub(super) type Source = Box<dyn FnOnce() -> Instances + Send>;
-
-/// Does at once whatever must be tidied up however the run ends, and leaves the rest for later.
-pub(super) fn source(request: &Request, watch: &Watch) -> Result<Source, Ending> {
-    let question = request.question;
-    match &request.subject {
-        Subject::Model(path) => minizinc::open(path, &request.instances, question, watch),
-        &Subject::Builtin(problem) => {
-            let path = file(request).map(Path::to_owned);
-            Ok(Box::new(move || {
-                let opened = open(problem, path.as_deref(), question);
-                opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))))
-            }))
-        }
-    }
-}
-
-/// What messages are about. `None` stands for standard input.
-fn file(request: &Request) -> Option<&Path> {
-    let path = match &request.subject {
-        Subject::Model(path) => path,
-        Subject::Builtin(_) => request.instances.first()?,
-    };
-    (path.as_os_str() != "-").then_some(path)
-}
 
 /// Standard input. Someone at a terminal is told what is `wanted`.
 pub(super) fn stdin(wanted: &str) -> io::Stdin {
@@ -64,8 +37,8 @@ pub(super) fn open(
     let wanted = format!(
         "`{} {}` takes {}",
         question.verb.name(),
-        problem.name(),
-        problem.expects(question.verb)
+        problem.about().name,
+        (problem.about().expects)(question.verb)
     );
     let lines = if let Some(path) = path {
         if let Some(instance) = path.to_str().and_then(|text| problem.parse(text, question)) {
@@ -105,16 +78,4 @@ pub(super) fn whole(file: impl Read) -> io::Result<Vec<u8>> {
 pub(super) fn whole_text(file: impl Read) -> io::Result<String> {
     let text = String::from_utf8(whole(file)?);
     Ok(text.unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
-}
-
-/// A message about an instance, with its place as compilers give it: `boards.txt:7: message`.
-pub(super) fn locate(request: &Request, line: Option<usize>, message: &str) -> String {
-    let name = match file(request) {
-        Some(path) => path.to_string_lossy(),
-        None => "<stdin>".into(),
-    };
-    match line {
-        Some(line) => format!("{name}:{line}: {message}"),
-        None => format!("{name}: {message}"),
-    }
 }

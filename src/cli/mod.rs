@@ -1,35 +1,44 @@
 //! The `ferz` command line.
 //!
+//! The `args` of a verb become a checked `request`.
 //! One thread reads instances into a `backlog`, `workers` answer them in batches with the
 //! `verbs`, and the main thread prints each batch's `output` in the order of the input.
 
 mod args;
 mod backlog;
 mod bench;
+mod catalog;
+mod clues;
 mod count;
 mod ending;
 pub mod fzn;
 mod input;
 mod minizinc;
+mod names;
 mod output;
+mod request;
 mod solve;
+mod storage;
+mod subject;
+mod task;
 mod tree;
 mod verbs;
 mod watch;
 mod workers;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use self::args::{Action, Arguments, Request, Subject};
+use self::args::{Arguments, Command, Minizinc};
 use self::ending::{Ending, Tally};
+use self::request::Request;
+use self::tree::Tree;
 use self::watch::Watch;
+use crate::Stats;
 use crate::problems::problem::Verb;
-use crate::{Stats, problems};
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
@@ -39,13 +48,7 @@ pub fn main() -> ExitCode {
     let started = Instant::now();
     let mut tally = Tally::default();
     let result = match Arguments::try_parse() {
-        Ok(arguments) => arguments.into_action().and_then(|action| match action {
-            Action::Answer(request) => answer(*request, started, &mut tally),
-            Action::Bench(bench) => bench::run(&bench, started),
-            Action::Merge(files) => count::merge::run(&files),
-            Action::ListProblems => list_problems().map_err(Ending::unwritten),
-            Action::Install(folder) => minizinc::install::run(folder),
-        }),
+        Ok(arguments) => run(arguments.command, started, &mut tally),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             return ExitCode::from(ending::ERROR);
@@ -66,27 +69,71 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
 /// The error is the line of the first fault, if it has one.
 #[cfg(fuzzing)]
 pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
-    use problems::problem::{Format, Question};
+    use crate::problems::{
+        self,
+        problem::{Format, Question},
+    };
     let (choice, count) = (usize::from(choice), problems::ALL.len());
     let problem = problems::ALL[choice % count];
     let verb = Some(Verb::ALL[choice / count % Verb::ALL.len()]);
     let question = Question {
-        verb: (verb.filter(|&verb| problem.declines(verb).is_none())).unwrap_or(Verb::Solve),
+        verb: (verb.filter(|&verb| (problem.about().declines)(verb).is_none()))
+            .unwrap_or(Verb::Solve),
         format: Format::Text,
         is_colored: false,
         is_listing: false,
         colors: None,
     };
-    let lines = problems::input::Lines::new(io::Cursor::new(text.to_vec()));
+    let lines = problems::input::Lines::new(std::io::Cursor::new(text.to_vec()));
     let mut instances = problem.read(lines, question);
     instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
+}
+
+fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
+    let request = match command {
+        Command::Solve {
+            job,
+            all,
+            limit,
+            up_to_symmetry,
+            tree,
+        } => {
+            let kernel = job.search.kernel;
+            let request = Request::new(Verb::Solve, job)?
+                .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
+                .up_to_symmetry(up_to_symmetry);
+            let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
+            Request { tree, ..request }
+        }
+        Command::Count {
+            job,
+            up_to_symmetry,
+            storage,
+        } => Request {
+            storage,
+            ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry)
+        },
+        Command::Check { job } => Request::new(Verb::Check, job)?,
+        Command::Repair { job, moves } => Request {
+            moves,
+            ..Request::new(Verb::Repair, job)?
+        },
+        Command::Merge { files } => return count::merge::run(&files),
+        Command::Bench(bench) => return bench::run(&bench, started),
+        Command::Problems => return catalog::problems().map_err(Ending::unwritten),
+        Command::Minizinc(Minizinc::Install { dir }) => return minizinc::install::run(dir),
+        Command::Completions { shell } => {
+            return catalog::completions(shell).map_err(Ending::unwritten);
+        }
+    };
+    answer(request, started, tally)
 }
 
 fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
-    let source = request.storage.admit(input::source(&request, &watch)?);
+    let source = request.storage.admit(request.source(&watch)?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &watch, tally);
     if wants_stats {
@@ -107,32 +154,4 @@ fn print_stats(stats: &Stats, elapsed: Duration) {
         stats.peak_depth,
         elapsed.as_secs_f64(),
     ));
-}
-
-fn list_problems() -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    for &problem in problems::ALL {
-        writeln!(out, "{}: {}", problem.name(), problem.summary())?;
-        for verb in Verb::ALL
-            .into_iter()
-            .filter(|&verb| problem.declines(verb).is_none())
-        {
-            let (name, expects) = (verb.name(), problem.expects(verb));
-            let formats = Subject::Builtin(problem).format_names(verb);
-            writeln!(out, "  {name:<6}  {expects}; formats: {formats}")?;
-        }
-    }
-    writeln!(
-        out,
-        "FILE.mzn, FILE.fzn: a MiniZinc or FlatZinc model of your own"
-    )?;
-    for verb in [Verb::Solve, Verb::Count] {
-        let formats = Subject::Model(PathBuf::new()).format_names(verb);
-        writeln!(
-            out,
-            "  {:<6}  any data files of a .mzn model; formats: {formats}",
-            verb.name()
-        )?;
-    }
-    out.flush()
 }

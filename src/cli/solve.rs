@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::ending::{Ending, Tally};
-use super::verbs::Task;
+use super::task::Task;
 use crate::Solution;
 use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};

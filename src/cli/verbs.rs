@@ -1,132 +1,39 @@
-//! The verbs, for one instance of any problem. [`solve`] and [`count`] have modules of their own.
+//! The verbs, for one instance of any problem.
 
-use std::fmt::Display;
+use super::ending::{Ending, Tally};
+use super::task::Task;
+use super::{clues, count, solve};
+use crate::problems::problem::Verb;
 
-use super::args::Request;
-use super::ending::{Cause, Ending, Tally};
-use super::output::Spool;
-use super::watch::Watch;
-use super::{count, input, solve};
-use crate::problems::problem::{Format, Instance, Verb};
-use crate::{Options, Solution, Solver, Stats, Stop};
-
-/// One instance to answer, and where the answer goes.
-pub(super) struct Task<'a> {
-    pub(super) request: &'a Request,
-    pub(super) watch: &'a Watch,
-    pub(super) instance: &'a dyn Instance,
-    pub(super) line: Option<usize>,
-    /// Whether nothing is printed before this answer.
-    pub(super) is_first: bool,
-    pub(super) threads: usize,
-    pub(super) spool: &'a Spool,
+pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    match task.request.question.verb {
+        Verb::Solve => solve::answer(task, tally),
+        Verb::Count => count::answer(task, tally),
+        Verb::Check => check(task, tally),
+        Verb::Repair => repair(task, tally),
+    }
 }
 
-impl Task<'_> {
-    pub(super) fn answer(&self, tally: &mut Tally) -> Result<(), Ending> {
-        match self.request.question.verb {
-            Verb::Solve => solve::answer(self, tally),
-            Verb::Count => count::answer(self, tally),
-            Verb::Check => self.check(tally),
-            Verb::Repair => self.repair(tally),
-        }
-    }
+fn check(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let (options, format, mut text) = (task.options(), task.format(), Vec::new());
+    let outcome = match task.instance.puzzle() {
+        Some(puzzle) => clues::check(puzzle, options, format, &mut text),
+        None => task.instance.check(options, format, &mut text),
+    };
+    let outcome = outcome.map_err(|error| task.refuse(error))?;
+    task.print(&text);
+    tally.some_did_not_pass |= !outcome.so_far();
+    task.account(outcome.stop(), outcome.stats(), tally)
+}
 
-    fn check(&self, tally: &mut Tally) -> Result<(), Ending> {
-        let mut text = Vec::new();
-        let outcome = self
-            .instance
-            .check(self.options(), self.format(), &mut text);
-        let outcome = outcome.map_err(|error| self.refuse(error))?;
-        self.print(&text);
-        tally.some_did_not_pass |= !outcome.so_far();
-        self.account(outcome.stop(), outcome.stats(), tally)
-    }
-
-    fn repair(&self, tally: &mut Tally) -> Result<(), Ending> {
-        let mut text = Vec::new();
-        let outcome =
-            self.instance
-                .repair(self.request.moves, self.options(), self.format(), &mut text);
-        let outcome = outcome.map_err(|error| self.refuse(error))?;
-        self.print(&text);
-        self.account(outcome.stop(), outcome.stats(), tally)
-    }
-
-    pub(super) fn format(&self) -> Format {
-        self.request.question.format
-    }
-
-    fn options(&self) -> Options {
-        self.request.options.clone().threads(self.threads)
-    }
-
-    pub(super) fn solver(&self) -> Solver<'_> {
-        let (request, mut options) = (self.request, self.options());
-        let seeks_one = request.question.verb == Verb::Solve
-            && (request.listing.is_none() || self.instance.objective().is_some());
-        if let Some(restarts) = self
-            .instance
-            .restarts()
-            .filter(|_| seeks_one && request.leaves_restarts)
-        {
-            options = options.restarts(restarts);
-        }
-        if let Some(tree) = &request.tree {
-            options = tree.follow(options);
-        }
-        Solver::new(self.instance.model())
-            .options(options)
-            .assume(self.instance.assumptions())
-    }
-
-    /// Prints the whole answer to the instance.
-    pub(super) fn print(&self, text: &[u8]) {
-        if !text.is_empty() {
-            self.spool.write(|out| {
-                self.separate(0, out);
-                out.extend_from_slice(text);
-            });
-        }
-    }
-
-    /// Appends the separator, if an instance or `earlier` solutions came before.
-    pub(super) fn separate(&self, earlier: u64, out: &mut Vec<u8>) {
-        if earlier > 0 || !self.is_first {
-            out.extend(self.instance.separator(self.format()).bytes());
-        }
-    }
-
-    /// Records a search's effort, and ends the run if the search was stopped.
-    pub(super) fn account(
-        &self,
-        stop: Option<Stop>,
-        stats: &Stats,
-        tally: &mut Tally,
-    ) -> Result<(), Ending> {
-        tally.stats += *stats;
-        let cause = |stop| match stop {
-            Stop::GaveUp => Cause::GaveUp,
-            _ => self.watch.cause().unwrap_or(Cause::TimeLimit),
-        };
-        stop.map_or(Ok(()), |stop| Err(Ending::Stopped(cause(stop))))
-    }
-
-    pub(super) fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Ending> {
-        self.instance
-            .confirm_exhausted(last)
-            .map_err(|why| self.refuse(why))
-    }
-
-    pub(super) fn refuse(&self, why: impl Display) -> Ending {
-        Ending::Failed(self.locate(why))
-    }
-
-    /// An instance given as an argument needs no pointing out.
-    pub(super) fn locate(&self, message: impl Display) -> String {
-        match self.line {
-            Some(_) => input::locate(self.request, self.line, &message.to_string()),
-            None => message.to_string(),
-        }
-    }
+fn repair(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let (options, format, mut text) = (task.options(), task.format(), Vec::new());
+    let moves = task.request.moves;
+    let outcome = match task.instance.puzzle() {
+        Some(puzzle) => clues::repair(puzzle, moves, options, format, &mut text),
+        None => task.instance.repair(moves, options, format, &mut text),
+    };
+    let outcome = outcome.map_err(|error| task.refuse(error))?;
+    task.print(&text);
+    task.account(outcome.stop(), outcome.stats(), tally)
 }

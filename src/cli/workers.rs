@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use super::args::Request;
 use super::backlog::{Backlog, Batch};
 use super::ending::{Ending, INTERNAL_ERROR, Tally};
-use super::input::{self, Source};
+use super::input::Source;
 use super::output::Spool;
-use super::verbs::Task;
+use super::request::Request;
+use super::task::Task;
+use super::verbs;
 use super::watch::Watch;
 use crate::problems::input::InputError;
 
@@ -118,11 +119,10 @@ impl Crew {
     ) -> Result<(), Ending> {
         let request = &self.request;
         for (index, item) in (batch.first..).zip(batch.items) {
-            let (line, instance) = item.map_err(|error| {
-                Ending::Failed(input::locate(request, error.line, &error.message))
-            })?;
+            let (line, instance) =
+                item.map_err(|error| Ending::Failed(request.locate(error.line, &error.message)))?;
             for InputError { line, message } in instance.warnings() {
-                let warning = input::locate(request, *line, message);
+                let warning = request.locate(*line, message);
                 spool.note(format!("warning: {warning}"));
             }
             if let Some(cause) = self.watch.cause() {
@@ -137,7 +137,7 @@ impl Crew {
                 threads,
                 spool,
             };
-            task.answer(tally)?;
+            verbs::answer(&task, tally)?;
         }
         Ok(())
     }

@@ -152,6 +152,30 @@ fn names_of_models_stay_text_and_inputs_are_not_overwritten() {
     assert!(read("r.html").contains("&lt;b") && !read("r.html").contains("<b>*"));
     let markdown = String::from_utf8(bench("--format markdown").stdout).unwrap();
     assert!(markdown.contains(r"\<b\>\*.fzn") && markdown.contains("| 1 | dom |"));
+    // A single model's name is also in the title of each plot.
+    let hostile = "<script>&amp;\"'--]]>.fzn";
+    fs::write(folder.path().join(hostile), model).unwrap();
+    let mut alone = command(&format!("bench {hostile} --plot p.svg --report r.html"));
+    assert!(
+        alone
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    for file in ["p.svg", "r.html"] {
+        let (text, options) = (
+            read(file),
+            roxmltree::ParsingOptions {
+                allow_dtd: true,
+                ..Default::default()
+            },
+        );
+        let document = roxmltree::Document::parse_with_options(&text, options).unwrap();
+        let mut texts = document.descendants().filter_map(|node| node.text());
+        assert!(texts.any(|text| text.contains("<script>&amp;")), "{file}");
+    }
     assert_eq!(bench("--report other.fzn").status.code(), Some(2));
     assert_eq!(read("other.fzn"), model);
 }

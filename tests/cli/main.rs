@@ -5,7 +5,11 @@ mod bench;
 mod boards;
 mod checkpoints;
 mod coloring;
+mod finished;
+mod help;
 mod job_shop;
+#[cfg(unix)]
+mod manual;
 mod moves;
 mod nonogram;
 mod pictures;
@@ -17,25 +21,10 @@ mod stress;
 mod sudoku;
 mod tree;
 
-use std::process::{Command, Output};
+use std::process::Command;
 use std::time::Duration;
 
-/// How a finished command went.
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl From<Output> for Run {
-    fn from(output: Output) -> Self {
-        Self {
-            status: output.status.code().expect("ferz exits by itself"),
-            out: String::from_utf8(output.stdout).unwrap(),
-            err: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-}
+use self::finished::Run;
 
 fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ferz"));
@@ -50,10 +39,9 @@ fn run(arguments: &str, input: &str) -> Run {
 }
 
 /// The output of a command that must succeed.
+#[track_caller]
 fn answer(arguments: &str, input: &str) -> String {
-    let run = run(arguments, input);
-    assert_eq!(run.status, 0, "ferz {arguments}: {}", run.err);
-    run.out
+    run(arguments, input).answer()
 }
 
 /// Asserts that a command ends with status 2, and a message that holds `cause`.

@@ -3,46 +3,23 @@
 mod builtins;
 mod cases;
 mod faults;
+#[path = "../cli/finished.rs"]
+mod finished;
 mod minizinc;
 mod random;
 mod verbs;
 
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Command;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
+use self::finished::Run;
+
 const FERZ: &str = env!("CARGO_BIN_EXE_ferz");
 const FZN_FERZ: &str = env!("CARGO_BIN_EXE_fzn-ferz");
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/flatzinc/cases");
-
-/// How a finished command went.
-#[derive(Debug)]
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl From<Output> for Run {
-    fn from(output: Output) -> Self {
-        Self {
-            status: output.status.code().expect("it exits by itself, in time"),
-            out: String::from_utf8(output.stdout).unwrap(),
-            err: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-}
-
-impl Run {
-    /// The output of a command that must have succeeded.
-    #[track_caller]
-    fn answer(self) -> String {
-        assert_eq!(self.status, 0, "{}", self.err);
-        self.out
-    }
-}
 
 /// A folder to run commands in, which is also their home and holds their temporary files.
 struct Folder(TempDir);

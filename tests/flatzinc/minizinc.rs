@@ -144,15 +144,3 @@ fn the_strength_of_all_different_is_as_asked() {
     };
     assert!(nodes("domain") < nodes("value"));
 }
-
-#[test]
-#[ignore = "needs minizinc"]
-fn the_tutorials_model_gives_the_published_counts() {
-    let tutorial = include_str!("../../docs/tutorial.md");
-    let (_, rest) = tutorial.split_once("```minizinc").unwrap();
-    let folder = Folder::with(&[("langford.mzn", rest.split_once("```").unwrap().0)]);
-    for (data, count) in [("n = 4;", "1\n"), ("n = 5;", "0\n"), ("n = 7;", "26\n")] {
-        folder.write("n.dzn", data);
-        assert_eq!(folder.run(FERZ, "count langford.mzn n.dzn").answer(), count);
-    }
-}

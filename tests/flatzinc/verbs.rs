@@ -118,7 +118,7 @@ fn each_refusal_names_its_cause() {
         ("solve two.fzn data.dzn", "takes no data"),
         ("solve absent.fzn", "absent.fzn: cannot read"),
         ("solve absent.mzn", "absent.mzn: cannot read"),
-        ("solve data.dzn", "or a .mzn or .fzn file"),
+        ("solve data.dzn", "a .mzn or .fzn file"),
         ("solve queens 4 5", "one size or file"),
         (
             "solve two.fzn --all-different most",

@@ -4,10 +4,11 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
 
-use crate::cli::args::{Subject, one_of};
+use crate::cli::names::one_of;
+use crate::cli::subject::Subject;
 use crate::problems::problem::Verb;
 use crate::{Consistency, Kernel, Restarts, ValueOrder, VarOrder};
 
@@ -20,8 +21,7 @@ const LISTS: &str = "Settings (lists with commas, which are crossed)";
 
 #[derive(Args)]
 pub(in crate::cli) struct Bench {
-    /// A name from `ferz problems`, or a .mzn or .fzn model
-    #[arg(value_parser = PathBufValueParser::new().try_map(Subject::named))]
+    /// A built-in problem, or a .mzn or .fzn model
     pub(super) problem: Subject,
     /// Sizes, ranges such as 8..40, or files; more .fzn models; a data file for each instance of a .mzn model
     #[arg(allow_negative_numbers = true)]

@@ -10,8 +10,8 @@ use super::instances::Case;
 use super::lineup::Setting;
 use super::plot::{self, Point, Series};
 use super::report::{self, Report, Table};
-use crate::cli::args::Subject;
 use crate::cli::ending::Ending;
+use crate::cli::subject::Subject;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::{Comparison, Trial};
 
@@ -126,7 +126,8 @@ impl Figures<'_> {
     fn report(&self) -> String {
         let mut rows = self.comparison.table();
         let ranking = Table {
-            caption: format!("Ranking. {LEGEND}"),
+            caption: "Ranking".into(),
+            note: Some(LEGEND),
             header: rows.remove(0),
             rows,
         };
@@ -164,6 +165,7 @@ impl Figures<'_> {
                 true => format!("Median failures on the first {MAX_LISTED} instances"),
                 false => "Median failures on each instance".into(),
             },
+            note: None,
             header: ["instance".into()].into_iter().chain(labels).collect(),
             rows: rows.collect(),
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::args::Bench;
-use crate::cli::args::Subject;
 use crate::cli::ending::Ending;
+use crate::cli::subject::Subject;
 use crate::cli::watch::Watch;
 use crate::cli::{input, minizinc};
 use crate::problems::input::InputError;
@@ -93,14 +93,18 @@ fn puzzles(
             let path = (text != "-").then_some(argument.as_path());
             let name = if path.is_some() { &text } else { "<stdin>" };
             let opened = input::open(problem, path, question);
-            list.add(problem.name(), name, opened.map_err(|it| fault(name, it))?)?;
+            list.add(
+                problem.about().name,
+                name,
+                opened.map_err(|it| fault(name, it))?,
+            )?;
             continue;
         };
         let refuse = |why: String| Ending::Failed(format!("{text}: {why}"));
         for size in sizes(ends).map_err(refuse)? {
-            let (size, name) = (size.to_string(), problem.name());
+            let (size, name) = (size.to_string(), problem.about().name);
             let parsed = problem.parse(&size, question).ok_or_else(|| {
-                let expected = problem.expects(question.verb);
+                let expected = (problem.about().expects)(question.verb);
                 refuse(format!("{name} has no sizes; it takes {expected}"))
             })?;
             let instance = parsed.map_err(|error| refuse(format!("at {size}, {error}")))?;

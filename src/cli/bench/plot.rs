@@ -194,9 +194,11 @@ impl Axes {
     }
 
     fn draw(&self, picture: &mut Picture) {
-        let decades = (self.decades.0..=self.decades.1).map(|power| match power {
-            -3..=4 => (10f64.powi(power), 10f64.powi(power).to_string()),
-            _ => (10f64.powi(power), format!("1e{power}")),
+        let (bottom, top) = self.decades;
+        // One notation for the whole axis, and the plain one where it fits the margin.
+        let decades = (bottom..=top).map(|power| match bottom >= -4 && top <= 6 {
+            true => (10f64.powi(power), 10f64.powi(power).to_string()),
+            false => (10f64.powi(power), format!("1e{power}")),
         });
         for (value, text) in decades.chain(self.has_zero.then(|| (0.0, "0".into()))) {
             let y = self.y(value);

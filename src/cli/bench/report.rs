@@ -5,9 +5,9 @@ use svg::node::Text;
 const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; color: #22272e; background: #fff;
   max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
-pre { background: #f4f5f7; padding: .8rem 1rem; white-space: pre-wrap; overflow-wrap: anywhere }
+pre { background: #f4f5f7; padding: .8rem 1rem; overflow-x: auto }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1.5rem }
-dt { color: #59626c }
+dt, figure p { color: #59626c }
 dd { margin: 0; overflow-wrap: anywhere }
 figure { margin: 2rem 0; overflow-x: auto }
 figure svg { max-width: 100%; min-width: 40rem; height: auto }
@@ -30,6 +30,7 @@ pub(super) struct Report<'a> {
 
 pub(super) struct Table {
     pub(super) caption: String,
+    pub(super) note: Option<&'static str>,
     pub(super) header: Vec<String>,
     pub(super) rows: Vec<Vec<String>>,
 }
@@ -74,10 +75,14 @@ impl Table {
             format!("<tr>{}</tr>\n", cells.collect::<String>())
         };
         let body: String = self.rows.iter().map(|cells| row("td", cells)).collect();
+        let note = self
+            .note
+            .map(|note| format!("<p>{}</p>\n", Text::new(note)));
         format!(
-            "<table>\n<caption>{}</caption>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n",
+            "<table>\n<caption>{}</caption>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n{}",
             Text::new(&self.caption),
             row("th", &self.header),
+            note.unwrap_or_default(),
         )
     }
 }

@@ -7,75 +7,21 @@ mod record;
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::panic::resume_unwind;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, TrySendError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use self::checkpoint::Checkpoint;
 use self::progress::Progress;
-use self::record::{MAX_SHARDS, Record, SHARD, Shard};
-use super::args::Subject;
+use self::record::{Record, SHARD, Shard};
 use super::ending::{Ending, Tally};
-use super::input::Source;
-use super::verbs::Task;
+use super::subject::Subject;
+use super::task::Task;
 use crate::Outcome;
-use crate::problems::input::InputError;
 use crate::problems::problem::{NOT_COUNTED, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
-
-/// The options that store a count.
-#[derive(clap::Args, Default)]
-pub(super) struct Storage {
-    /// Count the Ith of N shares, and print it for `ferz merge`
-    #[arg(long, value_name = "I/N", value_parser = parse_shard, help_heading = "Long counts")]
-    shard: Option<(usize, usize)>,
-    /// Save to FILE about once a second, and resume from it if it exists
-    #[arg(long, value_name = "FILE", help_heading = "Long counts")]
-    checkpoint: Option<PathBuf>,
-}
-
-fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, of)| index.parse().ok().zip(of.parse().ok()));
-    numbers
-        .filter(|&(index, of)| (1..=of).contains(&index) && of <= MAX_SHARDS)
-        .ok_or_else(|| {
-            format!("expected I/N, such as 3/64, with I from 1 to N and N at most {MAX_SHARDS}")
-        })
-}
-
-impl Storage {
-    fn is_used(&self) -> bool {
-        self.shard.is_some() || self.checkpoint.is_some()
-    }
-
-    /// Refuses a second instance, before the first is counted, if the count is stored.
-    pub(super) fn admit(&self, source: Source) -> Source {
-        if !self.is_used() {
-            return source;
-        }
-        Box::new(|| {
-            let mut instances = source();
-            let only = instances.next().map(|first| {
-                let first = first?;
-                match instances.next().transpose()? {
-                    None => Ok(first),
-                    Some((line, _)) => Err(InputError {
-                        line,
-                        message:
-                            "--shard and --checkpoint take one instance, but a second starts here"
-                                .into(),
-                    }),
-                }
-            });
-            Box::new(only.into_iter())
-        })
-    }
-}
 
 /// A bare number is also JSON, so every format prints the same.
 pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
@@ -180,7 +126,7 @@ fn stored(
 
 fn fingerprint(task: &Task<'_>) -> String {
     let problem = match task.request.subject {
-        Subject::Builtin(problem) => problem.name(),
+        Subject::Builtin(problem) => problem.about().name,
         Subject::Model(_) => "flatzinc",
     };
     record::fingerprint(problem, task.instance, task.request.up_to_symmetry)

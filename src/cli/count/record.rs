@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::cli::storage::MAX_SHARDS;
 use crate::engine::Op;
 use crate::problems::problem::Instance;
 use crate::solver::count::{self, Tally, Work};
@@ -14,8 +15,6 @@ use crate::{Literal, Model};
 pub(super) const CHECKPOINT: &str = "ferz-checkpoint";
 pub(super) const SHARD: &str = "ferz-shard";
 const VERSION: u64 = 1;
-
-pub(super) const MAX_SHARDS: usize = 10_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

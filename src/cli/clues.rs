@@ -1,53 +1,17 @@
 //! `check` and `repair` for every puzzle that is a model and some clues.
 //!
-//! A [`Puzzle`] supplies the names and the drawing, and forwards [`Instance::check`] and
-//! [`Instance::repair`] to the functions here. Every line of text that they add starts with `# `.
+//! A [`Puzzle`] supplies the names and the drawing. Every line of text added here starts with `# `.
 
-use ferz::{Diagnosis, Literal, Options, Outcome, Solution, Solver};
 use serde_json::{Value, json};
 
-use super::problem::{Format, Instance, Refusal, write_line};
+use crate::problems::problem::{Format, Marks, Puzzle, Refusal, write_line};
+use crate::{Diagnosis, Options, Outcome, Solution, Solver};
 
 /// The most differences that text names. JSON has them all.
 const MAX_DIFFERENCES_NAMED: usize = 20;
 
-/// An instance with clues, which are known by their positions in [`Self::clues`].
-pub(crate) trait Puzzle: Instance {
-    /// Each holds in [`Instance::model`] only where it is assumed.
-    fn clues(&self) -> Vec<Literal> {
-        self.assumptions()
-    }
-
-    /// The clue in the puzzle's own terms, such as `r1c3`.
-    fn clue_name(&self, clue: usize) -> String;
-
-    /// What the clue says, or else what it would have to say to agree with `solution`.
-    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value;
-
-    /// The name of every place that a solution fills, with its value there, always in one order.
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)>;
-
-    /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
-    /// own, and for the JSON formats one value without a line break.
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal>;
-}
-
-/// What a drawing shows besides the clues.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Marks<'a> {
-    /// The verdict in one line, for a picture. Text has it already.
-    pub(crate) caption: &'a str,
-    pub(crate) solution: Option<&'a Solution>,
-    /// A second solution, to be marked where it differs.
-    pub(crate) other: Option<&'a Solution>,
-    /// Clues that cannot all hold.
-    pub(crate) clash: &'a [usize],
-    /// Clues to be shown as they are in `solution`.
-    pub(crate) changed: &'a [usize],
-}
-
 /// Says whether the puzzle has no solution, one or several, and passes it if it has one.
-pub(crate) fn check(
+pub(super) fn check(
     puzzle: &dyn Puzzle,
     options: Options,
     format: Format,
@@ -112,7 +76,7 @@ fn none<'a>(puzzle: &dyn Puzzle, clash: &'a [usize], is_minimal: bool) -> Report
 }
 
 /// Names the fewest clues to drop so that a solution exists, and what each could be changed to.
-pub(crate) fn repair(
+pub(super) fn repair(
     puzzle: &dyn Puzzle,
     most: Option<usize>,
     options: Options,

@@ -1,0 +1,175 @@
+//! The arguments of a verb, checked and turned into what answering needs.
+
+use std::iter;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::args::{Job, Search};
+use super::ending::Ending;
+use super::input::{self, Source};
+use super::storage::Storage;
+use super::subject::Subject;
+use super::tree::Tree;
+use super::watch::Watch;
+use super::{minizinc, names, output};
+use crate::problems::problem::{Format, Question, Verb};
+use crate::{Kernel, Options};
+
+/// A verb to run, with all that it needs.
+pub(super) struct Request {
+    pub(super) subject: Subject,
+    /// A model's data files, or at most one instance of a built-in problem.
+    pub(super) instances: Vec<PathBuf>,
+    pub(super) question: Question,
+    /// The most solutions to list, or `None` to find any one.
+    pub(super) listing: Option<u64>,
+    /// The value of `--moves`.
+    pub(super) moves: Option<usize>,
+    pub(super) options: Options,
+    /// Whether the options leave the restarts to the instance.
+    pub(super) leaves_restarts: bool,
+    pub(super) threads: usize,
+    pub(super) time_limit: Option<Duration>,
+    pub(super) stats: bool,
+    pub(super) tree: Option<Tree>,
+    pub(super) storage: Storage,
+    pub(super) up_to_symmetry: bool,
+}
+
+impl Request {
+    /// The request without any option that is the verb's own.
+    pub(super) fn new(verb: Verb, job: Job) -> Result<Self, Ending> {
+        job.admit(verb)?;
+        let (format, search) = (job.format(verb)?, job.search);
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Self {
+            subject: job.problem,
+            instances: job.instance,
+            question: Question {
+                verb,
+                format,
+                is_colored: format == Format::Text && output::takes_color(),
+                is_listing: false,
+                colors: job.colors,
+            },
+            listing: None,
+            moves: None,
+            options: search.options(),
+            leaves_restarts: search.restarts.is_none()
+                && !search.free_search
+                && matches!(search.kernel, Kernel::Auto | Kernel::General),
+            threads: search.threads.map_or_else(cores, usize::from),
+            time_limit: search.time_limit,
+            stats: job.stats,
+            tree: None,
+            storage: Storage::default(),
+            up_to_symmetry: false,
+        })
+    }
+
+    pub(super) fn listing(mut self, most: Option<u64>) -> Self {
+        self.listing = most;
+        self.question.is_listing = most.is_some();
+        self
+    }
+
+    pub(super) fn up_to_symmetry(mut self, is_asked: bool) -> Self {
+        self.up_to_symmetry = is_asked;
+        self.options = self.options.up_to_symmetry(is_asked);
+        self
+    }
+
+    /// Does at once whatever must be tidied up however the run ends, and leaves the rest for later.
+    pub(super) fn source(&self, watch: &Watch) -> Result<Source, Ending> {
+        let question = self.question;
+        match &self.subject {
+            Subject::Model(path) => minizinc::open(path, &self.instances, question, watch),
+            &Subject::Builtin(problem) => {
+                let path = self.file().map(Path::to_owned);
+                Ok(Box::new(move || {
+                    let opened = input::open(problem, path.as_deref(), question);
+                    opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))))
+                }))
+            }
+        }
+    }
+
+    /// What messages are about. `None` stands for standard input.
+    fn file(&self) -> Option<&Path> {
+        let path = match &self.subject {
+            Subject::Model(path) => path,
+            Subject::Builtin(_) => self.instances.first()?,
+        };
+        (path.as_os_str() != "-").then_some(path)
+    }
+
+    /// A message about an instance, with its place as compilers give it: `boards.txt:7: message`.
+    pub(super) fn locate(&self, line: Option<usize>, message: &str) -> String {
+        let name = match self.file() {
+            Some(path) => path.to_string_lossy(),
+            None => "<stdin>".into(),
+        };
+        match line {
+            Some(line) => format!("{name}:{line}: {message}"),
+            None => format!("{name}: {message}"),
+        }
+    }
+}
+
+impl Job {
+    fn admit(&self, verb: Verb) -> Result<(), Ending> {
+        let why = match self.problem {
+            Subject::Builtin(_) if self.instance.len() > 1 => {
+                Some("it takes one size or file, though a file may hold many instances")
+            }
+            _ => self.problem.objection(verb, self.colors),
+        };
+        let (verb, name) = (verb.name(), self.problem.name());
+        why.map_or(Ok(()), |why| {
+            Err(Ending::Failed(format!("cannot {verb} {name}: {why}")))
+        })
+    }
+
+    fn format(&self, verb: Verb) -> Result<Format, Ending> {
+        let about = self.problem.about();
+        let found = about
+            .formats(verb)
+            .find(|format| format.name() == self.format);
+        found.ok_or_else(|| {
+            Ending::Failed(format!(
+                "`{} {}` has no format `{}`; it has {}{}",
+                verb.name(),
+                self.problem.name(),
+                self.format,
+                about.format_names(verb),
+                names::tip(&self.format, about.formats(verb).map(Format::name)),
+            ))
+        })
+    }
+}
+
+impl Search {
+    fn options(&self) -> Options {
+        let mut options = Options::new()
+            .kernel(self.kernel)
+            .free_search(self.free_search)
+            .symmetry(!self.no_symmetry);
+        if let Some(order) = self.var_order {
+            options = options.var_order(order);
+        }
+        if let Some(order) = self.value_order {
+            options = options.value_order(order);
+        }
+        if let Some(restarts) = self.restarts {
+            options = options.restarts(restarts);
+        }
+        if let Some(strength) = self.all_different {
+            options = options.all_different(strength);
+        }
+        if let Some(seed) = self.seed {
+            options = options.seed(seed);
+        }
+        options
+    }
+}
