@@ -16,11 +16,7 @@ struct Row {
 
 impl Row {
     fn first(size: usize) -> Self {
-        Self {
-            free_columns: (1 << size) - 1,
-            left: 0,
-            right: 0,
-        }
+        Self { free_columns: (1 << size) - 1, left: 0, right: 0 }
     }
 
     fn free(self) -> u32 {
@@ -69,8 +65,7 @@ impl Row {
         let mut free = self.free();
         while free != 0 {
             columns[row] = free.trailing_zeros();
-            self.after(free & free.wrapping_neg())
-                .list(columns, row + 1, found);
+            self.after(free & free.wrapping_neg()).list(columns, row + 1, found);
             free &= free - 1;
         }
     }
@@ -95,9 +90,7 @@ fn bitboard_list(size: usize) -> u128 {
 fn count(size: usize, options: Options) -> u128 {
     let queens = Queens::new(size);
     let outcome = Solver::new(queens.model()).options(options).count();
-    outcome
-        .and_then(|count| count.complete())
-        .expect("no limit is set")
+    outcome.and_then(|count| count.complete()).expect("no limit is set")
 }
 
 fn ferz_count(size: usize) -> u128 {
@@ -106,19 +99,12 @@ fn ferz_count(size: usize) -> u128 {
 
 fn general_count(size: usize) -> u128 {
     let options = Options::new().kernel(Kernel::General).symmetry(false);
-    count(
-        size,
-        options
-            .var_order(VarOrder::Dom)
-            .value_order(ValueOrder::Min),
-    )
+    count(size, options.var_order(VarOrder::Dom).value_order(ValueOrder::Min))
 }
 
 fn ferz_list(size: usize) -> u128 {
     let queens = Queens::new(size);
-    let solutions = Solver::new(queens.model())
-        .solutions()
-        .expect("the model is valid");
+    let solutions = Solver::new(queens.model()).solutions().expect("the model is valid");
     solutions.map(black_box).count() as u128
 }
 
@@ -140,33 +126,15 @@ fn compare(
                 answers.push(answer);
             });
         }
-        assert!(
-            answers.windows(2).all(|pair| pair[0] == pair[1]),
-            "{job} {size}: {answers:?}"
-        );
+        assert!(answers.windows(2).all(|pair| pair[0] == pair[1]), "{job} {size}: {answers:?}");
     }
     group.finish();
 }
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    compare(
-        &mut criterion,
-        "count",
-        &[14, 15, 16],
-        [ferz_count, bitboard_count],
-    );
-    compare(
-        &mut criterion,
-        "list",
-        &[12, 14],
-        [ferz_list, bitboard_list],
-    );
-    compare(
-        &mut criterion,
-        "general-count",
-        &[11, 13],
-        [general_count, bitboard_count],
-    );
+    compare(&mut criterion, "count", &[14, 15, 16], [ferz_count, bitboard_count]);
+    compare(&mut criterion, "list", &[12, 14], [ferz_list, bitboard_list]);
+    compare(&mut criterion, "general-count", &[11, 13], [general_count, bitboard_count]);
     criterion.final_summary();
 }

@@ -25,10 +25,7 @@ impl InputError {
     }
 
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self {
-            line: None,
-            message: message.to_string(),
-        }
+        Self { line: None, message: message.to_string() }
     }
 }
 

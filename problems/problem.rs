@@ -43,8 +43,7 @@ impl Verb {
 
     /// The same for a model with an objective.
     pub(crate) fn beyond_an_optimisation(self) -> Option<&'static str> {
-        self.beyond_a_model()
-            .or((self == Self::Count).then_some(NOT_COUNTED))
+        self.beyond_a_model().or((self == Self::Count).then_some(NOT_COUNTED))
     }
 }
 
@@ -146,9 +145,7 @@ impl Default for About {
 impl About {
     pub(crate) fn formats(&self, verb: Verb) -> impl Iterator<Item = Format> {
         let own = (self.own_formats)(verb).iter().copied().map(Format::Own);
-        [Format::Text, Format::Json, Format::Jsonl]
-            .into_iter()
-            .chain(own)
+        [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own)
     }
 
     pub(crate) fn format_names(&self, verb: Verb) -> String {

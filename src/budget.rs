@@ -25,9 +25,7 @@ named_enum! {
 
 impl Kernel {
     pub(crate) fn cannot_serve(self, why: impl fmt::Display) -> Error {
-        Error::Unsupported(format!(
-            "the {self} kernel cannot serve this request: {why}"
-        ))
+        Error::Unsupported(format!("the {self} kernel cannot serve this request: {why}"))
     }
 }
 
@@ -155,10 +153,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self {
-            limits,
-            ..Self::default()
-        }
+        Self { limits, ..Self::default() }
     }
 
     /// A budget for another thread of the same search, to be handed back to [`Self::join`].

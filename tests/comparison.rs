@@ -18,10 +18,8 @@ fn a_heuristic_of_ones_own_is_ranked_with_the_others() {
         Some(var.eq(domains.min(var)))
     };
     let stopped = Options::new().var_order(VarOrder::Input).failure_limit(1);
-    let mut comparison = Comparison::solving([
-        ("stopped", stopped),
-        ("own", Options::new().heuristic(in_order)),
-    ]);
+    let mut comparison =
+        Comparison::solving([("stopped", stopped), ("own", Options::new().heuristic(in_order))]);
     comparison.run(20, Queens::new(20).model()).unwrap();
     let own = cells(&comparison, 1);
     assert_eq!(own[..5], ["1", "own", "general", "1/1", "0"]);
@@ -40,10 +38,7 @@ fn seeds_give_a_median_and_a_spread() {
     let [low, median, high] = failures;
     let mut comparison = Comparison::solving([("random", random)]).seeds(4..7);
     comparison.run(16, queens.model()).unwrap();
-    assert_eq!(
-        cells(&comparison, 1)[7..],
-        [median.to_string(), format!("{low}..{high}")]
-    );
+    assert_eq!(cells(&comparison, 1)[7..], [median.to_string(), format!("{low}..{high}")]);
 }
 
 /// Means `x <= 5`, but each search is given the next of `bounds`.
@@ -71,28 +66,17 @@ impl Constraint for Faulty {
 #[test]
 fn wrong_answers_are_errors() {
     let settings = || [("a", Options::new()), ("b", Options::new())];
-    let (solving, counting) = (
-        Comparison::solving(settings()),
-        Comparison::counting(settings()),
-    );
+    let (solving, counting) = (Comparison::solving(settings()), Comparison::counting(settings()));
     for (comparison, bounds, cause) in [
         (&solving, [5, 6], "`b` (seed 0) gave a solution that breaks"),
         (&solving, [5, 4], "`b` (seed 0) proved an optimum"),
         (&solving, [4, 5], "`a` (seed 0) proved an optimum"),
         (&solving, [-1, 5], "`a` (seed 0) proved that there is no"),
-        (
-            &counting,
-            [5, 4],
-            "counted 5 solutions, but `a` (seed 0) found 6",
-        ),
+        (&counting, [5, 4], "counted 5 solutions, but `a` (seed 0) found 6"),
     ] {
         let mut model = Model::new();
         let (x, searches) = (model.int_var(0..10), AtomicUsize::new(0));
-        model.post(Faulty {
-            x: [x],
-            bounds,
-            searches,
-        });
+        model.post(Faulty { x: [x], bounds, searches });
         model.maximize(x);
         let result = comparison.clone().run("faulty", &model);
         assert!(

@@ -22,16 +22,10 @@ impl Constraint for FewOdd {
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let propagator = FewOddPropagator {
-            vars: self
-                .vars
-                .iter()
-                .map(|&var| (var, setup.reversible(0)))
-                .collect(),
+            vars: self.vars.iter().map(|&var| (var, setup.reversible(0))).collect(),
             allowance: setup.reversible(self.most),
         };
-        setup
-            .add(propagator, Priority::Medium)
-            .on(Event::Fixed, &self.vars);
+        setup.add(propagator, Priority::Medium).on(Event::Fixed, &self.vars);
         Ok(())
     }
 }
@@ -58,8 +52,7 @@ impl Propagator for FewOddPropagator {
         for &(var, counted) in &self.vars {
             if context.get(counted) == 0 {
                 let odd: Vec<_> = context.values(var).filter(|value| value & 1 == 1).collect();
-                odd.into_iter()
-                    .try_for_each(|value| context.remove(var, value))?;
+                odd.into_iter().try_for_each(|value| context.remove(var, value))?;
             }
         }
         Ok(Status::Entailed)
@@ -80,35 +73,18 @@ impl Heuristic for Backwards {
 fn an_outside_propagator_and_heuristic_drive_the_search() {
     let mut model = Model::new();
     let vars = model.int_vars(4, 0..4);
-    model.post(FewOdd {
-        vars: vars.clone(),
-        most: 1,
-    });
+    model.post(FewOdd { vars: vars.clone(), most: 1 });
 
-    let digits = |number: i64| {
-        (0..4)
-            .map(|place| number >> (2 * place) & 3)
-            .collect::<Vec<_>>()
-    };
+    let digits = |number: i64| (0..4).map(|place| number >> (2 * place) & 3).collect::<Vec<_>>();
     let few_odd = |values: &Vec<i64>| values.iter().filter(|&value| value % 2 == 1).count() <= 1;
     let expected: Vec<_> = (0..256).rev().map(digits).filter(few_odd).collect();
 
     let solver = Solver::new(&model).options(Options::new().heuristic(Backwards));
     let mut solutions = solver.solutions().unwrap();
-    let listed: Vec<_> = solutions
-        .by_ref()
-        .map(|solution| solution.values(&vars))
-        .collect();
+    let listed: Vec<_> = solutions.by_ref().map(|solution| solution.values(&vars)).collect();
     assert_eq!(listed, expected);
-    assert_eq!(
-        solutions.stats().failures,
-        0,
-        "the propagator prunes every dead end"
-    );
+    assert_eq!(solutions.stats().failures, 0, "the propagator prunes every dead end");
 
-    let count = Solver::new(&model)
-        .options(Options::new().threads(2))
-        .count()
-        .unwrap();
+    let count = Solver::new(&model).options(Options::new().threads(2)).count().unwrap();
     assert_eq!(count.complete().unwrap(), expected.len() as u128);
 }

@@ -52,15 +52,8 @@ fn random_solution(size: usize, random: &mut Random) -> Vec<Square> {
         .var_order(VarOrder::Dom)
         .value_order(ValueOrder::Random)
         .seed(random.random());
-    let outcome = Solver::new(queens.model())
-        .options(options)
-        .solve()
-        .unwrap();
-    let columns = outcome
-        .complete()
-        .unwrap()
-        .unwrap()
-        .values(queens.columns());
+    let outcome = Solver::new(queens.model()).options(options).solve().unwrap();
+    let columns = outcome.complete().unwrap().unwrap().values(queens.columns());
     let place = |(row, column)| square(row, column as usize);
     columns.into_iter().enumerate().map(place).collect()
 }
@@ -84,29 +77,19 @@ fn empty_square(
 
 /// Asserts that the engine and the scan agree, and gives 0, 1, 2 for valid, repaired, unrepairable.
 fn assert_repair_agrees(board: &Board, options: Options) -> usize {
-    let found = queens::repair(board, 1, options)
-        .unwrap()
-        .complete()
-        .unwrap();
+    let found = queens::repair(board, 1, options).unwrap().complete().unwrap();
     let rows = board.rows();
     match found {
         Repair::Valid => {
             assert!(peaceful(board.queens()), "{rows:?}");
             0
         }
-        Repair::Repaired {
-            moves,
-            board: after,
-            ..
-        } => {
+        Repair::Repaired { moves, board: after, .. } => {
             assert!(!peaceful(board.queens()), "{rows:?}");
             let (from, to) = scan_for_repair(board).expect("the scan finds a repair too");
             let moves: Vec<_> = moves.iter().map(|step| (step.from, step.to)).collect();
             assert_eq!(moves, [(from, to)], "{rows:?}");
-            let played = board
-                .queens()
-                .iter()
-                .map(|&q| if q == from { to } else { q });
+            let played = board.queens().iter().map(|&q| if q == from { to } else { q });
             assert_eq!(after, Board::new(board.size(), played).unwrap());
             1
         }
@@ -151,10 +134,7 @@ fn a_stopped_search_says_so() {
     let brief = || Options::new().time_limit(Duration::from_millis(10));
     assert!(queens::count(24, brief()).unwrap().complete().is_err());
     let listing = queens::solutions(24, brief());
-    assert!(matches!(
-        listing,
-        Err(Error::Solver(ferz::Error::Stopped(_)))
-    ));
+    assert!(matches!(listing, Err(Error::Solver(ferz::Error::Stopped(_)))));
 }
 
 #[test]
@@ -164,14 +144,7 @@ fn impossible_requests_are_errors() {
         assert!(matches!(refusal, Err(Error::Size(_))));
     }
     let refusal = queens::repair(&Board::empty(4).unwrap(), 1, Options::new());
-    assert!(matches!(
-        refusal,
-        Err(Error::QueenCount {
-            queens: 0,
-            size: 4,
-            ..
-        })
-    ));
+    assert!(matches!(refusal, Err(Error::QueenCount { queens: 0, size: 4, .. })));
 }
 
 #[test]
@@ -243,9 +216,7 @@ fn repair_agrees_with_a_scan_on_every_tiny_board() {
 
 #[test]
 fn of_two_repairs_every_heuristic_moves_the_first_queen() {
-    let rows = [
-        ".Q.....", "....Q..", "Q.....Q", "...Q...", ".......", "..Q....", ".....Q.",
-    ];
+    let rows = [".Q.....", "....Q..", "Q.....Q", "...Q...", ".......", "..Q....", ".....Q."];
     let board = Board::from_rows(&rows).unwrap();
     for &variables in VarOrder::ALL {
         for &values in ValueOrder::ALL {

@@ -27,16 +27,11 @@ impl Graph {
     /// Removes a vertex of least degree until only `kept` is left (the degeneracy order).
     /// Returns each with its degree at that moment.
     pub(super) fn peel(&self, kept: &[usize]) -> Vec<(usize, usize)> {
-        let mut degrees: Vec<_> = self
-            .neighbours
-            .iter()
-            .map(|list| Some(list.len()))
-            .collect();
+        let mut degrees: Vec<_> = self.neighbours.iter().map(|list| Some(list.len())).collect();
         kept.iter().for_each(|&vertex| degrees[vertex] = None);
         let entries = degrees.iter().zip(0..);
-        let mut heap: BinaryHeap<_> = entries
-            .filter_map(|(&degree, vertex)| Some(Reverse((degree?, vertex))))
-            .collect();
+        let mut heap: BinaryHeap<_> =
+            entries.filter_map(|(&degree, vertex)| Some(Reverse((degree?, vertex)))).collect();
         let mut order = Vec::new();
         while let Some(Reverse((_, vertex))) = heap.pop() {
             let Some(degree) = Option::take(&mut degrees[vertex]) else {
@@ -115,27 +110,19 @@ impl Cover<'_> {
         if self.effort > 0 {
             open.clone_from(&neighbours[clique[0]]);
             self.effort = self.effort.saturating_sub(8 * open.len());
-            open.retain(|other| {
-                clique[1..]
-                    .iter()
-                    .all(|&vertex| place(vertex, other).is_some())
-            });
+            open.retain(|other| clique[1..].iter().all(|&vertex| place(vertex, other).is_some()));
         }
         while !open.is_empty() {
             let mut best = open[0];
             if self.effort > 0 {
-                open.iter()
-                    .for_each(|&vertex| self.is_candidate[vertex] = true);
+                open.iter().for_each(|&vertex| self.is_candidate[vertex] = true);
                 let kept_open = |&&vertex: &&usize| {
                     let list = &neighbours[vertex];
                     self.effort = self.effort.saturating_sub(list.len());
-                    list.iter()
-                        .filter(|&&other| self.is_candidate[other])
-                        .count()
+                    list.iter().filter(|&&other| self.is_candidate[other]).count()
                 };
                 best = *open.iter().max_by_key(kept_open).unwrap_or(&best);
-                open.iter()
-                    .for_each(|&vertex| self.is_candidate[vertex] = false);
+                open.iter().for_each(|&vertex| self.is_candidate[vertex] = false);
             }
             clique.push(best);
             open.retain(|other| place(best, other).is_some());

@@ -34,20 +34,8 @@ impl Problem for ColoringProblem {
                 Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
                 limit => Coloring::any(&graph, limit),
             };
-            let footprint = graph
-                .neighbours
-                .iter()
-                .map(|list| 256 + 64 * list.len())
-                .sum();
-            Ok((
-                Some(line),
-                Box::new(Posed {
-                    coloring,
-                    graph,
-                    footprint,
-                    warnings,
-                }) as _,
-            ))
+            let footprint = graph.neighbours.iter().map(|list| 256 + 64 * list.len()).sum();
+            Ok((Some(line), Box::new(Posed { coloring, graph, footprint, warnings }) as _))
         }))
     }
 }

@@ -21,9 +21,7 @@ impl Coloring {
         let Self { model, colors, .. } = &mut coloring;
         if most > 1 {
             model.symmetry(colors, move |at, color| (at, color % most + 1));
-            model.symmetry(colors, |at, color| {
-                (at, if color <= 2 { 3 - color } else { color })
-            });
+            model.symmetry(colors, |at, color| (at, if color <= 2 { 3 - color } else { color }));
         }
         coloring
     }
@@ -43,16 +41,11 @@ impl Coloring {
 
         // By the same argument, the loose vertices can wait, and need only the clique's colours.
         let peeled = graph.peel(&clique);
-        let loose = peeled
-            .iter()
-            .take_while(|step| step.1 < clique.len())
-            .count();
+        let loose = peeled.iter().take_while(|step| step.1 < clique.len()).count();
         let order: Vec<_> = peeled.iter().rev().map(|step| step.0).collect();
         let (core, loose) = order.split_at(order.len() - loose);
         let vars = |vertices: &[usize]| vertices.iter().map(|&at| colors[at]).collect::<Vec<_>>();
-        vars(loose)
-            .iter()
-            .for_each(|color| model.post(color.le(least)));
+        vars(loose).iter().for_each(|color| model.post(color.le(least)));
 
         // The other colours are interchangeable, so they may as well appear in order.
         let mut highest = model.constant(least);
@@ -94,13 +87,6 @@ impl Coloring {
             model.post(all_different(clique.iter().map(|&at| colors[at])).consistency(strength));
         }
         let used = None;
-        (
-            Self {
-                model,
-                colors,
-                used,
-            },
-            largest,
-        )
+        (Self { model, colors, used }, largest)
     }
 }

@@ -25,9 +25,7 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<Found>, InputE
         let number = |word: &str, what: &str, least: usize, most: usize| {
             let number = word.parse().ok().filter(|n| (least..=most).contains(n));
             number.ok_or_else(|| {
-                fault(&format!(
-                    "{what} must be from {least} to {most}, not `{word:.20}`"
-                ))
+                fault(&format!("{what} must be from {least} to {most}, not `{word:.20}`"))
             })
         };
         match words(&line)[..] {
@@ -47,9 +45,7 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<Found>, InputE
                 let to = number(to, "a vertex", 1, neighbours.len())? - 1;
                 listed += 1;
                 if listed > MAX_EDGES {
-                    return Err(fault(&format!(
-                        "this is over the limit of {MAX_EDGES} edges"
-                    )));
+                    return Err(fault(&format!("this is over the limit of {MAX_EDGES} edges")));
                 } else if from == to {
                     loops.push(line.number);
                 } else {
@@ -58,9 +54,7 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<Found>, InputE
                 }
             }
             _ => {
-                return Err(fault(
-                    "expected an edge, `e FROM TO`, or a comment after `c`",
-                ));
+                return Err(fault("expected an edge, `e FROM TO`, or a comment after `c`"));
             }
         }
     }
@@ -71,17 +65,11 @@ pub(super) fn graph(lines: &mut Peekable<Lines>) -> Result<Option<Found>, InputE
     let mut warn = |line, why: &str| warnings.push(InputError::at(line, why));
     if let Some(first) = loops.first() {
         let count = loops.len();
-        warn(
-            *first,
-            &format!("dropped {count} self-loop(s), which no colouring could satisfy"),
-        );
+        warn(*first, &format!("dropped {count} self-loop(s), which no colouring could satisfy"));
     }
     // Published headers count each edge once or twice, however often it is listed.
     if listed < edges && 2 * listed != edges {
-        warn(
-            line,
-            &format!("the header promises {edges} edges, but only {listed} follow"),
-        );
+        warn(line, &format!("the header promises {edges} edges, but only {listed} follow"));
     }
     Ok(Some((line, Graph::new(neighbours), warnings)))
 }

@@ -46,11 +46,7 @@ fn pose(text: &str) -> Posed {
     let terms = read::terms(text)?;
     let puzzle = Puzzle::new(&terms);
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Ok(Box::new(Equation {
-        text,
-        terms,
-        puzzle,
-    }))
+    Ok(Box::new(Equation { text, terms, puzzle }))
 }
 
 struct Equation {
@@ -70,12 +66,7 @@ impl Instance for Equation {
     }
 
     fn footprint(&self) -> usize {
-        self.text.len()
-            << if self.text.contains(['*', '×', '·']) {
-                14
-            } else {
-                8
-            }
+        self.text.len() << if self.text.contains(['*', '×', '·']) { 14 } else { 8 }
     }
 
     fn write_solution(
@@ -84,9 +75,7 @@ impl Instance for Equation {
         format: Format,
         out: &mut Vec<u8>,
     ) -> Result<(), Refusal> {
-        let digits: Map<_, _> = problem::Puzzle::places(self, solution)
-            .into_iter()
-            .collect();
+        let digits: Map<_, _> = problem::Puzzle::places(self, solution).into_iter().collect();
         if format != Format::Text {
             return Ok(serde_json::to_writer(out, &digits)?);
         }
@@ -95,10 +84,8 @@ impl Instance for Equation {
             digit.map_or(symbol.into(), Value::to_string)
         };
         write_line(out, self.text.chars().map(spell).collect::<String>());
-        let key: Vec<_> = digits
-            .iter()
-            .map(|(letter, digit)| format!("{letter}={digit}"))
-            .collect();
+        let key: Vec<_> =
+            digits.iter().map(|(letter, digit)| format!("{letter}={digit}")).collect();
         write_line(out, key.join(" "));
         Ok(())
     }
@@ -120,9 +107,7 @@ impl problem::Puzzle for Equation {
 
     fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
         let letters = self.puzzle.letters.iter();
-        letters
-            .map(|&(letter, digit)| (letter.into(), solution.value(digit).into()))
-            .collect()
+        letters.map(|&(letter, digit)| (letter.into(), solution.value(digit).into())).collect()
     }
 
     fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {

@@ -17,37 +17,24 @@ pub(super) struct Term {
 /// The one letter that stands for both cases of `letter`.
 pub(super) fn capital(letter: char) -> char {
     let mut capitals = letter.to_uppercase();
-    capitals
-        .next()
-        .filter(|_| capitals.len() == 0)
-        .unwrap_or(letter)
+    capitals.next().filter(|_| capitals.len() == 0).unwrap_or(letter)
 }
 
 /// Terms that add up to zero.
 pub(super) fn terms(text: &str) -> Result<Vec<Term>, String> {
     if text.chars().count() > MAX_LENGTH {
-        return Err(format!(
-            "this puzzle is over the limit of {MAX_LENGTH} characters"
-        ));
+        return Err(format!("this puzzle is over the limit of {MAX_LENGTH} characters"));
     }
-    let text = text
-        .replace("==", "=")
-        .replace(['−', '–'], "-")
-        .replace(['×', '·'], "*");
+    let text = text.replace("==", "=").replace(['−', '–'], "-").replace(['×', '·'], "*");
     let [left, right] = text.split('=').collect::<Vec<_>>()[..] else {
         return Err("expected one `=`, as in SEND + MORE = MONEY".into());
     };
     let mut terms = Vec::new();
     for (side, sign) in [(left.trim(), 1), (right.trim(), -1)] {
-        let (mut negated, side) = side
-            .strip_prefix('-')
-            .map_or((false, side), |rest| (true, rest));
+        let (mut negated, side) = side.strip_prefix('-').map_or((false, side), |rest| (true, rest));
         let mut operators = side.matches(['+', '-']);
         for product in side.split(['+', '-']) {
-            let factors = product
-                .split('*')
-                .map(word)
-                .collect::<Result<Vec<_>, _>>()?;
+            let factors = product.split('*').map(word).collect::<Result<Vec<_>, _>>()?;
             let is_long = factors.iter().any(|word| word.len() > MAX_FACTOR_LENGTH);
             if factors.len() > MAX_FACTORS || (factors.len() > 1 && is_long) {
                 return Err(format!(
@@ -64,9 +51,7 @@ pub(super) fn terms(text: &str) -> Result<Vec<Term>, String> {
 
 fn word(text: &str) -> Result<Word, String> {
     let text = text.trim();
-    let strays = text
-        .chars()
-        .filter(|c| !c.is_alphabetic() && !c.is_ascii_digit());
+    let strays = text.chars().filter(|c| !c.is_alphabetic() && !c.is_ascii_digit());
     match strays.min_by_key(|c| c.is_whitespace()) {
         None if text.is_empty() => Err("a word is missing beside an operator or `=`".into()),
         None => Ok(text.chars().map(capital).collect()),

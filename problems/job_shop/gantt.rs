@@ -19,19 +19,10 @@ pub(super) fn chart(shop: &Shop, starts: &[i64], makespan: i64) -> Picture {
     picture.note("A lane for each machine. Bars carry the number of their job, from 1.");
 
     let steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
-    let step = steps
-        .into_iter()
-        .find(|step| makespan / step < 12)
-        .unwrap_or(makespan);
+    let step = steps.into_iter().find(|step| makespan / step < 12).unwrap_or(makespan);
     for time in (0..=makespan / step).map(|tick| tick * step) {
         picture.line((x(time), 0.0), (x(time), bottom), 1.0, Color::RULE);
-        picture.label(
-            (x(time), bottom + TEXT),
-            time,
-            TEXT,
-            Anchor::Middle,
-            Color::MUTED,
-        );
+        picture.label((x(time), bottom + TEXT), time, TEXT, Anchor::Middle, Color::MUTED);
     }
     let middle = |machine: usize| LANE * (machine as f64 + 0.5);
     for machine in 0..shop.machines {
@@ -46,13 +37,7 @@ pub(super) fn chart(shop: &Shop, starts: &[i64], makespan: i64) -> Picture {
         picture.rectangle((from, y - BAR / 2.0), size, Color::series(job));
         let label = (job + 1).to_string();
         if size.0 >= 0.6 * TEXT * label.len() as f64 {
-            picture.label(
-                (from + size.0 / 2.0, y),
-                label,
-                TEXT,
-                Anchor::Middle,
-                Color::INK,
-            );
+            picture.label((from + size.0 / 2.0, y), label, TEXT, Anchor::Middle, Color::INK);
         }
     }
     picture.line((x(makespan), 0.0), (x(makespan), bottom), 1.5, Color::INK);

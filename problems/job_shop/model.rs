@@ -38,16 +38,12 @@ impl Schedule {
         let mut orders = Vec::new();
         for queue in &mut queues {
             let duration = |at: usize| shop.operations[at].duration;
-            let tasks = queue
-                .iter()
-                .map(|&at| (starts[at], model.constant(duration(at))));
+            let tasks = queue.iter().map(|&at| (starts[at], model.constant(duration(at))));
             let tasks: Vec<_> = tasks.collect();
             model.post(disjunctive(tasks));
             // `disjunctive` lets an operation of length 0 interrupt another, so it needs its pairs.
             queue.sort_by_key(|&at| duration(at) > 0);
-            let paired = queue
-                .iter()
-                .take_while(|&&at| has_orders || duration(at) == 0);
+            let paired = queue.iter().take_while(|&&at| has_orders || duration(at) == 0);
             for (rank, &one) in paired.enumerate() {
                 for &other in &queue[rank + 1..] {
                     let is_first = model.bool_var();
@@ -72,11 +68,7 @@ impl Schedule {
         } else {
             model.branch(Branching::new(&starts).heuristic(dispatch));
         }
-        Self {
-            model,
-            starts,
-            makespan,
-        }
+        Self { model, starts, makespan }
     }
 }
 

@@ -36,10 +36,7 @@ pub(super) fn shop(lines: &mut Lines) -> Result<Option<(usize, Shop)>, InputErro
             break line;
         }
         let text = line.text.trim_start_matches(['#', ' ', '\t']);
-        name = (text
-            .strip_prefix("instance ")
-            .map(|name| name.trim().into()))
-        .or(name);
+        name = (text.strip_prefix("instance ").map(|name| name.trim().into())).or(name);
     };
     let fault = |why: String| InputError::at(header.number, why);
     let sizes: Vec<_> = words(&header).take(3).map(str::parse::<usize>).collect();
@@ -48,17 +45,13 @@ pub(super) fn shop(lines: &mut Lines) -> Result<Option<(usize, Shop)>, InputErro
         return Err(fault(why.into()));
     };
     if jobs.saturating_mul(machines) > MAX_OPERATIONS {
-        return Err(fault(format!(
-            "this shop is over the limit of {MAX_OPERATIONS} operations"
-        )));
+        return Err(fault(format!("this shop is over the limit of {MAX_OPERATIONS} operations")));
     }
     let mut operations = Vec::new();
     while operations.len() < jobs * machines {
         let found = operations.len() / machines;
         let line = lines.next().ok_or_else(|| {
-            fault(format!(
-                "the header promises {jobs} jobs, but only {found} follow"
-            ))
+            fault(format!("the header promises {jobs} jobs, but only {found} follow"))
         })??;
         if words(&line).next().is_some() {
             operations
@@ -73,14 +66,7 @@ pub(super) fn shop(lines: &mut Lines) -> Result<Option<(usize, Shop)>, InputErro
             "operations of length 0 may share a machine in at most {MAX_INSTANT_PAIRS} pairs"
         )));
     }
-    Ok(Some((
-        header.number,
-        Shop {
-            name,
-            machines,
-            operations,
-        },
-    )))
+    Ok(Some((header.number, Shop { name, machines, operations })))
 }
 
 fn job(line: &Line, machines: usize) -> Result<Vec<Operation>, String> {

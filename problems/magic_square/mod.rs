@@ -24,10 +24,7 @@ impl Square {
         // Each line as its first cell, and the step to the next.
         let rows = (0..size).map(|row| (row * size, 1));
         let columns = (0..size).map(|column| (column, size));
-        for (first, step) in rows
-            .chain(columns)
-            .chain([(0, size + 1), (size - 1, size - 1)])
-        {
+        for (first, step) in rows.chain(columns).chain([(0, size + 1), (size - 1, size - 1)]) {
             let line: Sum = (0..size).map(|at| cells[first + at * step]).sum();
             model.post(line.eq(size as i64 * (area + 1) / 2));
         }

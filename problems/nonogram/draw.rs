@@ -38,9 +38,7 @@ impl<'a> Scene<'a> {
             let fault = marks.clash.contains(&line).then_some(fault);
             Clue {
                 runs: posed.runs(line, change),
-                mark: change
-                    .map(|_| (Color::CHANGE, Color::CHANGE_TINT))
-                    .or(fault),
+                mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault),
             }
         };
         let mut rows: Vec<_> = (0..posed.clues.lines().count()).map(clue).collect();
@@ -53,12 +51,7 @@ impl<'a> Scene<'a> {
             let others = posed.rows(marks.other.unwrap_or(solution));
             posed.rows(solution).zip(others).map(merge).collect()
         });
-        Self {
-            title: posed.clues.title.as_deref(),
-            rows,
-            columns,
-            cells,
-        }
+        Self { title: posed.clues.title.as_deref(), rows, columns, cells }
     }
 
     pub(super) fn json(&self) -> Value {
@@ -84,10 +77,7 @@ impl<'a> Scene<'a> {
                 let (ink, ground) = clue.mark.unwrap_or((Color::INK, ground));
                 ink.paint(text, Some(ground))
             };
-            write_line(
-                out,
-                String::from_iter(self.columns.iter().enumerate().map(number)),
-            );
+            write_line(out, String::from_iter(self.columns.iter().enumerate().map(number)));
         }
         for (row, clue) in self.rows.iter().enumerate() {
             let cell = |column| match self.fill(row, column) {
@@ -108,18 +98,11 @@ impl<'a> Scene<'a> {
     pub(super) fn picture(&self, caption: &str, out: &mut Vec<u8>) {
         let (height, width) = (self.rows.len(), self.columns.len());
         let (left, top) = (depth(&self.rows), depth(&self.columns));
-        let sheet = Grid {
-            origin: (0.0, 0.0),
-            side: SIDE,
-        };
+        let sheet = Grid { origin: (0.0, 0.0), side: SIDE };
         let size = sheet.corner(top + height, left + width);
         let mut picture = Picture::new(self.title.unwrap_or("Nonogram"), size);
-        let rows = (top..)
-            .zip(&self.rows)
-            .map(|(row, clue)| (clue, (row, left), (0, 1)));
-        let columns = (left..)
-            .zip(&self.columns)
-            .map(|(at, clue)| (clue, (top, at), (1, 0)));
+        let rows = (top..).zip(&self.rows).map(|(row, clue)| (clue, (row, left), (0, 1)));
+        let columns = (left..).zip(&self.columns).map(|(at, clue)| (clue, (top, at), (1, 0)));
         for (clue, (row, column), (up, back)) in rows.chain(columns) {
             for (step, number) in (1..).zip(clue.numbers()) {
                 let (row, column) = (row - step * up, column - step * back);
@@ -127,13 +110,7 @@ impl<'a> Scene<'a> {
                     picture.cell(sheet, row, column, tint);
                 }
                 let size = if number < 100 { 11.0 } else { 9.0 };
-                picture.label(
-                    sheet.center(row, column),
-                    number,
-                    size,
-                    Anchor::Middle,
-                    Color::INK,
-                );
+                picture.label(sheet.center(row, column), number, size, Anchor::Middle, Color::INK);
             }
         }
         let origin = sheet.corner(top, left);

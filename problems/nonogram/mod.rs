@@ -34,11 +34,7 @@ impl Problem for NonogramProblem {
     fn read(&self, lines: Lines, question: Question) -> Instances {
         Box::new(read::puzzles(lines).map(move |item| {
             let (line, clues) = item?;
-            let posed = Posed {
-                clues,
-                nonogram: OnceLock::new(),
-                is_colored: question.is_colored,
-            };
+            let posed = Posed { clues, nonogram: OnceLock::new(), is_colored: question.is_colored };
             Ok((Some(line), Box::new(posed) as _))
         }))
     }
@@ -121,15 +117,9 @@ impl Instance for Posed {
         out: &mut Vec<u8>,
     ) -> Result<(), Refusal> {
         if matches!(format, Format::Json | Format::Jsonl) {
-            return Ok(serde_json::to_writer(
-                out,
-                &Value::from_iter(self.rows(solution)),
-            )?);
+            return Ok(serde_json::to_writer(out, &Value::from_iter(self.rows(solution)))?);
         }
-        let marks = Marks {
-            solution: Some(solution),
-            ..Marks::default()
-        };
+        let marks = Marks { solution: Some(solution), ..Marks::default() };
         self.draw(&marks, format, out)
     }
 

@@ -32,11 +32,7 @@ impl Nonogram {
         }
         let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
         model.branch(search.value_order(ValueOrder::Min));
-        Self {
-            model,
-            lines,
-            follows,
-        }
+        Self { model, lines, follows }
     }
 }
 

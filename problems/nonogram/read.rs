@@ -56,14 +56,9 @@ struct List {
 impl Draft {
     /// Reads a line, and gives the puzzle before it if it starts another.
     fn take(&mut self, line: &Line) -> Result<Option<(usize, Clues)>, InputError> {
-        let text = line
-            .text
-            .trim_matches(|c| is_separator(c) || c == '\u{feff}');
+        let text = line.text.trim_matches(|c| is_separator(c) || c == '\u{feff}');
         let (word, value) = text.split_once(is_separator).unwrap_or((text, ""));
-        let (word, value) = (
-            word.trim_end_matches(':'),
-            value.trim_start_matches(is_separator),
-        );
+        let (word, value) = (word.trim_end_matches(':'), value.trim_start_matches(is_separator));
         let fault = |why| InputError::at(line.number, why);
         if text.starts_with('#') {
             return Ok(None);
@@ -106,12 +101,8 @@ impl Draft {
         for (axis, [_, list, size]) in AXES.into_iter().enumerate() {
             let is_repeated = if word == size {
                 let number = value.parse().ok().filter(|n| (1..=MAX_SIDE).contains(n));
-                let why = || {
-                    format!(
-                        "the {size} must be from 1 to {MAX_SIDE}, not `{}`",
-                        legible(value)
-                    )
-                };
+                let why =
+                    || format!("the {size} must be from 1 to {MAX_SIDE}, not `{}`", legible(value));
                 self.sizes[axis].replace(number.ok_or_else(why)?).is_some()
             } else if word == list && value.is_empty() {
                 self.open = Some(axis);
@@ -135,9 +126,10 @@ impl Draft {
         let Some(list) = self.open.and_then(|axis| self.lists[axis].as_mut()) else {
             return match text {
                 "" => Ok(()),
-                _ => Err(
-                    "expected a keyword such as `width`; clues follow `rows` or `columns`".into(),
-                ),
+                _ => {
+                    Err("expected a keyword such as `width`; clues follow `rows` or `columns`"
+                        .into())
+                }
             };
         };
         // Every clue may have a blank line after it.
@@ -163,11 +155,7 @@ impl Draft {
             let runs = entries[axis].iter().map(|(_, runs)| runs.clone());
             runs.map(Option::unwrap_or_default).collect()
         });
-        let clues = Clues {
-            title: self.title.clone(),
-            rows,
-            columns,
-        };
+        let clues = Clues { title: self.title.clone(), rows, columns };
         for (axis, [name, ..]) in AXES.into_iter().enumerate() {
             let (length, count) = (entries[1 - axis].len(), entries[axis].len());
             // A lone blank line at the end may be an empty clue, or may stand for a lost one.
@@ -194,11 +182,7 @@ impl List {
     fn counted(&self, size: Option<usize>, axis: usize) -> Result<Vec<&Entry>, InputError> {
         let [_, list, measure] = AXES[axis];
         let written: Vec<_> = self.entries.iter().filter(|it| it.1.is_some()).collect();
-        let span = self
-            .entries
-            .iter()
-            .rposition(|it| it.1.is_some())
-            .map_or(0, |last| last + 1);
+        let span = self.entries.iter().rposition(|it| it.1.is_some()).map_or(0, |last| last + 1);
         let why = match size {
             Some(size) if written.len() == size => return Ok(written),
             Some(size) if (span..=self.entries.len()).contains(&size) => {
@@ -236,16 +220,11 @@ fn runs(text: &str) -> Result<Vec<usize>, String> {
             Ok(length @ 1..=MAX_SIDE) if runs.len() < MAX_SIDE => runs.push(length),
             Ok(0) => return Err("`0` stands alone, for a line with no runs".into()),
             _ if word.bytes().all(|byte| byte.is_ascii_digit()) => {
-                return Err(format!(
-                    "this clue needs over {MAX_SIDE} cells, which no line has"
-                ));
+                return Err(format!("this clue needs over {MAX_SIDE} cells, which no line has"));
             }
             _ if number.is_some_and(|it| it.parse::<usize>().is_ok()) => return Err(COLORED.into()),
             _ => {
-                return Err(format!(
-                    "expected the length of a run, not `{}`",
-                    legible(word)
-                ));
+                return Err(format!("expected the length of a run, not `{}`", legible(word)));
             }
         }
     }

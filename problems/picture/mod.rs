@@ -64,12 +64,7 @@ pub(crate) struct Picture {
 impl Picture {
     /// `size` is that of the drawing.
     pub(crate) fn new(title: impl Display, size: Point) -> Self {
-        Self {
-            title: legible(title),
-            size,
-            drawing: Group::new(),
-            notes: Vec::new(),
-        }
+        Self { title: legible(title), size, drawing: Group::new(), notes: Vec::new() }
     }
 
     /// Adds a line of text below the drawing.
@@ -79,9 +74,7 @@ impl Picture {
 
     pub(crate) fn rectangle(&mut self, (x, y): Point, (width, height): Point, color: Color) {
         let shape = Rectangle::new().set("x", round(x)).set("y", round(y));
-        let shape = shape
-            .set("width", round(width))
-            .set("height", round(height));
+        let shape = shape.set("width", round(width)).set("height", round(height));
         self.drawing.append(shape.set("fill", color.0));
     }
 
@@ -121,9 +114,7 @@ impl Picture {
     }
 
     pub(crate) fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
-        let line = Line::new()
-            .set("x1", round(from.0))
-            .set("y1", round(from.1));
+        let line = Line::new().set("x1", round(from.0)).set("y1", round(from.1));
         let line = line.set("x2", round(to.0)).set("y2", round(to.1));
         let line = line.set("stroke-width", round(width));
         self.drawing.append(line.set("stroke", color.0));

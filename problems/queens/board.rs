@@ -77,10 +77,7 @@ impl Board {
     /// A board with one queen in each row, given by its column from 0.
     pub fn from_columns(columns: &[usize]) -> Result<Self, BoardError> {
         let squares = columns.iter().enumerate();
-        Self::new(
-            columns.len(),
-            squares.map(|(row, &column)| Square { row, column }),
-        )
+        Self::new(columns.len(), squares.map(|(row, &column)| Square { row, column }))
     }
 
     /// A board from its rows, one character a square: a queen is one of `QqXx1*♛♕`, and an

@@ -34,10 +34,7 @@ impl Scene<'_> {
         let (origin, width) = ((GUTTER, GUTTER), side * size as f64);
         let grid = Grid { origin, side };
         let mut picture = Picture::new(format!("{size}-queens"), (GUTTER + width, GUTTER + width));
-        notes
-            .iter()
-            .take(MAX_NOTES)
-            .for_each(|note| picture.note(note));
+        notes.iter().take(MAX_NOTES).for_each(|note| picture.note(note));
         if notes.len() > MAX_NOTES {
             picture.note("…");
         }
@@ -76,9 +73,7 @@ impl Scene<'_> {
     /// Its characters are those of a board that reads back.
     pub(super) fn terminal(&self, out: &mut Vec<u8>) {
         let size = self.board.size();
-        let mut grounds: Vec<_> = (0..size * size)
-            .map(|at| shade(at / size, at % size))
-            .collect();
+        let mut grounds: Vec<_> = (0..size * size).map(|at| shade(at / size, at % size)).collect();
         for (square, tint) in self.tints() {
             grounds[square.row * size + square.column] = tint;
         }
@@ -92,26 +87,16 @@ impl Scene<'_> {
                 Ok(_) => Color::INK.paint(format_args!("{indent}♛ "), Some(ground)),
                 Err(_) => ground.paint(format_args!("{indent}· "), Some(ground)),
             };
-            write_line(
-                out,
-                grounds.iter().enumerate().map(square).collect::<String>(),
-            );
+            write_line(out, grounds.iter().enumerate().map(square).collect::<String>());
         }
     }
 
     /// The squares at fault and those moved to. Of two tints for a square, the later holds.
     fn tints(&self) -> impl Iterator<Item = (Square, Color)> {
-        let attacking = self
-            .attacks
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|_| self.moves.is_empty());
+        let attacking = self.attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
         let faults = attacking.chain(self.moves.iter().map(|step| step.from));
         let arrivals = self.moves.iter().map(|step| (step.to, Color::CHANGE_TINT));
-        faults
-            .map(|square| (square, Color::FAULT_TINT))
-            .chain(arrivals)
+        faults.map(|square| (square, Color::FAULT_TINT)).chain(arrivals)
     }
 }
 

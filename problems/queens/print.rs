@@ -64,14 +64,10 @@ pub(super) fn check(
     let (status, meaning) = match check {
         Check::Valid => ("valid", "this board is a solution"),
         Check::Attacks(_) => ("invalid", "queens attack each other"),
-        Check::Completable => (
-            "completable",
-            "this board is partly filled, and can be completed",
-        ),
-        Check::Uncompletable => (
-            "uncompletable",
-            "this board is partly filled, and cannot be completed",
-        ),
+        Check::Completable => ("completable", "this board is partly filled, and can be completed"),
+        Check::Uncompletable => {
+            ("uncompletable", "this board is partly filled, and cannot be completed")
+        }
         Check::Unknown => ("unknown", "the search was stopped"),
     };
     let attacks = match check {
@@ -103,11 +99,7 @@ pub(super) fn check(
         let more = attacks.len() - MAX_ATTACKS_NAMED;
         notes.push(format!("and {more} more"));
     }
-    let scene = Scene {
-        board,
-        attacks,
-        moves: &[],
-    };
+    let scene = Scene { board, attacks, moves: &[] };
     show(&scene, &notes, format, is_colored, out);
 }
 
@@ -152,22 +144,8 @@ pub(super) fn repair(
                 notes.push(format!("move {from} to {to}"));
             }
             let is_marked = format != Format::Text || (is_colored && is_drawn(given.size()));
-            let attacks = &if is_marked {
-                attacks(given)
-            } else {
-                Vec::new()
-            };
-            show(
-                &Scene {
-                    board,
-                    attacks,
-                    moves,
-                },
-                &notes,
-                format,
-                is_colored,
-                out,
-            );
+            let attacks = &if is_marked { attacks(given) } else { Vec::new() };
+            show(&Scene { board, attacks, moves }, &notes, format, is_colored, out);
         }
         Format::Json | Format::Jsonl => {
             let moves: Vec<_> = moves

@@ -45,11 +45,7 @@ impl Problem for QueensProblem {
     ) -> Option<Result<Box<dyn Instance>, InputError>> {
         (is_size(argument) && takes_sizes(question.verb))
             .then(|| {
-                let most = if question.seeks_one() {
-                    MAX_SIZE
-                } else {
-                    MAX_SEARCHED
-                };
+                let most = if question.seeks_one() { MAX_SIZE } else { MAX_SEARCHED };
                 let board = Board::empty(size(argument, most)?)?;
                 pose(board, question, &mut None)
             })
@@ -93,11 +89,7 @@ fn pose(
     }
     last_model.take_if(|queens| queens.columns().len() != size);
     let queens = Arc::clone(last_model.get_or_insert_with(|| Arc::new(Queens::new(size))));
-    Ok(Box::new(Posed {
-        queens,
-        board,
-        is_colored: question.is_colored,
-    }))
+    Ok(Box::new(Posed { queens, board, is_colored: question.is_colored }))
 }
 
 struct Posed {
@@ -117,8 +109,7 @@ impl Instance for Posed {
 
     fn variables(&self) -> Vec<(String, IntVar)> {
         let rows = (1..).zip(self.queens.columns());
-        rows.map(|(row, &column)| (format!("row {row}"), column + 1))
-            .collect()
+        rows.map(|(row, &column)| (format!("row {row}"), column + 1)).collect()
     }
 
     fn footprint(&self) -> usize {
@@ -146,11 +137,7 @@ impl Instance for Posed {
         let columns = self.queens.placement(solution);
         if self.is_colored || format == Format::Own(SVG) {
             let board = &Board::from_columns(&columns.collect::<Vec<_>>())?;
-            let scene = Scene {
-                board,
-                attacks: &[],
-                moves: &[],
-            };
+            let scene = Scene { board, attacks: &[], moves: &[] };
             print::show(&scene, &[], format, self.is_colored, out);
         } else {
             print::solution(self.board.size(), columns, format, out);
@@ -161,18 +148,13 @@ impl Instance for Posed {
     fn write_end(&self, End { count, .. }: End, format: Format, out: &mut Vec<u8>) {
         let size = self.board.size();
         match format {
-            Format::Own(LISTING) => write_line(
-                out,
-                format_args!("{count} solution(s) for the {size}-Queen problem."),
-            ),
+            Format::Own(LISTING) => {
+                write_line(out, format_args!("{count} solution(s) for the {size}-Queen problem."))
+            }
             Format::Text if count == 0 => write_line(out, "# no solution"),
             Format::Own(SVG) if count == 0 => {
                 let (board, attacks) = (&self.board, &super::check::attacks(&self.board));
-                let scene = Scene {
-                    board,
-                    attacks,
-                    moves: &[],
-                };
+                let scene = Scene { board, attacks, moves: &[] };
                 scene.picture(&["no solution".into()], out);
             }
             _ => {}

@@ -43,10 +43,7 @@ impl Role {
 pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &mut Vec<u8>) {
     let extent = GUTTER + SIDE * grid.size as f64;
     let mut picture = Picture::new(title, (extent, extent));
-    let frame = picture::Grid {
-        origin: (GUTTER, GUTTER),
-        side: SIDE,
-    };
+    let frame = picture::Grid { origin: (GUTTER, GUTTER), side: SIDE };
     for at in 0..grid.size {
         let (middle, _) = frame.center(at, at);
         for place in [(middle, GUTTER / 2.0), (GUTTER / 2.0 - 2.0, middle)] {
@@ -54,41 +51,22 @@ pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &
         }
     }
     let mut legends = Vec::new();
-    for (index, (&value, &role)) in cells
-        .iter()
-        .zip(roles)
-        .enumerate()
-        .filter(|(_, cell)| *cell.0 > 0)
+    for (index, (&value, &role)) in
+        cells.iter().zip(roles).enumerate().filter(|(_, cell)| *cell.0 > 0)
     {
         let (row, column) = (index / grid.size, index % grid.size);
         let (ink, tint) = role.colors();
         if let Some(tint) = tint {
             picture.cell(frame, row, column, tint);
         }
-        picture.label(
-            frame.center(row, column),
-            grid.symbol(value),
-            22.0,
-            Anchor::Middle,
-            ink,
-        );
+        picture.label(frame.center(row, column), grid.symbol(value), 22.0, Anchor::Middle, ink);
         if let Role::Changed(other) | Role::Differing(other) = role {
             let (x, y) = frame.corner(row, column);
-            picture.label(
-                (x + 3.0, y + 8.0),
-                grid.symbol(other),
-                11.0,
-                Anchor::Start,
-                Color::INK,
-            );
+            picture.label((x + 3.0, y + 8.0), grid.symbol(other), 11.0, Anchor::Start, Color::INK);
         }
         legends.push(role.legend());
     }
-    picture.rule(
-        frame,
-        (grid.size, grid.size),
-        (grid.box_height, grid.box_width()),
-    );
+    picture.rule(frame, (grid.size, grid.size), (grid.box_height, grid.box_width()));
     legends.sort_unstable();
     legends.dedup();
     legends.into_iter().for_each(|legend| picture.note(legend));

@@ -7,9 +7,7 @@ pub(super) const SIZES: &str = "a sudoku is 4 to 25 cells wide, and not a prime 
 
 /// The height of the boxes that are nearest to square and no taller than wide, if `size` has boxes.
 pub(super) fn box_height(size: usize) -> Option<usize> {
-    (2..=size.isqrt())
-        .rev()
-        .find(|&height| size <= MAX_SIZE && size.is_multiple_of(height))
+    (2..=size.isqrt()).rev().find(|&height| size <= MAX_SIZE && size.is_multiple_of(height))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

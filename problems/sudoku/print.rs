@@ -6,11 +6,8 @@ use super::grid::{Grid, Symbols};
 /// Rows with bars and rules between the boxes, so that their shape reads back.
 /// With `roles` they are in colour, but for the clues, which keep the terminal's own.
 pub(super) fn text(grid: &Grid, cells: &[u8], roles: Option<&[Role]>, out: &mut Vec<u8>) {
-    let width = if grid.symbols == Symbols::Numbers {
-        grid.symbol(grid.size as u8).len()
-    } else {
-        1
-    };
+    let width =
+        if grid.symbols == Symbols::Numbers { grid.symbol(grid.size as u8).len() } else { 1 };
     let dashes = "-".repeat(grid.box_width() * (width + 1) - 1);
     let rule = vec![dashes; grid.box_height].join("-+-") + "\n";
     for (index, &value) in cells.iter().enumerate() {
@@ -22,11 +19,7 @@ pub(super) fn text(grid: &Grid, cells: &[u8], roles: Option<&[Role]>, out: &mut 
             _ => b" ",
         });
         let padded = || format!("{:>width$}", grid.symbol(value));
-        match roles
-            .map(|roles| roles[index])
-            .filter(|&role| role != Role::Clue)
-            .map(Role::colors)
-        {
+        match roles.map(|roles| roles[index]).filter(|&role| role != Role::Clue).map(Role::colors) {
             Some((ink, tint)) => out.extend(ink.paint(padded(), tint).bytes()),
             None if width == 1 => out.push(grid.character(value)),
             None => out.extend(padded().bytes()),

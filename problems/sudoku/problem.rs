@@ -52,9 +52,7 @@ impl Problem for SudokuProblem {
             && !Path::new(argument).exists()
         {
             let found = Grids::new(Lines::new(Cursor::new(argument.to_owned()))).next()?;
-            found
-                .map(|(_, grid)| grid)
-                .map_err(|error| InputError::new(error.message))
+            found.map(|(_, grid)| grid).map_err(|error| InputError::new(error.message))
         } else if !argument.is_empty() && argument.bytes().all(|byte| byte.is_ascii_digit()) {
             let grid = argument.parse().ok().and_then(Grid::empty);
             grid.ok_or_else(|| InputError::new(SIZES))
@@ -80,15 +78,8 @@ fn pose(
 ) -> Box<dyn Instance> {
     let shape = models.entry((grid.box_height, grid.box_width()));
     let rules = shape.or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width)));
-    let given = (0..grid.cells.len())
-        .filter(|&at| grid.cells[at] > 0)
-        .collect();
-    Box::new(Posed {
-        rules: Arc::clone(rules),
-        grid,
-        given,
-        is_colored: question.is_colored,
-    })
+    let given = (0..grid.cells.len()).filter(|&at| grid.cells[at] > 0).collect();
+    Box::new(Posed { rules: Arc::clone(rules), grid, given, is_colored: question.is_colored })
 }
 
 struct Posed {
@@ -140,9 +131,7 @@ impl Instance for Posed {
 
     fn variables(&self) -> Vec<(String, IntVar)> {
         let cells = self.rules.cells.iter().enumerate();
-        cells
-            .map(|(at, &cell)| (cell_name(at, self.grid.size), cell))
-            .collect()
+        cells.map(|(at, &cell)| (cell_name(at, self.grid.size), cell)).collect()
     }
 
     fn value_text(&self, value: i64) -> String {
@@ -161,12 +150,9 @@ impl Instance for Posed {
     ) -> Result<(), Refusal> {
         let (grid, values) = (&self.grid, self.values(solution));
         match format {
-            Format::Text => print::text(
-                grid,
-                &values,
-                self.is_colored.then(|| self.roles()).as_deref(),
-                out,
-            ),
+            Format::Text => {
+                print::text(grid, &values, self.is_colored.then(|| self.roles()).as_deref(), out)
+            }
             Format::Json | Format::Jsonl => print::json(grid, &values, out)?,
             Format::Own(LINE) => print::line(grid, &values, out),
             Format::Own(_) => drawing::svg(grid, &values, &self.roles(), "solved", out),
@@ -178,13 +164,9 @@ impl Instance for Posed {
         match format {
             _ if end.count > 0 || !end.is_exhausted => {}
             Format::Own(LINE) => write_line(out, "no solution"),
-            Format::Own(_) => drawing::svg(
-                &self.grid,
-                &self.grid.cells,
-                &self.roles(),
-                "no solution",
-                out,
-            ),
+            Format::Own(_) => {
+                drawing::svg(&self.grid, &self.grid.cells, &self.roles(), "no solution", out)
+            }
             _ => write_line(out, "# no solution"),
         }
     }
@@ -207,29 +189,21 @@ impl Puzzle for Posed {
 
     fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
         let place = |(at, value)| (cell_name(at, self.grid.size), self.spell(value));
-        self.values(solution)
-            .into_iter()
-            .enumerate()
-            .map(place)
-            .collect()
+        self.values(solution).into_iter().enumerate().map(place).collect()
     }
 
     /// Text and JSON hold the clues alone, so that they read back as the puzzle.
     fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
         let (grid, mut roles) = (&self.grid, self.roles());
         let mut clues = grid.cells.clone();
-        let solved = marks
-            .solution
-            .map_or_else(|| clues.clone(), |solution| self.values(solution));
+        let solved = marks.solution.map_or_else(|| clues.clone(), |solution| self.values(solution));
         for &clue in marks.clash {
             roles[self.given[clue]] = Role::Clashing;
         }
         for at in marks.changed.iter().map(|&clue| self.given[clue]) {
             (roles[at], clues[at]) = (Role::Changed(clues[at]), solved[at]);
         }
-        let other = marks
-            .other
-            .map_or_else(Vec::new, |other| self.values(other));
+        let other = marks.other.map_or_else(Vec::new, |other| self.values(other));
         for at in (0..other.len()).filter(|&at| other[at] != solved[at]) {
             roles[at] = Role::Differing(other[at]);
         }

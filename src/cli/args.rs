@@ -29,11 +29,9 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Find a solution or the best one, or list them
-    #[command(
-        after_help = "Examples:\n  ferz solve queens 8 --all --format columns\n  \
+    #[command(after_help = "Examples:\n  ferz solve queens 8 --all --format columns\n  \
         ferz solve sudoku puzzles.txt\n  \
-        ferz solve model.mzn data.dzn --time-limit 10s"
-    )]
+        ferz solve model.mzn data.dzn --time-limit 10s")]
     Solve {
         #[command(flatten)]
         job: Job,
@@ -76,10 +74,8 @@ pub(super) enum Command {
         job: Job,
     },
     /// Reach a solution with the fewest moves or changes of clues
-    #[command(
-        after_help = "Examples:\n  ferz repair queens board.txt --moves any\n  \
-        ferz repair sudoku puzzles.txt --format jsonl"
-    )]
+    #[command(after_help = "Examples:\n  ferz repair queens board.txt --moves any\n  \
+        ferz repair sudoku puzzles.txt --format jsonl")]
     Repair {
         #[command(flatten)]
         job: Job,
@@ -161,12 +157,7 @@ pub(super) struct Search {
     #[arg(long, value_name = "S", help_heading = "Search")]
     pub(super) seed: Option<u64>,
     /// Which kernel searches
-    #[arg(
-        long,
-        value_name = "K",
-        help_heading = "Search",
-        default_value = "auto"
-    )]
+    #[arg(long, value_name = "K", help_heading = "Search", default_value = "auto")]
     #[arg(value_parser = one_of(Kernel::ALL, |kernel| kernel.name()))]
     pub(super) kernel: Kernel,
     /// Ignore the model's symmetries; the answer is the same

@@ -76,11 +76,7 @@ impl Backlog {
         if state.bytes <= MAX_BYTES / 2 {
             self.drained.notify_one();
         }
-        Some(Batch {
-            first,
-            items,
-            is_lone: waiting == 1,
-        })
+        Some(Batch { first, items, is_lone: waiting == 1 })
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

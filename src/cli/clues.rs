@@ -132,18 +132,11 @@ struct Report<'a> {
 
 impl Report<'_> {
     fn new(status: &'static str, meaning: &str) -> Self {
-        Self {
-            status,
-            caption: format!("{status}: {meaning}"),
-            ..Self::default()
-        }
+        Self { status, caption: format!("{status}: {meaning}"), ..Self::default() }
     }
 
     fn write(&self, puzzle: &dyn Puzzle, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
-        let marks = Marks {
-            caption: &self.caption,
-            ..self.marks
-        };
+        let marks = Marks { caption: &self.caption, ..self.marks };
         match format {
             Format::Own(_) => puzzle.draw(&marks, format, out)?,
             Format::Text => {

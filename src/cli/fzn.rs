@@ -49,13 +49,7 @@ struct Arguments {
     #[arg(short, long, value_name = "THREADS", default_value_t = 1)]
     parallel: usize,
     /// The seed of every random choice
-    #[arg(
-        short,
-        long,
-        value_name = "SEED",
-        default_value_t = 0,
-        allow_negative_numbers = true
-    )]
+    #[arg(short, long, value_name = "SEED", default_value_t = 0, allow_negative_numbers = true)]
     random_seed: i128,
     /// Stop after this many milliseconds, reading included; 0 is no limit
     #[arg(short, long, value_name = "MS", default_value_t = 0)]
@@ -78,31 +72,20 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     }
     let init_time = started.elapsed();
     if arguments.verbose {
-        tell(format_args!(
-            "read {:?} in {init_time:.1?}",
-            program.model()
-        ));
+        tell(format_args!("read {:?} in {init_time:.1?}", program.model()));
     }
     let options = Options::new()
         .free_search(arguments.free_search)
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
-    let mut report = Report {
-        program: &program,
-        text: Vec::new(),
-        solutions: 0,
-        last: None,
-    };
+    let mut report = Report { program: &program, text: Vec::new(), solutions: 0, last: None };
     let stats = report.search(arguments, watch.limit(options))?;
     if arguments.statistics {
         report.add_statistics(&stats, init_time);
     }
     report.flush()?;
     if arguments.verbose {
-        tell(format_args!(
-            "searched {} nodes in {:.1?}",
-            stats.nodes, stats.elapsed
-        ));
+        tell(format_args!("searched {} nodes in {:.1?}", stats.nodes, stats.elapsed));
     }
     // The process is about to end, which frees a large model much faster.
     mem::forget(program);
@@ -131,10 +114,7 @@ fn read_on_time(path: &Path, watch: &Watch) -> Result<Program, Ending> {
 fn read(path: &Path) -> Result<Program, String> {
     let (name, text) = match path == Path::new("-") {
         true => ("<stdin>".into(), whole_text(io::stdin())),
-        false => (
-            path.to_string_lossy(),
-            File::open(path).and_then(whole_text),
-        ),
+        false => (path.to_string_lossy(), File::open(path).and_then(whole_text)),
     };
     let text = text.map_err(|error| format!("{name}: cannot read it: {error}"))?;
     flatzinc::read(&text).map_err(|ReadError { line, message }| format!("{name}:{line}: {message}"))
@@ -188,10 +168,7 @@ impl Report<'_> {
                     self.flush()?;
                 }
             }
-            let ending = (
-                self.solutions < wanted && solutions.stop().is_none(),
-                solutions.stats(),
-            );
+            let ending = (self.solutions < wanted && solutions.stop().is_none(), solutions.stats());
             mem::forget(solutions);
             ending
         };
@@ -206,13 +183,12 @@ impl Report<'_> {
             let name = arguments.file.display();
             return Err(Ending::Failed(format!("{name}:{line}: {message}")));
         }
-        self.text
-            .extend_from_slice(match (is_exhausted, self.solutions) {
-                (true, 0) => b"=====UNSATISFIABLE=====\n",
-                (true, _) => b"==========\n",
-                (false, 0) => UNKNOWN.as_bytes(),
-                (false, _) => b"",
-            });
+        self.text.extend_from_slice(match (is_exhausted, self.solutions) {
+            (true, 0) => b"=====UNSATISFIABLE=====\n",
+            (true, _) => b"==========\n",
+            (false, 0) => UNKNOWN.as_bytes(),
+            (false, _) => b"",
+        });
         Ok(stats)
     }
 
@@ -241,8 +217,7 @@ impl Report<'_> {
             lines.push(("objective", best.value(objective).to_string()));
         }
         for (name, value) in lines {
-            self.text
-                .extend(format!("%%%mzn-stat: {name}={value}\n").bytes());
+            self.text.extend(format!("%%%mzn-stat: {name}={value}\n").bytes());
         }
         self.text.extend_from_slice(b"%%%mzn-stat-end\n");
     }

@@ -22,9 +22,7 @@ pub(super) type Source = Box<dyn FnOnce() -> Instances + Send>;
 /// Standard input. Someone at a terminal is told what is `wanted`.
 pub(super) fn stdin(wanted: &str) -> io::Stdin {
     if io::stdin().is_terminal() {
-        tell(format_args!(
-            "{wanted}; reading standard input, which {END_OF_INPUT} ends"
-        ));
+        tell(format_args!("{wanted}; reading standard input, which {END_OF_INPUT} ends"));
     }
     io::stdin()
 }

@@ -91,13 +91,7 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 
 fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let request = match command {
-        Command::Solve {
-            job,
-            all,
-            limit,
-            up_to_symmetry,
-            tree,
-        } => {
+        Command::Solve { job, all, limit, up_to_symmetry, tree } => {
             let kernel = job.search.kernel;
             let request = Request::new(Verb::Solve, job)?
                 .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
@@ -105,19 +99,11 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
             let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
             Request { tree, ..request }
         }
-        Command::Count {
-            job,
-            up_to_symmetry,
-            storage,
-        } => Request {
-            storage,
-            ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry)
-        },
+        Command::Count { job, up_to_symmetry, storage } => {
+            Request { storage, ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry) }
+        }
         Command::Check { job } => Request::new(Verb::Check, job)?,
-        Command::Repair { job, moves } => Request {
-            moves,
-            ..Request::new(Verb::Repair, job)?
-        },
+        Command::Repair { job, moves } => Request { moves, ..Request::new(Verb::Repair, job)? },
         Command::Merge { files } => return count::merge::run(&files),
         Command::Bench(bench) => return bench::run(&bench, started),
         Command::Problems => return catalog::problems().map_err(Ending::unwritten),

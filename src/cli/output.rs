@@ -136,11 +136,7 @@ pub(super) fn print(
         Err(_) => Some("partial: not every answer is drawn"),
     };
     let written = out.write_all(sheet.finish(warning).as_bytes());
-    result.and(
-        written
-            .and_then(|()| out.flush())
-            .map_err(Ending::unwritten),
-    )
+    result.and(written.and_then(|()| out.flush()).map_err(Ending::unwritten))
 }
 
 /// Prints the spools in order, up to the first that ends the run.

@@ -126,16 +126,12 @@ impl Job {
             _ => self.problem.objection(verb, self.colors),
         };
         let (verb, name) = (verb.name(), self.problem.name());
-        why.map_or(Ok(()), |why| {
-            Err(Ending::Failed(format!("cannot {verb} {name}: {why}")))
-        })
+        why.map_or(Ok(()), |why| Err(Ending::Failed(format!("cannot {verb} {name}: {why}"))))
     }
 
     fn format(&self, verb: Verb) -> Result<Format, Ending> {
         let about = self.problem.about();
-        let found = about
-            .formats(verb)
-            .find(|format| format.name() == self.format);
+        let found = about.formats(verb).find(|format| format.name() == self.format);
         found.ok_or_else(|| {
             Ending::Failed(format!(
                 "`{} {}` has no format `{}`; it has {}{}",

@@ -16,11 +16,7 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     if tree.is_some() {
         task.spool.owe_file();
     }
-    let mut printer = Printer {
-        task,
-        count: 0,
-        text: Vec::new(),
-    };
+    let mut printer = Printer { task, count: 0, text: Vec::new() };
     let searched = match task.request.listing {
         None if task.instance.objective().is_none() => printer.any(tally),
         _ => printer.list(tally),
@@ -93,11 +89,7 @@ impl Printer<'_> {
         // Threads search ahead, and may have been stopped after all that was asked for.
         let stop = solutions.stop().filter(|_| wanted > 0);
         let is_exhausted = wanted > 0 && stop.is_none();
-        let confirmed = if is_exhausted {
-            task.confirm_exhausted(best.as_ref())
-        } else {
-            Ok(())
-        };
+        let confirmed = if is_exhausted { task.confirm_exhausted(best.as_ref()) } else { Ok(()) };
         if let Some(solution) = last {
             self.print(&solution, is_exhausted && confirmed.is_ok())?;
         }
@@ -109,9 +101,7 @@ impl Printer<'_> {
     fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
         let (task, format) = (self.task, self.task.format());
         self.text.clear();
-        let written = task
-            .instance
-            .write_solution(solution, format, &mut self.text);
+        let written = task.instance.write_solution(solution, format, &mut self.text);
         written.map_err(|why| task.refuse(why))?;
         let objective = task.instance.objective().map(|var| solution.value(var));
         task.spool.write(|out| {
@@ -155,10 +145,7 @@ impl Printer<'_> {
             }
             Format::Jsonl => {}
             format => {
-                let ended = End {
-                    count,
-                    is_exhausted,
-                };
+                let ended = End { count, is_exhausted };
                 task.instance.write_end(ended, format, &mut end);
             }
         }

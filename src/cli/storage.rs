@@ -18,14 +18,11 @@ pub(super) struct Storage {
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, of)| index.parse().ok().zip(of.parse().ok()));
-    numbers
-        .filter(|&(index, of)| (1..=of).contains(&index) && of <= MAX_SHARDS)
-        .ok_or_else(|| {
-            format!("expected I/N, such as 3/64, with I from 1 to N and N at most {MAX_SHARDS}")
-        })
+    let numbers =
+        text.split_once('/').and_then(|(index, of)| index.parse().ok().zip(of.parse().ok()));
+    numbers.filter(|&(index, of)| (1..=of).contains(&index) && of <= MAX_SHARDS).ok_or_else(|| {
+        format!("expected I/N, such as 3/64, with I from 1 to N and N at most {MAX_SHARDS}")
+    })
 }
 
 impl Storage {

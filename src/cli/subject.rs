@@ -74,17 +74,12 @@ impl TypedValueParser for SubjectParser {
         let named = one_of(ALL, |problem| problem.about().name).parse_ref(command, arg, value);
         named.map(Subject::Builtin).map_err(|mut error| {
             let tip = "a model of your own is a .mzn or .fzn file";
-            error.insert(
-                ContextKind::Suggested,
-                ContextValue::StyledStrs(vec![tip.into()]),
-            );
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
             error
         })
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(
-            ALL.iter().map(|problem| problem.about().name.into()),
-        ))
+        Some(Box::new(ALL.iter().map(|problem| problem.about().name.into())))
     }
 }

@@ -33,19 +33,15 @@ impl Task<'_> {
         let (request, mut options) = (self.request, self.options());
         let seeks_one = request.question.verb == Verb::Solve
             && (request.listing.is_none() || self.instance.objective().is_some());
-        if let Some(restarts) = self
-            .instance
-            .restarts()
-            .filter(|_| seeks_one && request.leaves_restarts)
+        if let Some(restarts) =
+            self.instance.restarts().filter(|_| seeks_one && request.leaves_restarts)
         {
             options = options.restarts(restarts);
         }
         if let Some(tree) = &request.tree {
             options = tree.follow(options);
         }
-        Solver::new(self.instance.model())
-            .options(options)
-            .assume(self.instance.assumptions())
+        Solver::new(self.instance.model()).options(options).assume(self.instance.assumptions())
     }
 
     /// Prints the whole answer to the instance.
@@ -81,9 +77,7 @@ impl Task<'_> {
     }
 
     pub(super) fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Ending> {
-        self.instance
-            .confirm_exhausted(last)
-            .map_err(|why| self.refuse(why))
+        self.instance.confirm_exhausted(last).map_err(|why| self.refuse(why))
     }
 
     pub(super) fn refuse(&self, why: impl Display) -> Ending {

@@ -43,11 +43,7 @@ impl Tree {
         }
         let probed = match File::create_new(&path) {
             Ok(_) => fs::remove_file(&path),
-            Err(_) => File::options()
-                .append(true)
-                .create(true)
-                .open(&path)
-                .map(drop),
+            Err(_) => File::options().append(true).create(true).open(&path).map(drop),
         };
         let trace = Trace::default();
         let tree = Self { path, trace };
@@ -94,10 +90,7 @@ impl<'a> Names<'a> {
             return format!("#{} {sign} {value}", index + 1);
         };
         let (sign, value) = restate(literal, *view);
-        legible(format_args!(
-            "{name} {sign} {}",
-            self.instance.value_text(value)
-        ))
+        legible(format_args!("{name} {sign} {}", self.instance.value_text(value)))
     }
 }
 
@@ -157,21 +150,12 @@ fn draw(record: &Record, names: &Names<'_>, is_stopped: bool) -> Picture {
     let width = spots.iter().map(right).fold(0.0, f64::max);
     let height = spots.last().map_or(TOP, |spot| spot.at.1) + MARK;
     let mut picture = Picture::new(title(record, is_stopped), (width, height));
-    let legend = [
-        (Fate::Open, "open node"),
-        (Fate::Failure, "failure"),
-        (Fate::Solution(None), "solution"),
-    ];
+    let legend =
+        [(Fate::Open, "open node"), (Fate::Failure, "failure"), (Fate::Solution(None), "solution")];
     for (index, (fate, meaning)) in legend.into_iter().enumerate() {
         let x = MARK / 2.0 + 90.0 * index as f64;
         mark(&mut picture, (x, MARK), fate);
-        picture.label(
-            (x + MARK, MARK),
-            meaning,
-            TEXT_SIZE,
-            Anchor::Start,
-            Color::MUTED,
-        );
+        picture.label((x + MARK, MARK), meaning, TEXT_SIZE, Anchor::Start, Color::MUTED);
     }
 
     // Whether a solution lies at or under each node.
@@ -196,13 +180,7 @@ fn draw(record: &Record, names: &Names<'_>, is_stopped: bool) -> Picture {
         let above = ((from.0 + x) / 2.0, y - 8.0);
         picture.label(above, &spot.branch, TEXT_SIZE, Anchor::Middle, Color::INK);
         if !spot.remark.is_empty() {
-            picture.label(
-                (x + MARK, y),
-                &spot.remark,
-                TEXT_SIZE,
-                Anchor::Start,
-                Color::CHANGE,
-            );
+            picture.label((x + MARK, y), &spot.remark, TEXT_SIZE, Anchor::Start, Color::CHANGE);
         }
     }
     for (node, spot) in nodes.iter().zip(&spots) {
@@ -214,10 +192,7 @@ fn draw(record: &Record, names: &Names<'_>, is_stopped: bool) -> Picture {
         picture.note("#k is the model's k-th variable, which has no name.");
     }
     if record.omitted > 0 {
-        picture.note(format_args!(
-            "Cut off: {} more node(s) are not drawn.",
-            record.omitted
-        ));
+        picture.note(format_args!("Cut off: {} more node(s) are not drawn.", record.omitted));
     }
     picture
 }
@@ -227,11 +202,7 @@ fn title(Record { nodes, omitted, .. }: &Record, is_stopped: bool) -> String {
         |is_counted: fn(Fate) -> bool| nodes.iter().filter(|it| is_counted(it.fate)).count();
     let failures = count(|fate| fate == Fate::Failure);
     let solutions = count(|fate| matches!(fate, Fate::Solution(_)));
-    let subject = if is_stopped {
-        "Tree of a stopped search"
-    } else {
-        "Search tree"
-    };
+    let subject = if is_stopped { "Tree of a stopped search" } else { "Search tree" };
     let size = match nodes.len() as u64 {
         drawn if *omitted > 0 => format!(", cut off at {drawn} of {} nodes:", drawn + omitted),
         drawn => format!(": {drawn} node(s),"),

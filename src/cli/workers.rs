@@ -44,11 +44,7 @@ pub(super) fn start(
     let threads = request.threads;
     let (sender, receiver) = mpsc::sync_channel(WINDOW * threads);
     let sender = Arc::new(Mutex::new(sender));
-    let crew = Arc::new(Crew {
-        request,
-        watch: watch.clone(),
-        backlog: Backlog::default(),
-    });
+    let crew = Arc::new(Crew { request, watch: watch.clone(), backlog: Backlog::default() });
     for _ in 0..threads {
         let (crew, sender) = (Arc::clone(&crew), Arc::clone(&sender));
         thread::Builder::new().spawn(move || crew.work(&sender))?;

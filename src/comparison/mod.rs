@@ -76,10 +76,7 @@ impl Comparison {
 
     /// Compares the effort to count the solutions.
     pub fn counting(settings: impl IntoIterator<Item = (impl Into<String>, Options)>) -> Self {
-        Self {
-            counts: true,
-            ..Self::solving(settings)
-        }
+        Self { counts: true, ..Self::solving(settings) }
     }
 
     /// Runs each setting with each of these seeds, in place of its own. The default is `0..1`.
@@ -105,11 +102,7 @@ impl Comparison {
         mut record: impl FnMut(&Trial, Option<&Solution>) -> Result<(), E>,
     ) -> Result<(), E> {
         let at = self.instances.len();
-        self.instances.push(Instance {
-            label: label.to_string(),
-            trials: Vec::new(),
-            proof: None,
-        });
+        self.instances.push(Instance { label: label.to_string(), trials: Vec::new(), proof: None });
         let solver = Solver::new(model).assume(assumptions.iter().copied());
         for seed in self.seeds.clone() {
             for (setting, (_, options)) in self.settings.iter().enumerate() {
@@ -162,17 +155,12 @@ impl Comparison {
             let claim = format!("counted {} solutions", proof.solutions);
             (claim, format!("found {}", witness.solutions))
         } else if proof.solutions == 0 {
-            (
-                "proved that there is no solution".into(),
-                "found one".into(),
-            )
+            ("proved that there is no solution".into(), "found one".into())
         } else {
             ("proved an optimum".into(), "found a better value".into())
         };
         let (label, proof, witness) = (&instance.label, self.name(proof), self.name(witness));
-        Err(Error::Disagreement(format!(
-            "on {label}, {proof} {claim}, but {witness} {fact}"
-        )))
+        Err(Error::Disagreement(format!("on {label}, {proof} {claim}, but {witness} {fact}")))
     }
 
     fn name(&self, trial: &Trial) -> String {

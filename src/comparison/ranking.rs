@@ -69,10 +69,8 @@ pub(crate) struct Standing<'a> {
 impl Comparison {
     /// Best first: by the share of runs finished, then of best objectives reached, then by time.
     pub(crate) fn standings(&self) -> Vec<Standing<'_>> {
-        let blank = self.settings.iter().map(|(label, _)| Standing {
-            label,
-            ..Standing::default()
-        });
+        let blank =
+            self.settings.iter().map(|(label, _)| Standing { label, ..Standing::default() });
         let mut standings: Vec<_> = blank.collect();
         for by_setting in self.trials() {
             let least = by_setting.iter().flatten().filter_map(|it| it.cost).min();
@@ -102,9 +100,7 @@ impl Comparison {
     pub(crate) fn table(&self) -> Vec<Vec<String>> {
         let standings = self.standings();
         let optimises = standings.iter().any(|it| it.best > 0);
-        let varies = standings
-            .iter()
-            .any(|it| it.failures.low < it.failures.high);
+        let varies = standings.iter().any(|it| it.failures.low < it.failures.high);
         let columns = [
             ("rank", true),
             ("setting", true),

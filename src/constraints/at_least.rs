@@ -9,10 +9,7 @@ pub fn at_least(
     count: usize,
     literals: impl IntoIterator<Item = impl Into<Literal>>,
 ) -> impl Constraint {
-    AtLeast {
-        count,
-        literals: Literals::new(literals),
-    }
+    AtLeast { count, literals: Literals::new(literals) }
 }
 
 struct AtLeast {
@@ -30,10 +27,7 @@ impl Constraint for AtLeast {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let propagator = Counting {
-            count: self.count,
-            literals: self.literals.iter().collect(),
-        };
+        let propagator = Counting { count: self.count, literals: self.literals.iter().collect() };
         setup
             .add(propagator, Priority::Medium)
             .on_true(self.literals.iter().map(|literal| !literal));

@@ -36,18 +36,12 @@ impl Literals {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Literal> + '_ {
-        self.vars
-            .iter()
-            .zip(&self.tests)
-            .map(|(&var, &(op, value))| Literal { var, op, value })
+        self.vars.iter().zip(&self.tests).map(|(&var, &(op, value))| Literal { var, op, value })
     }
 
     /// How many are true under these values.
     pub fn count(&self, values: &[i64]) -> usize {
-        self.iter()
-            .zip(values)
-            .filter(|(literal, value)| literal.accepts(**value))
-            .count()
+        self.iter().zip(values).filter(|(literal, value)| literal.accepts(**value)).count()
     }
 }
 

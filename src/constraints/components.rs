@@ -76,12 +76,7 @@ impl Graph {
                 number += 1;
                 self.low[node] = number;
                 self.stack.push(node);
-                self.path.push(Visit {
-                    node,
-                    number,
-                    range: self.starts[node],
-                    from: 0,
-                });
+                self.path.push(Visit { node, number, range: self.starts[node], from: 0 });
             } else if let Some(visit) = self.path.pop() {
                 self.finish(&visit);
             }
@@ -95,10 +90,7 @@ impl Graph {
 
     fn finish(&mut self, &Visit { node, number, .. }: &Visit) {
         let least = |least, range: &Range<usize>| {
-            self.low[range.clone()]
-                .iter()
-                .copied()
-                .fold(least, u32::min)
+            self.low[range.clone()].iter().copied().fold(least, u32::min)
         };
         self.low[node] = self.arcs(node).iter().fold(number, least);
         if self.low[node] == number {

@@ -86,21 +86,14 @@ impl Constraint for Maximum {
             precede(setup, var, 0, result)?;
         }
         candidates.retain(|var| *var == result || direction(var) != direction(&result));
-        let priority = if candidates.len() <= 2 {
-            Priority::Fast
-        } else {
-            Priority::Medium
-        };
+        let priority = if candidates.len() <= 2 { Priority::Fast } else { Priority::Medium };
         let largest = Largest {
             result,
             live: setup.reversible(candidates.len() as i64),
             candidates: candidates.clone(),
         };
         candidates.dedup_by_key(|var| var.index());
-        setup
-            .add(largest, priority)
-            .on(Event::Bounds, candidates)
-            .on(Event::Bounds, [result]);
+        setup.add(largest, priority).on(Event::Bounds, candidates).on(Event::Bounds, [result]);
         Ok(())
     }
 }
@@ -132,11 +125,7 @@ impl Propagator for Largest {
         context.set_max(result, high)?;
         context.set_min(result, low)?;
         if low == context.max(result) {
-            return Ok(if low == high {
-                Status::Entailed
-            } else {
-                Status::Again
-            });
+            return Ok(if low == high { Status::Entailed } else { Status::Again });
         } else if live != before {
             context.set(self.live, live as i64);
         }
@@ -146,11 +135,7 @@ impl Propagator for Largest {
         }
         // A bound that fell into a hole has moved further than this run assumed.
         let settled = (context.min(result), context.max(result)) == (low.max(floor), high);
-        Ok(if settled {
-            Status::Fixpoint
-        } else {
-            Status::Again
-        })
+        Ok(if settled { Status::Fixpoint } else { Status::Again })
     }
 }
 

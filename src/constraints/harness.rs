@@ -53,11 +53,7 @@ impl Case {
     /// A view with a few values, mostly between -3 and 4. In some cases others lie far outside.
     pub fn var(&mut self) -> IntVar {
         let far = self.far && self.random.random();
-        if far {
-            self.view(-3..=4, true)
-        } else {
-            self.var_in(-3..=4)
-        }
+        if far { self.view(-3..=4, true) } else { self.var_in(-3..=4) }
     }
 
     /// A view with up to five values, all in `range`.
@@ -94,40 +90,25 @@ impl Case {
 
     fn view(&mut self, range: RangeInclusive<i64>, far: bool) -> IntVar {
         let (low, high) = (*range.start(), *range.end());
-        let earlier: Vec<IntVar> = self
-            .views
-            .iter()
-            .filter(|view| view.1 == range)
-            .map(|view| view.0)
-            .collect();
+        let earlier: Vec<IntVar> =
+            self.views.iter().filter(|view| view.1 == range).map(|view| view.0).collect();
         if self.repeats && !earlier.is_empty() && self.random.random_ratio(1, 3) {
             let var = earlier[self.random.random_range(0..earlier.len())];
-            return if self.random.random() {
-                var
-            } else {
-                low + high - var
-            };
+            return if self.random.random() { var } else { low + high - var };
         }
         let count = self.int(1..=5);
         let mut values: BTreeSet<i64> = if self.random.random() {
             let first = self.int(low..=(high - count + 1).max(low));
-            (first..first + count)
-                .filter(|value| *value <= high)
-                .collect()
+            (first..first + count).filter(|value| *value <= high).collect()
         } else {
             (0..count).map(|_| self.int(low..=high)).collect()
         };
         if far {
-            values.extend([
-                self.int(-90..=90),
-                [70, -200, 40_000][self.int(0..=2) as usize],
-            ]);
+            values.extend([self.int(-90..=90), [70, -200, 40_000][self.int(0..=2) as usize]]);
         }
         let (shift, negate): (i64, bool) = (self.int(-2..=2), self.random.random());
-        let raw: BTreeSet<i64> = values
-            .iter()
-            .map(|v| if negate { shift - v } else { v - shift })
-            .collect();
+        let raw: BTreeSet<i64> =
+            values.iter().map(|v| if negate { shift - v } else { v - shift }).collect();
         let var = self.model.int_var_from(raw.iter().copied());
         self.domains.push(raw.into_iter().collect());
         let view = if negate { shift - var } else { var + shift };
@@ -137,12 +118,7 @@ impl Case {
 
     fn is_solution(&self, raw: &[i64]) -> bool {
         let (vars, oracle) = self.posted.as_ref().expect("the test posts a constraint");
-        oracle(
-            &vars
-                .iter()
-                .map(|var| var.apply(raw[var.index()]))
-                .collect::<Vec<_>>(),
-        )
+        oracle(&vars.iter().map(|var| var.apply(raw[var.index()])).collect::<Vec<_>>())
     }
 
     fn snapshot(&self, domains: &Domains) -> Vec<Vec<i64>> {
@@ -164,10 +140,7 @@ impl Case {
         setup.begin(constraint.vars());
         let posted = constraint.post(&mut setup);
         let mut engine = setup.finish().expect("the constraint is not refused");
-        posted
-            .and_then(|()| engine.propagate(&mut Budget::default()))
-            .ok()
-            .map(|()| engine)
+        posted.and_then(|()| engine.propagate(&mut Budget::default())).ok().map(|()| engine)
     }
 
     /// Checks one propagation, from the domains `before` to those `after`, or to a failure.
@@ -181,33 +154,21 @@ impl Case {
         let within =
             |raw: &[i64], domains: &[Vec<i64>]| raw.iter().zip(domains).all(|(v, d)| d.contains(v));
         let solutions: Vec<_> = all.iter().filter(|raw| within(raw, before)).collect();
-        let kept = solutions
-            .iter()
-            .all(|raw| after.is_some_and(|after| within(raw, after)));
+        let kept = solutions.iter().all(|raw| after.is_some_and(|after| within(raw, after)));
         assert!(kept, "a solution was lost from {before:?} to {after:?}");
         let Some(after) = after else { return };
         if after.iter().all(|values| values.len() == 1) {
             assert!(!solutions.is_empty(), "{after:?} is no solution");
         }
         let vars = self.model.constraints()[0].vars();
-        if vars
-            .iter()
-            .map(|var| var.index())
-            .collect::<BTreeSet<_>>()
-            .len()
-            < vars.len()
-        {
+        if vars.iter().map(|var| var.index()).collect::<BTreeSet<_>>().len() < vars.len() {
             return;
         }
-        let ranges: Vec<Vec<i64>> = after
-            .iter()
-            .map(|d| (d[0]..=d[d.len() - 1]).take(50).collect())
-            .collect();
+        let ranges: Vec<Vec<i64>> =
+            after.iter().map(|d| (d[0]..=d[d.len() - 1]).take(50).collect()).collect();
         for (index, values) in after.iter().enumerate() {
             if strength == Strength::Domain {
-                let supported = values
-                    .iter()
-                    .all(|&v| solutions.iter().any(|raw| raw[index] == v));
+                let supported = values.iter().all(|&v| solutions.iter().any(|raw| raw[index] == v));
                 assert!(supported, "{after:?} is not domain consistent");
             } else if strength == Strength::Bounds && !self.far {
                 for bound in [values[0], values[values.len() - 1]] {
@@ -221,9 +182,7 @@ impl Case {
             }
         }
         if strength != Strength::Checked {
-            let again = self
-                .engine(after)
-                .map(|engine| self.snapshot(&engine.context));
+            let again = self.engine(after).map(|engine| self.snapshot(&engine.context));
             assert_eq!(again.as_deref(), Some(after), "the fixpoint is not one");
         }
     }
@@ -245,17 +204,14 @@ impl Case {
                     self.model.var(index),
                     [Op::Eq, Op::Ne, Op::Ne, Op::Le, Op::Ge][self.int(0..=4) as usize],
                 );
-                let value = engine
-                    .context
-                    .nth(var, self.random.random_range(0..engine.context.size(var)));
+                let value =
+                    engine.context.nth(var, self.random.random_range(0..engine.context.size(var)));
                 if !engine.context.is_fixed(var) {
                     applied = applied.and(engine.context.enforce(Literal::new(var, op, value)));
                 }
             }
             let before = self.snapshot(&engine.context);
-            let after = applied
-                .and_then(|()| engine.propagate(&mut Budget::default()))
-                .ok();
+            let after = applied.and_then(|()| engine.propagate(&mut Budget::default())).ok();
             let after = after.map(|()| self.snapshot(&engine.context));
             self.verify(strength, all, &before, after.as_deref());
             match after {
@@ -300,34 +256,19 @@ pub fn check(strength: Strength, build: impl Fn(&mut Case)) {
         };
         build(&mut case);
         // Shown only if the test fails, and then the last line is the case at fault.
-        println!(
-            "seed {seed}: {:?} on {:?}",
-            case.model.constraints()[0].vars(),
-            case.domains
-        );
+        println!("seed {seed}: {:?} on {:?}", case.model.constraints()[0].vars(), case.domains);
         let mut all = Vec::new();
         for raw in assignments(&case.domains) {
             let is_solution = case.is_solution(&raw);
-            assert_eq!(
-                case.model.accepts(&raw),
-                is_solution,
-                "`holds` is wrong on {raw:?}"
-            );
+            assert_eq!(case.model.accepts(&raw), is_solution, "`holds` is wrong on {raw:?}");
             all.extend(is_solution.then_some(raw));
         }
         let solver = Solver::new(&case.model).options(Options::new().kernel(Kernel::General));
-        let listed: Vec<_> = solver
-            .solutions()
-            .unwrap()
-            .map(|solution| solution.values)
-            .collect();
+        let listed: Vec<_> = solver.solutions().unwrap().map(|solution| solution.values).collect();
         assert_eq!(listed, all);
         assert_eq!(solver.count().unwrap().complete(), Ok(all.len() as u128));
         case.walk(strength, &all);
         satisfiable += u64::from(!all.is_empty());
     }
-    assert!(
-        satisfiable >= CASES / 20,
-        "too few cases have a solution to test much"
-    );
+    assert!(satisfiable >= CASES / 20, "too few cases have a solution to test much");
 }

@@ -63,14 +63,8 @@ impl Constraint for Inverse {
                 seen.push(setup.reversible(bits(0, (len - first).min(64) as i64 - 1) as i64));
             }
         }
-        let channel = Channel {
-            vars: self.vars.clone(),
-            seen,
-            words: vec![0; len.div_ceil(64)],
-        };
-        setup
-            .add(channel, Priority::Medium)
-            .on(Event::Domain, &self.vars);
+        let channel = Channel { vars: self.vars.clone(), seen, words: vec![0; len.div_ceil(64)] };
+        setup.add(channel, Priority::Medium).on(Event::Domain, &self.vars);
         domain::post(&self.vars[..len], setup);
         Ok(())
     }
@@ -178,9 +172,8 @@ mod tests {
         for len in [20, 64, 65, 150] {
             let mut model = Model::new();
             let reach = |i| i64::from(i >= len - 14);
-            let forward: Vec<_> = (0..len)
-                .map(|i| model.int_var(i - reach(i)..=i + reach(i)))
-                .collect();
+            let forward: Vec<_> =
+                (0..len).map(|i| model.int_var(i - reach(i)..=i + reach(i))).collect();
             let backward = model.int_vars(len as usize, ..);
             model.post(inverse(backward, forward));
             let outcome = Solver::new(&model).count().unwrap();
@@ -196,9 +189,6 @@ mod tests {
         let constraint = inverse([vars[0]], [vars[1], vars[2]]);
         assert!(!constraint.holds(&[0, 0, 0]));
         model.post(constraint);
-        assert!(matches!(
-            Solver::new(&model).count(),
-            Err(Error::Invalid(_))
-        ));
+        assert!(matches!(Solver::new(&model).count(), Err(Error::Invalid(_))));
     }
 }

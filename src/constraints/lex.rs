@@ -70,9 +70,7 @@ impl Constraint for Lex {
             must_differ: self.must_differ,
             equal: setup.reversible(0),
         };
-        setup
-            .add(ordering, Priority::Medium)
-            .on(Event::Min, pairs.flat_map(|(x, y)| [x, -y]));
+        setup.add(ordering, Priority::Medium).on(Event::Min, pairs.flat_map(|(x, y)| [x, -y]));
         Ok(())
     }
 }
@@ -128,13 +126,9 @@ mod tests {
                 let vars: Vec<_> = (0..split + rest).map(|_| case.var_in(-1..=2)).collect();
                 let (left, right) = vars.split_at(split);
                 if strict {
-                    case.post(lex_less(left, right), &vars, move |v| {
-                        v[..split] < v[split..]
-                    });
+                    case.post(lex_less(left, right), &vars, move |v| v[..split] < v[split..]);
                 } else {
-                    case.post(lex_less_eq(left, right), &vars, move |v| {
-                        v[..split] <= v[split..]
-                    });
+                    case.post(lex_less_eq(left, right), &vars, move |v| v[..split] <= v[split..]);
                 }
             });
         }

@@ -21,11 +21,7 @@ pub(crate) fn member(
         }
         touches
     });
-    Member {
-        vars: [x, condition.map_or(x, |literal| literal.var)],
-        runs: runs.into(),
-        condition,
-    }
+    Member { vars: [x, condition.map_or(x, |literal| literal.var)], runs: runs.into(), condition }
 }
 
 #[derive(Clone)]
@@ -59,10 +55,7 @@ impl Constraint for Member {
         if self.condition.is_none() {
             return setup.keep_runs(x, &self.runs);
         }
-        setup
-            .add(self.clone(), Priority::Fast)
-            .on(Event::Domain, [x])
-            .on_true(self.condition);
+        setup.add(self.clone(), Priority::Fast).on(Event::Domain, [x]).on_true(self.condition);
         Ok(())
     }
 }
@@ -124,12 +117,7 @@ mod tests {
         let mut model = Model::new();
         let x = model.int_var(..);
         let edge = IntVar::LIMIT - 1;
-        let runs = [
-            (edge, i64::MAX),
-            (i64::MIN, -edge),
-            (7, 9),
-            (i64::MAX, i64::MAX),
-        ];
+        let runs = [(edge, i64::MAX), (i64::MIN, -edge), (7, 9), (i64::MAX, i64::MAX)];
         model.post(member(x, runs, None));
         assert_eq!(Solver::new(&model).count().unwrap().complete(), Ok(7));
     }

@@ -25,11 +25,7 @@ pub fn predicate(
     vars: impl IntoIterator<Item = impl Into<IntVar>>,
     holds: impl Fn(&[i64]) -> bool + Send + Sync + 'static,
 ) -> impl Constraint {
-    Predicate {
-        vars: super::collect(vars),
-        holds: Arc::new(holds),
-        values: Vec::new(),
-    }
+    Predicate { vars: super::collect(vars), holds: Arc::new(holds), values: Vec::new() }
 }
 
 #[derive(Clone)]
@@ -51,24 +47,15 @@ impl Constraint for Predicate {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        setup
-            .add(self.clone(), Priority::Slow)
-            .on(Event::Fixed, &self.vars);
+        setup.add(self.clone(), Priority::Slow).on(Event::Fixed, &self.vars);
         Ok(())
     }
 }
 
 impl Propagator for Predicate {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let Self {
-            vars,
-            holds,
-            values,
-        } = self;
-        let mut open = vars
-            .iter()
-            .filter(|&&var| !context.is_fixed(var))
-            .map(|var| var.base());
+        let Self { vars, holds, values } = self;
+        let mut open = vars.iter().filter(|&&var| !context.is_fixed(var)).map(|var| var.base());
         let last = open.next();
         if last.is_some_and(|last| context.size(last) > MAX_FILTERED || open.any(|var| var != last))
         {
@@ -77,17 +64,10 @@ impl Propagator for Predicate {
         values.clear();
         values.extend(vars.iter().map(|&var| context.min(var)));
         let Some(last) = last else {
-            return if holds(values) {
-                Ok(Status::Entailed)
-            } else {
-                Err(Fail)
-            };
+            return if holds(values) { Ok(Status::Entailed) } else { Err(Fail) };
         };
         context.retain(last, |_, raw| {
-            for (value, var) in values
-                .iter_mut()
-                .zip(&*vars)
-                .filter(|(_, var)| var.base() == last)
+            for (value, var) in values.iter_mut().zip(&*vars).filter(|(_, var)| var.base() == last)
             {
                 *value = var.apply(raw);
             }

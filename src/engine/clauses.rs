@@ -43,10 +43,7 @@ impl Atom {
             Op::Ne => (NE, var.unapply(value)),
             _ => (var.sign() as u32, value - var.offset),
         };
-        Self {
-            list: 4 * var.index() as u32 + form,
-            value,
-        }
+        Self { list: 4 * var.index() as u32 + form, value }
     }
 
     #[inline]
@@ -151,19 +148,12 @@ impl Clauses {
             self.atoms.extend_from_slice(&atoms);
             len = atoms.len() as u32;
         }
-        self.lists
-            .resize_with(4 * context.slots.len(), List::default);
+        self.lists.resize_with(4 * context.slots.len(), List::default);
         for (atom, blocker) in [(first, second), (second, first)] {
             let list = &mut self.lists[atom.list as usize].watches;
             // Most lists stay this short, and a vector's first growth would be to four.
             list.reserve_exact(usize::from(list.is_empty()));
-            list.push(Watch {
-                value: atom.value,
-                blocker,
-                start,
-                len,
-                resume: 0,
-            });
+            list.push(Watch { value: atom.value, blocker, start, len, resume: 0 });
         }
         atoms.iter().map(|atom| atom.list).for_each(subscribe);
         Ok(())
@@ -171,23 +161,14 @@ impl Clauses {
 
     /// Has every watch visited, since values removed during set-up wake nobody.
     pub fn wake_all(&self, context: &mut Context) {
-        for (tag, _) in (0..)
-            .zip(&self.lists)
-            .filter(|(_, list)| !list.watches.is_empty())
-        {
-            context.queue.add_notice(Subscriber {
-                propagator: CLAUSES,
-                tag,
-            });
+        for (tag, _) in (0..).zip(&self.lists).filter(|(_, list)| !list.watches.is_empty()) {
+            context.queue.add_notice(Subscriber { propagator: CLAUSES, tag });
         }
     }
 
     /// Visits the clauses that watch an atom of `list`, after its event. Returns how many there were.
     pub fn notify(&mut self, list: u32, context: &mut Context) -> Result<u32, Fail> {
-        let Some(own) = self
-            .lists
-            .get_mut(list as usize)
-            .filter(|own| !own.watches.is_empty())
+        let Some(own) = self.lists.get_mut(list as usize).filter(|own| !own.watches.is_empty())
         else {
             return Ok(0);
         };
@@ -218,10 +199,7 @@ impl Clauses {
     fn visit(&mut self, list: u32, at: usize, context: &mut Context) -> Result<bool, Fail> {
         let watches = &mut self.lists[list as usize].watches;
         let watch = watches[at];
-        let watched = Atom {
-            list,
-            value: watch.value,
-        };
+        let watched = Atom { list, value: watch.value };
         let clause = &mut self.atoms[watch.start as usize..][..watch.len as usize];
         let mut other = watch.blocker;
         if let [first, second, rest @ ..] = clause {
@@ -238,12 +216,8 @@ impl Clauses {
             if let Some(open) = circle.find(|&at| !rest[at].is_false(context)) {
                 std::mem::swap(second, &mut rest[open]);
                 watches.swap_remove(at);
-                let moved = Watch {
-                    value: second.value,
-                    blocker: other,
-                    resume: open as u32 + 1,
-                    ..watch
-                };
+                let moved =
+                    Watch { value: second.value, blocker: other, resume: open as u32 + 1, ..watch };
                 self.lists[second.list as usize].watches.push(moved);
                 return Ok(true);
             }

@@ -76,10 +76,7 @@ impl Context {
         if bits == 0 {
             return Err(Fail);
         }
-        self.commit(
-            var.index(),
-            Domain::word(domain.min(), bits, domain.size - 1),
-        );
+        self.commit(var.index(), Domain::word(domain.min(), bits, domain.size - 1));
         Ok(())
     }
 
@@ -105,11 +102,7 @@ impl Context {
             if first > last {
                 break;
             }
-            let end = if first == last {
-                last
-            } else {
-                self.run_end(var.base(), first).min(last)
-            };
+            let end = if first == last { last } else { self.run_end(var.base(), first).min(last) };
             self.domains.holes[index].insert(first, end);
             self.trail.save_hole(index, first, end);
             domain.size -= (end - first + 1) as u64;
@@ -174,11 +167,7 @@ impl Context {
     pub(crate) fn keep_word(&mut self, var: IntVar, origin: i64, mask: u64) -> Result<(), Fail> {
         let mask = mask >> (self.min(var) - origin);
         let unused = self.of(var).bits.leading_zeros();
-        let mask = if var.sign() == 0 {
-            mask
-        } else {
-            mask.reverse_bits() >> unused
-        };
+        let mask = if var.sign() == 0 { mask } else { mask.reverse_bits() >> unused };
         self.keep_bits(var.index(), mask)
     }
 
@@ -217,10 +206,7 @@ impl Context {
             return Err(Fail);
         }
         if bits != domain.bits {
-            self.commit(
-                index,
-                Domain::word(domain.min(), bits, bits.count_ones().into()),
-            );
+            self.commit(index, Domain::word(domain.min(), bits, bits.count_ones().into()));
         }
         Ok(())
     }
@@ -230,19 +216,10 @@ impl Context {
         let (index, old, up) = (var.index(), *self.of(var), var.sign() == 0);
         let raw = var.unapply(bound);
         let new = if !old.has_holes() {
-            if up {
-                Domain::interval(raw, old.max())
-            } else {
-                Domain::interval(old.min(), raw)
-            }
+            if up { Domain::interval(raw, old.max()) } else { Domain::interval(old.min(), raw) }
         } else if old.bits != 0 {
             let at = raw - old.min();
-            let bits = old.bits
-                & if up {
-                    u64::MAX << at
-                } else {
-                    u64::MAX >> (63 - at)
-                };
+            let bits = old.bits & if up { u64::MAX << at } else { u64::MAX >> (63 - at) };
             Domain::word(old.min(), bits, bits.count_ones().into())
         } else {
             self.narrowed(index, self.skip(index, raw, up), up)
@@ -253,16 +230,8 @@ impl Context {
     /// A wide domain with holes, cut at a value that it has. It turns into a word if it fits one.
     fn narrowed(&self, index: usize, edge: i64, up: bool) -> Domain {
         let (old, holes) = (&self.slots[index].domain, &self.holes[index]);
-        let (min, max) = if up {
-            (edge, old.max())
-        } else {
-            (old.min(), edge)
-        };
-        let (low, high) = if up {
-            (old.min(), edge)
-        } else {
-            (edge, old.max())
-        };
+        let (min, max) = if up { (edge, old.max()) } else { (old.min(), edge) };
+        let (low, high) = if up { (old.min(), edge) } else { (edge, old.max()) };
         let size = old.size + holes.count(low, high) - (high - low) as u64;
         let mut bits = 0;
         let mut first = min;
@@ -272,11 +241,7 @@ impl Context {
             bits |= u64::MAX >> (63 - (last - first)) << (first - min);
             first = last + 1;
         }
-        Domain {
-            bounds: [min, -max],
-            bits,
-            size,
-        }
+        Domain { bounds: [min, -max], bits, size }
     }
 
     /// Installs a smaller domain: saves the old one once a level, and wakes the subscribers.
@@ -302,14 +267,7 @@ impl Context {
         let (slots, holes) = bounds
             .map(|(min, max)| {
                 let domain = Domain::interval(min, max);
-                (
-                    Slot {
-                        domain,
-                        stamp: 0,
-                        subscribers: [0; 5],
-                    },
-                    Holes::new(min, max),
-                )
+                (Slot { domain, stamp: 0, subscribers: [0; 5] }, Holes::new(min, max))
             })
             .unzip();
         Self {

@@ -40,27 +40,17 @@ impl Differences {
 
     /// Requires `vars` to differ, if they are small and of one sign. Returns whether they are.
     pub fn add(&mut self, vars: &[IntVar], domains: &Domains) -> bool {
-        let pairs = self
-            .pairs
-            .saturating_add(vars.len().saturating_mul(vars.len()));
+        let pairs = self.pairs.saturating_add(vars.len().saturating_mul(vars.len()));
         let fits = |&var: &IntVar| {
             domains.max(var) - domains.min(var) < MAX_SPAN && var.sign() == vars[0].sign()
         };
         if pairs > MAX_PAIRS || !vars.iter().all(fits) {
             return false;
         }
-        let (start, end) = (
-            self.members.len() as u32,
-            (self.members.len() + vars.len()) as u32,
-        );
-        self.members.extend(
-            vars.iter()
-                .map(|&var| if var.sign() == 1 { -var } else { var }),
-        );
+        let (start, end) = (self.members.len() as u32, (self.members.len() + vars.len()) as u32);
+        self.members.extend(vars.iter().map(|&var| if var.sign() == 1 { -var } else { var }));
         self.memberships.extend(
-            vars.iter()
-                .zip(start..)
-                .map(|(var, place)| [var.index() as u32, place, start, end]),
+            vars.iter().zip(start..).map(|(var, place)| [var.index() as u32, place, start, end]),
         );
         self.pairs = pairs;
         true
@@ -71,10 +61,8 @@ impl Differences {
         if self.is_empty() {
             return;
         }
-        let (members, mut memberships) = (
-            std::mem::take(&mut self.members),
-            std::mem::take(&mut self.memberships),
-        );
+        let (members, mut memberships) =
+            (std::mem::take(&mut self.members), std::mem::take(&mut self.memberships));
         memberships.sort_unstable_by_key(|membership| membership[0]);
         let spanned = |var: IntVar| (var, domains.min(var), domains.max(var));
         let members: Vec<_> = members.into_iter().map(spanned).collect();
@@ -92,10 +80,7 @@ impl Differences {
                         continue;
                     }
                     if places[y.index()] <= first {
-                        self.neighbours.push(Neighbour {
-                            index: y.index(),
-                            forbidden: 0,
-                        });
+                        self.neighbours.push(Neighbour { index: y.index(), forbidden: 0 });
                         places[y.index()] = self.neighbours.len();
                     }
                     self.neighbours[places[y.index()] - 1].forbidden |=
@@ -103,16 +88,13 @@ impl Differences {
                 }
             }
         }
-        self.starts
-            .resize(domains.slots.len() + 1, self.neighbours.len() as u32);
+        self.starts.resize(domains.slots.len() + 1, self.neighbours.len() as u32);
     }
 
     /// The indices of the variables that have neighbours.
     pub fn vars(&self) -> impl DoubleEndedIterator<Item = u32> + Clone + '_ {
         let count = self.starts.len().saturating_sub(1);
-        (0..count)
-            .filter(|&at| self.starts[at] != self.starts[at + 1])
-            .map(|at| at as u32)
+        (0..count).filter(|&at| self.starts[at] != self.starts[at + 1]).map(|at| at as u32)
     }
 
     /// Prunes the neighbours of a variable that is now fixed. Returns how many it has.
@@ -123,21 +105,16 @@ impl Differences {
         for neighbours in self.neighbours[start as usize..end as usize].chunks(64) {
             let clash = |neighbour: &Neighbour, domains: &Domains| {
                 let domain = &domains.slots[neighbour.index].domain;
-                domain.bits
-                    & neighbour
-                        .forbidden
-                        .rotate_left((value - domain.min()) as u32 & 63)
+                domain.bits & neighbour.forbidden.rotate_left((value - domain.min()) as u32 & 63)
             };
             // Which neighbours lose a value cannot be predicted, so they are found without a branch.
-            let mut hit = neighbours.iter().rev().fold(0u64, |hit, next| {
-                hit << 1 | u64::from(clash(next, context) != 0)
-            });
+            let mut hit = neighbours
+                .iter()
+                .rev()
+                .fold(0u64, |hit, next| hit << 1 | u64::from(clash(next, context) != 0));
             while hit != 0 {
                 let neighbour = &neighbours[hit.trailing_zeros() as usize];
-                if context
-                    .keep_bits(neighbour.index, !clash(neighbour, context))
-                    .is_err()
-                {
+                if context.keep_bits(neighbour.index, !clash(neighbour, context)).is_err() {
                     self.conflict = [index, neighbour.index as u32];
                     return Err(Fail);
                 }

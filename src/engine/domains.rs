@@ -20,25 +20,13 @@ impl Domain {
     pub fn word(origin: i64, bits: u64, size: u64) -> Self {
         let low = bits.trailing_zeros();
         let bounds = [origin + i64::from(low), -origin - i64::from(bits.ilog2())];
-        Self {
-            bounds,
-            bits: bits >> low,
-            size,
-        }
+        Self { bounds, bits: bits >> low, size }
     }
 
     pub fn interval(min: i64, max: i64) -> Self {
         let size = (max - min + 1) as u64;
-        let bits = if size <= 64 {
-            u64::MAX >> (64 - size)
-        } else {
-            0
-        };
-        Self {
-            bounds: [min, -max],
-            bits,
-            size,
-        }
+        let bits = if size <= 64 { u64::MAX >> (64 - size) } else { 0 };
+        Self { bounds: [min, -max], bits, size }
     }
 
     #[inline]
@@ -149,9 +137,7 @@ impl Domains {
 
     /// The values in increasing order.
     pub fn values(&self, var: IntVar) -> impl Iterator<Item = i64> + '_ {
-        std::iter::successors(Some(self.min(var)), move |value| {
-            self.value_from(var, value + 1)
-        })
+        std::iter::successors(Some(self.min(var)), move |value| self.value_from(var, value + 1))
     }
 
     /// The smallest value that is at least `from`.
@@ -211,11 +197,7 @@ impl Domains {
     #[inline]
     pub(crate) fn word(&self, var: IntVar, origin: i64) -> u64 {
         let bits = self.of(var).bits;
-        let bits = if var.sign() == 0 {
-            bits
-        } else {
-            bits.reverse_bits() >> bits.leading_zeros()
-        };
+        let bits = if var.sign() == 0 { bits } else { bits.reverse_bits() >> bits.leading_zeros() };
         bits << (self.min(var) - origin)
     }
 
@@ -230,10 +212,7 @@ impl Domains {
             return bits << (min - origin).max(0) >> (origin - min).max(0);
         }
         let (mut bits, mut from) = (0, origin);
-        while let Some(first) = self
-            .value_from(var, from)
-            .filter(|&first| first < origin + 64)
-        {
+        while let Some(first) = self.value_from(var, from).filter(|&first| first < origin + 64) {
             let last = self.run_end(var, first).min(origin + 63);
             bits |= u64::MAX >> (63 - (last - first)) << (first - origin);
             from = last + 1;

@@ -70,13 +70,7 @@ impl Engine {
 
     /// Delivers one notice, and returns its cost.
     #[inline]
-    fn notify(
-        &mut self,
-        Subscriber {
-            propagator: id,
-            tag,
-        }: Subscriber,
-    ) -> Result<u32, Fail> {
+    fn notify(&mut self, Subscriber { propagator: id, tag }: Subscriber) -> Result<u32, Fail> {
         let context = &mut self.context;
         if id == DIFFERENCES {
             return Ok(4 + self.differences.notify(tag, context)?);

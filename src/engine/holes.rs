@@ -14,11 +14,7 @@ const BLOCK: usize = Block::BITS as usize;
 #[derive(Clone, Debug)]
 pub(super) enum Holes {
     /// Bit `i` says that `base + i` is missing. The set stays unallocated until the first hole.
-    Bits {
-        base: i64,
-        span: usize,
-        set: FixedBitSet,
-    },
+    Bits { base: i64, span: usize, set: FixedBitSet },
     /// Disjoint runs, first value to last. Adjacent runs stay apart, so that each can be undone.
     Runs(BTreeMap<i64, i64>),
 }
@@ -26,11 +22,7 @@ pub(super) enum Holes {
 impl Holes {
     pub fn new(min: i64, max: i64) -> Self {
         if max - min < BITSET_SPAN {
-            Self::Bits {
-                base: min,
-                span: (max - min + 1) as usize,
-                set: FixedBitSet::new(),
-            }
+            Self::Bits { base: min, span: (max - min + 1) as usize, set: FixedBitSet::new() }
         } else {
             Self::Runs(BTreeMap::new())
         }
@@ -72,10 +64,9 @@ impl Holes {
             Self::Bits { base, set, .. } => {
                 set.count_ones((low - base) as usize..(high - base) as usize) as u64
             }
-            Self::Runs(runs) => runs
-                .range(low..high)
-                .map(|(first, last)| (last - first + 1) as u64)
-                .sum(),
+            Self::Runs(runs) => {
+                runs.range(low..high).map(|(first, last)| (last - first + 1) as u64).sum()
+            }
         }
     }
 
@@ -105,13 +96,7 @@ impl Holes {
             Self::Runs(runs) if up => runs.range(value..bound).next().map(|run| *run.0),
             Self::Runs(runs) => runs.range(bound..value).next_back().map(|run| *run.1),
         };
-        hole.map_or(bound, |hole| {
-            if up {
-                bound.min(hole - 1)
-            } else {
-                bound.max(hole + 1)
-            }
-        })
+        hole.map_or(bound, |hole| if up { bound.min(hole - 1) } else { bound.max(hole + 1) })
     }
 }
 
@@ -125,19 +110,11 @@ fn run_at(runs: &BTreeMap<i64, i64>, value: i64) -> Option<(i64, i64)> {
 fn scan(set: &FixedBitSet, at: usize, up: bool, flip: Block, end: usize) -> usize {
     let blocks = set.as_slice();
     let (mut index, bit) = (at / BLOCK, at % BLOCK);
-    let mut mask = if up {
-        Block::MAX << bit
-    } else {
-        Block::MAX >> (BLOCK - 1 - bit)
-    };
+    let mut mask = if up { Block::MAX << bit } else { Block::MAX >> (BLOCK - 1 - bit) };
     loop {
         let found = (blocks[index] ^ flip) & mask;
         if found != 0 {
-            let bit = if up {
-                found.trailing_zeros()
-            } else {
-                found.ilog2()
-            };
+            let bit = if up { found.trailing_zeros() } else { found.ilog2() };
             return index * BLOCK + bit as usize;
         }
         if index == end / BLOCK {

@@ -105,21 +105,14 @@ impl Setup {
             cost: 8 * weight,
             aliased: self.aliased,
         });
-        Watches {
-            setup: self,
-            weight,
-            next_tag: 0,
-        }
+        Watches { setup: self, weight, next_tag: 0 }
     }
 
     /// Requires one of the literals to be true.
     pub fn add_clause(&mut self, literals: impl IntoIterator<Item = Literal>) -> Result<(), Fail> {
-        let Engine {
-            clauses, context, ..
-        } = &mut self.engine;
-        clauses.add(literals, context, |list| {
-            self.clause_forms[list as usize / 4] |= 1 << (list % 4)
-        })
+        let Engine { clauses, context, .. } = &mut self.engine;
+        clauses
+            .add(literals, context, |list| self.clause_forms[list as usize / 4] |= 1 << (list % 4))
     }
 
     /// Requires `vars` to differ, at value strength, if the engine's own store can take them.
@@ -148,22 +141,11 @@ impl Setup {
         if let Some(error) = self.refusal {
             return Err(error);
         }
-        let Engine {
-            context,
-            clauses,
-            differences,
-            ..
-        } = &mut self.engine;
+        let Engine { context, clauses, differences, .. } = &mut self.engine;
         differences.link(context);
-        let for_differences = differences.vars().map(|tag| {
-            (
-                4 * tag + 3,
-                Subscriber {
-                    propagator: DIFFERENCES,
-                    tag,
-                },
-            )
-        });
+        let for_differences = differences
+            .vars()
+            .map(|tag| (4 * tag + 3, Subscriber { propagator: DIFFERENCES, tag }));
         for (list, subscriber) in for_differences.clone() {
             if context.slots[list as usize / 4].domain.size == 1 {
                 context.queue.add_notice(subscriber);
@@ -173,17 +155,9 @@ impl Setup {
             .filter(|tag| self.clause_forms[*tag as usize / 4] >> (tag % 4) & 1 == 1)
             .map(|tag| {
                 let list = tag / 4 * 4 + EVENT_OF_FORM[tag as usize % 4];
-                (
-                    list,
-                    Subscriber {
-                        propagator: CLAUSES,
-                        tag,
-                    },
-                )
+                (list, Subscriber { propagator: CLAUSES, tag })
             });
-        let all = for_differences
-            .chain(for_clauses)
-            .chain(self.subscriptions.iter().copied());
+        let all = for_differences.chain(for_clauses).chain(self.subscriptions.iter().copied());
         let slots = &mut context.domains.slots;
         for (list, _) in all.clone() {
             slots[list as usize / 4].subscribers[list as usize % 4] += 1;
@@ -241,10 +215,7 @@ impl Watches<'_> {
     /// Runs the propagator when any of `literals` may have become true.
     pub(crate) fn on_true(&mut self, literals: impl IntoIterator<Item = Literal>) -> &mut Self {
         for Literal { var, op, .. } in literals {
-            self.on(
-                [Event::Fixed, Event::Domain, Event::Max, Event::Min][op as usize],
-                [var],
-            );
+            self.on([Event::Fixed, Event::Domain, Event::Max, Event::Min][op as usize], [var]);
         }
         self
     }
@@ -261,16 +232,9 @@ impl Watches<'_> {
             Event::Domain => &[1],
             Event::Fixed => &[3],
         };
-        let Setup {
-            engine,
-            subscriptions,
-            ..
-        } = &mut *self.setup;
+        let Setup { engine, subscriptions, .. } = &mut *self.setup;
         let (index, propagator) = (var.index() as u32, engine.entries.len() - 1);
-        let subscriber = Subscriber {
-            propagator: propagator as u32,
-            tag,
-        };
+        let subscriber = Subscriber { propagator: propagator as u32, tag };
         subscriptions.extend(lists.iter().map(|list| (4 * index + list, subscriber)));
         engine.scopes.push(index);
         let entry = &mut engine.entries[propagator];

@@ -74,11 +74,7 @@ impl Context {
         let (old, stamp) =
             std::mem::replace(&mut self.trail.cells[cell.0 as usize], (value, depth));
         if stamp != depth {
-            self.trail.saved_cells.push(Saved {
-                index: cell.0,
-                stamp,
-                value: old,
-            });
+            self.trail.saved_cells.push(Saved { index: cell.0, stamp, value: old });
         }
     }
 
@@ -124,8 +120,6 @@ impl Context {
     /// The indices of the variables that changed in the innermost level.
     pub(crate) fn changed(&self) -> impl ExactSizeIterator<Item = usize> + '_ {
         let start = self.trail.levels.last().map_or(0, |level| level.domains);
-        self.trail.saved_domains[start..]
-            .iter()
-            .map(|saved| saved.index as usize)
+        self.trail.saved_domains[start..].iter().map(|saved| saved.index as usize)
     }
 }

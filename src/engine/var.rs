@@ -25,11 +25,7 @@ impl IntVar {
     pub(crate) const OVERFLOWED: Self = Self::new(0, 0);
 
     pub(crate) const fn new(model: u32, index: usize) -> Self {
-        Self {
-            offset: 0,
-            side: 2 * index as u32,
-            model,
-        }
+        Self { offset: 0, side: 2 * index as u32, model }
     }
 
     pub(crate) fn model(self) -> u32 {
@@ -91,11 +87,7 @@ impl Neg for IntVar {
 
     #[inline]
     fn neg(self) -> Self {
-        Self {
-            offset: -self.offset,
-            side: self.side ^ 1,
-            ..self
-        }
+        Self { offset: -self.offset, side: self.side ^ 1, ..self }
     }
 }
 

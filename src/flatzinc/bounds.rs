@@ -24,16 +24,11 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     let mut watchers = FxHashMap::<u32, (u8, Vec<usize>)>::default();
     let mut is_queued = vec![false; flat.calls.len()];
     let is_unbounded = |value| flat.variables.is_unbounded(value);
-    let any_unbounded = (0..flat.variables.len())
-        .map(Value::IntVar)
-        .any(is_unbounded);
+    let any_unbounded = (0..flat.variables.len()).map(Value::IntVar).any(is_unbounded);
     for (index, call) in flat.calls.iter().enumerate().filter(|_| any_unbounded) {
         let arguments = flat.array(call.arguments).iter();
         let values = arguments.flat_map(|argument| flat.array(*argument).iter().chain([argument]));
-        for var in values
-            .filter(|&&value| is_unbounded(value))
-            .filter_map(|value| value.var())
-        {
+        for var in values.filter(|&&value| is_unbounded(value)).filter_map(|value| value.var()) {
             let root = flat.variables.view(var).root;
             watchers.entry(root).or_default().1.push(index);
             is_queued[index] = true;
@@ -51,18 +46,15 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
             if flat.variables.narrow(value, range, call.at) && *wakings < WAKINGS {
                 *wakings += 1;
                 queue.extend(
-                    calls
-                        .iter()
-                        .filter(|&&at| !std::mem::replace(&mut is_queued[at], true)),
+                    calls.iter().filter(|&&at| !std::mem::replace(&mut is_queued[at], true)),
                 );
             }
         }
     }
     match flat.variables.first_excess() {
-        Some(at) if !flat.variables.is_unsatisfiable => Err(Fault::out_of_range(
-            at,
-            "a value that this item gives to an unbounded variable",
-        )),
+        Some(at) if !flat.variables.is_unsatisfiable => {
+            Err(Fault::out_of_range(at, "a value that this item gives to an unbounded variable"))
+        }
         _ => Ok(()),
     }
 }
@@ -79,11 +71,7 @@ pub(super) struct Doubt {
 impl Doubt {
     pub fn new(flat: Flat, objective: Option<(Value, bool)>, source: &str) -> Option<Self> {
         let line = line_at(source, unbounded_product(&flat)?);
-        Some(Self {
-            flat,
-            objective,
-            line,
-        })
+        Some(Self { flat, objective, line })
     }
 
     /// Whether the doubt remains for solutions with a better objective than `best`.
@@ -91,11 +79,7 @@ impl Doubt {
         let Some(((objective, maximizes), best)) = self.objective.zip(best.map(i128::from)) else {
             return true;
         };
-        let better = if maximizes {
-            (best + 1, INFINITY)
-        } else {
-            (-INFINITY, best - 1)
-        };
+        let better = if maximizes { (best + 1, INFINITY) } else { (-INFINITY, best - 1) };
         let mut flat = self.flat.clone();
         flat.variables.narrow(objective, better, 0);
         infer(&mut flat).is_err() || unbounded_product(&flat).is_some()
@@ -110,10 +94,8 @@ fn unbounded_product(flat: &Flat) -> Option<usize> {
             Kind::Linear(_) => {
                 let arguments =
                     &arguments[..arguments.len() - usize::from(call.builtin.mode != Mode::Plain)];
-                let open = || {
-                    flat.terms(arguments)
-                        .filter(|term| flat.variables.is_unbounded(term.1))
-                };
+                let open =
+                    || flat.terms(arguments).filter(|term| flat.variables.is_unbounded(term.1));
                 open().count() > 1 && open().any(|term| term.0.unsigned_abs() >= LARGE_FACTOR)
             }
             _ => false,
@@ -176,11 +158,7 @@ fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
         }
         (kind @ (Kind::Min | Kind::Max), _) => {
             let (operands, result) = flat.operands(arguments);
-            let pick = if kind == Kind::Min {
-                i128::min
-            } else {
-                i128::max
-            };
+            let pick = if kind == Kind::Min { i128::min } else { i128::max };
             let ranges = operands.iter().map(|&operand| range(operand));
             let extreme = ranges.reduce(|a, b| (pick(a.0, b.0), pick(a.1, b.1)));
             let beyond = match kind {
@@ -188,9 +166,7 @@ fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
                 _ => (-INFINITY, range(result).1),
             };
             let operands = operands.iter().map(|&operand| (operand, beyond));
-            operands
-                .chain(extreme.map(|range| (result, range)))
-                .collect()
+            operands.chain(extreme.map(|range| (result, range))).collect()
         }
         (Kind::Element, &[index, array, result]) => {
             let indices = (index, (1, flat.array(array).len() as i128));
@@ -199,22 +175,14 @@ fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
         }
         (Kind::Table, &[vars, rows]) => {
             let (vars, cells) = (flat.array(vars), flat.array(rows));
-            let column = |at: usize| {
-                cells
-                    .iter()
-                    .skip(at)
-                    .step_by(vars.len())
-                    .map(|&cell| range(cell))
-            };
+            let column =
+                |at: usize| cells.iter().skip(at).step_by(vars.len()).map(|&cell| range(cell));
             let hull = |at: usize| column(at).reduce(hull).map(|range| (vars[at], range));
             (0..vars.len()).filter_map(hull).collect()
         }
         (Kind::Cardinality, &[vars, _, counts]) => {
             let most = flat.array(vars).len() as i128;
-            flat.array(counts)
-                .iter()
-                .map(|&count| (count, (0, most)))
-                .collect()
+            flat.array(counts).iter().map(|&count| (count, (0, most))).collect()
         }
         _ => Vec::new(),
     }
@@ -249,16 +217,10 @@ fn linear(terms: &[(i64, Value)], comparison: Comparison, flat: &Flat) -> Vec<(V
                 _ => None,
             };
             let Some(room) = room else { continue };
-            let most = room
-                .div_euclid(factor(term).abs())
-                .clamp(1 - INFINITY, INFINITY - 1);
+            let most = room.div_euclid(factor(term).abs()).clamp(1 - INFINITY, INFINITY - 1);
             implied.push((
                 term.1,
-                if factor(term) > 0 {
-                    (-INFINITY, most)
-                } else {
-                    (-most, INFINITY)
-                },
+                if factor(term) > 0 { (-INFINITY, most) } else { (-most, INFINITY) },
             ));
         }
     }
@@ -269,10 +231,7 @@ fn linear(terms: &[(i64, Value)], comparison: Comparison, flat: &Flat) -> Vec<(V
 fn product(x: Range, y: Range) -> Range {
     let corners = [(x.0, y.0), (x.0, y.1), (x.1, y.0), (x.1, y.1)];
     let corners = corners.map(|(a, b)| a.saturating_mul(b).max(-INFINITY));
-    (
-        corners.into_iter().fold(INFINITY, i128::min),
-        corners.into_iter().fold(-INFINITY, i128::max),
-    )
+    (corners.into_iter().fold(INFINITY, i128::min), corners.into_iter().fold(-INFINITY, i128::max))
 }
 
 /// `base` to the power `exponent`, for a base that is not negative. A huge power stays finite.
@@ -280,8 +239,6 @@ fn power(base: i128, exponent: i128) -> i128 {
     match (base, exponent) {
         (..=1, _) | (_, ..=0) => 1,
         (INFINITY, _) | (_, INFINITY) => INFINITY,
-        _ => base
-            .saturating_pow(exponent.min(127) as u32)
-            .min(INFINITY - 1),
+        _ => base.saturating_pow(exponent.min(127) as u32).min(INFINITY - 1),
     }
 }

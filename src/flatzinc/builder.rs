@@ -36,11 +36,8 @@ impl<'a> Builder<'a> {
         let mut listed = variables.listed_domains(&flat.sets);
         let mut is_defined = vec![false; variables.len() as usize];
         let mut definitions = Vec::new();
-        for definition in flat
-            .calls
-            .iter()
-            .enumerate()
-            .filter_map(|(at, &call)| definition(at, call, flat))
+        for definition in
+            flat.calls.iter().enumerate().filter_map(|(at, &call)| definition(at, call, flat))
         {
             let root = definition.truth.var().map(|var| variables.view(var).root);
             if let Some(root) = root.filter(|root| !listed.contains_key(root))
@@ -61,9 +58,7 @@ impl<'a> Builder<'a> {
             }
         };
         let is_needed = |var: u32| variables.view(var).root == var && !is_defined[var as usize];
-        let vars = (0..variables.len())
-            .map(|var| is_needed(var).then(|| create(var)))
-            .collect();
+        let vars = (0..variables.len()).map(|var| is_needed(var).then(|| create(var))).collect();
         let mut builder = Self {
             flat,
             model,
@@ -73,17 +68,7 @@ impl<'a> Builder<'a> {
         };
 
         let mut is_expressed = vec![false; flat.calls.len()];
-        for (
-            root,
-            Definition {
-                call,
-                subject,
-                comparison,
-                constant,
-                truth,
-            },
-        ) in definitions
-        {
+        for (root, Definition { call, subject, comparison, constant, truth }) in definitions {
             let subject = builder.var(subject);
             let literal = match comparison {
                 Comparison::Eq => subject.eq(constant),
@@ -150,11 +135,9 @@ impl<'a> Builder<'a> {
 /// The subject has more than two values, so it is never itself defined.
 fn definition(at: usize, call: Call, flat: &Flat) -> Option<Definition> {
     use Comparison::*;
-    let (Kind::Linear(comparison), Mode::Reified, &[left, right, truth]) = (
-        call.builtin.kind,
-        call.builtin.mode,
-        flat.array(call.arguments),
-    ) else {
+    let (Kind::Linear(comparison), Mode::Reified, &[left, right, truth]) =
+        (call.builtin.kind, call.builtin.mode, flat.array(call.arguments))
+    else {
         return None;
     };
     let (subject, comparison, constant) = match (left.constant(), comparison) {
@@ -169,11 +152,5 @@ fn definition(at: usize, call: Call, flat: &Flat) -> Option<Definition> {
     let suits = min + 1 < max
         && flat.variables.range(truth) == (0, 1)
         && constant.unsigned_abs() <= IntVar::LIMIT as u64;
-    suits.then_some(Definition {
-        call: at,
-        subject,
-        comparison,
-        constant,
-        truth,
-    })
+    suits.then_some(Definition { call: at, subject, comparison, constant, truth })
 }

@@ -135,12 +135,7 @@ pub(super) fn resolve(name: &str, arguments: &[Value], flat: &Flat) -> Result<Bu
         Some((stem, "imp")) => (stem, Mode::Implied),
         _ => (name, Mode::Plain),
     };
-    let reifies = |kind| {
-        matches!(
-            kind,
-            Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member
-        )
-    };
+    let reifies = |kind| matches!(kind, Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member);
     let (kind, letters) = signature(stem)
         .filter(|&(kind, _)| mode == Mode::Plain || reifies(kind))
         .ok_or_else(|| format!("unknown constraint {}", quote(name)))?;
@@ -152,14 +147,9 @@ pub(super) fn resolve(name: &str, arguments: &[Value], flat: &Flat) -> Result<Bu
     let wanted = letters.len() + usize::from(mode != Mode::Plain);
     if arguments.len() != wanted {
         let (given, plural) = (arguments.len(), if wanted == 1 { "" } else { "s" });
-        return Err(format!(
-            "`{name}` takes {wanted} argument{plural}, not {given}"
-        ));
+        return Err(format!("`{name}` takes {wanted} argument{plural}, not {given}"));
     }
-    for (at, (&argument, letter)) in arguments
-        .iter()
-        .zip(letters.bytes().chain(*b"b"))
-        .enumerate()
+    for (at, (&argument, letter)) in arguments.iter().zip(letters.bytes().chain(*b"b")).enumerate()
     {
         if !fits(argument, letter, flat) {
             let (place, wanted) = (at + 1, describe(letter));
@@ -210,17 +200,13 @@ fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'sta
     match kind {
         Kind::Linear(_) | Kind::Disjunctive => require(length(0) == length(1), same_length),
         Kind::Cardinality => require(length(1) == length(2), "one count for each value"),
-        Kind::Cumulative => require(
-            length(0) == length(1) && length(0) == length(2),
-            same_length,
-        ),
+        Kind::Cumulative => require(length(0) == length(1) && length(0) == length(2), same_length),
         Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
         Kind::Circuit => require(is_small(number(1)), small_start),
         Kind::Inverse => require(is_small(number(1)) && is_small(number(3)), small_start),
-        Kind::Table => require(
-            length(1).checked_rem(length(0)) == Some(0),
-            "some variables, and whole rows",
-        ),
+        Kind::Table => {
+            require(length(1).checked_rem(length(0)) == Some(0), "some variables, and whole rows")
+        }
         Kind::Regular => {
             let states = number(1);
             let is_whole = states > 0 && length(3) > 0 && length(3) as i64 % states == 0;

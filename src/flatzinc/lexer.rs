@@ -36,12 +36,7 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut cursor = Self {
-            lexer: Token::lexer(source),
-            token: Token::End,
-            text: "",
-            at: 0,
-        };
+        let mut cursor = Self { lexer: Token::lexer(source), token: Token::End, text: "", at: 0 };
         cursor.advance();
         cursor
     }
@@ -50,11 +45,9 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self) -> &'a str {
         let left = self.text;
         (self.token, self.text, self.at) = match self.lexer.next() {
-            Some(token) => (
-                token.unwrap_or(Token::Stray),
-                self.lexer.slice(),
-                self.lexer.span().start,
-            ),
+            Some(token) => {
+                (token.unwrap_or(Token::Stray), self.lexer.slice(), self.lexer.span().start)
+            }
             None => (Token::End, "", self.at),
         };
         left

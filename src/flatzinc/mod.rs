@@ -44,17 +44,11 @@ struct Fault {
 
 impl Fault {
     fn new(at: usize, message: impl Into<String>) -> Self {
-        Self {
-            at,
-            message: message.into(),
-        }
+        Self { at, message: message.into() }
     }
 
     fn out_of_range(at: usize, what: &str) -> Self {
-        Self::new(
-            at,
-            format!("{what} is out of range: variables hold values from -2^60 to 2^60"),
-        )
+        Self::new(at, format!("{what} is out of range: variables hold values from -2^60 to 2^60"))
     }
 }
 
@@ -75,10 +69,8 @@ pub(crate) struct Program {
 }
 
 pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
-    translate(source).map_err(|Fault { at, message }| ReadError {
-        line: line_at(source, at),
-        message,
-    })
+    translate(source)
+        .map_err(|Fault { at, message }| ReadError { line: line_at(source, at), message })
 }
 
 /// The text without its comments and layout: each token, followed by a space.
@@ -104,11 +96,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
     if flat.variables.is_unsatisfiable {
         builder.any([], None);
     }
-    for (&call, _) in flat
-        .calls
-        .iter()
-        .zip(is_expressed)
-        .filter(|(_, is_expressed)| !is_expressed)
+    for (&call, _) in flat.calls.iter().zip(is_expressed).filter(|(_, is_expressed)| !is_expressed)
     {
         builder.post(call).map_err(fault(call.at))?;
     }
@@ -118,26 +106,15 @@ fn translate(source: &str) -> Result<Program, Fault> {
         outputs.push(output.with_items(builder.vars(&output.items)));
         builder.model.validate([]).map_err(fault(output.at))?;
     }
-    builder
-        .model
-        .project(outputs.iter().flat_map(|output| &output.items));
+    builder.model.project(outputs.iter().flat_map(|output| &output.items));
     let objective = goal.objective.map(|(value, maximizes)| {
         let objective = builder.var(value);
-        builder
-            .model
-            .minimize(if maximizes { -objective } else { objective });
+        builder.model.minimize(if maximizes { -objective } else { objective });
         objective
     });
-    for Step {
-        vars,
-        var_order,
-        value_order,
-    } in goal.search.steps
-    {
+    for Step { vars, var_order, value_order } in goal.search.steps {
         let step = Branching::new(builder.vars(&vars));
-        builder
-            .model
-            .branch(step.var_order(var_order).value_order(value_order));
+        builder.model.branch(step.var_order(var_order).value_order(value_order));
     }
 
     let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
@@ -200,9 +177,7 @@ impl Program {
     /// Checks that a search that ran to its end, with this last solution, proves that there is no
     /// other or no better one. It does not if a product may need a value past the range.
     pub fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), ReadError> {
-        let best = last
-            .zip(self.objective)
-            .map(|(last, objective)| last.value(objective));
+        let best = last.zip(self.objective).map(|(last, objective)| last.value(objective));
         match self.doubt.as_ref().filter(|doubt| doubt.stands(best)) {
             None => Ok(()),
             Some(doubt) => Err(ReadError {
@@ -223,9 +198,6 @@ impl Program {
 
     /// An object with each output by name.
     pub fn to_json(&self, solution: &Solution) -> serde_json::Value {
-        self.outputs
-            .iter()
-            .map(|output| output.to_json(solution))
-            .collect()
+        self.outputs.iter().map(|output| output.to_json(solution)).collect()
     }
 }

@@ -47,9 +47,7 @@ impl Output<Value> {
                 (ranges, items.to_vec())
             }
             (Some(Annotation::Call(..)), _) | (_, Value::Array(..)) => {
-                return Err(refuse(
-                    "arrays take `output_array`, and the rest `output_var`",
-                ));
+                return Err(refuse("arrays take `output_array`, and the rest `output_var`"));
             }
             _ => (Vec::new(), vec![value]),
         };
@@ -57,13 +55,7 @@ impl Output<Value> {
             return Err(refuse("it holds a set"));
         }
         let is_bool = matches!(items.first(), Some(Value::Bool(_) | Value::BoolVar(_)));
-        Ok(Some(Self {
-            name: name.into(),
-            ranges,
-            is_bool,
-            items,
-            at,
-        }))
+        Ok(Some(Self { name: name.into(), ranges, is_bool, items, at }))
     }
 
     pub fn with_items(&self, items: Vec<IntVar>) -> Output<IntVar> {
@@ -86,11 +78,7 @@ fn index_ranges(arguments: &[Annotation<'_>], length: usize) -> Option<Vec<(i64,
         _ => None,
     };
     let ranges: Vec<_> = ranges.iter().map(range).collect::<Option<_>>()?;
-    let product = ranges
-        .iter()
-        .copied()
-        .map(size)
-        .fold(1, usize::saturating_mul);
+    let product = ranges.iter().copied().map(size).fold(1, usize::saturating_mul);
     ((1..=MAX_DIMENSIONS).contains(&ranges.len()) && product == length).then_some(ranges)
 }
 
@@ -140,10 +128,7 @@ impl Output<IntVar> {
 
     /// The name and the value, with one level of lists for each dimension.
     pub fn to_json(&self, solution: &Solution) -> (String, serde_json::Value) {
-        (
-            self.name.clone(),
-            self.nest(&self.items, &self.ranges, solution),
-        )
+        (self.name.clone(), self.nest(&self.items, &self.ranges, solution))
     }
 
     fn nest(

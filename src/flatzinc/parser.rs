@@ -115,10 +115,7 @@ impl<'a> Parser<'a> {
 
     fn range_from(&mut self, first: i64) -> Result<Runs, Fault> {
         let last = self.cursor.int()?;
-        Ok((first <= last)
-            .then_some((first, last))
-            .into_iter()
-            .collect())
+        Ok((first <= last).then_some((first, last)).into_iter().collect())
     }
 
     fn listed_set(&mut self) -> Result<Runs, Fault> {
@@ -163,19 +160,13 @@ impl<'a> Parser<'a> {
         } else {
             self.variable(letter == b'b', domain.is_some(), at)
         };
-        let letter = if is_array {
-            letter.to_ascii_uppercase()
-        } else {
-            letter
-        };
+        let letter = if is_array { letter.to_ascii_uppercase() } else { letter };
         if !builtins::fits(value, letter, &self.flat) {
             return refuse(&format!("must be {}", builtins::describe(letter)));
         }
         let given = self.flat.array(value).len();
         if let Some(length) = length.filter(|&length| length != given as i64) {
-            return refuse(&format!(
-                "is declared with {length} elements, but has {given}"
-            ));
+            return refuse(&format!("is declared with {length} elements, but has {given}"));
         }
         if matches!(name, "true" | "false") || self.names.insert(name, value).is_some() {
             return refuse("is already defined");
@@ -203,12 +194,7 @@ impl<'a> Parser<'a> {
 
     /// Keeps a value, or each element of an array, within a declared domain.
     fn confine(&mut self, value: Value, runs: Runs, at: usize) {
-        let Flat {
-            values,
-            sets,
-            variables,
-            ..
-        } = &mut self.flat;
+        let Flat { values, sets, variables, .. } = &mut self.flat;
         let (set, has_gaps) = (sets.len() as u32, runs.len() > 1);
         sets.push(runs);
         let items = match value {
@@ -283,12 +269,7 @@ impl<'a> Parser<'a> {
         });
         if !self.flat.absorb(builtin, &arguments, at) {
             let arguments = self.flat.add_array(&arguments);
-            self.flat.calls.push(Call {
-                builtin,
-                consistency,
-                arguments,
-                at,
-            });
+            self.flat.calls.push(Call { builtin, consistency, arguments, at });
         }
         Ok(())
     }
@@ -309,9 +290,7 @@ impl<'a> Parser<'a> {
             }
             _ if self.cursor.eat("satisfy") => None,
             _ => {
-                return Err(self
-                    .cursor
-                    .unexpected("`satisfy`, `minimize` or `maximize`"));
+                return Err(self.cursor.unexpected("`satisfy`, `minimize` or `maximize`"));
             }
         };
         self.cursor.expect(";")?;
@@ -320,15 +299,7 @@ impl<'a> Parser<'a> {
         }
         let search = Search::new(&annotations, &self.names, &self.flat)?;
         let unbounded = self.unbounded;
-        Ok((
-            self.flat,
-            Goal {
-                objective,
-                search,
-                unbounded,
-                at,
-            },
-        ))
+        Ok((self.flat, Goal { objective, search, unbounded, at }))
     }
 }
 

@@ -63,8 +63,7 @@ impl Builder<'_> {
             Kind::AllDifferent => {
                 let consistency = call.consistency.unwrap_or(Consistency::Bounds);
                 let vars = self.array(arguments[0]);
-                self.model
-                    .post(c::all_different(vars).consistency(consistency));
+                self.model.post(c::all_different(vars).consistency(consistency));
             }
             Kind::Table => {
                 let vars = self.array(arguments[0]);
@@ -104,8 +103,7 @@ impl Builder<'_> {
             }
             Kind::Disjunctive => {
                 let [starts, durations] = [0, 1].map(|at| self.array(arguments[at]));
-                self.model
-                    .post(c::disjunctive(starts.into_iter().zip(durations)));
+                self.model.post(c::disjunctive(starts.into_iter().zip(durations)));
             }
         }
         self.model.validate([])
@@ -175,10 +173,7 @@ impl Builder<'_> {
             return None;
         };
         let [x, y, z] = [x, y, z].map(|value| self.var(value));
-        self.model.post(c::supported_sum(
-            [a, b, constant],
-            [x, y, if unit == 1 { -z } else { z }],
-        ));
+        self.model.post(c::supported_sum([a, b, constant], [x, y, if unit == 1 { -z } else { z }]));
         Some(())
     }
 
@@ -192,11 +187,7 @@ impl Builder<'_> {
     ) {
         if kind == Kind::Member {
             let (var, runs) = (self.var(arguments[0]), self.flat.set(arguments[1]));
-            let runs = if holds {
-                runs.to_vec()
-            } else {
-                complement(runs)
-            };
+            let runs = if holds { runs.to_vec() } else { complement(runs) };
             return self.model.post(c::member(var, runs, condition));
         }
         let mut literals = match arguments[0] {
@@ -204,33 +195,21 @@ impl Builder<'_> {
             _ => self.literals(arguments),
         };
         match kind {
-            Kind::Clause => literals.extend(
-                self.flat
-                    .array(arguments[1])
-                    .iter()
-                    .map(|&value| !self.literal(value)),
-            ),
+            Kind::Clause => literals
+                .extend(self.flat.array(arguments[1]).iter().map(|&value| !self.literal(value))),
             Kind::Boolean(Comparison::Le | Comparison::Lt) => literals[0] = !literals[0],
             Kind::Boolean(Comparison::Ge | Comparison::Gt) => literals[1] = !literals[1],
             Kind::Boolean(comparison) => {
                 let (a, b) = (literals[0], literals[1]);
-                let b = if holds == (comparison == Comparison::Eq) {
-                    b
-                } else {
-                    !b
-                };
+                let b = if holds == (comparison == Comparison::Eq) { b } else { !b };
                 self.any([!a, b], condition);
                 return self.any([a, !b], condition);
             }
             _ => {}
         }
-        let is_conjunction = matches!(
-            kind,
-            Kind::And | Kind::Boolean(Comparison::Lt | Comparison::Gt)
-        );
-        let literals = literals
-            .into_iter()
-            .map(|literal| if holds { literal } else { !literal });
+        let is_conjunction =
+            matches!(kind, Kind::And | Kind::Boolean(Comparison::Lt | Comparison::Gt));
+        let literals = literals.into_iter().map(|literal| if holds { literal } else { !literal });
         match is_conjunction == holds {
             true => literals.for_each(|literal| self.any([literal], condition)),
             false => self.any(literals, condition),
@@ -289,30 +268,21 @@ impl Builder<'_> {
         let transitions = (flat.constants(arguments[3]).enumerate())
             .filter(|&(_, to)| to != 0)
             .map(|(at, to)| (at / symbols, first + (at % symbols) as i64, to as usize - 1));
-        let accepting = flat
-            .set(arguments[5])
-            .iter()
-            .flat_map(|run| run.0 as usize - 1..run.1 as usize);
-        self.model
-            .post(c::regular(word, start as usize - 1, transitions, accepting));
+        let accepting =
+            flat.set(arguments[5]).iter().flat_map(|run| run.0 as usize - 1..run.1 as usize);
+        self.model.post(c::regular(word, start as usize - 1, transitions, accepting));
     }
 
     /// An array of indices that start at `first`, as views that start at 0.
     fn counted_from(&mut self, array: Value, first: Value) -> Vec<IntVar> {
         let first = first.constant().unwrap_or(0);
-        self.array(array)
-            .into_iter()
-            .map(|var| var - first)
-            .collect()
+        self.array(array).into_iter().map(|var| var - first).collect()
     }
 }
 
 fn complement(runs: &[(i64, i64)]) -> Vec<(i64, i64)> {
     let firsts = runs.iter().map(|run| run.1.checked_add(1));
     let lasts = runs.iter().map(|run| run.0.checked_sub(1));
-    let gaps = [Some(i64::MIN)]
-        .into_iter()
-        .chain(firsts)
-        .zip(lasts.chain([Some(i64::MAX)]));
+    let gaps = [Some(i64::MIN)].into_iter().chain(firsts).zip(lasts.chain([Some(i64::MAX)]));
     gaps.filter_map(|(first, last)| first.zip(last)).collect()
 }

@@ -57,17 +57,9 @@ impl Search {
             }
             ("int_search" | "bool_search", [vars, var_choice, value_choice, ..]) => {
                 let vars = variables(vars, names, flat, at)?;
-                let var_order = self
-                    .choice(var_choice, var_order)
-                    .unwrap_or(VarOrder::Input);
-                let value_order = self
-                    .choice(value_choice, value_order)
-                    .unwrap_or(ValueOrder::Min);
-                self.steps.push(Step {
-                    vars,
-                    var_order,
-                    value_order,
-                });
+                let var_order = self.choice(var_choice, var_order).unwrap_or(VarOrder::Input);
+                let value_order = self.choice(value_choice, value_order).unwrap_or(ValueOrder::Min);
+                self.steps.push(Step { vars, var_order, value_order });
             }
             ("seq_search" | "int_search" | "bool_search", _) => {
                 return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));
@@ -116,10 +108,7 @@ impl Search {
 
     fn ignore(&mut self, name: &str) {
         if self.unknown.insert(name.into()) {
-            self.warnings.push(format!(
-                "ignoring the unknown search annotation {}",
-                quote(name)
-            ));
+            self.warnings.push(format!("ignoring the unknown search annotation {}", quote(name)));
         }
     }
 }

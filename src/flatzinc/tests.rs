@@ -14,18 +14,12 @@ type Meaning = Box<dyn Fn(&[i64]) -> bool>;
 
 fn listed(program: &Program) -> Vec<serde_json::Value> {
     let solutions = Solver::new(program.model()).solutions().unwrap();
-    solutions
-        .map(|solution| program.to_json(&solution))
-        .collect()
+    solutions.map(|solution| program.to_json(&solution)).collect()
 }
 
 fn first(source: &str, is_free: bool) -> serde_json::Value {
     let program = read(source).unwrap();
-    let options = if is_free {
-        Options::new().free_search(true)
-    } else {
-        Options::new()
-    };
+    let options = if is_free { Options::new().free_search(true) } else { Options::new() };
     let solver = Solver::new(program.model()).options(options.failure_limit(10_000));
     program.to_json(&solver.solve().unwrap().complete().unwrap().unwrap())
 }
@@ -83,16 +77,11 @@ fn views_and_literals_keep_the_solutions() {
         let mut source = String::new();
         for at in order {
             let domain = if at < 3 { "{-2,-1,0,1,3}" } else { "bool" };
-            let output = if shown.contains(&at) {
-                ":: output_var"
-            } else {
-                ""
-            };
+            let output = if shown.contains(&at) { ":: output_var" } else { "" };
             writeln!(source, "var {domain}: v{at} {output};").unwrap();
         }
-        let constraints: Vec<_> = (0..random.random_range(1..6))
-            .map(|_| random_constraint(&mut random))
-            .collect();
+        let constraints: Vec<_> =
+            (0..random.random_range(1..6)).map(|_| random_constraint(&mut random)).collect();
         for (text, _) in &constraints {
             writeln!(source, "constraint {text};").unwrap();
         }
@@ -113,12 +102,7 @@ fn views_and_literals_keep_the_solutions() {
         let number = |value: &serde_json::Value| value.as_i64().unwrap_or((value == true).into());
         let mut found: Vec<Vec<i64>> = listed(&read(&source).unwrap())
             .iter()
-            .map(|solution| {
-                shown
-                    .iter()
-                    .map(|at| number(&solution[format!("v{at}")]))
-                    .collect()
-            })
+            .map(|solution| shown.iter().map(|at| number(&solution[format!("v{at}")])).collect())
             .collect();
         found.sort();
         assert_eq!(found, expected, "{source}");
@@ -129,29 +113,18 @@ fn views_and_literals_keep_the_solutions() {
 fn shifted_copies_do_not_keep_a_model_from_the_packed_kernel() {
     let (mut source, mut ties) = (String::new(), String::new());
     for i in 0..8 {
-        writeln!(
-            source,
-            "var 1..8: x{i} :: output_var; var int: up{i}; var -9..9: down{i};"
-        )
-        .unwrap();
+        writeln!(source, "var 1..8: x{i} :: output_var; var int: up{i}; var -9..9: down{i};")
+            .unwrap();
         writeln!(ties, "constraint int_lin_eq([1,-1],[up{i},x{i}],{i});").unwrap();
         writeln!(ties, "constraint int_lin_eq([1,1],[down{i},x{i}],{i});").unwrap();
     }
     for name in ["x", "up", "down"] {
         let vars: Vec<_> = (0..8).map(|i| format!("{name}{i}")).collect();
-        writeln!(
-            source,
-            "constraint fzn_all_different_int([{}]);",
-            vars.join(",")
-        )
-        .unwrap();
+        writeln!(source, "constraint fzn_all_different_int([{}]);", vars.join(",")).unwrap();
     }
     let program = read(&(source + &ties + "solve satisfy;")).unwrap();
     let outcome = Solver::new(program.model()).count().unwrap();
-    assert_eq!(
-        (*outcome.so_far(), outcome.stats().kernel),
-        (92, Kernel::Packed)
-    );
+    assert_eq!((*outcome.so_far(), outcome.stats().kernel), (92, Kernel::Packed));
 }
 
 #[test]
@@ -215,15 +188,8 @@ fn a_proof_that_ignores_values_past_the_range_is_not_confirmed() {
         let source =
             format!("var int: x; var int: z; var bool: b;\nconstraint int_times(x,x,z);\n{rest}");
         let program = read(&source).unwrap();
-        let best = Solver::new(program.model())
-            .solve()
-            .unwrap()
-            .complete()
-            .unwrap();
-        let line = program
-            .confirm_exhausted(best.as_ref())
-            .err()
-            .map(|error| error.line);
+        let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
+        let line = program.confirm_exhausted(best.as_ref()).err().map(|error| error.line);
         assert_eq!(line, (!is_proved).then_some(2), "{rest}");
     }
 }
@@ -233,19 +199,13 @@ fn mistakes_name_their_line_and_cause() {
     let deep = format!("var 1..2: y :: {};", "a(".repeat(100_000));
     for (item, cause) in [
         ("constraint int_foo(x);", "unknown constraint `int_foo`"),
-        (
-            "constraint int_times_reif(x,x,x,true);",
-            "unknown constraint",
-        ),
+        ("constraint int_times_reif(x,x,x,true);", "unknown constraint"),
         ("constraint int_le(x,y);", "unknown name `y`"),
         ("constraint int_le(x);", "takes 2 arguments, not 1"),
         ("constraint bool_clause([x],[]);", "an array of Booleans"),
         ("constraint int_lin_le([1,2],[x],0);", "same length"),
         ("constraint ferz_table_int([x,x],[1]);", "whole rows"),
-        (
-            "constraint ferz_regular([x],1,1,[2],1,{1});",
-            "states from 1",
-        ),
+        ("constraint ferz_regular([x],1,1,[2],1,{1});", "states from 1"),
         ("constraint int_le(x,[[1]]);", "nested"),
         ("constraint int_le(x,1.5);", "floats"),
         ("var 0.0..1.0: y;", "floats"),
@@ -253,24 +213,13 @@ fn mistakes_name_their_line_and_cause() {
         ("var 1..3: x;", "already defined"),
         ("var 1..3 y;", "expected `:`"),
         ("array [1..2] of int: a = [1];", "with 2 elements"),
-        (
-            "array [1..1] of var int: a :: output_array([1..2]) = [x];",
-            "match its length",
-        ),
-        (
-            "solve :: int_search([y],input_order,indomain_min) satisfy; %",
-            "unknown name",
-        ),
+        ("array [1..1] of var int: a :: output_array([1..2]) = [x];", "match its length"),
+        ("solve :: int_search([y],input_order,indomain_min) satisfy; %", "unknown name"),
         (&deep, "nested more than"),
     ] {
         for end in ["\n", "\r\n"] {
-            let error = read(&format!("var 1..3: x;{end}{item} solve satisfy;"))
-                .err()
-                .expect(item);
-            assert!(
-                error.line == 2 && error.message.contains(cause),
-                "{cause}: {error:?}"
-            );
+            let error = read(&format!("var 1..3: x;{end}{item} solve satisfy;")).err().expect(item);
+            assert!(error.line == 2 && error.message.contains(cause), "{cause}: {error:?}");
         }
     }
 }
@@ -285,16 +234,9 @@ fn annotations_steer_the_search_and_the_output() {
             bool_search([b],input_order,indomain_max,complete)]) satisfy;";
     let program = read(source).unwrap();
     assert_eq!(program.warnings().len(), 1);
-    let solution = Solver::new(program.model())
-        .solutions()
-        .unwrap()
-        .next()
-        .unwrap();
+    let solution = Solver::new(program.model()).solutions().unwrap().next().unwrap();
     let mut text = Vec::new();
     program.write_solution(&solution, &mut text);
     assert_eq!(text, b"b = true;\na = array2d(0..1, 3..4, [2, 3, 7, 2]);\n");
-    assert_eq!(
-        program.to_json(&solution),
-        json!({"b": true, "a": [[2, 3], [7, 2]]})
-    );
+    assert_eq!(program.to_json(&solution), json!({"b": true, "a": [[2, 3], [7, 2]]}));
 }

@@ -33,16 +33,10 @@ impl View {
 
     /// The view's range when its root has this one.
     fn image(self, (min, max): (i128, i128)) -> (i128, i128) {
-        let (min, max) = if self.sign < 0 {
-            (-max, -min)
-        } else {
-            (min, max)
-        };
+        let (min, max) = if self.sign < 0 { (-max, -min) } else { (min, max) };
         let shift = |bound: i128| match bound.abs() {
             INFINITY => bound,
-            _ => bound
-                .saturating_add(self.offset.into())
-                .clamp(1 - INFINITY, INFINITY - 1),
+            _ => bound.saturating_add(self.offset.into()).clamp(1 - INFINITY, INFINITY - 1),
         };
         (shift(min), shift(max))
     }
@@ -80,14 +74,8 @@ impl Variables {
     /// A variable with no bounds.
     pub fn add(&mut self) -> u32 {
         let root = self.len();
-        self.all.push(Variable {
-            parent: View {
-                root,
-                sign: 1,
-                offset: 0,
-            },
-            floors: [i64::MIN; 2],
-        });
+        self.all
+            .push(Variable { parent: View { root, sign: 1, offset: 0 }, floors: [i64::MIN; 2] });
         root
     }
 
@@ -124,12 +112,10 @@ impl Variables {
             let constant = value.constant().unwrap_or(0).into();
             return (constant, constant);
         };
-        let [min, negated_max] = self.all[view.root as usize]
-            .floors
-            .map(|floor| match floor {
-                i64::MIN => -INFINITY,
-                _ => floor.into(),
-            });
+        let [min, negated_max] = self.all[view.root as usize].floors.map(|floor| match floor {
+            i64::MIN => -INFINITY,
+            _ => floor.into(),
+        });
         view.image((min, -negated_max))
     }
 
@@ -175,10 +161,7 @@ impl Variables {
     /// Keeps `value` within the set at position `set`.
     pub fn confine(&mut self, value: Value, set: u32, sets: &[Runs], at: usize) {
         let runs = &sets[set as usize];
-        let (min, max) = (
-            runs.first().map_or(1, |run| run.0),
-            runs.last().map_or(0, |run| run.1),
-        );
+        let (min, max) = (runs.first().map_or(1, |run| run.0), runs.last().map_or(0, |run| run.1));
         self.narrow(value, (min.into(), max.into()), at);
         match (value.var(), value.constant()) {
             (Some(var), _) if runs.len() > 1 => self.gapped.push((var, set)),
@@ -192,11 +175,7 @@ impl Variables {
         self.shorten(x);
         self.shorten(y);
         let (Some(left), Some(right)) = (x.var(), y.var()) else {
-            let view = View {
-                root: 0,
-                sign,
-                offset,
-            };
+            let view = View { root: 0, sign, offset };
             let is_small = i128::from(offset).abs() <= LIMIT;
             if is_small {
                 self.narrow(x, view.image(self.range(y)), at);
@@ -253,6 +232,5 @@ impl Variables {
 
 fn contains(runs: &[(i64, i64)], value: i128) -> bool {
     let reaching = runs.partition_point(|run| i128::from(run.1) < value);
-    runs.get(reaching)
-        .is_some_and(|run| i128::from(run.0) <= value)
+    runs.get(reaching).is_some_and(|run| i128::from(run.0) <= value)
 }

@@ -14,10 +14,8 @@ const MAX_SPARSENESS: i64 = 64;
 /// The range of an all-different's values, if it is one, and can have a counter for each.
 pub(super) fn counted_range(model: &Model, constraint: &dyn Constraint) -> Option<(i64, i64)> {
     let vars = is_all_different(constraint).then(|| constraint.vars())?;
-    let (min, max) = vars
-        .iter()
-        .map(|&var| model.bounds(var))
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    let (min, max) =
+        vars.iter().map(|&var| model.bounds(var)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
     (max - min < MAX_SPARSENESS * vars.len() as i64).then_some((min, max))
 }
 
@@ -78,11 +76,8 @@ impl<'a> Conflicts<'a> {
     pub fn new(local: &Local<'a>, moves: &Moves<'_>) -> Self {
         let (model, count) = (local.model, local.values.len());
         let (mut counted, mut others, mut counters) = (Vec::new(), Vec::new(), 0);
-        for (constraint, _) in model
-            .constraints()
-            .iter()
-            .zip(&moves.is_kept)
-            .filter(|(_, is_kept)| !**is_kept)
+        for (constraint, _) in
+            model.constraints().iter().zip(&moves.is_kept).filter(|(_, is_kept)| !**is_kept)
         {
             match counted_range(model, &**constraint) {
                 Some((min, max)) => {
@@ -125,11 +120,7 @@ impl<'a> Conflicts<'a> {
     /// How many placed variables this value would clash with in all-differents.
     #[inline]
     pub fn clashes(&self, index: usize, raw: i64) -> u64 {
-        self.places
-            .of(index)
-            .iter()
-            .map(|place| u64::from(self.counters[place.counter(raw)]))
-            .sum()
+        self.places.of(index).iter().map(|place| u64::from(self.counters[place.counter(raw)])).sum()
     }
 
     /// Counts a variable that is not counted, at this value. Returns whether it clashes.
@@ -169,12 +160,7 @@ impl<'a> Conflicts<'a> {
     fn ask(&mut self, id: usize) {
         let (constraint, violations) = &mut self.others[id];
         self.scope.clear();
-        self.scope.extend(
-            constraint
-                .vars()
-                .iter()
-                .map(|var| var.apply(self.values[var.index()])),
-        );
+        self.scope.extend(constraint.vars().iter().map(|var| var.apply(self.values[var.index()])));
         self.total -= u128::from(*violations);
         *violations = constraint.violations(&self.scope);
         self.total += u128::from(*violations);
@@ -190,11 +176,7 @@ impl<'a> Conflicts<'a> {
 
     /// The variables of each violated constraint on a variable, other than all-differents.
     pub fn violated_on(&self, index: usize) -> impl Iterator<Item = &'a [IntVar]> + '_ {
-        let on = self
-            .others_on
-            .of(index)
-            .iter()
-            .map(|&id| self.others[id as usize]);
+        let on = self.others_on.of(index).iter().map(|&id| self.others[id as usize]);
         on.filter(|other| other.1 > 0).map(|other| other.0.vars())
     }
 }

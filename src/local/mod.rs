@@ -37,25 +37,15 @@ impl<'a> Local<'a> {
         let bounds = model.vars().map(|var| model.bounds(var));
         let (mut values, mut is_frozen): (Vec<_>, Vec<_>) =
             bounds.map(|(min, max)| (min, min == max)).unzip();
-        let posted = model
-            .constraints()
-            .iter()
-            .filter_map(|constraint| as_kind::<Literal>(&**constraint));
-        for literal in posted
-            .chain(assumptions)
-            .filter(|literal| literal.op == Op::Eq)
-        {
+        let posted =
+            model.constraints().iter().filter_map(|constraint| as_kind::<Literal>(&**constraint));
+        for literal in posted.chain(assumptions).filter(|literal| literal.op == Op::Eq) {
             let (index, raw) = (literal.var.index(), literal.var.unapply(literal.value));
             if model.allows(index, raw) {
                 (values[index], is_frozen[index]) = (raw, true);
             }
         }
-        Self {
-            model,
-            assumptions,
-            values,
-            is_frozen,
-        }
+        Self { model, assumptions, values, is_frozen }
     }
 
     /// Whether a model could suit, judged without reading it.
@@ -67,12 +57,7 @@ impl<'a> Local<'a> {
     pub fn suits(&self) -> bool {
         let is_free = |var: &IntVar| !self.is_frozen[var.index()];
         let (mut free, mut values, mut mentions) = (0, 0, 0);
-        for (min, max) in self
-            .model
-            .vars()
-            .filter(is_free)
-            .map(|var| self.model.bounds(var))
-        {
+        for (min, max) in self.model.vars().filter(is_free).map(|var| self.model.bounds(var)) {
             (free, values) = (free + 1, values + (max - min + 1) as u128);
         }
         let are_cheap = self.model.constraints().iter().all(|constraint| {

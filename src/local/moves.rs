@@ -53,9 +53,7 @@ impl<'a> Moves<'a> {
                     return None;
                 }
             }
-            moves
-                .unused
-                .extend((min..=max).filter(|value| !is_taken[(value - min) as usize]));
+            moves.unused.extend((min..=max).filter(|value| !is_taken[(value - min) as usize]));
             moves.groups.push(start..moves.members.len());
         }
         Some(moves)
@@ -80,9 +78,7 @@ impl<'a> Moves<'a> {
         });
         let claimed = claimed.count();
         if claimed < vars.len() {
-            vars[..claimed]
-                .iter()
-                .for_each(|var| self.group_of[var.index()] = NO_GROUP);
+            vars[..claimed].iter().for_each(|var| self.group_of[var.index()] = NO_GROUP);
         }
         claimed == vars.len()
     }
@@ -100,13 +96,9 @@ impl<'a> Moves<'a> {
         const TRIES: usize = 256;
         let mut unused = std::mem::take(&mut self.unused);
         // Shuffled once and tried in order, a value that is passed over stays in the cache for the next.
-        self.groups
-            .iter()
-            .for_each(|group| unused[group.clone()].shuffle(random));
-        for (at, end) in self
-            .groups
-            .iter()
-            .flat_map(|group| group.clone().map(|at| (at, group.end)))
+        self.groups.iter().for_each(|group| unused[group.clone()].shuffle(random));
+        for (at, end) in
+            self.groups.iter().flat_map(|group| group.clone().map(|at| (at, group.end)))
         {
             let index = self.members[at] as usize;
             let draws = at..end.min(at + TRIES);
@@ -137,11 +129,7 @@ impl<'a> Moves<'a> {
         let (min, max) = self.model.bounds(self.model.var(index));
         let value = random.random_range(min..=max);
         let beside = |(first, last)| {
-            if value - first < last - value {
-                first - 1
-            } else {
-                last + 1
-            }
+            if value - first < last - value { first - 1 } else { last + 1 }
         };
         self.model.gap_at(index, value).map_or(value, beside)
     }

@@ -28,13 +28,7 @@ impl<'a> Walk<'a> {
     pub fn new(conflicts: Conflicts<'a>, moves: Moves<'a>, seed: u64, attempt: u64) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         (0..attempt).for_each(|_| random.jump());
-        Self {
-            conflicts,
-            moves,
-            random,
-            suspects: Vec::new(),
-            is_listed: Vec::new(),
-        }
+        Self { conflicts, moves, random, suspects: Vec::new(), is_listed: Vec::new() }
     }
 
     /// The values at which no conflict is left, unless the walk stalls or is stopped.
@@ -42,9 +36,7 @@ impl<'a> Walk<'a> {
     pub fn run(mut self, is_frozen: &[bool], budget: &mut Budget) -> Option<Vec<i64>> {
         let conflicts = &mut self.conflicts;
         let mut frozen = (0..is_frozen.len()).filter(|&index| is_frozen[index]);
-        frozen
-            .all(|index| !conflicts.place(index, conflicts.values[index]))
-            .then_some(())?;
+        frozen.all(|index| !conflicts.place(index, conflicts.values[index])).then_some(())?;
         let mut free = 0;
         self.moves.deal(
             is_frozen,
@@ -64,11 +56,7 @@ impl<'a> Walk<'a> {
         let patience = 2000 + 10 * free.min(5000);
         let (mut least, mut stalled) = (u128::MAX, 0);
         while self.conflicts.total > 0 {
-            stalled = if self.conflicts.total < least {
-                0
-            } else {
-                stalled + 1
-            };
+            stalled = if self.conflicts.total < least { 0 } else { stalled + 1 };
             least = least.min(self.conflicts.total);
             // A move does not tell which variables it came to clash with, so they are looked for.
             if self.suspects.is_empty()
@@ -117,9 +105,7 @@ impl<'a> Walk<'a> {
                 best = Some((self.conflicts.total, candidate));
             }
             self.apply([(partner, new), (index, value)]);
-            budget
-                .burn(32 + 8 * work.min(1 << 20) as u32)
-                .then_some(())?;
+            budget.burn(32 + 8 * work.min(1 << 20) as u32).then_some(())?;
             if best.is_some_and(|best| best.0 < before) {
                 break;
             }
@@ -135,21 +121,14 @@ impl<'a> Walk<'a> {
             for (moved, _) in chosen {
                 let involved: Vec<_> = self.conflicts.violated_on(moved).collect();
                 self.suspect(moved);
-                involved
-                    .into_iter()
-                    .flatten()
-                    .for_each(|var| self.suspect(var.index()));
+                involved.into_iter().flatten().for_each(|var| self.suspect(var.index()));
             }
         }
         budget.burn(32).then_some(())
     }
 
     fn apply(&mut self, [partner, own]: Move) -> usize {
-        let work = if partner.0 == own.0 {
-            0
-        } else {
-            self.conflicts.assign(partner.0, partner.1)
-        };
+        let work = if partner.0 == own.0 { 0 } else { self.conflicts.assign(partner.0, partner.1) };
         work + self.conflicts.assign(own.0, own.1)
     }
 }

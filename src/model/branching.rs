@@ -93,12 +93,7 @@ impl Branching {
     /// Branches on `vars`.
     pub fn new(vars: impl IntoIterator<Item = impl Into<IntVar>>) -> Self {
         let vars = vars.into_iter().map(Into::into).collect();
-        Self {
-            vars,
-            var_order: None,
-            value_order: None,
-            heuristic: None,
-        }
+        Self { vars, var_order: None, value_order: None, heuristic: None }
     }
 
     /// Sets the choice of variable.

@@ -127,9 +127,7 @@ impl Model {
     pub fn int_vars(&mut self, count: usize, values: impl RangeBounds<i64>) -> Vec<IntVar> {
         let count = if self.has_room(count) { count } else { 0 };
         self.bounds.reserve(count);
-        (0..count)
-            .map(|_| self.int_var((values.start_bound(), values.end_bound())))
-            .collect()
+        (0..count).map(|_| self.int_var((values.start_bound(), values.end_bound()))).collect()
     }
 
     /// A variable over the listed values.
@@ -139,8 +137,7 @@ impl Model {
         let var = self.int_var(*values.first().unwrap_or(&1)..=*values.last().unwrap_or(&0));
         if self.mistake.is_none() {
             let gaps = values.windows(2).filter(|pair| pair[0] + 1 < pair[1]);
-            self.gaps
-                .extend(gaps.map(|pair| (var.index(), pair[0] + 1, pair[1] - 1)));
+            self.gaps.extend(gaps.map(|pair| (var.index(), pair[0] + 1, pair[1] - 1)));
         }
         var
     }
@@ -206,10 +203,7 @@ impl Model {
         self.admit(vars);
         let same = self.symmetries.last().filter(|last| *last.vars == *vars);
         let vars = same.map_or_else(|| vars.into(), |last| last.vars.clone());
-        self.symmetries.push(Symmetry {
-            vars,
-            image: Arc::new(image),
-        });
+        self.symmetries.push(Symmetry { vars, image: Arc::new(image) });
     }
 
     /// Whether `solution` lies in every domain and satisfies every constraint, judged without propagators.
@@ -226,12 +220,7 @@ impl Model {
             && (0..values.len()).all(|index| self.allows(index, values[index]))
             && self.constraints.iter().all(|constraint| {
                 scope.clear();
-                scope.extend(
-                    constraint
-                        .vars()
-                        .iter()
-                        .map(|var| var.apply(values[var.index()])),
-                );
+                scope.extend(constraint.vars().iter().map(|var| var.apply(values[var.index()])));
                 constraint.holds(&scope)
             })
     }
@@ -244,9 +233,7 @@ impl Model {
 
     /// The run of missing values that holds `value`, inside the bounds of the variable at `index`.
     pub(crate) fn gap_at(&self, index: usize, value: i64) -> Option<(i64, i64)> {
-        let after = self
-            .gaps
-            .partition_point(|gap| (gap.0, gap.1) <= (index, value));
+        let after = self.gaps.partition_point(|gap| (gap.0, gap.1) <= (index, value));
         let &(owner, first, last) = self.gaps[..after].last()?;
         (owner == index && value <= last).then_some((first, last))
     }
@@ -285,10 +272,7 @@ impl Model {
     }
 
     pub(crate) fn solution(&self, values: Vec<i64>) -> Solution {
-        Solution {
-            model: self.id,
-            values,
-        }
+        Solution { model: self.id, values }
     }
 
     /// The first mistake in the model, or among further `vars` to be used with it.

@@ -13,10 +13,7 @@ impl Solution {
     /// The value of a variable or view, or `None` if it belongs to another model.
     #[inline]
     pub fn get(&self, var: IntVar) -> Option<i64> {
-        let raw = self
-            .values
-            .get(var.index())
-            .filter(|_| var.model() == self.model)?;
+        let raw = self.values.get(var.index()).filter(|_| var.model() == self.model)?;
         Some(var.apply(*raw))
     }
 
@@ -28,8 +25,7 @@ impl Solution {
     /// [`Self::get`] does not.
     #[inline]
     pub fn value(&self, var: IntVar) -> i64 {
-        self.get(var)
-            .expect("the variable belongs to the model that was solved")
+        self.get(var).expect("the variable belongs to the model that was solved")
     }
 
     /// [`Self::value`] for each of `vars`.

@@ -83,11 +83,7 @@ macro_rules! layout {
             fn least_key(&self, ranks: &Self) -> Key {
                 let key =
                     |(mask, &rank): (&$mask, _)| mask.count_ones() as Key * KEY_UNIT | rank as Key;
-                self.0
-                    .iter()
-                    .zip(&ranks.0)
-                    .map(key)
-                    .fold(Key::MAX, Key::min)
+                self.0.iter().zip(&ranks.0).map(key).fold(Key::MAX, Key::min)
             }
         }
     };

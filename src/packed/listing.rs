@@ -41,10 +41,7 @@ struct Split {
 
 impl Listing {
     pub fn new(domains: Option<Wide>) -> Self {
-        Self {
-            part: domains,
-            ..Self::default()
-        }
+        Self { part: domains, ..Self::default() }
     }
 
     pub fn next(
@@ -70,11 +67,7 @@ impl Listing {
                 }
                 self.try_from = place + 1;
             }
-            self.splits.push(Split {
-                rest: part,
-                place,
-                found_before: self.found,
-            });
+            self.splits.push(Split { rest: part, place, found_before: self.found });
         }
         None
     }
@@ -89,9 +82,7 @@ impl Listing {
             let lane = table.lane(split.place);
             let values = split.rest.get(lane);
             if values != 0 {
-                let part = split
-                    .rest
-                    .and(table.row(lane, values.trailing_zeros() as usize));
+                let part = split.rest.and(table.row(lane, values.trailing_zeros() as usize));
                 split.rest.set(lane, values & (values - 1));
                 return Some(part);
             }
@@ -118,10 +109,7 @@ impl Listing {
             ready.push(*choice);
             Continue(())
         });
-        if sweeper
-            .search(&table.frame(&[]), part, goal, budget)
-            .is_break()
-        {
+        if sweeper.search(&table.frame(&[]), part, goal, budget).is_break() {
             self.ready.clear();
             return false;
         }

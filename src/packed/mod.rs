@@ -43,11 +43,7 @@ impl Packed {
     }
 
     fn on(cpu: Cpu, table: Arc<Table>) -> Self {
-        Self {
-            table,
-            sweeper: Sweeper::new(cpu),
-            listing: Listing::default(),
-        }
+        Self { table, sweeper: Sweeper::new(cpu), listing: Listing::default() }
     }
 
     /// Adds to `tally[k]` the solutions that hold exactly `k` of the distinct `marked` pairs.
@@ -61,9 +57,7 @@ impl Packed {
     ) {
         if let Some(masks) = self.table.masks(domains) {
             let frame = self.table.frame(marked);
-            let _ = self
-                .sweeper
-                .search(&frame, masks, Goal::Tally(tally), budget);
+            let _ = self.sweeper.search(&frame, masks, Goal::Tally(tally), budget);
         }
     }
 

@@ -41,11 +41,7 @@ struct NarrowBuffers {
 
 impl Sweeper {
     pub fn new(cpu: Cpu) -> Self {
-        Self {
-            cpu,
-            wide: Vec::new(),
-            narrow: NarrowBuffers::default(),
-        }
+        Self { cpu, wide: Vec::new(), narrow: NarrowBuffers::default() }
     }
 
     /// Searches within `domains`. Breaks if the goal or the budget cut the search short.
@@ -56,14 +52,7 @@ impl Sweeper {
         goal: Goal,
         budget: &mut Budget,
     ) -> ControlFlow<()> {
-        let mut job = Job {
-            cpu: self.cpu,
-            goal,
-            budget,
-            nodes: 0,
-            failures: 0,
-            visited: 0,
-        };
+        let mut job = Job { cpu: self.cpu, goal, budget, nodes: 0, failures: 0, visited: 0 };
         job.report()?;
         let flow = job.search(frame, domains, &mut self.wide, Some(&mut self.narrow));
         // The answer stands even if the budget runs out just now.
@@ -168,10 +157,7 @@ impl Job<'_, '_> {
             let children = &mut next.nodes[start..];
             // SAFETY: `screen` and `repeat` made the items from these nodes, each is used once,
             // and a frame has a row for every value of its lanes.
-            unsafe {
-                self.cpu
-                    .branch(frame.rows, &mut level.nodes, items, children)
-            };
+            unsafe { self.cpu.branch(frame.rows, &mut level.nodes, items, children) };
             self.nodes += items.len() as u64;
             if next.len == L::BATCH {
                 self.sweep(frame, cover, below, narrow.as_deref_mut(), false)?;

@@ -63,11 +63,7 @@ impl Table {
         };
         for (lane, &var) in unfixed.iter().enumerate() {
             let shared = union.len() <= WIDTH;
-            let values = if shared {
-                union.clone()
-            } else {
-                root.values(var).collect()
-            };
+            let values = if shared { union.clone() } else { root.values(var).collect() };
             let column = Column { var, lane, values };
             table.allowed.set(lane, column.mask(root));
             table.columns.push(column);
@@ -141,10 +137,7 @@ impl Table {
     /// The whole table, for a search that tallies the `marked` pairs.
     pub(super) fn frame(&self, marked: &[(usize, i64)]) -> Frame<'_, Wide> {
         let mut marks = Wide::default();
-        for (lane, bit) in marked
-            .iter()
-            .filter_map(|&(index, value)| self.pair(index, value))
-        {
+        for (lane, bit) in marked.iter().filter_map(|&(index, value)| self.pair(index, value)) {
             marks.set(lane, marks.get(lane) | 1 << bit);
         }
         let is_fixed_to = |&&(index, value): &&(usize, i64)| {
@@ -174,9 +167,7 @@ impl Table {
     }
 
     fn column(&self, index: usize) -> Option<&Column> {
-        let place = self
-            .columns
-            .binary_search_by_key(&index, |column| column.var.index());
+        let place = self.columns.binary_search_by_key(&index, |column| column.var.index());
         Some(&self.columns[place.ok()?])
     }
 
@@ -246,16 +237,10 @@ impl Table {
         let lane_of = |view: &IntVar| self.column(view.index()).map(|column| column.lane);
         let view_lanes: Vec<Option<usize>> = views.iter().map(lane_of).collect();
         let first = view_lanes.iter().flatten().next().copied();
-        let second = view_lanes
-            .iter()
-            .flatten()
-            .copied()
-            .find(|&lane| Some(lane) != first);
+        let second = view_lanes.iter().flatten().copied().find(|&lane| Some(lane) != first);
 
-        let mut scope: Vec<i64> = views
-            .iter()
-            .map(|view| view.apply(self.root[view.index()]))
-            .collect();
+        let mut scope: Vec<i64> =
+            views.iter().map(|view| view.apply(self.root[view.index()])).collect();
         let allowed = self.allowed;
         let pairs_of = |lane: usize| bits(allowed.get(lane)).map(move |bit| (lane, bit));
         let mut try_pairs = |pairs: &[(usize, usize)]| {
@@ -304,10 +289,7 @@ impl Table {
 impl Column {
     fn mask(&self, domains: &Domains) -> u32 {
         let has = |&value: &i64| u32::from(domains.contains(self.var, value));
-        self.values
-            .iter()
-            .rev()
-            .fold(0, |mask, value| mask << 1 | has(value))
+        self.values.iter().rev().fold(0, |mask, value| mask << 1 | has(value))
     }
 }
 
@@ -320,19 +302,12 @@ fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
     let unfixed = model.vars().filter(|&var| !root.is_fixed(var));
     let count = unfixed.clone().count();
     if count > WIDTH {
-        return Err(format!(
-            "it has {count} unfixed variables, and the limit is {WIDTH}"
-        ));
+        return Err(format!("it has {count} unfixed variables, and the limit is {WIDTH}"));
     }
     let unfixed: Vec<IntVar> = unfixed.collect();
-    if let Some(size) = unfixed
-        .iter()
-        .map(|&var| root.size(var))
-        .find(|&size| size > WIDTH as u64)
+    if let Some(size) = unfixed.iter().map(|&var| root.size(var)).find(|&size| size > WIDTH as u64)
     {
-        return Err(format!(
-            "it has a variable with {size} values, and the limit is {WIDTH}"
-        ));
+        return Err(format!("it has a variable with {size} values, and the limit is {WIDTH}"));
     }
     let mut work = 0;
     for constraint in model.constraints() {

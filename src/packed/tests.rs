@@ -65,22 +65,14 @@ fn brute_force(model: &Model, domains: &Domains) -> Vec<Vec<i64>> {
         let is_due = |c: &&dyn Constraint| {
             last(*c) == Some(var.index()) || super::table::is_all_different(*c)
         };
-        let due: Vec<_> = model
-            .constraints()
-            .iter()
-            .map(|c| &**c)
-            .filter(is_due)
-            .collect();
+        let due: Vec<_> = model.constraints().iter().map(|c| &**c).filter(is_due).collect();
         let mut longer = Vec::new();
         for mut values in prefixes {
             values.push(0);
             for value in domains.values(var) {
                 values[var.index()] = value;
                 let holds = due.iter().all(|constraint| {
-                    let known = constraint
-                        .vars()
-                        .iter()
-                        .filter(|view| view.index() <= var.index());
+                    let known = constraint.vars().iter().filter(|view| view.index() <= var.index());
                     scope.clear();
                     scope.extend(known.map(|view| view.apply(values[view.index()])));
                     constraint.holds(&scope)
@@ -107,10 +99,7 @@ fn check(model: &Model, random: &mut Random) -> usize {
     let expected = brute_force(model, &part);
     let mut expected_tally = vec![0; marked.len() + 1];
     for solution in &expected {
-        expected_tally[marked
-            .iter()
-            .filter(|pair| solution[pair.0] == pair.1)
-            .count()] += 1;
+        expected_tally[marked.iter().filter(|pair| solution[pair.0] == pair.1).count()] += 1;
     }
 
     let table = compile(model);
@@ -161,11 +150,7 @@ fn some_values(random: &mut Random, count: usize, span: i64) -> Vec<i64> {
 #[test]
 fn views_constants_and_repeated_variables() {
     check_all(600, |model, random| {
-        let scale = if random.random_ratio(1, 5) {
-            1 << 40
-        } else {
-            1
-        };
+        let scale = if random.random_ratio(1, 5) { 1 << 40 } else { 1 };
         let mut vars = Vec::new();
         for _ in 0..random.random_range(1..6) {
             let count = random.random_range(1..6);
@@ -177,9 +162,7 @@ fn views_constants_and_repeated_variables() {
             (if random.random() { var } else { -var }) + random.random_range(-1..2)
         };
         for _ in 0..random.random_range(0..3) {
-            let views: Vec<_> = (0..random.random_range(0..5))
-                .map(|_| view(random))
-                .collect();
+            let views: Vec<_> = (0..random.random_range(0..5)).map(|_| view(random)).collect();
             model.post(all_different(views));
             let (a, b) = (view(random), view(random));
             model.post(random_rule(random, vec![a, b, -a], 25));
@@ -193,9 +176,8 @@ fn views_constants_and_repeated_variables() {
 fn large_domains() {
     check_all(40, |model, random| {
         let (count, span) = [(14, 16), (15, 32), (20, 32), (32, 70)][random.random_range(0..4)];
-        let vars: Vec<_> = (0..5)
-            .map(|_| model.int_var_from(some_values(random, count, span)))
-            .collect();
+        let vars: Vec<_> =
+            (0..5).map(|_| model.int_var_from(some_values(random, count, span))).collect();
         model.post(all_different(&vars));
         for (at, &a) in vars.iter().enumerate() {
             for &b in &vars[..at] {
@@ -222,9 +204,7 @@ fn permutations() {
 #[test]
 fn scattered_values_are_no_permutation() {
     check_all(20, |model, random| {
-        let vars: Vec<_> = (0..8)
-            .map(|_| model.int_var_from(some_values(random, 8, 32)))
-            .collect();
+        let vars: Vec<_> = (0..8).map(|_| model.int_var_from(some_values(random, 8, 32))).collect();
         model.post(all_different(&vars));
         for pair in vars.windows(2) {
             model.post(random_rule(random, pair.to_vec(), 70));
@@ -237,13 +217,8 @@ fn scattered_values_are_no_permutation() {
 #[test]
 fn long_chains() {
     check_all(30, |model, random| {
-        let (free, count, size) = [
-            (0, 32, 32),
-            (1, 31, 9),
-            (2, 16, 16),
-            (3, 16, 17),
-            (1, 17, 12),
-        ][random.random_range(0..5)];
+        let (free, count, size) = [(0, 32, 32), (1, 31, 9), (2, 16, 16), (3, 16, 17), (1, 17, 12)]
+            [random.random_range(0..5)];
         model.int_vars(free, 0..2);
         let mut last = model.int_var(0..size);
         for _ in 1..count {
@@ -270,10 +245,7 @@ fn listing_is_lazy_and_ordered_past_its_largest_cap() {
     packed.start_listing(&domains(&model, &[]));
     for rank in 0..100_000 {
         let solution = packed.next_listed(&mut budget).unwrap();
-        assert_eq!(
-            solution.iter().fold(0, |number, digit| number * 32 + digit),
-            rank
-        );
+        assert_eq!(solution.iter().fold(0, |number, digit| number * 32 + digit), rank);
     }
 }
 
@@ -283,19 +255,10 @@ fn a_stopped_search_keeps_what_it_found() {
     let vars = model.int_vars(20, 0..20);
     model.post(all_different(&vars));
     for pair in vars.windows(2) {
-        model.post(random_rule(
-            &mut Random::seed_from_u64(1),
-            pair.to_vec(),
-            40,
-        ));
+        model.post(random_rule(&mut Random::seed_from_u64(1), pair.to_vec(), 40));
     }
     let (mut packed, root) = (Packed::new(compile(&model)), domains(&model, &[]));
-    let limited = || {
-        Budget::new(Limits {
-            failures: Some(50_000),
-            ..Limits::default()
-        })
-    };
+    let limited = || Budget::new(Limits { failures: Some(50_000), ..Limits::default() });
 
     let (mut budget, mut tally) = (limited(), [0]);
     packed.count(&root, &[], &mut budget, &mut tally);
@@ -338,20 +301,12 @@ fn refusals_name_the_limit() {
         let mut model = Model::new();
         let vars = model.int_vars(count, 0..size);
         (0..copies).for_each(|_| model.post(Rule(vars[..arity].to_vec(), |_: &[i64]| true)));
-        Table::compile(&model, &domains(&model, &[]))
-            .err()
-            .unwrap_or_default()
+        Table::compile(&model, &domains(&model, &[])).err().unwrap_or_default()
     };
     assert_eq!(reason(32, 32, 2, 1), "");
     assert_eq!(reason(99, 1, 99, 1), "");
-    assert_eq!(
-        reason(33, 2, 2, 1),
-        "it has 33 unfixed variables, and the limit is 32"
-    );
-    assert_eq!(
-        reason(2, 33, 2, 1),
-        "it has a variable with 33 values, and the limit is 32"
-    );
+    assert_eq!(reason(33, 2, 2, 1), "it has 33 unfixed variables, and the limit is 32");
+    assert_eq!(reason(2, 33, 2, 1), "it has a variable with 33 values, and the limit is 32");
     assert!(reason(3, 2, 3, 1).contains("a constraint on 3 unfixed variables"));
     assert!(reason(2, 32, 2, 20_000).contains("too many constraints"));
 }

@@ -96,10 +96,7 @@ impl Search {
         }
         let brancher = Brancher::new(strategy.steps.clone(), strategy.seed, count, &mut setup);
         let posted = model.post_domains(&mut setup).and_then(|()| {
-            strategy
-                .assumptions
-                .iter()
-                .try_for_each(|&literal| setup.enforce(literal))?;
+            strategy.assumptions.iter().try_for_each(|&literal| setup.enforce(literal))?;
             model.constraints().iter().try_for_each(|constraint| {
                 setup.begin(constraint.vars());
                 constraint.post(&mut setup)?;
@@ -108,11 +105,7 @@ impl Search {
             })
         });
         let mut is_hidden = vec![strategy.projection.is_some(); count];
-        strategy
-            .projection
-            .iter()
-            .flatten()
-            .for_each(|var| is_hidden[var.index()] = false);
+        strategy.projection.iter().flatten().for_each(|var| is_hidden[var.index()] = false);
         let mut search = Self {
             engine: setup.finish()?,
             brancher,
@@ -213,11 +206,7 @@ impl Search {
     /// Like [`Self::next`], but it may stop where all that is left is solutions. Returns their number.
     pub fn next_block(&mut self, budget: &mut Budget) -> Option<Result<u128, Error>> {
         self.advance(true, budget).then(|| {
-            let sizes = self
-                .domains()
-                .sizes()
-                .zip(&self.is_hidden)
-                .filter(|(_, hidden)| !**hidden);
+            let sizes = self.domains().sizes().zip(&self.is_hidden).filter(|(_, hidden)| !**hidden);
             sizes
                 .map(|(size, _)| u128::from(size))
                 .try_fold(1, u128::checked_mul)
@@ -287,9 +276,7 @@ impl Search {
 
     /// Backtracks past a choice just popped, and returns its opposite.
     fn refute(&mut self, choice: Choice) -> Literal {
-        self.engine
-            .context
-            .backtrack(self.floor + self.choices.len());
+        self.engine.context.backtrack(self.floor + self.choices.len());
         self.may_repeat = choice.may_repeat;
         self.projected_at = self.projected_at.filter(|&at| at <= self.choices.len());
         if self.restarts != Restarts::None && !self.choices.is_empty() {
@@ -349,12 +336,9 @@ impl Search {
             return true;
         };
         // Choices made once the projection was fixed lead only to this same solution.
-        self.choices
-            .truncate(self.projected_at.take().unwrap_or(usize::MAX));
+        self.choices.truncate(self.projected_at.take().unwrap_or(usize::MAX));
         !self.may_repeat
-            || self
-                .seen
-                .insert(projection.iter().map(|&var| domains.min(var)).collect())
+            || self.seen.insert(projection.iter().map(|&var| domains.min(var)).collect())
     }
 
     /// Returns to the root, and forbids what the last run refuted: for each refuted decision,
@@ -370,8 +354,7 @@ impl Search {
         budget.stats.restarts += 1;
         let learned = self.refuted.drain(..).try_for_each(|(above, refuted)| {
             let choices = self.choices[..above].iter().map(|choice| choice.decision);
-            self.engine
-                .add_nogood(choices.chain([refuted]).map(|literal| !literal))
+            self.engine.add_nogood(choices.chain([refuted]).map(|literal| !literal))
         });
         self.choices.clear();
         self.brancher.restart();
@@ -394,10 +377,7 @@ impl Search {
         if std::mem::replace(&mut self.aimed_from, self.bound) == self.bound {
             *leap = 0;
         }
-        let (min, max) = (
-            self.engine.context.min(objective),
-            self.engine.context.max(objective),
-        );
+        let (min, max) = (self.engine.context.min(objective), self.engine.context.max(objective));
         let gain = (*leap / 2).min((max - min) / 2);
         if gain > 0 {
             let decision = self.choose(Literal::new(objective, Op::Le, max - gain), budget);

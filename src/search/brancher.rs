@@ -40,14 +40,7 @@ pub(super) struct Brancher {
 impl Brancher {
     pub fn new(steps: Vec<Branching>, seed: u64, count: usize, setup: &mut Setup) -> Self {
         let scores = |used: &dyn Fn(Option<VarOrder>) -> bool| {
-            vec![
-                0.0;
-                if steps.iter().any(|step| used(step.var_order)) {
-                    count
-                } else {
-                    0
-                }
-            ]
+            vec![0.0; if steps.iter().any(|step| used(step.var_order)) { count } else { 0 }]
         };
         Self {
             first_step: setup.reversible(0),
@@ -73,9 +66,7 @@ impl Brancher {
         for at in first_step..self.steps.len() {
             let (step, context) = (&self.steps[at], &mut engine.context);
             let from = std::mem::take(&mut skip);
-            let Some(open) = step.vars[from..]
-                .iter()
-                .position(|&var| !context.is_fixed(var))
+            let Some(open) = step.vars[from..].iter().position(|&var| !context.is_fixed(var))
             else {
                 continue;
             };
@@ -109,11 +100,7 @@ impl Brancher {
                     self.last_conflict = None;
                     // After a decision that changed many variables, reading them all is no dearer.
                     self.streak += u64::from(16 * engine.context.changed().len() < vars.len());
-                    let window = if self.streak > EASY_STREAK {
-                        EASY_WINDOW
-                    } else {
-                        usize::MAX
-                    };
+                    let window = if self.streak > EASY_STREAK { EASY_WINDOW } else { usize::MAX };
                     let near = vars.iter().copied().take(window);
                     best_per_value(near.filter(|&var| !domains.is_fixed(var)), domains, weight)
                 }
@@ -160,11 +147,7 @@ impl Brancher {
             ValueOrder::Middle => {
                 let below = domains.value_from(-var, -mean).map_or(min, |value| -value);
                 let above = domains.value_from(var, mean + 1).unwrap_or(max);
-                if below - min >= max - above {
-                    below
-                } else {
-                    above
-                }
+                if below - min >= max - above { below } else { above }
             }
         };
         Literal::new(var, Op::Eq, value)
@@ -174,26 +157,17 @@ impl Brancher {
     #[inline]
     pub fn observe(&mut self, engine: &Engine, literal: Literal, failed: bool) {
         if !self.activity.is_empty() {
-            engine
-                .context
-                .changed()
-                .for_each(|index| self.activity[index] += self.activity_step);
+            engine.context.changed().for_each(|index| self.activity[index] += self.activity_step);
             self.activity_step /= ACTIVITY_DECAY;
             if self.activity_step > 1e100 {
-                self.activity
-                    .iter_mut()
-                    .for_each(|score| *score /= self.activity_step);
+                self.activity.iter_mut().for_each(|score| *score /= self.activity_step);
                 self.activity_step = 1.0;
             }
         }
         if failed && !self.weights.is_empty() {
             self.streak = 0;
-            engine
-                .conflict()
-                .iter()
-                .for_each(|&index| self.weights[index as usize] += 1.0);
-            self.last_conflict
-                .get_or_insert((self.last_step, literal.var));
+            engine.conflict().iter().for_each(|&index| self.weights[index as usize] += 1.0);
+            self.last_conflict.get_or_insert((self.last_step, literal.var));
         }
     }
 
@@ -236,12 +210,7 @@ fn best_per_value(
     score: impl Fn(&IntVar) -> f64,
 ) -> Option<IntVar> {
     let scored = vars.map(|var| (var, score(&var), domains.size(var) as i64 as f64));
-    let best = scored.reduce(|best, next| {
-        if next.1 * best.2 > best.1 * next.2 {
-            next
-        } else {
-            best
-        }
-    });
+    let best =
+        scored.reduce(|best, next| if next.1 * best.2 > best.1 * next.2 { next } else { best });
     best.map(|(var, ..)| var)
 }

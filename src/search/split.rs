@@ -24,16 +24,11 @@ impl Cut {
     pub fn new(search: &mut Search, literals: Vec<Literal>, budget: &mut Budget) -> Option<Self> {
         let is_new = !literals.is_empty();
         let is_open = search.enter(&literals, budget);
-        budget.spend(
-            is_new.into(),
-            (is_new && !is_open && budget.stop().is_none()).into(),
-        );
+        budget.spend(is_new.into(), (is_new && !is_open && budget.stop().is_none()).into());
         is_open.then(|| Self {
             literals,
             size: search.domains().sizes().map(log_size).sum(),
-            decision: search
-                .decision()
-                .filter(|decision| !search.is_hidden(decision.var)),
+            decision: search.decision().filter(|decision| !search.is_hidden(decision.var)),
         })
     }
 
@@ -84,8 +79,7 @@ impl Splitter {
             if cut.size <= self.max_size || !cut.can_halve() || cut.literals.len() >= MAX_LITERALS {
                 return Some(cut);
             }
-            self.pending
-                .extend(cut.halves(search, budget).into_iter().rev());
+            self.pending.extend(cut.halves(search, budget).into_iter().rev());
         }
     }
 
@@ -94,9 +88,7 @@ impl Splitter {
         self.max_size = if larger {
             self.max_size + Cut::BIT / 4
         } else {
-            self.max_size
-                .min(size.saturating_sub(Cut::BIT))
-                .max(self.min_size)
+            self.max_size.min(size.saturating_sub(Cut::BIT)).max(self.min_size)
         };
     }
 }

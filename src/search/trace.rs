@@ -59,11 +59,7 @@ impl Trace {
             record.forks.drain(choices..).next()
         };
         let origin = parent.zip(branch.copied());
-        let fate = if has_failed {
-            Fate::Failure
-        } else {
-            Fate::Open
-        };
+        let fate = if has_failed { Fate::Failure } else { Fate::Open };
         record.nodes.push(Node { origin, fate });
     }
 

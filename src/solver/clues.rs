@@ -71,10 +71,7 @@ impl Solver<'_> {
                 return shrunk;
             };
             let mut other = series.model.clone().into_owned();
-            let visible = other
-                .projection
-                .clone()
-                .unwrap_or_else(|| other.vars().collect());
+            let visible = other.projection.clone().unwrap_or_else(|| other.vars().collect());
             other.post(clause(visible.iter().map(|var| var.ne(first.value(*var)))));
             series.model = Cow::Owned(other);
             *diagnosis = match series.solve(&all)? {
@@ -160,14 +157,7 @@ impl<'a> Series<'a> {
             Err(Error::Stopped(stop)) => Some(stop),
             ended => ended.map(|()| None)?,
         };
-        Ok(Outcome {
-            found,
-            stop,
-            stats: Stats {
-                elapsed: start.elapsed(),
-                ..series.stats
-            },
-        })
+        Ok(Outcome { found, stop, stats: Stats { elapsed: start.elapsed(), ..series.stats } })
     }
 
     fn account(&mut self, outcome: Outcome<Option<Solution>>) -> Result<Option<Solution>, Error> {
@@ -179,12 +169,9 @@ impl<'a> Series<'a> {
     }
 
     fn solve(&mut self, kept: &[usize]) -> Result<Option<Solution>, Error> {
-        let solver = Solver::new(&self.model)
-            .options(self.options.clone())
-            .assume(self.assumptions);
-        let outcome = solver
-            .assume(kept.iter().map(|&at| self.clues[at]))
-            .solve()?;
+        let solver =
+            Solver::new(&self.model).options(self.options.clone()).assume(self.assumptions);
+        let outcome = solver.assume(kept.iter().map(|&at| self.clues[at])).solve()?;
         self.account(outcome)
     }
 

@@ -38,17 +38,9 @@ pub(super) fn solve(solver: &Solver<'_>) -> Found {
 fn completely(solver: &Solver<'_>) -> Found {
     let mut solutions = Solutions::new(Run::new(solver, Question::Solve)?)?;
     let optimises = solver.model.objective.is_some();
-    let found = if optimises {
-        solutions.by_ref().last()
-    } else {
-        solutions.next()
-    };
+    let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
     let stop = solutions.stop().filter(|_| optimises || found.is_none());
-    Ok(Outcome {
-        found,
-        stop,
-        stats: solutions.stats(),
-    })
+    Ok(Outcome { found, stop, stats: solutions.stats() })
 }
 
 /// What the local kernel finds, if it is asked for or suits the model.
@@ -56,14 +48,9 @@ fn locally(
     solver: &Solver<'_>,
     start: Instant,
 ) -> Result<Option<Outcome<Option<Solution>>>, Error> {
-    let Solver {
-        model,
-        options,
-        assumptions,
-    } = solver;
-    let objection = options
-        .objection_to_other_kernels()
-        .or(model.objective.map(|_| "it does not optimise"));
+    let Solver { model, options, assumptions } = solver;
+    let objection =
+        options.objection_to_other_kernels().or(model.objective.map(|_| "it does not optimise"));
     let is_asked = options.kernel == Kernel::Local;
     if let Some(why) = objection.filter(|_| is_asked) {
         return Err(Kernel::Local.cannot_serve(why));
@@ -83,13 +70,7 @@ fn locally(
             &mut budget,
         );
         (budget.stats.kernel, budget.stats.elapsed) = (Kernel::Local, start.elapsed());
-        let stop = values
-            .is_none()
-            .then(|| budget.stop().unwrap_or(Stop::GaveUp));
-        Outcome {
-            found: values.map(|values| model.solution(values)),
-            stop,
-            stats: budget.stats,
-        }
+        let stop = values.is_none().then(|| budget.stop().unwrap_or(Stop::GaveUp));
+        Outcome { found: values.map(|values| model.solution(values)), stop, stats: budget.stats }
     }))
 }

@@ -29,9 +29,7 @@ pub(super) fn next_in(
 ) -> Option<Vec<i64>> {
     match packed {
         Some(packed) => packed.next_listed(budget),
-        None => search
-            .next(budget)
-            .then(|| search.domains().assignment().collect()),
+        None => search.next(budget).then(|| search.domains().assignment().collect()),
     }
 }
 
@@ -80,9 +78,7 @@ impl Listing {
                         search = Search::new(model, strategy, budget).ok();
                         budget.stats.nodes = 0;
                     }
-                    search
-                        .iter_mut()
-                        .for_each(|search| list(search, packed.as_mut(), &mut job));
+                    search.iter_mut().for_each(|search| list(search, packed.as_mut(), &mut job));
                     // The reader may have gone, and then nobody needs the message.
                     let _ = job.results.send(Message::End(Box::new(job.budget)));
                 }
@@ -109,19 +105,13 @@ impl Listing {
                     break;
                 };
                 let (results, receiver) = sync_channel(self.capacity);
-                let job = Job {
-                    literals: cut.literals,
-                    budget: run.budget.fork(&self.abort),
-                    results,
-                };
+                let job =
+                    Job { literals: cut.literals, budget: run.budget.fork(&self.abort), results };
                 let _ = self.jobs.as_ref()?.send(job);
                 self.window.push_back((cut.size, receiver));
             }
             // After a stop, the splitter may have dropped a part that it took for a failure.
-            let (size, results) = self
-                .window
-                .front()
-                .filter(|_| run.budget.stop().is_none())?;
+            let (size, results) = self.window.front().filter(|_| run.budget.stop().is_none())?;
             match results
                 .recv()
                 .expect("a thread ends its part unless a user's constraint panicked")
@@ -153,9 +143,7 @@ fn list(search: &mut Search, mut packed: Option<&mut Packed>, job: &mut Job) {
         job.budget.spend(0, 0);
         return;
     }
-    packed
-        .iter_mut()
-        .for_each(|packed| packed.start_listing(search.domains()));
+    packed.iter_mut().for_each(|packed| packed.start_listing(search.domains()));
     while let Some(values) = next_in(search, packed.as_deref_mut(), &mut job.budget) {
         if job.results.send(Message::Solution(values)).is_err() {
             return;
@@ -168,8 +156,6 @@ impl Drop for Listing {
         self.abort.cancel();
         self.jobs = None;
         self.window.clear();
-        self.threads
-            .drain(..)
-            .for_each(|thread| drop(thread.join()));
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }

@@ -45,11 +45,7 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// A solver with the default [`Options`].
     pub fn new(model: &'a Model) -> Self {
-        Self {
-            model,
-            options: Options::new(),
-            assumptions: Vec::new(),
-        }
+        Self { model, options: Options::new(), assumptions: Vec::new() }
     }
 
     /// Replaces the options.
@@ -59,8 +55,7 @@ impl<'a> Solver<'a> {
 
     /// Considers only solutions in which these literals hold, as well as any assumed before.
     pub fn assume(mut self, literals: impl IntoIterator<Item = impl Into<Literal>>) -> Self {
-        self.assumptions
-            .extend(literals.into_iter().map(Into::into));
+        self.assumptions.extend(literals.into_iter().map(Into::into));
         self
     }
 
@@ -74,11 +69,8 @@ impl<'a> Solver<'a> {
     /// They come in the order of the chosen heuristic, or else of the model's search, or else in
     /// lexicographic order of the variables as they were created.
     pub fn solutions(&self) -> Result<Solutions<'a>, Error> {
-        let question = if self.model.objective.is_some() {
-            Question::Solve
-        } else {
-            Question::List
-        };
+        let question =
+            if self.model.objective.is_some() { Question::Solve } else { Question::List };
         Solutions::new(Run::new(self, question)?)
     }
 
@@ -97,17 +89,10 @@ impl<'a> Solver<'a> {
         let mut solutions = Solutions::new(run)?;
         let generators = symmetry::Group::generators(self.model)?;
         for solution in solutions.by_ref() {
-            if !generators
-                .images(&solution.values)
-                .all(|image| self.model.accepts(&image))
-            {
+            if !generators.images(&solution.values).all(|image| self.model.accepts(&image)) {
                 return Err(Error::FalseSymmetry);
             }
         }
-        Ok(Outcome {
-            found: (),
-            stop: solutions.stop(),
-            stats: solutions.stats(),
-        })
+        Ok(Outcome { found: (), stop: solutions.stop(), stats: solutions.stats() })
     }
 }

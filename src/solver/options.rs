@@ -66,43 +66,28 @@ impl Options {
 
     /// The choice of variable, in each step of the model's search.
     pub fn var_order(self, order: VarOrder) -> Self {
-        Self {
-            var_order: Some(order),
-            ..self
-        }
+        Self { var_order: Some(order), ..self }
     }
 
     /// The choice of value, in each step of the model's search.
     pub fn value_order(self, order: ValueOrder) -> Self {
-        Self {
-            value_order: Some(order),
-            ..self
-        }
+        Self { value_order: Some(order), ..self }
     }
 
     /// A heuristic of your own, in place of both orders, in each step of the model's search.
     pub fn heuristic(self, heuristic: impl Heuristic) -> Self {
-        Self {
-            heuristic: Some(Arc::new(heuristic)),
-            ..self
-        }
+        Self { heuristic: Some(Arc::new(heuristic)), ..self }
     }
 
     /// Whether to ignore the steps and orders of the model's search, and let the solver choose.
     /// Steps with a [`Heuristic`] of their own are kept, and come last.
     pub fn free_search(self, free_search: bool) -> Self {
-        Self {
-            free_search,
-            ..self
-        }
+        Self { free_search, ..self }
     }
 
     /// When to restart. By default only free search does. Counting and listing cannot.
     pub fn restarts(self, restarts: Restarts) -> Self {
-        Self {
-            restarts: Some(restarts),
-            ..self
-        }
+        Self { restarts: Some(restarts), ..self }
     }
 
     /// The seed of every random choice.
@@ -112,26 +97,17 @@ impl Options {
 
     /// The strength of every all-different, in place of the model's.
     pub fn all_different(self, consistency: Consistency) -> Self {
-        Self {
-            all_different: Some(consistency),
-            ..self
-        }
+        Self { all_different: Some(consistency), ..self }
     }
 
     /// The threads for counting and listing, from 1 to 1024. Results and their order do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
-        Self {
-            threads: threads.clamp(1, MAX_THREADS),
-            ..self
-        }
+        Self { threads: threads.clamp(1, MAX_THREADS), ..self }
     }
 
     /// Stops each search this long after it starts.
     pub fn time_limit(self, limit: Duration) -> Self {
-        Self {
-            time_limit: Some(limit),
-            ..self
-        }
+        Self { time_limit: Some(limit), ..self }
     }
 
     /// Stops every search at this moment, so that several can share one limit.
@@ -159,38 +135,24 @@ impl Options {
 
     /// Whether to count or list only the least solution of each class of symmetric ones.
     pub fn up_to_symmetry(self, up_to_symmetry: bool) -> Self {
-        Self {
-            up_to_symmetry,
-            ..self
-        }
+        Self { up_to_symmetry, ..self }
     }
 
     /// Records the search's tree, for which it runs on one thread of the general kernel.
     #[cfg(feature = "cli")]
     pub(crate) fn trace(self, trace: Trace) -> Self {
-        Self {
-            trace: Some(trace),
-            kernel: Kernel::General,
-            ..self
-        }
+        Self { trace: Some(trace), kernel: Kernel::General, ..self }
     }
 
     pub(super) fn thread_count(&self) -> usize {
-        if self.limits.failures.is_some() || self.trace.is_some() {
-            1
-        } else {
-            self.threads
-        }
+        if self.limits.failures.is_some() || self.trace.is_some() { 1 } else { self.threads }
     }
 
     /// The limits of a search that starts at `start`.
     pub(super) fn limits(&self, start: Instant) -> Limits {
         let end = self.time_limit.and_then(|limit| start.checked_add(limit));
         let deadline = end.into_iter().chain(self.limits.deadline).min();
-        Limits {
-            deadline,
-            ..self.limits.clone()
-        }
+        Limits { deadline, ..self.limits.clone() }
     }
 
     pub(super) fn names_heuristic(&self) -> bool {
@@ -201,14 +163,10 @@ impl Options {
     pub(super) fn objection_to_other_kernels(&self) -> Option<&'static str> {
         if self.names_heuristic() {
             Some("it has a variable and value order of its own")
-        } else if self
-            .restarts
-            .is_some_and(|restarts| restarts != Restarts::None)
-        {
+        } else if self.restarts.is_some_and(|restarts| restarts != Restarts::None) {
             Some("it follows no restart policy")
         } else {
-            self.all_different
-                .map(|_| "it has no choice of all-different strength")
+            self.all_different.map(|_| "it has no choice of all-different strength")
         }
     }
 
@@ -236,9 +194,7 @@ impl Options {
             let plain = step.var_order.map(|_| ValueOrder::Min);
             step.value_order = self.value_order.or(step.value_order).or(plain);
         }
-        steps.push(Branching::new(
-            model.vars().filter(|_| self.heuristic.is_some()),
-        ));
+        steps.push(Branching::new(model.vars().filter(|_| self.heuristic.is_some())));
         steps
     }
 }

@@ -56,15 +56,9 @@ pub(super) fn branches(run: &Run<'_>, group: &Group) -> Option<Vec<Branch>> {
     let branches = chosen.into_iter().map(|(orbit, value)| {
         let literals = [&[Literal::new(var, Op::Eq, value)], &removed[..]].concat();
         removed.extend(
-            orbit
-                .iter()
-                .map(|&(index, value)| Literal::new(run.model.var(index), Op::Ne, value)),
+            orbit.iter().map(|&(index, value)| Literal::new(run.model.var(index), Op::Ne, value)),
         );
-        Branch {
-            anchor: Some((index, value)),
-            orbit: orbit.clone(),
-            literals,
-        }
+        Branch { anchor: Some((index, value)), orbit: orbit.clone(), literals }
     });
     Some(branches.collect())
 }

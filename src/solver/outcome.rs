@@ -15,8 +15,7 @@ pub struct Outcome<T> {
 impl<T> Outcome<T> {
     /// The answer, or [`Error::Stopped`] if the search did not finish.
     pub fn complete(self) -> Result<T, Error> {
-        self.stop
-            .map_or(Ok(self.found), |stop| Err(Error::Stopped(stop)))
+        self.stop.map_or(Ok(self.found), |stop| Err(Error::Stopped(stop)))
     }
 
     /// Whether the search finished: a count is exact, an optimum proved, and `None` means no solution.
@@ -46,10 +45,6 @@ impl<T> Outcome<T> {
 
     /// Converts what was found, and keeps the rest.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
-        Outcome {
-            found: convert(self.found),
-            stop: self.stop,
-            stats: self.stats,
-        }
+        Outcome { found: convert(self.found), stop: self.stop, stats: self.stats }
     }
 }

@@ -44,16 +44,8 @@ impl<'a> Run<'a> {
         let mut budget = Budget::new(solver.options.limits(start));
         let search = Search::new(model, &strategy, &mut budget)?;
         let options = solver.options.clone();
-        let mut run = Self {
-            model,
-            options,
-            question,
-            strategy,
-            search,
-            table: None,
-            budget,
-            start,
-        };
+        let mut run =
+            Self { model, options, question, strategy, search, table: None, budget, start };
         run.budget.stats.kernel = Kernel::General;
         match (run.options.kernel, run.objection_to_packed()) {
             (Kernel::General | Kernel::Local, _) => {}
@@ -76,10 +68,7 @@ impl<'a> Run<'a> {
             Some("it does not optimise")
         } else if is_auto && self.question == Question::List && !self.model.branchings.is_empty() {
             Some("it lists in lexicographic order only")
-        } else if self
-            .model
-            .vars()
-            .any(|var| self.search.is_hidden(var) && !domains.is_fixed(var))
+        } else if self.model.vars().any(|var| self.search.is_hidden(var) && !domains.is_fixed(var))
         {
             Some("it cannot project solutions on some of the variables")
         } else if is_auto && self.search.is_entailed() {
@@ -100,12 +89,7 @@ impl<'a> Run<'a> {
     /// The symmetries that the question uses: the whole group to tell classes apart, or else
     /// the generators to shorten a count. They are checked where the model is pairwise.
     pub fn symmetries(&self) -> Result<Option<Group>, Error> {
-        let Self {
-            model,
-            options,
-            question,
-            ..
-        } = self;
+        let Self { model, options, question, .. } = self;
         let shortens = options.symmetry && *question == Question::Count;
         let classifies = options.up_to_symmetry && *question != Question::Solve;
         if model.symmetries.is_empty()
@@ -115,14 +99,9 @@ impl<'a> Run<'a> {
             return Ok(None);
         }
         let root = self.search.domains();
-        let mut symmetric = model
-            .symmetries
-            .iter()
-            .flat_map(|symmetry| symmetry.vars.iter());
+        let mut symmetric = model.symmetries.iter().flat_map(|symmetry| symmetry.vars.iter());
         let generators = if symmetric.any(|&var| self.search.is_hidden(var)) {
-            Err(Error::Unsupported(
-                "a symmetry moves variables outside the projection".into(),
-            ))
+            Err(Error::Unsupported("a symmetry moves variables outside the projection".into()))
         } else {
             Group::generators(model)
         };
@@ -142,45 +121,26 @@ impl<'a> Run<'a> {
     }
 
     pub fn stats(&self) -> Stats {
-        Stats {
-            elapsed: self.start.elapsed(),
-            ..self.budget.stats
-        }
+        Stats { elapsed: self.start.elapsed(), ..self.budget.stats }
     }
 
     pub fn outcome<T>(&self, found: T) -> Outcome<T> {
-        Outcome {
-            found,
-            stop: self.budget.stop(),
-            stats: self.stats(),
-        }
+        Outcome { found, stop: self.budget.stop(), stats: self.stats() }
     }
 }
 
 fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> {
-    let Solver {
-        model,
-        options,
-        assumptions,
-    } = solver;
+    let Solver { model, options, assumptions } = solver;
     // The packed kernel lists in lexicographic order, and its tree must be cut the same way.
     let is_lexicographic = options.kernel == Kernel::Packed && question == Question::List;
-    let mut steps = if is_lexicographic {
-        vec![Branching::new(model.vars())]
-    } else {
-        options.steps(model)
-    };
+    let mut steps =
+        if is_lexicographic { vec![Branching::new(model.vars())] } else { options.steps(model) };
     let solves = question == Question::Solve;
     let is_free = solves && steps[0].var_order.is_none() && steps[0].heuristic.is_none();
-    let restarts = options.restarts.unwrap_or(if is_free {
-        Restarts::Geometric
-    } else {
-        Restarts::None
-    });
+    let restarts =
+        options.restarts.unwrap_or(if is_free { Restarts::Geometric } else { Restarts::None });
     if !solves && restarts != Restarts::None {
-        return Err(Error::Unsupported(
-            "counting and listing do not restart".into(),
-        ));
+        return Err(Error::Unsupported("counting and listing do not restart".into()));
     }
     // Free search learns as it goes, which would make a listing's order depend on how it is split.
     let plain_order = match question {

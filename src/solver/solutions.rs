@@ -31,25 +31,10 @@ impl<'a> Solutions<'a> {
         let count = run.options.thread_count();
         let can_split =
             run.question == Question::List && run.strategy.steps.iter().all(is_memoryless);
-        let threads = (count > 1 && can_split)
-            .then(|| Listing::start(&mut run, count))
-            .flatten();
-        let mut packed = run
-            .table
-            .clone()
-            .filter(|_| threads.is_none())
-            .map(Packed::new);
-        packed
-            .iter_mut()
-            .for_each(|packed| packed.start_listing(run.search.domains()));
-        Ok(Self {
-            run,
-            packed,
-            threads,
-            classes,
-            scratch: Vec::new(),
-            has_ended: false,
-        })
+        let threads = (count > 1 && can_split).then(|| Listing::start(&mut run, count)).flatten();
+        let mut packed = run.table.clone().filter(|_| threads.is_none()).map(Packed::new);
+        packed.iter_mut().for_each(|packed| packed.start_listing(run.search.domains()));
+        Ok(Self { run, packed, threads, classes, scratch: Vec::new(), has_ended: false })
     }
 
     /// Why the search was stopped, if it was. If the iterator ended and this is `None`, then every
@@ -66,10 +51,8 @@ impl<'a> Solutions<'a> {
 
 /// Whether a step decides from the domains alone, so that any thread would decide the same.
 fn is_memoryless(step: &Branching) -> bool {
-    !matches!(
-        step.var_order,
-        Some(VarOrder::DomWdeg | VarOrder::Activity | VarOrder::Random)
-    ) && step.value_order != Some(ValueOrder::Random)
+    !matches!(step.var_order, Some(VarOrder::DomWdeg | VarOrder::Activity | VarOrder::Random))
+        && step.value_order != Some(ValueOrder::Random)
 }
 
 impl Iterator for Solutions<'_> {

@@ -35,10 +35,7 @@ impl Group {
         };
         let mut is_moved = vec![false; model.vars().len()];
         for symmetry in &model.symmetries {
-            symmetry
-                .vars
-                .iter()
-                .for_each(|var| is_moved[var.index()] = true);
+            symmetry.vars.iter().for_each(|var| is_moved[var.index()] = true);
         }
         let (mut pairs, mut vars) = (Vec::new(), Vec::new());
         for var in model.vars().filter(|var| is_moved[var.index()]) {
@@ -52,16 +49,8 @@ impl Group {
         if pairs.len().saturating_mul(model.symmetries.len()) > MAX_IMAGES {
             return Err(too_large());
         }
-        let is_allowed = pairs
-            .iter()
-            .map(|&(index, value)| model.allows(index, value))
-            .collect();
-        let mut group = Self {
-            pairs,
-            vars,
-            elements: Vec::new(),
-            is_allowed,
-        };
+        let is_allowed = pairs.iter().map(|&(index, value)| model.allows(index, value)).collect();
+        let mut group = Self { pairs, vars, elements: Vec::new(), is_allowed };
         for symmetry in &model.symmetries {
             let mut element: Vec<u32> = (0..group.pairs.len() as u32).collect();
             for (position, &var) in symmetry.vars.iter().enumerate() {
@@ -70,10 +59,7 @@ impl Group {
                     (min..=max).filter(|&value| model.allows(var.index(), var.unapply(value)))
                 {
                     let (to, image) = (symmetry.image)(position, value);
-                    let to = symmetry
-                        .vars
-                        .get(to)
-                        .filter(|_| image.unsigned_abs() <= 1 << 62);
+                    let to = symmetry.vars.get(to).filter(|_| image.unsigned_abs() <= 1 << 62);
                     let image = to.and_then(|to| group.number((to.index(), to.unapply(image))));
                     let from = group.number((var.index(), var.unapply(value)));
                     let (from, image) = from.zip(image).ok_or(Error::FalseSymmetry)?;
@@ -94,20 +80,15 @@ impl Group {
 
     /// Notes which pairs are left at the root, after the assumptions.
     pub fn confine(&mut self, model: &Model, root: &Domains) {
-        let allowed = self
-            .pairs
-            .iter()
-            .map(|&(index, value)| root.contains(model.var(index), value));
+        let allowed =
+            self.pairs.iter().map(|&(index, value)| root.contains(model.var(index), value));
         self.is_allowed = allowed.collect();
     }
 
     /// The elements that map the root's domains onto themselves, and so survive the assumptions.
     fn surviving(&self) -> impl Iterator<Item = &Vec<u32>> {
         let keeps = |element: &[u32]| {
-            self.is_allowed
-                .iter()
-                .zip(element)
-                .all(|(is, &to)| *is == self.is_allowed[to as usize])
+            self.is_allowed.iter().zip(element).all(|(is, &to)| *is == self.is_allowed[to as usize])
         };
         self.elements.iter().filter(move |element| keeps(element))
     }
@@ -119,17 +100,11 @@ impl Group {
     /// Checks that the surviving elements map clashes to clashes.
     pub fn verify(&self, table: &Table) -> Result<(), Error> {
         let holds = self.surviving().all(|element| {
-            let image = |pair| {
-                self.number(pair)
-                    .map_or(pair, |at| self.pairs[element[at] as usize])
-            };
+            let image =
+                |pair| self.number(pair).map_or(pair, |at| self.pairs[element[at] as usize]);
             table.is_invariant(|index, value| image((index, value)))
         });
-        if holds {
-            Ok(())
-        } else {
-            Err(Error::FalseSymmetry)
-        }
+        if holds { Ok(()) } else { Err(Error::FalseSymmetry) }
     }
 
     /// Replaces the generators with all that they generate.
@@ -182,20 +157,15 @@ impl Group {
         element: &'a [u32],
         values: &'a [i64],
     ) -> impl Iterator<Item = usize> + 'a {
-        self.vars
-            .iter()
-            .map(|&(index, shift)| element[(values[index] + shift) as usize] as usize)
+        self.vars.iter().map(|&(index, shift)| element[(values[index] + shift) as usize] as usize)
     }
 
     /// The image of a solution under each element. A variable that gets no value is out of range.
     pub fn images<'a>(&'a self, values: &'a [i64]) -> impl Iterator<Item = Vec<i64>> + 'a {
         self.elements.iter().map(move |element| {
             let mut image = values.to_vec();
-            self.vars
-                .iter()
-                .for_each(|&(index, _)| image[index] = i64::MAX);
-            self.image(element, values)
-                .for_each(|at| image[self.pairs[at].0] = self.pairs[at].1);
+            self.vars.iter().for_each(|&(index, _)| image[index] = i64::MAX);
+            self.image(element, values).for_each(|at| image[self.pairs[at].0] = self.pairs[at].1);
             image
         })
     }

@@ -13,15 +13,9 @@ fn solutions_come_in_every_format() {
     let all = |format| answer(&format!("solve queens --all --format {format}"), "4\n");
     let first = json!([".Q..", "...Q", "Q...", "..Q."]);
     let second = json!(["..Q.", "Q...", "...Q", ".Q.."]);
-    assert_eq!(
-        all("text"),
-        ".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..\n"
-    );
+    assert_eq!(all("text"), ".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..\n");
     assert_eq!(all("columns"), "2 4 1 3\n3 1 4 2\n");
-    assert_eq!(
-        all("listing"),
-        "2 4 1 3\n3 1 4 2\n2 solution(s) for the 4-Queen problem.\n"
-    );
+    assert_eq!(all("listing"), "2 4 1 3\n3 1 4 2\n2 solution(s) for the 4-Queen problem.\n");
     assert_eq!(all("jsonl"), format!("{first}\n{second}\n"));
     assert_eq!(parsed(&all("json")), json!([first, second]));
 }
@@ -33,10 +27,7 @@ fn no_solution_is_an_answer() {
     assert_eq!(none("json"), "[]\n");
     assert_eq!(none("listing"), "0 solution(s) for the 3-Queen problem.\n");
     assert_eq!(none("columns") + &none("jsonl"), "");
-    assert_eq!(
-        run("solve queens 2 --format columns", "").err,
-        "no solution\n"
-    );
+    assert_eq!(run("solve queens 2 --format columns", "").err, "no solution\n");
 }
 
 #[test]
@@ -47,10 +38,7 @@ fn a_limit_gives_the_first_solutions() {
 
 #[test]
 fn counts_are_bare_numbers_in_order() {
-    assert_eq!(
-        answer("count queens", "8\n1\n2\n3\n10\n"),
-        "92\n1\n0\n0\n724\n"
-    );
+    assert_eq!(answer("count queens", "8\n1\n2\n3\n10\n"), "92\n1\n0\n0\n724\n");
     assert_eq!(answer("count queens 8 --up-to-symmetry", ""), "12\n");
     let classes = answer("solve queens 8 --all --up-to-symmetry --format columns", "");
     assert_eq!(classes.lines().count(), 12);
@@ -75,21 +63,14 @@ fn wide_boards_are_given_as_columns() {
 fn check_says_why_a_board_does_not_pass() {
     for (board, finding) in [
         ("2 4 1 4", "# r2c4 and r4c4 share a column\n"),
-        (
-            "Q...\n.Q..\n....\n....",
-            "# r1c1 and r2c2 share a diagonal\n",
-        ),
+        ("Q...\n.Q..\n....\n....", "# r1c1 and r2c2 share a diagonal\n"),
         ("Q..Q\n....\n....\n....", "# r1c1 and r1c4 share a row\n"),
         (".Q..\n....\n....\n....", "# completable: "),
         ("Q...\n....\n....\n....", "# uncompletable: "),
     ] {
         let run = run("check queens", &format!("{board}\n\n2 4 1 3\n"));
         assert_eq!(run.status, 1, "{board}: {}", run.err);
-        assert!(
-            run.out.contains(finding) && run.out.contains("# valid"),
-            "{}",
-            run.out
-        );
+        assert!(run.out.contains(finding) && run.out.contains("# valid"), "{}", run.out);
     }
     let report = parsed(&run("check queens --format json", "2 4 1 4").out);
     assert_eq!(report["attacks"], json!([[[2, 4], [4, 4]]]));
@@ -112,10 +93,7 @@ fn verdicts_match_to_the_byte() {
     for name in ["sample", "tie-and-illegal-move"] {
         let path = format!("tests/data/queens/{name}");
         let expected = std::fs::read_to_string(format!("{path}.out")).unwrap();
-        assert_eq!(
-            answer(&format!("repair queens {path}.in --format verdict"), ""),
-            expected
-        );
+        assert_eq!(answer(&format!("repair queens {path}.in --format verdict"), ""), expected);
     }
     assert_eq!(answer("repair queens --format verdict", ""), "");
 }
@@ -123,10 +101,7 @@ fn verdicts_match_to_the_byte() {
 #[test]
 fn a_repair_lists_its_move() {
     let expected = r#"{"status":"repaired","moves":[{"from":[1,2],"to":[1,3]}],"board":["..Q..","Q....","...Q.",".Q...","....Q"]}"#;
-    assert_eq!(
-        answer("repair queens --format jsonl", "2 1 4 2 5"),
-        format!("{expected}\n")
-    );
+    assert_eq!(answer("repair queens --format jsonl", "2 1 4 2 5"), format!("{expected}\n"));
     assert!(answer("repair queens", "2 1 4 2 5").contains("# move r1c2 to r1c3\n"));
 }
 

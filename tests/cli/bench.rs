@@ -24,10 +24,7 @@ fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
 
 #[test]
 fn twenty_queens_fail_as_often_as_in_gecode() {
-    let rows = rows(
-        "queens 20 --var-order input,dom --value-order min --time-limit 1m",
-        "",
-    );
+    let rows = rows("queens 20 --var-order input,dom --value-order min --time-limit 1m", "");
     assert_eq!(column(&rows, "failures"), ["37320", "33"]);
 }
 
@@ -35,9 +32,7 @@ fn twenty_queens_fail_as_often_as_in_gecode() {
 fn lists_are_crossed_and_runs_repeat() {
     let arguments = "queens 3..6 --var-order dom,random --value-order min,max --seeds 3 --seed 7";
     let (first, again) = (rows(arguments, ""), rows(arguments, ""));
-    let cells = first
-        .iter()
-        .map(|row| ["instance", "setting", "seed"].map(|name| &row[name]));
+    let cells = first.iter().map(|row| ["instance", "setting", "seed"].map(|name| &row[name]));
     assert_eq!(std::collections::HashSet::<_>::from_iter(cells).len(), 48);
     assert_eq!(column(&first, "nodes"), column(&again, "nodes"));
     for row in &first {
@@ -49,11 +44,7 @@ fn lists_are_crossed_and_runs_repeat() {
 #[test]
 fn a_run_is_the_search_that_solve_makes() {
     for instance in ["queens 14", "golomb 6", "magic-square 4", "sudoku 9"] {
-        for options in [
-            "--free-search",
-            "--var-order random --seed 3",
-            "--restarts luby",
-        ] {
+        for options in ["--free-search", "--var-order random --seed 3", "--restarts luby"] {
             let row = &rows(&format!("{instance} {options}"), "")[0];
             let stats = run(&format!("solve {instance} {options} --stats"), "").err;
             let effort = format!("nodes: {}\nfailures: {}\n", row["nodes"], row["failures"]);
@@ -71,10 +62,7 @@ fn a_cell_that_a_kernel_cannot_honour_is_skipped_with_its_reason() {
     let rows = parse(run.out.as_bytes());
     assert_eq!(column(&rows, "kernel"), ["general", "packed", "general"]);
     assert_eq!(column(&rows, "solutions"), ["92"; 3]);
-    assert!(
-        run.err
-            .contains("skipping `dom kernel=packed`: the packed kernel")
-    );
+    assert!(run.err.contains("skipping `dom kernel=packed`: the packed kernel"));
 }
 
 #[test]
@@ -90,17 +78,11 @@ fn a_time_out_is_marked_and_has_no_figures_in_the_ranking() {
 #[test]
 fn every_instance_of_a_file_is_run_with_its_options() {
     let sizes = rows("queens - --var-order dom --task count", "4\n5\n6\n");
-    assert_eq!(
-        column(&sizes, "instance"),
-        ["<stdin>:1", "<stdin>:2", "<stdin>:3"]
-    );
+    assert_eq!(column(&sizes, "instance"), ["<stdin>:1", "<stdin>:2", "<stdin>:3"]);
     assert_eq!(column(&sizes, "solutions"), ["2", "10", "4"]);
     let triangle = "p edge 3 3\ne 1 2\ne 2 3\ne 1 3\n";
     assert_eq!(rows("coloring", triangle)[0]["objective"], "3");
-    assert_eq!(
-        rows("coloring --colors 2", triangle)[0]["status"],
-        "unsatisfiable"
-    );
+    assert_eq!(rows("coloring --colors 2", triangle)[0]["status"], "unsatisfiable");
 }
 
 #[test]
@@ -156,22 +138,10 @@ fn names_of_models_stay_text_and_inputs_are_not_overwritten() {
     let hostile = "<script>&amp;\"'--]]>.fzn";
     fs::write(folder.path().join(hostile), model).unwrap();
     let mut alone = command(&format!("bench {hostile} --plot p.svg --report r.html"));
-    assert!(
-        alone
-            .current_dir(&folder)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    assert!(alone.current_dir(&folder).output().unwrap().status.success());
     for file in ["p.svg", "r.html"] {
-        let (text, options) = (
-            read(file),
-            roxmltree::ParsingOptions {
-                allow_dtd: true,
-                ..Default::default()
-            },
-        );
+        let (text, options) =
+            (read(file), roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() });
         let document = roxmltree::Document::parse_with_options(&text, options).unwrap();
         let mut texts = document.descendants().filter_map(|node| node.text());
         assert!(texts.any(|text| text.contains("<script>&amp;")), "{file}");
@@ -190,21 +160,11 @@ fn an_interrupt_keeps_the_rows_and_writes_the_files() {
     let arguments =
         "bench queens 8 60 --var-order input --time-limit 1m --format json --report r.html";
     let mut bench = command(arguments);
-    let mut child = bench
-        .current_dir(&folder)
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child = bench.current_dir(&folder).stdout(Stdio::piped()).spawn().unwrap();
     let (mut out, mut text) = (child.stdout.take().unwrap(), vec![0; 50]);
     out.read_exact(&mut text).unwrap();
     let interrupt = format!("kill -INT {}", child.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &interrupt])
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
     out.read_to_end(&mut text).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let json: Value = serde_json::from_slice(&text).unwrap();

@@ -68,10 +68,7 @@ fn a_count_that_is_killed_again_and_again_gets_the_right_total() {
 
 #[test]
 fn orderly_stops_lose_nothing_and_count_nothing_twice() {
-    for (job, total) in [
-        ("queens 13", "73712\n"),
-        ("queens 13 --up-to-symmetry", "9233\n"),
-    ] {
+    for (job, total) in [("queens 13", "73712\n"), ("queens 13 --up-to-symmetry", "9233\n")] {
         let shard = |index| {
             let saved = Saved::new();
             let count = saved.count(&format!("{job} --shard {index}/2"));
@@ -102,16 +99,9 @@ fn two_runs_on_one_file_leave_it_whole() {
 fn the_stored_sample_resumes_under_other_options() {
     let saved = Saved::new();
     for options in ["", "--no-symmetry --threads 3"] {
-        fs::write(
-            &saved.path,
-            format!("\u{feff}{}", SAMPLE.replace(',', ",\r\n")),
-        )
-        .unwrap();
+        fs::write(&saved.path, format!("\u{feff}{}", SAMPLE.replace(',', ",\r\n"))).unwrap();
         assert!(SAMPLE.contains("\"tally\":[[\""));
-        assert_eq!(
-            answer(&saved.count(&format!("queens 14 {options}")), ""),
-            "365596\n"
-        );
+        assert_eq!(answer(&saved.count(&format!("queens 14 {options}")), ""), "365596\n");
     }
 }
 
@@ -123,32 +113,16 @@ fn a_wrong_file_is_refused_and_left_alone() {
         assert_refused(&saved.count(job), "", cause);
         assert_eq!(saved.text(), text);
     };
-    for job in [
-        "queens 13",
-        "queens 14 --up-to-symmetry",
-        "queens 14 --shard 1/2",
-    ] {
+    for job in ["queens 13", "queens 14 --up-to-symmetry", "queens 14 --shard 1/2"] {
         refused(job, SAMPLE, "another count");
     }
     for text in ["", &SAMPLE[..200], &SAMPLE.replacen("eq", "ne", 1)] {
         refused("queens 14", text, "damaged");
     }
     refused("queens 14", "{}", "not a ferz-checkpoint");
-    refused(
-        "queens 14",
-        &SAMPLE.replace("\"version\":1", "\"version\":2"),
-        "newer ferz",
-    );
-    for part in [
-        json!([99, []]),
-        json!([0, [[14, "eq", 0]]]),
-        json!([0, [[0, "le", i64::MIN]]]),
-    ] {
-        refused(
-            "queens 14",
-            &resealed(SAMPLE, |it| it["unfinished"][0] = part),
-            "range",
-        );
+    refused("queens 14", &SAMPLE.replace("\"version\":1", "\"version\":2"), "newer ferz");
+    for part in [json!([99, []]), json!([0, [[14, "eq", 0]]]), json!([0, [[0, "le", i64::MIN]]])] {
+        refused("queens 14", &resealed(SAMPLE, |it| it["unfinished"][0] = part), "range");
     }
     let orbit = resealed(SAMPLE, |it| it["branches"][0]["orbit"][0][0] = 99.into());
     refused("queens 14", &orbit, "range");
@@ -157,10 +131,7 @@ fn a_wrong_file_is_refused_and_left_alone() {
 #[test]
 fn an_unwritable_path_is_refused_before_searching() {
     let saved = Saved::new();
-    let count = format!(
-        "count queens 27 --checkpoint {}",
-        saved.folder.path().display()
-    );
+    let count = format!("count queens 27 --checkpoint {}", saved.folder.path().display());
     assert_refused(&count, "", "not a regular file");
     assert_refused(&format!("{count}/absent/count.json"), "", "cannot save");
 }
@@ -172,19 +143,10 @@ fn a_failed_write_leaves_the_last_file_whole() {
     let saved = Saved::new();
     fs::write(&saved.path, SAMPLE).unwrap();
     let mut shell = std::process::Command::new("sh");
-    shell.args([
-        "-c",
-        "trap '' XFSZ; ulimit -f 1; exec \"$@\"",
-        "sh",
-        env!("CARGO_BIN_EXE_ferz"),
-    ]);
+    shell.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_ferz")]);
     shell.args(saved.count("queens 14").split_whitespace());
     let run = super::Run::from(shell.output().unwrap());
-    assert!(
-        run.status == 2 && run.err.contains("cannot save"),
-        "{}",
-        run.err
-    );
+    assert!(run.status == 2 && run.err.contains("cannot save"), "{}", run.err);
     assert_eq!(saved.text(), SAMPLE);
     assert_eq!(fs::read_dir(saved.folder.path()).unwrap().count(), 1);
 }

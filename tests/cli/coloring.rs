@@ -20,16 +20,9 @@ impl Graph {
     }
 
     fn text(&self) -> String {
-        let edges: String = self
-            .edges
-            .iter()
-            .map(|(a, b)| format!("e {} {}\n", a + 1, b + 1))
-            .collect();
-        format!(
-            "c a graph\np edge {} {}\n{edges}",
-            self.size,
-            self.edges.len()
-        )
+        let edges: String =
+            self.edges.iter().map(|(a, b)| format!("e {} {}\n", a + 1, b + 1)).collect();
+        format!("c a graph\np edge {} {}\n{edges}", self.size, self.edges.len())
     }
 
     /// The ways to extend `colors`, counted no further than `enough`.
@@ -39,12 +32,7 @@ impl Graph {
             return 1;
         }
         for color in 0..most {
-            if found < enough
-                && self
-                    .edges
-                    .iter()
-                    .all(|&(a, b)| a != next || colors[b] != color)
-            {
+            if found < enough && self.edges.iter().all(|&(a, b)| a != next || colors[b] != color) {
                 colors.push(color);
                 found += self.count(most, colors, enough);
                 colors.pop();
@@ -61,11 +49,7 @@ impl Graph {
     }
 
     fn assert_best(&self, record: &Value, fewest: usize) {
-        assert!(
-            record["objective"] == fewest && record["optimal"] == true,
-            "{}",
-            self.text()
-        );
+        assert!(record["objective"] == fewest && record["optimal"] == true, "{}", self.text());
         self.assert_proper(record, fewest);
     }
 }
@@ -102,19 +86,13 @@ fn counts_and_listings_hold_every_colouring() {
     for most in 1..=4 {
         let count = |graph: &Graph| graph.count(most, &mut Vec::new(), usize::MAX);
         let counts: Vec<_> = graphs.iter().map(count).collect();
-        assert_eq!(
-            records(&format!("count coloring --colors {most}"), &text),
-            counts
-        );
+        assert_eq!(records(&format!("count coloring --colors {most}"), &text), counts);
     }
     let ring = Graph::new(5, |a, b| a - b == 1 || a - b == 4);
     let all = records("solve coloring --colors 3 --all", &ring.text());
     all.iter().for_each(|record| ring.assert_proper(record, 3));
     assert_eq!(all.len(), 30);
-    assert_eq!(
-        answer("count coloring --colors 3 --up-to-symmetry", &ring.text()),
-        "5\n"
-    );
+    assert_eq!(answer("count coloring --colors 3 --up-to-symmetry", &ring.text()), "5\n");
 }
 
 #[test]
@@ -136,11 +114,7 @@ fn quirks_are_read_and_doubts_are_told() {
     let text = "c\r\n\r\np col 4 9\r\ne 1 2\r\ne 2 1\r\n e\t3 3\r\ne 2 3";
     let run = run("count coloring --colors 2", text);
     assert_eq!((run.status, &*run.out), (0, "4\n"));
-    assert!(
-        run.err.contains("<stdin>:6: dropped 1 self-loop"),
-        "{}",
-        run.err
-    );
+    assert!(run.err.contains("<stdin>:6: dropped 1 self-loop"), "{}", run.err);
     assert!(run.err.contains("promises 9 edges, but only 4"));
 }
 

@@ -15,22 +15,14 @@ fn assert_examples(verbs: &str) -> usize {
     let below = (help.lines().skip_while(|line| *line != "Commands:").skip(1))
         .map_while(|line| line.split_whitespace().next())
         .filter(|verb| *verb != "help");
-    1 + below
-        .map(|verb| assert_examples(&format!("{verbs} {verb}")))
-        .sum::<usize>()
+    1 + below.map(|verb| assert_examples(&format!("{verbs} {verb}"))).sum::<usize>()
 }
 
 #[test]
 fn every_help_has_an_example() {
     assert!(assert_examples("") >= 11);
-    let help = Command::new(env!("CARGO_BIN_EXE_fzn-ferz"))
-        .arg("--help")
-        .output();
-    assert!(
-        Run::from(help.unwrap())
-            .answer()
-            .contains("Example:\n  fzn-ferz ")
-    );
+    let help = Command::new(env!("CARGO_BIN_EXE_fzn-ferz")).arg("--help").output();
+    assert!(Run::from(help.unwrap()).answer().contains("Example:\n  fzn-ferz "));
 }
 
 #[test]
@@ -69,9 +61,7 @@ fn completions_know_the_verbs_flags_and_problems() {
 fn bash_completes_a_problem() {
     let typed = "COMP_WORDS=(ferz solve sud); COMP_CWORD=2; _ferz ferz sud solve; echo $COMPREPLY";
     let script = answer("completions bash", "") + typed;
-    let output = assert_cmd::Command::new("bash")
-        .write_stdin(script)
-        .output();
+    let output = assert_cmd::Command::new("bash").write_stdin(script).output();
     assert_eq!(Run::from(output.unwrap()).answer(), "sudoku\n");
 }
 

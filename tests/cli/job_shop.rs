@@ -13,9 +13,7 @@ type Shop = Vec<Vec<(usize, i64)>>;
 fn random_shop(seed: u64, jobs: usize, machines: usize) -> Shop {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut step = || (random.random_range(0..machines), random.random_range(0..12));
-    (0..jobs)
-        .map(|_| (0..machines).map(|_| step()).collect())
-        .collect()
+    (0..jobs).map(|_| (0..machines).map(|_| step()).collect()).collect()
 }
 
 fn text(shop: &Shop) -> String {
@@ -23,10 +21,7 @@ fn text(shop: &Shop) -> String {
     let mut text =
         format!(" +++\n\n instance <a&b>\n +++\n A 3x3 shop (no. 1)\n {jobs} {machines}\n");
     for job in shop {
-        text.extend(
-            job.iter()
-                .map(|(machine, time)| format!(" {machine} {time}")),
-        );
+        text.extend(job.iter().map(|(machine, time)| format!(" {machine} {time}")));
         text.push('\n');
     }
     text
@@ -71,10 +66,7 @@ fn optima_match_brute_force() {
         .zip(sizes)
         .map(|(seed, (jobs, machines))| random_shop(seed, jobs, machines))
         .collect();
-    let found = records(
-        "solve job-shop",
-        &shops.iter().map(text).collect::<String>(),
-    );
+    let found = records("solve job-shop", &shops.iter().map(text).collect::<String>());
     for (at, shop) in shops.iter().enumerate() {
         let best = shortest(shop, &vec![(0, 0); shop.len()], &vec![0; shop[0].len()]);
         assert_eq!(makespan(shop, &found[at]), best, "{shop:?}");
@@ -87,9 +79,7 @@ fn a_large_shops_first_schedule_is_near_its_busiest_machine() {
     for (jobs, machines) in [(30, 10), (100, 10)] {
         let shop = random_shop(0, jobs, machines);
         let mut loads = vec![0; machines];
-        shop.iter()
-            .flatten()
-            .for_each(|step| loads[step.0] += step.1);
+        shop.iter().flatten().for_each(|step| loads[step.0] += step.1);
         let first = &records("solve job-shop --limit 1", &text(&shop))[0];
         assert!(makespan(&shop, first) <= loads.iter().max().unwrap() * 5 / 4);
     }
@@ -105,22 +95,13 @@ fn a_charts_title_stays_text() {
 fn faults_are_named_with_their_line() {
     for (input, cause) in [
         ("2 2\n0 1 1 1\n0 1 1", ":3: this job has 3 entries"),
-        (
-            "1 2\n0 1 2 1",
-            ":2: a machine must be a whole number from 0 to 1",
-        ),
+        ("1 2\n0 1 2 1", ":2: a machine must be a whole number from 0 to 1"),
         ("1 1\n0 -1", ":2: a duration must be"),
         ("1 1\n0 1.5", ":2: a duration must be"),
-        (
-            "# two\n2 1\n0 1",
-            ":2: the header promises 2 jobs, but only 1",
-        ),
+        ("# two\n2 1\n0 1", ":2: the header promises 2 jobs, but only 1"),
         ("1 2\n0 1 1 1\n0 1 1 1", ":3: expected a shop's header"),
         ("0 3", ":1: expected a shop's header"),
-        (
-            "1000000000 1000000000000",
-            ":1: this shop is over the limit",
-        ),
+        ("1000000000 1000000000000", ":1: this shop is over the limit"),
     ] {
         assert_refused("solve job-shop", input, cause);
     }

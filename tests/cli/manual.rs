@@ -52,9 +52,7 @@ fn pages(path: &Path) -> Vec<PathBuf> {
         return vec![path.into()];
     }
     let entries = path.read_dir().into_iter().flatten();
-    entries
-        .flat_map(|entry| pages(&entry.unwrap().path()))
-        .collect()
+    entries.flat_map(|entry| pages(&entry.unwrap().path())).collect()
 }
 
 /// The text of each code block, after a line break.
@@ -88,10 +86,7 @@ fn print(command: &str, shown: &str, folder: &Path) -> String {
         .args(["-c", &format!("exec 2>&1; {command}")])
         .current_dir(folder)
         .env("HOME", folder)
-        .env(
-            "PATH",
-            format!("{}:{}", binaries.display(), env::var("PATH").unwrap()),
-        )
+        .env("PATH", format!("{}:{}", binaries.display(), env::var("PATH").unwrap()))
         .timeout(Duration::from_secs(60));
     Run::from(shell.output().unwrap()).out
 }

@@ -26,12 +26,7 @@ fn the_moves_allowed_decide_the_answer() {
 
 #[test]
 fn every_format_shows_the_repair() {
-    let repair = |format| {
-        answer(
-            &format!("repair queens --moves any --format {format}"),
-            DIAGONAL,
-        )
-    };
+    let repair = |format| answer(&format!("repair queens --moves any --format {format}"), DIAGONAL);
     let text = repair("text");
     assert!(text.contains("# proved optimal\n"));
     assert_eq!(text.matches("# move r").count(), 4);

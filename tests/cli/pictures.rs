@@ -7,25 +7,14 @@ use super::{answer, run};
 /// The visible text of a picture, which must be one well-formed document.
 pub(super) fn texts(svg: &str) -> Vec<String> {
     let document = Document::parse(svg).unwrap();
-    assert!(
-        document
-            .root_element()
-            .has_tag_name(("http://www.w3.org/2000/svg", "svg"))
-    );
-    let texts = document
-        .descendants()
-        .filter(|node| node.has_tag_name("text"));
-    texts
-        .map(|node| node.text().unwrap().trim().into())
-        .collect()
+    assert!(document.root_element().has_tag_name(("http://www.w3.org/2000/svg", "svg")));
+    let texts = document.descendants().filter(|node| node.has_tag_name("text"));
+    texts.map(|node| node.text().unwrap().trim().into()).collect()
 }
 
 fn count(svg: &str, tag: &str) -> usize {
     let document = Document::parse(svg).unwrap();
-    document
-        .descendants()
-        .filter(|node| node.has_tag_name(tag))
-        .count()
+    document.descendants().filter(|node| node.has_tag_name(tag)).count()
 }
 
 fn says(svg: &str, start: &str) -> bool {
@@ -36,12 +25,8 @@ fn says(svg: &str, start: &str) -> bool {
 fn queens_stand_on_their_squares() {
     let svg = answer("solve queens 4 --limit 1 --format svg", "");
     let document = Document::parse(&svg).unwrap();
-    let queens = document
-        .descendants()
-        .filter(|node| node.has_tag_name("path"));
-    let places: Vec<_> = queens
-        .map(|node| node.attribute("transform").unwrap())
-        .collect();
+    let queens = document.descendants().filter(|node| node.has_tag_name("path"));
+    let places: Vec<_> = queens.map(|node| node.attribute("transform").unwrap()).collect();
     assert_eq!(places.len(), 4);
     for (row, (place, column)) in places.iter().zip([1, 3, 0, 2]).enumerate() {
         let corner = format!("translate({} {})", 22 + 48 * column, 22 + 48 * row);
@@ -67,20 +52,10 @@ fn every_ending_gives_one_document() {
         ("solve queens 3", "", 0, 0, "no solution"),
         ("solve queens 9 --all", "", 2, 900, "partial"),
         ("check queens", "2 4 1 3\n\nQ.\n?\n", 2, 4, "partial"),
-        (
-            "solve queens 60 --var-order input --time-limit 20ms",
-            "",
-            3,
-            0,
-            "partial",
-        ),
+        ("solve queens 60 --var-order input --time-limit 20ms", "", 3, 0, "partial"),
     ] {
         let run = run(&format!("{arguments} --format svg"), input);
-        assert_eq!(
-            (run.status, count(&run.out, "path")),
-            (status, queens),
-            "{arguments}"
-        );
+        assert_eq!((run.status, count(&run.out, "path")), (status, queens), "{arguments}");
         assert!(says(&run.out, note), "{arguments}");
         assert_eq!(says(&run.out, "partial"), status > 1, "{arguments}");
     }
@@ -90,11 +65,7 @@ fn every_ending_gives_one_document() {
 
 #[test]
 fn a_huge_board_gives_a_small_picture() {
-    let diagonal = |size| {
-        (1..=size)
-            .map(|column| format!("{column} "))
-            .collect::<String>()
-    };
+    let diagonal = |size| (1..=size).map(|column| format!("{column} ")).collect::<String>();
     let checked = run("check queens --format svg", &diagonal(10_000));
     assert!(checked.out.len() < 1 << 20);
     assert!(says(&checked.out, "only 1000 attacks"));
@@ -108,10 +79,7 @@ fn titles_stay_text() {
     let title = "</svg><script>&amp;]]>\u{fffd}[2J\u{fffd} ♛";
     for copies in [1, 2] {
         let svg = answer("solve nonogram --format svg", &puzzle.repeat(copies));
-        assert_eq!(
-            texts(&svg).iter().filter(|text| *text == title).count(),
-            copies
-        );
+        assert_eq!(texts(&svg).iter().filter(|text| *text == title).count(), copies);
         assert_eq!(count(&svg, "script"), 0);
     }
     assert_eq!(answer("solve nonogram", puzzle), format!("# {title}\n#\n"));
@@ -147,8 +115,6 @@ fn only_a_terminal_gets_colour() {
     let plain = answer("solve queens 4", "");
     assert_eq!(shown("solve queens 4", "1"), plain);
     assert!(!shown("solve queens 4 --format json", "").contains('\u{1b}'));
-    let forced = super::command("solve queens 4")
-        .env("CLICOLOR_FORCE", "1")
-        .output();
+    let forced = super::command("solve queens 4").env("CLICOLOR_FORCE", "1").output();
     assert_eq!(forced.unwrap().stdout, plain.as_bytes());
 }

@@ -80,10 +80,7 @@ fn fingerprints_tell_instances_apart() {
     assert_eq!(sum("AB+BA=CC"), sum("ab + ba = cc"));
     assert_ne!(sum("AB+BA=CC"), sum("AB+AB=CC"));
     let picture = |columns| {
-        fingerprint(
-            "nonogram",
-            &format!("width 2\nheight 2\nrows\n2\n1\ncolumns\n{columns}\n"),
-        )
+        fingerprint("nonogram", &format!("width 2\nheight 2\nrows\n2\n1\ncolumns\n{columns}\n"))
     };
     assert_ne!(picture("2\n1"), picture("1\n2"));
     let board = |row| fingerprint("queens", &format!("{row}\n....\n....\n....\n"));
@@ -95,24 +92,12 @@ fn fingerprints_tell_instances_apart() {
 fn fingerprints_are_those_of_format_version_1() {
     for (job, input, start) in [
         ("sudoku", "12..\n....\n....\n...1\n", "fceafa87c6f49f92"),
-        (
-            "nonogram",
-            "width 2\nheight 2\nrows\n2\n1\ncolumns\n2\n1\n",
-            "0242942c417b8266",
-        ),
-        (
-            "coloring --colors 3",
-            "p edge 3 2\ne 1 2\ne 2 3\n",
-            "ef616b9cc5da842e",
-        ),
+        ("nonogram", "width 2\nheight 2\nrows\n2\n1\ncolumns\n2\n1\n", "0242942c417b8266"),
+        ("coloring --colors 3", "p edge 3 2\ne 1 2\ne 2 3\n", "ef616b9cc5da842e"),
         ("cryptarithm", "AB + BA = CC", "648058be9ba4be94"),
         ("magic-square", "3", "b55d6704770d821d"),
     ] {
-        assert_eq!(
-            &fingerprint(job, input).as_str().unwrap()[..16],
-            start,
-            "{job}"
-        );
+        assert_eq!(&fingerprint(job, input).as_str().unwrap()[..16], start, "{job}");
     }
 }
 
@@ -136,24 +121,13 @@ fn stored_shards_merge_however_they_are_saved() {
 
 #[test]
 fn merge_names_what_is_wrong() {
-    let [a, b, c] = SAMPLE.lines().collect::<Vec<_>>()[..] else {
-        panic!("three shards")
-    };
+    let [a, b, c] = SAMPLE.lines().collect::<Vec<_>>()[..] else { panic!("three shards") };
     let refused = |lines: &[&str], cause| assert_refused("merge", &lines.join("\n"), cause);
     refused(&[a, c], "missing shard(s) 2 of 3");
-    refused(
-        &[a, b, c, b],
-        "<stdin>:4: shard 2/3 is repeated: it is also at <stdin>:2",
-    );
+    refused(&[a, b, c, b], "<stdin>:4: shard 2/3 is repeated: it is also at <stdin>:2");
     refused(&[a, b, &c[..99]], "<stdin>:3: it is damaged");
-    refused(
-        &[a, &b.replace("\"tally\":[[\"", "\"tally\":[[\"1"), c],
-        "<stdin>:2: it is damaged",
-    );
-    refused(
-        &[&a.replace("\"version\":1", "\"version\":2"), b, c],
-        "newer ferz",
-    );
+    refused(&[a, &b.replace("\"tally\":[[\"", "\"tally\":[[\"1"), c], "<stdin>:2: it is damaged");
+    refused(&[&a.replace("\"version\":1", "\"version\":2"), b, c], "newer ferz");
     refused(&["92"], "not a ferz-shard");
     refused(&[], "empty");
     for job in [
@@ -165,18 +139,10 @@ fn merge_names_what_is_wrong() {
         let other = answer(&format!("count queens {job}"), "");
         refused(&[other.trim(), b, c], "<stdin>:1: shard 1/");
     }
-    let short = resealed(a, |it| {
-        drop(it["shard"]["parts"].as_array_mut().unwrap().pop())
-    });
+    let short = resealed(a, |it| drop(it["shard"]["parts"].as_array_mut().unwrap().pop()));
     refused(&[&short, b, c], "not the plan");
-    refused(
-        &[&resealed(a, |it| it["shard"]["index"] = 0.into())],
-        "out of range",
-    );
-    refused(
-        &[&resealed(a, |it| it["tally"][0][0] = "0".into())],
-        "out of range",
-    );
+    refused(&[&resealed(a, |it| it["shard"]["index"] = 0.into())], "out of range");
+    refused(&[&resealed(a, |it| it["tally"][0][0] = "0".into())], "out of range");
     assert_refused("merge absent.json", "", "absent.json: cannot read it");
 }
 
@@ -189,11 +155,7 @@ fn a_stopped_shard_prints_nothing() {
 #[test]
 fn bad_requests_are_refused() {
     for shard in ["0/3", "4/3", "3", "1/10001", "a/b"] {
-        assert_refused(
-            &format!("count queens 8 --shard {shard}"),
-            "",
-            "I from 1 to N",
-        );
+        assert_refused(&format!("count queens 8 --shard {shard}"), "", "I from 1 to N");
     }
     assert_refused("count queens --shard 1/2", "8\n9\n", "one instance");
 }

@@ -23,10 +23,7 @@ fn rulers_have_the_published_lengths() {
 
 #[test]
 fn squares_have_the_published_counts() {
-    assert_eq!(
-        answer("count magic-square", "1\n2\n3\n4"),
-        "1\n0\n8\n7040\n"
-    );
+    assert_eq!(answer("count magic-square", "1\n2\n3\n4"), "1\n0\n8\n7040\n");
     assert_eq!(answer("count magic-square 4 --up-to-symmetry", ""), "880\n");
     assert_eq!(records("solve magic-square 3 --all", "").len(), 8);
 }
@@ -81,9 +78,7 @@ fn evaluate(side: &str, digits: [i64; 3]) -> Option<i64> {
 fn equations_match_brute_force() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
     let mut pick = |from: &[&'static str]| from[random.random_range(0..from.len())];
-    let words = [
-        "A", "B", "C", "AB", "BA", "CA", "BC", "ABC", "CCB", "2", "1A", "C0",
-    ];
+    let words = ["A", "B", "C", "AB", "BA", "CA", "BC", "ABC", "CCB", "2", "1A", "C0"];
     let equations: Vec<_> = std::iter::repeat_with(|| {
         let parts = (0..9).map(|at| match at {
             5 => "=",
@@ -109,9 +104,7 @@ fn equations_match_brute_force() {
 
 #[test]
 fn an_equation_may_be_an_argument_in_any_case() {
-    let output = command("solve cryptarithm")
-        .arg("Send+more == MONEY")
-        .output();
+    let output = command("solve cryptarithm").arg("Send+more == MONEY").output();
     let expected = "9567+1085 == 10652\nS=9 E=5 N=6 D=7 M=1 O=0 R=8 Y=2\n";
     assert_eq!(Run::from(output.unwrap()).out, expected);
 }
@@ -119,10 +112,7 @@ fn an_equation_may_be_an_argument_in_any_case() {
 #[test]
 fn long_words_do_not_overflow() {
     let text = format!("{} + B = BC{}", "A".repeat(60), "C".repeat(59));
-    assert_eq!(
-        records("solve cryptarithm --all", &text),
-        [json!({"A": 9, "B": 1, "C": 0})]
-    );
+    assert_eq!(records("solve cryptarithm --all", &text), [json!({"A": 9, "B": 1, "C": 0})]);
 }
 
 #[test]

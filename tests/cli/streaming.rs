@@ -10,16 +10,9 @@ fn start(arguments: &str, input: &str) -> (Child, String) {
     let mut command = command(arguments);
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-    child
-        .stdin
-        .as_mut()
-        .unwrap()
-        .write_all(input.as_bytes())
-        .unwrap();
+    child.stdin.as_mut().unwrap().write_all(input.as_bytes()).unwrap();
     let mut line = String::new();
-    BufReader::new(child.stdout.as_mut().unwrap())
-        .read_line(&mut line)
-        .unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
     (child, line)
 }
 
@@ -46,10 +39,7 @@ fn output_does_not_depend_on_threads() {
 
 #[test]
 fn an_instance_is_answered_before_the_next_arrives() {
-    let (child, line) = start(
-        "repair queens --format verdict",
-        "4\n0X00\n000X\nX000\n00X0\n",
-    );
+    let (child, line) = start("repair queens --format verdict", "4\n0X00\n000X\nX000\n00X0\n");
     assert_eq!(line, "YES\n");
     assert!(child.wait_with_output().unwrap().status.success());
 }
@@ -88,15 +78,12 @@ fn the_time_limit_covers_waiting_for_input() {
 #[test]
 fn signals_stop_a_search_and_a_wait_for_input() {
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        for (arguments, input) in [
-            ("solve queens 18 --all --format listing", ""),
-            ("check queens", "2 4 1 3\n"),
-        ] {
+        for (arguments, input) in
+            [("solve queens 18 --all --format listing", ""), ("check queens", "2 4 1 3\n")]
+        {
             let (child, _) = start(arguments, input);
             let kill = format!("kill -{signal} {}", child.id());
-            let sent = std::process::Command::new("sh")
-                .args(["-c", &kill])
-                .status();
+            let sent = std::process::Command::new("sh").args(["-c", &kill]).status();
             assert!(sent.unwrap().success());
             let run = finish(child);
             assert_eq!(run.status, status, "{arguments}");

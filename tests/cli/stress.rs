@@ -17,23 +17,11 @@ const MODEL: &str = "array [1..2] of int: c = [1,-1];\nvar 1..9: x :: output_var
 /// A command that lacks only its file, and a file that it answers.
 const READERS: [(&str, &str); 12] = [
     ("check queens", "4\n.Q..\n...Q\nQ...\n..Q.\n\n2 4 1 3\n"),
-    (
-        "repair queens",
-        "| |Q|\n|-|-|\n|Q| |\n\n0,1,0\n1,0,0\n0,0,1\n",
-    ),
-    (
-        "solve queens",
-        "[{\"board\":[\"Q.\",\"..\"]},\n[[0,1],[1,0]],[2,4,1,3]]",
-    ),
+    ("repair queens", "| |Q|\n|-|-|\n|Q| |\n\n0,1,0\n1,0,0\n0,0,1\n"),
+    ("solve queens", "[{\"board\":[\"Q.\",\"..\"]},\n[[0,1],[1,0]],[2,4,1,3]]"),
     ("check sudoku", "1.|.4\n.4|1.\n--+--\n2.|.3\n.3|2.\n"),
-    (
-        "repair sudoku",
-        "1..1.34..42.21..\n[[1,0,0,0],[0,0,1,0],[0,1,0,0],[0,0,0,1]]",
-    ),
-    (
-        "check nonogram",
-        "width 3\nheight 2\nrows\n1,1\n3\ncolumns\n2\n1\n2\n",
-    ),
+    ("repair sudoku", "1..1.34..42.21..\n[[1,0,0,0],[0,0,1,0],[0,1,0,0],[0,0,0,1]]"),
+    ("check nonogram", "width 3\nheight 2\nrows\n1,1\n3\ncolumns\n2\n1\n2\n"),
     ("solve coloring", "c path\np edge 3 2\ne 1 2\ne 2 3\n"),
     ("solve job-shop", "# instance tiny\n2 2\n0 3 1 2\n1 4 0 3\n"),
     ("count cryptarithm", "TO + GO = OUT\nA * B == C - 1\n"),
@@ -127,9 +115,7 @@ fn endless_zeros_are_refused() {
         assert_refused(&format!("{arguments} {flat}"), "", "NUL byte");
     }
     assert_refused(&format!("solve {model}"), "", "NUL byte");
-    let solver = Command::new(env!("CARGO_BIN_EXE_fzn-ferz"))
-        .arg(flat)
-        .output();
+    let solver = Command::new(env!("CARGO_BIN_EXE_fzn-ferz")).arg(flat).output();
     let Run { status, err, .. } = solver.unwrap().into();
     assert!(status == 2 && err.contains("NUL byte"), "{err}");
 }
@@ -148,10 +134,7 @@ fn a_full_disk_is_an_error() {
     ] {
         let full = fs::File::create("/dev/full").unwrap();
         let Run { status, err, .. } = command(arguments).stdout(full).output().unwrap().into();
-        assert!(
-            status == 2 && err.contains("cannot write"),
-            "{arguments}: {err}"
-        );
+        assert!(status == 2 && err.contains("cannot write"), "{arguments}: {err}");
     }
 }
 
@@ -204,10 +187,7 @@ fn a_heuristic_that_stands_in_for_another_is_named() {
 #[test]
 fn dividing_a_variable_by_its_neighbour_does_not_creep() {
     type Operation = fn(i64, i64) -> Option<i64>;
-    for (name, apply) in [
-        ("mod", i64::checked_rem as Operation),
-        ("div", i64::checked_div),
-    ] {
+    for (name, apply) in [("mod", i64::checked_rem as Operation), ("div", i64::checked_div)] {
         for (sign, gap) in [(1, 1), (1, -3), (-1, 2)] {
             for result in [-5, 2, 5] {
                 let model = format!(

@@ -27,11 +27,7 @@ impl Grid {
         let mut order: Vec<usize> = (0..size * size).collect();
         order.shuffle(random);
         order[clues..].iter().for_each(|&at| cells[at] = 0);
-        Self {
-            height,
-            width,
-            cells,
-        }
+        Self { height, width, cells }
     }
 
     fn size(&self) -> usize {
@@ -47,29 +43,22 @@ impl Grid {
     }
 
     fn clues(&self) -> Vec<usize> {
-        (0..self.cells.len())
-            .filter(|&at| self.cells[at] > 0)
-            .collect()
+        (0..self.cells.len()).filter(|&at| self.cells[at] > 0).collect()
     }
 
     fn is_consistent(&self) -> bool {
-        self.clues()
-            .iter()
-            .all(|&at| self.allows(at, self.cells[at]))
+        self.clues().iter().all(|&at| self.allows(at, self.cells[at]))
     }
 
     /// The number of solutions, up to `most`.
     fn count(&self, most: usize) -> usize {
         fn extend(grid: &mut Grid, most: usize) -> usize {
             let options = |at| -> Vec<_> {
-                (1..=grid.size())
-                    .filter(|&value| grid.allows(at, value))
-                    .collect()
+                (1..=grid.size()).filter(|&value| grid.allows(at, value)).collect()
             };
             let blanks = (0..grid.cells.len()).filter(|&at| grid.cells[at] == 0);
-            let Some((at, values)) = blanks
-                .map(|at| (at, options(at)))
-                .min_by_key(|choice| choice.1.len())
+            let Some((at, values)) =
+                blanks.map(|at| (at, options(at))).min_by_key(|choice| choice.1.len())
             else {
                 return 1;
             };
@@ -83,11 +72,7 @@ impl Grid {
             grid.cells[at] = 0;
             found
         }
-        if self.is_consistent() {
-            extend(&mut self.clone(), most)
-        } else {
-            0
-        }
+        if self.is_consistent() { extend(&mut self.clone(), most) } else { 0 }
     }
 
     fn keeping(&self, keep: impl Fn(usize) -> bool) -> Self {
@@ -99,21 +84,13 @@ impl Grid {
     /// A grid of this shape, from JSON rows.
     fn like(&self, rows: &Value) -> Self {
         let rows: Vec<Vec<usize>> = serde_json::from_value(rows.clone()).unwrap();
-        Self {
-            cells: rows.concat(),
-            ..*self
-        }
+        Self { cells: rows.concat(), ..*self }
     }
 
     fn assert_solved_by(&self, rows: &Value) {
         let solved = self.like(rows);
         assert_eq!(solved.keeping(|at| self.cells[at] > 0), *self);
-        assert!(
-            solved
-                .cells
-                .iter()
-                .all(|value| (1..=self.size()).contains(value))
-        );
+        assert!(solved.cells.iter().all(|value| (1..=self.size()).contains(value)));
         assert!(solved.is_consistent(), "{solved:?}");
     }
 
@@ -124,21 +101,13 @@ impl Grid {
 
     fn written(&self, symbol: impl Fn(usize) -> String, between: &str, row_end: &str) -> String {
         let row = |row: &[usize]| {
-            row.iter()
-                .map(|&value| symbol(value))
-                .collect::<Vec<_>>()
-                .join(between)
-                + row_end
+            row.iter().map(|&value| symbol(value)).collect::<Vec<_>>().join(between) + row_end
         };
         self.cells.chunks(self.size()).map(row).collect()
     }
 
     fn spelled(&self, alphabet: &str, between: &str, row_end: &str) -> String {
-        self.written(
-            |value| alphabet[value..=value].trim().into(),
-            between,
-            row_end,
-        )
+        self.written(|value| alphabet[value..=value].trim().into(), between, row_end)
     }
 
     fn line(&self) -> String {
@@ -149,37 +118,25 @@ impl Grid {
 const SYMBOLS: &str = ".123456789ABCDEFGHIJKLMNOP";
 
 fn values(output: &str) -> Vec<Value> {
-    output
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The clues of each puzzle, as ferz has read them.
 fn read(input: &str) -> Vec<Value> {
     let run = run("check sudoku --format jsonl", input);
     assert!(run.status < 2, "{}\n{input}", run.err);
-    values(&run.out)
-        .iter()
-        .map(|report| report["puzzle"].clone())
-        .collect()
+    values(&run.out).iter().map(|report| report["puzzle"].clone()).collect()
 }
 
 /// Small puzzles, some of them spoilt by wrong clues, and a file of them.
 fn mixed_puzzles() -> (Vec<Grid>, String) {
     let mut random = Random::seed_from_u64(1);
     let puzzle = |number: usize| {
-        let (width, clues) = if number.is_multiple_of(3) {
-            (2, 5)
-        } else {
-            (3, 13)
-        };
+        let (width, clues) = if number.is_multiple_of(3) { (2, 5) } else { (3, 13) };
         let mut grid = Grid::generate(2, width, clues, &mut random);
         for _ in 0..number % 4 {
-            let (at, value) = (
-                random.random_range(0..grid.cells.len()),
-                random.random_range(1..=grid.size()),
-            );
+            let (at, value) =
+                (random.random_range(0..grid.cells.len()), random.random_range(1..=grid.size()));
             if number.is_multiple_of(5) || grid.allows(at, value) {
                 grid.cells[at] = value;
             }
@@ -194,17 +151,8 @@ fn mixed_puzzles() -> (Vec<Grid>, String) {
 #[test]
 fn every_shape_is_solved() {
     let mut random = Random::seed_from_u64(2);
-    for (height, width) in [
-        (2, 2),
-        (2, 3),
-        (2, 4),
-        (3, 3),
-        (2, 5),
-        (3, 4),
-        (4, 4),
-        (4, 5),
-        (5, 5),
-    ] {
+    for (height, width) in [(2, 2), (2, 3), (2, 4), (3, 3), (2, 5), (3, 4), (4, 4), (4, 5), (5, 5)]
+    {
         let size = height * width;
         let grid = Grid::generate(height, width, size * size * 3 / 5, &mut random);
         grid.assert_solved_by(&values(&answer("solve sudoku --format jsonl", &grid.line()))[0]);
@@ -216,10 +164,7 @@ fn every_shape_is_solved() {
 #[test]
 fn counts_agree_with_backtracking() {
     let (grids, file) = mixed_puzzles();
-    let counts: String = grids
-        .iter()
-        .map(|grid| format!("{}\n", grid.count(usize::MAX)))
-        .collect();
+    let counts: String = grids.iter().map(|grid| format!("{}\n", grid.count(usize::MAX))).collect();
     assert_eq!(answer("count sudoku", &file), counts);
     assert_eq!(answer("count sudoku 4", ""), "288\n");
 }
@@ -235,29 +180,16 @@ fn check_finds_differences_and_minimal_clashes() {
         assert_eq!(report["status"], ["none", "unique", "several"][count]);
         let solutions = report["solutions"].as_array().unwrap();
         assert_eq!(solutions.len(), count);
-        solutions
-            .iter()
-            .for_each(|rows| grid.assert_solved_by(rows));
+        solutions.iter().for_each(|rows| grid.assert_solved_by(rows));
         if count == 0 {
-            let clash: Vec<_> = report["clash"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|name| grid.index(name))
-                .collect();
+            let clash: Vec<_> =
+                report["clash"].as_array().unwrap().iter().map(|name| grid.index(name)).collect();
             assert_eq!(grid.keeping(|at| clash.contains(&at)).count(1), 0);
             for spared in &clash {
-                assert_eq!(
-                    grid.keeping(|at| at != *spared && clash.contains(&at))
-                        .count(1),
-                    1
-                );
+                assert_eq!(grid.keeping(|at| at != *spared && clash.contains(&at)).count(1), 1);
             }
         } else if count == 2 {
-            let (one, other) = (
-                grid.like(&solutions[0]).cells,
-                grid.like(&solutions[1]).cells,
-            );
+            let (one, other) = (grid.like(&solutions[0]).cells, grid.like(&solutions[1]).cells);
             let named = report["differences"]
                 .as_array()
                 .unwrap()
@@ -267,10 +199,7 @@ fn check_finds_differences_and_minimal_clashes() {
             assert_ne!(one, other);
         }
         if seen[count] == 0 {
-            assert_eq!(
-                run("check sudoku", &grid.line()).status,
-                i32::from(count != 1)
-            );
+            assert_eq!(run("check sudoku", &grid.line()).status, i32::from(count != 1));
         }
         seen[count] += 1;
     }
@@ -282,11 +211,7 @@ fn repair_changes_the_fewest_clues() {
     fn can_mend(grid: &Grid, drops: usize, from: usize) -> bool {
         let mends =
             |&at: &usize| at >= from && can_mend(&grid.keeping(|other| other != at), drops - 1, at);
-        if drops == 0 {
-            grid.count(1) == 1
-        } else {
-            grid.clues().iter().any(mends)
-        }
+        if drops == 0 { grid.count(1) == 1 } else { grid.clues().iter().any(mends) }
     }
     let (grids, file) = mixed_puzzles();
     let reports = values(&answer("repair sudoku --format jsonl", &file));
@@ -301,14 +226,7 @@ fn repair_changes_the_fewest_clues() {
         }
         assert_eq!(grid.like(&report["puzzle"]), mended);
         mended.assert_solved_by(&report["solutions"][0]);
-        assert_eq!(
-            report["status"],
-            if changes.is_empty() {
-                "valid"
-            } else {
-                "repaired"
-            }
-        );
+        assert_eq!(report["status"], if changes.is_empty() { "valid" } else { "repaired" });
         assert!(changes.is_empty() || !can_mend(grid, changes.len() - 1, 0));
         most = most.max(changes.len());
     }
@@ -323,16 +241,10 @@ fn every_form_reads_alike() {
         let mut grid = Grid::generate(height, width, size * size * 4 / 5, &mut random);
         grid.cells[size..2 * size].fill(0);
         let blank_as = |blank: &str| SYMBOLS.replace('.', blank);
-        let (line, rows) = (
-            grid.spelled(SYMBOLS, "", ""),
-            grid.spelled(SYMBOLS, "", "\n"),
-        );
+        let (line, rows) = (grid.spelled(SYMBOLS, "", ""), grid.spelled(SYMBOLS, "", "\n"));
         let solved = answer("solve sudoku --format line", &line);
         let mut forms = vec![
-            format!(
-                "\u{feff}Grid 01\r\n{}",
-                grid.spelled(&blank_as("0"), "", "\r\n")
-            ),
+            format!("\u{feff}Grid 01\r\n{}", grid.spelled(&blank_as("0"), "", "\r\n")),
             format!("#A someone\n[Puzzle]\n{rows}\n"),
             format!("{size}\n{}", grid.spelled(&blank_as("_"), " ", " \n\n")),
             format!("id,puzzle,solution\n7,\"{line}\",{solved}"),
@@ -380,11 +292,7 @@ fn solutions_read_back_in_every_format() {
             |format: &str| answer(&format!("solve sudoku --limit 20 --format {format}"), input);
         let expected = solve("jsonl").replace("null\n", "");
         for format in ["text", "line", "json", "jsonl"] {
-            assert_eq!(
-                answer("solve sudoku --format jsonl", &solve(format)),
-                expected,
-                "{format}"
-            );
+            assert_eq!(answer("solve sudoku --format jsonl", &solve(format)), expected, "{format}");
         }
     }
 }
@@ -393,10 +301,8 @@ fn solutions_read_back_in_every_format() {
 fn bars_give_the_shape_of_the_boxes() {
     let grid = Grid::generate(3, 2, 20, &mut Random::seed_from_u64(5));
     let rows = grid.spelled(SYMBOLS, "", "\n");
-    let barred: String = rows
-        .lines()
-        .map(|row| format!("{}|{}|{}\n", &row[..2], &row[2..4], &row[4..]))
-        .collect();
+    let barred: String =
+        rows.lines().map(|row| format!("{}|{}|{}\n", &row[..2], &row[2..4], &row[4..])).collect();
     let text = answer("solve sudoku", &barred);
     grid.assert_solved_by(&values(&answer("solve sudoku --format jsonl", &text))[0]);
 }
@@ -409,18 +315,12 @@ fn faults_are_named_with_their_line() {
         ("12..\n..5.\n....\n....\n".into(), ":2: r2c3 is `5`"),
         ("12..\n....\n.ab.\n....\n".into(), ":3: r3c2 is `A`"),
         (format!("# note\n{dots}\n"), ":2: this line has 80 cells"),
-        (
-            format!("{dots},{}\n", "123456789".repeat(9)),
-            ":1: this line has 80 cells",
-        ),
+        (format!("{dots},{}\n", "123456789".repeat(9)), ":1: this line has 80 cells"),
         (format!("{dots}@\n"), ":1: r9c9 is `@`"),
         (format!("{dots}0\n"), "could be a blank or a value"),
         (format!("{dots}1 {dots}2\n"), "several puzzles"),
         (row.repeat(8), ":1: this grid ends after 8 row(s)"),
-        (
-            format!("{}\n{}", row.repeat(8), row.repeat(9)),
-            ":1: this grid ends after 8 row(s)",
-        ),
+        (format!("{}\n{}", row.repeat(8), row.repeat(9)), ":1: this grid ends after 8 row(s)"),
         (row.repeat(10), ":1: this grid has 10 rows"),
         (".......\n".repeat(7), ":1: this row has 7 cells"),
         ("1..2............\n".repeat(16), "sixteen 4 by 4 puzzles"),

@@ -22,24 +22,13 @@ impl Drawing {
         let run = run(&arguments, input);
         let svg = fs::read_to_string(path).expect(&run.err);
         let document = roxmltree::Document::parse(&svg).unwrap();
-        let all = |tag| {
-            document
-                .descendants()
-                .filter(move |it| it.has_tag_name(tag))
-        };
+        let all = |tag| document.descendants().filter(move |it| it.has_tag_name(tag));
         // The legend shows one mark of each kind.
-        let marks = |fill| {
-            all("path")
-                .filter(|it| it.attribute("fill") == Some(fill))
-                .count()
-                - 1
-        };
+        let marks = |fill| all("path").filter(|it| it.attribute("fill") == Some(fill)).count() - 1;
 
         let (mut paths, mut open) = (Vec::new(), Vec::<(&str, String)>::new());
         for line in all("line").filter(|it| it.attribute("y1") == it.attribute("y2")) {
-            let parent = open
-                .iter()
-                .position(|(x, _)| line.attribute("x1") == Some(x));
+            let parent = open.iter().position(|(x, _)| line.attribute("x1") == Some(x));
             let depth = parent.map_or(0, |at| at + 1);
             if depth < open.len() {
                 paths.push(open.drain(depth..).collect::<Vec<_>>());
@@ -52,9 +41,7 @@ impl Drawing {
         let labels = |path: Vec<(_, String)>| path.into_iter().map(|(_, label)| label).collect();
         Self {
             run,
-            texts: all("text")
-                .map(|it| it.text().unwrap().trim().into())
-                .collect(),
+            texts: all("text").map(|it| it.text().unwrap().trim().into()).collect(),
             nodes: all("path").count() - 3,
             failures: marks("#cf2e2e"),
             solutions: marks("#14794a"),
@@ -119,10 +106,7 @@ fn each_restart_has_a_root() {
     let drawing = Drawing::of("queens 14 --var-order input --restarts luby", "");
     drawing.assert_whole();
     let restarts = drawing.stat("restarts");
-    assert_eq!(
-        drawing.paths.last().unwrap()[0],
-        format!("restart {restarts}")
-    );
+    assert_eq!(drawing.paths.last().unwrap()[0], format!("restart {restarts}"));
 }
 
 #[test]
@@ -162,11 +146,7 @@ fn refusals_leave_files_alone() {
     let tree = |name: &str| format!("--tree {}", folder.path().join(name).display());
     for (arguments, name, cause) in [
         ("queens 8 --kernel packed", "a.svg", "general kernel"),
-        (
-            "queens 60 --var-order input",
-            "missing/a.svg",
-            "cannot write",
-        ),
+        ("queens 60 --var-order input", "missing/a.svg", "cannot write"),
         ("queens 8", "board.txt", ".svg file"),
         ("queens 0", "a.svg", "0"),
     ] {
@@ -174,9 +154,5 @@ fn refusals_leave_files_alone() {
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     let two = "....\n....\n....\n....\n\n....\n....\n....\n....\n";
-    assert_refused(
-        &format!("solve queens {}", tree("a.svg")),
-        two,
-        "one instance",
-    );
+    assert_refused(&format!("solve queens {}", tree("a.svg")), two, "one instance");
 }

@@ -20,10 +20,7 @@ pub struct Builtin {
 
 impl Builtin {
     pub fn holds(&self, arguments: &Arguments) -> bool {
-        (self.link)(
-            (self.meaning)(arguments),
-            arguments[arguments.len() - 1] == [1],
-        )
+        (self.link)((self.meaning)(arguments), arguments[arguments.len() - 1] == [1])
     }
 }
 
@@ -46,9 +43,7 @@ const CONDITIONS: &[(&str, &str, Meaning)] = &[
     ("int_lin_lt", "KIk", |a| dot(a) < a[2][0]),
     ("bool_lin_eq", "KBi", |a| dot(a) == a[2][0]),
     ("bool_lin_le", "KBk", |a| dot(a) <= a[2][0]),
-    ("bool_clause", "BC", |a| {
-        a[0].contains(&1) || a[1].contains(&0)
-    }),
+    ("bool_clause", "BC", |a| a[0].contains(&1) || a[1].contains(&0)),
     ("set_in", "is", |a| a[1].contains(&a[0][0])),
 ];
 
@@ -65,9 +60,7 @@ const CONNECTIVES: &[(&str, &str, Meaning)] = &[
 const PLAIN: &[(&str, &str, usize, Meaning)] = &[
     ("bool2int", "bi", 0, |a| a[0] == a[1]),
     ("bool_not", "bb", 0, |a| a[0] != a[1]),
-    ("array_bool_xor", "B", 0, |a| {
-        a[0].iter().sum::<i64>() % 2 == 1
-    }),
+    ("array_bool_xor", "B", 0, |a| a[0].iter().sum::<i64>() % 2 == 1),
     ("int_abs", "ii", 0, |a| a[0][0].abs() == a[1][0]),
     ("int_plus", "iii", 0, |a| gives(a, i64::checked_add)),
     ("int_times", "iii", 0, |a| gives(a, i64::checked_mul)),
@@ -77,19 +70,13 @@ const PLAIN: &[(&str, &str, usize, Meaning)] = &[
     ("int_pow_fixed", "iki", 0, |a| gives(a, power)),
     ("int_min", "iii", 0, |a| gives(a, |x, y| Some(x.min(y)))),
     ("int_max", "iii", 0, |a| gives(a, |x, y| Some(x.max(y)))),
-    ("array_int_minimum", "iI", 1, |a| {
-        a[1].iter().min() == a[0].first()
-    }),
-    ("array_int_maximum", "iI", 1, |a| {
-        a[1].iter().max() == a[0].first()
-    }),
+    ("array_int_minimum", "iI", 1, |a| a[1].iter().min() == a[0].first()),
+    ("array_int_maximum", "iI", 1, |a| a[1].iter().max() == a[0].first()),
     ("array_int_element", "iKi", 0, element),
     ("array_bool_element", "iTb", 0, element),
     ("array_var_int_element", "iIi", 0, element),
     ("array_var_bool_element", "iBb", 0, element),
-    ("fzn_all_different_int", "I", 0, |a| {
-        (0..a[0].len()).all(|i| !a[0][..i].contains(&a[0][i]))
-    }),
+    ("fzn_all_different_int", "I", 0, |a| (0..a[0].len()).all(|i| !a[0][..i].contains(&a[0][i]))),
     ("fzn_lex_less_int", "IJ", 0, |a| a[0] < a[1]),
     ("fzn_lex_less_bool", "BC", 0, |a| a[0] < a[1]),
     ("fzn_lex_lesseq_int", "IJ", 0, |a| a[0] <= a[1]),
@@ -115,11 +102,7 @@ pub fn all() -> Vec<Builtin> {
         link: |truth, _| truth,
     };
     let mut all: Vec<_> = PLAIN.iter().map(plain).collect();
-    all.extend(
-        CONDITIONS
-            .iter()
-            .map(|row| plain(&(row.0, row.1, 0, row.2))),
-    );
+    all.extend(CONDITIONS.iter().map(|row| plain(&(row.0, row.1, 0, row.2))));
     for (rows, reified) in [(CONDITIONS, "_reif"), (CONNECTIVES, "")] {
         for &(name, signature, meaning) in rows {
             let linked = |suffix, link| Builtin {
@@ -137,10 +120,7 @@ pub fn all() -> Vec<Builtin> {
 }
 
 fn dot(a: &Arguments) -> i64 {
-    a[0].iter()
-        .zip(&a[1])
-        .map(|(weight, value)| weight * value)
-        .sum()
+    a[0].iter().zip(&a[1]).map(|(weight, value)| weight * value).sum()
 }
 
 fn gives(a: &Arguments, operation: fn(i64, i64) -> Option<i64>) -> bool {
@@ -171,12 +151,7 @@ fn cardinality(a: &Arguments) -> bool {
 
 fn cumulative(a: &Arguments) -> bool {
     let runs_at = |i: usize, time| (a[0][i]..a[0][i] + a[1][i]).contains(time);
-    let load = |time| {
-        (0..a[0].len())
-            .filter(|&i| runs_at(i, time))
-            .map(|i| a[2][i])
-            .sum::<i64>()
-    };
+    let load = |time| (0..a[0].len()).filter(|&i| runs_at(i, time)).map(|i| a[2][i]).sum::<i64>();
     a[0].iter().all(|start| load(start) <= a[3][0])
 }
 
@@ -190,21 +165,13 @@ fn table(a: &Arguments) -> bool {
 
 fn regular(a: &Arguments) -> bool {
     let step = |state: i64, &symbol| {
-        item(
-            a[3].chunks(3).nth(usize::try_from(state - 1).ok()?)?,
-            a[2][0],
-            symbol,
-        )
+        item(a[3].chunks(3).nth(usize::try_from(state - 1).ok()?)?, a[2][0], symbol)
     };
-    a[0].iter()
-        .try_fold(a[4][0], step)
-        .is_some_and(|state| a[5].contains(&state))
+    a[0].iter().try_fold(a[4][0], step).is_some_and(|state| a[5].contains(&state))
 }
 
 fn undoes(f: &[i64], f_first: i64, g: &[i64], g_first: i64) -> bool {
-    (f_first..)
-        .zip(f)
-        .all(|(index, &image)| item(g, g_first, image) == Some(index))
+    (f_first..).zip(f).all(|(index, &image)| item(g, g_first, image) == Some(index))
 }
 
 fn circuit(a: &Arguments) -> bool {

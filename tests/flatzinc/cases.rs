@@ -35,9 +35,7 @@ fn flatzinc_cases_have_their_answers() {
 fn minizinc_cases_have_their_answers() {
     let list = |folder: &Folder, name: &str| {
         folder.run(FERZ, "minizinc install").answer();
-        folder
-            .run("minizinc", &format!("--solver ferz -a {name}"))
-            .answer()
+        folder.run("minizinc", &format!("--solver ferz -a {name}")).answer()
     };
     assert_eq!(check_answers(".mzn", list), 4);
 }
@@ -46,9 +44,7 @@ fn minizinc_cases_have_their_answers() {
 fn a_constant_objective_has_one_optimal_solution() {
     let folder = Folder::with_case("const_objective.fzn");
     for (program, arguments) in [(FZN_FERZ, ""), (FZN_FERZ, "-a"), (FERZ, "solve --all")] {
-        let out = folder
-            .run(program, &format!("{arguments} const_objective.fzn"))
-            .answer();
+        let out = folder.run(program, &format!("{arguments} const_objective.fzn")).answer();
         assert_eq!(listed(&out, &["x"]).len(), 1);
     }
 }
@@ -57,23 +53,14 @@ fn a_constant_objective_has_one_optimal_solution() {
 fn a_missing_solve_item_is_an_error_with_a_line() {
     let run = Folder::with_case("no_solve_item.fzn").run(FZN_FERZ, "no_solve_item.fzn");
     assert_ne!(run.status, 0);
-    assert!(
-        [".fzn:1:", ".fzn:2:"]
-            .iter()
-            .any(|line| run.err.contains(line)),
-        "{run:?}"
-    );
+    assert!([".fzn:1:", ".fzn:2:"].iter().any(|line| run.err.contains(line)), "{run:?}");
 }
 
 #[test]
 fn a_slow_fixpoint_obeys_the_time_limit() {
-    let out = Folder::with_case("slow_fixpoint.fzn")
-        .run(FZN_FERZ, "-t 500 slow_fixpoint.fzn")
-        .answer();
-    assert!(
-        ["=====UNSATISFIABLE=====\n", "=====UNKNOWN=====\n"].contains(&&*out),
-        "{out}"
-    );
+    let out =
+        Folder::with_case("slow_fixpoint.fzn").run(FZN_FERZ, "-t 500 slow_fixpoint.fzn").answer();
+    assert!(["=====UNSATISFIABLE=====\n", "=====UNKNOWN=====\n"].contains(&&*out), "{out}");
 }
 
 #[cfg(unix)]
@@ -85,25 +72,15 @@ fn a_signal_prints_the_best_solution() {
 
     let folder = Folder::with_case("interrupt_best.mzn");
     folder.run(FERZ, "minizinc install").answer();
-    folder
-        .run("minizinc", "--solver ferz -c interrupt_best.mzn")
-        .answer();
+    folder.run("minizinc", "--solver ferz -c interrupt_best.mzn").answer();
     let mut children = Vec::new();
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        for (program, arguments) in [
-            (FERZ, "solve interrupt_best.mzn"),
-            (FZN_FERZ, "interrupt_best.fzn"),
-        ] {
+        for (program, arguments) in
+            [(FERZ, "solve interrupt_best.mzn"), (FZN_FERZ, "interrupt_best.fzn")]
+        {
             let mut command = folder.command(program, arguments);
-            command
-                .process_group(0)
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped());
-            children.push((
-                command.spawn().unwrap(),
-                signal,
-                (program == FERZ).then_some(status),
-            ));
+            command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+            children.push((command.spawn().unwrap(), signal, (program == FERZ).then_some(status)));
         }
     }
     std::thread::sleep(std::time::Duration::from_secs(3));

@@ -7,19 +7,12 @@ fn assert_refused(faults: &[(&str, &str)]) {
     let folder = Folder::with(&[]);
     for (item, cause) in faults {
         let start = "var 1..3: x :: output_var;\nvar bool: b;\n";
-        let end = if item.starts_with("solve") {
-            ""
-        } else {
-            "solve satisfy;\n"
-        };
+        let end = if item.starts_with("solve") { "" } else { "solve satisfy;\n" };
         folder.write("bad.fzn", format!("{start}{item}\n{end}"));
         for (program, arguments) in [(FZN_FERZ, "bad.fzn"), (FERZ, "count bad.fzn")] {
             let run = folder.run(program, arguments);
             assert!(matches!(run.status, 1 | 2), "{item:.80}: {run:?}");
-            assert!(
-                ["", "=====ERROR=====\n"].contains(&&*run.out),
-                "{item:.80}: {run:?}"
-            );
+            assert!(["", "=====ERROR=====\n"].contains(&&*run.out), "{item:.80}: {run:?}");
             assert!(
                 run.err.contains("bad.fzn:3: ") && run.err.contains(cause),
                 "{item:.80}: {run:?}"
@@ -82,10 +75,7 @@ fn deep_nesting() {
     let nested =
         |open: &str, close: &str| format!("{}1{}", open.repeat(100_000), close.repeat(100_000));
     assert_refused(&[
-        (
-            &format!("solve :: {} satisfy;", nested("seq_search([", "])")),
-            "nest",
-        ),
+        (&format!("solve :: {} satisfy;", nested("seq_search([", "])")), "nest"),
         (&format!("var bool: c :: {};", nested("f(", ")")), "nest"),
         (&format!("constraint int_eq(x, {});", nested("[", "]")), ""),
     ]);
@@ -107,21 +97,13 @@ fn numbers_past_the_range() {
 #[test]
 fn a_result_past_the_range_is_refused() {
     let folder = Folder::with(&[]);
-    for constraint in [
-        "int_times(x, x, z)",
-        "int_pow(x, 3, z)",
-        "int_lin_eq([4294967296, -1], [x, z], 0)",
-    ] {
+    for constraint in
+        ["int_times(x, x, z)", "int_pow(x, 3, z)", "int_lin_eq([4294967296, -1], [x, z], 0)"]
+    {
         let declarations = "var 4294967296..4294967297: x; var int: z :: output_var;";
-        folder.write(
-            "wide.fzn",
-            format!("{declarations} constraint {constraint}; solve satisfy;"),
-        );
+        folder.write("wide.fzn", format!("{declarations} constraint {constraint}; solve satisfy;"));
         let run = folder.run(FZN_FERZ, "wide.fzn");
-        assert!(
-            run.status != 0 && run.err.contains("range"),
-            "{constraint}: {run:?}"
-        );
+        assert!(run.status != 0 && run.err.contains("range"), "{constraint}: {run:?}");
     }
 }
 
@@ -135,10 +117,7 @@ fn files_read_alike_however_they_are_saved() {
     for saved in [marked.clone().into_bytes(), utf16, latin1] {
         folder.write("saved.fzn", saved);
         for (program, arguments) in [(FZN_FERZ, "-a saved.fzn"), (FERZ, "solve saved.fzn --all")] {
-            assert_eq!(
-                listed(&folder.run(program, arguments).answer(), &["x"]),
-                [[1], [2]]
-            );
+            assert_eq!(listed(&folder.run(program, arguments).answer(), &["x"]), [[1], [2]]);
         }
     }
 }

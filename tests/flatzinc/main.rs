@@ -36,10 +36,7 @@ impl Folder {
 
     /// A folder with a copy of one file from `cases/`.
     fn with_case(name: &str) -> Self {
-        Self::with(&[(
-            name,
-            &std::fs::read_to_string(format!("{CASES}/{name}")).unwrap(),
-        )])
+        Self::with(&[(name, &std::fs::read_to_string(format!("{CASES}/{name}")).unwrap())])
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -52,12 +49,8 @@ impl Folder {
 
     fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command
-            .args(arguments.split_whitespace())
-            .current_dir(&self.0);
-        command
-            .env("HOME", self.0.path())
-            .env("TMPDIR", self.path("tmp"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command.env("HOME", self.0.path()).env("TMPDIR", self.path("tmp"));
         command
     }
 
@@ -84,18 +77,9 @@ impl Folder {
 fn listed(output: &str, names: &[impl AsRef<str>]) -> Vec<Vec<i64>> {
     let mut blocks: Vec<_> = output.split("----------\n").collect();
     let end = blocks.pop().unwrap();
-    let expected = if blocks.is_empty() {
-        "=====UNSATISFIABLE=====\n"
-    } else {
-        "==========\n"
-    };
+    let expected = if blocks.is_empty() { "=====UNSATISFIABLE=====\n" } else { "==========\n" };
     assert!(end.ends_with(expected), "the listing ends in {end:?}");
-    let row = |block| {
-        names
-            .iter()
-            .map(|name| value(block, name.as_ref()))
-            .collect()
-    };
+    let row = |block| names.iter().map(|name| value(block, name.as_ref())).collect();
     let mut rows: Vec<_> = blocks.into_iter().map(row).collect();
     rows.sort();
     rows
@@ -104,10 +88,7 @@ fn listed(output: &str, names: &[impl AsRef<str>]) -> Vec<Vec<i64>> {
 /// The last value that `output` gives to `name`.
 fn value(output: &str, name: &str) -> i64 {
     let prefix = format!("{name} = ");
-    let found = output
-        .lines()
-        .rev()
-        .find_map(|line| line.strip_prefix(&prefix)?.strip_suffix(';'));
+    let found = output.lines().rev().find_map(|line| line.strip_prefix(&prefix)?.strip_suffix(';'));
     match found.unwrap_or_else(|| panic!("no {name} in {output:?}")) {
         "true" => 1,
         "false" => 0,

@@ -16,10 +16,7 @@ fn a_missing_minizinc_gets_advice() {
     let mut command = folder.command(FERZ, "solve model.mzn");
     command.env("PATH", folder.path("tmp"));
     let run = folder.finish(command, "");
-    assert!(
-        run.status == 2 && run.err.contains("apt-get install minizinc"),
-        "{run:?}"
-    );
+    assert!(run.status == 2 && run.err.contains("apt-get install minizinc"), "{run:?}");
 }
 
 #[test]
@@ -70,9 +67,7 @@ fn the_output_item_is_honoured_with_data_from_anywhere() {
 fn json_holds_the_models_own_variables() {
     let model = "array[1..2, 1..2] of var 0..1: a; var set of 1..2: s; var 7..7: k;
         solve maximize sum(a) + card(s); output [\"ignored\"];";
-    let out = Folder::with(&[("m.mzn", model)])
-        .run(FERZ, "solve m.mzn --format jsonl")
-        .answer();
+    let out = Folder::with(&[("m.mzn", model)]).run(FERZ, "solve m.mzn --format jsonl").answer();
     let solution = json!({"a": [[1, 1], [1, 1]], "s": {"set": [[1, 2]]}, "k": 7});
     let expected = json!({"objective": 6, "optimal": true, "solution": solution});
     assert_eq!(serde_json::from_str::<Value>(&out).unwrap(), expected);
@@ -81,19 +76,10 @@ fn json_holds_the_models_own_variables() {
 #[test]
 #[ignore = "needs minizinc"]
 fn models_that_flattening_decides_are_answered() {
-    let folder = Folder::with(&[
-        ("no.mzn", "constraint false;"),
-        ("yes.mzn", "output [\"hi\"];"),
-    ]);
-    assert_eq!(
-        folder.run(FERZ, "solve no.mzn").answer(),
-        "=====UNSATISFIABLE=====\n"
-    );
+    let folder = Folder::with(&[("no.mzn", "constraint false;"), ("yes.mzn", "output [\"hi\"];")]);
+    assert_eq!(folder.run(FERZ, "solve no.mzn").answer(), "=====UNSATISFIABLE=====\n");
     assert_eq!(folder.run(FERZ, "count no.mzn").answer(), "0\n");
-    assert_eq!(
-        folder.run(FERZ, "solve yes.mzn").answer(),
-        "hi\n----------\n"
-    );
+    assert_eq!(folder.run(FERZ, "solve yes.mzn").answer(), "hi\n----------\n");
 }
 
 #[test]
@@ -103,16 +89,10 @@ fn minizincs_errors_are_passed_on() {
         ("var 1..3: x;\nconstraint x > ghost;", "bad.mzn:2"),
         ("int: size; var 1..size: x;", "size"),
         ("var 0.0..1.0: f;", "float"),
-        (
-            "var 1..2: x; output [assert(fix(x) > 2, \"too small\", \"\")];",
-            "too small",
-        ),
+        ("var 1..2: x; output [assert(fix(x) > 2, \"too small\", \"\")];", "too small"),
     ] {
         let run = Folder::with(&[("bad.mzn", model)]).run(FERZ, "solve bad.mzn");
-        assert!(
-            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
-            "{run:?}"
-        );
+        assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
     }
 }
 
@@ -131,15 +111,10 @@ fn the_strength_of_all_different_is_as_asked() {
         "include \"globals.mzn\"; array[1..4] of var {1, 3, 5}: x; constraint all_different(x);";
     let folder = Folder::with(&[("m.mzn", model)]);
     let nodes = |strength| {
-        let run = folder.run(
-            FERZ,
-            &format!("solve m.mzn --stats --kernel general --all-different {strength}"),
-        );
+        let run = folder
+            .run(FERZ, &format!("solve m.mzn --stats --kernel general --all-different {strength}"));
         assert_eq!(run.out, "=====UNSATISFIABLE=====\n");
-        let nodes = run
-            .err
-            .lines()
-            .find_map(|line| line.strip_prefix("nodes: "));
+        let nodes = run.err.lines().find_map(|line| line.strip_prefix("nodes: "));
         nodes.unwrap().parse::<u64>().unwrap()
     };
     assert!(nodes("domain") < nodes("value"));

@@ -92,11 +92,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn declare(&mut self, index: usize) {
-        let (kind, values) = if index < INTS {
-            self.set()
-        } else {
-            ("bool".into(), vec![0, 1])
-        };
+        let (kind, values) = if index < INTS { self.set() } else { ("bool".into(), vec![0, 1]) };
         let is_shown = self.random.random_bool(0.85);
         let annotation = if is_shown { " :: output_var" } else { "" };
         self.declarations += &format!("var {kind}: v{index}{annotation};\n");
@@ -106,10 +102,7 @@ impl<'a> Sketch<'a> {
 
     fn set(&mut self) -> (String, Vec<i64>) {
         if self.random.random_bool(0.6) {
-            let (min, max) = (
-                self.random.random_range(-2..=1),
-                self.random.random_range(1..=4),
-            );
+            let (min, max) = (self.random.random_range(-2..=1), self.random.random_range(1..=4));
             return (format!("{min}..{max}"), (min..=max).collect());
         }
         let mut values: Vec<i64> = (-3..=4).filter(|_| self.random.random_bool(0.5)).collect();
@@ -130,16 +123,10 @@ impl<'a> Sketch<'a> {
                 -2..=3
             };
             let value = self.random.random_range(range);
-            let text = if is_bool {
-                (value == 1).to_string()
-            } else {
-                value.to_string()
-            };
+            let text = if is_bool { (value == 1).to_string() } else { value.to_string() };
             (text, Term::Constant(value))
         } else {
-            let index = self
-                .random
-                .random_range(if is_bool { INTS..VARS } else { 0..INTS });
+            let index = self.random.random_range(if is_bool { INTS..VARS } else { 0..INTS });
             (format!("v{index}"), Term::Var(index))
         };
         if letter == 'n' || (!"ktp".contains(letter) && self.random.random_bool(0.15)) {
@@ -200,9 +187,8 @@ impl<'a> Sketch<'a> {
                     'R' => (length * self.random.random_range(1..12), -1..=3),
                     _ => (9, 0..=3),
                 };
-                let values: Vec<_> = (0..count)
-                    .map(|_| self.random.random_range(range.clone()))
-                    .collect();
+                let values: Vec<_> =
+                    (0..count).map(|_| self.random.random_range(range.clone())).collect();
                 (format!("[{}]", join(&values)), constants(&values))
             }
             '0'..='9' => (letter.into(), constants(&[letter as i64 - '0' as i64])),
@@ -217,9 +203,7 @@ impl<'a> Sketch<'a> {
             }
         };
         let (texts, terms): (Vec<_>, _) = builtin.signature.chars().map(&mut argument).unzip();
-        let strength = ["", "", " :: bounds", " :: domain"]
-            .choose(&mut self.random)
-            .unwrap();
+        let strength = ["", "", " :: bounds", " :: domain"].choose(&mut self.random).unwrap();
         self.items += &format!("constraint {}({}){strength};\n", builtin.name, join(texts));
         self.constraints.push((builtin, terms));
     }
@@ -229,9 +213,7 @@ impl<'a> Sketch<'a> {
             let (first, second) = (self.search(depth + 1), self.search(depth + 1));
             return format!("seq_search([{first}, {second}])");
         }
-        let (kind, letter) = *[("int", 'j'), ("bool", 'c')]
-            .choose(&mut self.random)
-            .unwrap();
+        let (kind, letter) = *[("int", 'j'), ("bool", 'c')].choose(&mut self.random).unwrap();
         let length = self.random.random_range(0..=4);
         let (vars, _) = self.array(letter, length);
         let var_order = VAR_ORDERS.choose(&mut self.random).unwrap();
@@ -260,10 +242,7 @@ impl<'a> Sketch<'a> {
             });
             let evaluate =
                 |terms: &Vec<Term>| terms.iter().map(|term| term.value(&values)).collect();
-            if self
-                .narrowed
-                .iter()
-                .all(|(term, set)| set.contains(&term.value(&values)))
+            if self.narrowed.iter().all(|(term, set)| set.contains(&term.value(&values)))
                 && self.constraints.iter().all(|(builtin, arguments)| {
                     builtin.holds(&arguments.iter().map(evaluate).collect::<Vec<_>>())
                 })
@@ -286,18 +265,10 @@ fn each_model(first_seed: u64, enough: usize, check: impl Fn(&str, &[String], &[
         while solvable < enough * scale {
             let mut sketch = Sketch::new(seeds.next().unwrap(), focus, &all);
             let (text, solutions) = (sketch.text(), sketch.brute_force());
-            *if solutions.is_empty() {
-                &mut unsolvable
-            } else {
-                &mut solvable
-            } += 1;
+            *if solutions.is_empty() { &mut unsolvable } else { &mut solvable } += 1;
             assert!(unsolvable < 500 * scale, "{} never holds", focus.name);
             if !solutions.is_empty() || unsolvable <= enough * scale {
-                let names: Vec<_> = sketch
-                    .shown
-                    .iter()
-                    .map(|index| format!("v{index}"))
-                    .collect();
+                let names: Vec<_> = sketch.shown.iter().map(|index| format!("v{index}")).collect();
                 check(&text, &names, &solutions);
             }
         }
@@ -306,10 +277,7 @@ fn each_model(first_seed: u64, enough: usize, check: impl Fn(&str, &[String], &[
 
 fn answer(program: &str, arguments: &str, model: &str) -> String {
     let run = Folder::with(&[("m.fzn", model)]).run(program, &format!("{arguments} m.fzn"));
-    let is_quiet = run
-        .err
-        .lines()
-        .all(|line| line.contains("`indomain_interval`"));
+    let is_quiet = run.err.lines().all(|line| line.contains("`indomain_interval`"));
     assert!(run.status == 0 && is_quiet, "{model}\n{run:?}");
     run.out
 }
@@ -319,10 +287,7 @@ fn listings_equal_brute_force() {
     each_model(0, 3, |text, names, solutions| {
         let model = format!("{text} satisfy;");
         let flags = ["-a", "-a", "-a -f", "-a -p 2"][text.len() % 4];
-        assert!(
-            listed(&answer(FZN_FERZ, flags, &model), names) == solutions,
-            "{flags}\n{model}"
-        );
+        assert!(listed(&answer(FZN_FERZ, flags, &model), names) == solutions, "{flags}\n{model}");
     });
 }
 
@@ -330,11 +295,7 @@ fn listings_equal_brute_force() {
 fn counts_equal_brute_force() {
     each_model(1 << 32, 1, |text, _, solutions| {
         let model = format!("{text} satisfy;");
-        assert_eq!(
-            answer(FERZ, "count", &model),
-            format!("{}\n", solutions.len()),
-            "{model}"
-        );
+        assert_eq!(answer(FERZ, "count", &model), format!("{}\n", solutions.len()), "{model}");
     });
 }
 
@@ -350,12 +311,7 @@ fn optima_equal_brute_force() {
         };
         let model = format!("{text} {goal} {name};");
         let out = answer(FZN_FERZ, ["", "", "-f"][text.len() % 3], &model);
-        assert!(
-            listed(&out, names)
-                .iter()
-                .all(|row| solutions.contains(row)),
-            "{model}"
-        );
+        assert!(listed(&out, names).iter().all(|row| solutions.contains(row)), "{model}");
         let found = out.contains("---").then(|| value(&out, name));
         assert_eq!(found, best.map(|row| row[0]), "{model}");
     });

@@ -22,24 +22,12 @@ fn text_says_what_is_proved() {
     for (arguments, expected) in [
         ("two.fzn", "x = 1;\n----------\n"),
         ("two.fzn --limit 1", "x = 1;\n----------\n"),
-        (
-            "two.fzn --all",
-            "x = 1;\n----------\nx = 2;\n----------\n==========\n",
-        ),
+        ("two.fzn --all", "x = 1;\n----------\nx = 2;\n----------\n==========\n"),
         ("none.fzn", "=====UNSATISFIABLE=====\n"),
-        (
-            "climb.fzn",
-            "% objective: 3\nx = 3;\n----------\n% proved optimal\n==========\n",
-        ),
-        (
-            "climb.fzn --limit 1",
-            "% objective: 1\nx = 1;\n----------\n% not proved optimal\n",
-        ),
+        ("climb.fzn", "% objective: 3\nx = 3;\n----------\n% proved optimal\n==========\n"),
+        ("climb.fzn --limit 1", "% objective: 1\nx = 1;\n----------\n% not proved optimal\n"),
     ] {
-        assert_eq!(
-            models().run(FERZ, &format!("solve {arguments}")).answer(),
-            expected
-        );
+        assert_eq!(models().run(FERZ, &format!("solve {arguments}")).answer(), expected);
     }
 }
 
@@ -48,33 +36,18 @@ fn json_says_what_is_proved() {
     for (arguments, expected) in [
         ("two.fzn --all", vec![json!({"x": 1}), json!({"x": 2})]),
         ("climb.fzn", vec![step(3, true)]),
-        (
-            "climb.fzn --all",
-            vec![step(1, false), step(2, false), step(3, true)],
-        ),
+        ("climb.fzn --all", vec![step(1, false), step(2, false), step(3, true)]),
         ("climb.fzn --limit 2", vec![step(1, false), step(2, false)]),
         ("climb.fzn --all --value-order max", vec![step(3, true)]),
     ] {
-        let print = |format| {
-            models()
-                .run(FERZ, &format!("solve {arguments} --format {format}"))
-                .answer()
-        };
-        assert_eq!(
-            serde_json::from_str::<Vec<Value>>(&print("json")).unwrap(),
-            expected
-        );
+        let print =
+            |format| models().run(FERZ, &format!("solve {arguments} --format {format}")).answer();
+        assert_eq!(serde_json::from_str::<Vec<Value>>(&print("json")).unwrap(), expected);
         let lines: String = expected.iter().map(|value| format!("{value}\n")).collect();
         assert_eq!(print("jsonl"), lines);
     }
-    assert_eq!(
-        models().run(FERZ, "solve none.fzn --format jsonl").answer(),
-        "null\n"
-    );
-    assert_eq!(
-        models().run(FERZ, "solve none.fzn --format json").answer(),
-        "[]\n"
-    );
+    assert_eq!(models().run(FERZ, "solve none.fzn --format jsonl").answer(), "null\n");
+    assert_eq!(models().run(FERZ, "solve none.fzn --format json").answer(), "[]\n");
 }
 
 /// Seats `count` pigeons apart, in the fewest holes. Only the proof is slow.
@@ -90,16 +63,11 @@ fn pigeons(count: usize) -> String {
 
 #[test]
 fn a_time_limit_prints_the_best_so_far() {
-    let model = pigeons(20).replace(
-        "solve",
-        "solve :: int_search([top], input_order, indomain_max, complete)",
-    );
+    let model = pigeons(20)
+        .replace("solve", "solve :: int_search([top], input_order, indomain_max, complete)");
     let folder = Folder::with(&[("hard.fzn", &model)]);
     let stopped = |format| {
-        let run = folder.run(
-            FERZ,
-            &format!("solve hard.fzn --time-limit 1s --format {format}"),
-        );
+        let run = folder.run(FERZ, &format!("solve hard.fzn --time-limit 1s --format {format}"));
         assert!(run.status == 3 && run.err.contains("partial"), "{run:?}");
         run.out
     };
@@ -120,39 +88,21 @@ fn each_refusal_names_its_cause() {
         ("solve absent.mzn", "absent.mzn: cannot read"),
         ("solve data.dzn", "a .mzn or .fzn file"),
         ("solve queens 4 5", "one size or file"),
-        (
-            "solve two.fzn --all-different most",
-            "value, bounds, domain",
-        ),
+        ("solve two.fzn --all-different most", "value, bounds, domain"),
         ("minizinc install --dir two.fzn", "two.fzn: cannot write"),
     ] {
         let run = models().run(FERZ, arguments);
-        assert!(
-            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
-            "{run:?}"
-        );
+        assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
     }
 }
 
 #[test]
 fn free_search_sets_the_annotation_aside() {
-    let model = TWO.replace(
-        "solve",
-        "solve :: int_search([x], input_order, indomain_max, complete)",
-    );
+    let model =
+        TWO.replace("solve", "solve :: int_search([x], input_order, indomain_max, complete)");
     let folder = Folder::with(&[("top.fzn", &model)]);
-    assert!(
-        folder
-            .run(FERZ, "solve top.fzn")
-            .answer()
-            .starts_with("x = 2;")
-    );
-    assert!(
-        folder
-            .run(FERZ, "solve top.fzn --free-search")
-            .answer()
-            .starts_with("x = 1;")
-    );
+    assert!(folder.run(FERZ, "solve top.fzn").answer().starts_with("x = 2;"));
+    assert!(folder.run(FERZ, "solve top.fzn --free-search").answer().starts_with("x = 1;"));
 }
 
 #[test]
@@ -163,19 +113,14 @@ fn a_restart_annotation_yields_to_the_options() {
     );
     let folder = Folder::with(&[("m.fzn", &model)]);
     let restarts = |options| {
-        !folder
-            .run(FERZ, &format!("solve m.fzn --stats {options}"))
-            .err
-            .contains("restarts: 0\n")
+        !folder.run(FERZ, &format!("solve m.fzn --stats {options}")).err.contains("restarts: 0\n")
     };
     assert!(restarts("") && !restarts("--restarts none"));
 }
 
 #[test]
 fn a_small_pairwise_model_is_counted_by_the_packed_kernel() {
-    let mut text: String = (0..8)
-        .map(|i| format!("var 1..8: q{i} :: output_var;\n"))
-        .collect();
+    let mut text: String = (0..8).map(|i| format!("var 1..8: q{i} :: output_var;\n")).collect();
     for (i, j) in (0..8).flat_map(|i| (0..i).map(move |j| (i, j))) {
         for gap in [0, i - j, j - i] {
             text += &format!("constraint int_lin_ne([1, -1], [q{i}, q{j}], {gap});\n");
@@ -183,10 +128,7 @@ fn a_small_pairwise_model_is_counted_by_the_packed_kernel() {
     }
     let folder = Folder::with(&[("queens.fzn", &(text + "solve satisfy;"))]);
     let run = folder.run(FERZ, "count queens.fzn --stats");
-    assert!(
-        run.out == "92\n" && run.err.contains("kernel: packed"),
-        "{run:?}"
-    );
+    assert!(run.out == "92\n" && run.err.contains("kernel: packed"), "{run:?}");
 }
 
 #[test]

@@ -11,28 +11,19 @@ fn diagnosis_and_relaxation_agree_with_brute_force() {
         let (count, rng) = (case.vars.len(), &mut case.rng);
         let given: Vec<(usize, i64)> = match case.solutions.last().filter(|_| seed % 2 == 0) {
             Some(solution) => solution.iter().copied().enumerate().skip(1).collect(),
-            None => (0..6)
-                .map(|_| (rng.random_range(0..count), rng.random_range(-1..=2)))
-                .collect(),
+            None => {
+                (0..6).map(|_| (rng.random_range(0..count), rng.random_range(-1..=2))).collect()
+            }
         };
-        let clues: Vec<_> = given
-            .iter()
-            .map(|&(at, value)| case.vars[at].eq(value))
-            .collect();
+        let clues: Vec<_> = given.iter().map(|&(at, value)| case.vars[at].eq(value)).collect();
         let broken = |v: &[i64]| {
             Vec::from_iter((0..given.len()).filter(|&clue| v[given[clue].0] != given[clue].1))
         };
         let can_hold = |set: &[usize]| {
-            case.solutions
-                .iter()
-                .any(|v| broken(v).iter().all(|clue| !set.contains(clue)))
+            case.solutions.iter().any(|v| broken(v).iter().all(|clue| !set.contains(clue)))
         };
-        let fitting: Vec<_> = case
-            .solutions
-            .iter()
-            .filter(|v| broken(v).is_empty())
-            .cloned()
-            .collect();
+        let fitting: Vec<_> =
+            case.solutions.iter().filter(|v| broken(v).is_empty()).cloned().collect();
 
         let solver = Solver::new(&case.model);
         match solver.diagnose(&clues).unwrap().complete().unwrap() {
@@ -53,16 +44,10 @@ fn diagnosis_and_relaxation_agree_with_brute_force() {
         }
         let relaxed = solver.relax(&clues).unwrap().complete().unwrap();
         let fewest = case.solutions.iter().map(|v| broken(v).len()).min();
-        assert_eq!(
-            relaxed.as_ref().map(|relaxed| relaxed.dropped().len()),
-            fewest
-        );
+        assert_eq!(relaxed.as_ref().map(|relaxed| relaxed.dropped().len()), fewest);
         if let Some(relaxed) = relaxed {
             assert!(case.model.is_solution(relaxed.solution()));
-            assert_eq!(
-                broken(&relaxed.solution().values(&case.vars)),
-                relaxed.dropped()
-            );
+            assert_eq!(broken(&relaxed.solution().values(&case.vars)), relaxed.dropped());
         }
     }
     assert!(kinds.iter().all(|&cases| cases >= 10), "{kinds:?}");
@@ -73,9 +58,6 @@ fn a_stopped_series_says_so() {
     let model = pigeons(20);
     let solver = Solver::new(&model).options(Options::new().failure_limit(50));
     let outcome = solver.diagnose(&[]).unwrap();
-    assert_eq!(
-        (outcome.stop(), outcome.so_far()),
-        (Some(Stop::FailureLimit), &Diagnosis::Unknown)
-    );
+    assert_eq!((outcome.stop(), outcome.so_far()), (Some(Stop::FailureLimit), &Diagnosis::Unknown));
     assert_eq!(solver.relax(&[]).unwrap().stop(), Some(Stop::FailureLimit));
 }

@@ -11,31 +11,19 @@ use crate::random::pigeons;
 fn a_stopped_search_says_so() {
     let (model, cancelled) = (pigeons(20), Cancel::new());
     cancelled.cancel();
-    for (kernel, threads) in [
-        (Kernel::General, 1),
-        (Kernel::General, 2),
-        (Kernel::Packed, 1),
-        (Kernel::Packed, 2),
-    ] {
+    for (kernel, threads) in
+        [(Kernel::General, 1), (Kernel::General, 2), (Kernel::Packed, 1), (Kernel::Packed, 2)]
+    {
         let options = Options::new().kernel(kernel).threads(threads);
         for (options, stop) in [
             (options.clone().time_limit(Duration::ZERO), Stop::TimeLimit),
-            (
-                options.clone().time_limit(Duration::from_millis(15)),
-                Stop::TimeLimit,
-            ),
+            (options.clone().time_limit(Duration::from_millis(15)), Stop::TimeLimit),
             (options.clone().failure_limit(500), Stop::FailureLimit),
             (options.cancel(cancelled.clone()), Stop::Cancelled),
         ] {
             let solver = Solver::new(&model).options(options);
-            assert_eq!(
-                solver.count().unwrap().complete(),
-                Err(Error::Stopped(stop))
-            );
-            assert_eq!(
-                solver.solve().unwrap().complete(),
-                Err(Error::Stopped(stop))
-            );
+            assert_eq!(solver.count().unwrap().complete(), Err(Error::Stopped(stop)));
+            assert_eq!(solver.solve().unwrap().complete(), Err(Error::Stopped(stop)));
             let mut solutions = solver.solutions().unwrap();
             assert_eq!((solutions.next(), solutions.stop()), (None, Some(stop)));
         }
@@ -44,10 +32,8 @@ fn a_stopped_search_says_so() {
 
 #[test]
 fn the_failure_limit_is_met_exactly() {
-    let outcome = Solver::new(&pigeons(20))
-        .options(Options::new().failure_limit(77))
-        .solve()
-        .unwrap();
+    let outcome =
+        Solver::new(&pigeons(20)).options(Options::new().failure_limit(77)).solve().unwrap();
     assert_eq!(outcome.stats().failures, 77);
 }
 
@@ -69,12 +55,8 @@ fn a_vast_listing_starts_at_once_and_can_be_dropped_or_cancelled() {
     model.post(all_different(&vars));
     for kernel in [Kernel::General, Kernel::Packed] {
         let cancel = Cancel::new();
-        let solver = Solver::new(&model).options(
-            Options::new()
-                .kernel(kernel)
-                .threads(2)
-                .cancel(cancel.clone()),
-        );
+        let solver = Solver::new(&model)
+            .options(Options::new().kernel(kernel).threads(2).cancel(cancel.clone()));
         assert_eq!(
             solver.solutions().unwrap().next().unwrap().values(&vars),
             Vec::from_iter(0..25)
@@ -97,10 +79,7 @@ fn a_large_model_checks_its_limits_at_every_node() {
         None
     });
     let outcome = Solver::new(&model).options(options).solve().unwrap();
-    assert_eq!(
-        (outcome.stop(), outcome.stats().nodes),
-        (Some(Stop::Cancelled), 2)
-    );
+    assert_eq!((outcome.stop(), outcome.stats().nodes), (Some(Stop::Cancelled), 2));
 }
 
 #[test]

@@ -16,10 +16,7 @@ pub struct Random {
 pub fn assignments(domains: &[Vec<i64>]) -> Vec<Vec<i64>> {
     domains.iter().fold(vec![vec![]], |heads, values| {
         let extend = |head: &Vec<i64>| {
-            values
-                .iter()
-                .map(|&value| [&head[..], &[value]].concat())
-                .collect::<Vec<_>>()
+            values.iter().map(|&value| [&head[..], &[value]].concat()).collect::<Vec<_>>()
         };
         heads.iter().flat_map(extend).collect()
     })
@@ -30,17 +27,11 @@ impl Random {
     pub fn new(seed: u64, pairwise: bool) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let n = rng.random_range(3..=6);
-        let domain = |_| {
-            (-2..=3)
-                .filter(|&value| value == 0 || rng.random_ratio(3, 4))
-                .collect()
-        };
+        let domain = |_| (-2..=3).filter(|&value| value == 0 || rng.random_ratio(3, 4)).collect();
         let domains: Vec<Vec<i64>> = (0..n).map(domain).collect();
         let mut model = Model::new();
-        let vars: Vec<_> = domains
-            .iter()
-            .map(|values| model.int_var_from(values.clone()))
-            .collect();
+        let vars: Vec<_> =
+            domains.iter().map(|values| model.int_var_from(values.clone())).collect();
         let mut solutions = assignments(&domains);
         for _ in 0..rng.random_range(1..=6) {
             let [i, j, k] = [(); 3].map(|()| rng.random_range(0..n));
@@ -56,9 +47,7 @@ impl Random {
                     solutions.retain(|v| v[i] != v[j] + c);
                 }
                 2 => {
-                    model.post(predicate([x, y], move |v| {
-                        (v[0] * 3 + v[1] * v[1] + c) % 4 != 0
-                    }));
+                    model.post(predicate([x, y], move |v| (v[0] * 3 + v[1] * v[1] + c) % 4 != 0));
                     solutions.retain(|v| (v[i] * 3 + v[j] * v[j] + c) % 4 != 0);
                 }
                 3 => {
@@ -76,11 +65,7 @@ impl Random {
                 6 => {
                     model.post(at_least(2, [x.le(c), y.ne(c), z.ge(0)]));
                     solutions.retain(|v| {
-                        [v[i] <= c, v[j] != c, v[k] >= 0]
-                            .iter()
-                            .filter(|is| **is)
-                            .count()
-                            >= 2
+                        [v[i] <= c, v[j] != c, v[k] >= 0].iter().filter(|is| **is).count() >= 2
                     });
                 }
                 _ => {
@@ -89,19 +74,11 @@ impl Random {
                 }
             }
         }
-        Self {
-            model,
-            vars,
-            solutions,
-            rng,
-        }
+        Self { model, vars, solutions, rng }
     }
 
     pub fn read(&self, solutions: impl IntoIterator<Item = Solution>) -> Vec<Vec<i64>> {
-        solutions
-            .into_iter()
-            .map(|solution| solution.values(&self.vars))
-            .collect()
+        solutions.into_iter().map(|solution| solution.values(&self.vars)).collect()
     }
 }
 

@@ -13,9 +13,7 @@ fn ring(beads: usize, colours: i64, banned: u64) -> (Model, Vec<IntVar>, Vec<Vec
     let mut model = Model::new();
     let vars = model.int_vars(beads, 0..colours);
     for at in 0..beads {
-        model.post(predicate([vars[at], vars[(at + 1) % beads]], move |v| {
-            fits(v[0], v[1])
-        }));
+        model.post(predicate([vars[at], vars[(at + 1) % beads]], move |v| fits(v[0], v[1])));
     }
     model.symmetry(&vars, move |at, colour| ((at + 1) % beads, colour));
     model.symmetry(&vars, move |at, colour| (beads - 1 - at, colour));
@@ -30,10 +28,8 @@ fn class(solution: &[i64], colours: i64) -> BTreeSet<Vec<i64>> {
     for (turn, shift) in
         (0..solution.len()).flat_map(|turn| (0..colours).map(move |shift| (turn, shift)))
     {
-        let mut image: Vec<i64> = solution
-            .iter()
-            .map(|colour| (colour + shift) % colours)
-            .collect();
+        let mut image: Vec<i64> =
+            solution.iter().map(|colour| (colour + shift) % colours).collect();
         image.rotate_left(turn);
         class.extend([image.iter().rev().copied().collect(), image]);
     }
@@ -46,20 +42,13 @@ fn counts_and_classes_agree_with_brute_force() {
         (3..=5).flat_map(|n| (2..=5).flat_map(move |k| (0..6).map(move |b| (n, k, b))))
     {
         let (model, vars, mut solutions) = ring(beads, colours, banned);
-        let assumptions = [
-            vec![],
-            vec![vars[0].ne(0), vars[beads - 1].ne(0)],
-            vec![vars[1].eq(1)],
-        ];
+        let assumptions = [vec![], vec![vars[0].ne(0), vars[beads - 1].ne(0)], vec![vars[1].eq(1)]];
         let assumed = &assumptions[(beads + banned as usize) % 3];
         solutions.retain(|v| {
             [true, v[0] != 0 && v[beads - 1] != 0, v[1] == 1][(beads + banned as usize) % 3]
         });
         let is_least = |v: &&Vec<i64>| {
-            class(v, colours)
-                .iter()
-                .find(|image| solutions.binary_search(image).is_ok())
-                == Some(v)
+            class(v, colours).iter().find(|image| solutions.binary_search(image).is_ok()) == Some(v)
         };
         let least: Vec<_> = solutions.iter().filter(is_least).cloned().collect();
         for (kernel, threads, symmetry) in [
@@ -68,23 +57,13 @@ fn counts_and_classes_agree_with_brute_force() {
             (Kernel::Auto, 2, true),
             (Kernel::Auto, 1, false),
         ] {
-            let options = Options::new()
-                .kernel(kernel)
-                .threads(threads)
-                .symmetry(symmetry);
+            let options = Options::new().kernel(kernel).threads(threads).symmetry(symmetry);
             let solver = Solver::new(&model).assume(assumed).options(options.clone());
-            assert_eq!(
-                solver.count().unwrap().complete(),
-                Ok(solutions.len() as u128)
-            );
+            assert_eq!(solver.count().unwrap().complete(), Ok(solutions.len() as u128));
             let solver = solver.options(options.up_to_symmetry(true));
             assert_eq!(solver.count().unwrap().complete(), Ok(least.len() as u128));
             assert_eq!(
-                solver
-                    .solutions()
-                    .unwrap()
-                    .map(|s| s.values(&vars))
-                    .collect::<Vec<_>>(),
+                solver.solutions().unwrap().map(|s| s.values(&vars)).collect::<Vec<_>>(),
                 least
             );
         }
@@ -108,12 +87,7 @@ fn symmetry_shortens_the_search() {
 #[test]
 fn a_false_symmetry_is_caught() {
     let (model, vars, _) = ring(4, 3, 1);
-    assert!(
-        Solver::new(&model)
-            .verify_symmetries()
-            .unwrap()
-            .is_complete()
-    );
+    assert!(Solver::new(&model).verify_symmetries().unwrap().is_complete());
     let swap_two = |at, colour| ([1, 0, 2, 3][at], colour);
     let not_one_to_one = |_, colour| (0, colour);
     let out_of_range = |at, colour| (at + 1, colour + i64::MAX - 3);
@@ -121,10 +95,7 @@ fn a_false_symmetry_is_caught() {
         let mut model = model.clone();
         model.symmetry(&vars, image);
         assert_eq!(Solver::new(&model).count(), Err(Error::FalseSymmetry));
-        assert_eq!(
-            Solver::new(&model).verify_symmetries(),
-            Err(Error::FalseSymmetry)
-        );
+        assert_eq!(Solver::new(&model).verify_symmetries(), Err(Error::FalseSymmetry));
     }
 }
 

@@ -30,12 +30,7 @@ pub(super) struct Entries {
 
 impl Entries {
     pub(super) fn new(lines: Lines) -> Self {
-        Self {
-            lines,
-            ahead: VecDeque::new(),
-            in_array: false,
-            failure: None,
-        }
+        Self { lines, ahead: VecDeque::new(), in_array: false, failure: None }
     }
 
     pub(super) fn peek(&mut self, index: usize) -> &Entry {
@@ -119,9 +114,7 @@ impl Entries {
         self.skip(WHITE_SPACE)?;
         let line = self.lines.number();
         let mut text = start.chain(&mut self.lines).take(MAX_LINE as u64);
-        let parsed = Deserializer::from_reader(&mut text)
-            .into_iter::<Box<RawValue>>()
-            .next();
+        let parsed = Deserializer::from_reader(&mut text).into_iter::<Box<RawValue>>().next();
         let cause = match parsed {
             Some(Ok(value)) if parts(value.get()) > MAX_PARTS => {
                 format!("a value has over {MAX_PARTS} arrays, objects and strings")
@@ -181,9 +174,7 @@ fn convert(json: &str, depth: usize, emit: &mut impl FnMut(Entry)) -> Option<()>
         ("[", _) => {
             let line = json.replace(|c: char| c.is_ascii_whitespace(), "");
             let mut items = line[1..line.len() - 1].bytes();
-            items
-                .all(|byte| matches!(byte, b'0'..=b'9' | b','))
-                .then(|| as_line(&line, emit))?;
+            items.all(|byte| matches!(byte, b'0'..=b'9' | b',')).then(|| as_line(&line, emit))?;
         }
         ("n", _) => emit(Entry::Remark),
         _ => return None,

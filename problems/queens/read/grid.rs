@@ -50,10 +50,11 @@ impl Reader {
                             return Err(InputError::at(start, too_many_queens()));
                         }
                         model.empties |= row.empties;
-                        queens.extend(row.queens.iter().map(|column| Square {
-                            row: rows,
-                            column: column - margin,
-                        }));
+                        queens.extend(
+                            row.queens
+                                .iter()
+                                .map(|column| Square { row: rows, column: column - margin }),
+                        );
                         rows += 1;
                     }
                     _ if row.is_faint() => {}

@@ -79,10 +79,7 @@ impl Row {
     const PLAIN: u8 = 16;
 
     fn new(cells: impl Iterator<Item = char>, separator: Option<char>) -> Option<Self> {
-        let mut row = Self {
-            separator,
-            ..Self::default()
-        };
+        let mut row = Self { separator, ..Self::default() };
         let mut queen = None;
         for cell in cells {
             match cell {
@@ -152,8 +149,7 @@ fn value(digits: &str) -> usize {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    text.split(|c| is_padding(c) || is_separator(c))
-        .filter(|word| !word.is_empty())
+    text.split(|c| is_padding(c) || is_separator(c)).filter(|word| !word.is_empty())
 }
 
 /// Gives the entries of a line to `emit`: one, unless it holds several whole boards.

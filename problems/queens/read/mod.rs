@@ -28,11 +28,7 @@ pub(crate) fn boards(
     lines: Lines,
     sizes: bool,
 ) -> impl Iterator<Item = Result<(usize, Board), InputError>> + Send {
-    let mut reader = Some(Reader {
-        entries: Entries::new(lines),
-        sizes,
-        sized_end: None,
-    });
+    let mut reader = Some(Reader { entries: Entries::new(lines), sizes, sized_end: None });
     std::iter::from_fn(move || {
         let next = reader.as_mut()?.board().transpose();
         if !matches!(next, Some(Ok(_))) {
@@ -166,10 +162,7 @@ impl Reader {
         };
         let ambiguous = |other: &str| {
             let cause = format!("these lines could be one board, or {other} each");
-            Err(InputError::at(
-                line,
-                cause + "; put a size line above each board",
-            ))
+            Err(InputError::at(line, cause + "; put a size line above each board"))
         };
         if first.is_faint() {
             return match self.model_for(&first, size) {
@@ -280,9 +273,6 @@ fn folding(row: &Row) -> Option<(usize, usize)> {
 /// Cuts the cells of `row` after the first `skip` into rows `size` wide.
 fn fold(row: &Row, skip: usize, size: usize) -> Result<Board, BoardError> {
     let cells = row.queens.iter().filter_map(|cell| cell.checked_sub(skip));
-    let squares = cells.map(|cell| Square {
-        row: cell / size,
-        column: cell % size,
-    });
+    let squares = cells.map(|cell| Square { row: cell / size, column: cell % size });
     Board::new(size, squares)
 }

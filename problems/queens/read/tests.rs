@@ -195,9 +195,7 @@ fn random_boards_survive_every_way_of_drawing() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..5000 {
         let queen = *["Q", "x", "1", "*", "♛"].choose(&mut rng).unwrap();
-        let separator = *["", " ", ",", ";", "\t", "|", " | "]
-            .choose(&mut rng)
-            .unwrap();
+        let separator = *["", " ", ",", ";", "\t", "|", " | "].choose(&mut rng).unwrap();
         let empties = [".", "0", "o", "_", "-", "#", "·", ""];
         let blank = usize::from(separator.trim_matches(' ').is_empty());
         let empty = *empties[..8 - blank].choose(&mut rng).unwrap();
@@ -217,9 +215,7 @@ fn random_boards_survive_every_way_of_drawing() {
                 rows[1][0] = "Q";
             }
             for row in &rows {
-                let cells = row
-                    .iter()
-                    .map(|&cell| if cell == "Q" { queen } else { empty });
+                let cells = row.iter().map(|&cell| if cell == "Q" { queen } else { empty });
                 let cells = cells.collect::<Vec<_>>().join(separator);
                 text += &format!("{frame}{cells}{frame}\n{rule}");
             }

@@ -128,12 +128,7 @@ fn nearest(board: &Board, most_moves: usize) -> Queens {
 /// those that leave, and leaves out the squares that no queen can reach.
 fn start_from(board: &Board, moves: IntVar, queens: &mut Queens) {
     let (size, mut given) = (board.size(), board.queens().to_vec());
-    let in_line = |square| {
-        board
-            .queens()
-            .iter()
-            .filter(move |&&from| is_in_line(from, square))
-    };
+    let in_line = |square| board.queens().iter().filter(move |&&from| is_in_line(from, square));
     for square in (0..size).flat_map(|row| (0..size).map(move |column| Square { row, column })) {
         if in_line(square).next().is_none() {
             queens.model.post(!queens.stands_on(square));

@@ -37,10 +37,7 @@ pub(super) struct Reach {
 
 impl Reach {
     pub(super) fn new(start: &[Square], columns: &[IntVar], moves: IntVar) -> Self {
-        Self {
-            start: start.into(),
-            vars: [columns, &[moves]].concat(),
-        }
+        Self { start: start.into(), vars: [columns, &[moves]].concat() }
     }
 }
 
@@ -55,9 +52,7 @@ impl Constraint for Reach {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        setup
-            .add(self.clone(), Priority::Slow)
-            .on(Event::Fixed, &self.vars[..self.start.len()]);
+        setup.add(self.clone(), Priority::Slow).on(Event::Fixed, &self.vars[..self.start.len()]);
         Ok(())
     }
 }
@@ -116,8 +111,5 @@ fn matching(start: &[Square], is_open: impl Fn(usize, i64) -> bool) -> Option<(i
         }
         queen_of[row] = Some(first);
     }
-    Some((
-        unmatched.len() as i64,
-        queen_of.into_iter().flatten().collect(),
-    ))
+    Some((unmatched.len() as i64, queen_of.into_iter().flatten().collect()))
 }

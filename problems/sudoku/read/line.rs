@@ -72,15 +72,12 @@ pub(super) enum Content {
 pub(super) fn content(line: &str) -> Result<Content, String> {
     let bare = line.trim().trim_matches(QUOTES);
     // A spreadsheet saves an empty line as its separators. Three or more may be a row of blanks.
-    let is_blank = line
-        .chars()
-        .all(|symbol| symbol.is_whitespace() || DELIMITERS.contains(&symbol));
+    let is_blank =
+        line.chars().all(|symbol| symbol.is_whitespace() || DELIMITERS.contains(&symbol));
     if is_blank && line.matches(DELIMITERS).count() < 3 {
         return Ok(Content::Space);
     }
-    let is_comment = ["#", "//", "%", "```"]
-        .iter()
-        .any(|mark| bare.starts_with(mark));
+    let is_comment = ["#", "//", "%", "```"].iter().any(|mark| bare.starts_with(mark));
     if is_comment || matches!(bare, "no solution" | "null") {
         return Ok(Content::Remark);
     }
@@ -136,15 +133,8 @@ fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
     let words: Vec<&str> = line.split(is_gap).filter(|word| !word.is_empty()).collect();
     let spell = |word: &str| word.chars().map(Cell::of).collect::<Vec<_>>();
     // Sixteen symbols may be a row, unless they have company that is not fifteen more such rows.
-    let least = if (2..16).contains(&words.len()) {
-        16
-    } else {
-        MAX_SIZE + 1
-    };
-    let long = words
-        .iter()
-        .filter(|word| word.len() >= least)
-        .map(|word| spell(word));
+    let least = if (2..16).contains(&words.len()) { 16 } else { MAX_SIZE + 1 };
+    let long = words.iter().filter(|word| word.len() >= least).map(|word| spell(word));
     let (mut grids, mut others): (Vec<_>, Vec<_>) = long.partition(|cells| {
         side(cells.len()).is_some_and(|side| {
             // A hash in hexadecimal is no puzzle.
@@ -182,13 +172,9 @@ fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
 
 fn cells(line: &str) -> Vec<Cell> {
     let fields = |line: &str, separators: &[char]| -> Option<Vec<Cell>> {
-        let fields = line
-            .split(separators)
-            .map(|field| field.trim().trim_matches(QUOTES).trim());
+        let fields = line.split(separators).map(|field| field.trim().trim_matches(QUOTES).trim());
         let cells = fields.filter(|&field| field != "|").map(Cell::of_field);
-        cells
-            .collect::<Option<Vec<_>>>()
-            .filter(|cells| cells.len() >= 4)
+        cells.collect::<Option<Vec<_>>>().filter(|cells| cells.len() >= 4)
     };
     if let Some(mut cells) = fields(line, &DELIMITERS) {
         // Where blanks have a symbol, empty fields at the end are only padding.
@@ -202,38 +188,25 @@ fn cells(line: &str) -> Vec<Cell> {
     }
     let is_gap = |symbol: char| {
         symbol.is_whitespace()
-            || [&BARS[..], &DELIMITERS, &QUOTES]
-                .iter()
-                .any(|set| set.contains(&symbol))
+            || [&BARS[..], &DELIMITERS, &QUOTES].iter().any(|set| set.contains(&symbol))
     };
     let words: Vec<&str> = line.split(is_gap).filter(|word| !word.is_empty()).collect();
     // Pairs such as `12|34` are two cells each, unless there are enough of them to be a row.
     let are_cells = words.len() >= 9
         || words.iter().all(|word| word.len() != 2)
         || words.iter().any(|word| word.len() == 1);
-    let framed = line
-        .trim()
-        .strip_prefix(BARS)
-        .and_then(|inner| inner.strip_suffix(BARS));
+    let framed = line.trim().strip_prefix(BARS).and_then(|inner| inner.strip_suffix(BARS));
     let apart = || {
         fields(framed.unwrap_or(line), &BARS)
             .or_else(|| words.iter().map(|word| Cell::of_field(word)).collect())
     };
-    let together = || {
-        words
-            .iter()
-            .flat_map(|word| word.chars())
-            .map(Cell::of)
-            .collect()
-    };
+    let together = || words.iter().flat_map(|word| word.chars()).map(Cell::of).collect();
     are_cells.then(apart).flatten().unwrap_or_else(together)
 }
 
 fn is_title(line: &str, cells: &[Cell], size: usize) -> bool {
-    let letters = || {
-        line.chars()
-            .filter(|symbol| symbol.is_alphabetic() && !matches!(symbol, 'x' | 'X'))
-    };
+    let letters =
+        || line.chars().filter(|symbol| symbol.is_alphabetic() && !matches!(symbol, 'x' | 'X'));
     let has_words = cells
         .iter()
         .filter(|cell| match cell {
@@ -244,12 +217,9 @@ fn is_title(line: &str, cells: &[Cell], size: usize) -> bool {
         .count()
         >= 2;
     let is_mixed = letters().any(char::is_lowercase) && letters().any(char::is_uppercase);
-    let is_size = line
-        .trim()
-        .split_once(['x', '×'])
-        .is_some_and(|(rows, columns)| {
-            rows.trim() == columns.trim() && rows.trim().parse().ok().and_then(box_height).is_some()
-        });
+    let is_size = line.trim().split_once(['x', '×']).is_some_and(|(rows, columns)| {
+        rows.trim() == columns.trim() && rows.trim().parse().ok().and_then(box_height).is_some()
+    });
     let has_digit = cells.iter().any(|cell| matches!(cell, Cell::Number(1..)));
     let is_foreign = box_height(size).is_none()
         || size < 10 && has_digit

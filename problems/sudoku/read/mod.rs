@@ -80,9 +80,7 @@ impl Grids {
             self.has_ended = true;
             self.close()?;
             let cause = "no puzzle follows this line; start a note with `#`";
-            return self
-                .title
-                .map_or(Ok(()), |line| Err(InputError::at(line, cause)));
+            return self.title.map_or(Ok(()), |line| Err(InputError::at(line, cause)));
         };
         let content = line::content(&text).inspect_err(|_| self.release());
         match content.map_err(|why| InputError::at(number, why))? {
@@ -124,9 +122,7 @@ impl Grids {
     fn counts(&self, row: &Row) -> bool {
         !row.is_doubtful()
             || self.width() == Some(row.cells.len())
-                && self
-                    .sure_rows()
-                    .any(|sure| sure.cells.contains(&row.cells[0]))
+                && self.sure_rows().any(|sure| sure.cells.contains(&row.cells[0]))
     }
 
     fn height(&self) -> usize {
@@ -136,9 +132,7 @@ impl Grids {
     /// Whether each row so far could be a whole 4 by 4 puzzle.
     fn are_small_puzzles(&self) -> bool {
         self.width() == Some(16)
-            && self
-                .sure_rows()
-                .all(|row| row.cells.iter().all(|cell| cell.fits(4)))
+            && self.sure_rows().all(|row| row.cells.iter().all(|cell| cell.fits(4)))
     }
 
     /// Whether what looks like a title is more likely the next row of the grid being read.
@@ -169,12 +163,7 @@ impl Grids {
         cells: Vec<Cell>,
         box_width: Option<usize>,
     ) -> Result<(), InputError> {
-        let mut row = Row {
-            line,
-            cells,
-            box_width,
-            follows_space: self.follows_space,
-        };
+        let mut row = Row { line, cells, box_width, follows_space: self.follows_space };
         if row.is_doubtful() {
             if self.rows.len() > 3 * MAX_SIZE {
                 return Ok(());
@@ -225,10 +214,7 @@ impl Grids {
             if rows.iter().any(|row| repeats(clues(row))) {
                 return self.close();
             }
-            if rows
-                .iter()
-                .all(|row| row.box_width.is_none() && !clues(row).is_empty())
-            {
+            if rows.iter().all(|row| row.box_width.is_none() && !clues(row).is_empty()) {
                 let cause = "these lines could be one 16 by 16 grid or sixteen 4 by 4 puzzles; \
                     put `|` between the boxes, or a blank line between the puzzles";
                 return Err(InputError::at(start, cause));
@@ -278,9 +264,7 @@ impl Grids {
                 _ => {
                     let mut error = too_short(first.line, height, width);
                     if self.title.is_some_and(|title| title + 1 == first.line) {
-                        error
-                            .message
-                            .push_str("; the line above it was read as a title");
+                        error.message.push_str("; the line above it was read as a title");
                     }
                     error
                 }

@@ -28,9 +28,7 @@ impl Pieces {
             };
             check_length(&text, number)?;
             if text.trim_start().starts_with('{') {
-                text = self
-                    .puzzle_field(&text)
-                    .map_err(|why| InputError::at(number, why))?;
+                text = self.puzzle_field(&text).map_err(|why| InputError::at(number, why))?;
             }
             let code = text.split('#').next().unwrap_or_default();
             if !code.contains(['[', ']'])
@@ -46,34 +44,22 @@ impl Pieces {
                 text.push_str(&more);
                 check_length(&text, number)?;
             }
-            let closed = text
-                .split_inclusive(']')
-                .filter_map(|part| part.strip_suffix(']'));
+            let closed = text.split_inclusive(']').filter_map(|part| part.strip_suffix(']'));
             let lists = closed.filter_map(|part| Some(part.rsplit_once('[')?.1.trim()));
             let lists = lists.filter(|list| !list.is_empty());
-            self.waiting.extend(lists.map(|list| Line {
-                number,
-                text: list.into(),
-            }));
+            self.waiting.extend(lists.map(|list| Line { number, text: list.into() }));
         }
         Ok(self.waiting.pop_front())
     }
 
     /// The puzzle in the JSON object that starts with `start`, as `check` and `repair` print it.
     fn puzzle_field(&mut self, start: &str) -> Result<String, String> {
-        let source = start
-            .as_bytes()
-            .chain(Read::take(&mut self.lines, MAX_BYTES as u64));
-        let object = Deserializer::from_reader(source)
-            .into_iter::<Value>()
-            .next();
-        let object = object
-            .transpose()
-            .map_err(|why| format!("this JSON object is malformed: {why}"))?;
+        let source = start.as_bytes().chain(Read::take(&mut self.lines, MAX_BYTES as u64));
+        let object = Deserializer::from_reader(source).into_iter::<Value>().next();
+        let object =
+            object.transpose().map_err(|why| format!("this JSON object is malformed: {why}"))?;
         let field = object.as_ref().and_then(|object| object.get("puzzle"));
-        Ok(field
-            .ok_or("this JSON object has no \"puzzle\"")?
-            .to_string())
+        Ok(field.ok_or("this JSON object has no \"puzzle\"")?.to_string())
     }
 }
 

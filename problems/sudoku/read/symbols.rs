@@ -52,11 +52,8 @@ pub(super) fn decode(cells: &[Cell]) -> Result<Grid, (usize, String)> {
                 Cell::Letter(letter) => char::from(letter).into(),
                 Cell::Blank(symbol) | Cell::Stray(symbol) => symbol.escape_debug().to_string(),
             };
-            let (name, low, high) = (
-                cell_name(index, size),
-                grid.symbol(1),
-                grid.symbol(size as u8),
-            );
+            let (name, low, high) =
+                (cell_name(index, size), grid.symbol(1), grid.symbol(size as u8));
             let cause = format!(
                 "{name} is `{written}`, but a {size} by {size} sudoku has values from {low} to {high}, and `.` for a blank"
             );

@@ -74,12 +74,7 @@ pub(in crate::cli) struct Bench {
     pub(super) kernel: Vec<String>,
 
     /// A ranked table, or in csv and json a row for each run
-    #[arg(
-        long,
-        value_name = "F",
-        default_value = "text",
-        help_heading = "Output"
-    )]
+    #[arg(long, value_name = "F", default_value = "text", help_heading = "Output")]
     pub(super) format: Layout,
     /// Draw nodes against size or, for files, instances solved against time
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]

@@ -81,25 +81,17 @@ impl Figures<'_> {
     fn effort(&self, what: &str, measure: fn(&Trial) -> f64) -> Option<String> {
         let sizes: Option<Vec<_>> = self.cases.iter().map(|case| case.size).collect();
         let sizes = sizes.filter(|sizes| sizes.len() > 1)?;
-        let mut series = Vec::from_iter(self.settings.iter().map(|setting| Series {
-            label: setting.label.clone(),
-            points: Vec::new(),
-        }));
+        let mut series = Vec::from_iter(
+            self.settings
+                .iter()
+                .map(|setting| Series { label: setting.label.clone(), points: Vec::new() }),
+        );
         for (&size, by_setting) in sizes.iter().zip(self.comparison.trials()) {
             for (series, trials) in series.iter_mut().zip(by_setting) {
-                series
-                    .points
-                    .extend([false, true].iter().filter_map(|&timed_out| {
-                        let Spread { low, median, high } =
-                            Spread::of(&trials, !timed_out, measure)?;
-                        Some(Point {
-                            x: size as f64,
-                            low,
-                            median,
-                            high,
-                            timed_out,
-                        })
-                    }));
+                series.points.extend([false, true].iter().filter_map(|&timed_out| {
+                    let Spread { low, median, high } = Spread::of(&trials, !timed_out, measure)?;
+                    Some(Point { x: size as f64, low, median, high, timed_out })
+                }));
             }
         }
         for series in &mut series {
@@ -125,16 +117,9 @@ impl Figures<'_> {
 
     fn report(&self) -> String {
         let mut rows = self.comparison.table();
-        let ranking = Table {
-            caption: "Ranking".into(),
-            note: Some(LEGEND),
-            header: rows.remove(0),
-            rows,
-        };
-        let efforts = [
-            self.effort("nodes", Trial::nodes),
-            self.effort("seconds", Trial::seconds),
-        ];
+        let ranking =
+            Table { caption: "Ranking".into(), note: Some(LEGEND), header: rows.remove(0), rows };
+        let efforts = [self.effort("nodes", Trial::nodes), self.effort("seconds", Trial::seconds)];
         let plots = efforts.into_iter().flatten().chain([self.cactus()]);
         report::html(&Report {
             command: &self.facts.command,

@@ -93,11 +93,7 @@ fn puzzles(
             let path = (text != "-").then_some(argument.as_path());
             let name = if path.is_some() { &text } else { "<stdin>" };
             let opened = input::open(problem, path, question);
-            list.add(
-                problem.about().name,
-                name,
-                opened.map_err(|it| fault(name, it))?,
-            )?;
+            list.add(problem.about().name, name, opened.map_err(|it| fault(name, it))?)?;
             continue;
         };
         let refuse = |why: String| Ending::Failed(format!("{text}: {why}"));
@@ -126,9 +122,9 @@ fn sizes((first, last): (&str, &str)) -> Result<impl Iterator<Item = u64> + use<
         return Err("a range needs both ends, as in 8..40".into());
     }
     match (first.parse::<u64>(), last.parse::<u64>()) {
-        (Ok(first), Ok(last)) if first > last => Err(format!(
-            "this range is empty; the smaller size comes first, as in {last}..{first}"
-        )),
+        (Ok(first), Ok(last)) if first > last => {
+            Err(format!("this range is empty; the smaller size comes first, as in {last}..{first}"))
+        }
         (Ok(first), Ok(last)) if last - first < MAX_RANGE => Ok(first..=last),
         _ => Err(format!("a range holds at most {MAX_RANGE} sizes")),
     }

@@ -10,9 +10,7 @@ use crate::problems::problem::Verb;
 use crate::{Error, Kernel, Model, Options, Solver};
 
 /// The variable orders that are compared if no list is given.
-const USUAL: [&str; 7] = [
-    DEFAULT, FREE, "input", "dom", "dom-deg", "dom-wdeg", "activity",
-];
+const USUAL: [&str; 7] = [DEFAULT, FREE, "input", "dom", "dom-deg", "dom-wdeg", "activity"];
 
 /// One cell of the cross.
 pub(super) struct Setting {
@@ -46,13 +44,7 @@ pub(super) fn settings(
 }
 
 fn lists(bench: &Bench) -> [&[String]; 5] {
-    [
-        &bench.var_order,
-        &bench.value_order,
-        &bench.restarts,
-        &bench.all_different,
-        &bench.kernel,
-    ]
+    [&bench.var_order, &bench.value_order, &bench.restarts, &bench.all_different, &bench.kernel]
 }
 
 fn cross(bench: &Bench, cases: &[Case]) -> Vec<[String; 5]> {
@@ -75,9 +67,7 @@ fn cross(bench: &Bench, cases: &[Case]) -> Vec<[String; 5]> {
         let mut seen = HashSet::new();
         list.retain(|name| seen.insert(name.clone()));
         if !list.is_empty() {
-            let pairs = cells
-                .iter()
-                .flat_map(|cell| list.iter().map(move |name| (cell, name)));
+            let pairs = cells.iter().flat_map(|cell| list.iter().map(move |name| (cell, name)));
             let crossed = pairs.map(|(cell, name)| {
                 let mut cell = cell.clone();
                 cell[axis].clone_from(name);
@@ -152,13 +142,9 @@ impl Setting {
         }
         // The general kernel serves any model.
         let mut doubtful = cases.iter().filter(|_| self.is_special);
-        doubtful.find_map(
-            |Case {
-                 label, instance, ..
-             }| {
-                let why = refusal(Solver::new(instance.model()).assume(instance.assumptions()))?;
-                Some(format!(" on {label}: {why}"))
-            },
-        )
+        doubtful.find_map(|Case { label, instance, .. }| {
+            let why = refusal(Solver::new(instance.model()).assume(instance.assumptions()))?;
+            Some(format!(" on {label}: {why}"))
+        })
     }
 }

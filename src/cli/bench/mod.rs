@@ -66,9 +66,7 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
     let done = runner.progress.position();
     runner.progress.finish_and_clear();
 
-    let partial = ran
-        .is_err()
-        .then(|| format!("{done} of {total} runs were made"));
+    let partial = ran.is_err().then(|| format!("{done} of {total} runs were made"));
     let figures = Figures {
         comparison: &runner.comparison,
         cases: &cases,
@@ -121,22 +119,18 @@ impl Runner<'_> {
             _ => options,
         };
         let (model, clues) = (instance.model(), instance.assumptions());
-        let ran = self
-            .comparison
-            .run_each(label, model, &clues, adapt, |trial, best| {
-                if trial.is_finished && (best.is_none() || instance.objective().is_some()) {
-                    let doubt = |why| Halt::Command(Ending::Failed(format!("{label}: {why}")));
-                    instance.confirm_exhausted(best).map_err(doubt)?;
-                }
-                let objective = best.and_then(|best| best.get(instance.objective()?));
-                let setting = &self.settings[trial.setting];
-                let written = self
-                    .progress
-                    .suspend(|| self.rows.add(case, setting, trial, objective));
-                written.map_err(|error| Halt::Command(Ending::unwritten(error)))?;
-                self.progress.inc(1);
-                Ok(())
-            });
+        let ran = self.comparison.run_each(label, model, &clues, adapt, |trial, best| {
+            if trial.is_finished && (best.is_none() || instance.objective().is_some()) {
+                let doubt = |why| Halt::Command(Ending::Failed(format!("{label}: {why}")));
+                instance.confirm_exhausted(best).map_err(doubt)?;
+            }
+            let objective = best.and_then(|best| best.get(instance.objective()?));
+            let setting = &self.settings[trial.setting];
+            let written = self.progress.suspend(|| self.rows.add(case, setting, trial, objective));
+            written.map_err(|error| Halt::Command(Ending::unwritten(error)))?;
+            self.progress.inc(1);
+            Ok(())
+        });
         ran.map_err(|halt| match (halt, self.watch.cause()) {
             (Halt::Command(ending), _) => ending,
             (Halt::Solver(Error::Stopped(_)), Some(cause)) => Ending::Stopped(cause),
@@ -189,9 +183,7 @@ impl Facts {
         let solver = format!("ferz {} on {}", Self::VERSION, self.processor);
         let partial = partial.map(|how_far| ("partial", how_far.into()));
         let skipped = self.skipped.iter().map(|why| ("skipped", why.clone()));
-        let all = partial
-            .into_iter()
-            .chain([("runs", runs), ("solver", solver)]);
+        let all = partial.into_iter().chain([("runs", runs), ("solver", solver)]);
         let named = all.chain(skipped).map(|(name, fact)| (name.into(), fact));
         named.collect()
     }

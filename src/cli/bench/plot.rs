@@ -63,10 +63,7 @@ pub(super) fn cactus(title: &str, series: &[(String, Vec<f64>)]) -> String {
                 high: time,
                 timed_out: false,
             });
-        Series {
-            label: format!("{label} ({count} finished)"),
-            points: points.collect(),
-        }
+        Series { label: format!("{label} ({count} finished)"), points: points.collect() }
     };
     let series: Vec<_> = series.iter().map(ranked).collect();
     let labels = ("instances finished", "seconds allowed for each");
@@ -93,12 +90,7 @@ fn plot(title: &str, (x_label, y_label): (&str, &str), series: &[Series], dodge:
     picture.line(corner, (LEFT + WIDTH, corner.1), 1.0, Color::MUTED);
     let y_label = format!("{y_label} (log scale)");
     caption(&mut picture, (0.0, 4.0), &y_label, Anchor::Start);
-    caption(
-        &mut picture,
-        (LEFT + WIDTH / 2.0, foot),
-        x_label,
-        Anchor::Middle,
-    );
+    caption(&mut picture, (LEFT + WIDTH / 2.0, foot), x_label, Anchor::Middle);
 
     let count = series.len() as f64;
     for (index, series) in series.iter().enumerate() {

@@ -44,11 +44,7 @@ pub(super) fn html(report: &Report<'_>) -> String {
          <h1>Benchmark</h1>\n<pre>{command}</pre>\n<dl>\n"
     );
     for (name, value) in report.facts {
-        page += &format!(
-            "<dt>{}</dt><dd>{}</dd>\n",
-            Text::new(name),
-            Text::new(value)
-        );
+        page += &format!("<dt>{}</dt><dd>{}</dd>\n", Text::new(name), Text::new(value));
     }
     page += "</dl>\n";
     let mut tables = report.tables.iter().map(Table::html);
@@ -75,9 +71,7 @@ impl Table {
             format!("<tr>{}</tr>\n", cells.collect::<String>())
         };
         let body: String = self.rows.iter().map(|cells| row("td", cells)).collect();
-        let note = self
-            .note
-            .map(|note| format!("<p>{}</p>\n", Text::new(note)));
+        let note = self.note.map(|note| format!("<p>{}</p>\n", Text::new(note)));
         format!(
             "<table>\n<caption>{}</caption>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n{}",
             Text::new(&self.caption),

@@ -46,11 +46,7 @@ impl<'a> Rows<'a> {
             Layout::Json => print("{\"runs\":[")?,
             _ => {}
         }
-        Ok(Self {
-            layout,
-            facts,
-            is_first: true,
-        })
+        Ok(Self { layout, facts, is_first: true })
     }
 
     pub(super) fn add(
@@ -90,11 +86,7 @@ impl<'a> Rows<'a> {
             json!(self.facts.processor),
         ];
         let object = |cells| Value::from_iter(COLUMNS.into_iter().zip(cells));
-        let comma = if std::mem::take(&mut self.is_first) {
-            ""
-        } else {
-            ","
-        };
+        let comma = if std::mem::take(&mut self.is_first) { "" } else { "," };
         match self.layout {
             Layout::Csv => print_csv(cells.map(csv_cell)),
             Layout::Json => print(&format!("{comma}\n{}", object(cells))),

@@ -19,10 +19,7 @@ pub(super) struct Checkpoint {
 impl Checkpoint {
     /// With the record in the file, if there is a file.
     pub fn open(path: &Path) -> Result<(Self, Option<Record>), Ending> {
-        let mut checkpoint = Self {
-            path: path.into(),
-            contents: None,
-        };
+        let mut checkpoint = Self { path: path.into(), contents: None };
         let record = checkpoint.read().map_err(|why| checkpoint.refuse(why))?;
         Ok((checkpoint, record))
     }
@@ -35,9 +32,7 @@ impl Checkpoint {
             other => other.map_err(unread)?,
         };
         let bytes = self.contents.insert(fs::read(&self.path).map_err(unread)?);
-        let text = DecodeReaderBytesBuilder::new()
-            .strip_bom(true)
-            .build(&bytes[..]);
+        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(&bytes[..]);
         let value = serde_json::from_reader(BufReader::new(text)).map_err(damaged)?;
         Record::read(value, CHECKPOINT).map(Some)
     }

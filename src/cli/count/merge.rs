@@ -48,9 +48,7 @@ pub(in crate::cli) fn run(files: &[PathBuf]) -> Result<(), Ending> {
     }
     let total = merger.total().map_err(Ending::Failed)?;
     let mut out = io::stdout().lock();
-    writeln!(out, "{total}")
-        .and_then(|()| out.flush())
-        .map_err(Ending::unwritten)
+    writeln!(out, "{total}").and_then(|()| out.flush()).map_err(Ending::unwritten)
 }
 
 impl Merger {
@@ -60,10 +58,7 @@ impl Merger {
                 "<stdin>".into(),
                 input::whole_text(input::stdin("`merge` takes what `count --shard` printed")),
             ),
-            false => (
-                path.to_string_lossy(),
-                File::open(path).and_then(input::whole_text),
-            ),
+            false => (path.to_string_lossy(), File::open(path).and_then(input::whole_text)),
         };
         let text = match text {
             // Files that are joined keep their byte-order marks.
@@ -71,9 +66,9 @@ impl Merger {
             Err(error) => return self.faults.push(format!("{name}: cannot read it: {error}")),
         };
         if text.trim().is_empty() {
-            return self.faults.push(format!(
-                "{name}: it is empty; a shard that is stopped prints nothing"
-            ));
+            return self
+                .faults
+                .push(format!("{name}: it is empty; a shard that is stopped prints nothing"));
         }
         let mut values = Deserializer::from_str(&text).into_iter();
         let (mut line, mut counted) = (1, 0);
@@ -90,8 +85,7 @@ impl Merger {
                 Some(Ok(value)) => {
                     let added =
                         Record::read(value, SHARD).and_then(|record| self.add(record, &place));
-                    self.faults
-                        .extend(added.err().map(|why| format!("{place}: {why}")));
+                    self.faults.extend(added.err().map(|why| format!("{place}: {why}")));
                 }
             }
         }
@@ -101,16 +95,10 @@ impl Merger {
         let tally = record.tally()?;
         let shard = record.shard.filter(|_| record.unfinished.is_empty());
         let shard = shard.ok_or_else(|| damaged("it is not a finished shard"))?;
-        let job = Job {
-            fingerprint: record.fingerprint,
-            of: shard.of,
-            plan: shard.plan,
-        };
+        let job = Job { fingerprint: record.fingerprint, of: shard.of, plan: shard.plan };
         let branches = self.branches.entry(job.clone());
         if *branches.or_insert_with(|| record.branches.clone()) != record.branches {
-            return Err(damaged(
-                "its branches are not those of the shards before it",
-            ));
+            return Err(damaged("its branches are not those of the shards before it"));
         }
         self.pieces.push(Piece {
             place: place.into(),
@@ -128,22 +116,12 @@ impl Merger {
         for piece in &self.pieces {
             *votes.entry(&piece.job).or_default() += 1;
         }
-        let Some(chief) = self
-            .pieces
-            .iter()
-            .rev()
-            .max_by_key(|piece| votes[&piece.job])
-        else {
+        let Some(chief) = self.pieces.iter().rev().max_by_key(|piece| votes[&piece.job]) else {
             return Err(list(&self.faults, "\nerror: "));
         };
         let mut seats: Vec<Option<&Piece>> = vec![None; chief.job.of];
         for piece in &self.pieces {
-            let (
-                Piece {
-                    place, job, index, ..
-                },
-                other,
-            ) = (piece, &chief.place);
+            let (Piece { place, job, index, .. }, other) = (piece, &chief.place);
             let why = if job.fingerprint != chief.job.fingerprint {
                 format!("is foreign: it counts something other than {other}")
             } else if job.of != chief.job.of {
@@ -158,12 +136,10 @@ impl Merger {
                 seats[index - 1] = Some(piece);
                 continue;
             };
-            self.faults
-                .push(format!("{place}: shard {index}/{} {why}", job.of));
+            self.faults.push(format!("{place}: shard {index}/{} {why}", job.of));
         }
-        let missing: Vec<_> = (1..=seats.len())
-            .filter(|index| seats[index - 1].is_none())
-            .collect();
+        let missing: Vec<_> =
+            (1..=seats.len()).filter(|index| seats[index - 1].is_none()).collect();
         if !missing.is_empty() {
             let runs = missing.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
                 [first, .., last] => format!("{first}-{last}"),
@@ -171,30 +147,20 @@ impl Merger {
             });
             let runs = list(&runs.collect::<Vec<_>>(), ", ");
             let fault = format!("missing shard(s) {runs} of {}", seats.len());
-            self.faults
-                .insert(self.faults.len().min(MAX_NAMED - 1), fault);
+            self.faults.insert(self.faults.len().min(MAX_NAMED - 1), fault);
         }
         if !self.faults.is_empty() {
             return Err(list(&self.faults, "\nerror: "));
         }
-        let parts: Vec<_> = seats
-            .iter()
-            .flatten()
-            .map(|piece| piece.parts.clone())
-            .collect();
+        let parts: Vec<_> = seats.iter().flatten().map(|piece| piece.parts.clone()).collect();
         if record::plan(&self.branches[&chief.job], &parts) != chief.job.plan {
             return Err(
-                "the shards are damaged: their parts are not the plan that they name".into(),
+                "the shards are damaged: their parts are not the plan that they name".into()
             );
         }
         let mut tally = Tally::default();
-        let added = self
-            .pieces
-            .iter()
-            .try_for_each(|piece| tally.absorb(&piece.tally));
-        added
-            .and_then(|()| tally.total(true))
-            .map_err(|error| error.to_string())
+        let added = self.pieces.iter().try_for_each(|piece| tally.absorb(&piece.tally));
+        added.and_then(|()| tally.total(true)).map_err(|error| error.to_string())
     }
 }
 

@@ -33,9 +33,7 @@ pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
         true => stored(task, count)?,
         false => (plain(task, count)?, None),
     };
-    let outcome = outcome
-        .total(shard.is_none())
-        .map_err(|error| task.refuse(error))?;
+    let outcome = outcome.total(shard.is_none()).map_err(|error| task.refuse(error))?;
     let count = outcome.so_far();
     if outcome.is_complete() {
         task.confirm_exhausted(None)?;
@@ -112,9 +110,7 @@ fn stored(
         };
         let outcome = count.finish(work, (saves || shows_progress(task)).then_some(observer));
         drop(sender);
-        saver.map_or(Ok(()), |it| {
-            it.join().unwrap_or_else(|panic| resume_unwind(panic))
-        })?;
+        saver.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
         outcome.map_err(|error| task.refuse(error))
     })?;
     let Work { parts, tally, .. } = outcome.so_far();
@@ -141,9 +137,7 @@ fn resume(task: &Task<'_>, record: &Record) -> Result<Work, String> {
     }
     match record.shard.as_ref().map(|shard| (shard.index, shard.of)) {
         own if own == task.request.storage.shard => record.work(task.instance.model()),
-        Some((index, of)) => Err(format!(
-            "it belongs to another count, with --shard {index}/{of}"
-        )),
+        Some((index, of)) => Err(format!("it belongs to another count, with --shard {index}/{of}")),
         None => Err("it belongs to another count, without --shard".into()),
     }
 }
@@ -159,12 +153,7 @@ fn plan(task: &Task<'_>, count: &mut Count<'_>) -> (Record, Work) {
         work.parts = hands.swap_remove(index - 1);
         let plan = record::plan(&record.branches, &shares);
         let parts = shares.swap_remove(index - 1);
-        record.shard = Some(Shard {
-            index,
-            of,
-            plan,
-            parts,
-        });
+        record.shard = Some(Shard { index, of, plan, parts });
     }
     record.update(&work.parts, &work.tally);
     (record, work)

@@ -29,20 +29,12 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(done: u32) -> Self {
-        Self {
-            start: Instant::now(),
-            inherited: WHOLE.saturating_sub(done),
-            bar: None,
-        }
+        Self { start: Instant::now(), inherited: WHOLE.saturating_sub(done), bar: None }
     }
 
     /// Draws the bar if it is time to, and returns the millionths that are done.
     pub fn update(&mut self, unfinished: &[Part]) -> u32 {
-        let left = unfinished
-            .iter()
-            .map(|part| part.share)
-            .sum::<f64>()
-            .min(1.0);
+        let left = unfinished.iter().map(|part| part.share).sum::<f64>().min(1.0);
         let done = WHOLE - (left * f64::from(self.inherited)).ceil() as u32;
         let elapsed = self.start.elapsed();
         if elapsed >= DELAY && has_terminal() && !IS_TAKEN.swap(true, Ordering::Relaxed) {

@@ -113,9 +113,7 @@ impl Record {
             }
             (own, _) if own != Some(format) => return Err(format!("this is not a {format} file")),
             (_, Some(version)) if version > VERSION => {
-                return Err(format!(
-                    "its format has version {version}, which needs a newer ferz"
-                ));
+                return Err(format!("its format has version {version}, which needs a newer ferz"));
             }
             _ => {}
         }
@@ -133,19 +131,14 @@ impl Record {
 
     /// One line of JSON, with its checksum.
     pub fn write(&self) -> String {
-        let sealed = Self {
-            checksum: digest(self),
-            ..self.clone()
-        };
+        let sealed = Self { checksum: digest(self), ..self.clone() };
         format!("{}\n", serde_json::json!(sealed))
     }
 
     pub fn update(&mut self, parts: &[count::Part], tally: &Tally) {
         self.unfinished = parts.iter().map(Part::from).collect();
         let fractions = tally.0.iter();
-        self.tally = fractions
-            .map(|(k, sum)| (k.to_string(), sum.to_string()))
-            .collect();
+        self.tally = fractions.map(|(k, sum)| (k.to_string(), sum.to_string())).collect();
     }
 
     pub fn tally(&self) -> Result<Tally, String> {
@@ -188,15 +181,9 @@ impl Record {
         };
         let branches = self.branches.iter().map(branch).collect::<Option<_>>();
         let parts = self.unfinished.iter().map(part).collect::<Option<_>>();
-        let (branches, parts) = branches
-            .zip(parts)
-            .ok_or_else(|| damaged("a part is out of the model's range"))?;
-        Ok(Work {
-            branches,
-            parts,
-            tally: self.tally()?,
-            ..Work::default()
-        })
+        let (branches, parts) =
+            branches.zip(parts).ok_or_else(|| damaged("a part is out of the model's range"))?;
+        Ok(Work { branches, parts, tally: self.tally()?, ..Work::default() })
     }
 }
 

@@ -79,14 +79,9 @@ impl Driver {
             Ok(Some((input::whole_text(&stream)?, stream, replies)))
         })?;
         match flattened {
-            Ok(Some((text, solutions, replies))) => Ok((
-                text,
-                Some(Self {
-                    solutions,
-                    replies,
-                    _process: process,
-                }),
-            )),
+            Ok(Some((text, solutions, replies))) => {
+                Ok((text, Some(Self { solutions, replies, _process: process })))
+            }
             Ok(None) => Ok((REFUTED.into(), None)),
             Err(why) => Err(Ending::Failed(format!("{}: {why}", model.display()))),
         }
@@ -131,14 +126,9 @@ fn command(
     let mut command = Command::new("minizinc");
     command.arg("--solver").arg(solver.map_err(unwritten)?);
     command.args(["-a", "--non-unique", "--soln-sep", MARK]);
-    for (number, path) in iter::once(model)
-        .chain(data.iter().map(PathBuf::as_path))
-        .enumerate()
-    {
-        let extension = ["mzn", "json"]
-            .into_iter()
-            .find(|known| has_extension(path, known))
-            .unwrap_or("dzn");
+    for (number, path) in iter::once(model).chain(data.iter().map(PathBuf::as_path)).enumerate() {
+        let extension =
+            ["mzn", "json"].into_iter().find(|known| has_extension(path, known)).unwrap_or("dzn");
         let (text, is_plain) = read(path, watch)?;
         if is_plain && path.extension().is_some_and(|own| own == extension) {
             command.arg(undashed(path));
@@ -151,10 +141,7 @@ fn command(
         let includes = Path::new(".").join(path).with_file_name("");
         command.arg(copy).arg("-I").arg(includes);
     }
-    command
-        .env("TMPDIR", folder)
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped());
+    command.env("TMPDIR", folder).stdin(Stdio::null()).stdout(Stdio::piped());
     // Out of reach of the terminal's Ctrl-C, after which the best solution is still to be formatted.
     command.process_group(0);
     Ok(command)
@@ -210,8 +197,5 @@ fn unread(path: &Path, error: io::Error) -> Ending {
 
 fn unwritten(error: io::Error) -> Ending {
     let folder = env::temp_dir();
-    Ending::Failed(format!(
-        "cannot use the temporary folder {}: {error}",
-        folder.display()
-    ))
+    Ending::Failed(format!("cannot use the temporary folder {}: {error}", folder.display()))
 }

@@ -28,11 +28,7 @@ pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
     let written = write(&folder, "ferz", &executable).map_err(|error| {
         Ending::Failed(format!("{}: cannot write there: {error}", folder.display()))
     })?;
-    let condition = if is_chosen {
-        "with its folder in MZN_SOLVER_PATH, "
-    } else {
-        ""
-    };
+    let condition = if is_chosen { "with its folder in MZN_SOLVER_PATH, " } else { "" };
     tell(format_args!(
         "wrote {}; {condition}run `minizinc --solver ferz MODEL.mzn`",
         written.display()

@@ -32,8 +32,7 @@ pub(super) fn is_model(path: &Path) -> bool {
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
@@ -90,11 +89,7 @@ impl Posed {
             tell(format_args!("warning: {name}: {warning}"));
         }
         let driver = driver.map(RefCell::new);
-        Self {
-            program,
-            text,
-            driver,
-        }
+        Self { program, text, driver }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {

@@ -13,20 +13,12 @@ const INSERTION_SORT: usize = 256;
 
 pub(super) fn post(vars: &[IntVar], setup: &mut Setup) {
     let spans = |var: fn(IntVar) -> IntVar| {
-        let span = |&x| Span {
-            var: var(x),
-            min: 0,
-            max: 0,
-        };
+        let span = |&x| Span { var: var(x), min: 0, max: 0 };
         vars.iter().map(span).collect()
     };
-    let propagator = ByBounds {
-        sides: [spans(|var| var), spans(|var| -var)],
-        line: Line::default(),
-    };
-    setup
-        .add(propagator, Priority::Slow)
-        .on(Event::Bounds, vars);
+    let propagator =
+        ByBounds { sides: [spans(|var| var), spans(|var| -var)], line: Line::default() };
+    setup.add(propagator, Priority::Slow).on(Event::Bounds, vars);
 }
 
 #[derive(Clone, Copy)]

@@ -10,20 +10,14 @@ use crate::engine::{
 
 /// It ignores fixed variables, so a cheaper propagator must remove their values from the rest.
 pub(in crate::constraints) fn post(vars: &[IntVar], setup: &mut Setup) {
-    let node = |&var| Node {
-        var,
-        word: 0,
-        mate: 0,
-    };
+    let node = |&var| Node { var, word: 0, mate: 0 };
     let propagator = ByDomain {
         nodes: vars.iter().map(node).collect(),
         open: setup.reversible(vars.len() as i64),
         origin: 0,
         wide: None,
     };
-    setup
-        .add(propagator, Priority::Slow)
-        .on(Event::Domain, vars);
+    setup.add(propagator, Priority::Slow).on(Event::Domain, vars);
 }
 
 #[derive(Clone, Copy)]

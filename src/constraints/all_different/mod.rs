@@ -29,10 +29,7 @@ const MAX_PAIRS: usize = 100_000_000;
 /// # Ok::<(), ferz::Error>(())
 /// ```
 pub fn all_different(vars: impl IntoIterator<Item = impl Into<IntVar>>) -> AllDifferent {
-    AllDifferent {
-        vars: super::collect(vars),
-        consistency: Consistency::Value,
-    }
+    AllDifferent { vars: super::collect(vars), consistency: Consistency::Value }
 }
 
 /// The constraint that [`all_different`] makes.
@@ -56,10 +53,7 @@ impl AllDifferent {
     /// ```
     #[must_use]
     pub fn consistency(self, consistency: Consistency) -> Self {
-        Self {
-            consistency,
-            ..self
-        }
+        Self { consistency, ..self }
     }
 }
 
@@ -103,9 +97,7 @@ impl Constraint for AllDifferent {
             if setup.max(var) - setup.min(var) < 64 {
                 let origin = setup.min(var);
                 let from = taken.partition_point(|&value| value < origin);
-                let near = taken[from..]
-                    .iter()
-                    .take_while(|&&value| value - origin < 64);
+                let near = taken[from..].iter().take_while(|&&value| value - origin < 64);
                 setup.keep_word(
                     var,
                     origin,

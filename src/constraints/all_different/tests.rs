@@ -102,16 +102,12 @@ fn larger_instances_are_pruned_as_defined() {
             })
             .collect();
         let read = |domains: &crate::Domains| -> Vec<Vec<i64>> {
-            vars.iter()
-                .map(|&var| domains.values(var).collect())
-                .collect()
+            vars.iter().map(|&var| domains.values(var).collect()).collect()
         };
         let mut setup = model.setup();
         model.post_domains(&mut setup).unwrap();
         let mut before = read(&setup);
-        let posted = all_different(&vars)
-            .consistency(consistency)
-            .post(&mut setup);
+        let posted = all_different(&vars).consistency(consistency).post(&mut setup);
         let mut engine = setup.finish().unwrap();
         for step in 0..8 {
             let result = posted.and_then(|()| engine.propagate(&mut Budget::default()));

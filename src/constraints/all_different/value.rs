@@ -20,9 +20,7 @@ pub(super) fn post(vars: &[IntVar], setup: &mut Setup) {
             places: (0..vars.len() as u32).collect(),
             open: setup.reversible(vars.len() as i64),
         };
-        setup
-            .add(propagator, Priority::Fast)
-            .tagged(Event::Fixed, vars);
+        setup.add(propagator, Priority::Fast).tagged(Event::Fixed, vars);
     }
 }
 
@@ -47,9 +45,7 @@ impl Propagator for ByValue {
         self.vars.swap(place, last);
         self.places.swap(tag, self.vars[place].1 as usize);
         context.set(self.open, last as i64);
-        self.vars[..last]
-            .iter()
-            .try_for_each(|&(var, _)| context.remove(var, value))?;
+        self.vars[..last].iter().try_for_each(|&(var, _)| context.remove(var, value))?;
         Ok(false)
     }
 }

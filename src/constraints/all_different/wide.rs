@@ -38,10 +38,7 @@ impl Matching {
         let components = self.graph.components();
         for (node, &var) in self.owners.iter().enumerate() {
             for range in self.graph.arcs(node) {
-                for to in range
-                    .clone()
-                    .filter(|&to| components[to] != components[node])
-                {
+                for to in range.clone().filter(|&to| components[to] != components[node]) {
                     context.remove(var, self.values[to])?;
                 }
             }
@@ -59,8 +56,7 @@ impl Matching {
         self.values.retain(|value| {
             let var = self.owners[at];
             at += 1;
-            self.kept
-                .push(!domains.is_fixed(var) && domains.contains(var, value));
+            self.kept.push(!domains.is_fixed(var) && domains.contains(var, value));
             self.kept[at - 1]
         });
         let mut kept = self.kept.iter();

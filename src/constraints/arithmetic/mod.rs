@@ -107,13 +107,7 @@ impl<O: Operation> Constraint for Arithmetic<O> {
                 false => Priority::Slow,
             };
             setup
-                .add(
-                    Shaving {
-                        operation: *self,
-                        repeated: *var,
-                    },
-                    priority,
-                )
+                .add(Shaving { operation: *self, repeated: *var }, priority)
                 .on(Event::Bounds, self.0);
         }
         Ok(())
@@ -128,10 +122,8 @@ fn narrow<O: Operation>([x, y, z]: [Span; 3]) -> Option<[Span; 3]> {
     }
     let mut hull = None;
     for negative in [[false, false], [false, true], [true, false], [true, true]] {
-        let magnitudes = |span: Span, negative| {
-            span.negated_if(negative)
-                .within(i64::from(negative), i64::MAX)
-        };
+        let magnitudes =
+            |span: Span, negative| span.negated_if(negative).within(i64::from(negative), i64::MAX);
         if let (Some(x), Some(y)) = (magnitudes(x, negative[0]), magnitudes(y, negative[1])) {
             let signed =
                 |[x, y, z]: [Span; 3]| [x.negated_if(negative[0]), y.negated_if(negative[1]), z];

@@ -163,11 +163,7 @@ impl Operation for Modulo {
         if y.index() == z.index() {
             // |z| < |y|, so y + z has the sign of y - z, and one of them is constant.
             let z = if y.sign() == z.sign() { z } else { -z };
-            let (y, z) = if y.apply(0) > z.apply(0) {
-                (y, z)
-            } else {
-                (-y, -z)
-            };
+            let (y, z) = if y.apply(0) > z.apply(0) { (y, z) } else { (-y, -z) };
             precede(setup, z, 1, y)?;
             precede(setup, -z, 1, y)?;
         }

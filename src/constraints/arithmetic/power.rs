@@ -94,10 +94,6 @@ fn root(value: i64, exponent: u32) -> i64 {
     let bits = (i64::BITS - value.leading_zeros()).div_ceil(exponent);
     (0..bits).rev().fold(0, |root, bit| {
         let larger: i64 = root | 1 << bit;
-        if larger.saturating_pow(exponent) <= value {
-            larger
-        } else {
-            root
-        }
+        if larger.saturating_pow(exponent) <= value { larger } else { root }
     })
 }

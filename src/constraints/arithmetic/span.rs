@@ -52,10 +52,7 @@ impl Span {
     /// The products with `other`. Neither has negative values.
     #[inline]
     pub fn times(self, other: Self) -> Self {
-        Self::new(
-            self.min.saturating_mul(other.min),
-            self.max.saturating_mul(other.max),
-        )
+        Self::new(self.min.saturating_mul(other.min), self.max.saturating_mul(other.max))
     }
 
     /// The part that can give `product` with some real number in `other`. None of the three has

@@ -53,11 +53,7 @@ impl Connected {
         while self.numbers.get(progress.first_unseen) > Some(&0) {
             progress.first_unseen += 1;
         }
-        self.path.push(Visit {
-            node,
-            from: 0,
-            low: u32::MAX,
-        });
+        self.path.push(Visit { node, from: 0, low: u32::MAX });
     }
 
     fn unseen_successor(&self, node: usize, mut from: usize, domains: &Domains) -> Option<usize> {

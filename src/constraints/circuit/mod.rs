@@ -48,17 +48,10 @@ impl Constraint for Circuit {
             setup.set_max(var, len as i64 - 1)?;
             setup.remove(var, node)?;
         }
-        all_different(&self.0)
-            .consistency(Consistency::Domain)
-            .post(setup)?;
+        all_different(&self.0).consistency(Consistency::Domain).post(setup)?;
         if len > 3 {
-            let chains = Chains {
-                next: self.0.clone(),
-                is_entered: vec![false; len],
-            };
-            setup
-                .add(chains, Priority::Medium)
-                .on(Event::Fixed, &self.0);
+            let chains = Chains { next: self.0.clone(), is_entered: vec![false; len] };
+            setup.add(chains, Priority::Medium).on(Event::Fixed, &self.0);
             match len {
                 ..=64 => setup.add(Narrow::new(&self.0), Priority::Medium),
                 _ => setup.add(Connected::new(&self.0), Priority::Slow),
@@ -143,11 +136,7 @@ mod tests {
         let mut total = 0;
         for seed in 0..400 {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-            let (len, extra) = if seed % 8 == 0 {
-                (80, 0.004)
-            } else {
-                (11, 0.25)
-            };
+            let (len, extra) = if seed % 8 == 0 { (80, 0.004) } else { (11, 0.25) };
             let arcs: Vec<Vec<i64>> = (0..len)
                 .map(|i| {
                     let is_arc = |&j: &i64| j == (i + 7) % len || random.random_bool(extra);
@@ -155,10 +144,7 @@ mod tests {
                 })
                 .collect();
             let mut model = Model::new();
-            let vars: Vec<_> = arcs
-                .iter()
-                .map(|to| model.int_var_from(to.clone()))
-                .collect();
+            let vars: Vec<_> = arcs.iter().map(|to| model.int_var_from(to.clone())).collect();
             model.post(circuit(vars));
             let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
             let expected = tours(&arcs, 0, 1);

@@ -10,10 +10,7 @@ pub(super) struct Narrow {
 
 impl Narrow {
     pub fn new(next: &[IntVar]) -> Self {
-        Self {
-            next: next.to_vec(),
-            arcs: [0; 64],
-        }
+        Self { next: next.to_vec(), arcs: [0; 64] }
     }
 
     /// Searches from `node`, and returns the successors of its subtree, which must lead out of it.
@@ -24,11 +21,7 @@ impl Narrow {
         while arcs & !*seen != 0 {
             reach |= self.visit((arcs & !*seen).trailing_zeros() as usize, seen)?;
         }
-        if reach & earlier == 0 {
-            Err(Fail)
-        } else {
-            Ok(reach)
-        }
+        if reach & earlier == 0 { Err(Fail) } else { Ok(reach) }
     }
 }
 
@@ -41,10 +34,7 @@ impl Propagator for Narrow {
         let (mut seen, mut previous) = (1 << root, 1 << root);
         while self.arcs[root] & !seen != 0 {
             let earlier = seen;
-            self.visit(
-                (self.arcs[root] & !seen).trailing_zeros() as usize,
-                &mut seen,
-            )?;
+            self.visit((self.arcs[root] & !seen).trailing_zeros() as usize, &mut seen)?;
             let subtree = seen & !earlier;
             let (mut rest, mut leavers) = (subtree, 0u64);
             while rest != 0 {

@@ -21,10 +21,7 @@ pub fn lookup(
     array: impl IntoIterator<Item = i64>,
     result: IntVar,
 ) -> impl Constraint {
-    Lookup {
-        vars: [index, result],
-        array: array.into_iter().collect(),
-    }
+    Lookup { vars: [index, result], array: array.into_iter().collect() }
 }
 
 struct Lookup {
@@ -76,9 +73,7 @@ pub(super) fn post(
         live: setup.reversible(values.len() as i64),
         values,
     };
-    setup
-        .add(reading, Priority::Fast)
-        .on(Event::Domain, [index, result]);
+    setup.add(reading, Priority::Fast).on(Event::Domain, [index, result]);
     Ok(())
 }
 
@@ -164,11 +159,7 @@ impl Propagator for Reading {
         } else {
             self.prune_wide(context)?;
         }
-        Ok(if context.is_fixed(self.result) {
-            Status::Entailed
-        } else {
-            Status::Fixpoint
-        })
+        Ok(if context.is_fixed(self.result) { Status::Entailed } else { Status::Fixpoint })
     }
 }
 
@@ -186,9 +177,8 @@ mod tests {
         check(Strength::Domain, |case| {
             let vars = case.vars(2);
             let choices = [-2, -1, 0, 1, 2, 3, 70, -200, 40_000, i64::MIN, i64::MAX];
-            let array: Vec<_> = (0..case.int(0..=7))
-                .map(|_| choices[case.int(0..=10) as usize])
-                .collect();
+            let array: Vec<_> =
+                (0..case.int(0..=7)).map(|_| choices[case.int(0..=10) as usize]).collect();
             case.post(lookup(vars[0], array.clone(), vars[1]), &vars, move |v| {
                 (0..).zip(&array).any(|(at, &value)| [at, value] == v)
             });
@@ -202,11 +192,8 @@ mod tests {
         {
             let mut model = Model::new();
             let (i, result, j) = (model.int_var(..), model.int_var(..), model.int_var(..));
-            let [left, right]: [Vec<i64>; 2] = [(); 2].map(|()| {
-                (0..length)
-                    .map(|_| random.random_range(0..spread) * step)
-                    .collect()
-            });
+            let [left, right]: [Vec<i64>; 2] = [(); 2]
+                .map(|()| (0..length).map(|_| random.random_range(0..spread) * step).collect());
             model.post(lookup(i, left.clone(), result));
             model.post(lookup(-j, right.clone(), result + step));
             let matches = |x: &i64| right.iter().filter(|&&y| y == x + step).count() as u128;

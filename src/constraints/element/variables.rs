@@ -166,11 +166,7 @@ impl Propagator for Selection {
             }
             context.intersect(result, chosen)?;
             context.intersect(chosen, result)?;
-            return Ok(if context.is_fixed(result) {
-                Status::Entailed
-            } else {
-                Status::Fixpoint
-            });
+            return Ok(if context.is_fixed(result) { Status::Entailed } else { Status::Fixpoint });
         }
         match context.max(result) - context.min(result) {
             0 => {}
@@ -203,11 +199,7 @@ mod tests {
     #[test]
     fn the_result_equals_the_entry() {
         check(Strength::Domain, |case| {
-            let index = if case.int(0..=2) == 0 {
-                case.var()
-            } else {
-                case.var_in(-1..=3)
-            };
+            let index = if case.int(0..=2) == 0 { case.var() } else { case.var_in(-1..=3) };
             let vars = [vec![index], case.some_vars(1..=4)].concat();
             case.post(element(index, &vars[2..], vars[1]), &vars, |v| {
                 (0..).zip(&v[2..]).any(|(at, &value)| [at, value] == v[..2])

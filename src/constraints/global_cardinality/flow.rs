@@ -164,13 +164,11 @@ impl Flow {
                     self.graph.add_arcs(range.clone());
                 }
             }
-            self.graph
-                .add_arcs(sink..sink + usize::from(node.load < node.max));
+            self.graph.add_arcs(sink..sink + usize::from(node.load < node.max));
             self.graph.add_node(false);
         }
         for (at, node) in self.nodes.iter().enumerate() {
-            self.graph
-                .add_arcs(at..at + usize::from(node.load > node.min));
+            self.graph.add_arcs(at..at + usize::from(node.load > node.min));
         }
         self.graph.add_node(false);
     }

@@ -88,10 +88,7 @@ impl Constraint for Cardinality {
             counts: counts.clone(),
             values,
         };
-        setup
-            .add(propagator, Priority::Medium)
-            .on(Event::Domain, vars)
-            .on(Event::Bounds, counts);
+        setup.add(propagator, Priority::Medium).on(Event::Domain, vars).on(Event::Bounds, counts);
         Ok(())
     }
 }
@@ -148,18 +145,14 @@ impl Propagator for Counting {
         let (mut excess, mut room) = (-must, may);
         let open = &self.vars[..context.get(self.open) as usize];
         for (at, &count) in self.counts.iter().enumerate() {
-            let (value, sure, possible) = (
-                self.values[at],
-                context.get(self.sure[at]),
-                self.possible[at],
-            );
+            let (value, sure, possible) =
+                (self.values[at], context.get(self.sure[at]), self.possible[at]);
             context.set_min(count, sure)?;
             context.set_max(count, sure + possible)?;
             let (min, max) = (context.min(count) - sure, context.max(count) - sure);
             (excess, room) = (excess + max, room - min);
             if possible > 0 && max == 0 {
-                open.iter()
-                    .try_for_each(|&var| context.remove(var, value))?;
+                open.iter().try_for_each(|&var| context.remove(var, value))?;
             } else if possible > 0 && min == possible {
                 for &var in open {
                     if context.contains(var, value) {
@@ -212,9 +205,8 @@ mod tests {
     fn constant_counts_are_domain_consistent() {
         check(Strength::Domain, |case| {
             let vars = case.some_vars(2..=5);
-            let wanted: Vec<_> = (0..case.int(1..=3))
-                .map(|value| (value, case.int(0..=2)))
-                .collect();
+            let wanted: Vec<_> =
+                (0..case.int(1..=3)).map(|value| (value, case.int(0..=2))).collect();
             let counts = wanted.iter().map(|&(value, n)| (value, case.var_in(n..=n)));
             let constraint = global_cardinality(&vars, counts.collect::<Vec<_>>());
             case.post(constraint, &vars, move |v| {
@@ -254,10 +246,7 @@ mod tests {
             let mut solutions = Solver::new(&model).solutions().unwrap();
             let found = solutions.by_ref().count();
             assert_eq!(found, ways.values().sum::<usize>(), "seed {seed}");
-            assert!(
-                solutions.stats().failures <= u64::from(found == 0),
-                "seed {seed}"
-            );
+            assert!(solutions.stats().failures <= u64::from(found == 0), "seed {seed}");
             total += found;
         }
         assert!(total > 1000);

@@ -51,45 +51,17 @@ type Term<N> = (N, IntVar);
 
 pub(super) fn post<N: Number>(form: &Form, op: Op, condition: Option<Literal>, setup: &mut Setup) {
     let terms = form.terms.iter().map(|&(a, var)| (N::fit(a), var));
-    let test = Test {
-        bound: N::fit(form.bound),
-        op,
-        condition,
-    };
+    let test = Test { bound: N::fit(form.bound), op, condition };
     let term = |at: usize| (N::fit(form.terms[at].0), form.terms[at].1);
     let mut watches = match form.terms.len() {
-        2 => setup.add(
-            Short {
-                terms: [0, 1].map(term),
-                test,
-            },
-            Priority::Fast,
-        ),
-        3 => setup.add(
-            Short {
-                terms: [0, 1, 2].map(term),
-                test,
-            },
-            Priority::Fast,
-        ),
-        len if len < 6 || !form.is_narrow => setup.add(
-            Short {
-                terms: terms.collect::<Box<_>>(),
-                test,
-            },
-            Priority::Medium,
-        ),
+        2 => setup.add(Short { terms: [0, 1].map(term), test }, Priority::Fast),
+        3 => setup.add(Short { terms: [0, 1, 2].map(term), test }, Priority::Fast),
+        len if len < 6 || !form.is_narrow => {
+            setup.add(Short { terms: terms.collect::<Box<_>>(), test }, Priority::Medium)
+        }
         len => {
             let (open, fixed_sum) = (setup.reversible(len as i64), setup.reversible(0));
-            setup.add(
-                Long {
-                    terms: terms.collect(),
-                    open,
-                    fixed_sum,
-                    test,
-                },
-                Priority::Medium,
-            )
+            setup.add(Long { terms: terms.collect(), open, fixed_sum, test }, Priority::Medium)
         }
     };
     let event = match op {
@@ -97,9 +69,7 @@ pub(super) fn post<N: Number>(form: &Form, op: Op, condition: Option<Literal>, s
         Op::Ne => Event::Fixed,
         _ => Event::Min,
     };
-    watches
-        .on(event, form.terms.iter().map(|term| term.1))
-        .on_true(condition);
+    watches.on(event, form.terms.iter().map(|term| term.1)).on_true(condition);
 }
 
 /// A sum whose terms are read afresh at each run. In an array, the loops over them unroll.
@@ -114,12 +84,8 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
             return Ok(Status::Entailed);
         };
         let mut range = Range::new(N::from(0));
-        self.terms
-            .as_ref()
-            .iter()
-            .for_each(|&term| _ = range.add(term, context));
-        self.test
-            .prune(self.terms.as_ref(), range, is_required, context)
+        self.terms.as_ref().iter().for_each(|&term| _ = range.add(term, context));
+        self.test.prune(self.terms.as_ref(), range, is_required, context)
     }
 }
 
@@ -164,11 +130,7 @@ struct Range<N> {
 
 impl<N: Number> Range<N> {
     fn new(constant: N) -> Self {
-        Self {
-            min: constant,
-            spread: N::from(0),
-            widest: N::from(0),
-        }
+        Self { min: constant, spread: N::from(0), widest: N::from(0) }
     }
 
     /// Returns the term's minimum, and whether it is fixed.
@@ -207,14 +169,7 @@ impl<N: Number> Test<N> {
         is_required: bool,
         context: &mut Context,
     ) -> Result<Status, Fail> {
-        let (
-            zero,
-            Range {
-                min,
-                spread,
-                widest,
-            },
-        ) = (N::from(0), range);
+        let (zero, Range { min, spread, widest }) = (N::from(0), range);
         // How far the sum's minimum is below the bound, and its maximum above it.
         let below = self.bound - min;
         let above = spread - below;
@@ -261,11 +216,7 @@ fn cap<N: Number>(
             is_exact &= a * N::from(max - context.min(var)) == fall;
         }
     }
-    Ok(if is_exact {
-        Status::Fixpoint
-    } else {
-        Status::Again
-    })
+    Ok(if is_exact { Status::Fixpoint } else { Status::Again })
 }
 
 /// With one variable unfixed, removes the value that is `slack` above the sum's minimum.

@@ -8,13 +8,7 @@ const MAX_PAIRS: u64 = 1 << 12;
 
 /// Requires `a·x + b·y = z + c`. It prunes nothing in large domains, so post the relation as well.
 pub(crate) fn supported_sum([a, b, c]: [i64; 3], vars: [IntVar; 3]) -> impl Constraint {
-    Supported {
-        a,
-        b,
-        c,
-        vars,
-        supports: Default::default(),
-    }
+    Supported { a, b, c, vars, supports: Default::default() }
 }
 
 #[derive(Clone)]
@@ -30,9 +24,7 @@ struct Supported {
 impl Supported {
     fn result(&self, x: i64, y: i64) -> Option<i64> {
         let product = |a: i64, b: i64| i128::from(a) * i128::from(b);
-        (product(self.a, x) + product(self.b, y) - i128::from(self.c))
-            .try_into()
-            .ok()
+        (product(self.a, x) + product(self.b, y) - i128::from(self.c)).try_into().ok()
     }
 }
 
@@ -46,9 +38,7 @@ impl Constraint for Supported {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        setup
-            .add(self.clone(), Priority::Slow)
-            .on(Event::Domain, self.vars);
+        setup.add(self.clone(), Priority::Slow).on(Event::Domain, self.vars);
         Ok(())
     }
 }
@@ -60,10 +50,7 @@ impl Propagator for Supported {
             return Ok(Status::Fixpoint);
         }
         self.supports.iter_mut().for_each(Vec::clear);
-        for (u, v) in context
-            .values(x)
-            .flat_map(|u| context.values(y).map(move |v| (u, v)))
-        {
+        for (u, v) in context.values(x).flat_map(|u| context.values(y).map(move |v| (u, v))) {
             if let Some(w) = self.result(u, v).filter(|&w| context.contains(z, w)) {
                 for (supports, value) in self.supports.iter_mut().zip([u, v, w]) {
                     supports.push((value, value));

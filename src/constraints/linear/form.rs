@@ -38,10 +38,7 @@ impl Form {
             next.1 == kept.1
         });
         terms.retain(|term| term.0 != 0);
-        terms
-            .iter_mut()
-            .filter(|term| term.0 < 0)
-            .for_each(|term| *term = (-term.0, -term.1));
+        terms.iter_mut().filter(|term| term.0 < 0).for_each(|term| *term = (-term.0, -term.1));
         (reach < i128::MAX / 8).then_some(Self {
             terms,
             bound,
@@ -50,10 +47,7 @@ impl Form {
     }
 
     pub fn shifted(self, step: i64) -> Self {
-        Self {
-            bound: self.bound + i128::from(step),
-            ..self
-        }
+        Self { bound: self.bound + i128::from(step), ..self }
     }
 
     /// Posts `Σ terms op bound`, to hold whenever `condition` does.
@@ -77,21 +71,10 @@ impl Form {
             (self.bound, op) = (-self.bound, Op::Le);
         }
         let unless = condition.map(|literal| !literal);
-        let divisor = self
-            .terms
-            .iter()
-            .fold(0, |divisor, term| gcd(divisor, term.0));
+        let divisor = self.terms.iter().fold(0, |divisor, term| gcd(divisor, term.0));
         if divisor == 0 || (op != Op::Le && divisor > 1 && self.bound % divisor != 0) {
-            let holds = if divisor == 0 {
-                op.holds(0, self.bound)
-            } else {
-                op == Op::Ne
-            };
-            return if holds {
-                Ok(())
-            } else {
-                setup.add_clause(unless)
-            };
+            let holds = if divisor == 0 { op.holds(0, self.bound) } else { op == Op::Ne };
+            return if holds { Ok(()) } else { setup.add_clause(unless) };
         }
         if divisor > 1 {
             self.terms.iter_mut().for_each(|term| term.0 /= divisor);

@@ -65,21 +65,11 @@ impl Relation {
 
     fn reified(mut self, Literal { var, op, value }: Literal, is_equivalent: bool) -> Self {
         self.vars.push(var);
-        Self {
-            condition: Some(Condition {
-                op,
-                value,
-                is_equivalent,
-            }),
-            ..self
-        }
+        Self { condition: Some(Condition { op, value, is_equivalent }), ..self }
     }
 
     fn terms(&self) -> impl Iterator<Item = (i64, IntVar)> + '_ {
-        self.coefficients
-            .iter()
-            .copied()
-            .zip(self.vars.iter().copied())
+        self.coefficients.iter().copied().zip(self.vars.iter().copied())
     }
 
     fn sum(&self, values: &[i64]) -> Option<i128> {
@@ -108,11 +98,9 @@ impl Constraint for Relation {
         self.sum(values).is_some_and(|sum| {
             let holds = self.op.holds(sum, 0);
             match self.condition {
-                Some(Condition {
-                    op,
-                    value,
-                    is_equivalent,
-                }) if !op.holds(values[self.coefficients.len()], value) => {
+                Some(Condition { op, value, is_equivalent })
+                    if !op.holds(values[self.coefficients.len()], value) =>
+                {
                     !(is_equivalent && holds)
                 }
                 _ => holds,
@@ -124,11 +112,7 @@ impl Constraint for Relation {
         let distance = |sum: i128| sum.unsigned_abs().try_into().ok();
         match self.holds(values) {
             true => 0,
-            false => self
-                .sum(values)
-                .and_then(distance)
-                .unwrap_or(u64::MAX)
-                .max(1),
+            false => self.sum(values).and_then(distance).unwrap_or(u64::MAX).max(1),
         }
     }
 
@@ -136,9 +120,8 @@ impl Constraint for Relation {
         let Some(form) = Form::new(self.terms(), self.constant, setup) else {
             return setup.refuse(Error::OutOfRange);
         };
-        if let Some(literal) = self
-            .literal()
-            .filter(|_| self.condition.is_some_and(|c| c.is_equivalent))
+        if let Some(literal) =
+            self.literal().filter(|_| self.condition.is_some_and(|c| c.is_equivalent))
         {
             let (op, step) = self.op.negated();
             form.clone().shifted(step).post(op, Some(!literal), setup)?;
@@ -179,13 +162,7 @@ mod tests {
         let (compare, test) = COMPARISONS[comparison];
         let left: Sum = vars.iter().zip(&factors).map(|(&var, &a)| a * var).sum();
         let holds = move |v: &[i64]| {
-            test(
-                v.iter()
-                    .zip(&factors)
-                    .map(|(&v, &a)| v as i128 * a as i128)
-                    .sum(),
-                right.into(),
-            )
+            test(v.iter().zip(&factors).map(|(&v, &a)| v as i128 * a as i128).sum(), right.into())
         };
         (compare(left, right.into()), vars, holds)
     }
@@ -193,45 +170,29 @@ mod tests {
     #[test]
     fn plain() {
         for (comparison, scale) in (0..6).flat_map(|at| [(at, 1), (at, 1 << 59)]) {
-            check(
-                if comparison == 0 {
-                    Strength::Checked
-                } else {
-                    Strength::Domain
-                },
-                |case| {
-                    let (relation, vars, holds) = relation(case, comparison, scale);
-                    case.post(relation, &vars, holds);
-                },
-            );
+            check(if comparison == 0 { Strength::Checked } else { Strength::Domain }, |case| {
+                let (relation, vars, holds) = relation(case, comparison, scale);
+                case.post(relation, &vars, holds);
+            });
         }
     }
 
     #[test]
     fn reified_and_half_reified() {
         for (comparison, scale) in (0..6).flat_map(|at| [(at, 1), (at, 1 << 59)]) {
-            check(
-                if comparison < 2 {
-                    Strength::Checked
+            check(if comparison < 2 { Strength::Checked } else { Strength::Domain }, |case| {
+                let (relation, mut vars, holds) = relation(case, comparison, scale);
+                let (last, var) = (vars.len(), case.var());
+                let (literal, test) = case.literal(var);
+                vars.push(var);
+                if case.int(0..=1) == 0 {
+                    case.post(relation.iff(literal), &vars, move |v| test(v[last]) == holds(v));
                 } else {
-                    Strength::Domain
-                },
-                |case| {
-                    let (relation, mut vars, holds) = relation(case, comparison, scale);
-                    let (last, var) = (vars.len(), case.var());
-                    let (literal, test) = case.literal(var);
-                    vars.push(var);
-                    if case.int(0..=1) == 0 {
-                        case.post(relation.iff(literal), &vars, move |v| {
-                            test(v[last]) == holds(v)
-                        });
-                    } else {
-                        case.post(relation.only_if(literal), &vars, move |v| {
-                            !test(v[last]) || holds(v)
-                        });
-                    }
-                },
-            );
+                    case.post(relation.only_if(literal), &vars, move |v| {
+                        !test(v[last]) || holds(v)
+                    });
+                }
+            });
         }
     }
 

@@ -51,11 +51,7 @@ impl Propagator for Equal {
             Some(true) => {
                 context.intersect(x, y)?;
                 context.intersect(y, x)?;
-                Ok(if context.is_fixed(x) {
-                    Status::Entailed
-                } else {
-                    Status::Fixpoint
-                })
+                Ok(if context.is_fixed(x) { Status::Entailed } else { Status::Fixpoint })
             }
         }
     }
@@ -101,10 +97,6 @@ impl Propagator for LessEqual {
                 context.set_max(x, context.max(y))?;
             }
         }
-        Ok(if context.max(x) <= context.min(y) {
-            Status::Entailed
-        } else {
-            Status::Fixpoint
-        })
+        Ok(if context.max(x) <= context.min(y) { Status::Entailed } else { Status::Fixpoint })
     }
 }

@@ -34,10 +34,7 @@ impl Sum {
 
 impl From<IntVar> for Sum {
     fn from(var: IntVar) -> Self {
-        Self {
-            terms: vec![(1, var)],
-            constant: 0,
-        }
+        Self { terms: vec![(1, var)], constant: 0 }
     }
 }
 
@@ -49,10 +46,7 @@ impl From<&IntVar> for Sum {
 
 impl From<i64> for Sum {
     fn from(constant: i64) -> Self {
-        Self {
-            terms: Vec::new(),
-            constant: constant.into(),
-        }
+        Self { terms: Vec::new(), constant: constant.into() }
     }
 }
 
@@ -169,11 +163,7 @@ mod sealed {
     impl Sealed for super::Sum {}
 
     /// A variable plus a constant, and the comparison that follows.
-    pub struct Left(
-        pub(super) super::IntVar,
-        pub(super) i64,
-        pub(super) super::Op,
-    );
+    pub struct Left(pub(super) super::IntVar, pub(super) i64, pub(super) super::Op);
 }
 
 impl Operand for i64 {

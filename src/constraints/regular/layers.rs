@@ -101,11 +101,7 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
             }));
         }
     }
-    let step = |&var| Step {
-        var,
-        size: setup.reversible(0),
-        is_dirty: true,
-    };
+    let step = |&var| Step { var, size: setup.reversible(0), is_dirty: true };
     let layers = Layers {
         steps: vars.iter().map(step).collect(),
         dirty: (0..vars.len()).collect(),
@@ -115,11 +111,7 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
         used: vec![0; values.len().div_ceil(64)],
         values,
         fits_word,
-        graph: Graph {
-            states,
-            by_word,
-            by_state,
-        },
+        graph: Graph { states, by_word, by_state },
     };
     (setup.add(layers, Priority::Medium)).tagged(Event::Domain, vars);
     Ok(())
@@ -211,12 +203,7 @@ impl Layers {
             for symbol in context.values(var).map(symbol) {
                 self.present[symbol / 64] |= 1 << (symbol % 64);
             }
-            shrank = graph.cross(
-                step,
-                (&self.present, &mut self.used),
-                &mut self.reached,
-                context,
-            );
+            shrank = graph.cross(step, (&self.present, &mut self.used), &mut self.reached, context);
             if self.used != self.present {
                 context.retain(var, |_, value| {
                     let symbol = symbol(value);

@@ -115,9 +115,7 @@ mod tests {
                     .collect();
                 let [start, ends @ ..] = [(); 3].map(|()| states[case.int(0..=3) as usize]);
                 let constraint = regular(vars.clone(), start, moves.clone(), ends);
-                case.post(constraint, &vars, move |v| {
-                    accepted(v, start, &moves, &ends)
-                });
+                case.post(constraint, &vars, move |v| accepted(v, start, &moves, &ends));
             });
         }
     }
@@ -125,12 +123,9 @@ mod tests {
     #[test]
     fn large_automata_list_their_words_without_a_failure() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-        for (states, values, length, reach) in [
-            (50, 2, 13, 50),
-            (100, 3, 8, 2),
-            (300, 3, 8, 300),
-            (70, 100, 2, 70),
-        ] {
+        for (states, values, length, reach) in
+            [(50, 2, 13, 50), (100, 3, 8, 2), (300, 3, 8, 300), (70, 100, 2, 70)]
+        {
             let mut moves = Vec::new();
             for from in 0..states {
                 for value in 0..values {

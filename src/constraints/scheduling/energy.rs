@@ -42,10 +42,7 @@ pub fn post(tasks: &[Task], capacity: IntVar, setup: &mut Setup) {
     setup
         .add(energy, Priority::Slow)
         .on(Event::Bounds, tasks.iter().map(|task| task.start))
-        .on(
-            Event::Min,
-            tasks.iter().flat_map(|t| [t.duration, t.demand]),
-        )
+        .on(Event::Min, tasks.iter().flat_map(|t| [t.duration, t.demand]))
         .on(Event::Max, [capacity]);
 }
 
@@ -154,10 +151,6 @@ impl Propagator for Energy {
             is_entailed = is_entailed
                 && [task.start, task.duration, task.demand].map(|var| context.size(var)) == [1; 3];
         }
-        Ok(if is_entailed {
-            Status::Entailed
-        } else {
-            Status::Again
-        })
+        Ok(if is_entailed { Status::Entailed } else { Status::Again })
     }
 }

@@ -25,9 +25,7 @@ use crate::model::Constraint;
 /// # Ok::<(), ferz::Error>(())
 /// ```
 pub fn disjunctive(tasks: impl IntoIterator<Item = (IntVar, IntVar)>) -> impl Constraint {
-    Disjunctive {
-        vars: tasks.into_iter().flat_map(<[_; 2]>::from).collect(),
-    }
+    Disjunctive { vars: tasks.into_iter().flat_map(<[_; 2]>::from).collect() }
 }
 
 /// Requires tasks, each `(start, duration, demand)`, never to need more than `capacity` together.
@@ -47,9 +45,7 @@ pub fn cumulative(
     capacity: IntVar,
 ) -> impl Constraint {
     let vars = tasks.into_iter().flat_map(<[_; 3]>::from);
-    Cumulative {
-        vars: vars.chain([capacity]).collect(),
-    }
+    Cumulative { vars: vars.chain([capacity]).collect() }
 }
 
 #[derive(Clone, Copy)]
@@ -121,11 +117,7 @@ impl Constraint for Cumulative {
                 setup.set_min(var, 0)?;
             }
             if setup.max(duration) > 0 && setup.max(demand) > 0 {
-                tasks.push(Task {
-                    start,
-                    duration,
-                    demand,
-                });
+                tasks.push(Task { start, duration, demand });
             }
         }
         if tasks.is_empty() {

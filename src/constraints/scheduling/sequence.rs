@@ -149,10 +149,6 @@ impl Propagator for Sequence {
                 self.shorten(task, context)?;
             }
         }
-        Ok(if is_entailed {
-            Status::Entailed
-        } else {
-            Status::Again
-        })
+        Ok(if is_entailed { Status::Entailed } else { Status::Again })
     }
 }

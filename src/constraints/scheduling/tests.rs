@@ -18,9 +18,8 @@ fn is_valid(tasks: &[[i64; 3]], capacity: i64) -> bool {
 #[test]
 fn tasks_do_not_overlap() {
     check(Strength::Checked, |case| {
-        let tasks: Vec<_> = (0..case.int(0..=3))
-            .map(|_| (case.var(), case.var_in(-1..=4)))
-            .collect();
+        let tasks: Vec<_> =
+            (0..case.int(0..=3)).map(|_| (case.var(), case.var_in(-1..=4))).collect();
         let vars: Vec<_> = tasks.iter().flat_map(|t| [t.0, t.1]).collect();
         case.post(disjunctive(tasks), &vars, |v| {
             is_valid(&v.chunks(2).map(|t| [t[0], t[1], 1]).collect::<Vec<_>>(), 1)
@@ -36,11 +35,7 @@ fn tasks_stay_within_the_capacity() {
         for _ in 0..count {
             let [duration, demand] = [(); 2].map(|()| {
                 let low = case.int(0..=3);
-                let range = if count < 3 {
-                    -1..=3
-                } else {
-                    low..=low + case.int(0..=1)
-                };
+                let range = if count < 3 { -1..=3 } else { low..=low + case.int(0..=1) };
                 case.var_in(range)
             });
             tasks.push((case.var(), duration, demand));
@@ -60,13 +55,7 @@ type Spec = [i64; 4];
 /// A model of fixed-size tasks, disjunctive if there is no capacity, and its starts.
 fn model(specs: &[Spec], capacity: Option<i64>) -> (Model, Vec<IntVar>) {
     let mut model = Model::new();
-    let task = |s: &Spec| {
-        (
-            model.int_var(s[0]..=s[1]),
-            model.constant(s[2]),
-            model.constant(s[3]),
-        )
-    };
+    let task = |s: &Spec| (model.int_var(s[0]..=s[1]), model.constant(s[2]), model.constant(s[3]));
     let tasks: Vec<_> = specs.iter().map(task).collect();
     let starts = tasks.iter().map(|task| task.0).collect();
     match capacity.map(|capacity| model.constant(capacity)) {
@@ -110,11 +99,7 @@ fn larger_instances_have_as_many_schedules_as_brute_force_finds() {
         let expected = schedules(&specs, &mut Vec::new(), capacity.unwrap_or(1));
         let (model, _) = model(&specs, capacity);
         let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
-        assert_eq!(
-            solver.count().unwrap().complete(),
-            Ok(expected),
-            "{specs:?}"
-        );
+        assert_eq!(solver.count().unwrap().complete(), Ok(expected), "{specs:?}");
         solvable += usize::from(expected > 0);
     }
     assert!(solvable > 100);
@@ -137,18 +122,10 @@ fn assert_no_rule_applies(specs: &[Spec], capacity: Option<i64>) {
     let limit = capacity.unwrap_or(1);
     let members = |set: usize| (0..specs.len()).filter(move |i| set >> i & 1 == 1);
     let est = |set| members(set).map(|i| specs[i][0]).min().unwrap();
-    let lct = |set| {
-        members(set)
-            .map(|i| specs[i][1] + specs[i][2])
-            .max()
-            .unwrap()
-    };
+    let lct = |set| members(set).map(|i| specs[i][1] + specs[i][2]).max().unwrap();
     let energy = |set| -> i64 { members(set).map(|i| specs[i][2] * specs[i][3]).sum() };
     for set in 1..1 << specs.len() {
-        assert!(
-            energy(set) <= limit * (lct(set) - est(set)),
-            "overload in {specs:?}"
-        );
+        assert!(energy(set) <= limit * (lct(set) - est(set)), "overload in {specs:?}");
         for task in members(!set) {
             let ([first, _, duration, demand], both) = (specs[task], set | 1 << task);
             if energy(both) > limit * (lct(set) - est(both)) {
@@ -188,12 +165,9 @@ fn the_fixpoint_leaves_no_rule_to_apply() {
 #[test]
 fn the_largest_numbers_do_not_overflow() {
     const BIG: i64 = IntVar::LIMIT;
-    for (count, capacity, solvable) in [
-        (3, None, true),
-        (20, None, false),
-        (3, Some(BIG), true),
-        (20, Some(BIG), false),
-    ] {
+    for (count, capacity, solvable) in
+        [(3, None, true), (20, None, false), (3, Some(BIG), true), (20, Some(BIG), false)]
+    {
         let (model, _) = model(&vec![[-BIG, BIG, BIG, BIG]; count], capacity);
         let found = Solver::new(&model).solve().unwrap().complete().unwrap();
         assert_eq!(found.is_some_and(|s| model.is_solution(&s)), solvable);

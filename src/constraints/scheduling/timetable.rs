@@ -42,10 +42,7 @@ pub fn post(tasks: &[Task], capacity: IntVar, setup: &mut Setup) {
     setup
         .add(timetable, Priority::Medium)
         .on(Event::Bounds, tasks.iter().map(|task| task.start))
-        .on(
-            Event::Min,
-            tasks.iter().flat_map(|t| [t.duration, t.demand]),
-        )
+        .on(Event::Min, tasks.iter().flat_map(|t| [t.duration, t.demand]))
         .on(Event::Max, [capacity]);
 }
 
@@ -64,12 +61,7 @@ impl Timetable {
             if context.size(task.start) | context.size(task.duration) | context.size(task.demand)
                 > 1
             {
-                self.open.push(Open {
-                    task: index,
-                    lst,
-                    ect,
-                    demand,
-                });
+                self.open.push(Open { task: index, lst, ect, demand });
             }
         }
         self.events.sort_unstable_by_key(|event| event.0);
@@ -93,11 +85,7 @@ impl Timetable {
 
     /// Fits a task around the profile, and answers whether its sure part grew.
     fn fit(&self, open: &Open, peak: i64, context: &mut Context) -> Result<bool, Fail> {
-        let Task {
-            start,
-            duration,
-            demand,
-        } = self.tasks[open.task];
+        let Task { start, duration, demand } = self.tasks[open.task];
         let (capacity, length) = (context.max(self.capacity), context.min(duration));
         if open.demand > capacity {
             context.set_max(duration, 0)?;
@@ -140,10 +128,7 @@ impl Timetable {
         }
         if !context.is_fixed(duration) || !context.is_fixed(demand) {
             let lct = context.max(start) + context.max(duration);
-            for segment in after(context.max(start))
-                .iter()
-                .take_while(|s| s.start < lct)
-            {
+            for segment in after(context.max(start)).iter().take_while(|s| s.start < lct) {
                 if is_own(segment) {
                     context.set_max(demand, capacity - segment.height + open.demand)?;
                 } else if blocks(segment) {
@@ -166,10 +151,6 @@ impl Propagator for Timetable {
                 status = Status::Again;
             }
         }
-        Ok(if self.open.is_empty() {
-            Status::Entailed
-        } else {
-            status
-        })
+        Ok(if self.open.is_empty() { Status::Entailed } else { status })
     }
 }

@@ -41,12 +41,7 @@ impl Timeline {
     /// Both directions for `(start, duration)` tasks.
     pub fn both(tasks: &[(IntVar, IntVar)]) -> [Self; 2] {
         let view = |is_backwards, start: IntVar| if is_backwards { -start } else { start };
-        let window = |task| Window {
-            est: 0,
-            lct: 0,
-            length: 0,
-            task,
-        };
+        let window = |task| Window { est: 0, lct: 0, length: 0, task };
         [false, true].map(|is_backwards| Self {
             tasks: (tasks.iter().map(|t| (view(is_backwards, t.0), t.1))).collect(),
             is_backwards,

@@ -29,12 +29,7 @@ pub fn table(
     rows.retain(|row| row.len() == vars.len());
     rows.sort_unstable();
     rows.dedup();
-    Table {
-        vars,
-        cells: rows.concat(),
-        rows: rows.len(),
-        ragged,
-    }
+    Table { vars, cells: rows.concat(), rows: rows.len(), ragged }
 }
 
 struct Table {
@@ -127,9 +122,7 @@ mod tests {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         for (values, step) in [(14, 1), (90, 1), (300, 1 << 40)] {
             let [left, right]: [BTreeSet<[i64; 3]>; 2] = [(); 2].map(|()| {
-                (0..1500)
-                    .map(|_| [(); 3].map(|()| random.random_range(0..values) * step))
-                    .collect()
+                (0..1500).map(|_| [(); 3].map(|()| random.random_range(0..values) * step)).collect()
             });
             let joins = |a: &[i64; 3]| right.iter().filter(|b| a[1..] == b[..2]).count() as u128;
             let mut model = Model::new();
@@ -147,9 +140,6 @@ mod tests {
         let mut model = Model::new();
         let vars = model.int_vars(2, 0..3);
         model.post(table(vars, [vec![0, 1], vec![2]]));
-        assert!(matches!(
-            Solver::new(&model).solve(),
-            Err(Error::Invalid(_))
-        ));
+        assert!(matches!(Solver::new(&model).solve(), Err(Error::Invalid(_))));
     }
 }

@@ -18,11 +18,7 @@ pub fn post(vars: [IntVar; 2], rows: impl Iterator<Item = [i64; 2]>, setup: &mut
         partners[0][x] |= 1 << y;
         partners[1][y] |= 1 << x;
     }
-    let pair = Pair {
-        vars,
-        origins,
-        partners,
-    };
+    let pair = Pair { vars, origins, partners };
     setup.add(pair, Priority::Fast).on(Event::Domain, vars);
 }
 

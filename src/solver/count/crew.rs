@@ -59,24 +59,12 @@ pub(super) fn run(
     work: &mut Work,
     observer: Option<Observer<'_>>,
 ) -> Result<(), Error> {
-    let Run {
-        model,
-        options,
-        strategy,
-        search,
-        table,
-        budget,
-        ..
-    } = &mut count.run;
+    let Run { model, options, strategy, search, table, budget, .. } = &mut count.run;
     let (model, strategy) = (&**model, &*strategy);
     let threads = options.thread_count().min(work.parts.len()).max(1);
     let classes = count.group.as_ref().filter(|_| options.up_to_symmetry);
     let crew = Crew {
-        cutter: Cutter {
-            model,
-            branches: &work.branches,
-            always_cuts: count.always_cuts,
-        },
+        cutter: Cutter { model, branches: &work.branches, always_cuts: count.always_cuts },
         ledger: Mutex::new(Ledger {
             waiting: mem::take(&mut work.parts),
             held: vec![None; threads],
@@ -89,16 +77,8 @@ pub(super) fn run(
     let serve = |seat: usize, search: &mut Search, budget: &mut Budget| {
         let _alarm = Alarm(&crew.abort);
         let packed = table.clone().map(Packed::new);
-        crew.serve(
-            seat,
-            Counter {
-                search,
-                packed,
-                classes,
-            },
-            budget,
-        )
-        .inspect_err(|_| crew.abort.cancel())
+        crew.serve(seat, Counter { search, packed, classes }, budget)
+            .inspect_err(|_| crew.abort.cancel())
     };
     thread::scope(|scope| {
         // A thread that the system refuses only leaves more parts for the others.
@@ -121,17 +101,12 @@ pub(super) fn run(
         let rest = others
             .into_iter()
             .map(|other| other.join().unwrap_or_else(|it| panic::resume_unwind(it)));
-        std::iter::once(first)
-            .chain(rest)
-            .try_for_each(|(result, spent)| {
-                budget.join(&spent);
-                result
-            })
+        std::iter::once(first).chain(rest).try_for_each(|(result, spent)| {
+            budget.join(&spent);
+            result
+        })
     })?;
-    let ledger = crew
-        .ledger
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner);
+    let ledger = crew.ledger.into_inner().unwrap_or_else(PoisonError::into_inner);
     work.parts = ledger.unfinished();
     (work.tally, work.glimpsed) = (ledger.tally, ledger.glimpsed);
     Ok(())
@@ -157,10 +132,7 @@ impl Crew<'_, '_> {
                 Some(_) => Vec::new(),
                 None => self.cutter.halves(&part, counter.search, budget),
             };
-            if let Some(pace) = pace
-                .as_mut()
-                .filter(|_| found.is_none() && halves.is_empty())
-            {
+            if let Some(pace) = pace.as_mut().filter(|_| found.is_none() && halves.is_empty()) {
                 pace.finished(part.cost, true);
             }
             let (found, mut ledger) = (found.unwrap_or_default(), self.lock());

@@ -51,11 +51,7 @@ impl<'a> Count<'a> {
     pub fn new(solver: &Solver<'a>) -> Result<Self, Error> {
         let run = Run::new(solver, Question::Count)?;
         let group = run.symmetries()?;
-        Ok(Self {
-            run,
-            group,
-            always_cuts: false,
-        })
+        Ok(Self { run, group, always_cuts: false })
     }
 
     /// The count before any search, with a part for each branch.
@@ -66,9 +62,7 @@ impl<'a> Count<'a> {
             .and_then(|group| orbits::branches(&self.run, group))
             .unwrap_or_else(|| vec![Branch::default()]);
         Work {
-            parts: (0..branches.len())
-                .map(|at| Part::new(at, Vec::new()))
-                .collect(),
+            parts: (0..branches.len()).map(|at| Part::new(at, Vec::new())).collect(),
             branches,
             ..Work::default()
         }

@@ -44,10 +44,7 @@ impl Pace {
 
     /// How long a part should take, if it took `entry` to enter.
     pub fn aim(&self, entry: Duration) -> Duration {
-        (FIRST_AIM + self.start.elapsed() / 128)
-            .max(64 * entry)
-            .min(LAST_AIM)
-            .max(4 * entry)
+        (FIRST_AIM + self.start.elapsed() / 128).max(64 * entry).min(LAST_AIM).max(4 * entry)
     }
 
     /// How long it may take. The more was given up, the longer, which bounds the waste.

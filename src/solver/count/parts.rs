@@ -27,13 +27,7 @@ pub(crate) struct Part {
 
 impl Part {
     pub fn new(branch: usize, literals: Vec<Literal>) -> Self {
-        Self {
-            branch,
-            literals,
-            share: 1.0,
-            cost: 0,
-            decision: None,
-        }
+        Self { branch, literals, share: 1.0, cost: 0, decision: None }
     }
 }
 
@@ -61,16 +55,12 @@ impl Cutter<'_> {
     ) -> Vec<Part> {
         let mut serial = (0..).map(Reverse::<usize>);
         let mut keyed = |part: Part| ((part.decision.is_some(), part.cost, serial.next()), part);
-        let open = parts
-            .iter()
-            .filter_map(|part| self.assess(part.clone(), search, budget));
+        let open = parts.iter().filter_map(|part| self.assess(part.clone(), search, budget));
         let mut parts: BTreeMap<_, _> = open.map(&mut keyed).collect();
         // Halves may fail, so the attempts are bounded as well as the parts.
         for _ in 0..4 * target {
             let is_short = parts.len() < target && budget.stop().is_none();
-            let Some(largest) = parts
-                .last_entry()
-                .filter(|largest| is_short && largest.key().0)
+            let Some(largest) = parts.last_entry().filter(|largest| is_short && largest.key().0)
             else {
                 break;
             };
@@ -110,11 +100,7 @@ impl Cutter<'_> {
         // Each value of the next variable is searched, but of the others propagation spares most.
         let domains = search.domains();
         let next = part.decision.map_or(0, |it| log_size(domains.size(it.var)));
-        let others = domains
-            .sizes()
-            .map(log_size)
-            .sum::<u64>()
-            .saturating_sub(next);
+        let others = domains.sizes().map(log_size).sum::<u64>().saturating_sub(next);
         part.cost = next + others * 7 / 16;
         Some(part)
     }

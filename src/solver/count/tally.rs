@@ -17,9 +17,7 @@ pub(crate) struct Tally(pub BTreeMap<u128, u128>);
 impl Tally {
     pub fn add(&mut self, numerator: Option<u128>, denominator: u128) -> Result<(), Error> {
         let sum = self.0.entry(denominator).or_default();
-        *sum = numerator
-            .and_then(|n| sum.checked_add(n))
-            .ok_or_else(Error::count_overflow)?;
+        *sum = numerator.and_then(|n| sum.checked_add(n)).ok_or_else(Error::count_overflow)?;
         Ok(())
     }
 
@@ -33,10 +31,7 @@ impl Tally {
         if is_complete && self.0.iter().any(|(k, sum)| sum % k != 0) {
             return Err(Error::FalseSymmetry);
         }
-        let total = self
-            .0
-            .iter()
-            .try_fold(0u128, |total, (k, sum)| total.checked_add(sum / k));
+        let total = self.0.iter().try_fold(0u128, |total, (k, sum)| total.checked_add(sum / k));
         total.ok_or_else(Error::count_overflow)
     }
 }
@@ -67,16 +62,11 @@ impl Counter<'_> {
             packed.count(self.search.domains(), orbit, budget, &mut found);
         } else if orbit.is_empty() {
             while let Some(block) = self.search.next_block(budget) {
-                found[0] = found[0]
-                    .checked_add(block?)
-                    .ok_or_else(Error::count_overflow)?;
+                found[0] = found[0].checked_add(block?).ok_or_else(Error::count_overflow)?;
             }
         } else {
             self.visit(budget, &mut |values| {
-                found[orbit
-                    .iter()
-                    .filter(|&&(index, value)| values[index] == value)
-                    .count()] += 1;
+                found[orbit.iter().filter(|&&(index, value)| values[index] == value).count()] += 1;
             });
         }
         let weight = orbit.len().max(1) as u128;
