@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::ending::{Ending, Tally};
+use super::subject::Subject;
 use super::task::Task;
 use crate::Solution;
 use crate::problems::picture::{Picture, SVG};
@@ -67,6 +68,10 @@ impl Printer<'_> {
         let listing = task.request.listing;
         // JSON says of each solution whether it is optimal, which only the search after it tells.
         let lags = listing.is_none() || (task.instance.objective().is_some() && self.is_json());
+        // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
+        let is_one_line =
+            task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
+        let prints_each = listing.is_some() && !is_one_line;
         let solver = task.solver();
         let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
@@ -78,7 +83,7 @@ impl Printer<'_> {
             best = task.instance.objective().map(|_| solution.clone());
             task.spool.hold(true);
             let due = match lags {
-                true => last.replace(solution).filter(|_| listing.is_some()),
+                true => last.replace(solution).filter(|_| prints_each),
                 false => Some(solution),
             };
             if let Some(solution) = due {

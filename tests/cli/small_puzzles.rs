@@ -141,3 +141,11 @@ fn malformed_equations_are_refused() {
         assert_refused("solve cryptarithm", input, cause);
     }
 }
+
+#[test]
+fn an_optimum_is_one_line_of_jsonl_even_when_listing() {
+    let listed = |format| crate::answer(&format!("solve golomb 6 --all --format {format}"), "");
+    assert!(listed("json").lines().count() > 1);
+    let best = listed("jsonl");
+    assert!(best.lines().count() == 1 && best.starts_with(r#"{"objective":17,"optimal":true"#));
+}
