@@ -89,6 +89,12 @@ impl Table {
         Ok(Self { distinct, ..table })
     }
 
+    /// The unfixed variables, in the order in which the search breaks ties.
+    pub fn tie_order(&self) -> Vec<IntVar> {
+        let places = &self.places[..self.columns.len()];
+        places.iter().map(|&place| self.columns[usize::from(place)].var).collect()
+    }
+
     /// Whether a permutation of (variable index, value) pairs maps clashing pairs to clashing
     /// pairs. Two values of one variable clash.
     pub fn is_invariant(&self, image: impl Fn(usize, i64) -> (usize, i64)) -> bool {

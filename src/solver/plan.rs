@@ -110,14 +110,19 @@ impl<'a> Run<'a> {
             generators => generators?,
         };
         group.confine(model, root);
-        let compiled = || Table::compile(model, root).ok().map(Arc::new);
-        if let Some(table) = self.table.clone().or_else(compiled) {
+        if let Some(table) = self.any_table() {
             group.verify(&table)?;
         }
         if classifies {
             group.close()?;
         }
         Ok(Some(group))
+    }
+
+    /// The model's table, if it has one, even if the packed kernel is not to run.
+    pub fn any_table(&self) -> Option<Arc<Table>> {
+        let root = (!self.search.is_unsatisfiable()).then(|| self.search.domains())?;
+        self.table.clone().or_else(|| Table::compile(self.model, root).ok().map(Arc::new))
     }
 
     pub fn stats(&self) -> Stats {

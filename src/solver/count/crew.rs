@@ -64,7 +64,12 @@ pub(super) fn run(
     let threads = options.thread_count().min(work.parts.len()).max(1);
     let classes = count.group.as_ref().filter(|_| options.up_to_symmetry);
     let crew = Crew {
-        cutter: Cutter { model, branches: &work.branches, always_cuts: count.always_cuts },
+        cutter: Cutter {
+            model,
+            branches: &work.branches,
+            always_cuts: count.always_cuts,
+            tie_order: &count.tie_order,
+        },
         ledger: Mutex::new(Ledger {
             waiting: mem::take(&mut work.parts),
             held: vec![None; threads],

@@ -18,6 +18,7 @@ use std::ops::ControlFlow;
 use super::plan::{Question, Run};
 use super::symmetry::Group;
 use super::{Outcome, Solver, orbits};
+use crate::engine::IntVar;
 use crate::error::Error;
 use parts::Cutter;
 
@@ -45,13 +46,17 @@ pub(crate) struct Count<'a> {
     /// Whether to cut parts even where the search would branch on a hidden variable. That may
     /// repeat work, but a part that cannot be cut is neither shared out nor saved.
     pub always_cuts: bool,
+    /// Taken from the model's table whichever kernel runs, so that every kernel gets the same parts.
+    tie_order: Vec<IntVar>,
 }
 
 impl<'a> Count<'a> {
     pub fn new(solver: &Solver<'a>) -> Result<Self, Error> {
         let run = Run::new(solver, Question::Count)?;
         let group = run.symmetries()?;
-        Ok(Self { run, group, always_cuts: false })
+        let is_free = !run.options.names_heuristic() && run.model.branchings.is_empty();
+        let tie_order = is_free.then(|| run.any_table()).flatten().map(|table| table.tie_order());
+        Ok(Self { run, group, always_cuts: false, tie_order: tie_order.unwrap_or_default() })
     }
 
     /// The count before any search, with a part for each branch.
@@ -81,6 +86,7 @@ impl<'a> Count<'a> {
             model: self.run.model,
             branches: &work.branches,
             always_cuts: self.always_cuts,
+            tie_order: &self.tie_order,
         };
         let Run { search, budget, .. } = &mut self.run;
         let parts = cutter.split(&work.parts, target, search, budget);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Branch;
 use crate::budget::Budget;
-use crate::engine::{Literal, Op};
+use crate::engine::{IntVar, Literal, Op};
 use crate::model::Model;
 use crate::search::{Cut, Search, log_size};
 
@@ -37,6 +37,8 @@ pub(super) struct Cutter<'a> {
     pub model: &'a Model,
     pub branches: &'a [Branch],
     pub always_cuts: bool,
+    /// If not empty, cuts take the first of these with the fewest values, as the packed kernel would.
+    pub tie_order: &'a [IntVar],
 }
 
 impl Cutter<'_> {
@@ -109,7 +111,11 @@ impl Cutter<'_> {
     fn decide(&self, search: &mut Search) -> Option<Literal> {
         let mut decision = search.decision()?;
         let domains = search.domains();
-        if search.is_hidden(decision.var) {
+        let open =
+            self.tie_order.iter().filter(|&&var| !search.is_hidden(var) && !domains.is_fixed(var));
+        if let Some(&var) = open.min_by_key(|&&var| domains.size(var)) {
+            decision = Literal::new(var, Op::Eq, domains.min(var));
+        } else if search.is_hidden(decision.var) {
             let vars = self.always_cuts.then(|| self.model.vars())?;
             let open = vars.filter(|&var| !search.is_hidden(var) && !domains.is_fixed(var));
             let var = open.min_by_key(|&var| domains.size(var))?;
