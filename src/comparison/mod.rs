@@ -14,7 +14,7 @@ use crate::{Error, Literal, Model, Options, Solution, Solver, Stats, Stop};
 /// A run that a limit in its options stops is a time-out.
 ///
 /// ```
-/// use ferz::{Comparison, Domains, IntVar, Options, VarOrder, problems::queens::Queens};
+/// use ferz::{Comparison, Domains, IntVar, Model, Options, VarOrder, all_different};
 ///
 /// let last_first = |vars: &[IntVar], domains: &Domains| {
 ///     let var = *vars.iter().rfind(|&&var| !domains.is_fixed(var))?;
@@ -26,7 +26,10 @@ use crate::{Error, Literal, Model, Options, Solution, Solver, Stats, Stop};
 ///     ("last first", limited.heuristic(last_first)),
 /// ]);
 /// for size in 8..=20 {
-///     comparison.run(size, Queens::new(size).model())?;
+///     let mut model = Model::new();
+///     let vars = model.int_vars(size, 0..size as i64);
+///     model.post(all_different(&vars));
+///     comparison.run(size, &model)?;
 /// }
 /// println!("{comparison}");
 /// # Ok::<(), ferz::Error>(())
