@@ -6,7 +6,7 @@
 use std::error::Error;
 use std::fmt;
 
-use ferz::{IntVar, Literal, Model, Options, Outcome, Restarts, Solution};
+use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 use serde_json::Value;
 
 use super::input::{InputError, Lines};
@@ -209,13 +209,8 @@ pub(crate) trait Instance: Send {
         value.to_string()
     }
 
-    /// The restarts that suit the search for one solution or the best, unless the user chooses.
-    fn restarts(&self) -> Option<Restarts> {
-        None
-    }
-
     /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
-    fn confirm_exhausted(&self, _last: Option<&Solution>) -> Result<(), Refusal> {
+    fn confirm_exhausted(&self, _last: Option<&Solution>, _count: u128) -> Result<(), Refusal> {
         Ok(())
     }
 

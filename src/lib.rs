@@ -50,8 +50,9 @@ pub use engine::{
     Setup, Status, Watches,
 };
 pub use error::Error;
-pub use model::{Branching, Constraint, Heuristic, Model, Solution, ValueOrder, VarOrder};
-pub use search::Restarts;
+pub use model::{
+    Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
+};
 pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
 
 // The entry points of the two binaries. They are not part of the library's interface.

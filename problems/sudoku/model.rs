@@ -1,6 +1,6 @@
 //! The rules of sudoku: a variable for each cell, all different in each row, column and box.
 
-use ferz::{Branching, Consistency, IntVar, Model, ValueOrder, VarOrder, all_different};
+use ferz::{Branching, Consistency, IntVar, Model, Restarts, ValueOrder, VarOrder, all_different};
 
 /// The rules for one shape of grid. A puzzle's clues are assumptions, such as `cells[2].eq(7)`.
 pub(super) struct Sudoku {
@@ -28,6 +28,10 @@ impl Sudoku {
         }
         let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
         model.branch(search.value_order(ValueOrder::Min));
+        // In a large grid, one bad early choice can cost more than all the rest of the search.
+        if size > 16 {
+            model.restarts(Restarts::Luby);
+        }
         Self { model, cells }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{IntVar, Literal, Model, Restarts, Solution};
+use ferz::{IntVar, Literal, Model, Solution};
 use serde_json::Value;
 
 use super::super::input::{InputError, Lines};
@@ -122,11 +122,6 @@ impl Instance for Posed {
     fn assumptions(&self) -> Vec<Literal> {
         let clue = |&at: &usize| self.rules.cells[at].eq(i64::from(self.grid.cells[at]));
         self.given.iter().map(clue).collect()
-    }
-
-    /// In a large grid, one bad early choice can cost more than all the rest of the search.
-    fn restarts(&self) -> Option<Restarts> {
-        (self.grid.size > 16).then_some(Restarts::Luby)
     }
 
     fn variables(&self) -> Vec<(String, IntVar)> {

@@ -130,19 +130,13 @@ struct Report<'a> {
 }
 
 impl Report<'_> {
-    fn search(&mut self, arguments: &Arguments, mut options: Options) -> Result<Stats, Ending> {
+    fn search(&mut self, arguments: &Arguments, options: Options) -> Result<Stats, Ending> {
         let optimises = self.program.objective().is_some();
         let wanted = match arguments.num_solutions {
             Some(count @ 1..) if !optimises => count,
             None if !optimises && !arguments.all_solutions => 1,
             _ => u64::MAX,
         };
-        let restarts = self.program.restarts();
-        if let Some(restarts) =
-            restarts.filter(|_| !arguments.free_search && (optimises || wanted == 1))
-        {
-            options = options.restarts(restarts);
-        }
         let solver = Solver::new(self.program.model()).options(options);
         let refused =
             |error: Error| Ending::Failed(format!("{}: {error}", arguments.file.display()));
@@ -151,7 +145,7 @@ impl Report<'_> {
             || arguments.intermediate
             || arguments.num_solutions.is_some();
 
-        let (is_exhausted, stats) = if wanted == 1 {
+        let (mut is_exhausted, stats) = if wanted == 1 {
             let outcome = solver.solve().map_err(refused)?;
             let (is_complete, stats) = (outcome.is_complete(), *outcome.stats());
             self.last = outcome.into_so_far();
@@ -177,11 +171,10 @@ impl Report<'_> {
         }
         if is_exhausted
             && let Err(ReadError { line, message }) =
-                self.program.confirm_exhausted(self.last.as_ref())
+                self.program.confirm_exhausted(self.last.as_ref(), self.solutions.into())
         {
-            self.flush()?;
-            let name = arguments.file.display();
-            return Err(Ending::Failed(format!("{name}:{line}: {message}")));
+            tell(format_args!("warning: {}:{line}: {message}", arguments.file.display()));
+            is_exhausted = false;
         }
         self.text.extend_from_slice(match (is_exhausted, self.solutions) {
             (true, 0) => b"=====UNSATISFIABLE=====\n",

@@ -13,8 +13,8 @@ use super::subject::Subject;
 use super::tree::Tree;
 use super::watch::Watch;
 use super::{minizinc, names, output};
+use crate::Options;
 use crate::problems::problem::{Format, Question, Verb};
-use crate::{Kernel, Options};
 
 /// A verb to run, with all that it needs.
 pub(super) struct Request {
@@ -27,8 +27,6 @@ pub(super) struct Request {
     /// The value of `--moves`.
     pub(super) moves: Option<usize>,
     pub(super) options: Options,
-    /// Whether the options leave the restarts to the instance.
-    pub(super) leaves_restarts: bool,
     pub(super) threads: usize,
     pub(super) time_limit: Option<Duration>,
     pub(super) stats: bool,
@@ -56,9 +54,6 @@ impl Request {
             listing: None,
             moves: None,
             options: search.options(),
-            leaves_restarts: search.restarts.is_none()
-                && !search.free_search
-                && matches!(search.kernel, Kernel::Auto | Kernel::General),
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,
             stats: job.stats,

@@ -57,7 +57,7 @@ impl Printer<'_> {
         }
         task.account(outcome.stop(), outcome.stats(), tally)?;
         if self.count == 0 {
-            task.confirm_exhausted(None)?;
+            task.confirm_exhausted(None, 0)?;
         }
         Ok(self.count == 0)
     }
@@ -94,7 +94,11 @@ impl Printer<'_> {
         // Threads search ahead, and may have been stopped after all that was asked for.
         let stop = solutions.stop().filter(|_| wanted > 0);
         let is_exhausted = wanted > 0 && stop.is_none();
-        let confirmed = if is_exhausted { task.confirm_exhausted(best.as_ref()) } else { Ok(()) };
+        let confirmed = if is_exhausted {
+            task.confirm_exhausted(best.as_ref(), self.count.into())
+        } else {
+            Ok(())
+        };
         if let Some(solution) = last {
             self.print(&solution, is_exhausted && confirmed.is_ok())?;
         }

@@ -6,7 +6,7 @@ use super::ending::{Cause, Ending, Tally};
 use super::output::Spool;
 use super::request::Request;
 use super::watch::Watch;
-use crate::problems::problem::{Format, Instance, Verb};
+use crate::problems::problem::{Format, Instance};
 use crate::{Options, Solution, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {
@@ -31,13 +31,6 @@ impl Task<'_> {
 
     pub(super) fn solver(&self) -> Solver<'_> {
         let (request, mut options) = (self.request, self.options());
-        let seeks_one = request.question.verb == Verb::Solve
-            && (request.listing.is_none() || self.instance.objective().is_some());
-        if let Some(restarts) =
-            self.instance.restarts().filter(|_| seeks_one && request.leaves_restarts)
-        {
-            options = options.restarts(restarts);
-        }
         if let Some(tree) = &request.tree {
             options = tree.follow(options);
         }
@@ -76,8 +69,12 @@ impl Task<'_> {
         stop.map_or(Ok(()), |stop| Err(Ending::Stopped(cause(stop))))
     }
 
-    pub(super) fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Ending> {
-        self.instance.confirm_exhausted(last).map_err(|why| self.refuse(why))
+    pub(super) fn confirm_exhausted(
+        &self,
+        last: Option<&Solution>,
+        count: u128,
+    ) -> Result<(), Ending> {
+        self.instance.confirm_exhausted(last, count).map_err(|why| self.refuse(why))
     }
 
     pub(super) fn refuse(&self, why: impl Display) -> Ending {

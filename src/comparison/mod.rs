@@ -91,17 +91,15 @@ impl Comparison {
     ///
     /// A setting that the solver refuses is an error, as is a cancelled run. Earlier runs are kept.
     pub fn run(&mut self, label: impl fmt::Display, model: &Model) -> Result<(), Error> {
-        self.run_each(label, model, &[], |_, options| options, |_, _| Ok(()))
+        self.run_each(label, model, &[], |_, _| Ok(()))
     }
 
-    /// [`Self::run`] under `assumptions`. `adapt` fits the setting at an index to this model, and
-    /// `record` is told of each run that has passed the checks.
+    /// [`Self::run`] under `assumptions`. `record` is told of each run that has passed the checks.
     pub(crate) fn run_each<E: From<Error>>(
         &mut self,
         label: impl fmt::Display,
         model: &Model,
         assumptions: &[Literal],
-        adapt: impl Fn(usize, Options) -> Options,
         mut record: impl FnMut(&Trial, Option<&Solution>) -> Result<(), E>,
     ) -> Result<(), E> {
         let at = self.instances.len();
@@ -109,7 +107,7 @@ impl Comparison {
         let solver = Solver::new(model).assume(assumptions.iter().copied());
         for seed in self.seeds.clone() {
             for (setting, (_, options)) in self.settings.iter().enumerate() {
-                let options = adapt(setting, options.clone()).seed(seed);
+                let options = options.clone().seed(seed);
                 let solver = solver.clone().options(options);
                 let outcome = if self.counts {
                     solver.count()?.map(|count| (count, None))

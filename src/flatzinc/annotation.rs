@@ -14,9 +14,10 @@ pub(super) enum Annotation<'a> {
     /// `name[index]`.
     Element(&'a str, usize, i64),
     List(Vec<Annotation<'a>>),
-    Int,
+    Int(i64),
+    Float(f64),
     Range(i64, i64),
-    /// A string, a float or a listed set, which nothing reads.
+    /// A string, a range of floats or a listed set, which nothing reads.
     Other,
 }
 
@@ -50,15 +51,12 @@ fn parse<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Result<Annotation<'a>, Fa
         },
         Token::Int => match cursor.int()? {
             first if cursor.eat("..") => Annotation::Range(first, cursor.int()?),
-            _ => Annotation::Int,
+            number => Annotation::Int(number),
         },
-        Token::Float | Token::Text => {
-            cursor.advance();
-            if cursor.eat("..") {
-                parse(cursor, depth + 1)?;
-            }
-            Annotation::Other
-        }
+        Token::Float | Token::Text => match cursor.advance().parse() {
+            _ if cursor.eat("..") => parse(cursor, depth + 1).map(|_| Annotation::Other)?,
+            number => number.map_or(Annotation::Other, Annotation::Float),
+        },
         _ if cursor.eat("[") => Annotation::List(list(cursor, "]", depth)?),
         _ if cursor.eat("{") => match list(cursor, "}", depth)?[..] {
             [] => Annotation::Range(1, 0),

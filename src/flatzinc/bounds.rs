@@ -7,18 +7,15 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::Fault;
 use super::builtins::{Comparison, Kind, Mode};
 use super::flat::{Call, Flat, Value};
 use super::variables::INFINITY;
-use super::{Fault, line_at};
 
 type Range = (i128, i128);
 
 /// How often a variable may wake its constraints. Bounds that creep would otherwise never rest.
 const WAKINGS: u8 = 16;
-
-/// A few factors this large on unbounded variables can carry a small value past the range.
-const LARGE_FACTOR: u64 = 1 << 12;
 
 pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     let mut watchers = FxHashMap::<u32, (u8, Vec<usize>)>::default();
@@ -26,9 +23,7 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
     let is_unbounded = |value| flat.variables.is_unbounded(value);
     let any_unbounded = (0..flat.variables.len()).map(Value::IntVar).any(is_unbounded);
     for (index, call) in flat.calls.iter().enumerate().filter(|_| any_unbounded) {
-        let arguments = flat.array(call.arguments).iter();
-        let values = arguments.flat_map(|argument| flat.array(*argument).iter().chain([argument]));
-        for var in values.filter(|&&value| is_unbounded(value)).filter_map(|value| value.var()) {
+        for var in flat.scope(*call).filter(|&value| is_unbounded(value)).filter_map(Value::var) {
             let root = flat.variables.view(var).root;
             watchers.entry(root).or_default().1.push(index);
             is_queued[index] = true;
@@ -57,52 +52,6 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
         }
         _ => Ok(()),
     }
-}
-
-/// A model with a product, a power or a large multiple that nothing bounds. Its solutions are right, but it may
-/// have more, or better ones, past the range.
-pub(super) struct Doubt {
-    flat: Flat,
-    objective: Option<(Value, bool)>,
-    /// The line of the first such constraint.
-    pub line: usize,
-}
-
-impl Doubt {
-    pub fn new(flat: Flat, objective: Option<(Value, bool)>, source: &str) -> Option<Self> {
-        let line = line_at(source, unbounded_product(&flat)?);
-        Some(Self { flat, objective, line })
-    }
-
-    /// Whether the doubt remains for solutions with a better objective than `best`.
-    pub fn stands(&self, best: Option<i64>) -> bool {
-        let Some(((objective, maximizes), best)) = self.objective.zip(best.map(i128::from)) else {
-            return true;
-        };
-        let better = if maximizes { (best + 1, INFINITY) } else { (-INFINITY, best - 1) };
-        let mut flat = self.flat.clone();
-        flat.variables.narrow(objective, better, 0);
-        infer(&mut flat).is_err() || unbounded_product(&flat).is_some()
-    }
-}
-
-fn unbounded_product(flat: &Flat) -> Option<usize> {
-    let escapes = |call: &&Call| {
-        let arguments = flat.array(call.arguments);
-        match call.builtin.kind {
-            Kind::Times | Kind::Pow => flat.variables.is_unbounded(arguments[2]),
-            Kind::Linear(_) => {
-                let arguments =
-                    &arguments[..arguments.len() - usize::from(call.builtin.mode != Mode::Plain)];
-                let open =
-                    || flat.terms(arguments).filter(|term| flat.variables.is_unbounded(term.1));
-                open().count() > 1 && open().any(|term| term.0.unsigned_abs() >= LARGE_FACTOR)
-            }
-            _ => false,
-        }
-    };
-    let call = flat.calls.iter().find(escapes)?;
-    (!flat.variables.is_unsatisfiable).then_some(call.at)
 }
 
 /// Ranges that a constraint implies for some of its arguments.

@@ -4,11 +4,16 @@
 
 use super::builtins::{Builtin, Comparison, Kind, Mode};
 use super::output::Output;
-use super::variables::{INFINITY, Variables};
+use super::variables::{INFINITY, Variables, hull};
 use crate::Consistency;
 
 /// A set of integers, as ascending ranges with gaps between them.
 pub(super) type Runs = Vec<(i64, i64)>;
+
+/// Whether neither end of a range stands for infinity.
+pub(super) fn is_finite((first, last): (i64, i64)) -> bool {
+    first != i64::MIN && last != i64::MAX
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value {
@@ -53,6 +58,8 @@ pub(super) struct Call {
 pub(super) struct Flat {
     pub values: Vec<Value>,
     pub sets: Vec<Runs>,
+    /// The positions of the sets that the file gives as unions.
+    pub unions: Vec<u32>,
     pub calls: Vec<Call>,
     pub variables: Variables,
     pub outputs: Vec<Output<Value>>,
@@ -95,6 +102,12 @@ impl Flat {
     pub fn absorb(&mut self, builtin: Builtin, arguments: &[Value], at: usize) -> bool {
         let (x, sign, y, offset) = match (builtin.mode, builtin.kind, arguments) {
             (Mode::Plain, Kind::Member, &[x, Value::Set(set)]) => {
+                // A domain with gaps is stored value by value, which the pieces of a union forbid.
+                let runs = &self.sets[set as usize];
+                if runs.len() > 1 && self.unions.binary_search(&set).is_ok() {
+                    self.variables.narrow(x, hull(runs), at);
+                    return false;
+                }
                 self.variables.confine(x, set, &self.sets, at);
                 return true;
             }
@@ -131,6 +144,12 @@ impl Flat {
             _ => return false,
         };
         self.variables.merge(x, sign, y, offset, at)
+    }
+
+    /// Every argument of a call, with arrays spread out.
+    pub fn scope(&self, call: Call) -> impl Iterator<Item = Value> + Clone + '_ {
+        let arguments = self.array(call.arguments).iter();
+        arguments.flat_map(|argument| self.array(*argument).iter().chain([argument])).copied()
     }
 
     /// The operands and the result of a minimum or a maximum.

@@ -16,6 +16,9 @@ pub(super) enum Token {
     Word,
     #[regex("-?([0-9]+|0x[0-9A-Fa-f]+|0o[0-7]+)")]
     Int,
+    /// Without a sign, `infinity` is a word, which a file may define.
+    #[regex("[-+]infinity")]
+    Infinity,
     #[regex(r"-?[0-9]+(\.[0-9]+([Ee][-+]?[0-9]+)?|[Ee][-+]?[0-9]+)")]
     Float,
     #[regex(r#""([^"\n\\]|\\[^\n])*""#)]
@@ -104,6 +107,14 @@ impl<'a> Cursor<'a> {
         let value = value.map_err(|_| Fault::out_of_range(self.at, &quote(text)))?;
         self.advance();
         Ok(value)
+    }
+
+    /// An end of a range. An infinite one is the least or the greatest `i64`.
+    pub fn bound(&mut self) -> Result<i64, Fault> {
+        if self.token != Token::Infinity && self.text != "infinity" {
+            return self.int();
+        }
+        Ok(if self.advance().starts_with('-') { i64::MIN } else { i64::MAX })
     }
 
     pub fn no_floats(&self) -> Fault {

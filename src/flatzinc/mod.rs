@@ -17,16 +17,18 @@ mod post;
 mod search;
 #[cfg(test)]
 mod tests;
+mod unbounded;
 mod variables;
 
 pub(crate) use library::{LIBRARY, STD_FLAGS};
 
-use self::bounds::Doubt;
 use self::builder::Builder;
 use self::flat::Value;
 use self::output::Output;
 use self::search::Step;
-use crate::{Branching, Error, IntVar, Model, Restarts, Solution};
+use self::unbounded::Unbounded;
+use crate::search::outwards_from_zero;
+use crate::{Branching, Error, IntVar, Model, Solution};
 
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,9 +65,8 @@ pub(crate) struct Program {
     model: Model,
     outputs: Vec<Output<IntVar>>,
     objective: Option<IntVar>,
-    restarts: Option<Restarts>,
     warnings: Vec<String>,
-    doubt: Option<Doubt>,
+    unbounded: Option<Unbounded>,
 }
 
 pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
@@ -117,37 +118,34 @@ fn translate(source: &str) -> Result<Program, Fault> {
         builder.model.branch(step.var_order(var_order).value_order(value_order));
     }
 
+    builder.model.restarts = goal.search.restarts;
+
     let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
     unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));
-    if let Some(&(_, at)) = unbounded.first() {
-        let line = line_at(source, at);
+    let line = unbounded.first().map(|&(_, at)| line_at(source, at));
+    if let Some(line) = line {
         warnings.push(format!(
             "the variable on line {line} is unbounded; only values from -2^60 to 2^60 are tried"
         ));
         branch_on_unbounded(&mut builder, unbounded.iter().map(|&(value, _)| value));
     }
     builder.model.validate([]).map_err(fault(goal.at))?;
-    Ok(Program {
-        model: builder.model,
-        outputs,
-        objective,
-        restarts: goal.search.restarts,
-        warnings,
-        doubt: Doubt::new(flat, goal.objective, source),
-    })
+    let model = builder.model;
+    let unbounded = line.map(|line| Unbounded { flat, objective: goal.objective, line });
+    Ok(Program { model, outputs, objective, warnings, unbounded })
 }
 
 /// Leaves the variables without bounds until last, and then tries small values first.
 fn branch_on_unbounded(builder: &mut Builder<'_>, unbounded: impl Iterator<Item = Value>) {
     let unbounded: Vec<IntVar> = unbounded.map(|value| builder.var(value)).collect();
     let model = &mut builder.model;
-    let is_bounded = |&var: &IntVar| {
+    let (bounded, rest): (Vec<_>, Vec<_>) = model.vars().partition(|&var| {
         let (min, max) = model.bounds(var);
         -IntVar::LIMIT < min && max < IntVar::LIMIT
-    };
-    let bounded = Branching::new(model.vars().filter(is_bounded));
-    model.branch(bounded);
-    model.branch(Branching::new(unbounded).heuristic(search::outwards_from_zero));
+    });
+    model.unbounded = rest.into_iter().map(IntVar::index).collect();
+    model.branch(Branching::new(bounded));
+    model.branch(Branching::new(unbounded).heuristic(outwards_from_zero));
 }
 
 impl Program {
@@ -169,21 +167,16 @@ impl Program {
         self.outputs.iter().flat_map(Output::variables)
     }
 
-    /// The restarts that the file asks for. They suit neither counting nor listing.
-    pub fn restarts(&self) -> Option<Restarts> {
-        self.restarts
-    }
-
-    /// Checks that a search that ran to its end, with this last solution, proves that there is no
-    /// other or no better one. It does not if a product may need a value past the range.
-    pub fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), ReadError> {
-        let best = last.zip(self.objective).map(|(last, objective)| last.value(objective));
-        match self.doubt.as_ref().filter(|doubt| doubt.stands(best)) {
+    /// Checks that a search that ran to its end, with this many solutions or with this best one,
+    /// proves that there is no other or no better one. It does not if one may lie past the range.
+    pub fn confirm_exhausted(&self, best: Option<&Solution>, count: u128) -> Result<(), ReadError> {
+        let best = best.zip(self.objective).map(|(best, objective)| best.value(objective));
+        match self.unbounded.as_ref().filter(|model| !model.is_settled(best, count)) {
             None => Ok(()),
-            Some(doubt) => Err(ReadError {
-                line: doubt.line,
-                message: "this result may be out of range, where no solution is looked for; \
-                    give its operands bounds that keep it from -2^60 to 2^60"
+            Some(model) => Err(ReadError {
+                line: model.line,
+                message: "the search is not complete: this variable has no bounds, and a solution \
+                    may lie out of range, past ±2^60; give it a domain"
                     .into(),
             }),
         }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Fault;
 use super::annotation::{self, Annotation};
 use super::builtins;
-use super::flat::{Call, Flat, Runs, Value};
+use super::flat::{Call, Flat, Runs, Value, is_finite};
 use super::lexer::{Cursor, Token, quote};
 use super::output::Output;
 use super::search::Search;
@@ -19,7 +19,7 @@ pub(super) struct Goal {
     /// The objective, and whether larger is better.
     pub objective: Option<(Value, bool)>,
     pub search: Search,
-    /// Each variable that is declared without a domain, and where.
+    /// Each variable that is declared without a finite domain, and where.
     pub unbounded: Vec<(Value, usize)>,
     pub at: usize,
 }
@@ -96,26 +96,34 @@ impl<'a> Parser<'a> {
 
     fn domain(&mut self) -> Result<Runs, Fault> {
         let at = self.cursor.at;
-        let runs = match (self.cursor.token, self.cursor.text) {
-            (_, "{") => self.listed_set()?,
-            (_, "float") => return Err(self.cursor.no_floats()),
-            (Token::Int | Token::Float, _) => {
-                let first = self.cursor.int()?;
-                self.cursor.expect("..")?;
-                self.range_from(first)?
-            }
-            _ => return Err(self.cursor.unexpected("a type")),
+        let checked = |end: i64| match end.unsigned_abs() <= IntVar::LIMIT as u64 {
+            true => Ok(end),
+            false => Err(Fault::out_of_range(at, &format!("`{end}`"))),
         };
-        let mut ends = runs.iter().flat_map(|run| [run.0, run.1]);
-        match ends.find(|end| end.unsigned_abs() > IntVar::LIMIT as u64) {
-            Some(end) => Err(Fault::out_of_range(at, &format!("`{end}`"))),
-            None => Ok(runs),
+        let end = |cursor: &mut Cursor<'_>| match cursor.token {
+            Token::Int => checked(cursor.int()?),
+            _ => cursor.bound(),
+        };
+        match (self.cursor.token, self.cursor.text) {
+            (_, "{") => {
+                let runs = self.listed_set()?;
+                runs.iter().try_for_each(|run| checked(run.0).and(checked(run.1)).map(drop))?;
+                Ok(runs)
+            }
+            (_, "float") => Err(self.cursor.no_floats()),
+            (Token::Int | Token::Infinity | Token::Float, _) => {
+                let first = end(&mut self.cursor)?;
+                self.cursor.expect("..")?;
+                Ok(span(first, end(&mut self.cursor)?))
+            }
+            _ => Err(self.cursor.unexpected("a type")),
         }
     }
 
-    fn range_from(&mut self, first: i64) -> Result<Runs, Fault> {
-        let last = self.cursor.int()?;
-        Ok((first <= last).then_some((first, last)).into_iter().collect())
+    fn range(&mut self) -> Result<Runs, Fault> {
+        let first = self.cursor.bound()?;
+        self.cursor.expect("..")?;
+        Ok(span(first, self.cursor.bound()?))
     }
 
     fn listed_set(&mut self) -> Result<Runs, Fault> {
@@ -124,14 +132,7 @@ impl<'a> Parser<'a> {
         while self.cursor.has_item(runs.is_empty(), "}")? {
             runs.push(self.cursor.int().map(|member| (member, member))?);
         }
-        runs.sort_unstable();
-        runs.dedup_by(|next, kept| {
-            let touches = next.0 <= kept.1.saturating_add(1);
-            kept.1 = if touches { next.1 } else { kept.1 };
-            touches
-        });
-        runs.shrink_to_fit();
-        Ok(runs)
+        Ok(merged(runs))
     }
 
     /// The length that `array [1..n] of` states.
@@ -158,7 +159,8 @@ impl<'a> Parser<'a> {
             self.cursor.expect("=")?;
             self.expression()?
         } else {
-            self.variable(letter == b'b', domain.is_some(), at)
+            let is_finite = |runs: &Runs| runs.iter().all(|run| is_finite(*run));
+            self.variable(letter == b'b', domain.as_ref().is_some_and(is_finite), at)
         };
         let letter = if is_array { letter.to_ascii_uppercase() } else { letter };
         if !builtins::fits(value, letter, &self.flat) {
@@ -180,13 +182,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn variable(&mut self, is_bool: bool, has_domain: bool, at: usize) -> Value {
+    fn variable(&mut self, is_bool: bool, is_finite: bool, at: usize) -> Value {
         let var = self.flat.variables.add();
         if is_bool {
             self.flat.variables.narrow(Value::BoolVar(var), (0, 1), at);
             return Value::BoolVar(var);
         }
-        if !has_domain {
+        if !is_finite {
             self.unbounded.push((Value::IntVar(var), at));
         }
         Value::IntVar(var)
@@ -225,17 +227,25 @@ impl<'a> Parser<'a> {
     }
 
     fn basic_expression(&mut self) -> Result<Value, Fault> {
-        let runs = match (self.cursor.token, self.cursor.text) {
+        let mut runs = match (self.cursor.token, self.cursor.text) {
             (Token::Word, _) => return self.named(),
             (Token::Int | Token::Float, _) => match self.cursor.int()? {
-                first if self.cursor.eat("..") => self.range_from(first)?,
+                first if self.cursor.eat("..") => span(first, self.cursor.bound()?),
                 number => return Ok(Value::Int(number)),
             },
+            (Token::Infinity, _) => self.range()?,
             (_, "{") => self.listed_set()?,
             (_, "[") => return Err(Fault::new(self.cursor.at, "arrays cannot be nested")),
             _ => return Err(self.cursor.unexpected("a name, a number or a set")),
         };
-        Ok(self.flat.add_set(runs))
+        // MiniZinc writes a set with an infinite end in pieces.
+        if self.cursor.text == "union" {
+            self.flat.unions.push(self.flat.sets.len() as u32);
+        }
+        while self.cursor.eat("union") {
+            runs.extend(if self.cursor.text == "{" { self.listed_set()? } else { self.range()? });
+        }
+        Ok(self.flat.add_set(merged(runs)))
     }
 
     /// The value of a name, or of an element such as `x[2]`.
@@ -301,6 +311,22 @@ impl<'a> Parser<'a> {
         let unbounded = self.unbounded;
         Ok((self.flat, Goal { objective, search, unbounded, at }))
     }
+}
+
+fn span(first: i64, last: i64) -> Runs {
+    (first <= last).then_some((first, last)).into_iter().collect()
+}
+
+/// Sorts ranges, and joins those that touch.
+fn merged(mut runs: Runs) -> Runs {
+    runs.sort_unstable();
+    runs.dedup_by(|next, kept| {
+        let touches = next.0 <= kept.1.saturating_add(1);
+        kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
+        touches
+    });
+    runs.shrink_to_fit();
+    runs
 }
 
 pub(super) fn look_up(names: &Names<'_>, name: &str, at: usize) -> Result<Value, Fault> {

@@ -7,7 +7,20 @@ use super::annotation::Annotation;
 use super::flat::{Flat, Value};
 use super::lexer::quote;
 use super::parser::{Names, element, look_up};
-use crate::{Domains, IntVar, Literal, Restarts, ValueOrder, VarOrder};
+use crate::model::Schedule;
+use crate::{Restarts, ValueOrder, VarOrder};
+
+/// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
+const UNSUPPORTED: &[&str] = &[
+    "float_search",
+    "goal_hierarchy",
+    "on_restart",
+    "outdomain_median",
+    "relax_and_reconstruct",
+    "set_search",
+    "warm_start",
+    "warm_start_array",
+];
 
 /// An `int_search` or a `bool_search`.
 pub(super) struct Step {
@@ -19,7 +32,7 @@ pub(super) struct Step {
 #[derive(Default)]
 pub(super) struct Search {
     pub steps: Vec<Step>,
-    pub restarts: Option<Restarts>,
+    pub restarts: Option<Schedule>,
     /// One for each name that is not known.
     pub warnings: Vec<String>,
     unknown: FxHashSet<String>,
@@ -49,6 +62,7 @@ impl Search {
             Annotation::Name(name, at) => (*name, *at, &[][..]),
             _ => return Ok(()),
         };
+        let scale = |failures: i64| failures.max(1).unsigned_abs();
         match (self.stand_in(name), arguments) {
             ("seq_search", [Annotation::List(steps)]) => {
                 for step in steps {
@@ -61,12 +75,29 @@ impl Search {
                 let value_order = self.choice(value_choice, value_order).unwrap_or(ValueOrder::Min);
                 self.steps.push(Step { vars, var_order, value_order });
             }
+            ("restart_none", _) => self.restarts = Some(Schedule::Never),
+            ("restart_constant", &[Annotation::Int(failures)]) => {
+                self.restarts = Some(Schedule::Constant(scale(failures)));
+            }
+            ("restart_linear", &[Annotation::Int(failures)]) => {
+                self.restarts = Some(Schedule::Linear(scale(failures)));
+            }
+            ("restart_luby", &[Annotation::Int(failures)]) => {
+                self.restarts = Some(Schedule::Luby(scale(failures)));
+            }
+            ("restart_geometric", &[Annotation::Float(base), Annotation::Int(failures)]) => {
+                self.restarts = Some(Schedule::Geometric(scale(failures), base.max(1.0)));
+            }
+            ("restart_geometric", &[Annotation::Int(base), Annotation::Int(failures)]) => {
+                self.restarts = Some(Schedule::Geometric(scale(failures), base.max(1) as f64));
+            }
+            ("restart_constant" | "restart_luby", _) => self.restarts = Some(Restarts::Luby.into()),
+            ("restart_linear" | "restart_geometric", _) => {
+                self.restarts = Some(Restarts::Geometric.into());
+            }
             ("seq_search" | "int_search" | "bool_search", _) => {
                 return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));
             }
-            ("restart_none", _) => self.restarts = Some(Restarts::None),
-            ("restart_luby", _) => self.restarts = Some(Restarts::Luby),
-            ("restart_geometric", _) => self.restarts = Some(Restarts::Geometric),
             _ => self.ignore(name),
         }
         Ok(())
@@ -95,8 +126,6 @@ impl Search {
             // Ruling out the smallest value again and again meets the largest first.
             "outdomain_min" => "indomain_max",
             "outdomain_max" => "indomain_min",
-            "restart_constant" => "restart_luby",
-            "restart_linear" => "restart_geometric",
             _ => return name,
         };
         if self.unknown.insert(name.into()) {
@@ -108,7 +137,10 @@ impl Search {
 
     fn ignore(&mut self, name: &str) {
         if self.unknown.insert(name.into()) {
-            self.warnings.push(format!("ignoring the unknown search annotation {}", quote(name)));
+            self.warnings.push(match UNSUPPORTED.contains(&name) {
+                true => format!("`{name}` is not supported, and is ignored"),
+                false => format!("ignoring the unknown search annotation {}", quote(name)),
+            });
         }
     }
 }
@@ -132,7 +164,7 @@ fn variables(
                 Annotation::Element(name, at, index) => {
                     element(flat, name, look_up(names, name, at)?, index, at)
                 }
-                Annotation::Int => Ok(Value::Int(0)),
+                Annotation::Int(_) => Ok(Value::Int(0)),
                 _ => Err(wrong()),
             };
             items.iter().map(value).collect::<Result<_, _>>()?
@@ -170,16 +202,5 @@ fn value_order(name: &str) -> Option<ValueOrder> {
         "indomain_reverse_split" => ValueOrder::ReverseSplit,
         "indomain_random" => ValueOrder::Random,
         _ => return None,
-    })
-}
-
-/// Searches variables without bounds outwards from zero, in ranges that double.
-pub(super) fn outwards_from_zero(vars: &[IntVar], domains: &Domains) -> Option<Literal> {
-    let var = *vars.iter().find(|&&var| !domains.is_fixed(var))?;
-    let var = if domains.max(var) < 0 { -var } else { var };
-    let (min, max) = (domains.min(var), domains.max(var));
-    Some(match min < 0 {
-        true => var.ge(0),
-        false => var.le((2 * min).min(min.midpoint(max))),
     })
 }

@@ -1,5 +1,6 @@
 //! The translation's own choices: views, literals, inferred bounds, and what it refuses.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use rand::seq::IndexedRandom;
@@ -8,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::json;
 
 use super::{Program, read};
-use crate::{Kernel, Options, Solver};
+use crate::{Kernel, Options, Solver, ValueOrder, VarOrder};
 
 type Meaning = Box<dyn Fn(&[i64]) -> bool>;
 
@@ -189,9 +190,120 @@ fn a_proof_that_ignores_values_past_the_range_is_not_confirmed() {
             format!("var int: x; var int: z; var bool: b;\nconstraint int_times(x,x,z);\n{rest}");
         let program = read(&source).unwrap();
         let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
-        let line = program.confirm_exhausted(best.as_ref()).err().map(|error| error.line);
-        assert_eq!(line, (!is_proved).then_some(2), "{rest}");
+        let line = program.confirm_exhausted(best.as_ref(), 0).err().map(|error| error.line);
+        assert_eq!(line, (!is_proved).then_some(1), "{rest}");
     }
+}
+
+#[test]
+fn an_optimum_is_confirmed_unless_it_rests_on_the_range() {
+    let doubling: String = (0..70)
+        .map(|at| format!("var int: d{at};"))
+        .chain(
+            (0..69).map(|at| format!("constraint int_lin_le_imp([2,-1],[d{at},d{}],0,b);", at + 1)),
+        )
+        .collect();
+    let doubling = doubling + "constraint int_le(1,d0); solve maximize b;";
+    for (rest, is_proved) in [
+        ("constraint int_le(x,y); solve minimize x;", false),
+        ("constraint int_le(x,y); solve maximize x;", true),
+        ("constraint int_le_reif(x,y,b); solve maximize x;", false),
+        ("constraint int_eq_imp(x,7,b); constraint int_ne_reif(x,3,b); solve maximize x;", true),
+        ("constraint int_lin_le([2,-1],[x,z],0); constraint int_lt(y,x); solve minimize z;", true),
+        (&doubling, false),
+    ] {
+        let program = read(&format!("var int: x; var int: z; var 0..3: y; var bool: b; {rest}"));
+        let program = program.unwrap();
+        let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
+        assert_eq!(program.confirm_exhausted(best.as_ref(), 1).is_ok(), is_proved, "{rest}");
+    }
+}
+
+#[test]
+fn a_count_is_confirmed_only_if_it_is_finite() {
+    for (constraints, finite) in [
+        ("int_le(0,x)", None),
+        ("set_in(x,{1} union 5..infinity)", None),
+        ("int_eq_imp(x,7,b); constraint int_ne_reif(x,3,b)", Some(2)),
+        ("set_in(x,-infinity..2 union {7,9}); constraint set_in(x,1..infinity)", Some(4)),
+        ("set_in(x,0..4); constraint set_in_reif(x,-infinity..1 union 4..infinity,true)", Some(3)),
+        ("set_in(x,1..3); constraint int_le(x,hidden)", Some(3)),
+    ] {
+        let declarations = "var int: x :: output_var; var 0..infinity: hidden; var bool: b;";
+        let program = read(&format!("{declarations} constraint {constraints}; solve satisfy;"));
+        let program = program.unwrap();
+        let count = Solver::new(program.model()).count().unwrap().complete().unwrap();
+        let confirmed = program.confirm_exhausted(None, count).is_ok().then_some(count);
+        assert_eq!(confirmed, finite, "{constraints}");
+    }
+}
+
+#[test]
+fn every_order_keeps_unbounded_variables_near_zero() {
+    for annotation in ["", ":: int_search([x,y],first_fail,indomain_max,complete)"] {
+        let source = format!(
+            "var int: x :: output_var; var int: y :: output_var;
+            constraint int_lin_eq([2,-3],[x,y],7); constraint int_ne(x,2); solve {annotation} satisfy;"
+        );
+        let program = read(&source).unwrap();
+        let named = VarOrder::ALL.iter().map(|&order| Options::new().var_order(order));
+        let valued = ValueOrder::ALL.iter().map(|&order| Options::new().value_order(order));
+        for options in named.chain(valued).chain([Options::new().free_search(true)]) {
+            let solver = Solver::new(program.model()).options(options.clone());
+            let solution = program.to_json(&solver.solve().unwrap().complete().unwrap().unwrap());
+            assert!(solution["x"].as_i64().unwrap().abs() < 100, "{options:?}: {solution}");
+        }
+    }
+}
+
+#[test]
+fn hidden_variables_in_the_search_are_not_enumerated() {
+    let names: Vec<_> = (0..14).map(|at| format!("x{at}")).collect();
+    let declarations: String = names.iter().map(|name| format!("var 1..14: {name};")).collect();
+    let names = names.join(",");
+    let program = read(&format!(
+        "{declarations} var 1..3: y :: output_var; var 1..99: z :: output_var;
+        constraint fzn_all_different_int([{names}]); constraint int_lin_le([1,-1],[z,x0],0);
+        solve :: int_search([{names}],input_order,indomain_min,complete) satisfy;"
+    ));
+    let program = program.unwrap();
+    for options in [Options::new(), Options::new().free_search(true), Options::new().threads(2)] {
+        let solver = Solver::new(program.model()).options(options);
+        assert_eq!(solver.count().unwrap().complete(), Ok(3 * 14));
+        let listed = solver.solutions().unwrap().map(|it| program.to_json(&it).to_string());
+        let listed: Vec<_> = listed.collect();
+        assert_eq!((listed.len(), listed.iter().collect::<HashSet<_>>().len()), (42, 42));
+    }
+}
+
+#[test]
+fn restart_annotations_keep_their_arguments() {
+    let names: Vec<_> = (0..7).map(|at| format!("x{at}")).collect();
+    let declarations: String = names.iter().map(|name| format!("var 1..6: {name};")).collect();
+    let names = names.join(",");
+    for (annotation, restarts) in [
+        ("restart_none", 0),
+        ("restart_constant(10)", 9),
+        ("restart_linear(10)", 3),
+        ("restart_luby(10)", 6),
+        ("restart_geometric(3.0,2)", 4),
+    ] {
+        let program = read(&format!(
+            "{declarations} constraint fzn_all_different_int([{names}]) :: value_propagation;
+            solve :: int_search([{names}],input_order,indomain_min,complete) :: {annotation} satisfy;"
+        ));
+        let program = program.unwrap();
+        let solver = Solver::new(program.model()).options(Options::new().failure_limit(95));
+        assert_eq!(solver.solve().unwrap().stats().restarts, restarts, "{annotation}");
+        assert_eq!(program.warnings(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_standard_annotation_is_not_called_unknown() {
+    let program = read("var 1..2: x; solve :: warm_start([x],[1]) :: novel satisfy;").unwrap();
+    let [standard, other] = program.warnings() else { panic!("{:?}", program.warnings()) };
+    assert!(standard.contains("not supported") && other.contains("unknown"));
 }
 
 #[test]

@@ -161,8 +161,7 @@ impl Variables {
     /// Keeps `value` within the set at position `set`.
     pub fn confine(&mut self, value: Value, set: u32, sets: &[Runs], at: usize) {
         let runs = &sets[set as usize];
-        let (min, max) = (runs.first().map_or(1, |run| run.0), runs.last().map_or(0, |run| run.1));
-        self.narrow(value, (min.into(), max.into()), at);
+        self.narrow(value, hull(runs), at);
         match (value.var(), value.constant()) {
             (Some(var), _) if runs.len() > 1 => self.gapped.push((var, set)),
             (_, Some(constant)) => self.is_unsatisfiable |= !contains(runs, constant.into()),
@@ -228,6 +227,15 @@ impl Variables {
         }
         domains
     }
+}
+
+/// The least and the greatest member of a set.
+pub(super) fn hull(runs: &[(i64, i64)]) -> (i128, i128) {
+    let (min, max) = (runs.first().map_or(1, |run| run.0), runs.last().map_or(0, |run| run.1));
+    (
+        if min == i64::MIN { -INFINITY } else { min.into() },
+        if max == i64::MAX { INFINITY } else { max.into() },
+    )
 }
 
 fn contains(runs: &[(i64, i64)], value: i128) -> bool {

@@ -2,6 +2,7 @@
 
 mod branching;
 mod constraint;
+mod restarts;
 mod solution;
 
 use std::fmt;
@@ -11,6 +12,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub use constraint::Constraint;
+pub use restarts::Restarts;
+pub(crate) use restarts::Schedule;
 pub use solution::Solution;
 
 use crate::engine::{Fail, IntVar, Setup};
@@ -60,6 +63,10 @@ pub struct Model {
     pub(crate) objective: Option<IntVar>,
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
+    /// The restarts of the model's own search.
+    pub(crate) restarts: Option<Schedule>,
+    /// The indices, in order, of the variables whose bound of [`IntVar::LIMIT`] stands for none.
+    pub(crate) unbounded: Vec<usize>,
     pub(crate) symmetries: Vec<Symmetry>,
 }
 
@@ -95,6 +102,8 @@ impl Model {
             objective: None,
             projection: None,
             branchings: Vec::new(),
+            restarts: None,
+            unbounded: Vec::new(),
             symmetries: Vec::new(),
         }
     }
@@ -185,6 +194,11 @@ impl Model {
     pub fn branch(&mut self, branching: Branching) {
         self.admit(&branching.vars);
         self.branchings.push(branching);
+    }
+
+    /// Makes the model's search for one solution, or for the best, restart. Options override it.
+    pub fn restarts(&mut self, restarts: Restarts) {
+        self.restarts = Some(restarts.into());
     }
 
     /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.

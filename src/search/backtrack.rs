@@ -5,13 +5,15 @@
 
 use std::collections::HashSet;
 
-use super::brancher::Brancher;
-use super::restarts::Restarts;
+use super::brancher::{Brancher, first_fail};
 use super::trace::Trace;
 use crate::budget::Budget;
 use crate::engine::{Consistency, Domains, Engine, Fail, IntVar, Literal, Op};
 use crate::error::Error;
-use crate::model::{Branching, Model};
+use crate::model::{Branching, Model, Schedule};
+
+/// The model's order gives way once repeated solutions outnumber the new ones by this many.
+const MIN_REPEATS: usize = 64;
 
 /// Everything but the model that determines a search.
 #[derive(Clone, Debug)]
@@ -19,7 +21,7 @@ pub(crate) struct Strategy {
     pub assumptions: Vec<Literal>,
     /// Between them, the steps cover every variable.
     pub steps: Vec<Branching>,
-    pub restarts: Restarts,
+    pub restarts: Schedule,
     pub seed: u64,
     pub all_different: Option<Consistency>,
     /// The view to minimise, if each solution is to improve on the last.
@@ -67,7 +69,7 @@ pub(crate) struct Search {
     /// The bound at the last restart.
     aimed_from: i64,
 
-    restarts: Restarts,
+    restarts: Schedule,
     /// The runs that used up their failures, and what the current one has left.
     runs: u64,
     failures_left: u64,
@@ -81,6 +83,10 @@ pub(crate) struct Search {
     projected_at: Option<usize>,
     /// The projections of the solutions that another branch could find again.
     seen: HashSet<Vec<i64>>,
+    /// How often one of those was found again.
+    repeats: usize,
+    /// The number of choices from which on the projection is branched on first, if it is.
+    projection_first: Option<usize>,
 
     trace: Option<Trace>,
 }
@@ -91,10 +97,10 @@ impl Search {
         let count = model.vars().len();
         let mut setup = model.setup();
         setup.all_different = strategy.all_different;
-        if strategy.restarts != Restarts::None {
+        if strategy.restarts != Schedule::Never {
             setup.allow_nogoods();
         }
-        let brancher = Brancher::new(strategy.steps.clone(), strategy.seed, count, &mut setup);
+        let brancher = Brancher::new(strategy.steps.clone(), strategy.seed, model, &mut setup);
         let posted = model.post_domains(&mut setup).and_then(|()| {
             strategy.assumptions.iter().try_for_each(|&literal| setup.enforce(literal))?;
             model.constraints().iter().try_for_each(|constraint| {
@@ -126,6 +132,8 @@ impl Search {
             may_repeat: false,
             projected_at: None,
             seen: HashSet::new(),
+            repeats: 0,
+            projection_first: None,
             trace: strategy.trace.clone(),
         };
         if search.node(posted, budget) {
@@ -163,7 +171,7 @@ impl Search {
         self.engine.context.push_level();
         (self.floor, self.may_repeat, self.projected_at) = (1, false, None);
         self.choices.clear();
-        self.seen.clear();
+        self.projection_first = None;
         // One at a time, as a search that came this way would have propagated them.
         let is_open = !self.is_unsatisfiable
             && literals.iter().all(|&literal| {
@@ -190,7 +198,9 @@ impl Search {
 
     /// The decision that the search would make here.
     pub fn decision(&mut self) -> Option<Literal> {
-        self.brancher.decide(&mut self.engine)
+        let first = self.projection_first.and(self.projection.as_ref());
+        (first.and_then(|projection| first_fail(projection, &self.engine.context)))
+            .or_else(|| self.brancher.decide(&mut self.engine))
     }
 
     /// Advances to the next solution, whose values are then in [`Self::domains`]. Returns false
@@ -260,8 +270,9 @@ impl Search {
         {
             if projection.iter().all(|&var| self.domains().is_fixed(var)) {
                 self.projected_at = Some(self.choices.len());
-            } else {
-                self.may_repeat = true;
+            } else if !self.may_repeat {
+                (self.may_repeat, self.repeats) = (true, 0);
+                self.seen.clear();
             }
         }
         self.choices.push(Choice {
@@ -279,7 +290,8 @@ impl Search {
         self.engine.context.backtrack(self.floor + self.choices.len());
         self.may_repeat = choice.may_repeat;
         self.projected_at = self.projected_at.filter(|&at| at <= self.choices.len());
-        if self.restarts != Restarts::None && !self.choices.is_empty() {
+        self.projection_first = self.projection_first.filter(|&at| at <= self.choices.len());
+        if self.restarts != Schedule::Never && !self.choices.is_empty() {
             self.refuted.truncate(choice.refuted);
             self.refuted.push((self.choices.len(), choice.decision));
         } else {
@@ -337,8 +349,25 @@ impl Search {
         };
         // Choices made once the projection was fixed lead only to this same solution.
         self.choices.truncate(self.projected_at.take().unwrap_or(usize::MAX));
-        !self.may_repeat
-            || self.seen.insert(projection.iter().map(|&var| domains.min(var)).collect())
+        if !self.may_repeat {
+            return true;
+        }
+        let shown = projection.iter().map(|&var| domains.min(var)).collect();
+        if self.projection_first.is_some() {
+            return !self.seen.contains(&shown);
+        } else if self.seen.insert(shown) {
+            return true;
+        }
+        self.repeats += 1;
+        if self.repeats > MIN_REPEATS + self.seen.len() {
+            // What is left under the first choice on a hidden variable is searched afresh.
+            let first = self.choices.partition_point(|choice| !choice.may_repeat);
+            self.choices.truncate(first);
+            self.engine.context.backtrack(self.floor + first);
+            (self.state, self.projected_at, self.projection_first) =
+                (State::Open, None, Some(first));
+        }
+        false
     }
 
     /// Returns to the root, and forbids what the last run refuted: for each refuted decision,

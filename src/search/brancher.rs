@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::engine::{Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
-use crate::model::{Branching, ValueOrder, VarOrder};
+use crate::model::{Branching, Model, ValueOrder, VarOrder};
 
 /// The share of its activity that a variable keeps from one node to the next.
 const ACTIVITY_DECAY: f64 = 0.999;
@@ -16,6 +16,8 @@ const EASY_STREAK: u64 = 256;
 const EASY_WINDOW: usize = 64;
 /// Free search halves a domain of more values than this, rather than trying them one by one.
 const SPLIT_ABOVE: u64 = 1 << 12;
+/// A value past this is taken to come from the range's limit, if its variable is unbounded.
+const FAR: u64 = 1 << 31;
 
 pub(super) struct Brancher {
     steps: Vec<Branching>,
@@ -35,10 +37,12 @@ pub(super) struct Brancher {
     streak: u64,
     /// The raw values of the best solution so far.
     guide: Vec<i64>,
+    unbounded: Vec<usize>,
 }
 
 impl Brancher {
-    pub fn new(steps: Vec<Branching>, seed: u64, count: usize, setup: &mut Setup) -> Self {
+    pub fn new(steps: Vec<Branching>, seed: u64, model: &Model, setup: &mut Setup) -> Self {
+        let count = model.vars().len();
         let scores = |used: &dyn Fn(Option<VarOrder>) -> bool| {
             vec![0.0; if steps.iter().any(|step| used(step.var_order)) { count } else { 0 }]
         };
@@ -53,6 +57,7 @@ impl Brancher {
             last_conflict: None,
             streak: 0,
             guide: Vec::new(),
+            unbounded: model.unbounded.clone(),
             steps,
         }
     }
@@ -77,7 +82,11 @@ impl Brancher {
             self.last_step = at;
             let Some(heuristic) = &step.heuristic else {
                 let var = self.choose_var(at, from + open, engine)?;
-                return Some(self.choose_value(at, var, &engine.context));
+                let decision = self.choose_value(at, var, &engine.context);
+                return match self.strays(decision, &engine.context) {
+                    true => outwards_from_zero(&[var], &engine.context),
+                    false => Some(decision),
+                };
             };
             let decision = heuristic.decide(&step.vars, context);
             if let Some(decision) = decision.filter(|&decision| context.truth(decision).is_none()) {
@@ -85,6 +94,13 @@ impl Brancher {
             }
         }
         None
+    }
+
+    /// Whether a decision heads for the far end of a variable that has no bound there.
+    #[inline]
+    fn strays(&self, Literal { var, op, value }: Literal, domains: &Domains) -> bool {
+        let reach = if op == Op::Eq { value.unsigned_abs() } else { domains.size(var) };
+        reach > FAR && self.unbounded.binary_search(&var.index()).is_ok()
     }
 
     fn choose_var(&mut self, step: usize, from: usize, engine: &Engine) -> Option<IntVar> {
@@ -184,6 +200,23 @@ impl Brancher {
         self.guide.clear();
         self.guide.extend(domains.assignment());
     }
+}
+
+/// Searches variables without bounds outwards from zero, in ranges that double.
+pub(crate) fn outwards_from_zero(vars: &[IntVar], domains: &Domains) -> Option<Literal> {
+    let var = *vars.iter().find(|&&var| !domains.is_fixed(var))?;
+    let var = if domains.max(var) < 0 { -var } else { var };
+    let (min, max) = (domains.min(var), domains.max(var));
+    Some(match min < 0 {
+        true => var.ge(0),
+        false => var.le((2 * min).min(min.midpoint(max))),
+    })
+}
+
+/// The smallest value of the unfixed variable with the fewest.
+pub(super) fn first_fail(vars: &[IntVar], domains: &Domains) -> Option<Literal> {
+    let var = smallest_domain(vars, domains).filter(|&var| !domains.is_fixed(var))?;
+    Some(var.eq(domains.min(var)))
 }
 
 /// The first unfixed variable with the fewest values.

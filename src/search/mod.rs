@@ -2,11 +2,11 @@
 
 mod backtrack;
 mod brancher;
-mod restarts;
 mod split;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod trace;
 
 pub(crate) use backtrack::{Search, Strategy};
-pub use restarts::Restarts;
+#[cfg(feature = "cli")]
+pub(crate) use brancher::outwards_from_zero;
 pub(crate) use split::{Cut, Splitter, log_size};

@@ -7,7 +7,7 @@ use super::{Outcome, Solutions, Solver};
 use crate::budget::{Budget, Kernel, Stop};
 use crate::error::Error;
 use crate::local::Local;
-use crate::model::Solution;
+use crate::model::{Schedule, Solution};
 
 /// The fresh starts that the local kernel gets when it is asked for, and when it is only tried.
 const ATTEMPTS: u64 = 20;
@@ -57,7 +57,9 @@ fn locally(
     }
     let is_free =
         options.kernel == Kernel::Auto && objection.is_none() && options.limits.failures.is_none();
-    if !(is_asked || is_free && model.branchings.is_empty() && Local::may_suit(model)) {
+    let has_search = !model.branchings.is_empty()
+        || model.restarts.is_some_and(|restarts| restarts != Schedule::Never);
+    if !(is_asked || is_free && !has_search && Local::may_suit(model)) {
         return Ok(None);
     }
     model.validate(assumptions.iter().map(|literal| literal.var))?;

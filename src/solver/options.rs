@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
-use crate::model::{Branching, Heuristic, Model, ValueOrder, VarOrder};
-use crate::search::Restarts;
+use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
 use crate::search::trace::Trace;
 
 /// More threads than this are never started.
@@ -20,7 +19,7 @@ pub struct Options {
     pub(super) var_order: Option<VarOrder>,
     pub(super) value_order: Option<ValueOrder>,
     pub(super) heuristic: Option<Arc<dyn Heuristic>>,
-    free_search: bool,
+    pub(super) free_search: bool,
     pub(super) restarts: Option<Restarts>,
     pub(super) seed: u64,
     pub(super) all_different: Option<Consistency>,

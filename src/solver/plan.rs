@@ -7,9 +7,9 @@ use super::symmetry::Group;
 use super::{Options, Outcome, Solver};
 use crate::budget::{Budget, Kernel, Stats};
 use crate::error::Error;
-use crate::model::{Branching, Model, ValueOrder, VarOrder};
+use crate::model::{Branching, Model, Restarts, Schedule, ValueOrder, VarOrder};
 use crate::packed::Table;
-use crate::search::{Restarts, Search, Strategy};
+use crate::search::{Search, Strategy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Question {
@@ -142,9 +142,11 @@ fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> 
         if is_lexicographic { vec![Branching::new(model.vars())] } else { options.steps(model) };
     let solves = question == Question::Solve;
     let is_free = solves && steps[0].var_order.is_none() && steps[0].heuristic.is_none();
+    let follows_model = solves && !options.free_search && options.kernel != Kernel::Packed;
+    let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
     let restarts =
-        options.restarts.unwrap_or(if is_free { Restarts::Geometric } else { Restarts::None });
-    if !solves && restarts != Restarts::None {
+        stated.unwrap_or(if is_free { Restarts::Geometric.into() } else { Schedule::Never });
+    if !solves && restarts != Schedule::Never {
         return Err(Error::Unsupported("counting and listing do not restart".into()));
     }
     // Free search learns as it goes, which would make a listing's order depend on how it is split.
@@ -166,7 +168,7 @@ fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> 
         seed: options.seed,
         all_different: options.all_different,
         objective,
-        leap: is_free && restarts != Restarts::None,
+        leap: is_free && restarts != Schedule::Never,
         projection: model.projection.clone().filter(|_| !solves),
         trace: options.trace.clone(),
     })

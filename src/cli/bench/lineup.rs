@@ -54,7 +54,7 @@ fn cross(bench: &Bench, cases: &[Case]) -> Vec<[String; 5]> {
     if lists.iter().all(Vec::is_empty) {
         // Where no model states a search, the default is free search.
         let states_search = cases.iter().any(|case| {
-            !case.instance.model().branchings.is_empty() || case.instance.restarts().is_some()
+            !case.instance.model().branchings.is_empty() || case.instance.model().restarts.is_some()
         });
         let usual = USUAL.iter().filter(|&&name| name != FREE || states_search);
         lists[0] = usual.map(|&name| name.into()).collect();
@@ -114,11 +114,6 @@ impl Setting {
             is_free,
             is_special: !matches!(kernel, Kernel::Auto | Kernel::General),
         }
-    }
-
-    /// Whether a case's own restarts apply, as they would in `ferz solve`.
-    pub(super) fn leaves_restarts(&self) -> bool {
-        self.names[2] == DEFAULT && !self.is_free && !self.is_special
     }
 
     /// Asks the solver, with a search that ends at its first failure.

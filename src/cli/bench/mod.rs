@@ -26,7 +26,7 @@ use self::rows::Rows;
 use super::ending::{Ending, tell};
 use super::watch::Watch;
 use crate::problems::problem::Verb;
-use crate::{Comparison, Error, Options};
+use crate::{Comparison, Error};
 
 const MAX_RUNS: u64 = 1_000_000;
 
@@ -56,7 +56,6 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
             Verb::Count => Comparison::counting(labelled).seeds(seeds),
             _ => Comparison::solving(labelled).seeds(seeds),
         },
-        counts: bench.task == Verb::Count,
         settings: &settings,
         rows: Rows::open(bench.format, &facts).map_err(Ending::unwritten)?,
         progress: progress_bar(total),
@@ -90,7 +89,6 @@ fn progress_bar(total: u64) -> ProgressBar {
 
 struct Runner<'a> {
     comparison: Comparison,
-    counts: bool,
     settings: &'a [Setting],
     rows: Rows<'a>,
     progress: ProgressBar,
@@ -112,17 +110,11 @@ impl From<Error> for Halt {
 impl Runner<'_> {
     fn run(&mut self, case: &Case) -> Result<(), Ending> {
         let (label, instance) = (&case.label, &case.instance);
-        let adapt = |at: usize, options: Options| match instance.restarts() {
-            Some(own) if !self.counts && self.settings[at].leaves_restarts() => {
-                options.restarts(own)
-            }
-            _ => options,
-        };
         let (model, clues) = (instance.model(), instance.assumptions());
-        let ran = self.comparison.run_each(label, model, &clues, adapt, |trial, best| {
+        let ran = self.comparison.run_each(label, model, &clues, |trial, best| {
             if trial.is_finished && (best.is_none() || instance.objective().is_some()) {
                 let doubt = |why| Halt::Command(Ending::Failed(format!("{label}: {why}")));
-                instance.confirm_exhausted(best).map_err(doubt)?;
+                instance.confirm_exhausted(best, trial.solutions).map_err(doubt)?;
             }
             let objective = best.and_then(|best| best.get(instance.objective()?));
             let setting = &self.settings[trial.setting];

@@ -36,7 +36,9 @@ pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
     let outcome = outcome.total(shard.is_none()).map_err(|error| task.refuse(error))?;
     let count = outcome.so_far();
     if outcome.is_complete() {
-        task.confirm_exhausted(None)?;
+        // If all shards together found too many, one found at least its share of them.
+        let shards = task.request.storage.shard.map_or(1, |(_, of)| of as u128);
+        task.confirm_exhausted(None, count.saturating_mul(shards))?;
         task.spool.write(|out| match &shard {
             Some(shard) => out.extend(shard.write().bytes()),
             None => write_line(out, count),

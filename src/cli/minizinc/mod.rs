@@ -21,7 +21,7 @@ use super::watch::Watch;
 use crate::flatzinc::{self, Program};
 use crate::problems::input::InputError;
 use crate::problems::problem::{End, Format, Instance, Question, Refusal, Verb, write_line};
-use crate::{IntVar, Model, Restarts, Solution};
+use crate::{IntVar, Model, Solution};
 
 const SOLUTION_END: &str = "----------";
 const UNSATISFIABLE: &str = "=====UNSATISFIABLE=====";
@@ -131,12 +131,8 @@ impl Instance for Posed {
         self.program.variables().collect()
     }
 
-    fn restarts(&self) -> Option<Restarts> {
-        self.program.restarts()
-    }
-
-    fn confirm_exhausted(&self, last: Option<&Solution>) -> Result<(), Refusal> {
-        let confirmed = self.program.confirm_exhausted(last);
+    fn confirm_exhausted(&self, last: Option<&Solution>, count: u128) -> Result<(), Refusal> {
+        let confirmed = self.program.confirm_exhausted(last, count);
         confirmed.map_err(|error| {
             format!("line {} of the FlatZinc: {}", error.line, error.message).into()
         })
