@@ -99,3 +99,18 @@ fn fits(shown: &str, printed: &str) -> bool {
         (0..=tail.len()).any(|at| tail.get(at..).is_some_and(|tail| fits(rest, tail)))
     })
 }
+
+/// `cargo install --git` searches all but hidden folders and `target`, and must find one package.
+#[test]
+fn the_repository_shows_one_package() {
+    fn manifests(folder: &Path) -> usize {
+        let entries = folder.read_dir().into_iter().flatten().map(Result::unwrap);
+        (entries.map(|entry| match &*entry.file_name().to_string_lossy() {
+            "Cargo.toml" => 1,
+            name if name.starts_with('.') || name == "target" => 0,
+            _ => manifests(&entry.path()),
+        }))
+        .sum()
+    }
+    assert_eq!(manifests(Path::new(env!("CARGO_MANIFEST_DIR"))), 1);
+}

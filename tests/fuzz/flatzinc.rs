@@ -1,7 +1,8 @@
 //! Reads arbitrary text as FlatZinc, and briefly searches whatever is accepted.
 //!
-//!     mkdir -p tests/fuzz/corpus
-//!     cargo +nightly fuzz run --fuzz-dir tests/fuzz flatzinc tests/fuzz/corpus tests/flatzinc/cases
+//!     fuzz=tests/fuzz/.package
+//!     mkdir -p $fuzz/corpus
+//!     cargo +nightly fuzz run --fuzz-dir $fuzz flatzinc $fuzz/corpus tests/flatzinc/cases
 
 #![no_main]
 

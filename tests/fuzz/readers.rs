@@ -1,6 +1,6 @@
 //! Gives arbitrary bytes to the reader of a built-in problem. The first byte picks it and the verb.
 //!
-//!     cargo +nightly fuzz run --fuzz-dir tests/fuzz readers
+//!     cargo +nightly fuzz run --fuzz-dir tests/fuzz/.package readers
 
 #![no_main]
 
