@@ -150,3 +150,26 @@ fn a_failed_write_leaves_the_last_file_whole() {
     assert_eq!(saved.text(), SAMPLE);
     assert_eq!(fs::read_dir(saved.folder.path()).unwrap().count(), 1);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let saved = Saved::new();
+    let inner = saved.folder.path().join("inner");
+    let (link, target) = (inner.join("link.json"), inner.join("target.json"));
+    fs::create_dir(&inner).unwrap();
+    symlink("inner/link.json", &saved.path).unwrap();
+    symlink("target.json", &link).unwrap();
+    assert_eq!(answer(&saved.count("queens 8"), ""), "92\n");
+    assert!(saved.path.is_symlink() && link.is_symlink() && target.is_file());
+
+    for mode in [0o600, 0o666] {
+        fs::write(&target, SAMPLE).unwrap();
+        fs::set_permissions(&target, PermissionsExt::from_mode(mode)).unwrap();
+        assert_eq!(answer(&saved.count("queens 14"), ""), "365596\n");
+        assert!(saved.path.is_symlink() && saved.text() != SAMPLE);
+        assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, mode);
+    }
+}

@@ -2,13 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::iter;
+use std::path::{self, Path, PathBuf};
 use std::sync::mpsc::Receiver;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::record::{CHECKPOINT, Record, damaged};
 use crate::cli::ending::Ending;
+
+/// More links in a row than any system follows.
+const MAX_LINKS: usize = 100;
 
 pub(super) struct Checkpoint {
     path: PathBuf,
@@ -64,12 +68,17 @@ impl Checkpoint {
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        // A link stays a link.
-        let path = fs::canonicalize(&self.path).or_else(|_| std::path::absolute(&self.path))?;
+        // A link stays a link, even if its target is yet to be made.
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let chain = iter::successors(Some(path::absolute(&self.path)?), follow);
+        let path = chain.take(MAX_LINKS).last().unwrap_or_default();
         let folder = path.parent().unwrap_or(&path);
         let mut draft = tempfile::Builder::new()
             .prefix(".ferz-")
             .make_in(folder, |path| File::create_new(path))?;
+        if let Ok(old) = fs::metadata(&path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
         draft.persist(&path)?;
