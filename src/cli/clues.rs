@@ -84,24 +84,22 @@ pub(super) fn repair(
     out: &mut Vec<u8>,
 ) -> Result<Outcome<()>, Refusal> {
     let solver = Solver::new(puzzle.model()).options(options);
-    let outcome = solver.relax(&puzzle.clues())?;
-    let (found, most) = (outcome.so_far().as_ref(), most.unwrap_or(usize::MAX));
-    let fewest = found.map(|relaxation| relaxation.dropped().len());
-    let found = found.filter(|_| fewest <= Some(most));
-    let mut report = match fewest {
-        Some(count) if count > most => {
-            let meaning = format!("it takes {count} changes of clues, more than {most}");
-            Report::new("unrepairable", &meaning)
-        }
+    let (clues, most) = (puzzle.clues(), most.unwrap_or(usize::MAX));
+    let outcome = solver.relax_within(&clues, most)?;
+    let found = outcome.so_far().as_ref();
+    let mut report = match found.map(|relaxation| relaxation.dropped().len()) {
         Some(0) => Report::new("valid", "this puzzle has a solution as it is"),
         Some(count) => {
             let meaning = format!("drop or change {}", counted(count, "clue"));
             Report::new("repaired", &meaning)
         }
-        None if outcome.is_complete() => {
-            Report::new("unrepairable", "no change of clues gives a solution")
+        None if !outcome.is_complete() => Report::new("unknown", STOPPED),
+        None if most < clues.len() => {
+            let meaning =
+                format!("no change of at most {} gives a solution", counted(most, "clue"));
+            Report::new("unrepairable", &meaning)
         }
-        None => Report::new("unknown", STOPPED),
+        None => Report::new("unrepairable", "no change of clues gives a solution"),
     };
     report.marks.solution = found.map(|relaxation| relaxation.solution());
     report.marks.changed = found.map_or(&[], |relaxation| relaxation.dropped());

@@ -88,13 +88,22 @@ impl Solver<'_> {
     /// It collects sets of clues that clash, and drops the fewest that meet every set, until what is
     /// left has a solution (implicit hitting sets). Otherwise it is like [`Self::diagnose`].
     pub fn relax(&self, clues: &[Literal]) -> Result<Outcome<Option<Relaxation>>, Error> {
+        self.relax_within(clues, usize::MAX)
+    }
+
+    /// As [`Self::relax`], but `None` as soon as it is known that dropping `most` is not enough.
+    pub(crate) fn relax_within(
+        &self,
+        clues: &[Literal],
+        most: usize,
+    ) -> Result<Outcome<Option<Relaxation>>, Error> {
         Series::run(self, clues, None, |series, relaxation| {
             let mut hitting = Model::new();
             let is_dropped = hitting.int_vars(clues.len(), 0..=1);
             let mut fewest = 0;
-            loop {
+            while fewest <= most {
                 let mut bounded = hitting.clone();
-                bounded.post(is_dropped.iter().sum::<Sum>().le(fewest));
+                bounded.post(is_dropped.iter().sum::<Sum>().le(fewest as i64));
                 let mut options = Options::new();
                 options.limits = series.options.limits.clone();
                 let Some(choice) =
@@ -118,6 +127,7 @@ impl Solver<'_> {
                 }
                 hitting.post(clause(kept.iter().map(|&at| is_dropped[at])));
             }
+            Ok(())
         })
     }
 }

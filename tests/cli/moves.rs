@@ -71,3 +71,14 @@ fn moves_bound_the_clues_changed() {
         assert_eq!(report["changes"].as_array().unwrap().len(), changes);
     }
 }
+
+/// Proving that 72 of these clues must go is out of reach.
+#[test]
+fn the_search_for_changes_ends_at_the_bound() {
+    let ones = "1".repeat(81);
+    for (moves, clues) in [(1, "1 clue"), (2, "2 clues")] {
+        let out = answer(&format!("repair sudoku --moves {moves} --time-limit 30s"), &ones);
+        let verdict = format!("# unrepairable: no change of at most {clues} gives a solution\n");
+        assert!(out.starts_with(&verdict), "{out}");
+    }
+}
