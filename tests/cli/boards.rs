@@ -60,3 +60,24 @@ fn a_fault_is_located_after_the_earlier_answers() {
     let message = "boards.txt:7: this row has 3 squares, but the board is 4 wide";
     assert!(run.err.contains(message), "{}", run.err);
 }
+
+#[test]
+fn a_size_above_what_is_refused_is_not_an_empty_board() {
+    for (rest, cause) in [
+        ("a1\n", "squares such as `a1`"),
+        ("a1, b5, c8\n", "squares such as `a1`"),
+        ("A1\nB5\n\n6\n", "squares such as `a1`"),
+        ("a1 b5\n8\nc2\n", "squares such as `a1`"),
+        ("Qe4\n", "stray character 'e'"),
+        ("row 1, column 1\n", "no board follows"),
+        ("[[1, 1", "bad JSON"),
+    ] {
+        for verb in ["count", "solve"] {
+            let run = run(&format!("{verb} queens"), &format!("8\n{rest}"));
+            assert_eq!((run.status, run.out.as_str()), (2, ""), "{rest}");
+            assert!(run.err.contains("<stdin>:2: ") && run.err.contains(cause), "{}", run.err);
+        }
+    }
+    assert_eq!(answer("count queens", "Case 1\n4\nCase 2\n5\nt3\n6\n"), "2\n10\n4\n");
+    assert_eq!(answer("count queens", &format!("4\na1\n{PARTIAL}")), "1\n");
+}

@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 8;
 pub(super) struct Entries {
     lines: Lines,
     /// Entries read but not yet taken, each with its line.
-    ahead: VecDeque<(usize, Entry)>,
+    pub(super) ahead: VecDeque<(usize, Entry)>,
     /// Whether an outer JSON array is open.
     in_array: bool,
     /// Why reading stopped early. From there on every entry is `End`.
@@ -184,7 +184,7 @@ fn convert(json: &str, depth: usize, emit: &mut impl FnMut(Entry)) -> Option<()>
 
 fn as_line(array: &str, emit: &mut impl FnMut(Entry)) {
     classify(array, &mut |entry| match entry {
-        Entry::Title(_) | Entry::Size(_) => emit(Entry::fault(NOT_A_BOARD)),
+        Entry::Title { .. } | Entry::Size(_) => emit(Entry::fault(NOT_A_BOARD)),
         entry => emit(entry),
     });
 }

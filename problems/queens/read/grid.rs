@@ -79,7 +79,7 @@ impl Reader {
                     if open_ended && rows + 1 == size && given.is_none() {
                         cause += "; if each row has a trailing separator, put the size above them";
                     }
-                    if let Entry::Title(stray) = other {
+                    if let Entry::Title { stray, .. } = other {
                         cause += &format!("; line {line} has the stray character {stray:?}");
                     }
                     return Err(self.cut_short(start, cause));

@@ -10,8 +10,13 @@ pub(super) enum Entry {
     Gap,
     /// A ruled line.
     Rule,
-    /// Words that may stand above a board, with their first character that is not a square.
-    Title(char),
+    /// Words that may stand above a board.
+    Title {
+        /// Their first character that is not a square.
+        stray: char,
+        /// If they could all name squares, as `a1 c2` do, the least size of a board with those.
+        squares_fit: Option<usize>,
+    },
     /// What ferz prints after a board or in place of one, such as `no solution`.
     Remark,
     Size(usize),
@@ -362,7 +367,9 @@ fn prose(text: &str) -> Entry {
         return Entry::Size(value(rows.trim()));
     }
     let cause = match stray {
-        Some(stray) if wordy && !list && !spoilt => return Entry::Title(stray),
+        Some(stray) if wordy && !list && !spoilt => {
+            return Entry::Title { stray, squares_fit: squares_fit(text) };
+        }
         _ if text.parse::<f64>().is_ok() => format!("{}, in digits alone", BoardError::Size),
         _ if list && words(text).skip(1).any(|word| word.contains("00")) && all < 100 => {
             "the rows on this line do not make a square board of the size given".to_owned()
@@ -378,6 +385,14 @@ fn prose(text: &str) -> Entry {
     };
     let row = squares > digits || list;
     Entry::Fault { cause, row }
+}
+
+fn squares_fit(text: &str) -> Option<usize> {
+    words(text).try_fold(0, |size: usize, word| {
+        let (file, rank) = word.split_at_checked(1).filter(|(_, rank)| is_number(rank))?;
+        let file = (b'a'..=b'z').position(|it| file.as_bytes().eq_ignore_ascii_case(&[it]))?;
+        Some(size.max(file + 1).max(value(rank)))
+    })
 }
 
 pub(super) fn too_many_queens() -> String {

@@ -67,18 +67,12 @@ impl Reader {
             let (line, entry) = self.entries.take();
             let board = match entry {
                 Entry::Gap | Entry::Rule | Entry::Remark => None,
-                Entry::Title(stray) if titles < MAX_TITLES => {
+                Entry::Title { stray, .. } if titles < MAX_TITLES => {
                     title.get_or_insert((line, stray));
                     titles += 1;
                     None
                 }
-                Entry::Title(_) | Entry::End => {
-                    let unused = title.map(|(line, stray)| {
-                        let stray = BoardError::Stray(stray);
-                        InputError::at(line, format!("no board follows this line; {stray}"))
-                    });
-                    return self.entries.failure.take().or(unused).map_or(Ok(None), Err);
-                }
+                Entry::Title { .. } | Entry::End => return self.end(title).map(|()| None),
                 Entry::Fault { cause, .. } => return Err(InputError::at(line, cause)),
                 Entry::Board(board) => (!self.is_heading(&board)).then_some(board),
                 Entry::Size(size) => Some(self.sized(line, size)?),
@@ -101,7 +95,7 @@ impl Reader {
     fn sized(&mut self, start: usize, size: usize) -> Result<Board, InputError> {
         let empty = Board::empty(size).map_err(|error| InputError::at(start, error))?;
         loop {
-            let next = self.skip(0, |entry| matches!(entry, Entry::Title(_)));
+            let next = self.skip(0, |entry| matches!(entry, Entry::Title { .. }));
             if next == MAX_GAP {
                 let cause = format!("{MAX_GAP} lines with no row follow this size");
                 return Err(InputError::at(start, cause));
@@ -114,13 +108,12 @@ impl Reader {
                         || fits && (!self.sizes || row.number == Some(0))
                 }
                 Entry::Board(board) => size > 1 || board.size() == 1,
-                Entry::Row(_) => true,
-                Entry::Fault { row, .. } => *row || !self.sizes,
+                Entry::Row(_) | Entry::Fault { .. } => true,
                 _ => false,
             };
             if !belongs {
                 return match size {
-                    _ if self.sizes => Ok(empty),
+                    _ if self.sizes => self.confirm_empty(size, next).map(|()| empty),
                     // This is how the one solution for size 1 is printed as a column number.
                     1 => Board::from_columns(&[0]).map_err(InputError::new),
                     _ => Err(self.cut_short(start, format!("no rows follow the size {size}"))),
@@ -147,6 +140,32 @@ impl Reader {
                 _ => {}
             }
         }
+    }
+
+    /// Refuses a size without rows if what follows it, up to the entry `next`, may be its queens
+    /// in a form that is not read. The answer for an empty board would then be the wrong one.
+    fn confirm_empty(&mut self, size: usize, next: usize) -> Result<(), InputError> {
+        let is_last = matches!(self.entries.peek(next), Entry::End);
+        let mut unused = None;
+        for (line, entry) in self.entries.ahead.range(..next) {
+            let &Entry::Title { stray, squares_fit } = entry else { continue };
+            if squares_fit.is_some_and(|least| least <= size) {
+                let cause = "squares such as `a1` are not read; \
+                    give the board as rows of `.` and `Q`, or as each row's column";
+                return Err(InputError::at(*line, cause));
+            }
+            unused.get_or_insert((*line, stray));
+        }
+        if is_last { self.end(unused) } else { Ok(()) }
+    }
+
+    /// The fault at the end of the input, if it was cut short or a `title` has no board.
+    fn end(&mut self, title: Option<(usize, char)>) -> Result<(), InputError> {
+        let unused = title.map(|(line, stray)| {
+            let stray = BoardError::Stray(stray);
+            InputError::at(line, format!("no board follows this line; {stray}"))
+        });
+        self.entries.failure.take().or(unused).map_or(Ok(()), Err)
     }
 
     /// The board that begins with `first`, or `None` if that line is only decoration.
