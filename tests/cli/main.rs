@@ -13,6 +13,8 @@ mod manual;
 mod moves;
 mod nonogram;
 mod pictures;
+#[cfg(unix)]
+mod recipes;
 mod refusals;
 mod shards;
 mod small_puzzles;
