@@ -16,7 +16,9 @@ use anstream::{AutoStream, ColorChoice};
 use super::ending::{Ending, Tally, tell};
 use super::watch::Watch;
 use crate::problems::picture::{SVG, Sheet};
-use crate::problems::problem::{Format, Question};
+use crate::problems::problem::{Format, Question, Verb, write_line};
+
+pub(super) const PARTIAL: &str = "partial: the search was stopped";
 
 const TICK: Duration = Duration::from_millis(10);
 
@@ -45,6 +47,8 @@ struct Contents {
     bytes: Vec<u8>,
     /// Lines for standard error.
     notes: Vec<String>,
+    /// Whether the bytes end the answer to a stopped search.
+    shows_stop: bool,
     end: Option<(Result<(), Ending>, Tally)>,
 }
 
@@ -61,6 +65,13 @@ impl Spool {
             let is_full = |contents: &mut Contents| contents.bytes.len() >= FULL;
             drop(self.changed.wait_while(contents, is_full));
         }
+    }
+
+    /// Lets `append` end the answer to a stopped search, which the printer would otherwise do.
+    pub(super) fn write_stop(&self, append: impl FnOnce(&mut Vec<u8>)) {
+        let mut contents = self.lock();
+        append(&mut contents.bytes);
+        contents.shows_stop = true;
     }
 
     /// Says whether the worker has found a solution that it has yet to write.
@@ -122,16 +133,16 @@ pub(super) fn print(
 ) -> Result<(), Ending> {
     let mut out = io::stdout().lock();
     if question.is_colored {
-        return print_spools(spools, &mut AutoStream::always(out), watch, tally);
+        return print_spools(spools, &mut AutoStream::always(out), question, watch, tally);
     }
     if question.format != Format::Own(SVG) {
-        return print_spools(spools, &mut out, watch, tally);
+        return print_spools(spools, &mut out, question, watch, tally);
     }
     let mut sheet = Sheet::default();
-    let result = print_spools(spools, &mut sheet, watch, tally);
+    let result = print_spools(spools, &mut sheet, question, watch, tally);
     let warning = match result {
         Ok(()) => None,
-        Err(Ending::Stopped(_)) => Some("partial: the search was stopped"),
+        Err(Ending::Stopped(_)) => Some(PARTIAL),
         Err(_) if sheet.is_empty() => return result,
         Err(_) => Some("partial: not every answer is drawn"),
     };
@@ -139,31 +150,63 @@ pub(super) fn print(
     result.and(written.and_then(|()| out.flush()).map_err(Ending::unwritten))
 }
 
-/// Prints the spools in order, up to the first that ends the run.
+/// Appends what stands for an answer that was stopped before it began. A format in which any line
+/// would be taken for a solution or a count has nothing.
+pub(super) fn write_unanswered(question: Question, comment_mark: char, out: &mut Vec<u8>) {
+    match (question.verb, question.format) {
+        (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => {}
+        (_, Format::Text) => write_line(out, format_args!("{comment_mark} {PARTIAL}")),
+        (_, Format::Json | Format::Jsonl) => write_line(out, r#"{"status":"unknown"}"#),
+    }
+}
+
+/// How the output so far ends.
+#[derive(Default)]
+struct Tail {
+    /// Within a line, as only an open array of JSON does.
+    is_open: bool,
+    shows_stop: bool,
+}
+
+/// Prints the spools in order, up to the first that ends the run. It shows a stop if no worker has,
+/// as when an instance is still being read or set up.
 fn print_spools(
     spools: &Receiver<Arc<Spool>>,
     out: &mut dyn Write,
+    question: Question,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
-    let mut contents = Contents::default();
-    loop {
-        match spools.recv_timeout(TICK) {
-            Ok(spool) => print_spool(&spool, out, &mut contents, watch, tally)?,
+    let (mut contents, mut tail) = (Contents::default(), Tail::default());
+    let ending = loop {
+        let printed = match spools.recv_timeout(TICK) {
+            Ok(spool) => print_spool(&spool, out, &mut contents, &mut tail, watch, tally),
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {
-                if let Some(cause) = watch.cause() {
-                    return Err(Ending::Stopped(cause));
-                }
+                watch.cause().map(Ending::Stopped).map_or(Ok(()), Err)
             }
+        };
+        if let Err(ending) = printed {
+            break ending;
         }
+    };
+    if matches!(ending, Ending::Stopped(_)) && !tail.shows_stop {
+        let mut end = Vec::new();
+        match tail.is_open {
+            true => end.push(b'\n'),
+            false => write_unanswered(question, '#', &mut end),
+        }
+        // The stop is reported even if nobody reads this.
+        let _ = out.write_all(&end).and_then(|()| out.flush());
     }
+    Err(ending)
 }
 
 fn print_spool(
     spool: &Spool,
     out: &mut dyn Write,
     contents: &mut Contents,
+    tail: &mut Tail,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
@@ -174,7 +217,9 @@ fn print_spool(
             tally.stats += batch.stats;
             tally.some_did_not_pass |= batch.some_did_not_pass;
         }
-        if !contents.bytes.is_empty() {
+        tail.shows_stop |= mem::take(&mut contents.shows_stop);
+        if let Some(&last) = contents.bytes.last() {
+            tail.is_open = last != b'\n';
             let written = out.write_all(&contents.bytes).and_then(|()| out.flush());
             if written.is_err() && spool.owes_file.load(Ordering::Relaxed) {
                 spool.wind_up(contents, watch);

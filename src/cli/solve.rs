@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::ending::{Ending, Tally};
+use super::output::{PARTIAL, write_unanswered};
 use super::subject::Subject;
 use super::task::Task;
 use crate::Solution;
@@ -175,14 +176,14 @@ impl Printer<'_> {
     fn mark_partial(&self) {
         let (task, count) = (self.task, self.count);
         let has_best = count > 0 && task.instance.objective().is_some();
-        task.spool.write(|out| match task.format() {
+        task.spool.write_stop(|out| match task.format() {
             Format::Text => {
                 task.separate(count, out);
-                self.remark("partial: the search was stopped", out);
+                self.remark(PARTIAL, out);
             }
             Format::Json if has_best => write_line(out, ']'),
             Format::Json if count > 0 => out.push(b'\n'),
-            _ => {}
+            _ => write_unanswered(task.request.question, task.instance.comment_mark(), out),
         });
         task.spool.note(match has_best {
             true => task.locate("the best solution so far is not proved optimal"),

@@ -3,6 +3,7 @@
 use super::ending::{Ending, Tally};
 use super::task::Task;
 use super::{clues, count, solve};
+use crate::Outcome;
 use crate::problems::problem::Verb;
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
@@ -21,9 +22,8 @@ fn check(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         None => task.instance.check(options, format, &mut text),
     };
     let outcome = outcome.map_err(|error| task.refuse(error))?;
-    task.print(&text);
     tally.some_did_not_pass |= !outcome.so_far();
-    task.account(outcome.stop(), outcome.stats(), tally)
+    report(task, &text, &outcome, tally)
 }
 
 fn repair(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
@@ -34,6 +34,23 @@ fn repair(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         None => task.instance.repair(moves, options, format, &mut text),
     };
     let outcome = outcome.map_err(|error| task.refuse(error))?;
-    task.print(&text);
+    report(task, &text, &outcome, tally)
+}
+
+/// Prints a verdict, which says itself if its search was stopped.
+fn report<T>(
+    task: &Task,
+    text: &[u8],
+    outcome: &Outcome<T>,
+    tally: &mut Tally,
+) -> Result<(), Ending> {
+    if outcome.is_complete() || text.is_empty() {
+        task.print(text);
+    } else {
+        task.spool.write_stop(|out| {
+            task.separate(0, out);
+            out.extend_from_slice(text);
+        });
+    }
     task.account(outcome.stop(), outcome.stats(), tally)
 }

@@ -26,7 +26,7 @@ use self::rows::Rows;
 use super::ending::{Ending, tell};
 use super::watch::Watch;
 use crate::problems::problem::Verb;
-use crate::{Comparison, Error};
+use crate::{Comparison, Error, Options};
 
 const MAX_RUNS: u64 = 1_000_000;
 
@@ -36,8 +36,16 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
     let too_late = || Ending::Failed(format!("seeds must be less than {}", u64::MAX));
     let seeds = bench.seed..end.ok_or_else(too_late)?;
     figures::check_paths(bench)?;
-    let cases = instances::read(bench, &watch)?;
-    let (settings, skipped) = lineup::settings(bench, &cases, &watch)?;
+    let prepared = instances::read(bench, &watch)
+        .and_then(|cases| Ok((lineup::settings(bench, &cases, &watch)?, cases)));
+    if let Err(Ending::Stopped(_)) = prepared {
+        let facts = Facts::new(bench, seeds.clone(), Vec::new());
+        let nothing = Comparison::solving(Vec::<(String, Options)>::new());
+        // The stop is reported even if nobody reads this.
+        let _ = Rows::open(bench.format, &facts)
+            .and_then(|rows| rows.close(&nothing, Some("no run was made")));
+    }
+    let ((settings, skipped), cases) = prepared?;
     let total = (cases.len() as u64 * settings.len() as u64).saturating_mul(bench.seeds.get());
     if total > MAX_RUNS {
         return Err(Ending::Failed(format!(
