@@ -11,9 +11,11 @@ macro_rules! embed {
 
 /// The name and the text of each file of the solver's MiniZinc library.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
+    "ferz_cycle.mzn",
     "ferz_regular.mzn",
     "fzn_all_different_int.mzn",
     "fzn_circuit.mzn",
+    "fzn_circuit_reif.mzn",
     "fzn_cumulative.mzn",
     "fzn_disjunctive.mzn",
     "fzn_disjunctive_strict.mzn",
@@ -27,8 +29,12 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "fzn_lex_lesseq_bool.mzn",
     "fzn_lex_lesseq_int.mzn",
     "fzn_regular.mzn",
+    "fzn_regular_reif.mzn",
     "fzn_regular_set.mzn",
+    "fzn_regular_set_reif.mzn",
+    "fzn_subcircuit_reif.mzn",
     "fzn_table_bool.mzn",
+    "fzn_table_bool_reif.mzn",
     "fzn_table_int.mzn",
     "redefinitions.mzn",
     "redefinitions-2.0.mzn",

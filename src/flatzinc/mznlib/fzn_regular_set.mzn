@@ -1,5 +1,9 @@
 include "ferz_regular.mzn";
 
-predicate fzn_regular_set(array[int] of var int: word, int: states, set of int: symbols,
-                          array[int, int] of int: next, int: start, set of int: accepting) =
-  ferz_regular(word, states, min(symbols), array1d(next), start, accepting);
+predicate fzn_regular_set(array[int] of var int: xs, int: Q, set of int: S,
+                          array[int, int] of int: d, int: q0, set of int: F) =
+  ferz_regular(xs, Q, min(S), array1d(d), q0, F);
+
+predicate fzn_regular(array[int] of var int: xs, int: Q, set of int: S,
+                      array[int, int] of int: d, int: q0, set of int: F) =
+  fzn_regular_set(xs, Q, S, d, q0, F);
