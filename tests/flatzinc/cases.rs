@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, from_value};
+use serde_json::{Value, from_value, json};
 
-use crate::{FERZ, FZN_FERZ, Folder, listed};
+use crate::versions::{Version, with_each_version};
+use crate::{FERZ, FZN_FERZ, Folder, case, listed};
 
 /// Checks the cases with this extension, and says how many there are.
 fn check_answers(extension: &str, list: impl Fn(&Folder, &str) -> String) -> usize {
@@ -38,6 +39,69 @@ fn minizinc_cases_have_their_answers() {
         folder.run("minizinc", &format!("--solver ferz -a {name}")).answer()
     };
     assert_eq!(check_answers(".mzn", list), 4);
+}
+
+/// The cases with this extension whose answer is a count or an optimum.
+fn counts(extension: &str) -> BTreeMap<String, Value> {
+    let mut counts: BTreeMap<String, Value> =
+        serde_json::from_str(include_str!("cases/counts.json")).unwrap();
+    counts.retain(|name, _| name.ends_with(extension));
+    assert!(!counts.is_empty());
+    counts
+}
+
+/// Checks a case's count or optimum through ferz's verbs, and through `solver`'s listing.
+#[track_caller]
+fn check_count(folder: &Folder, file: &str, solver: (&str, &str), expected: &Value, case: &str) {
+    if expected["count"] == "infinite" || expected["optimum"] == "infinite" {
+        for (program, arguments) in [solver, (FERZ, "solve")] {
+            let out = folder.run(program, &format!("{arguments} {file}")).out;
+            assert!(out.contains("----------\n") && !out.contains("=========="), "{case}: {out}");
+        }
+        return;
+    }
+    let out = folder.run(solver.0, &format!("{} -a -s {file}", solver.1)).answer();
+    let has_line = |wanted| out.lines().any(|line| line == wanted);
+    assert!(has_line("==========") || has_line("=====UNSATISFIABLE====="), "{case}: {out}");
+    let own = |verb| -> Value {
+        serde_json::from_str(&folder.run(FERZ, &format!("{verb} {file}")).answer()).unwrap()
+    };
+    if let Some(optimum) = expected.get("optimum") {
+        let last = out.lines().rev().find_map(|line| line.strip_prefix("%%%mzn-stat: objective="));
+        assert_eq!(last, Some(&*optimum.to_string()), "{case}");
+        let best = own("solve --format jsonl");
+        assert_eq!([&best["objective"], &best["optimal"]], [optimum, &json!(true)], "{case}");
+    } else {
+        assert_eq!(out.matches("----------\n").count(), expected["count"], "{case}");
+        assert_eq!(own("count"), expected["count"], "{case}");
+    }
+}
+
+#[test]
+fn flatzinc_cases_have_their_counts() {
+    for (name, expected) in counts(".fzn") {
+        check_count(&Folder::with_case(&name), &name, (FZN_FERZ, ""), &expected, &name);
+    }
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn minizinc_cases_have_their_counts_under_every_version() {
+    let counts = counts(".mzn");
+    let models: Vec<_> = counts.keys().map(|name| case(name)).collect();
+    with_each_version(|version| {
+        // The installed version is tested as users run it, which a WebAssembly build cannot be.
+        let (texts, file, solver) = match version {
+            Version::Installed => (models.clone(), "m.mzn", ("minizinc", "--solver ferz")),
+            Version::Wasm(_) => (version.flatten(&models), "m.fzn", (FZN_FERZ, "")),
+        };
+        let folder = Folder::with(&[]);
+        folder.run(FERZ, "minizinc install").answer();
+        for ((name, expected), text) in counts.iter().zip(texts) {
+            folder.write(file, text);
+            check_count(&folder, file, solver, expected, &format!("{version:?}: {name}"));
+        }
+    });
 }
 
 #[test]

@@ -1,13 +1,16 @@
-//! FlatZinc and MiniZinc models, through the binaries. Tests that need `minizinc` are ignored.
+//! FlatZinc and MiniZinc models, through the binaries. Tests that need MiniZinc are ignored:
+//! they run `minizinc`, and the builds that `npm ci` installs in `wasm/`.
 
 mod builtins;
 mod cases;
 mod faults;
 #[path = "../cli/finished.rs"]
 mod finished;
+mod library;
 mod minizinc;
 mod random;
 mod verbs;
+mod versions;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -20,6 +23,11 @@ use self::finished::Run;
 const FERZ: &str = env!("CARGO_BIN_EXE_ferz");
 const FZN_FERZ: &str = env!("CARGO_BIN_EXE_fzn-ferz");
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/flatzinc/cases");
+
+/// The text of a file in `cases/`.
+fn case(name: &str) -> String {
+    std::fs::read_to_string(format!("{CASES}/{name}")).unwrap()
+}
 
 /// A folder to run commands in, which is also their home and holds their temporary files.
 struct Folder(TempDir);
@@ -36,11 +44,15 @@ impl Folder {
 
     /// A folder with a copy of one file from `cases/`.
     fn with_case(name: &str) -> Self {
-        Self::with(&[(name, &std::fs::read_to_string(format!("{CASES}/{name}")).unwrap())])
+        Self::with(&[(name, &case(name))])
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     fn write(&self, name: &str, text: impl AsRef<[u8]>) {

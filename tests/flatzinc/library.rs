@@ -1,0 +1,196 @@
+//! The solver's MiniZinc library, under every version of MiniZinc.
+
+use std::collections::BTreeSet;
+
+use crate::versions::{install, with_each_version};
+use crate::{FZN_FERZ, Folder};
+
+/// What a file includes, and the name and parameter types of all that it declares.
+fn declared(text: &str) -> BTreeSet<String> {
+    let code: String =
+        text.lines().flat_map(|line| [line.split('%').next().unwrap(), " "]).collect();
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let describe = |item: &str| match item.trim_start().split_once(' ')? {
+        ("include", name) => Some(name.to_owned()),
+        ("predicate" | "function" | "test" | "annotation", rest) => {
+            let (name, rest) = rest.split_once('(')?;
+            let parameters = squeezed(rest.split_once(')')?.0).replace("[int,int]", "[int;int]");
+            let types: Vec<_> =
+                parameters.split(',').filter_map(|p| Some(p.split_once(':')?.0)).collect();
+            Some(format!("{}({})", squeezed(name), types.join(",")))
+        }
+        _ => None,
+    };
+    code.split(';').filter_map(describe).collect()
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn each_file_declares_all_that_the_one_it_replaces_does() {
+    let files = install(&Folder::with(&[]));
+    let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+    with_each_version(|version| {
+        for ((name, own), standard) in files.iter().zip(version.standard_files(&names)) {
+            assert_eq!(standard.is_none(), name.starts_with("ferz_"), "{version:?}: {name}");
+            let (own, standard) = (declared(own), declared(&standard.unwrap_or_default()));
+            assert!(!standard.is_empty() || !name.starts_with("fzn_"), "{version:?}: {name}");
+            let missing: Vec<_> = standard.difference(&own).collect();
+            assert!(missing.is_empty(), "{version:?}: {name} lacks {missing:?}");
+        }
+    });
+}
+
+/// A global over `x[1..4]`, each in `0..4`: the call, its propagator if it has one, and its meaning.
+type Global = (&'static str, &'static str, fn([i64; 4]) -> bool);
+
+const GLOBALS: &[Global] = &[
+    ("all_different(x[1..4])", "fzn_all_different_int", |x| BTreeSet::from(x).len() == 4),
+    ("circuit(x[1..4])", "ferz_circuit", |x| {
+        is_subcircuit(x, 1) && (1..).zip(x).all(|(i, to)| i != to)
+    }),
+    ("circuit(array1d(0..3, x[1..4]))", "ferz_circuit", |x| {
+        is_subcircuit(x, 0) && (0..).zip(x).all(|(i, to)| i != to)
+    }),
+    ("circuit([x[1]])", "", |_| false),
+    ("subcircuit(x[1..4])", "", |x| is_subcircuit(x, 1)),
+    ("subcircuit(array1d(0..3, x[1..4]))", "", |x| is_subcircuit(x, 0)),
+    ("cumulative(x[1..3], [2, 2, 3], [1, x[4], 1], 2)", "fzn_cumulative", |[a, b, c, demand]| {
+        let tasks = [(a..a + 2, 1), (b..b + 2, demand), (c..c + 3, 1)];
+        let load = |time| tasks.iter().filter(|t| t.0.contains(&time)).map(|t| t.1).sum::<i64>();
+        (0..8).all(|time| load(time) <= 2)
+    }),
+    ("disjunctive(x[1..3], [2, 1, x[4]])", "fzn_disjunctive", |[a, b, c, d]| {
+        apart(a, 2, b, 1) && (d == 0 || apart(a, 2, c, d) && apart(b, 1, c, d))
+    }),
+    ("disjunctive_strict(x[1..3], [2, 1, x[4]])", "fzn_disjunctive", |[a, b, c, d]| {
+        apart(a, 2, b, 1) && apart(a, 2, c, d) && apart(b, 1, c, d)
+    }),
+    ("global_cardinality(x[1..3], [2, 0], [x[4], 1])", "fzn_global_cardinality", |x| {
+        count(&x[..3], 2) == x[3] && count(&x[..3], 0) == 1
+    }),
+    ("global_cardinality_closed(x[1..3], [2, 0], [x[4], 1])", "fzn_global_cardinality", |x| {
+        count(&x[..3], 2) == 2 && x[3] == 2 && count(&x[..3], 0) == 1
+    }),
+    ("global_cardinality(x[1..4], [2, 0], [1, 0], [2, 1])", "fzn_global_cardinality", |x| {
+        (1..=2).contains(&count(&x, 2)) && count(&x, 0) <= 1
+    }),
+    ("global_cardinality_closed(x[1..4], [2, 0], [1, 0], [3, 2])", "fzn_global_cardinality", |x| {
+        (2..=3).contains(&count(&x, 2)) && count(&x, 2) + count(&x, 0) == 4
+    }),
+    ("inverse(x[1..2], array1d(3..4, [x[3], x[4]]))", "ferz_inverse", |x| {
+        [[3, 4, 1, 2], [4, 3, 2, 1]].contains(&x)
+    }),
+    ("lex_less(x[1..2], [x[3], x[4]])", "fzn_lex_less_int", |x| x[..2] < x[2..]),
+    ("lex_lesseq(x[1..2], [x[3], x[4]])", "fzn_lex_lesseq_int", |x| x[..2] <= x[2..]),
+    ("lex_less([x[1] > 1, x[2] > 1], [x[3] > 1, x[4] > 1])", "fzn_lex_less_bool", |x| {
+        [x[0] > 1, x[1] > 1] < [x[2] > 1, x[3] > 1]
+    }),
+    ("lex_lesseq([x[1] > 1, x[2] > 1], [x[3] > 1, x[4] > 1])", "fzn_lex_lesseq_bool", |x| {
+        [x[0] > 1, x[1] > 1] <= [x[2] > 1, x[3] > 1]
+    }),
+    ("regular(x[1..4], 2, 2, [|1, 2|1, 0|], 1, {1})", "ferz_regular", |x| is_word(x, 1)),
+    ("regular(x[1..4], 2, 2..3, array2d(1..2, 2..3, [1, 2, 1, 0]), 1, {1})", "ferz_regular", |x| {
+        is_word(x, 2)
+    }),
+    ("table(x[1..3], [|0, 1, 2|4, 4, 9|3, 1, 0|])", "ferz_table_int", |[a, b, c, _]| {
+        [[0, 1, 2], [3, 1, 0]].contains(&[a, b, c])
+    }),
+    ("table([x[1] > 1, x[2] > 2], [|true, false|false, true|])", "ferz_table_bool", |x| {
+        (x[0] > 1) != (x[1] > 2)
+    }),
+];
+
+fn apart(start: i64, length: i64, other: i64, other_length: i64) -> bool {
+    start + length <= other || other + other_length <= start
+}
+
+fn count(values: &[i64], wanted: i64) -> i64 {
+    values.iter().filter(|&&value| value == wanted).count() as i64
+}
+
+/// Whether this is a permutation of the indices from `first` on, with at most one proper cycle.
+fn is_subcircuit(next: [i64; 4], first: i64) -> bool {
+    let next = next.map(|node| (node - first) as usize);
+    let moved: BTreeSet<_> = (0..4).filter(|&node| next[node] != node).collect();
+    let walk = std::iter::successors(moved.first().copied(), |&node| next.get(node).copied());
+    BTreeSet::from(next) == (0..4).collect() && moved == walk.take(4).collect()
+}
+
+/// Whether the word has only `low` and `low + 1`, and a `low` after each `low + 1`.
+fn is_word(word: [i64; 4], low: i64) -> bool {
+    (0..4).all(|i| word[i] == low || word[i] == low + 1 && word.get(i + 1) == Some(&low))
+}
+
+/// How a call `G` is used with a flag `x[5]`, and which of their truths go together.
+type Context = (&'static str, fn(bool, bool) -> bool);
+
+const CONTEXTS: [Context; 3] = [
+    ("x[5] = 1 /\\ G", |flag, holds| flag && holds),
+    ("x[5] = 1 <-> G", |flag, holds| flag == holds),
+    ("x[5] = 1 -> G", |flag, holds| !flag || holds),
+];
+
+/// The values of `x` that satisfy a global in a context, in order.
+fn solutions((_, _, holds): Global, (_, agree): Context) -> Vec<[i64; 5]> {
+    let rows = (0..1250).map(|n| [n / 250, n / 50 % 5, n / 10 % 5, n / 2 % 5, n % 2]);
+    rows.filter(|&[a, b, c, d, flag]| agree(flag == 1, holds([a, b, c, d]))).collect()
+}
+
+/// One model for all the globals, since flattening is slow. Each has an array of its own.
+struct Joint {
+    text: String,
+    /// Each array's name, its constraint and its solutions.
+    parts: Vec<(String, String, Vec<[i64; 5]>)>,
+}
+
+impl Joint {
+    fn new(context: Context) -> Self {
+        let mut joint = Self { text: "include \"globals.mzn\";\n".into(), parts: Vec::new() };
+        for (number, &global) in GLOBALS.iter().enumerate() {
+            let (x, solutions) = (format!("x{number}"), solutions(global, context));
+            let constraint = context.0.replace('G', global.0).replace("x[", &format!("{x}["));
+            // A global without solutions would take away the others'.
+            if !solutions.is_empty() {
+                joint.text += &format!(
+                    "array[1..5] of var 0..4: {x}; constraint {x}[5] <= 1; constraint {constraint};\n"
+                );
+                joint.parts.push((x, constraint, solutions));
+            }
+        }
+        joint
+    }
+
+    /// The values that `flat` allows the array `x`, in order, with each other array fixed.
+    fn list(&self, flat: &str, x: &str) -> Vec<[i64; 5]> {
+        let mut text = flat[..flat.rfind("solve").unwrap()].to_owned();
+        for (other, _, solutions) in self.parts.iter().filter(|part| part.0 != x) {
+            for (index, value) in (1..).zip(solutions[0]) {
+                text += &format!("constraint int_eq({other}[{index}], {value});\n");
+            }
+        }
+        let folder = Folder::with(&[("m.fzn", &(text + "solve satisfy;"))]);
+        let out = folder.run(FZN_FERZ, "-a m.fzn").answer();
+        let prefix = format!("{x} = array1d(1..5, ");
+        let rows = out.lines().filter_map(|line| line.strip_prefix(&prefix)?.strip_suffix(");"));
+        let mut rows: Vec<_> = rows.map(|row| serde_json::from_str(row).unwrap()).collect();
+        rows.sort();
+        rows
+    }
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn each_global_has_its_meaning_alone_and_reified() {
+    let joints = CONTEXTS.map(Joint::new);
+    with_each_version(|version| {
+        let flats = version.flatten(&joints.each_ref().map(|joint| joint.text.clone()));
+        for (call, native, _) in GLOBALS {
+            assert!(flats[0].contains(&format!("constraint {native}")), "{version:?}: {call}");
+        }
+        for (joint, flat) in joints.iter().zip(&flats) {
+            for (x, constraint, solutions) in &joint.parts {
+                assert!(joint.list(flat, x) == *solutions, "{version:?}: {constraint}");
+            }
+        }
+    });
+}
