@@ -1,1 +1,1 @@
-predicate fzn_all_different_int(array[int] of var int: xs);
+predicate fzn_all_different_int(array[int] of var int: x);

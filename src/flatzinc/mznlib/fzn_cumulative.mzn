@@ -1,5 +1,5 @@
 predicate fzn_cumulative(array[int] of var int: start, array[int] of var int: duration,
-                         array[int] of var int: resource, var int: capacity);
+                         array[int] of var int: demand, var int: capacity);
 
 % The standard file's two decompositions, which a model may call by name.
 predicate fzn_cumulative_time(array[int] of var int: s, array[int] of var int: d,

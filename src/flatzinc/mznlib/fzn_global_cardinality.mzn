@@ -1,4 +1,4 @@
 include "count.mzn";
 
-predicate fzn_global_cardinality(array[int] of var int: xs, array[int] of int: cover,
-                                 array[int] of var int: count);
+predicate fzn_global_cardinality(array[int] of var int: x, array[int] of int: cover,
+                                 array[int] of var int: counts);

@@ -1,1 +1,1 @@
-predicate fzn_lex_less_bool(array[int] of var bool: xs, array[int] of var bool: ys);
+predicate fzn_lex_less_bool(array[int] of var bool: x, array[int] of var bool: y);

@@ -1,1 +1,1 @@
-predicate fzn_lex_less_int(array[int] of var int: xs, array[int] of var int: ys);
+predicate fzn_lex_less_int(array[int] of var int: x, array[int] of var int: y);

@@ -1,1 +1,1 @@
-predicate fzn_lex_lesseq_int(array[int] of var int: xs, array[int] of var int: ys);
+predicate fzn_lex_lesseq_int(array[int] of var int: x, array[int] of var int: y);

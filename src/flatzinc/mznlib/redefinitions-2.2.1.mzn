@@ -1,1 +1,1 @@
-predicate int_pow_fixed(var int: x, int: y, var int: z);
+predicate int_pow_fixed(var int: base, int: exponent, var int: result);
