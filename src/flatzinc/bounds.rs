@@ -58,6 +58,7 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
 fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
     let arguments = match flat.array(call.arguments) {
         arguments if call.builtin.mode == Mode::Plain => arguments,
+        _ if call.builtin.mode == Mode::Implies => return Vec::new(),
         [arguments @ .., truth] if flat.variables.fixed(*truth) == Some(1) => arguments,
         _ => return Vec::new(),
     };

@@ -14,6 +14,12 @@ pub(super) enum Comparison {
     Gt,
 }
 
+impl Comparison {
+    pub fn opposite(self) -> Self {
+        [Self::Ne, Self::Eq, Self::Gt, Self::Ge, Self::Lt, Self::Le][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     /// Of two integers, or of a weighted sum and an integer.
@@ -53,6 +59,8 @@ pub(super) enum Mode {
     Plain,
     /// It implies the constraint.
     Implied,
+    /// The constraint implies it. No file says this, but a reification may be weakened to it.
+    Implies,
     /// It equals the constraint's truth.
     Reified,
 }

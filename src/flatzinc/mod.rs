@@ -1,8 +1,8 @@
 //! Reads FlatZinc, the language into which MiniZinc compiles models.
 //!
 //! The [`parser`] reduces the text to [`flat`] arrays, and merges the [`variables`] that are views
-//! of each other. Once [`bounds`] are inferred, the [`builder`] makes the model's variables, and
-//! each constraint is [`post`]ed.
+//! of each other. Once [`bounds`] are inferred and reifications weakened by [`polarity`], the
+//! [`builder`] makes the model's variables, and each constraint is [`post`]ed.
 
 mod annotation;
 mod bounds;
@@ -13,6 +13,7 @@ mod lexer;
 mod library;
 mod output;
 mod parser;
+mod polarity;
 mod post;
 mod search;
 #[cfg(test)]
@@ -90,6 +91,8 @@ fn translate(source: &str) -> Result<Program, Fault> {
     let (mut flat, goal) = parser::parse(source)?;
     flat.variables.compress();
     bounds::infer(&mut flat)?;
+    let searched = goal.search.steps.iter().flat_map(|step| step.vars.iter().copied());
+    polarity::weaken(&mut flat, searched.chain(goal.objective.map(|objective| objective.0)));
 
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
     let (mut builder, is_expressed) = Builder::new(&flat);

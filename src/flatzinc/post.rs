@@ -33,8 +33,10 @@ impl Builder<'_> {
             }
             Kind::Xor => self.parity(arguments[0], truth, mode),
             Kind::Boolean(_) | Kind::And | Kind::Or | Kind::Clause | Kind::Member => {
-                self.require(kind, arguments, true, truth);
-                if mode == Mode::Reified {
+                if mode != Mode::Implies {
+                    self.require(kind, arguments, true, truth);
+                }
+                if matches!(mode, Mode::Reified | Mode::Implies) {
                     self.require(kind, arguments, false, truth.map(|truth| !truth));
                 }
             }
@@ -140,6 +142,10 @@ impl Builder<'_> {
         if has_unbounded && constant.abs() > IntVar::LIMIT.into() {
             return Err(Error::OutOfRange);
         }
+        let (comparison, truth) = match mode {
+            Mode::Implies => (comparison.opposite(), truth.map(|truth| !truth)),
+            _ => (comparison, truth),
+        };
         let relation = match comparison {
             Comparison::Eq => sum.eq(0),
             Comparison::Ne => sum.ne(0),

@@ -55,6 +55,10 @@ fn random_constraint(random: &mut impl Rng) -> (String, Meaning) {
         "int_le_reif({c},v{x},v{p})" => (c <= v[x]) == (v[p] == 1),
         "int_lt_reif({c},v{x},v{p})" => (c < v[x]) == (v[p] == 1),
         "int_lt_reif(v{x},{c},v{p})" => (v[x] < c) == (v[p] == 1),
+        "int_le_reif(v{x},v{y},v{p})" => (v[x] <= v[y]) == (v[p] == 1),
+        "int_lin_eq_reif([{a},{b}],[v{x},v{y}],{c},v{p})" => (a * v[x] + b * v[y] == c) == (v[p] == 1),
+        "bool_lin_le([{a},{b}],[v{p},v{q}],0)" => a * v[p] + b * v[q] <= 0,
+        "bool_or(v{p},v{q},v{r})" => v[p] | v[q] == v[r],
         "int_le_imp(v{x},v{y},v{p})" => v[x] <= v[y] || v[p] == 0,
         "set_in_reif(v{x},{{{c},2}},v{p})" => [c, 2].contains(&v[x]) == (v[p] == 1),
         "bool_clause([v{p}],[v{q},true])" => v[p] >= v[q],
@@ -71,7 +75,7 @@ fn random_constraint(random: &mut impl Rng) -> (String, Meaning) {
 fn views_and_literals_keep_the_solutions() {
     const VALUES: [i64; 5] = [-2, -1, 0, 1, 3];
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    for _ in 0..1500 {
+    for _ in 0..4000 {
         let shown: Vec<usize> = (0..6).filter(|_| random.random_bool(0.6)).collect();
         let mut order = [0, 1, 2, 3, 4, 5];
         order.rotate_left(random.random_range(0..6));
@@ -107,6 +111,21 @@ fn views_and_literals_keep_the_solutions() {
             .collect();
         found.sort();
         assert_eq!(found, expected, "{source}");
+    }
+}
+
+#[test]
+fn a_reification_that_is_needed_one_way_is_halved() {
+    for (uses, expected) in [("[a,c],[]", 3 * 3 + 1), ("[c],[a]", 3 + 3), ("[a,c],[a]", 4 * 2)] {
+        let program = read(&format!(
+            "var 1..2: x; var 1..2: y; var bool: a; var bool: c;
+            constraint int_le_reif(x,y,a); constraint bool_clause({uses}); solve satisfy;"
+        ));
+        // Without the projection, a Boolean that is left free shows in the count.
+        let mut model = program.unwrap().model;
+        model.projection = None;
+        let count = Solver::new(&model).count().unwrap().complete().unwrap();
+        assert_eq!(count, expected, "{uses}");
     }
 }
 
