@@ -36,6 +36,7 @@ impl Ending {
 pub(super) enum Cause {
     TimeLimit,
     GaveUp,
+    Hangup,
     Interrupt,
     Terminate,
 }
@@ -44,6 +45,7 @@ impl Cause {
     pub(super) fn status(self) -> u8 {
         match self {
             Self::TimeLimit | Self::GaveUp => 3,
+            Self::Hangup => 129,
             Self::Interrupt => 130,
             Self::Terminate => 143,
         }
@@ -53,6 +55,7 @@ impl Cause {
         match self {
             Self::TimeLimit => "the time limit was reached",
             Self::GaveUp => "local search gave up, so whether a solution exists is unknown",
+            Self::Hangup => "hung up",
             Self::Interrupt => "interrupted",
             Self::Terminate => "terminated",
         }

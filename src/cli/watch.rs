@@ -1,19 +1,30 @@
 //! Signals and the time limit: the two things that stop a run from outside.
 
+use std::ffi::c_int;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{io, process, thread};
+use std::{fs, io, process, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::ending::{Cause, Ending, INTERNAL_ERROR};
+use super::ending::{self, Cause, Ending, INTERNAL_ERROR, Tally};
 use crate::{Cancel, Options};
 
-/// How long after a signal the process may still be held up, by a pipe that nobody empties.
-const LAST_RESORT: Duration = Duration::from_secs(1);
+const SIGNALS: &[(c_int, Cause)] = &[
+    (SIGINT, Cause::Interrupt),
+    (SIGTERM, Cause::Terminate),
+    #[cfg(unix)]
+    (signal_hook::consts::SIGHUP, Cause::Hangup),
+];
+
+/// How long a stopped run may still be held up, by a pipe that nobody empties.
+const LAST_RESORT: Duration = Duration::from_millis(1500);
+
+/// How often the last resort looks whether the run must stop, and how long it waits to say why.
+const GUARD_POLL: Duration = Duration::from_millis(100);
 
 /// How often a wait looks whether the run must stop.
 const POLL: Duration = Duration::from_millis(2);
@@ -21,7 +32,8 @@ const POLL: Duration = Duration::from_millis(2);
 #[derive(Clone)]
 pub(super) struct Watch {
     signalled: Arc<AtomicBool>,
-    terminated: Arc<AtomicBool>,
+    /// The latest signal's position in [`SIGNALS`].
+    latest: Arc<AtomicUsize>,
     deadline: Option<Instant>,
 }
 
@@ -29,13 +41,20 @@ impl Watch {
     pub(super) fn start(started: Instant, time_limit: Option<Duration>) -> io::Result<Self> {
         let watch = Self {
             signalled: Arc::default(),
-            terminated: Arc::default(),
+            latest: Arc::default(),
             deadline: time_limit.and_then(|limit| started.checked_add(limit)),
         };
-        // Handlers run in this order, so whoever sees `signalled` also sees which signal it was.
-        flag::register(SIGTERM, Arc::clone(&watch.terminated))?;
-        flag::register(SIGTERM, Arc::clone(&watch.signalled))?;
-        flag::register(SIGINT, Arc::clone(&watch.signalled))?;
+        let ignored = ignored_signals();
+        for (position, &(signal, cause)) in SIGNALS.iter().enumerate() {
+            // Where there is no telling, a hangup is left alone, so that `nohup` works.
+            if ignored.map_or(matches!(cause, Cause::Hangup), |bits| bits >> (signal - 1) & 1 == 1)
+            {
+                continue;
+            }
+            // Handlers run in this order, so whoever sees `signalled` also sees which signal it was.
+            flag::register_usize(signal, Arc::clone(&watch.latest), position)?;
+            flag::register(signal, Arc::clone(&watch.signalled))?;
+        }
 
         let guard = watch.clone();
         thread::Builder::new().spawn(move || guard.exit_if_stuck())?;
@@ -83,20 +102,30 @@ impl Watch {
     }
 
     fn signal(&self) -> Option<Cause> {
-        let which = || match self.terminated.load(Ordering::SeqCst) {
-            true => Cause::Terminate,
-            false => Cause::Interrupt,
-        };
+        let which = || SIGNALS[self.latest.load(Ordering::SeqCst)].1;
         self.signalled.load(Ordering::SeqCst).then(which)
     }
 
     fn exit_if_stuck(&self) -> ! {
         loop {
-            let signal = self.signal();
-            thread::sleep(LAST_RESORT);
-            if let Some(cause) = signal {
+            if let Some(cause) = self.cause() {
+                thread::sleep(LAST_RESORT);
+                // On a thread of its own, since standard error may be the same full pipe.
+                let explain =
+                    move || ending::conclude(Err(Ending::Stopped(cause)), &Tally::default());
+                let _ = thread::Builder::new().spawn(explain);
+                thread::sleep(GUARD_POLL);
                 process::exit(cause.status().into());
             }
+            thread::sleep(GUARD_POLL);
         }
     }
+}
+
+/// A bit for each signal that this process ignores, as `nohup` and a script's `&` arrange.
+/// Only Linux tells that to safe code.
+fn ignored_signals() -> Option<u128> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let bits = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u128::from_str_radix(bits.trim(), 16).ok()
 }

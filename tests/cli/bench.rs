@@ -156,6 +156,7 @@ fn an_interrupt_keeps_the_rows_and_writes_the_files() {
     use std::io::Read;
     use std::process::{Command, Stdio};
 
+    crate::finished::unignore_signals();
     let folder = tempfile::tempdir().unwrap();
     let arguments =
         "bench queens 8 60 --var-order input --time-limit 1m --format json --report r.html";

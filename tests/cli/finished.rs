@@ -1,6 +1,17 @@
-//! How a finished command went.
+//! How a finished command went, and what it takes to stop one.
 
 use std::process::Output;
+
+/// Lets the commands that start from now on take signals, even if the tests inherited them as
+/// ignored. A handler, unlike that, is not inherited.
+#[cfg(unix)]
+pub(crate) fn unignore_signals() {
+    use signal_hook::consts::{SIGHUP, SIGINT};
+    for signal in [SIGHUP, SIGINT] {
+        let always = std::sync::Arc::new(true.into());
+        signal_hook::flag::register_conditional_default(signal, always).unwrap();
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Run {

@@ -1,7 +1,9 @@
 //! Order under threads, prompt output, and the ways in which a run is stopped.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
 use crate::{Run, answer, command, run};
 
@@ -64,7 +66,7 @@ fn a_stopped_answer_never_looks_whole() {
     assert_eq!(stopped("count queens 24"), "");
     assert!(!stopped("solve queens 18 --all --format listing").contains("solution"));
     let json = stopped("solve queens 18 --all --format json");
-    assert!(serde_json::from_str::<serde_json::Value>(&json).is_err());
+    assert!(serde_json::from_str::<Vec<serde_json::Value>>(&json).is_err());
     assert!(stopped("solve queens 18 --all").ends_with("# partial: the search was stopped\n"));
 }
 
@@ -74,17 +76,55 @@ fn the_time_limit_covers_waiting_for_input() {
     assert_eq!(finish(child).status, 3);
 }
 
+#[test]
+fn the_time_limit_covers_output_that_nobody_reads() {
+    let (_unread, shared) = std::io::pipe().unwrap();
+    let mut both = command("solve queens 18 --all --time-limit 500ms");
+    let mut both = both.stdout(shared.try_clone().unwrap()).stderr(shared).spawn().unwrap();
+    let (mut alone, _) = start("solve queens 18 --all --time-limit 500ms", "");
+    for child in [&mut both, &mut alone] {
+        let status = (0..1000).find_map(|_| {
+            thread::sleep(Duration::from_millis(10));
+            child.try_wait().unwrap()
+        });
+        assert_eq!(status.and_then(|status| status.code()), Some(3));
+    }
+    assert!(finish(alone).err.contains("the time limit was reached"));
+}
+
+#[cfg(unix)]
+fn send(signal: &str, child: &Child) {
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_that_was_ignored_stays_ignored() {
+    let script = "trap '' INT HUP; exec \"$0\" check queens --format jsonl --time-limit 30s";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_ferz")]);
+    let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for signal in ["INT", "HUP", "INT"] {
+        child.stdin.as_mut().unwrap().write_all(b"2 4 1 3\n").unwrap();
+        assert!(answers.next().unwrap().unwrap().starts_with(r#"{"status":"valid""#));
+        send(signal, &child);
+    }
+    assert!(child.wait().unwrap().success());
+}
+
 #[cfg(unix)]
 #[test]
 fn signals_stop_a_search_and_a_wait_for_input() {
-    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+    crate::finished::unignore_signals();
+    let hangup = cfg!(target_os = "linux").then_some(("HUP", 129));
+    for (signal, status) in [("INT", 130), ("TERM", 143)].into_iter().chain(hangup) {
         for (arguments, input) in
             [("solve queens 18 --all --format listing", ""), ("check queens", "2 4 1 3\n")]
         {
             let (child, _) = start(arguments, input);
-            let kill = format!("kill -{signal} {}", child.id());
-            let sent = std::process::Command::new("sh").args(["-c", &kill]).status();
-            assert!(sent.unwrap().success());
+            send(signal, &child);
             let run = finish(child);
             assert_eq!(run.status, status, "{arguments}");
             assert!(run.err.contains("partial") && !run.out.contains("solution(s)"));
