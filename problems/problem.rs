@@ -204,8 +204,8 @@ pub(crate) trait Instance: Send {
         Vec::new()
     }
 
-    /// A value of one of [`Self::variables`], as the user writes it.
-    fn value_text(&self, value: i64) -> String {
+    /// A value of the variable at this position in [`Self::variables`], as the user writes it.
+    fn value_text(&self, _variable: usize, value: i64) -> String {
         value.to_string()
     }
 

@@ -129,7 +129,7 @@ impl Instance for Posed {
         cells.map(|(at, &cell)| (cell_name(at, self.grid.size), cell)).collect()
     }
 
-    fn value_text(&self, value: i64) -> String {
+    fn value_text(&self, _variable: usize, value: i64) -> String {
         self.grid.symbol(value as u8)
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::args::{Job, Search};
-use super::ending::Ending;
+use super::ending::{Ending, tell};
 use super::input::{self, Source};
 use super::storage::Storage;
 use super::subject::Subject;
@@ -79,7 +79,13 @@ impl Request {
     pub(super) fn source(&self, watch: &Watch) -> Result<Source, Ending> {
         let question = self.question;
         match &self.subject {
-            Subject::Model(path) => minizinc::open(path, &self.instances, question, watch),
+            Subject::Model(path) => {
+                if self.up_to_symmetry {
+                    let why = "the model declares no symmetry, so --up-to-symmetry changes nothing";
+                    tell(format_args!("warning: {}", self.locate(None, why)));
+                }
+                minizinc::open(path, &self.instances, question, self.tree.is_some(), watch)
+            }
             &Subject::Builtin(problem) => {
                 let path = self.file().map(Path::to_owned);
                 Ok(Box::new(move || {

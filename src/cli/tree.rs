@@ -69,28 +69,31 @@ impl Tree {
 /// What the instance calls its variables.
 struct Names<'a> {
     instance: &'a dyn Instance,
-    /// By a variable's index: a name, and the view that bears it.
-    views: HashMap<usize, (String, IntVar)>,
+    /// By a variable's index: a name, the view that bears it, and its position in the instance's list.
+    views: HashMap<usize, (String, IntVar, Option<usize>)>,
 }
 
 impl<'a> Names<'a> {
     fn of(instance: &'a dyn Instance) -> Self {
-        let objective = instance.objective().map(|var| ("objective".into(), var));
+        let named =
+            (0..).zip(instance.variables()).map(|(at, (name, view))| (name, view, Some(at)));
+        let objective = instance.objective().map(|var| ("objective".into(), var, None));
         let mut views = HashMap::new();
-        for (name, view) in instance.variables().into_iter().chain(objective) {
-            views.entry(view.index()).or_insert((name, view));
+        for (name, view, at) in named.chain(objective) {
+            views.entry(view.index()).or_insert((name, view, at));
         }
         Self { instance, views }
     }
 
     fn describe(&self, literal: Literal) -> String {
         let index = literal.var.index();
-        let Some((name, view)) = self.views.get(&index) else {
+        let Some((name, view, at)) = self.views.get(&index) else {
             let (sign, value) = restate(literal, literal.var.base());
             return format!("#{} {sign} {value}", index + 1);
         };
         let (sign, value) = restate(literal, *view);
-        legible(format_args!("{name} {sign} {}", self.instance.value_text(value)))
+        let value = at.map_or_else(|| value.to_string(), |at| self.instance.value_text(at, value));
+        legible(format_args!("{name} {sign} {value}"))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use super::Fault;
 use super::annotation::Annotation;
 use super::flat::{Flat, Value};
 use super::lexer::quote;
+use super::{Fault, Program};
 use crate::{IntVar, Solution};
 
 const MAX_DIMENSIONS: usize = 32;
@@ -66,6 +66,22 @@ impl Output<Value> {
             items,
             at: self.at,
         }
+    }
+}
+
+impl Program {
+    /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
+    /// They are no longer printed, and no longer tell solutions apart.
+    pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {
+        let taken = self.outputs.extract_if(.., |output| output.name.starts_with(prefix));
+        let taken = taken.flat_map(|output| output.items).collect();
+        self.model.project(self.outputs.iter().flat_map(|output| &output.items));
+        taken
+    }
+
+    /// Tells solutions apart by `vars`, in place of the outputs.
+    pub fn project(&mut self, vars: impl Iterator<Item = IntVar>) {
+        self.model.project(vars);
     }
 }
 

@@ -1,5 +1,9 @@
 //! `ferz solve` and `ferz count` on FlatZinc, which also stands for any optimisation.
 
+mod models;
+#[cfg(target_os = "linux")]
+mod tidy;
+
 use serde_json::{Value, json};
 
 use crate::{FERZ, Folder};
@@ -93,6 +97,15 @@ fn each_refusal_names_its_cause() {
     ] {
         let run = models().run(FERZ, arguments);
         assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
+    }
+}
+
+#[test]
+fn a_model_declares_no_symmetry() {
+    for verb in ["count", "solve --all"] {
+        let run = models().run(FERZ, &format!("{verb} two.fzn --up-to-symmetry"));
+        assert!(run.err.contains("two.fzn: the model declares no symmetry"), "{run:?}");
+        assert_eq!(run.answer(), models().run(FERZ, &format!("{verb} two.fzn")).answer());
     }
 }
 

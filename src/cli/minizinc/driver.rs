@@ -4,25 +4,23 @@
 //! and the solutions back. Compiling to an `.ozn` file would be simpler, but MiniZinc 2.6 loses
 //! the names of enums on that way, and fails on optional variables.
 
+use std::env;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::Shutdown;
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::{env, iter};
+use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
+use std::os::fd::AsRawFd;
+use std::process::ChildStdout;
 
-use tempfile::TempDir;
-
-use super::{UNSATISFIABLE, has_extension, install};
+use super::UNSATISFIABLE;
+use super::invocation::{Invocation, NOT_FLATTENED, Process};
 use crate::cli::ending::Ending;
 use crate::cli::input;
-use crate::cli::watch::Watch;
 use crate::problems::problem::Refusal;
 
-/// The environment variable that makes ferz a relay, and names its socket.
+/// The environment variable that makes ferz a relay, and names the pipe that brings it solutions.
 const RELAY: &str = "FERZ_INTERNAL_RELAY";
+
+/// The one that names the file to which the relay copies the FlatZinc.
+const FLATZINC: &str = "FERZ_INTERNAL_FLATZINC";
 
 /// Ends each reply. The usual dashes would not do, since an output item may draw such a line.
 /// It is a comment, which MiniZinc echoes, so the relay also announces itself with it.
@@ -32,18 +30,10 @@ const MARK: &str = "% ferz: end of reply 6f1c0b52e9a4";
 const REFUTED: &str = "constraint bool_eq(false, true); solve satisfy;";
 
 pub(super) struct Driver {
-    solutions: UnixStream,
+    solutions: PipeWriter,
     replies: BufReader<ChildStdout>,
+    /// If ferz exits without dropping it, it ends when the pipe of solutions closes.
     _process: Process,
-}
-
-/// Ends the process when dropped. If ferz exits first, it ends when the socket closes.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
 }
 
 impl Driver {
@@ -51,40 +41,35 @@ impl Driver {
     ///
     /// With `as_json`, solutions are formatted as JSON instead of by the output item.
     pub(super) fn start(
-        model: &Path,
-        data: &[PathBuf],
+        invocation: Invocation<'_>,
         as_json: bool,
-        watch: &Watch,
     ) -> Result<(String, Option<Self>), Ending> {
-        let folder = TempDir::with_prefix("ferz-").map_err(unwritten)?;
-        let socket = folder.path().join("relay");
-        let listener = UnixListener::bind(&socket).map_err(unwritten)?;
-        let mut command = command(model, data, folder.path(), watch)?;
+        let (reader, solutions) = io::pipe().map_err(Ending::unstarted)?;
+        // Unlike the original, a duplicate stays open in MiniZinc, and so in the relay.
+        let inherited = rustix::io::dup(reader).map_err(|error| Ending::unstarted(error.into()))?;
+        let (mut command, flat) = (invocation.command(), invocation.path("relayed.fzn"));
+        command.env(RELAY, format!("/dev/fd/{}", inherited.as_raw_fd())).env(FLATZINC, &flat);
+        command.args(["-a", "--non-unique", "--soln-sep", MARK]);
         if as_json {
             command.args(["--output-mode", "json"]);
         }
-        let mut process = Process(command.env(RELAY, socket).spawn().map_err(unstarted)?);
-        let mut replies = BufReader::new(process.0.stdout.take().expect("it is piped"));
-        let flattened = watch.wait_for(move || {
-            let mut said = Vec::new();
+        let (process, replies) = Process::start(&mut command)?;
+        let flattened = invocation.watch.wait_for(move || {
+            let (mut replies, mut said) = (BufReader::new(replies), Vec::new());
             let is_relayed = read_reply(&mut replies, &mut said).is_ok();
             if !is_relayed && said.trim_ascii_end().ends_with(UNSATISFIABLE.as_bytes()) {
                 return Ok(None);
             }
             let _ = io::stderr().write_all(&said);
             if !is_relayed {
-                return Err(io::Error::other("MiniZinc could not flatten the model"));
+                return Err(io::Error::other(NOT_FLATTENED));
             }
-            let (stream, _) = listener.accept()?;
-            Ok(Some((input::whole_text(&stream)?, stream, replies)))
+            Ok(Some((input::whole_text(File::open(flat)?)?, replies)))
         })?;
-        match flattened {
-            Ok(Some((text, solutions, replies))) => {
-                Ok((text, Some(Self { solutions, replies, _process: process })))
-            }
-            Ok(None) => Ok((REFUTED.into(), None)),
-            Err(why) => Err(Ending::Failed(format!("{}: {why}", model.display()))),
-        }
+        Ok(match flattened.map_err(|why| invocation.refuse(why))? {
+            Some((text, replies)) => (text, Some(Self { solutions, replies, _process: process })),
+            None => (REFUTED.into(), None),
+        })
     }
 
     /// Appends the output for one solution, given as a FlatZinc solver prints it.
@@ -97,75 +82,22 @@ impl Driver {
 
 /// Acts as MiniZinc's solver, if that is what this process was started for.
 pub(in crate::cli) fn relay() -> Option<io::Result<()>> {
-    let (socket, flat) = (env::var_os(RELAY)?, env::args_os().next_back()?);
+    let (pipe, copy) = (env::var_os(RELAY)?, env::var_os(FLATZINC)?);
+    let flat = env::args_os().next_back()?;
     let run = || {
-        let (mut stream, mut out) = (UnixStream::connect(socket)?, io::stdout().lock());
+        let (mut solutions, mut out) = (File::open(pipe)?, io::stdout().lock());
+        fs::copy(flat, copy)?;
         writeln!(out, "{MARK}")?;
-        io::copy(&mut File::open(flat)?, &mut stream)?;
-        stream.shutdown(Shutdown::Write)?;
-        // Not `io::copy`: on Linux it splices, which locks the pipe while it waits for the socket.
+        // Not `io::copy`: on Linux it splices, which may lock one pipe while it waits for the other.
         let mut chunk = [0; 1 << 16];
         loop {
-            match stream.read(&mut chunk)? {
+            match solutions.read(&mut chunk)? {
                 0 => return Ok(()),
                 length => out.write_all(&chunk[..length])?,
             }
         }
     };
     Some(run())
-}
-
-fn command(
-    model: &Path,
-    data: &[PathBuf],
-    folder: &Path,
-    watch: &Watch,
-) -> Result<Command, Ending> {
-    // Under the usual name, MiniZinc would prefer a ferz that is installed.
-    let solver = env::current_exe().and_then(|own| install::write(folder, "ferz-relay", &own));
-    let mut command = Command::new("minizinc");
-    command.arg("--solver").arg(solver.map_err(unwritten)?);
-    command.args(["-a", "--non-unique", "--soln-sep", MARK]);
-    for (number, path) in iter::once(model).chain(data.iter().map(PathBuf::as_path)).enumerate() {
-        let extension =
-            ["mzn", "json"].into_iter().find(|known| has_extension(path, known)).unwrap_or("dzn");
-        let (text, is_plain) = read(path, watch)?;
-        if is_plain && path.extension().is_some_and(|own| own == extension) {
-            command.arg(undashed(path));
-            continue;
-        }
-        // MiniZinc goes by a file's exact extension, and knows no byte-order mark.
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let copy = folder.join(format!("{number}-{stem}.{extension}"));
-        fs::write(&copy, text).map_err(unwritten)?;
-        let includes = Path::new(".").join(path).with_file_name("");
-        command.arg(copy).arg("-I").arg(includes);
-    }
-    command.env("TMPDIR", folder).stdin(Stdio::null()).stdout(Stdio::piped());
-    // Out of reach of the terminal's Ctrl-C, after which the best solution is still to be formatted.
-    command.process_group(0);
-    Ok(command)
-}
-
-/// The path in a form that is not taken for an option.
-fn undashed(path: &Path) -> PathBuf {
-    let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
-    Path::new(if is_dashed { "." } else { "" }).join(path)
-}
-
-/// The text of a file or of standard input, and whether reading the path again gives just that.
-fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
-    let owned = path.to_owned();
-    let read = watch.wait_for(move || {
-        if owned.as_os_str() == "-" {
-            let text = input::whole(input::stdin("the model takes data in .dzn form"))?;
-            return Ok((text, false));
-        }
-        let text = input::whole(File::open(&owned)?)?;
-        let is_plain = owned.is_file() && fs::read(&owned)? == text;
-        Ok((text, is_plain))
-    });
-    read?.map_err(|error| unread(path, error))
 }
 
 /// Appends the lines up to the next [`MARK`].
@@ -177,25 +109,4 @@ fn read_reply(replies: &mut impl BufRead, reply: &mut Vec<u8>) -> io::Result<()>
         }
     }
     Err(io::ErrorKind::UnexpectedEof.into())
-}
-
-fn unstarted(error: io::Error) -> Ending {
-    Ending::Failed(match error.kind() {
-        io::ErrorKind::NotFound => {
-            "a .mzn model needs the `minizinc` program, which is not on the \
-            PATH; install it with `apt-get install minizinc` or `brew install minizinc`, or from \
-            https://www.minizinc.org/downloads/"
-                .into()
-        }
-        _ => format!("cannot run `minizinc`: {error}"),
-    })
-}
-
-fn unread(path: &Path, error: io::Error) -> Ending {
-    Ending::Failed(format!("{}: cannot read it: {error}", path.display()))
-}
-
-fn unwritten(error: io::Error) -> Ending {
-    let folder = env::temp_dir();
-    Ending::Failed(format!("cannot use the temporary folder {}: {error}", folder.display()))
 }

@@ -6,6 +6,10 @@
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
 pub(super) mod install;
+mod invocation;
+mod labels;
+mod names;
+mod shown;
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -15,6 +19,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use self::driver::Driver;
+use self::invocation::Invocation;
+use self::names::{Labels, Names};
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
@@ -36,10 +42,12 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
+/// The instance names its variables only if that is asked for, since it takes time.
 pub(super) fn open(
     model: &Path,
     data: &[PathBuf],
     question: Question,
+    with_names: bool,
     watch: &Watch,
 ) -> Result<Source, Ending> {
     let name = model.display().to_string();
@@ -57,17 +65,30 @@ pub(super) fn open(
             let text = File::open(path).and_then(whole_text).map_err(unread)?;
             let program = flatzinc::read(&text);
             let program = program.map_err(|error| InputError::at(error.line, error.message))?;
-            Ok(Posed::new(&name, program, counts.then_some(text), None))
+            let names = if with_names { Names::plain(&program) } else { Names::default() };
+            Ok(Posed::new(&name, program, names, counts.then_some(text), None))
         }));
     }
     let as_json = question.verb == Verb::Solve && question.format != Format::Text;
-    let (text, driver) = Driver::start(model, data, as_json, watch)?;
+    let mut invocation = Invocation::new(model, data, watch)?;
+    // For JSON, MiniZinc makes every variable an output, whatever the output item shows.
+    let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
+    let needs_names = shown.is_some() || with_names;
+    let labels = needs_names.then(|| Labels::ask(&mut invocation)).transpose()?;
+    let (text, driver) = Driver::start(invocation, as_json)?;
     Ok(source(move || {
-        let program = flatzinc::read(&text).map_err(|error| {
+        let read = match labels {
+            Some(labels) => labels.read(&text),
+            None => flatzinc::read(&text).map(|program| (program, Names::default())),
+        };
+        let (mut program, names) = read.map_err(|error| {
             let (line, message) = (error.line, error.message);
             InputError::new(format!("{message} (line {line} of the flattened model)"))
         })?;
-        Ok(Posed::new(&name, program, counts.then_some(text), driver))
+        if let Some(shown) = shown {
+            program.project(names.declared_as(&shown));
+        }
+        Ok(Posed::new(&name, program, names, counts.then_some(text), driver))
     }))
 }
 
@@ -77,6 +98,8 @@ fn source(read: impl FnOnce() -> Result<Posed, InputError> + Send + 'static) -> 
 
 struct Posed {
     program: Program,
+    /// Empty unless they are needed.
+    names: Names,
     /// The FlatZinc, kept to identify a count.
     text: Option<String>,
     /// `None` for FlatZinc, whose assignments are printed as they are.
@@ -84,12 +107,18 @@ struct Posed {
 }
 
 impl Posed {
-    fn new(name: &str, program: Program, text: Option<String>, driver: Option<Driver>) -> Self {
+    fn new(
+        name: &str,
+        program: Program,
+        names: Names,
+        text: Option<String>,
+        driver: Option<Driver>,
+    ) -> Self {
         for warning in program.warnings() {
             tell(format_args!("warning: {name}: {warning}"));
         }
         let driver = driver.map(RefCell::new);
-        Self { program, text, driver }
+        Self { program, names, text, driver }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
@@ -128,7 +157,11 @@ impl Instance for Posed {
     }
 
     fn variables(&self) -> Vec<(String, IntVar)> {
-        self.program.variables().collect()
+        self.names.variables().collect()
+    }
+
+    fn value_text(&self, variable: usize, value: i64) -> String {
+        self.names.value_text(variable, value)
     }
 
     fn confirm_exhausted(&self, last: Option<&Solution>, count: u128) -> Result<(), Refusal> {

@@ -1,21 +1,15 @@
-//! In place of the driver, on systems without Unix sockets.
+//! In place of the driver, on systems other than Unix.
 
 use std::io;
-use std::path::{Path, PathBuf};
 
+use super::invocation::Invocation;
 use crate::cli::ending::Ending;
-use crate::cli::watch::Watch;
 use crate::problems::problem::Refusal;
 
 pub(super) enum Driver {}
 
 impl Driver {
-    pub(super) fn start(
-        _: &Path,
-        _: &[PathBuf],
-        _: bool,
-        _: &Watch,
-    ) -> Result<(String, Option<Self>), Ending> {
+    pub(super) fn start(_: Invocation<'_>, _: bool) -> Result<(String, Option<Self>), Ending> {
         let advice = "on this system, run `ferz minizinc install`, then `minizinc --solver ferz`";
         Err(Ending::Failed(format!("cannot run a .mzn model; {advice}")))
     }

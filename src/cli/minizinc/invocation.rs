@@ -1,0 +1,155 @@
+//! The `minizinc` command for one model and its data, with a temporary folder for all that it needs.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::{env, iter};
+
+use tempfile::TempDir;
+
+use super::{has_extension, install};
+use crate::cli::ending::Ending;
+use crate::cli::input;
+use crate::cli::watch::Watch;
+
+pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
+
+/// Removes the folder when dropped.
+pub(super) struct Invocation<'a> {
+    model: &'a Path,
+    arguments: Vec<OsString>,
+    folder: TempDir,
+    pub(super) watch: &'a Watch,
+}
+
+/// Ends the process when dropped.
+pub(super) struct Process(Child);
+
+impl Process {
+    pub(super) fn start(command: &mut Command) -> Result<(Self, ChildStdout), Ending> {
+        let mut child = command.stdout(Stdio::piped()).spawn().map_err(unstarted)?;
+        let out = child.stdout.take().expect("it is piped");
+        Ok((Self(child), out))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+impl<'a> Invocation<'a> {
+    pub(super) fn new(model: &'a Path, data: &[PathBuf], watch: &'a Watch) -> Result<Self, Ending> {
+        let folder = TempDir::with_prefix("ferz-").map_err(unwritten)?;
+        // Under the usual name, MiniZinc would prefer a ferz that is installed.
+        let solver =
+            env::current_exe().and_then(|own| install::write(folder.path(), "ferz-relay", &own));
+        let arguments = vec!["--solver".into(), solver.map_err(unwritten)?.into()];
+        let mut invocation = Self { model, arguments, folder, watch };
+        for (number, path) in iter::once(model).chain(data.iter().map(AsRef::as_ref)).enumerate() {
+            invocation.add_file(number, path)?;
+        }
+        Ok(invocation)
+    }
+
+    fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
+        let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
+        let extension = known.unwrap_or("dzn");
+        let (text, is_plain) = read(path, self.watch)?;
+        if is_plain && path.extension().is_some_and(|own| own == extension) {
+            self.arguments.push(undashed(path).into());
+            return Ok(());
+        }
+        // MiniZinc goes by a file's exact extension, and knows no byte-order mark.
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        self.add_text(&format!("{number}-{stem}.{extension}"), &text)?;
+        let includes = Path::new(".").join(path).with_file_name("");
+        self.arguments.extend(["-I".into(), includes.into()]);
+        Ok(())
+    }
+
+    /// Gives later commands one more file.
+    pub(super) fn add_text(&mut self, name: &str, text: &[u8]) -> Result<(), Ending> {
+        fs::write(self.path(name), text).map_err(unwritten)?;
+        self.arguments.push(self.path(name).into());
+        Ok(())
+    }
+
+    /// A file in the temporary folder.
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new("minizinc");
+        command.args(&self.arguments).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        // Out of reach of the terminal's Ctrl-C, after which the best solution is still to be formatted.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command
+    }
+
+    /// Runs a command that comes before the solving one, and gives its standard output.
+    /// Its messages are passed on only if it fails, since the solving one would repeat them.
+    pub(super) fn output(&self, command: &mut Command) -> Result<String, Ending> {
+        let messages = self.path("messages");
+        command.stderr(File::create(&messages).map_err(unwritten)?);
+        let (mut process, out) = Process::start(command)?;
+        let text = self.watch.wait_for(move || input::whole_text(out))?;
+        let text = text.map_err(|error| self.refuse(error))?;
+        if process.0.wait().is_ok_and(|status| status.success()) {
+            return Ok(text);
+        }
+        let _ = io::stderr().write_all(&fs::read(messages).map_err(unwritten)?);
+        Err(self.refuse(NOT_FLATTENED))
+    }
+
+    pub(super) fn refuse(&self, why: impl std::fmt::Display) -> Ending {
+        Ending::Failed(format!("{}: {why}", self.model.display()))
+    }
+}
+
+/// The path in a form that is not taken for an option.
+fn undashed(path: &Path) -> PathBuf {
+    let is_dashed = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    Path::new(if is_dashed { "." } else { "" }).join(path)
+}
+
+/// The text of a file or of standard input, and whether reading the path again gives just that.
+fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
+    let owned = path.to_owned();
+    let read = watch.wait_for(move || {
+        if owned.as_os_str() == "-" {
+            let text = input::whole(input::stdin("the model takes data in .dzn form"))?;
+            return Ok((text, false));
+        }
+        let text = input::whole(File::open(&owned)?)?;
+        let is_plain = owned.is_file() && fs::read(&owned)? == text;
+        Ok((text, is_plain))
+    });
+    read?.map_err(|error| unread(path, error))
+}
+
+fn unstarted(error: io::Error) -> Ending {
+    Ending::Failed(match error.kind() {
+        io::ErrorKind::NotFound => {
+            "a .mzn model needs the `minizinc` program, which is not on the \
+            PATH; install it with `apt-get install minizinc` or `brew install minizinc`, or from \
+            https://www.minizinc.org/downloads/"
+                .into()
+        }
+        _ => format!("cannot run `minizinc`: {error}"),
+    })
+}
+
+fn unread(path: &Path, error: io::Error) -> Ending {
+    Ending::Failed(format!("{}: cannot read it: {error}", path.display()))
+}
+
+fn unwritten(error: io::Error) -> Ending {
+    let folder = env::temp_dir();
+    Ending::Failed(format!("cannot use the temporary folder {}: {error}", folder.display()))
+}

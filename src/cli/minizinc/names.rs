@@ -1,0 +1,120 @@
+//! What a model calls its variables and their values: `g[2,1]`, `col[WA]`, `Red`, `'my var'`.
+//!
+//! Flattening loses these words, in a way that differs from version to version. So MiniZinc is asked
+//! for the model's declarations, and then flattens one more file, of [`labels`] for each
+//! variable and value. They arrive in the FlatZinc beside whatever the variable has become.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::invocation::Invocation;
+use super::labels;
+use crate::IntVar;
+use crate::cli::ending::Ending;
+use crate::flatzinc::{self, Program, ReadError};
+
+/// What starts the name of each predicate in `labels.mzn`, and of each output that a label becomes.
+const PREFIX: &str = "ferz_name_";
+
+/// A model's integer and Boolean variables, in the order of their declarations.
+///
+/// A set is a Boolean such as `(Red in s)` for each possible member, and an optional variable also
+/// has `occurs(x)`. Several names may share a variable.
+#[derive(Default)]
+pub(super) struct Names {
+    /// Each with the position of its part.
+    variables: Vec<(String, IntVar, usize)>,
+    parts: Vec<Part>,
+}
+
+/// The variables of one declaration that share a type, such as one field in an array of records.
+#[derive(Default)]
+struct Part {
+    declaration: String,
+    /// The values that are not written as numbers.
+    words: HashMap<i64, String>,
+}
+
+impl Names {
+    /// The outputs of a FlatZinc model, which has no other words.
+    pub(super) fn plain(program: &Program) -> Self {
+        let variables = program.variables().map(|(name, var)| (name, var, 0)).collect();
+        Self { variables, parts: vec![Part::default()] }
+    }
+
+    pub(super) fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
+        self.variables.iter().map(|(name, var, _)| (name.clone(), *var))
+    }
+
+    /// A value of the variable at this position in [`Self::variables`].
+    pub(super) fn value_text(&self, variable: usize, value: i64) -> String {
+        let word = self.parts[self.variables[variable].2].words.get(&value);
+        word.cloned().unwrap_or_else(|| value.to_string())
+    }
+
+    /// The variables that make up these declarations.
+    pub(super) fn declared_as(&self, names: &HashSet<String>) -> impl Iterator<Item = IntVar> {
+        let is_named = |part: usize| names.contains(&self.parts[part].declaration);
+        self.variables.iter().filter(move |it| is_named(it.2)).map(|it| it.1)
+    }
+}
+
+/// Labels that were added to a model, and are yet to be read from its FlatZinc.
+pub(super) struct Labels {
+    parts: Vec<Part>,
+}
+
+impl Labels {
+    pub(super) fn ask(invocation: &mut Invocation<'_>) -> Result<Self, Ending> {
+        let types = invocation.output(invocation.command().arg("--model-types-only"))?;
+        let types: Value = serde_json::from_str(&types).map_err(|error| {
+            invocation.refuse(format_args!("MiniZinc's list of variables is malformed: {error}"))
+        })?;
+        let (text, declarations) = labels::write(&types["var_types"]["vars"]);
+        invocation.add_text("labels.mzn", text.as_bytes())?;
+        let part = |declaration| Part { declaration, words: HashMap::new() };
+        Ok(Self { parts: declarations.into_iter().map(part).collect() })
+    }
+
+    /// Reads the FlatZinc with each variable's label turned into an output, on the same line.
+    pub(super) fn read(mut self, flat: &str) -> Result<(Program, Names), ReadError> {
+        let (mut text, mut labels) = (String::new(), Vec::new());
+        for (line, item) in (1..).zip(flat.lines()) {
+            let malformed = || ReadError { line, message: "a variable's name is malformed".into() };
+            if let Some(call) = after(item, "constraint ") {
+                let (kind, subject, part, word) = arguments(call).ok_or_else(malformed)?;
+                let words = &mut self.parts.get_mut(part).ok_or_else(malformed)?.words;
+                if kind == "value" {
+                    words.insert(subject.parse().map_err(|_| malformed())?, word);
+                } else {
+                    // Writing to a `String` cannot fail.
+                    let _ = write!(text, "var {kind}: {PREFIX}{line} :: output_var = {subject};");
+                    labels.push((word, part));
+                }
+            } else if after(item, "predicate ").is_none() {
+                text += item;
+            }
+            text.push('\n');
+        }
+        let mut program = flatzinc::read(&text)?;
+        let labelled = labels.into_iter().zip(program.take_outputs(PREFIX));
+        let mut variables: Vec<_> = labelled.map(|((name, part), var)| (name, var, part)).collect();
+        variables.sort_by_key(|it| it.2);
+        Ok((program, Names { variables, parts: self.parts }))
+    }
+}
+
+fn after<'a>(item: &'a str, keyword: &str) -> Option<&'a str> {
+    item.strip_prefix(keyword)?.strip_prefix(PREFIX)
+}
+
+/// The pieces of `int(x,3,"g[2,1]");`.
+fn arguments(call: &str) -> Option<(&str, &str, usize, String)> {
+    let (kind, rest) = call.split_once('(')?;
+    let (subject, rest) = rest.split_once(',')?;
+    let (part, rest) = rest.split_once(',')?;
+    let word = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+    Some((kind, subject, part.parse().ok()?, word))
+}
