@@ -119,9 +119,15 @@ fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), E
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
-    let source = request.storage.admit(request.source(&watch)?);
+    let unanswered = request.unanswered();
+    let source = request.source(&watch).inspect_err(|ending| {
+        if let Ending::Stopped(_) = ending {
+            output::show_stop(&mut std::io::stdout(), &unanswered);
+        }
+    });
+    let source = request.storage.admit(source?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
-    let result = output::print(&batches, question, &watch, tally);
+    let result = output::print(&batches, question, &unanswered, &watch, tally);
     if wants_stats {
         print_stats(&tally.stats, started.elapsed());
     }

@@ -16,7 +16,7 @@ use anstream::{AutoStream, ColorChoice};
 use super::ending::{Ending, Tally, tell};
 use super::watch::Watch;
 use crate::problems::picture::{SVG, Sheet};
-use crate::problems::problem::{Format, Question, Verb, write_line};
+use crate::problems::problem::{Format, Question};
 
 pub(super) const PARTIAL: &str = "partial: the search was stopped";
 
@@ -128,18 +128,19 @@ pub(super) fn takes_color() -> bool {
 pub(super) fn print(
     spools: &Receiver<Arc<Spool>>,
     question: Question,
+    unanswered: &str,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
     let mut out = io::stdout().lock();
     if question.is_colored {
-        return print_spools(spools, &mut AutoStream::always(out), question, watch, tally);
+        return print_spools(spools, &mut AutoStream::always(out), unanswered, watch, tally);
     }
     if question.format != Format::Own(SVG) {
-        return print_spools(spools, &mut out, question, watch, tally);
+        return print_spools(spools, &mut out, unanswered, watch, tally);
     }
     let mut sheet = Sheet::default();
-    let result = print_spools(spools, &mut sheet, question, watch, tally);
+    let result = print_spools(spools, &mut sheet, unanswered, watch, tally);
     let warning = match result {
         Ok(()) => None,
         Err(Ending::Stopped(_)) => Some(PARTIAL),
@@ -150,14 +151,9 @@ pub(super) fn print(
     result.and(written.and_then(|()| out.flush()).map_err(Ending::unwritten))
 }
 
-/// Appends what stands for an answer that was stopped before it began. A format in which any line
-/// would be taken for a solution or a count has nothing.
-pub(super) fn write_unanswered(question: Question, comment_mark: char, out: &mut Vec<u8>) {
-    match (question.verb, question.format) {
-        (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => {}
-        (_, Format::Text) => write_line(out, format_args!("{comment_mark} {PARTIAL}")),
-        (_, Format::Json | Format::Jsonl) => write_line(out, r#"{"status":"unknown"}"#),
-    }
+/// Ends the output of a stopped run. The stop is reported even if nobody reads this.
+pub(super) fn show_stop(out: &mut dyn Write, text: &str) {
+    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
 }
 
 /// How the output so far ends.
@@ -173,7 +169,7 @@ struct Tail {
 fn print_spools(
     spools: &Receiver<Arc<Spool>>,
     out: &mut dyn Write,
-    question: Question,
+    unanswered: &str,
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
@@ -191,13 +187,7 @@ fn print_spools(
         }
     };
     if matches!(ending, Ending::Stopped(_)) && !tail.shows_stop {
-        let mut end = Vec::new();
-        match tail.is_open {
-            true => end.push(b'\n'),
-            false => write_unanswered(question, '#', &mut end),
-        }
-        // The stop is reported even if nobody reads this.
-        let _ = out.write_all(&end).and_then(|()| out.flush());
+        show_stop(out, if tail.is_open { "\n" } else { unanswered });
     }
     Err(ending)
 }

@@ -96,6 +96,17 @@ impl Request {
         }
     }
 
+    /// What stands for an answer that was stopped before it began. A format in which any line would
+    /// be taken for a solution or a count has nothing.
+    pub(super) fn unanswered(&self) -> String {
+        let mark = if matches!(self.subject, Subject::Model(_)) { '%' } else { '#' };
+        match (self.question.verb, self.question.format) {
+            (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => String::new(),
+            (_, Format::Text) => format!("{mark} {}\n", output::PARTIAL),
+            (_, Format::Json | Format::Jsonl) => "{\"status\":\"unknown\"}\n".into(),
+        }
+    }
+
     /// What messages are about. `None` stands for standard input.
     fn file(&self) -> Option<&Path> {
         let path = match &self.subject {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::ending::{Ending, Tally};
-use super::output::{PARTIAL, write_unanswered};
+use super::output::PARTIAL;
 use super::subject::Subject;
 use super::task::Task;
 use crate::Solution;
@@ -183,7 +183,7 @@ impl Printer<'_> {
             }
             Format::Json if has_best => write_line(out, ']'),
             Format::Json if count > 0 => out.push(b'\n'),
-            _ => write_unanswered(task.request.question, task.instance.comment_mark(), out),
+            _ => out.extend(task.request.unanswered().bytes()),
         });
         task.spool.note(match has_best {
             true => task.locate("the best solution so far is not proved optimal"),

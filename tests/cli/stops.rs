@@ -107,3 +107,20 @@ fn a_benchmark_that_is_interrupted_while_reading_is_partial() {
         assert!(format != "json" || run.out.parse::<serde_json::Value>().is_ok());
     }
 }
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_model_shows_a_stop_while_it_is_flattened_or_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let slow = "var 1..9: x; constraint forall(i, j in 1..9999)(i + j > 0 \\/ x > 1);".into();
+    let long: String = (0..200_000).map(|i| format!("var 1..9: x{i};\n")).collect();
+    for (name, model) in [("slow.mzn", slow), ("long.fzn", long + "solve satisfy;")] {
+        let path = folder.path().join(name);
+        std::fs::write(&path, model).unwrap();
+        for (format, expected) in [("text", &*PARTIAL.replace('#', "%")), ("json", UNKNOWN)] {
+            let run =
+                run(&format!("solve {} --format {format} --time-limit 5ms", path.display()), "");
+            assert_eq!((run.status, &*run.out), (3, expected), "{name}");
+        }
+    }
+}
