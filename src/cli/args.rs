@@ -44,6 +44,9 @@ pub(super) enum Command {
         /// List one solution for each class of symmetric ones
         #[arg(long, conflicts_with = "no_symmetry")]
         up_to_symmetry: bool,
+        /// In jsonl, print null for queens without a solution, as for every other problem
+        #[arg(long)]
+        null: bool,
         /// Draw the search tree in this file
         #[arg(long, value_name = "FILE.svg")]
         tree: Option<PathBuf>,

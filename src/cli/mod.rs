@@ -91,13 +91,13 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 
 fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let request = match command {
-        Command::Solve { job, all, limit, up_to_symmetry, tree } => {
+        Command::Solve { job, all, limit, up_to_symmetry, null, tree } => {
             let kernel = job.search.kernel;
             let request = Request::new(Verb::Solve, job)?
                 .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
                 .up_to_symmetry(up_to_symmetry);
             let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
-            Request { tree, ..request }
+            Request { tree, writes_null: null, ..request }
         }
         Command::Count { job, up_to_symmetry, storage } => {
             Request { storage, ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry) }

@@ -24,6 +24,8 @@ pub(super) struct Request {
     pub(super) question: Question,
     /// The most solutions to list, or `None` to find any one.
     pub(super) listing: Option<u64>,
+    /// Whether `--null` was given.
+    pub(super) writes_null: bool,
     /// The value of `--moves`.
     pub(super) moves: Option<usize>,
     pub(super) options: Options,
@@ -52,6 +54,7 @@ impl Request {
                 colors: job.colors,
             },
             listing: None,
+            writes_null: false,
             moves: None,
             options: search.options(),
             threads: search.threads.map_or_else(cores, usize::from),

@@ -150,7 +150,9 @@ impl Printer<'_> {
         }
         match task.format() {
             Format::Json => write_line(&mut end, if count == 0 { "[]" } else { "]" }),
-            Format::Jsonl if count == 0 && task.instance.writes_null() => {
+            Format::Jsonl
+                if count == 0 && (task.request.writes_null || task.instance.writes_null()) =>
+            {
                 write_line(&mut end, "null");
             }
             Format::Jsonl => {}

@@ -27,6 +27,8 @@ fn no_solution_is_an_answer() {
     assert_eq!(none("json"), "[]\n");
     assert_eq!(none("listing"), "0 solution(s) for the 3-Queen problem.\n");
     assert_eq!(none("columns") + &none("jsonl"), "");
+    assert_eq!(answer("solve queens --format jsonl --null", "2\n1\n3\n"), "null\n[\"Q\"]\nnull\n");
+    assert_eq!(answer("solve magic-square 2 --format jsonl --null", ""), "null\n");
     assert_eq!(run("solve queens 2 --format columns", "").err, "no solution\n");
 }
 
