@@ -83,7 +83,7 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "bool_and" => (And, "bb"),
         "bool_or" => (Or, "bb"),
         "bool_not" | "bool_xor" => (Boolean(Comparison::Ne), "bb"),
-        "bool2int" => (Linear(Comparison::Eq), "bi"),
+        "bool2int" | "ferz_bool2int" => (Linear(Comparison::Eq), "bi"),
         "set_in" => (Member, "is"),
         "int_plus" => (Plus, "iii"),
         "int_times" => (Times, "iii"),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Fault;
 use super::annotation::{self, Annotation};
-use super::builtins;
+use super::builtins::{self, Kind, Mode};
 use super::flat::{Call, Flat, Runs, Value, is_finite};
 use super::lexer::{Cursor, Token, quote};
 use super::output::Output;
@@ -29,6 +29,8 @@ struct Parser<'a> {
     names: Names<'a>,
     flat: Flat,
     unbounded: Vec<(Value, usize)>,
+    /// Whether the file comes from ferz's library, and uses a Boolean as a number.
+    restores_clauses: bool,
 }
 
 pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
@@ -37,6 +39,7 @@ pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
         names: Names::default(),
         flat: Flat::default(),
         unbounded: Vec::new(),
+        restores_clauses: false,
     };
     loop {
         match parser.cursor.text {
@@ -58,7 +61,7 @@ impl<'a> Parser<'a> {
     fn predicate(&mut self) -> Result<(), Fault> {
         let cursor = &mut self.cursor;
         cursor.advance();
-        cursor.name()?;
+        self.restores_clauses |= cursor.name()? == "ferz_bool2int";
         cursor.expect("(")?;
         while !matches!(cursor.text, "(" | ")" | ";" | "") && cursor.token != Token::Stray {
             cursor.advance();
@@ -67,7 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A type's letter, as in a builtin's signature, and its domain if it states one.
-    fn basic_type(&mut self) -> Result<(u8, Option<Runs>), Fault> {
+    fn basic_type(&mut self, is_empty: bool) -> Result<(u8, Option<Runs>), Fault> {
         let is_var = self.cursor.eat("var");
         let (int, at) = (if is_var { b'i' } else { b'n' }, self.cursor.at);
         let letter = match self.cursor.text {
@@ -75,7 +78,8 @@ impl<'a> Parser<'a> {
             "bool" if is_var => b'b',
             "bool" => b't',
             "float" => return Err(self.cursor.no_floats()),
-            "set" if is_var => {
+            // MiniZinc 2.6 leaves an empty array of set variables as it is.
+            "set" if is_var && !is_empty => {
                 let message = "set variables are not supported in FlatZinc; \
                     `minizinc --solver ferz` turns them into Booleans";
                 return Err(Fault::new(at, message));
@@ -149,7 +153,7 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self) -> Result<(), Fault> {
         let is_array = self.cursor.text == "array";
         let length = is_array.then(|| self.array_length()).transpose()?;
-        let (letter, domain) = self.basic_type()?;
+        let (letter, domain) = self.basic_type(length == Some(0))?;
         self.cursor.expect(":")?;
         let (at, name) = (self.cursor.at, self.cursor.name()?);
         let refuse = |why: &str| Err(Fault::new(at, format!("{} {why}", quote(name))));
@@ -268,7 +272,7 @@ impl<'a> Parser<'a> {
         while self.cursor.has_item(arguments.is_empty(), ")")? {
             arguments.push(self.expression()?);
         }
-        let builtin = builtins::resolve(name, &arguments, &self.flat)
+        let mut builtin = builtins::resolve(name, &arguments, &self.flat)
             .map_err(|message| Fault::new(at, message))?;
         let annotations = annotation::parse_all(&mut self.cursor)?;
         let consistency = annotations.iter().find_map(|annotation| match annotation {
@@ -277,11 +281,40 @@ impl<'a> Parser<'a> {
             Annotation::Name("value_propagation", _) => Some(Consistency::Value),
             _ => None,
         });
+        if self.restores_clauses
+            && (builtin.kind, builtin.mode) == (Kind::Clause, Mode::Plain)
+            && let Some((negative, truth)) = self.split_defined(arguments[1], &annotations)
+        {
+            arguments[1] = negative;
+            arguments.push(truth);
+            builtin.mode = Mode::Reified;
+        }
         if !self.flat.absorb(builtin, &arguments, at) {
             let arguments = self.flat.add_array(&arguments);
             self.flat.calls.push(Call { builtin, consistency, arguments, at });
         }
         Ok(())
+    }
+
+    /// Takes the Boolean that a clause defines out of its negative literals.
+    ///
+    /// Such a clause is a half reification, which MiniZinc before 2.8.4 also makes where both
+    /// directions are needed. So it is read as a full one, and weakened again where that is safe.
+    fn split_defined(
+        &mut self,
+        negative: Value,
+        annotations: &[Annotation<'_>],
+    ) -> Option<(Value, Value)> {
+        let defined = annotations.iter().find_map(|annotation| match annotation {
+            Annotation::Call("defines_var", _, arguments) => match arguments[..] {
+                [Annotation::Name(name, _)] => self.names.get(name)?.var(),
+                _ => None,
+            },
+            _ => None,
+        })?;
+        let mut others = self.flat.array(negative).to_vec();
+        let truth = others.remove(others.iter().position(|item| item.var() == Some(defined))?);
+        Some((self.flat.add_array(&others), truth))
     }
 
     fn solve(mut self) -> Result<(Flat, Goal), Fault> {

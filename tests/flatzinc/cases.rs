@@ -134,6 +134,7 @@ fn a_signal_prints_the_best_solution() {
     use std::os::unix::process::CommandExt;
     use std::process::Stdio;
 
+    crate::finished::unignore_signals();
     let folder = Folder::with_case("interrupt_best.mzn");
     folder.run(FERZ, "minizinc install").answer();
     folder.run("minizinc", "--solver ferz -c interrupt_best.mzn").answer();

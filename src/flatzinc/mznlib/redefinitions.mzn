@@ -5,6 +5,16 @@ include "nosets.mzn";
 % Without this one, a constant set would take the half reification that nosets.mzn has for variables.
 predicate set_in_imp(var int: x, set of int: s, var bool: b) = set_in_reif(x, s, b);
 
+% It also half-reifies clauses and set relations unasked, which is wrong in an index: `a[1 + (p -> q)]`.
+% Passing the Boolean on in a body has it reified in full, and the reader restores the clauses among
+% its operands. The constraint has a name of its own, since the optimiser can leave a plain `bool2int`
+% with an undeclared variable.
+predicate ferz_bool2int(var bool: x, var int: i);
+function var int: bool2int(var bool: x) :: promise_total =
+  if is_fixed(x) then bool2int(fix(x))
+  else let { var 0..1: i :: is_defined_var; constraint ferz_bool2int(x, i) :: defines_var(i) } in i
+  endif;
+
 % Before 2.7, MiniZinc's optimiser drops a connective that its operands decide, even one that is fixed to
 % the other value, and so a model without solutions gains some. Under these names it leaves them alone.
 % This applies to every version, since a library cannot give a predicate a body for only some.
