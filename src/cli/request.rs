@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::args::{Job, Search};
+use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{self, Source};
 use super::storage::Storage;
@@ -87,7 +88,8 @@ impl Request {
                     let why = "the model declares no symmetry, so --up-to-symmetry changes nothing";
                     tell(format_args!("warning: {}", self.locate(None, why)));
                 }
-                minizinc::open(path, &self.instances, question, self.tree.is_some(), watch)
+                let (with_names, saved) = (self.tree.is_some(), Saved::find(self));
+                minizinc::open(path, &self.instances, question, with_names, saved, watch)
             }
             &Subject::Builtin(problem) => {
                 let path = self.file().map(Path::to_owned);

@@ -12,7 +12,8 @@ macro_rules! embed {
 /// The name and the text of each file of the solver's MiniZinc library.
 ///
 /// A stored count's fingerprint covers its FlatZinc, which repeats each predicate that has no body
-/// here. So even renaming a parameter of one orphans the checkpoints of models that use it.
+/// here. So a change after a release, even to a parameter's name, needs a frozen copy of the released
+/// library, like `cli/minizinc/format-1.txt`.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "ferz_cycle.mzn",
     "ferz_regular.mzn",

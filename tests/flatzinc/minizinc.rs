@@ -119,3 +119,34 @@ fn the_strength_of_all_different_is_as_asked() {
     };
     assert!(nodes("domain") < nodes("value"));
 }
+
+/// The samples were flattened by MiniZinc 2.6.4. The model has 12,576 solutions, by brute force.
+#[test]
+#[ignore = "needs minizinc"]
+fn the_first_releases_checkpoints_resume() {
+    let (model, whole) =
+        (include_str!("../stored/rota.mzn"), include_str!("../stored/rota.checkpoint.json"));
+    let folder = Folder::with(&[
+        ("rota.mzn", model),
+        ("other.mzn", &model.replace("<= 2", "<= 1")),
+        ("whole.json", whole),
+        ("shard.json", include_str!("../stored/rota-shard-1.checkpoint.json")),
+    ]);
+    let run = folder.run(FERZ, "count other.mzn --checkpoint whole.json");
+    assert!(run.status == 2 && run.err.contains("another count"), "{run:?}");
+    assert_eq!(folder.read("whole.json"), whole);
+
+    let count = |arguments: &str, is_earlier| {
+        let run = folder.run(FERZ, &format!("count {arguments}"));
+        assert_eq!((run.status, run.err.contains("before 2.8.4")), (0, is_earlier), "{run:?}");
+        run.out
+    };
+    // The second round opens what the first saved.
+    for _ in 0..2 {
+        assert_eq!(count("rota.mzn --checkpoint whole.json", true), "12576\n");
+        assert_eq!(count("rota.mzn --checkpoint new.json", false), "12576\n");
+    }
+    let shards = count("rota.mzn --shard 1/2 --checkpoint shard.json", true)
+        + include_str!("../stored/rota-shard-2.json");
+    assert_eq!(folder.finish(folder.command(FERZ, "merge"), &shards).answer(), "12576\n");
+}

@@ -15,13 +15,36 @@ use self::checkpoint::Checkpoint;
 use self::progress::Progress;
 use self::record::{Record, SHARD, Shard};
 use super::ending::{Ending, Tally};
+use super::request::Request;
 use super::subject::Subject;
 use super::task::Task;
 use crate::Outcome;
-use crate::problems::problem::{NOT_COUNTED, write_line};
+use crate::problems::problem::{Instance, NOT_COUNTED, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+/// The problem's name in a model's fingerprint.
+const MODEL: &str = "flatzinc";
+
+/// Tells which model a checkpoint counts.
+#[derive(Clone)]
+pub(super) struct Saved {
+    fingerprint: String,
+    up_to_symmetry: bool,
+}
+
+impl Saved {
+    /// `None` without a sound checkpoint. What is wrong with one is said when the count opens it.
+    pub(super) fn find(request: &Request) -> Option<Self> {
+        let record = Checkpoint::open(request.storage.checkpoint.as_deref()?).ok()?.1?;
+        Some(Self { fingerprint: record.fingerprint, up_to_symmetry: request.up_to_symmetry })
+    }
+
+    pub(super) fn is_of(&self, model: &dyn Instance) -> bool {
+        self.fingerprint == record::fingerprint(MODEL, model, self.up_to_symmetry)
+    }
+}
 
 /// A bare number is also JSON, so every format prints the same.
 pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
@@ -125,7 +148,7 @@ fn stored(
 fn fingerprint(task: &Task<'_>) -> String {
     let problem = match task.request.subject {
         Subject::Builtin(problem) => problem.about().name,
-        Subject::Model(_) => "flatzinc",
+        Subject::Model(_) => MODEL,
     };
     record::fingerprint(problem, task.instance, task.request.up_to_symmetry)
 }

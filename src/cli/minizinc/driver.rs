@@ -37,11 +37,11 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    /// The FlatZinc, and a driver unless there is nothing to solve. No file outlasts this call.
+    /// The FlatZinc, and a driver unless there is nothing to solve. It needs no file after this call.
     ///
     /// With `as_json`, solutions are formatted as JSON instead of by the output item.
     pub(super) fn start(
-        invocation: Invocation<'_>,
+        invocation: &Invocation<'_>,
         as_json: bool,
     ) -> Result<(String, Option<Self>), Ending> {
         let (reader, solutions) = io::pipe().map_err(Ending::unstarted)?;

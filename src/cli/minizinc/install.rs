@@ -25,7 +25,7 @@ pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
     let folder = folder.or_else(user_folder).ok_or_else(|| {
         Ending::Failed("there is no home folder; name a folder with --dir".into())
     })?;
-    let written = write(&folder, "ferz", &executable).map_err(|error| {
+    let written = write(&folder, "ferz", &executable, LIBRARY).map_err(|error| {
         Ending::Failed(format!("{}: cannot write there: {error}", folder.display()))
     })?;
     let condition = if is_chosen { "with its folder in MZN_SOLVER_PATH, " } else { "" };
@@ -45,11 +45,16 @@ fn user_folder() -> Option<PathBuf> {
 }
 
 /// Writes the library and the configuration into `folder`, and gives the configuration's path.
-pub(super) fn write(folder: &Path, name: &str, executable: &Path) -> io::Result<PathBuf> {
+pub(super) fn write(
+    folder: &Path,
+    name: &str,
+    executable: &Path,
+    files: &[(&str, &str)],
+) -> io::Result<PathBuf> {
     // A folder for each version, so that no file of an older library stays in use.
     let library = format!("ferz-{VERSION}-library");
     fs::create_dir_all(folder.join(&library))?;
-    for (name, text) in LIBRARY {
+    for (name, text) in files {
         fs::write(folder.join(&library).join(name), text)?;
     }
     let configuration = json!({

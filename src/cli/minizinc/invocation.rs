@@ -13,12 +13,15 @@ use super::{has_extension, install};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
+use crate::flatzinc::LIBRARY;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 
 /// Removes the folder when dropped.
 pub(super) struct Invocation<'a> {
     model: &'a Path,
+    /// The arguments that say how to flatten.
+    solver: Vec<OsString>,
     arguments: Vec<OsString>,
     folder: TempDir,
     pub(super) watch: &'a Watch,
@@ -44,15 +47,22 @@ impl Drop for Process {
 impl<'a> Invocation<'a> {
     pub(super) fn new(model: &'a Path, data: &[PathBuf], watch: &'a Watch) -> Result<Self, Ending> {
         let folder = TempDir::with_prefix("ferz-").map_err(unwritten)?;
-        // Under the usual name, MiniZinc would prefer a ferz that is installed.
-        let solver =
-            env::current_exe().and_then(|own| install::write(folder.path(), "ferz-relay", &own));
-        let arguments = vec!["--solver".into(), solver.map_err(unwritten)?.into()];
-        let mut invocation = Self { model, arguments, folder, watch };
+        let mut solver = solver(folder.path(), LIBRARY)?;
+        // Before 2.8.4 they can be wrong, and the reader makes its own.
+        solver.push("--no-half-reifications".into());
+        let mut invocation = Self { model, solver, arguments: Vec::new(), folder, watch };
         for (number, path) in iter::once(model).chain(data.iter().map(AsRef::as_ref)).enumerate() {
             invocation.add_file(number, path)?;
         }
         Ok(invocation)
+    }
+
+    /// Makes later commands flatten as the first release did.
+    pub(super) fn use_format_1(&mut self) -> Result<(), Ending> {
+        let files = include_str!("format-1.txt").split("\n%% ").skip(1);
+        let files = files.filter_map(|file| file.split_once('\n'));
+        self.solver = solver(&self.path("format-1"), &files.collect::<Vec<_>>())?;
+        Ok(())
     }
 
     fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
@@ -85,7 +95,8 @@ impl<'a> Invocation<'a> {
 
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new("minizinc");
-        command.args(&self.arguments).env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        command.args(&self.solver).args(&self.arguments);
+        command.env("TMPDIR", self.folder.path()).stdin(Stdio::null());
         // Out of reach of the terminal's Ctrl-C, after which the best solution is still to be formatted.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -110,6 +121,14 @@ impl<'a> Invocation<'a> {
     pub(super) fn refuse(&self, why: impl std::fmt::Display) -> Ending {
         Ending::Failed(format!("{}: {why}", self.model.display()))
     }
+}
+
+/// Writes a solver with this library into `folder`, and gives the arguments that choose it.
+fn solver(folder: &Path, library: &[(&str, &str)]) -> Result<Vec<OsString>, Ending> {
+    // Under the usual name, MiniZinc would prefer a ferz that is installed.
+    let path =
+        env::current_exe().and_then(|own| install::write(folder, "ferz-relay", &own, library));
+    Ok(vec!["--solver".into(), path.map_err(unwritten)?.into()])
 }
 
 /// The path in a form that is not taken for an option.

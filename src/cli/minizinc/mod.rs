@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 use self::driver::Driver;
 use self::invocation::Invocation;
 use self::names::{Labels, Names};
+use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
@@ -31,6 +32,9 @@ use crate::{IntVar, Model, Solution};
 
 const SOLUTION_END: &str = "----------";
 const UNSATISFIABLE: &str = "=====UNSATISFIABLE=====";
+const EARLIER: &str = "an earlier ferz began this checkpoint, so the model is flattened as it was \
+    then; MiniZinc before 2.8.4 has a fault in half reification that can make such a count too \
+    high, as when an array's index holds a condition; a new checkpoint avoids it";
 
 /// Whether `path` is named as a model is.
 pub(super) fn is_model(path: &Path) -> bool {
@@ -43,11 +47,13 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
 /// The instance names its variables only if that is asked for, since it takes time.
+/// A `saved` count decides how the model is flattened.
 pub(super) fn open(
     model: &Path,
     data: &[PathBuf],
     question: Question,
     with_names: bool,
+    saved: Option<Saved>,
     watch: &Watch,
 ) -> Result<Source, Ending> {
     let name = model.display().to_string();
@@ -75,7 +81,13 @@ pub(super) fn open(
     let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
     let needs_names = shown.is_some() || with_names;
     let labels = needs_names.then(|| Labels::ask(&mut invocation)).transpose()?;
-    let (text, driver) = Driver::start(invocation, as_json)?;
+    let (mut text, mut driver) = Driver::start(&invocation, as_json)?;
+    if let Some(saved) = saved
+        && let Some(earlier) = flatten_as_saved(&mut invocation, &text, &saved)?
+    {
+        tell(format_args!("warning: {name}: {EARLIER}"));
+        (text, driver) = (earlier, None);
+    }
     Ok(source(move || {
         let read = match labels {
             Some(labels) => labels.read(&text),
@@ -90,6 +102,34 @@ pub(super) fn open(
         }
         Ok(Posed::new(&name, program, names, counts.then_some(text), driver))
     }))
+}
+
+/// The first release's FlatZinc, if the saved count is of that rather than of `current`.
+fn flatten_as_saved(
+    invocation: &mut Invocation<'_>,
+    current: &str,
+    saved: &Saved,
+) -> Result<Option<String>, Ending> {
+    let watch = invocation.watch;
+    let is_saved = |text: &str| {
+        let (text, saved) = (Some(text.to_owned()), saved.clone());
+        watch.wait_for(move || {
+            let program = text.as_deref().and_then(|text| flatzinc::read(text).ok());
+            program.is_some_and(|program| {
+                saved.is_of(&Posed { program, names: Names::default(), text, driver: None })
+            })
+        })
+    };
+    if is_saved(current)? {
+        return Ok(None);
+    }
+    invocation.use_format_1()?;
+    match Driver::start(invocation, false) {
+        Ok((text, _)) => Ok(is_saved(&text)?.then_some(text)),
+        // That release could not flatten this model, so it saved another.
+        Err(Ending::Failed(_)) => Ok(None),
+        Err(ending) => Err(ending),
+    }
 }
 
 fn source(read: impl FnOnce() -> Result<Posed, InputError> + Send + 'static) -> Source {

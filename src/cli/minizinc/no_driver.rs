@@ -9,7 +9,7 @@ use crate::problems::problem::Refusal;
 pub(super) enum Driver {}
 
 impl Driver {
-    pub(super) fn start(_: Invocation<'_>, _: bool) -> Result<(String, Option<Self>), Ending> {
+    pub(super) fn start(_: &Invocation<'_>, _: bool) -> Result<(String, Option<Self>), Ending> {
         let advice = "on this system, run `ferz minizinc install`, then `minizinc --solver ferz`";
         Err(Ending::Failed(format!("cannot run a .mzn model; {advice}")))
     }
