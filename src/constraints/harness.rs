@@ -140,7 +140,11 @@ impl Case {
         setup.begin(constraint.vars());
         let posted = constraint.post(&mut setup);
         let mut engine = setup.finish().expect("the constraint is not refused");
-        posted.and_then(|()| engine.propagate(&mut Budget::default())).ok().map(|()| engine)
+        posted
+            .map_err(Into::into)
+            .and_then(|()| engine.propagate(&mut Budget::default()))
+            .ok()
+            .map(|()| engine)
     }
 
     /// Checks one propagation, from the domains `before` to those `after`, or to a failure.
@@ -211,7 +215,7 @@ impl Case {
                 }
             }
             let before = self.snapshot(&engine.context);
-            let after = applied.and_then(|()| engine.propagate(&mut Budget::default())).ok();
+            let after = applied.ok().and_then(|()| engine.propagate(&mut Budget::default()).ok());
             let after = after.map(|()| self.snapshot(&engine.context));
             self.verify(strength, all, &before, after.as_deref());
             match after {

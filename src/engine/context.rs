@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::domains::{Domain, Domains, Slot};
 use super::holes::Holes;
 use super::propagator::Fail;
-use super::queue::Queue;
+use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Queue};
 use super::trail::Trail;
 use super::var::{IntVar, Literal, Op};
 
@@ -252,13 +252,13 @@ impl Context {
         let old = std::mem::replace(&mut slot.domain, new);
         self.changes += 1;
         let lists = &slot.subscribers;
-        let from = lists[usize::from(old.bounds[0] == new.bounds[0])];
-        let to = lists[2 + usize::from(old.bounds[1] != new.bounds[1])];
+        let from = lists[if old.bounds[0] == new.bounds[0] { ON_DOMAIN } else { ON_MIN }];
+        let to = lists[if old.bounds[1] == new.bounds[1] { ON_MAX } else { ON_FIXED }];
         if from != to {
             self.queue.wake(from, to);
         }
         if new.size == 1 {
-            self.queue.wake(lists[3], lists[4]);
+            self.queue.wake(lists[ON_FIXED], lists[ON_FIXED + 1]);
         }
     }
 

@@ -13,6 +13,20 @@ use crate::budget::Budget;
 /// Nogoods only save work, so past this many stored literals further ones are dropped.
 const MAX_NOGOOD_LITERALS: usize = 1 << 24;
 
+/// Why propagation ended short of its fixpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Failed,
+    /// By the budget, which says nothing about the domains.
+    Stopped,
+}
+
+impl From<Fail> for Halt {
+    fn from(Fail: Fail) -> Self {
+        Self::Failed
+    }
+}
+
 pub(super) struct Entry {
     pub propagator: Box<dyn Propagator>,
     /// Its variables' place in [`Engine::scopes`].
@@ -49,9 +63,8 @@ impl Engine {
         }
     }
 
-    /// Runs to the fixpoint. It also fails when the budget stops it, so callers ask the budget
-    /// before they believe a failure. After one, backtrack before anything else.
-    pub fn propagate(&mut self, budget: &mut Budget) -> Result<(), Fail> {
+    /// Runs to the fixpoint. After a failure, backtrack before anything else.
+    pub fn propagate(&mut self, budget: &mut Budget) -> Result<(), Halt> {
         self.culprit = None;
         loop {
             let (id, cost) = if let Some(notice) = self.context.queue.next_notice() {
@@ -63,7 +76,7 @@ impl Engine {
             };
             budget.stats.propagations += 1;
             if !budget.burn(cost.inspect_err(|_| self.culprit = Some(id))?) {
-                return Err(Fail);
+                return Err(Halt::Stopped);
             }
         }
     }

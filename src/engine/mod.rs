@@ -17,7 +17,7 @@ mod var;
 
 pub use context::Context;
 pub use domains::Domains;
-pub(crate) use fixpoint::Engine;
+pub(crate) use fixpoint::{Engine, Halt};
 pub use propagator::{Event, Fail, Priority, Propagator, Status};
 pub use setup::{Consistency, Setup, Watches};
 pub use trail::Reversible;

@@ -12,6 +12,12 @@ pub(super) struct Subscriber {
     pub tag: u32,
 }
 
+/// A variable's lists of subscribers, in the order in which they lie. A change wakes one range of them.
+pub(super) const ON_MIN: usize = 0;
+pub(super) const ON_DOMAIN: usize = 1;
+pub(super) const ON_MAX: usize = 2;
+pub(super) const ON_FIXED: usize = 3;
+
 pub(super) const UNTAGGED: u32 = u32::MAX;
 /// These stand for the engine's two own stores, in place of a propagator.
 pub(super) const CLAUSES: u32 = u32::MAX;

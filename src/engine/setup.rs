@@ -6,7 +6,9 @@ use super::clauses::EVENT_OF_FORM;
 use super::context::Context;
 use super::fixpoint::{Engine, Entry};
 use super::propagator::{Event, Fail, Priority, Propagator};
-use super::queue::{CLAUSES, DIFFERENCES, Subscriber, UNTAGGED};
+use super::queue::{
+    CLAUSES, DIFFERENCES, ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Subscriber, UNTAGGED,
+};
 use super::trail::Reversible;
 use super::var::{IntVar, Literal};
 use crate::error::Error;
@@ -145,7 +147,7 @@ impl Setup {
         differences.link(context);
         let for_differences = differences
             .vars()
-            .map(|tag| (4 * tag + 3, Subscriber { propagator: DIFFERENCES, tag }));
+            .map(|tag| (4 * tag + ON_FIXED as u32, Subscriber { propagator: DIFFERENCES, tag }));
         for (list, subscriber) in for_differences.clone() {
             if context.slots[list as usize / 4].domain.size == 1 {
                 context.queue.add_notice(subscriber);
@@ -224,18 +226,18 @@ impl Watches<'_> {
         if self.setup.is_fixed(var) {
             return;
         }
-        let (min, max) = if var.sign() == 0 { (0, 2) } else { (2, 0) };
-        let lists: &[u32] = match event {
+        let (min, max) = if var.sign() == 0 { (ON_MIN, ON_MAX) } else { (ON_MAX, ON_MIN) };
+        let lists: &[usize] = match event {
             Event::Min => &[min],
             Event::Max => &[max],
             Event::Bounds => &[min, max],
-            Event::Domain => &[1],
-            Event::Fixed => &[3],
+            Event::Domain => &[ON_DOMAIN],
+            Event::Fixed => &[ON_FIXED],
         };
         let Setup { engine, subscriptions, .. } = &mut *self.setup;
         let (index, propagator) = (var.index() as u32, engine.entries.len() - 1);
         let subscriber = Subscriber { propagator: propagator as u32, tag };
-        subscriptions.extend(lists.iter().map(|list| (4 * index + list, subscriber)));
+        subscriptions.extend(lists.iter().map(|&list| (4 * index + list as u32, subscriber)));
         engine.scopes.push(index);
         let entry = &mut engine.entries[propagator];
         entry.scope.end += 1;

@@ -16,7 +16,8 @@ pub use restarts::Restarts;
 pub(crate) use restarts::Schedule;
 pub use solution::Solution;
 
-use crate::engine::{Fail, IntVar, Setup};
+use crate::budget::Budget;
+use crate::engine::{Fail, Halt, IntVar, Literal, Setup};
 use crate::error::Error;
 
 /// The most variables in a model, and the most mentions of variables in its constraints.
@@ -307,6 +308,23 @@ impl Model {
     /// An engine under construction, with each variable over its whole range.
     pub(crate) fn setup(&self) -> Setup {
         Setup::new(self.bounds.iter().copied())
+    }
+
+    /// Posts the domains, the `assumptions` and every constraint.
+    pub(crate) fn post_all(
+        &self,
+        assumptions: &[Literal],
+        setup: &mut Setup,
+        budget: &mut Budget,
+    ) -> Result<(), Halt> {
+        self.post_domains(setup)?;
+        assumptions.iter().try_for_each(|&literal| setup.enforce(literal))?;
+        self.constraints.iter().try_for_each(|constraint| {
+            setup.begin(constraint.vars());
+            constraint.post(setup)?;
+            let cost = 256 + 8 * constraint.vars().len() as u32;
+            budget.burn(cost).then_some(()).ok_or(Halt::Stopped)
+        })
     }
 
     /// Removes the values that the stated domains leave out.

@@ -2,6 +2,10 @@
 
 mod backtrack;
 mod brancher;
+mod objective;
+mod path;
+mod projection;
+mod runs;
 mod split;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod trace;

@@ -23,7 +23,8 @@ impl Cut {
     /// Propagates a subproblem, as one node. `None` if it fails.
     pub fn new(search: &mut Search, literals: Vec<Literal>, budget: &mut Budget) -> Option<Self> {
         let is_new = !literals.is_empty();
-        let is_open = search.enter(&literals, budget);
+        // One at a time, as a search that came this way would have propagated them.
+        let is_open = search.enter(literals.chunks(1), budget);
         budget.spend(is_new.into(), (is_new && !is_open && budget.stop().is_none()).into());
         is_open.then(|| Self {
             literals,

@@ -28,7 +28,7 @@ pub(crate) struct Record {
     pub nodes: Vec<Node>,
     /// The number of nodes that came after those.
     pub omitted: u64,
-    /// The node at which each open choice was made.
+    /// The last node at each depth.
     forks: Vec<usize>,
 }
 
@@ -41,24 +41,19 @@ impl Trace {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Adds a node that lies under this many open `choices`: one more than the last node if its
-    /// `branch` is a decision, and fewer if it is a refutation.
+    /// Adds a node that lies under `depth` choices. Its `origin` is its parent's depth, and what
+    /// was assumed on the way. A root has none.
     #[cold]
     #[inline(never)]
-    pub(super) fn add(&self, branch: Option<&Literal>, choices: usize, has_failed: bool) {
+    pub(super) fn add(&self, origin: Option<(usize, &Literal)>, depth: usize, has_failed: bool) {
         let record = &mut *self.record();
         if record.nodes.len() == MAX_NODES {
             record.omitted += 1;
             return;
         }
-        let parent = if choices > record.forks.len() {
-            let last = record.nodes.len() - 1;
-            record.forks.push(last);
-            Some(last)
-        } else {
-            record.forks.drain(choices..).next()
-        };
-        let origin = parent.zip(branch.copied());
+        let origin = origin.and_then(|(above, &branch)| Some((*record.forks.get(above)?, branch)));
+        record.forks.resize(depth, 0);
+        record.forks.push(record.nodes.len());
         let fate = if has_failed { Fate::Failure } else { Fate::Open };
         record.nodes.push(Node { origin, fate });
     }

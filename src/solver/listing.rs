@@ -138,7 +138,7 @@ impl Listing {
 }
 
 fn list(search: &mut Search, mut packed: Option<&mut Packed>, job: &mut Job) {
-    if !search.enter(&job.literals, &mut job.budget) {
+    if !search.enter(job.literals.chunks(1), &mut job.budget) {
         // A root that was stopped earlier fails every part, and this part's budget must say so.
         job.budget.spend(0, 0);
         return;

@@ -110,7 +110,8 @@ fn larger_instances_are_pruned_as_defined() {
         let posted = all_different(&vars).consistency(consistency).post(&mut setup);
         let mut engine = setup.finish().unwrap();
         for step in 0..8 {
-            let result = posted.and_then(|()| engine.propagate(&mut Budget::default()));
+            let result =
+                posted.map_err(Into::into).and_then(|()| engine.propagate(&mut Budget::default()));
             let after = result.ok().map(|()| read(&engine.context));
             pruned += usize::from(after.as_ref().is_some_and(|after| *after != before));
             assert_eq!(after, closure(before, consistency), "seed {seed}");

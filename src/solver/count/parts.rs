@@ -44,7 +44,7 @@ pub(super) struct Cutter<'a> {
 impl Cutter<'_> {
     pub fn enter(&self, part: &Part, search: &mut Search, budget: &mut Budget) -> bool {
         let shared = &self.branches[part.branch].literals;
-        search.enter_at_once([shared, &part.literals], budget)
+        search.enter([shared.iter().chain(&part.literals)], budget)
     }
 
     /// Halves the largest part until there are `target` of them. They are returned smallest first.

@@ -1,0 +1,44 @@
+//! Branch and bound: each solution must improve on the last.
+
+use crate::engine::{Domains, IntVar, Literal};
+
+pub(super) struct Objective {
+    /// The view to minimise.
+    pub var: IntVar,
+    /// The most that it may be in the next solution.
+    pub bound: i64,
+    /// How far under the bound the next run aims, if the search restarts at each improvement.
+    leap: Option<i64>,
+    /// The bound at the last restart.
+    aimed_from: i64,
+}
+
+impl Objective {
+    pub fn new(var: IntVar, leaps: bool) -> Self {
+        Self { var, bound: i64::MAX, leap: leaps.then_some(0), aimed_from: i64::MAX }
+    }
+
+    /// Asks for less than `value` from now on. Returns whether the search should restart for that.
+    pub fn improve(&mut self, value: i64) -> bool {
+        self.bound = value - 1;
+        self.leap = self.leap.map(|leap| leap.saturating_mul(2).saturating_add(1));
+        self.leap.is_some()
+    }
+
+    /// Whether the current run is ending for an improvement.
+    pub fn has_leapt(&self) -> bool {
+        self.leap.is_some() && self.aimed_from != self.bound
+    }
+
+    /// The first decision of a run. After an improvement it asks for one twice as large, so that a
+    /// wide objective takes a logarithmic number of solutions.
+    pub fn aim(&mut self, root: &Domains) -> Option<Literal> {
+        let leap = self.leap.as_mut()?;
+        if std::mem::replace(&mut self.aimed_from, self.bound) == self.bound {
+            *leap = 0;
+        }
+        let (min, max) = (root.min(self.var), root.max(self.var));
+        let gain = (*leap / 2).min((max - min) / 2);
+        (gain > 0).then(|| self.var.le(max - gain))
+    }
+}

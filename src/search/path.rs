@@ -1,0 +1,73 @@
+//! The decisions from the root to the current node, and those that were refuted on the way.
+
+use crate::engine::Literal;
+
+/// A decision whose refutation is still to be searched.
+#[derive(Clone, Copy)]
+struct Choice {
+    decision: Literal,
+    /// The length of `Path::refuted` when it was made.
+    refuted: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Path {
+    choices: Vec<Choice>,
+    /// Each refuted decision with the number of choices above it, if restarts will want them.
+    refuted: Vec<(usize, Literal)>,
+    keeps_refuted: bool,
+}
+
+impl Path {
+    pub fn new(keeps_refuted: bool) -> Self {
+        Self { keeps_refuted, ..Self::default() }
+    }
+
+    /// The number of open choices.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.choices.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, decision: Literal) {
+        self.choices.push(Choice { decision, refuted: self.refuted.len() });
+    }
+
+    /// Drops the choices past `depth`, which need no refutation.
+    pub fn truncate(&mut self, depth: usize) {
+        if let Some(first) = self.choices.get(depth) {
+            self.refuted.truncate(first.refuted);
+            self.choices.truncate(depth);
+        }
+    }
+
+    /// Closes the last choice, and returns its opposite.
+    #[inline]
+    pub fn refute(&mut self) -> Option<Literal> {
+        let Choice { decision, refuted } = self.choices.pop()?;
+        if self.keeps_refuted {
+            self.refuted.truncate(refuted);
+            self.refuted.extend((self.depth() > 0).then_some((self.depth(), decision)));
+        }
+        Some(!decision)
+    }
+
+    /// At a closed node, empties the path. For each refuted decision, it gives the clause that it
+    /// and the choices above it do not all hold (reduced nld-nogoods).
+    pub fn drain_nogoods<E>(
+        &mut self,
+        mut add: impl FnMut(&mut dyn Iterator<Item = Literal>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if let Some(last) = self.choices.pop() {
+            self.refuted.truncate(last.refuted);
+            self.refuted.push((self.depth(), last.decision));
+        }
+        let added = self.refuted.drain(..).try_for_each(|(above, refuted)| {
+            let choices = self.choices[..above].iter().map(|choice| choice.decision);
+            add(&mut choices.chain([refuted]).map(|literal| !literal))
+        });
+        self.choices.clear();
+        added
+    }
+}

@@ -1,0 +1,36 @@
+//! Counting failures towards the next restart.
+
+use crate::model::Schedule;
+
+pub(super) struct Runs {
+    schedule: Schedule,
+    /// The runs that used up their failures, and what the current one has left.
+    finished: u64,
+    failures_left: u64,
+}
+
+impl Runs {
+    pub fn new(schedule: Schedule) -> Self {
+        Self { schedule, finished: 0, failures_left: schedule.allowance(0) }
+    }
+
+    #[inline]
+    pub fn fail(&mut self) {
+        self.failures_left = self.failures_left.saturating_sub(1);
+    }
+
+    pub fn cut_short(&mut self) {
+        self.failures_left = 0;
+    }
+
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.failures_left == 0
+    }
+
+    /// Starts a run: the schedule's next, or else one like the last.
+    pub fn start(&mut self, advances: bool) {
+        self.finished += u64::from(advances);
+        self.failures_left = self.schedule.allowance(self.finished);
+    }
+}
