@@ -26,6 +26,14 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     match searched {
         Ok(is_exhausted) => printer.close(is_exhausted),
         Err(Ending::Stopped(_)) => printer.mark_partial(),
+        // Each solution says that it is not known to be optimal.
+        Err(_)
+            if task.format() == Format::Json
+                && printer.count > 0
+                && task.instance.objective().is_some() =>
+        {
+            task.spool.write(|out| write_line(out, ']'));
+        }
         Err(_) => {}
     }
     let drawn = match (tree, &searched) {

@@ -146,6 +146,11 @@ impl Flat {
         self.variables.merge(x, sign, y, offset, at)
     }
 
+    /// The values that a solution shows.
+    pub fn shown(&self) -> impl Iterator<Item = Value> + '_ {
+        self.outputs.iter().flat_map(|output| output.items.iter().copied())
+    }
+
     /// Every argument of a call, with arrays spread out.
     pub fn scope(&self, call: Call) -> impl Iterator<Item = Value> + Clone + '_ {
         let arguments = self.array(call.arguments).iter();

@@ -13,9 +13,17 @@ struct Uses(Vec<[u32; 2]>);
 pub(super) fn weaken(flat: &mut Flat, kept: impl Iterator<Item = Value>) {
     let root =
         |value: Value, flat: &Flat| value.var().map(|var| flat.variables.view(var).root as usize);
+    for call in flat.calls.iter_mut().filter(|call| call.builtin.mode == Mode::Reified) {
+        let Value::Array(_, end) = call.arguments else { continue };
+        match flat.variables.fixed(flat.values[end as usize - 1]) {
+            _ if call.builtin.kind == Kind::Xor => {}
+            Some(1) => call.builtin.mode = Mode::Implied,
+            Some(0) => call.builtin.mode = Mode::Implies,
+            _ => {}
+        }
+    }
     let mut uses = Uses(vec![[0; 2]; flat.variables.len() as usize]);
-    let shown = flat.outputs.iter().flat_map(|output| output.items.iter().copied());
-    kept.chain(shown).for_each(|value| uses.count(value, [true; 2], 1, flat));
+    kept.chain(flat.shown()).for_each(|value| uses.count(value, [true; 2], 1, flat));
     let mut definitions = vec![None; uses.0.len()];
     for (at, &call) in flat.calls.iter().enumerate() {
         for_each_use(call, flat, |value, needs| uses.count(value, needs, 1, flat));

@@ -50,9 +50,7 @@ impl Unbounded {
 
 /// Whether the range would hold more than `count` solutions, if the integers do.
 fn is_within_range(flat: &Flat, count: u128) -> bool {
-    let shown = flat.outputs.iter().flat_map(|output| &output.items);
-    let steps =
-        if shown.clone().any(|&item| flat.variables.is_unbounded(item)) { count } else { 0 };
+    let steps = if flat.shown().any(|item| flat.variables.is_unbounded(item)) { count } else { 0 };
     let fits = |mut system: System| {
         // A remainder hides one more variable, its quotient.
         let size = 2 * system.roots.len();
