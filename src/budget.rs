@@ -92,6 +92,12 @@ pub struct Stats {
     pub nodes: u64,
     /// Nodes at which propagation proved that there is no solution.
     pub failures: u64,
+    /// Failures while learning.
+    pub conflicts: u64,
+    /// Clauses derived from conflicts, or at restarts from refuted decisions.
+    pub nogoods: u64,
+    /// Conflicts after which more than one decision was undone.
+    pub backjumps: u64,
     /// Runs of a propagator.
     pub propagations: u64,
     /// Returns to the root with more left to search.
@@ -108,6 +114,9 @@ impl Default for Stats {
             kernel: Kernel::Auto,
             nodes: 0,
             failures: 0,
+            conflicts: 0,
+            nogoods: 0,
+            backjumps: 0,
             propagations: 0,
             restarts: 0,
             peak_depth: 0,
@@ -124,6 +133,9 @@ impl AddAssign for Stats {
         }
         self.nodes += other.nodes;
         self.failures += other.failures;
+        self.conflicts += other.conflicts;
+        self.nogoods += other.nogoods;
+        self.backjumps += other.backjumps;
         self.propagations += other.propagations;
         self.restarts += other.restarts;
         self.peak_depth = self.peak_depth.max(other.peak_depth);
@@ -140,14 +152,16 @@ pub(crate) struct Limits {
 }
 
 /// Units of work, each about a nanosecond or a few, between two looks at the clock.
-const FUEL: i64 = 50_000;
+const FUEL: u64 = 50_000;
 
 /// One thread's effort so far, checked against the limits. Once stopped, it stays stopped.
 #[derive(Debug, Default)]
 pub(crate) struct Budget {
     pub stats: Stats,
     limits: Limits,
-    fuel: i64,
+    /// The work so far, and how much there may be before the limits are checked.
+    work: u64,
+    due: u64,
     stop: Option<Stop>,
 }
 
@@ -173,7 +187,7 @@ impl Budget {
     pub fn join(&mut self, other: &Self) {
         self.stats += other.stats;
         self.stop = self.stop.or(other.stop);
-        self.fuel = if self.stop.is_none() { self.fuel } else { 0 };
+        self.due = if self.stop.is_none() { self.due } else { 0 };
     }
 
     pub fn stop(&self) -> Option<Stop> {
@@ -190,8 +204,14 @@ impl Budget {
     /// Records `cost` units of work, and checks the limits only when enough has been done.
     #[inline]
     pub fn burn(&mut self, cost: u32) -> bool {
-        self.fuel -= i64::from(cost);
-        self.fuel > 0 || self.check()
+        self.work += u64::from(cost);
+        self.work < self.due || self.check()
+    }
+
+    /// The units of work so far. Unlike time, they repeat from run to run.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// Records one failure, so that the failure limit is met exactly.
@@ -199,7 +219,7 @@ impl Budget {
     pub fn fail(&mut self) {
         self.stats.failures += 1;
         if self.limits.failures.is_some() {
-            self.fuel = 0;
+            self.due = 0;
         }
     }
 
@@ -216,7 +236,7 @@ impl Budget {
                 late.then_some(Stop::TimeLimit)
             }
         });
-        self.fuel = if self.stop.is_none() { FUEL } else { 0 };
+        self.due = if self.stop.is_none() { self.work + FUEL } else { 0 };
         self.stop.is_none()
     }
 }

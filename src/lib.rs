@@ -46,14 +46,16 @@ pub use budget::{Cancel, Kernel, Stats, Stop};
 pub use comparison::Comparison;
 pub use constraints::*;
 pub use engine::{
-    Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reversible,
-    Setup, Status, Watches,
+    Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason,
+    Reversible, Setup, Status, Watches,
 };
 pub use error::Error;
 pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
 };
-pub use solver::{Diagnosis, Options, Outcome, Relaxation, Solutions, Solver};
+pub use solver::{
+    Answer, Diagnosis, Incremental, Learning, Options, Outcome, Relaxation, Solutions, Solver,
+};
 
 // The entry points of the two binaries. They are not part of the library's interface.
 #[cfg(feature = "cli")]

@@ -1,8 +1,8 @@
 //! A constraint, its propagator and a heuristic, all defined outside the library.
 
 use ferz::{
-    Constraint, Context, Domains, Event, Fail, Heuristic, IntVar, Literal, Model, Options,
-    Priority, Propagator, Reversible, Setup, Solver, Status,
+    Constraint, Context, Domains, Event, Fail, Heuristic, IntVar, Learning, Literal, Model,
+    Options, Priority, Propagator, Reversible, Setup, Solver, Status, Sum, all_different,
 };
 
 /// At most `most` of the variables are odd.
@@ -87,4 +87,54 @@ fn an_outside_propagator_and_heuristic_drive_the_search() {
 
     let count = Solver::new(&model).options(Options::new().threads(2)).count().unwrap();
     assert_eq!(count.complete().unwrap(), expected.len() as u128);
+}
+
+/// `y` is at most 1,000, or at least 1,000 times `x`. It watches nothing but `x`, and gives no reasons.
+#[derive(Clone)]
+struct Gap([IntVar; 2]);
+
+impl Constraint for Gap {
+    fn vars(&self) -> &[IntVar] {
+        &self.0
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        values[1] <= 1000 || values[1] >= 1000 * values[0]
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        setup.add(self.clone(), Priority::Fast).on(Event::Min, [self.0[0]]);
+        Ok(())
+    }
+}
+
+impl Propagator for Gap {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let [x, y] = self.0;
+        context.remove_range(y, 1001, 1000 * context.min(x) - 1)?;
+        Ok(Status::Again)
+    }
+}
+
+#[test]
+fn propagators_without_reasons_work_while_learning() {
+    let mut model = Model::new();
+    let (xs, ys) = (model.int_vars(5, 1..=6), model.int_vars(5, 0..=6000));
+    model.post(FewOdd { vars: xs.clone(), most: 2 });
+    model.post(all_different(&xs));
+    for (&x, &y) in xs.iter().zip(&ys) {
+        model.post(Gap([x, y]));
+        model.post(y.ge(300 * x));
+    }
+    model.post(ys.iter().sum::<Sum>().le(14_000));
+    model.project(&xs);
+    // All three even values, and two odd ones. Up to 3, a value needs 300 times itself, then 1,000 times.
+    let need = |x: i64| if x <= 3 { 300 * x } else { 1000 * x };
+    let fits =
+        |odd: &&[i64; 2]| [2, 4, 6].iter().chain(*odd).map(|&x| need(x)).sum::<i64>() <= 14_000;
+    let expected = 120 * [[1, 3], [1, 5], [3, 5]].iter().filter(fits).count() as u128;
+    let outcome =
+        Solver::new(&model).options(Options::new().learning(Learning::On)).count().unwrap();
+    assert!(outcome.stats().nogoods > 0);
+    assert_eq!(outcome.complete(), Ok(expected));
 }

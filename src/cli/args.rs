@@ -11,7 +11,7 @@ use super::bench::Bench;
 use super::names::one_of;
 use super::storage::Storage;
 use super::subject::Subject;
-use crate::{Consistency, Kernel, Restarts, ValueOrder, VarOrder};
+use crate::{Consistency, Kernel, Learning, Restarts, ValueOrder, VarOrder};
 
 const MAX_THREADS: u16 = 1024;
 
@@ -156,6 +156,10 @@ pub(super) struct Search {
     #[arg(long, value_name = "R", help_heading = "Search")]
     #[arg(value_parser = one_of(Restarts::ALL, |policy| policy.name()))]
     pub(super) restarts: Option<Restarts>,
+    /// Whether to learn from failures
+    #[arg(long, value_name = "WHEN", help_heading = "Search", default_value = "auto")]
+    #[arg(value_parser = one_of(Learning::ALL, |learning| learning.name()))]
+    pub(super) learning: Learning,
     /// The seed of random choices [default: fixed]
     #[arg(long, value_name = "S", help_heading = "Search")]
     pub(super) seed: Option<u64>,

@@ -12,9 +12,10 @@ use clap::Parser;
 
 use super::ending::{self, Ending, Tally, tell};
 use super::input::whole_text;
+use super::names::one_of;
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError};
-use crate::{Error, Options, Solution, Solver, Stats};
+use crate::{Error, Learning, Options, Solution, Solver, Stats};
 
 const UNKNOWN: &str = "=====UNKNOWN=====\n";
 /// How often the time limit and signals are looked at while the file is read.
@@ -36,9 +37,13 @@ struct Arguments {
     /// Print every improving solution
     #[arg(short, long)]
     intermediate: bool,
-    /// Ignore the model's search annotations
+    /// Let the solver choose the search
     #[arg(short, long)]
     free_search: bool,
+    /// Whether to learn from failures
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    #[arg(value_parser = one_of(Learning::ALL, |learning| learning.name()))]
+    learning: Learning,
     /// Print statistics
     #[arg(short, long)]
     statistics: bool,
@@ -76,6 +81,7 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     }
     let options = Options::new()
         .free_search(arguments.free_search)
+        .learning(arguments.learning)
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
     let mut report = Report { program: &program, text: Vec::new(), solutions: 0, last: None };
@@ -203,6 +209,9 @@ impl Report<'_> {
             ("propagations", stats.propagations.to_string()),
             ("nodes", stats.nodes.to_string()),
             ("failures", stats.failures.to_string()),
+            ("conflicts", stats.conflicts.to_string()),
+            ("nogoods", stats.nogoods.to_string()),
+            ("backjumps", stats.backjumps.to_string()),
             ("restarts", stats.restarts.to_string()),
             ("peakDepth", stats.peak_depth.to_string()),
         ];

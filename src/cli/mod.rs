@@ -137,13 +137,16 @@ fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), E
 fn print_stats(stats: &Stats, elapsed: Duration) {
     ending::tell(format_args!(
         "kernel: {}\nnodes: {}\nfailures: {}\npropagations: {}\nrestarts: {}\npeak_depth: {}\n\
-         seconds: {:.6}",
+         conflicts: {}\nnogoods: {}\nbackjumps: {}\nseconds: {:.6}",
         stats.kernel,
         stats.nodes,
         stats.failures,
         stats.propagations,
         stats.restarts,
         stats.peak_depth,
+        stats.conflicts,
+        stats.nogoods,
+        stats.backjumps,
         elapsed.as_secs_f64(),
     ));
 }

@@ -166,6 +166,7 @@ impl Search {
     fn options(&self) -> Options {
         let mut options = Options::new()
             .kernel(self.kernel)
+            .learning(self.learning)
             .free_search(self.free_search)
             .symmetry(!self.no_symmetry);
         if let Some(order) = self.var_order {

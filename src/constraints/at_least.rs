@@ -1,7 +1,7 @@
 //! At least so many literals are true.
 
 use super::clause::Literals;
-use crate::engine::{Context, Fail, IntVar, Literal, Priority, Propagator, Setup, Status};
+use crate::engine::{Context, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status};
 use crate::model::Constraint;
 
 /// Requires at least `count` of `literals` to be true.
@@ -61,6 +61,14 @@ impl Propagator for Counting {
             }
         }
         Ok(Status::Entailed)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let (free, mut lost): (Vec<_>, Vec<_>) = (self.literals.iter().map(|&literal| !literal))
+            .filter(|&opposite| reason.holds(opposite))
+            .partition(|&opposite| reason.is_free(opposite));
+        lost.truncate((self.literals.len() + 1).saturating_sub(self.count + free.len()));
+        lost.into_iter().for_each(|opposite| reason.add(opposite));
     }
 }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::order::precede;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 
@@ -136,6 +136,22 @@ impl Propagator for Largest {
         // A bound that fell into a hole has moved further than this run assumed.
         let settled = (context.min(result), context.max(result)) == (low.max(floor), high);
         Ok(if settled { Status::Fixpoint } else { Status::Again })
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let (result, floor) = (self.result, reason.min(self.result));
+        let highest = self.candidates.iter().map(|&var| reason.max(var)).max().unwrap_or(floor - 1);
+        if highest < floor {
+            let between = if reason.is_focus(result) { reason.free_min(result) } else { floor };
+            let between = between.max(highest + 1);
+            reason.add(result.ge(between));
+            return self.candidates.iter().for_each(|&var| reason.add(var.lt(between)));
+        }
+        let above = self.candidates.iter().filter(|&&var| reason.min(var) > reason.max(result));
+        match above.max_by_key(|&&var| reason.min(var)) {
+            Some(&var) => reason.add_above(var, result),
+            None => reason.add_all(),
+        }
     }
 }
 

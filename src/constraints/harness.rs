@@ -4,6 +4,7 @@
 //! that `holds` and the search agree with brute force. Along random walks it checks that pruning
 //! loses no solution, that a fixpoint is one, that the claimed strength is reached, and that
 //! backtracking restores everything. A false entailment shows as a solution that is none.
+//! All that is done again with learning on, where each reason must hold at its time and be valid.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -14,7 +15,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::budget::Budget;
 use crate::engine::{Domains, Engine, IntVar, Literal, Op};
 use crate::model::{Constraint, Model};
-use crate::{Kernel, Options, Solver};
+use crate::{Kernel, Learning, Options, Solver};
 
 const CASES: u64 = 300;
 
@@ -131,8 +132,9 @@ impl Case {
     }
 
     /// A fresh engine on these domains, at its fixpoint.
-    fn engine(&self, domains: &[Vec<i64>]) -> Option<Engine> {
+    fn engine(&self, domains: &[Vec<i64>], learns: bool) -> Option<Engine> {
         let (mut setup, constraint) = (self.model.setup(), &self.model.constraints()[0]);
+        setup.learns = learns;
         self.model.post_domains(&mut setup).ok()?;
         for (var, values) in self.model.vars().zip(domains) {
             setup.retain(var, |_, value| values.contains(&value)).ok()?;
@@ -186,13 +188,26 @@ impl Case {
             }
         }
         if strength != Strength::Checked {
-            let again = self.engine(after).map(|engine| self.snapshot(&engine.context));
+            let again = self.engine(after, false).map(|engine| self.snapshot(&engine.context));
             assert_eq!(again.as_deref(), Some(after), "the fixpoint is not one");
         }
     }
 
-    fn walk(&mut self, strength: Strength, all: &[Vec<i64>]) {
-        let engine = self.engine(&self.domains);
+    /// Checks that no solution breaks a reason. One that names the engine's own variables is checked by
+    /// the searches instead.
+    fn audit(&self, engine: &Engine, has_failed: bool, all: &[Vec<i64>]) {
+        for (premises, conclusion) in engine.inferences(has_failed) {
+            let nogood: Vec<_> = premises.iter().copied().chain(conclusion.map(|it| !it)).collect();
+            let holds = |raw: &[i64], it: &Literal| {
+                raw.get(it.var.index()).is_some_and(|&raw| it.accepts(it.var.apply(raw)))
+            };
+            let broken = all.iter().find(|raw| nogood.iter().all(|literal| holds(raw, literal)));
+            assert_eq!(broken, None, "{premises:?} do not imply {conclusion:?}");
+        }
+    }
+
+    fn walk(&mut self, strength: Strength, learns: bool, all: &[Vec<i64>]) {
+        let engine = self.engine(&self.domains, learns);
         let root = engine.as_ref().map(|engine| self.snapshot(&engine.context));
         self.verify(strength, all, &self.domains, root.as_deref());
         let (Some(mut engine), Some(root)) = (engine, root) else {
@@ -216,6 +231,9 @@ impl Case {
             }
             let before = self.snapshot(&engine.context);
             let after = applied.ok().and_then(|()| engine.propagate(&mut Budget::default()).ok());
+            if learns && applied.is_ok() {
+                self.audit(&engine, after.is_none(), all);
+            }
             let after = after.map(|()| self.snapshot(&engine.context));
             self.verify(strength, all, &before, after.as_deref());
             match after {
@@ -271,7 +289,12 @@ pub fn check(strength: Strength, build: impl Fn(&mut Case)) {
         let listed: Vec<_> = solver.solutions().unwrap().map(|solution| solution.values).collect();
         assert_eq!(listed, all);
         assert_eq!(solver.count().unwrap().complete(), Ok(all.len() as u128));
-        case.walk(strength, &all);
+        let learner = solver.options(Options::new().learning(Learning::On));
+        let mut listed: Vec<_> = learner.solutions().unwrap().map(|it| it.values).collect();
+        listed.sort();
+        assert_eq!(listed, all, "with learning");
+        case.walk(strength, false, &all);
+        (0..3).for_each(|_| case.walk(Strength::Checked, true, &all));
         satisfiable += u64::from(!all.is_empty());
     }
     assert!(satisfiable >= CASES / 20, "too few cases have a solution to test much");

@@ -55,6 +55,9 @@ impl Constraint for Inverse {
             )));
         }
         check_size("an inverse", len, len, setup)?;
+        if setup.encodes(4 * len * len) {
+            return self.post_clauses(setup);
+        }
         let mut seen = Vec::new();
         for &var in &self.vars {
             setup.set_min(var, 0)?;
@@ -66,6 +69,20 @@ impl Constraint for Inverse {
         let channel = Channel { vars: self.vars.clone(), seen, words: vec![0; len.div_ceil(64)] };
         setup.add(channel, Priority::Medium).on(Event::Domain, &self.vars);
         domain::post(&self.vars[..len], setup);
+        Ok(())
+    }
+}
+
+impl Inverse {
+    fn post_clauses(&self, setup: &mut Setup) -> Result<(), Fail> {
+        self.vars.iter().try_for_each(|&var| setup.keep_runs(var, &[(0, self.len as i64 - 1)]))?;
+        let (forward, backward) = self.vars.split_at(self.len);
+        for (&x, i) in forward.iter().zip(0..) {
+            for (&y, j) in backward.iter().zip(0..) {
+                setup.add_clause([x.ne(j), y.eq(i)])?;
+                setup.add_clause([x.eq(j), y.ne(i)])?;
+            }
+        }
         Ok(())
     }
 }

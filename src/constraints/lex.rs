@@ -3,7 +3,7 @@
 use super::collect;
 use super::order::precede;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 
@@ -109,6 +109,23 @@ impl Propagator for Ordering {
             return Err(Fail);
         }
         Ok(Status::Entailed)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        for &(x, y) in &self.pairs {
+            match reason.min(x) - reason.max(y) {
+                1.. => return reason.add_above(x, y),
+                0 => {
+                    let value = reason.min(x);
+                    reason.add(x.ge(value));
+                    reason.add(y.le(value));
+                }
+                _ => return reason.add_all(),
+            }
+        }
+        if !self.must_differ {
+            reason.add_all();
+        }
     }
 }
 

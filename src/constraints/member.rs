@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Context, Event, Fail, IntVar, Literal, Priority, Propagator, Setup, Status};
+use crate::engine::{
+    Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status,
+};
 use crate::model::Constraint;
 
 /// If `condition` is absent or true, `x` lies in one of `runs`, each from its first to its last
@@ -83,6 +85,25 @@ impl Propagator for Member {
             }
         }
         Ok(Status::Entailed)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let x = self.vars[0];
+        let (min, max) = (reason.min(x), reason.max(x));
+        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        let (below, rest) = self.runs.split_at(self.runs.len() - self.runs_from(min).len());
+        let (met, above) = rest.split_at(rest.partition_point(|run| run.0 <= max));
+        if reason.is_focus(x) && min == max {
+            return reason.add(x.eq(min));
+        }
+        let floor = met.first().filter(|run| run.0 < min).map(|_| min);
+        let ceiling = met.last().filter(|run| run.1 > max).map(|_| max);
+        floor.or(below.last().map(|run| run.1 + 1)).into_iter().for_each(|it| reason.add(x.ge(it)));
+        ceiling
+            .or(above.first().map(|run| run.0 - 1))
+            .into_iter()
+            .for_each(|it| reason.add(x.le(it)));
+        met.iter().for_each(|run| reason.add_holes(x, run.0.max(min), run.1.min(max)));
     }
 }
 

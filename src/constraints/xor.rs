@@ -2,7 +2,8 @@
 
 use super::clause::Literals;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason, Reversible, Setup,
+    Status,
 };
 use crate::model::Constraint;
 
@@ -77,6 +78,12 @@ impl Propagator for Parity {
             None => {}
         }
         Ok(Status::Entailed)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        for &literal in &self.literals {
+            reason.add(if reason.holds(literal) { literal } else { !literal });
+        }
     }
 }
 

@@ -1,247 +1,274 @@
-//! Disjunctions of literals, propagated by two watched literals.
+//! Disjunctions of atoms, propagated by two watched literals.
 //!
-//! The model's clauses and the nogoods of restarts share this store. Clauses are added at the root.
+//! The model's clauses and the search's nogoods share one store. Nogoods lie in tiers by their
+//! literal block distance (LBD), the number of levels that they span, and the least useful are deleted.
 
 use smallvec::SmallVec;
 
+use super::atoms::Atom;
 use super::context::Context;
-use super::domains::Domains;
+use super::fact::Fact;
+use super::log::CLAUSES;
 use super::propagator::Fail;
-use super::queue::{CLAUSES, Subscriber};
-use super::trail::Reversible;
-use super::var::{IntVar, Literal, Op};
 
-/// A literal without a view, filed under the one event that can make it false.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(Rust, packed(4))]
-struct Atom {
-    /// Four times the variable's index, plus its form: `x ≤ value`, `-x ≤ value`, [`EQ`] or [`NE`].
-    list: u32,
-    value: i64,
-}
+/// A clause is a header of these four words, and then its atoms, with the watched two first.
+const LEN: usize = 0;
+/// Where the next search for an open atom starts. Going in a circle keeps long clauses linear.
+const RESUME: usize = 1;
+const LBD: usize = 2;
+/// The number of reductions before it last took part in a conflict.
+const USED: usize = 3;
+const HEADER: usize = 4;
 
-const EQ: u32 = 2;
-const NE: u32 = 3;
+/// Marks the place of a clause of two, which need not be read to be propagated.
+const BINARY: u32 = 1 << 31;
 
-/// For each form of atom, the subscriber list (min, domain, max, fixed) of its event.
-pub(super) const EVENT_OF_FORM: [u32; 4] = [0, 2, 1, 3];
+/// Nogoods of these distances are kept for good, and for some reductions after their last use.
+const CORE_LBD: u32 = 2;
+const MIDDLE_LBD: u32 = 6;
+const MIDDLE_AGE: u32 = 3;
+/// The nogoods between two reductions, at first and at most. Unit tests reduce all the time.
+const FIRST_INTERVAL: usize = if cfg!(test) { 16 } else { 2000 };
+const LAST_INTERVAL: usize = 30_000;
+/// Past this many words of nogoods, no tier is safe. It bounds the memory of a search.
+const MAX_WORDS: usize = 1 << 24;
 
-impl Atom {
-    /// The literal must be open. An equality at a bound becomes an inequality, which wakes less.
-    fn new(literal: Literal, domains: &Domains) -> Self {
-        let Literal { var, op, value } = literal;
-        let (var, op, value) = match op {
-            Op::Ge => (-var, Op::Le, -value),
-            Op::Eq if value == domains.min(var) => (var, Op::Le, value),
-            Op::Eq if value == domains.max(var) => (-var, Op::Le, -value),
-            Op::Ne if value == domains.min(var) => (-var, Op::Le, -value - 1),
-            Op::Ne if value == domains.max(var) => (var, Op::Le, value - 1),
-            _ => (var, op, value),
-        };
-        let (form, value) = match op {
-            Op::Eq => (EQ, var.unapply(value)),
-            Op::Ne => (NE, var.unapply(value)),
-            _ => (var.sign() as u32, value - var.offset),
-        };
-        Self { list: 4 * var.index() as u32 + form, value }
-    }
-
-    #[inline]
-    fn var(self) -> IntVar {
-        IntVar::new(0, self.list as usize / 4)
-    }
-
-    #[inline]
-    fn is_false(self, domains: &Domains) -> bool {
-        match self.list & 3 {
-            EQ => !domains.contains(self.var(), self.value),
-            NE => domains.value(self.var()) == Some(self.value),
-            side => domains.of(self.var()).bounds[side as usize & 1] > self.value,
-        }
-    }
-
-    #[inline]
-    fn is_true(self, domains: &Domains) -> bool {
-        match self.list & 3 {
-            EQ => domains.value(self.var()) == Some(self.value),
-            NE => !domains.contains(self.var(), self.value),
-            side => -domains.of(self.var()).bounds[!side as usize & 1] <= self.value,
-        }
-    }
-
-    fn enforce(self, context: &mut Context) -> Result<(), Fail> {
-        match self.list & 3 {
-            EQ => context.fix(self.var(), self.value),
-            NE => context.remove(self.var(), self.value),
-            0 => context.set_max(self.var(), self.value),
-            _ => context.set_max(-self.var(), self.value),
-        }
-    }
-}
-
-/// A clause's entry in the list of a literal that it watches.
 #[derive(Clone, Copy, Debug)]
 struct Watch {
-    /// The watched atom's value; the list gives the rest of it.
-    value: i64,
     /// Another atom of the clause. While it is true, the clause need not be read.
     blocker: Atom,
-    /// The clause's place in `atoms`. A binary clause is wholly in its watches, and has length 0.
-    start: u32,
-    len: u32,
-    /// Where, among the unwatched atoms, the next search for an open one starts. Searching in a
-    /// circle keeps a long clause from taking quadratic time.
-    resume: u32,
-}
-
-#[derive(Debug, Default)]
-struct List {
-    watches: Vec<Watch>,
-    /// How many watches, at the front, are on false atoms and have been dealt with. A variable with
-    /// many values has many events, and would otherwise visit those again at each.
-    spent: Option<Reversible>,
+    clause: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Clauses {
-    /// The longer clauses end to end, each with its two watched atoms first.
-    atoms: Vec<Atom>,
-    lists: Vec<List>,
-    /// The variables of the clause that failed last.
-    pub conflict: Vec<u32>,
+    words: Vec<u32>,
+    /// For each atom, the clauses to visit when it turns false.
+    watches: Vec<Vec<Watch>>,
+    /// Where the nogoods start, and how many atoms there were before them.
+    first_nogood: usize,
+    stated_atoms: usize,
+    reductions: u32,
+    /// The nogoods learnt since the last reduction, and how many may be.
+    fresh: usize,
+    interval: usize,
 }
 
 impl Clauses {
     pub fn is_empty(&self) -> bool {
-        self.lists.is_empty()
+        self.words.is_empty()
     }
 
-    /// The number of atoms in clauses of three or more.
-    pub fn stored(&self) -> usize {
-        self.atoms.len()
+    /// Says that all clauses from now on are nogoods.
+    pub fn seal(&mut self, context: &Context) {
+        (self.first_nogood, self.stated_atoms) = (self.words.len(), context.atoms.len());
+        self.interval = FIRST_INTERVAL;
     }
 
-    /// Adds a clause, and passes `subscribe` each list that it may come to be in.
-    pub fn add(
-        &mut self,
-        literals: impl IntoIterator<Item = Literal>,
+    #[inline]
+    pub fn atoms(&self, clause: u32) -> impl Iterator<Item = Atom> + '_ {
+        let at = clause as usize;
+        self.words[at + HEADER..][..self.words[at + LEN] as usize].iter().map(|&word| Atom(word))
+    }
+
+    /// At the root, the facts of a clause that are open. `None` if it holds, or has been made to.
+    pub fn simplify(
+        facts: impl IntoIterator<Item = Fact>,
         context: &mut Context,
-        subscribe: impl FnMut(u32),
-    ) -> Result<(), Fail> {
-        let mut atoms = SmallVec::<[Atom; 8]>::new();
-        for literal in literals {
-            match context.truth(literal) {
-                Some(true) => return Ok(()),
+    ) -> Result<Option<SmallVec<[Fact; 8]>>, Fail> {
+        let mut open = SmallVec::<[Fact; 8]>::new();
+        for fact in facts {
+            match context.truth(fact.into()) {
+                Some(true) => return Ok(None),
                 Some(false) => {}
-                None => atoms.push(Atom::new(literal, context)),
+                None => open.push(fact.canonical(&context.slots[fact.index()].domain)),
             }
         }
-        atoms.sort_unstable();
-        atoms.dedup();
-        let (first, second) = match atoms[..] {
-            [] => return Err(Fail),
-            [only] => return only.enforce(context),
-            [first, second, ..] => (first, second),
-        };
-        let (start, mut len) = (self.atoms.len() as u32, 0);
-        if atoms.len() > 2 {
-            self.atoms.extend_from_slice(&atoms);
-            len = atoms.len() as u32;
+        open.sort_unstable();
+        open.dedup();
+        match open[..] {
+            [] => Err(Fail),
+            [only] => context.enforce(only.into()).map(|()| None),
+            _ => Ok(Some(open)),
         }
-        self.lists.resize_with(4 * context.slots.len(), List::default);
-        for (atom, blocker) in [(first, second), (second, first)] {
-            let list = &mut self.lists[atom.list as usize].watches;
-            // Most lists stay this short, and a vector's first growth would be to four.
-            list.reserve_exact(usize::from(list.is_empty()));
-            list.push(Watch { value: atom.value, blocker, start, len, resume: 0 });
+    }
+
+    /// Adds a clause at the root.
+    pub fn add(
+        &mut self,
+        facts: impl IntoIterator<Item = Fact>,
+        context: &mut Context,
+    ) -> Result<(), Fail> {
+        if let Some(open) = Self::simplify(facts, context)? {
+            let atoms: SmallVec<[Atom; 8]> = open.iter().map(|&it| context.intern(it)).collect();
+            self.push(&atoms, atoms.len(), context);
         }
-        atoms.iter().map(|atom| atom.list).for_each(subscribe);
         Ok(())
     }
 
-    /// Has every watch visited, since values removed during set-up wake nobody.
-    pub fn wake_all(&self, context: &mut Context) {
-        for (tag, _) in (0..).zip(&self.lists).filter(|(_, list)| !list.watches.is_empty()) {
-            context.queue.add_notice(Subscriber { propagator: CLAUSES, tag });
+    /// Adds a nogood whose first atom is open, and whose second is the last to have turned false.
+    /// It makes the first true.
+    pub fn learn(&mut self, atoms: &[Atom], lbd: usize, context: &mut Context) -> Result<(), Fail> {
+        self.fresh += 1;
+        let clause = self.push(atoms, lbd, context);
+        imply(atoms[0], clause, context)
+    }
+
+    fn push(&mut self, atoms: &[Atom], lbd: usize, context: &Context) -> u32 {
+        let clause = self.words.len() as u32;
+        self.words.extend([atoms.len() as u32, 2, lbd as u32, self.reductions]);
+        self.words.extend(atoms.iter().map(|atom| atom.0));
+        self.watches.resize_with(2 * context.atoms.len(), Vec::new);
+        self.attach(clause);
+        clause
+    }
+
+    fn attach(&mut self, clause: u32) {
+        let words = &self.words[clause as usize..];
+        let clause = if words[LEN] == 2 { clause | BINARY } else { clause };
+        for own in (0..2).filter(|_| words[LEN] > 1) {
+            let list = &mut self.watches[words[HEADER + own] as usize];
+            // Most lists stay this short, and a vector's first growth would be to four.
+            list.reserve_exact(usize::from(list.capacity() == 0));
+            list.push(Watch { blocker: Atom(words[HEADER + 1 - own]), clause });
         }
     }
 
-    /// Visits the clauses that watch an atom of `list`, after its event. Returns how many there were.
-    pub fn notify(&mut self, list: u32, context: &mut Context) -> Result<u32, Fail> {
-        let Some(own) = self.lists.get_mut(list as usize).filter(|own| !own.watches.is_empty())
-        else {
-            return Ok(0);
-        };
-        let first = own.spent.map_or(0, |spent| context.get(spent) as usize);
-        let (mut at, mut spent) = (first, first);
-        loop {
-            let watches = &mut self.lists[list as usize].watches;
-            let Some(skipped) = first_false(list, &watches[at..], context) else {
-                break;
-            };
-            at += skipped;
-            if watches[at].blocker.is_true(context) || !self.visit(list, at, context)? {
-                self.lists[list as usize].watches.swap(at, spent);
-                (at, spent) = (at + 1, spent + 1);
-            }
-        }
-        let own = &mut self.lists[list as usize];
-        if spent > first && context.slots[list as usize / 4].domain.size > 1 {
-            let cell = *own.spent.get_or_insert_with(|| context.add_cell(0));
-            context.set(cell, spent as i64);
-        }
-        Ok((own.watches.len() - first) as u32)
-    }
-
-    /// Finds another atom to watch in place of a false one, or else enforces the clause's last.
-    /// Returns whether the watch has left the list.
+    /// Records that a clause took part in a conflict.
     #[inline]
-    fn visit(&mut self, list: u32, at: usize, context: &mut Context) -> Result<bool, Fail> {
-        let watches = &mut self.lists[list as usize].watches;
-        let watch = watches[at];
-        let watched = Atom { list, value: watch.value };
-        let clause = &mut self.atoms[watch.start as usize..][..watch.len as usize];
-        let mut other = watch.blocker;
-        if let [first, second, rest @ ..] = clause {
-            if *first == watched {
-                std::mem::swap(first, second);
+    pub fn touch(&mut self, clause: u32) {
+        self.words[clause as usize + USED] = self.reductions;
+    }
+
+    /// Visits the clauses of every atom that has turned false, and returns the cost of that.
+    /// After a failure, the context's note is the clause at fault.
+    pub fn propagate(&mut self, context: &mut Context) -> Result<u32, Fail> {
+        let mut cost = 0_usize;
+        while let Some(atom) = context.atoms.next_pending() {
+            let lost = !atom;
+            let Some(list) = self.watches.get_mut(lost.0 as usize).filter(|it| !it.is_empty())
+            else {
+                continue;
+            };
+            let mut list = std::mem::take(list);
+            cost += 16 + 10 * list.len();
+            let visited = self.visit(lost, &mut list, context);
+            self.watches[lost.0 as usize] = list;
+            visited?;
+        }
+        Ok(cost.try_into().unwrap_or(u32::MAX))
+    }
+
+    #[inline]
+    fn visit(
+        &mut self,
+        lost: Atom,
+        list: &mut Vec<Watch>,
+        context: &mut Context,
+    ) -> Result<(), Fail> {
+        let (mut kept, mut next, mut result) = (0, 0, Ok(()));
+        while let Some(&(mut watch)) = list.get(next) {
+            next += 1;
+            let mut truth = context.atoms.truth(watch.blocker);
+            if truth != Some(true) && watch.clause & BINARY == 0 {
+                let (header, rest) = self.words[watch.clause as usize..].split_at_mut(HEADER);
+                let atoms = &mut rest[..header[LEN] as usize];
+                watch.blocker = Atom(atoms[0] ^ atoms[1] ^ lost.0);
+                truth = context.atoms.truth(watch.blocker);
+                if truth != Some(true) {
+                    let is_open = |&word: &u32| context.atoms.truth(Atom(word)) != Some(false);
+                    let resume = header[RESUME] as usize;
+                    let open = (atoms[resume..].iter().position(is_open).map(|at| resume + at))
+                        .or_else(|| atoms[2..resume].iter().position(is_open).map(|at| 2 + at));
+                    if let Some(open) = open {
+                        header[RESUME] = open as u32;
+                        (atoms[0], atoms[1], atoms[open]) = (watch.blocker.0, atoms[open], lost.0);
+                        self.watches[atoms[1] as usize].push(watch);
+                        continue;
+                    }
+                }
             }
-            other = *first;
-            if other.is_true(context) {
-                watches[at].blocker = other;
-                return Ok(false);
-            }
-            let resume = watch.resume as usize;
-            let mut circle = (resume..rest.len()).chain(0..resume);
-            if let Some(open) = circle.find(|&at| !rest[at].is_false(context)) {
-                std::mem::swap(second, &mut rest[open]);
-                watches.swap_remove(at);
-                let moved =
-                    Watch { value: second.value, blocker: other, resume: open as u32 + 1, ..watch };
-                self.lists[second.list as usize].watches.push(moved);
-                return Ok(true);
+            list[kept] = watch;
+            kept += 1;
+            if truth != Some(true) && imply(watch.blocker, watch.clause & !BINARY, context).is_err()
+            {
+                result = Err(Fail);
+                break;
             }
         }
-        other.enforce(context).map(|()| false).inspect_err(|_| {
-            let pair = [watched, other];
-            let atoms = if clause.is_empty() { &pair[..] } else { clause };
-            self.conflict.clear();
-            self.conflict.extend(atoms.iter().map(|atom| atom.list / 4));
-        })
+        list.drain(kept..next);
+        result
+    }
+
+    /// Deletes the less useful half of the nogoods, and the atoms that only they used, if it is time.
+    pub fn reduce(&mut self, context: &mut Context) {
+        let is_full = self.words.len() - self.first_nogood > MAX_WORDS;
+        if self.fresh < self.interval && !is_full {
+            return;
+        }
+        let word = |clause: u32, field| self.words[clause as usize + field];
+        let after = |&clause: &u32| Some(clause + HEADER as u32 + word(clause, LEN));
+        let nogoods = std::iter::successors(Some(self.first_nogood as u32), |clause| {
+            ((*clause as usize) < self.words.len()).then(|| after(clause))?
+        });
+        let nogoods: Vec<u32> = nogoods.filter(|&it| (it as usize) < self.words.len()).collect();
+        let is_reason = |cause, note| cause == CLAUSES && note as usize >= self.first_nogood;
+        let reasons = context.log.changes.iter().filter(|it| is_reason(it.cause, it.note));
+        let mut reasons: Vec<u32> = reasons.map(|change| change.note).collect();
+        reasons.sort_unstable();
+        let is_safe = |clause| match word(clause, LBD) {
+            _ if reasons.binary_search(&clause).is_ok() => true,
+            _ if is_full || word(clause, LEN) == 1 => false,
+            ..=CORE_LBD => true,
+            lbd => lbd <= MIDDLE_LBD && word(clause, USED) + MIDDLE_AGE > self.reductions,
+        };
+        let (mut kept, mut rest): (Vec<u32>, Vec<u32>) =
+            nogoods.iter().partition(|&&it| is_safe(it));
+        rest.sort_by_key(|&it| (self.reductions - word(it, USED), word(it, LBD), word(it, LEN)));
+        // Counted in words, so that a full store always halves.
+        let mut room = rest.iter().map(|&it| HEADER + word(it, LEN) as usize).sum::<usize>() / 2;
+        kept.extend(rest.into_iter().take_while(|&it| {
+            room = room.saturating_sub(HEADER + word(it, LEN) as usize);
+            room > 0
+        }));
+        kept.sort_unstable();
+        self.compact(&nogoods, &kept, context);
+        (self.fresh, self.reductions) = (0, self.reductions + 1);
+        self.interval = LAST_INTERVAL.min(self.interval + self.interval / 16);
+    }
+
+    /// Moves the nogoods that are `kept` together, and watches them afresh.
+    fn compact(&mut self, nogoods: &[u32], kept: &[u32], context: &mut Context) {
+        let mut watched: Vec<Atom> =
+            nogoods.iter().flat_map(|&it| self.atoms(it).take(2)).collect();
+        watched.sort_unstable();
+        watched.dedup();
+        for atom in watched {
+            let list = &mut self.watches[atom.0 as usize];
+            list.retain(|watch| ((watch.clause & !BINARY) as usize) < self.first_nogood);
+            list.shrink_to(2 * list.len() + 64);
+        }
+        let (mut end, mut places) = (self.first_nogood, Vec::with_capacity(kept.len()));
+        let mut is_used = vec![false; context.atoms.len()];
+        for &clause in kept {
+            self.atoms(clause).for_each(|atom| is_used[atom.number()] = true);
+            let words = HEADER + self.words[clause as usize + LEN] as usize;
+            self.words.copy_within(clause as usize..clause as usize + words, end);
+            self.attach(end as u32);
+            places.push(end as u32);
+            end += words;
+        }
+        self.words.truncate(end);
+        for change in context.log.changes.iter_mut().filter(|change| change.cause == CLAUSES) {
+            change.note = kept.binary_search(&change.note).map_or(change.note, |at| places[at]);
+        }
+        context.atoms.collect(|atom| atom.number() < self.stated_atoms || is_used[atom.number()]);
     }
 }
 
-/// The place of the first watch whose atom is false. The variable is read once for all of them.
+/// Makes true the last atom of a clause that can be.
 #[inline]
-fn first_false(list: u32, watches: &[Watch], domains: &Domains) -> Option<usize> {
-    let mut values = watches.iter().map(|watch| watch.value);
-    let domain = &domains.slots[list as usize / 4].domain;
-    match list & 3 {
-        EQ if domain.bits != 0 => values.position(|value| {
-            let at = (value - domain.min()) as u64;
-            at >= 64 || domain.bits >> at & 1 == 0
-        }),
-        EQ | NE => values.position(|value| Atom { list, value }.is_false(domains)),
-        side => values.position(|value| domain.bounds[side as usize & 1] > value),
-    }
+fn imply(atom: Atom, clause: u32, context: &mut Context) -> Result<(), Fail> {
+    (context.cause, context.note) = (CLAUSES, clause);
+    context.enforce(context.atoms.fact(atom).into())
 }

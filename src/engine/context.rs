@@ -2,8 +2,10 @@
 
 use std::ops::Deref;
 
+use super::atoms::Atoms;
 use super::domains::{Domain, Domains, Slot};
 use super::holes::Holes;
+use super::log::{Action, DECISION, Log};
 use super::propagator::Fail;
 use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Queue};
 use super::trail::Trail;
@@ -19,6 +21,11 @@ pub struct Context {
     pub(super) trail: Trail,
     /// Counts the changes to domains.
     pub(super) changes: u64,
+    pub(super) atoms: Atoms,
+    pub(super) log: Log,
+    /// What is making changes, and its note, as the log will keep them.
+    pub(super) cause: u32,
+    pub(super) note: u32,
 }
 
 impl Deref for Context {
@@ -40,7 +47,7 @@ impl Context {
         if bound > self.max(var) {
             return Err(Fail);
         }
-        self.raise(var, bound);
+        self.raise(var, bound, Action::Raise(var.sign(), bound - var.offset));
         Ok(())
     }
 
@@ -57,7 +64,7 @@ impl Context {
             return Err(Fail);
         }
         if !self.is_fixed(var) {
-            self.commit(var.index(), Domain::word(var.unapply(value), 1, 1));
+            self.commit(var.index(), Domain::word(var.unapply(value), 1, 1), Action::Fix);
         }
         Ok(())
     }
@@ -70,13 +77,19 @@ impl Context {
         }
         let domain = *self.of(var);
         if domain.bits == 0 {
-            return self.remove_range(var, value, value);
+            let raw = var.unapply(value);
+            match value {
+                _ if value == self.min(var) => self.raise(var, value + 1, Action::Remove(raw)),
+                _ if value == self.max(var) => self.raise(-var, 1 - value, Action::Remove(raw)),
+                _ => self.remove_range(var, value, value)?,
+            }
+            return Ok(());
         }
         let bits = domain.bits ^ 1 << (var.unapply(value) - domain.min());
         if bits == 0 {
             return Err(Fail);
         }
-        self.commit(var.index(), Domain::word(domain.min(), bits, domain.size - 1));
+        self.commit(var.index(), Domain::word(domain.min(), bits, domain.size - 1), Action::Sift);
         Ok(())
     }
 
@@ -105,11 +118,14 @@ impl Context {
             let end = if first == last { last } else { self.run_end(var.base(), first).min(last) };
             self.domains.holes[index].insert(first, end);
             self.trail.save_hole(index, first, end);
+            if self.slots[index].is_tracked {
+                self.publish_holes(index, first, end);
+            }
             domain.size -= (end - first + 1) as u64;
             first = end + 1;
         }
         if domain.size != self.size(var) {
-            self.commit(index, domain);
+            self.commit(index, domain, Action::Sift);
         }
         Ok(())
     }
@@ -206,13 +222,14 @@ impl Context {
             return Err(Fail);
         }
         if bits != domain.bits {
-            self.commit(index, Domain::word(domain.min(), bits, bits.count_ones().into()));
+            let new = Domain::word(domain.min(), bits, bits.count_ones().into());
+            self.commit(index, new, Action::Sift);
         }
         Ok(())
     }
 
     /// Raises a view's minimum to a `bound` above it and at most its maximum.
-    fn raise(&mut self, var: IntVar, bound: i64) {
+    fn raise(&mut self, var: IntVar, bound: i64, action: Action) {
         let (index, old, up) = (var.index(), *self.of(var), var.sign() == 0);
         let raw = var.unapply(bound);
         let new = if !old.has_holes() {
@@ -224,7 +241,7 @@ impl Context {
         } else {
             self.narrowed(index, self.skip(index, raw, up), up)
         };
-        self.commit(index, new);
+        self.commit(index, new, action);
     }
 
     /// A wide domain with holes, cut at a value that it has. It turns into a word if it fits one.
@@ -246,7 +263,7 @@ impl Context {
 
     /// Installs a smaller domain: saves the old one once a level, and wakes the subscribers.
     #[inline(always)]
-    fn commit(&mut self, index: usize, new: Domain) {
+    fn commit(&mut self, index: usize, new: Domain, action: Action) {
         let slot = &mut self.domains.slots[index];
         self.trail.save_domain(index, slot);
         let old = std::mem::replace(&mut slot.domain, new);
@@ -260,21 +277,24 @@ impl Context {
         if new.size == 1 {
             self.queue.wake(lists[ON_FIXED], lists[ON_FIXED + 1]);
         }
+        if slot.is_tracked {
+            self.publish(index, old.bounds, old.bits, action);
+        }
     }
 
     /// Starts from the bounds of each variable.
     pub(super) fn new(bounds: impl ExactSizeIterator<Item = (i64, i64)>) -> Self {
-        let (slots, holes) = bounds
-            .map(|(min, max)| {
-                let domain = Domain::interval(min, max);
-                (Slot { domain, stamp: 0, subscribers: [0; 5] }, Holes::new(min, max))
-            })
-            .unzip();
+        let (slots, holes): (Vec<_>, _) =
+            bounds.map(|(min, max)| (Slot::new(min, max), Holes::new(min, max))).unzip();
         Self {
-            domains: Domains { slots, holes },
+            domains: Domains { stated: slots.len(), slots, holes },
             queue: Queue::default(),
             trail: Trail::default(),
             changes: 0,
+            atoms: Atoms::default(),
+            log: Log::default(),
+            cause: DECISION,
+            note: 0,
         }
     }
 

@@ -7,6 +7,7 @@
 use super::context::Context;
 use super::domains::Domains;
 use super::propagator::Fail;
+use super::reason::Reason;
 use super::var::IntVar;
 
 const MAX_SPAN: i64 = 32;
@@ -102,6 +103,7 @@ impl Differences {
     pub fn notify(&mut self, index: u32, context: &mut Context) -> Result<u32, Fail> {
         let (start, end) = (self.starts[index as usize], self.starts[index as usize + 1]);
         let value = context.slots[index as usize].domain.min();
+        context.note = index;
         for neighbours in self.neighbours[start as usize..end as usize].chunks(64) {
             let clash = |neighbour: &Neighbour, domains: &Domains| {
                 let domain = &domains.slots[neighbour.index].domain;
@@ -122,5 +124,13 @@ impl Differences {
             }
         }
         Ok(end - start)
+    }
+
+    /// A removal follows from the value of the noted variable. A failure needs its neighbour too.
+    pub fn explain(&self, is_failure: bool, reason: &mut Reason<'_>) {
+        reason.add_domain(IntVar::new(0, reason.note()));
+        if is_failure {
+            reason.add_domain(IntVar::new(0, self.conflict[1] as usize));
+        }
     }
 }

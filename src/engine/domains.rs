@@ -54,6 +54,19 @@ pub(super) struct Slot {
     pub stamp: u32,
     /// Where the subscribers to min, domain, max and fixed events start, and where they end.
     pub subscribers: [u32; 5],
+    /// Where its atoms are.
+    pub atoms: u32,
+    /// Whether a change must be logged, or may decide an atom.
+    pub is_tracked: bool,
+    /// Whether it was declared with two values, so that one atom says all about it.
+    pub is_boolean: bool,
+}
+
+impl Slot {
+    pub fn new(min: i64, max: i64) -> Self {
+        let (domain, is_boolean) = (Domain::interval(min, max), min + 1 == max);
+        Self { domain, stamp: 0, subscribers: [0; 5], atoms: 0, is_tracked: false, is_boolean }
+    }
 }
 
 /// The values that each variable can still take at one node of the search.
@@ -64,6 +77,8 @@ pub(super) struct Slot {
 pub struct Domains {
     pub(super) slots: Vec<Slot>,
     pub(super) holes: Vec<Holes>,
+    /// The number of the model's variables. The rest are the engine's own.
+    pub(super) stated: usize,
 }
 
 impl Domains {
@@ -233,13 +248,23 @@ impl Domains {
         false
     }
 
+    /// The number of the model's variables.
+    pub(crate) fn stated(&self) -> usize {
+        self.stated
+    }
+
     /// The size of every variable in the model's order.
     pub(crate) fn sizes(&self) -> impl Iterator<Item = u64> + '_ {
-        self.slots.iter().map(|slot| slot.domain.size)
+        self.slots[..self.stated].iter().map(|slot| slot.domain.size)
     }
 
     /// The minimum of every variable in the model's order: at a solution, its values.
     pub(crate) fn assignment(&self) -> impl Iterator<Item = i64> + '_ {
+        self.minima().take(self.stated)
+    }
+
+    /// [`Self::assignment`], followed by the engine's own variables.
+    pub(crate) fn minima(&self) -> impl Iterator<Item = i64> + '_ {
         self.slots.iter().map(|slot| slot.domain.min())
     }
 }

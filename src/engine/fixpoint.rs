@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use super::analysis::Analysis;
+use super::atoms::Atom;
 use super::clauses::Clauses;
 use super::context::Context;
 use super::differences::Differences;
+use super::log::{CLAUSES, DECISION, DIFFERENCES};
 use super::propagator::{Fail, Propagator, Status};
-use super::queue::{CLAUSES, DIFFERENCES, Subscriber};
+use super::queue::Subscriber;
 use super::var::Literal;
 use crate::budget::Budget;
-
-/// Nogoods only save work, so past this many stored literals further ones are dropped.
-const MAX_NOGOOD_LITERALS: usize = 1 << 24;
 
 /// Why propagation ended short of its fixpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +31,12 @@ pub(super) struct Entry {
     pub propagator: Box<dyn Propagator>,
     /// Its variables' place in [`Engine::scopes`].
     pub scope: Range<u32>,
-    /// A rough price of one run, which decides how often the clock is read.
+    /// While learning, the place in [`Engine::named`] of all its constraint's variables.
+    pub named: Range<u32>,
+    /// A rough price of a run and of a notice, in the budget's units, and of a reason, in variables read.
     pub cost: u32,
+    pub notice_cost: u32,
+    pub reason_cost: u32,
     /// Whether its constraint names a variable twice.
     pub aliased: bool,
 }
@@ -42,12 +46,20 @@ pub(crate) struct Engine {
     pub context: Context,
     /// For each variable, the number of constraints on it.
     pub degrees: Vec<u32>,
+    /// The literals that encodings take, or would take if it learnt.
+    pub encoded: usize,
+    /// Whether a constraint has named starts of tasks.
+    pub schedules: bool,
     pub(super) entries: Vec<Entry>,
     pub(super) scopes: Vec<u32>,
+    pub(super) named: Vec<u32>,
     pub(super) clauses: Clauses,
+    pub(super) analysis: Analysis,
     pub(super) differences: Differences,
     /// The propagator that failed, if the last propagation did.
-    culprit: Option<u32>,
+    pub(super) culprit: Option<u32>,
+    /// Whether the model's clauses failed as they were added.
+    pub(super) is_refuted: bool,
 }
 
 impl Engine {
@@ -59,19 +71,30 @@ impl Engine {
             scopes: Vec::new(),
             clauses: Clauses::default(),
             differences: Differences::default(),
+            encoded: 0,
+            schedules: false,
             culprit: None,
+            is_refuted: false,
+            named: Vec::new(),
+            analysis: Analysis::default(),
         }
     }
 
     /// Runs to the fixpoint. After a failure, backtrack before anything else.
     pub fn propagate(&mut self, budget: &mut Budget) -> Result<(), Halt> {
         self.culprit = None;
+        if self.is_refuted {
+            return Err(Halt::Failed);
+        }
         loop {
-            let (id, cost) = if let Some(notice) = self.context.queue.next_notice() {
+            let (id, cost) = if self.context.atoms.has_pending() {
+                (CLAUSES, self.clauses.propagate(&mut self.context))
+            } else if let Some(notice) = self.context.queue.next_notice() {
                 (notice.propagator, self.notify(notice))
             } else if let Some(id) = self.context.queue.next_ready() {
                 (id, self.run(id))
             } else {
+                self.context.cause = DECISION;
                 return Ok(());
             };
             budget.stats.propagations += 1;
@@ -85,16 +108,15 @@ impl Engine {
     #[inline]
     fn notify(&mut self, Subscriber { propagator: id, tag }: Subscriber) -> Result<u32, Fail> {
         let context = &mut self.context;
+        context.cause = id;
         if id == DIFFERENCES {
             return Ok(4 + self.differences.notify(tag, context)?);
-        } else if id == CLAUSES {
-            return Ok(4 + self.clauses.notify(tag, context)?);
         }
         let entry = &mut self.entries[id as usize];
         if !context.queue.is_entailed(id) && entry.propagator.notify(tag as usize, context)? {
             context.queue.schedule(id);
         }
-        Ok(entry.cost)
+        Ok(entry.notice_cost)
     }
 
     /// Runs one propagator, and returns its cost.
@@ -102,6 +124,7 @@ impl Engine {
     fn run(&mut self, id: u32) -> Result<u32, Fail> {
         let (context, entry) = (&mut self.context, &mut self.entries[id as usize]);
         let before = context.changes;
+        context.cause = id;
         let status = entry.propagator.propagate(context);
         context.queue.release(id);
         let status = status?;
@@ -113,17 +136,36 @@ impl Engine {
         Ok(entry.cost)
     }
 
-    /// The indices of the variables of the propagator or clause that failed last.
-    pub fn conflict(&self) -> &[u32] {
-        match self.culprit {
-            None => &[],
-            Some(CLAUSES) => &self.clauses.conflict,
-            Some(DIFFERENCES) => &self.differences.conflict,
-            Some(id) => {
-                let scope = &self.entries[id as usize].scope;
-                &self.scopes[scope.start as usize..scope.end as usize]
+    /// The work of making, logging and undoing the changes since the last call.
+    #[inline]
+    pub fn take_cost(&mut self) -> u32 {
+        let changes = std::mem::take(&mut self.context.changes);
+        (changes * if self.context.is_learning() { 128 } else { 16 }).try_into().unwrap_or(u32::MAX)
+    }
+
+    /// Visits the index of each variable of the propagator or clause that failed last.
+    pub fn for_each_in_conflict(&self, mut visit: impl FnMut(usize)) {
+        let indices = match self.culprit {
+            None => &[][..],
+            Some(CLAUSES) => {
+                let atoms = self.clauses.atoms(self.context.note);
+                return atoms.for_each(|atom| visit(self.index_of(atom)));
             }
-        }
+            Some(DIFFERENCES) => &self.differences.conflict,
+            Some(id) => self.scope(id),
+        };
+        indices.iter().for_each(|&index| visit(index as usize));
+    }
+
+    /// The indices of the variables that a propagator watches.
+    pub(super) fn scope(&self, propagator: u32) -> &[u32] {
+        let scope = &self.entries[propagator as usize].scope;
+        &self.scopes[scope.start as usize..scope.end as usize]
+    }
+
+    /// About how many variables a propagator reads to give a reason.
+    pub(super) fn effort(&self, propagator: u32) -> usize {
+        self.entries[propagator as usize].reason_cost as usize
     }
 
     /// Whether every assignment from the current domains is known to be a solution.
@@ -133,11 +175,21 @@ impl Engine {
             && self.differences.is_empty()
     }
 
-    /// At the root, adds a clause that the search has proved. Needs `Setup::allow_nogoods`.
+    /// At the root, adds a clause that the search has proved.
     pub fn add_nogood(&mut self, literals: impl IntoIterator<Item = Literal>) -> Result<(), Fail> {
-        if self.clauses.stored() > MAX_NOGOOD_LITERALS {
-            return Ok(());
-        }
-        self.clauses.add(literals, &mut self.context, |_| {})
+        self.clauses.reduce(&mut self.context);
+        self.clauses.add(literals.into_iter().map(Into::into), &mut self.context)
+    }
+
+    /// The index of an atom's variable.
+    pub fn index_of(&self, atom: Atom) -> usize {
+        self.context.atoms.fact(atom).index()
+    }
+
+    /// The literal of an atom that is undecided, or of its opposite if that held last.
+    #[inline]
+    pub fn open_phase(&self, atom: Atom) -> Option<Literal> {
+        let atoms = &self.context.atoms;
+        atoms.truth(atom).is_none().then(|| atoms.fact(atoms.phase(atom)).into())
     }
 }

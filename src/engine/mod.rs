@@ -1,24 +1,35 @@
-//! The general kernel's state and its propagation loop.
+//! The general kernel's state, its propagation loop, and conflict analysis.
 //!
 //! [`Domains`] is what can be read, [`Context`] adds the ways to change it, [`Setup`] adds the
-//! ways to register propagators, and [`Engine`] runs them to a fixpoint.
+//! ways to register propagators, and [`Engine`] runs them to a fixpoint and learns from a failure.
 
+mod analysis;
+mod atoms;
+#[cfg(test)]
+mod audit;
 mod clauses;
 mod context;
 mod differences;
 mod domains;
+mod explain;
+mod fact;
 mod fixpoint;
 mod holes;
+mod log;
+mod precedences;
 mod propagator;
 mod queue;
+mod reason;
 mod setup;
 mod trail;
 mod var;
 
+pub(crate) use atoms::Atom;
 pub use context::Context;
 pub use domains::Domains;
 pub(crate) use fixpoint::{Engine, Halt};
 pub use propagator::{Event, Fail, Priority, Propagator, Status};
+pub use reason::Reason;
 pub use setup::{Consistency, Setup, Watches};
 pub use trail::Reversible;
 pub(crate) use var::Op;

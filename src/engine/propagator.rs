@@ -1,6 +1,7 @@
 //! The contract between the engine and the algorithms that remove values.
 
 use super::context::Context;
+use super::reason::Reason;
 
 /// The current domains hold no solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,5 +66,14 @@ pub trait Propagator: Send {
     fn notify(&mut self, tag: usize, context: &mut Context) -> Result<bool, Fail> {
         let _ = (tag, context);
         Ok(true)
+    }
+
+    /// Says why the constraint has no solution in the domains of `reason`, so that the search can learn.
+    ///
+    /// It is asked after a failure, and for each removal that mattered to one. It cites literals that
+    /// hold there, and that no solution of the constraint satisfies together: the fewer and the weaker,
+    /// the better. The propagator's own state may be from a later time. By default every domain is cited.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        reason.add_all();
     }
 }

@@ -19,9 +19,6 @@ pub(super) const ON_MAX: usize = 2;
 pub(super) const ON_FIXED: usize = 3;
 
 pub(super) const UNTAGGED: u32 = u32::MAX;
-/// These stand for the engine's two own stores, in place of a propagator.
-pub(super) const CLAUSES: u32 = u32::MAX;
-pub(super) const DIFFERENCES: u32 = u32::MAX - 1;
 
 /// A propagator's state is its priority while it is idle, and has one of these bits otherwise.
 const QUEUED: u8 = 4;

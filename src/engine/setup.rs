@@ -1,14 +1,17 @@
 //! Building an engine: constraints register their propagators, watches and clauses here.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
-use super::clauses::EVENT_OF_FORM;
+use super::clauses::Clauses;
 use super::context::Context;
+use super::domains::Slot;
+use super::fact::Fact;
 use super::fixpoint::{Engine, Entry};
+use super::holes::Holes;
+use super::log::DIFFERENCES;
+use super::precedences::{self, Precedence};
 use super::propagator::{Event, Fail, Priority, Propagator};
-use super::queue::{
-    CLAUSES, DIFFERENCES, ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Subscriber, UNTAGGED,
-};
+use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Subscriber, UNTAGGED};
 use super::trail::Reversible;
 use super::var::{IntVar, Literal};
 use crate::error::Error;
@@ -26,6 +29,9 @@ named_enum! {
     }
 }
 
+/// The most literals that learning adds to a model in place of propagators.
+const MAX_ENCODING: usize = 1 << 23;
+
 /// Where a [`Constraint`](crate::Constraint) posts its propagators.
 ///
 /// It reads and prunes like a [`Context`]; what is removed here is removed for good.
@@ -33,8 +39,12 @@ pub struct Setup {
     engine: Engine,
     /// Each subscriber with its list: four times the variable's index, plus the event's position.
     subscriptions: Vec<(u32, Subscriber)>,
-    /// For each variable, a bit for each form of atom that the clauses hold.
-    clause_forms: Vec<u8>,
+    /// The clauses end to end, and the length of each.
+    facts: Vec<Fact>,
+    lengths: Vec<u32>,
+    precedences: Vec<Precedence>,
+    /// While learning, the place in the engine's `named` of the constraint that is posting.
+    named: Range<u32>,
     /// For each variable, the last constraint that named it.
     named_by: Vec<u32>,
     constraint: u32,
@@ -42,6 +52,10 @@ pub struct Setup {
     refusal: Option<Error>,
     /// The strength that the options impose on every all-different.
     pub(crate) all_different: Option<Consistency>,
+    /// The starts of tasks, which free search does well to fix in order of time.
+    pub(crate) starts: Vec<IntVar>,
+    /// Whether the engine is to learn, which some constraints post differently for.
+    pub(crate) learns: bool,
 }
 
 impl Deref for Setup {
@@ -65,7 +79,12 @@ impl Setup {
         Self {
             engine: Engine::new(Context::new(bounds)),
             subscriptions: Vec::new(),
-            clause_forms: vec![0; count],
+            facts: Vec::new(),
+            lengths: Vec::new(),
+            precedences: Vec::new(),
+            named: 0..0,
+            starts: Vec::new(),
+            learns: false,
             named_by: vec![0; count],
             constraint: 0,
             aliased: false,
@@ -78,6 +97,12 @@ impl Setup {
     pub(crate) fn begin(&mut self, vars: &[IntVar]) {
         self.constraint += 1;
         self.aliased = false;
+        if self.learns {
+            let Engine { named, entries, .. } = &mut self.engine;
+            named.truncate(entries.last().map_or(0, |entry| entry.named.end as usize));
+            self.named = named.len() as u32..(named.len() + vars.len()) as u32;
+            named.extend(vars.iter().map(|var| var.index() as u32));
+        }
         for &var in vars {
             let last = std::mem::replace(&mut self.named_by[var.index()], self.constraint);
             if !self.is_fixed(var) {
@@ -104,7 +129,10 @@ impl Setup {
         self.engine.entries.push(Entry {
             propagator: Box::new(propagator),
             scope: scope..scope,
+            named: self.named.clone(),
             cost: 8 * weight,
+            notice_cost: 16,
+            reason_cost: self.named.len() as u32,
             aliased: self.aliased,
         });
         Watches { setup: self, weight, next_tag: 0 }
@@ -112,9 +140,37 @@ impl Setup {
 
     /// Requires one of the literals to be true.
     pub fn add_clause(&mut self, literals: impl IntoIterator<Item = Literal>) -> Result<(), Fail> {
-        let Engine { clauses, context, .. } = &mut self.engine;
-        clauses
-            .add(literals, context, |list| self.clause_forms[list as usize / 4] |= 1 << (list % 4))
+        if let Some(open) = Clauses::simplify(literals.into_iter().map(Into::into), self)? {
+            self.facts.extend_from_slice(&open);
+            self.lengths.push(open.len() as u32);
+        }
+        Ok(())
+    }
+
+    /// Requires `x ≤ y` whenever `condition` holds, as edges of one graph. The variables differ.
+    pub(crate) fn add_precedence(&mut self, x: IntVar, y: IntVar, condition: Option<Literal>) {
+        self.precedences.push((x, y, condition));
+    }
+
+    /// Whether the engine learns, and has room for an encoding of so many literals. It takes the room.
+    pub(crate) fn encodes(&mut self, literals: usize) -> bool {
+        let fits = literals <= MAX_ENCODING - self.engine.encoded;
+        self.engine.encoded += if fits { literals } else { 0 };
+        fits && self.learns
+    }
+
+    /// A variable of the engine's own, for an encoding. No solution shows it, and it need not be fixed:
+    /// propagation alone must reject each assignment of the model's variables that is no solution.
+    pub(crate) fn auxiliary(&mut self, min: i64, max: i64) -> IntVar {
+        let domains = &mut self.engine.context.domains;
+        domains.slots.push(Slot::new(min, max));
+        domains.holes.push(Holes::new(min, max));
+        self.engine.degrees.push(0);
+        IntVar::new(0, domains.slots.len() - 1)
+    }
+
+    pub(crate) fn boolean(&mut self) -> Literal {
+        self.auxiliary(0, 1).into()
     }
 
     /// Requires `vars` to differ, at value strength, if the engine's own store can take them.
@@ -133,17 +189,40 @@ impl Setup {
         Err(Fail)
     }
 
-    /// Lets clauses over any variable be added later, at the root.
-    pub(crate) fn allow_nogoods(&mut self) {
-        self.clause_forms.fill(0b1111);
-    }
-
-    /// Lays the subscribers out by variable and event, with a counting sort.
     pub(crate) fn finish(mut self) -> Result<Engine, Error> {
         if let Some(error) = self.refusal {
             return Err(error);
         }
-        let Engine { context, clauses, differences, .. } = &mut self.engine;
+        self.begin(&[]);
+        self.engine.schedules = !self.starts.is_empty();
+        // In order, so that each atom joins the end of its variable's list.
+        let is_open = |fact: &Fact| self.truth((*fact).into()).is_none();
+        let conditions = self.precedences.iter().filter_map(|it| it.2.map(Fact::from));
+        let mut open: Vec<Fact> = (self.facts.iter().copied().chain(conditions))
+            .filter(|fact| !self.slots[fact.index()].is_boolean && is_open(fact))
+            .map(|fact| fact.min(!fact))
+            .collect();
+        open.sort_unstable();
+        open.dedup();
+        open.into_iter().for_each(|fact| _ = self.intern(fact));
+        precedences::post(std::mem::take(&mut self.precedences), &mut self);
+        self.lay_out_subscribers();
+        let Engine { context, clauses, is_refuted, .. } = &mut self.engine;
+        let mut rest = &self.facts[..];
+        *is_refuted = self.lengths.iter().any(|&length| {
+            let facts = rest.split_off(..length as usize).unwrap_or_default();
+            clauses.add(facts.iter().copied(), context).is_err()
+        });
+        clauses.seal(context);
+        if self.learns {
+            context.start_log();
+        }
+        Ok(self.engine)
+    }
+
+    /// Groups the subscribers by variable and event, with a counting sort.
+    fn lay_out_subscribers(&mut self) {
+        let Engine { context, differences, .. } = &mut self.engine;
         differences.link(context);
         let for_differences = differences
             .vars()
@@ -153,13 +232,7 @@ impl Setup {
                 context.queue.add_notice(subscriber);
             }
         }
-        let for_clauses = (0..4 * self.clause_forms.len() as u32)
-            .filter(|tag| self.clause_forms[*tag as usize / 4] >> (tag % 4) & 1 == 1)
-            .map(|tag| {
-                let list = tag / 4 * 4 + EVENT_OF_FORM[tag as usize % 4];
-                (list, Subscriber { propagator: CLAUSES, tag })
-            });
-        let all = for_differences.chain(for_clauses).chain(self.subscriptions.iter().copied());
+        let all = for_differences.chain(self.subscriptions.iter().copied());
         let slots = &mut context.domains.slots;
         for (list, _) in all.clone() {
             slots[list as usize / 4].subscribers[list as usize % 4] += 1;
@@ -175,8 +248,6 @@ impl Setup {
             *start -= 1;
             context.queue.subscribers[*start as usize] = subscriber;
         }
-        clauses.wake_all(context);
-        Ok(self.engine)
     }
 }
 
@@ -216,10 +287,21 @@ impl Watches<'_> {
 
     /// Runs the propagator when any of `literals` may have become true.
     pub(crate) fn on_true(&mut self, literals: impl IntoIterator<Item = Literal>) -> &mut Self {
-        for Literal { var, op, .. } in literals {
-            self.on([Event::Fixed, Event::Domain, Event::Max, Event::Min][op as usize], [var]);
-        }
+        literals.into_iter().for_each(|literal| _ = self.on(event_of(literal), [literal.var]));
         self
+    }
+
+    /// Like [`Self::on_true`], with tags.
+    pub(super) fn tagged_on_true(&mut self, literals: impl Iterator<Item = Literal>) -> &mut Self {
+        literals.for_each(|literal| _ = self.tagged(event_of(literal), [literal.var]));
+        self
+    }
+
+    /// States the price of a run, a notice and a reason, where the number of variables says little.
+    pub(crate) fn costs(&mut self, run: u32, notice: u32, reason: u32) {
+        if let Some(entry) = self.setup.engine.entries.last_mut() {
+            (entry.cost, entry.notice_cost, entry.reason_cost) = (run, notice, reason);
+        }
     }
 
     fn subscribe(&mut self, var: IntVar, event: Event, tag: u32) {
@@ -242,5 +324,11 @@ impl Watches<'_> {
         let entry = &mut engine.entries[propagator];
         entry.scope.end += 1;
         entry.cost = entry.cost.saturating_add(self.weight);
+        entry.notice_cost = 16 + entry.cost / 32;
     }
+}
+
+/// The event that can make a literal true.
+fn event_of(literal: Literal) -> Event {
+    [Event::Fixed, Event::Domain, Event::Max, Event::Min][literal.op as usize]
 }

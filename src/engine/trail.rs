@@ -4,6 +4,7 @@
 
 use super::context::Context;
 use super::domains::{Domain, Slot};
+use super::log::DECISION;
 
 /// A number that is restored on backtracking. [`Setup::reversible`](super::Setup::reversible) makes one.
 #[derive(Clone, Copy, Debug)]
@@ -17,13 +18,15 @@ struct Saved<T> {
     value: T,
 }
 
-/// The lengths of the four trails when a level was opened.
+/// The lengths of the trails when a level was opened.
 #[derive(Clone, Copy, Debug)]
 struct Level {
     domains: usize,
     holes: usize,
     cells: usize,
     entailed: usize,
+    atoms: usize,
+    log: usize,
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +34,8 @@ pub(super) struct Trail {
     /// Each reversible number with its stamp.
     cells: Vec<(i64, u32)>,
     levels: Vec<Level>,
+    /// Counts the levels opened and the backtracks, which tells nodes of the search apart.
+    pub steps: u64,
     saved_domains: Vec<Saved<Domain>>,
     saved_holes: Vec<(usize, i64, i64)>,
     saved_cells: Vec<Saved<i64>>,
@@ -84,10 +89,20 @@ impl Context {
         Reversible(self.trail.cells.len() as u32 - 1)
     }
 
+    /// The number of open levels.
+    #[inline]
+    pub(crate) fn depth(&self) -> usize {
+        self.trail.levels.len()
+    }
+
     /// Opens a level. Propagation must be at its fixpoint.
     #[inline]
     pub(crate) fn push_level(&mut self) {
+        self.trail.steps += 1;
+        let atoms = self.atoms.mark(self.depth() == 0);
         self.trail.levels.push(Level {
+            atoms,
+            log: self.log.changes.len(),
             domains: self.trail.saved_domains.len(),
             holes: self.trail.saved_holes.len(),
             cells: self.trail.saved_cells.len(),
@@ -100,7 +115,11 @@ impl Context {
         let Some(&level) = self.trail.levels.get(depth) else {
             return;
         };
+        self.atoms.backtrack(level.atoms, depth, self.trail.levels.len());
+        self.log.backtrack(level.log);
         self.trail.levels.truncate(depth);
+        self.trail.steps += 1;
+        self.cause = DECISION;
         for saved in self.trail.saved_domains[level.domains..].iter().rev() {
             let slot = &mut self.domains.slots[saved.index as usize];
             (slot.domain, slot.stamp) = (saved.value, saved.stamp);

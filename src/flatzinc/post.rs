@@ -162,7 +162,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// Adds domain strength to an equation in three variables, of which one has a unit factor.
+    /// Adds domain strength to an equation in three to five variables, of which one has a unit factor.
     fn strengthen(&mut self, arguments: &[Value]) -> Option<()> {
         let (mut terms, mut constant) = (Vec::new(), 0_i64);
         for (factor, value) in self.flat.terms(arguments) {
@@ -175,11 +175,12 @@ impl Builder<'_> {
             (self.flat.variables.range(value).1).saturating_sub(self.flat.variables.range(value).0)
         };
         terms.sort_by_key(|&(factor, value)| (factor.unsigned_abs() == 1, span(value)));
-        let [(a, x), (b, y), (unit @ (1 | -1), z)] = terms[..] else {
+        let (unit @ (1 | -1), z) = terms.pop().filter(|_| (2..=4).contains(&terms.len()))? else {
             return None;
         };
-        let [x, y, z] = [x, y, z].map(|value| self.var(value));
-        self.model.post(c::supported_sum([a, b, constant], [x, y, if unit == 1 { -z } else { z }]));
+        let terms: Vec<_> = terms.into_iter().map(|(a, x)| (a, self.var(x))).collect();
+        let z = self.var(z);
+        self.model.post(c::supported_sum(&terms, if unit == 1 { -z } else { z }, constant));
         Some(())
     }
 

@@ -96,6 +96,11 @@ impl Branching {
         Self { vars, var_order: None, value_order: None, heuristic: None }
     }
 
+    /// Whether it says which variable comes next.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.var_order.is_some() || self.heuristic.is_some()
+    }
+
     /// Sets the choice of variable.
     #[must_use]
     pub fn var_order(mut self, order: VarOrder) -> Self {

@@ -4,13 +4,15 @@
 //! so a run through a billion values needs no more memory than one.
 
 use super::brancher::Brancher;
+use super::learning::{Learner, Payoff};
 use super::objective::Objective;
 use super::path::Path;
 use super::projection::{Projection, Verdict};
 use super::runs::Runs;
 use super::trace::Trace;
+use super::vsids::Vsids;
 use crate::budget::Budget;
-use crate::engine::{Consistency, Domains, Engine, Fail, Halt, IntVar, Literal};
+use crate::engine::{Consistency, Domains, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Branching, Model, Schedule};
 
@@ -25,17 +27,22 @@ pub(crate) struct Strategy {
     pub all_different: Option<Consistency>,
     /// The view to minimise, if each solution is to improve on the last.
     pub objective: Option<IntVar>,
-    /// Whether to restart at each improvement, and aim well past it.
-    pub leap: bool,
+    /// Whether the solver picks the decisions. It then restarts at each improvement, and aims past it.
+    pub is_free: bool,
+    pub learns: bool,
+    /// Whether every solution is wanted.
+    pub enumerates: bool,
     /// The variables that tell solutions apart, if not all do.
     pub projection: Option<Vec<IntVar>>,
     pub trace: Option<Trace>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+pub(super) enum State {
     /// At a fixpoint that has not been looked at.
     Open,
+    /// At a failure that is still to be learnt from.
+    Conflict,
     /// At a solution or a failure, to be backtracked from.
     Closed,
     /// Exhausted, or stopped.
@@ -43,16 +50,18 @@ enum State {
 }
 
 pub(crate) struct Search {
-    engine: Engine,
-    brancher: Brancher,
-    state: State,
-    is_unsatisfiable: bool,
-    path: Path,
+    pub(super) engine: Engine,
+    pub(super) brancher: Brancher,
+    pub(super) state: State,
+    pub(super) is_unsatisfiable: bool,
+    pub(super) path: Path,
     /// The levels below the first choice: 1 inside a subproblem, else 0.
-    floor: usize,
+    pub(super) floor: usize,
     objective: Option<Objective>,
-    runs: Runs,
-    projection: Option<Projection>,
+    pub(super) runs: Runs,
+    pub(super) projection: Option<Projection>,
+    pub(super) learner: Option<Learner>,
+    pub payoff: Payoff,
     trace: Option<Trace>,
 }
 
@@ -62,21 +71,34 @@ impl Search {
         let (count, restarts) = (model.vars().len(), strategy.restarts != Schedule::Never);
         let mut setup = model.setup();
         setup.all_different = strategy.all_different;
-        if restarts {
-            setup.allow_nogoods();
-        }
-        let brancher = Brancher::new(strategy.steps.clone(), strategy.seed, model, &mut setup);
+        setup.learns = strategy.learns;
+        let mut brancher = Brancher::new(strategy.steps.clone(), strategy.seed, model, &mut setup);
+        let learner = strategy.learns.then(|| Learner {
+            vsids: strategy.is_free.then(Vsids::new),
+            alternates: strategy.steps.iter().any(Branching::is_ordered)
+                && restarts
+                && !strategy.enumerates,
+            enumerates: strategy.enumerates,
+            ..Learner::default()
+        });
+        let leaps = strategy.is_free && restarts;
         let posted = model.post_all(&strategy.assumptions, &mut setup, budget);
+        let is_stated = |step: &Branching| step.is_ordered() || step.value_order.is_some();
+        if strategy.is_free && restarts && !strategy.steps.iter().any(is_stated) {
+            brancher.dispatch(setup.starts.clone());
+        }
         let mut search = Self {
             engine: setup.finish()?,
             brancher,
             state: State::Open,
             is_unsatisfiable: false,
-            path: Path::new(restarts),
+            path: Path::new(restarts && !strategy.learns),
             floor: 0,
-            objective: strategy.objective.map(|var| Objective::new(var, strategy.leap)),
+            objective: strategy.objective.map(|var| Objective::new(var, leaps)),
             runs: Runs::new(strategy.restarts),
             projection: strategy.projection.clone().map(|shown| Projection::new(shown, count)),
+            learner,
+            payoff: Payoff::default(),
             trace: strategy.trace.clone(),
         };
         if search.node(None, posted, budget) {
@@ -101,6 +123,16 @@ impl Search {
         self.engine.is_entailed()
     }
 
+    /// Whether the model has tasks to put in order.
+    pub fn schedules(&self) -> bool {
+        self.engine.schedules
+    }
+
+    /// About the work of posting the model again, with learning.
+    pub fn encoding_cost(&self) -> u64 {
+        128 * self.engine.encoded as u64
+    }
+
     /// Whether a variable lies outside the projection.
     pub fn is_hidden(&self, var: IntVar) -> bool {
         self.projection.as_ref().is_some_and(|projection| projection.hides(var.index()))
@@ -118,6 +150,7 @@ impl Search {
         self.backtrack(0);
         self.projection.iter_mut().for_each(|projection| projection.backtrack(None));
         self.engine.context.push_level();
+        self.pin(0);
         self.floor = 1;
         let engine = &mut self.engine;
         let is_open = !self.is_unsatisfiable
@@ -132,13 +165,18 @@ impl Search {
     /// The decision that the search would make here.
     pub fn decision(&mut self) -> Option<Literal> {
         let first = self.projection.as_ref().and_then(|it| it.decide(&self.engine.context));
-        first.or_else(|| self.brancher.decide(&mut self.engine))
+        first.or_else(|| self.most_active()).or_else(|| self.brancher.decide(&mut self.engine))
     }
 
     /// Advances to the next solution, whose values are then in [`Self::domains`]. Returns false
     /// when there are no more, or when the budget has stopped the search.
     pub fn next(&mut self, budget: &mut Budget) -> bool {
-        let is_found = self.advance(false, budget);
+        self.next_until(u64::MAX, budget)
+    }
+
+    /// Like [`Self::next`], but it also pauses once the budget has counted this much `work`.
+    pub fn next_until(&mut self, work: u64, budget: &mut Budget) -> bool {
+        let is_found = self.advance(false, work, budget);
         if let (Some(trace), true) = (&self.trace, is_found) {
             trace.solve(self.objective.as_ref().map(|it| it.var.eq(self.domains().min(it.var))));
         }
@@ -147,7 +185,7 @@ impl Search {
 
     /// Like [`Self::next`], but it may stop where all that is left is solutions. Returns their number.
     pub fn next_block(&mut self, budget: &mut Budget) -> Option<Result<u128, Error>> {
-        self.advance(true, budget).then(|| {
+        self.advance(true, u64::MAX, budget).then(|| {
             let is_shown = |at: usize| self.projection.as_ref().is_none_or(|it| !it.hides(at));
             (self.domains().sizes().enumerate().filter(|&(at, _)| is_shown(at)))
                 .try_fold(1, |product: u128, (_, size)| product.checked_mul(size.into()))
@@ -155,25 +193,48 @@ impl Search {
         })
     }
 
-    fn advance(&mut self, in_blocks: bool, budget: &mut Budget) -> bool {
-        // Choosing a variable, or reading a solution, may visit every variable.
-        let cost = 64 + self.engine.degrees.len() as u32;
+    /// Whether the search is exhausted or stopped, and not only paused.
+    pub fn is_done(&self) -> bool {
+        self.state == State::Done
+    }
+
+    /// Asks only for improvements on a solution, which may come from another search.
+    pub fn improve_on(&mut self, values: Vec<i64>) {
+        let Some(objective) = &mut self.objective else { return };
+        let best = objective.var.apply(values[objective.var.index()]);
+        self.brancher.follow(values);
+        if objective.improve(best) || self.learner.is_some() {
+            self.runs.cut_short();
+        }
+        if self.state == State::Open && self.engine.context.min(objective.var) >= best {
+            self.state = State::Closed;
+        }
+    }
+
+    fn advance(&mut self, in_blocks: bool, work: u64, budget: &mut Budget) -> bool {
         loop {
-            if !budget.burn(cost) {
+            if !budget.burn(64 + self.brancher.take_cost()) {
                 self.state = State::Done;
             }
+            // While it learns, a search may leave a closed node only for a better solution.
+            let may_leave = self.learner.is_none() || self.objective.is_some();
             match self.state {
                 State::Done => return false,
+                State::Conflict => self.backjump(budget),
                 State::Closed if self.path.depth() == 0 => self.state = State::Done,
-                State::Closed if self.runs.is_over() => self.restart(budget),
+                _ if budget.work() >= work => return false,
+                State::Closed if self.runs.is_over() && may_leave => self.restart(budget),
                 State::Closed => self.refute(budget),
                 State::Open => {
+                    if self.prepare(budget) {
+                        continue;
+                    }
                     let is_block = in_blocks
                         && self.engine.is_entailed()
                         && !self.projection.as_ref().is_some_and(Projection::may_repeat);
                     match if is_block { None } else { self.decision() } {
                         Some(decision) => self.choose(decision, budget),
-                        None if self.accept() => return true,
+                        None if self.accept(budget) => return true,
                         None => {}
                     }
                 }
@@ -183,7 +244,7 @@ impl Search {
 
     /// Opens a level for a decision.
     #[inline]
-    fn choose(&mut self, decision: Literal, budget: &mut Budget) {
+    pub(super) fn choose(&mut self, decision: Literal, budget: &mut Budget) {
         if let Some(projection) = &mut self.projection {
             projection.branch(decision, self.path.depth(), &self.engine.context);
         }
@@ -198,6 +259,7 @@ impl Search {
     fn refute(&mut self, budget: &mut Budget) {
         let Some(refutation) = self.path.refute() else { return };
         self.backtrack(self.path.depth());
+        self.pin(self.path.depth());
         // A choice made after the objective reached its last value leads nowhere.
         if self.objective.as_ref().is_none_or(|it| self.domains().min(it.var) <= it.bound) {
             self.visit(refutation, self.path.depth(), budget);
@@ -206,10 +268,18 @@ impl Search {
 
     /// Undoes all but the first `depth` choices.
     #[inline]
-    fn backtrack(&mut self, depth: usize) {
+    pub(super) fn backtrack(&mut self, depth: usize) {
         self.path.truncate(depth);
         self.engine.context.backtrack(self.floor + depth);
         self.projection.iter_mut().for_each(|projection| projection.backtrack(Some(depth)));
+        if let Some(Learner { vsids: Some(vsids), .. }) = &mut self.learner {
+            vsids.backtrack(self.floor + depth);
+        }
+    }
+
+    #[inline]
+    fn pin(&mut self, depth: usize) {
+        self.learner.iter_mut().for_each(|learner| learner.pinned = depth);
     }
 
     /// Makes the node where `literal` holds, under the one that had `depth` choices.
@@ -222,23 +292,31 @@ impl Search {
 
     /// Propagates a new node under the objective's bound. Returns whether it is open.
     #[inline]
-    fn node(
+    pub(super) fn node(
         &mut self,
         origin: Option<(usize, &Literal)>,
         mut applied: Result<(), Halt>,
         budget: &mut Budget,
     ) -> bool {
         budget.stats.nodes += 1;
-        if let (Some(Objective { var, bound, .. }), Ok(())) = (&self.objective, applied) {
+        // Only at the root does the bound need no reason.
+        if let (Some(Objective { var, bound, .. }), Ok(())) = (&self.objective, applied)
+            && (self.learner.is_none() || self.path.depth() == 0)
+        {
             applied = self.engine.context.set_max(*var, *bound).map_err(Halt::from);
         }
-        self.state = match applied.and_then(|()| self.engine.propagate(budget)) {
+        let result = applied.and_then(|()| self.engine.propagate(budget));
+        budget.burn(self.engine.take_cost());
+        self.state = match result {
             Ok(()) => State::Open,
             Err(Halt::Stopped) => State::Done,
             Err(Halt::Failed) => {
                 budget.fail();
                 self.runs.fail();
-                State::Closed
+                self.payoff.failures += 1;
+                self.payoff.depths += self.path.depth() as u64;
+                self.is_unsatisfiable |= self.learner.is_some() && self.engine.context.depth() == 0;
+                if self.learner.is_some() { State::Conflict } else { State::Closed }
             }
         };
         if let Some(trace) = &self.trace {
@@ -248,15 +326,14 @@ impl Search {
     }
 
     /// Closes a node that is a solution. Returns whether that solution is new.
-    fn accept(&mut self) -> bool {
+    fn accept(&mut self, budget: &mut Budget) -> bool {
         self.state = State::Closed;
-        let domains: &Domains = &self.engine.context;
-        if let Some(objective) = &mut self.objective {
-            self.brancher.follow(domains);
-            if objective.improve(domains.min(objective.var)) {
-                self.runs.cut_short();
-            }
+        // Reading a solution visits every variable.
+        budget.burn(self.engine.degrees.len() as u32);
+        if self.objective.is_some() {
+            self.improve_on(self.domains().minima().collect());
         }
+        let domains: &Domains = &self.engine.context;
         let Some(verdict) = self.projection.as_mut().map(|it| it.judge(domains)) else {
             return true;
         };
@@ -264,18 +341,27 @@ impl Search {
             Verdict::New(depth) | Verdict::Repeat(depth) => self.path.truncate(depth),
             Verdict::Reopen(depth) => {
                 self.backtrack(depth);
+                self.pin(depth);
                 self.state = State::Open;
             }
         }
         matches!(verdict, Verdict::New(_))
     }
 
-    /// Returns to the root from a closed node, and forbids what the last run refuted.
-    fn restart(&mut self, budget: &mut Budget) {
-        self.engine.context.backtrack(0);
+    /// Starts a new run. Unless it has learnt from them, the last one's refutations are kept as nogoods.
+    pub(super) fn restart(&mut self, budget: &mut Budget) {
+        let mut added = Ok(());
+        if let Some(learner) = self.learner.as_ref().filter(|_| self.state != State::Conflict) {
+            self.backtrack(learner.pinned.max(learner.assumptions.len()));
+        } else {
+            self.engine.context.backtrack(0);
+            added = self.path.drain_nogoods(|nogood| {
+                budget.stats.nogoods += 1;
+                self.engine.add_nogood(nogood)
+            });
+            self.backtrack(0);
+        }
         budget.stats.restarts += 1;
-        let added: Result<(), Fail> =
-            self.path.drain_nogoods(|nogood| self.engine.add_nogood(nogood));
         self.brancher.restart();
         // A restart for an improvement does not lengthen the runs, or a wide objective would end them.
         self.runs.start(!self.objective.as_ref().is_some_and(Objective::has_leapt));

@@ -38,6 +38,13 @@ pub(super) struct Brancher {
     /// The raw values of the best solution so far.
     guide: Vec<i64>,
     unbounded: Vec<usize>,
+    learns: bool,
+    /// Whether the first step is to be dropped at a restart.
+    dispatches_once: bool,
+    /// Whether a step asks for the weights by name.
+    is_weighted: bool,
+    /// The variables read since [`Self::take_cost`].
+    cost: usize,
 }
 
 impl Brancher {
@@ -57,9 +64,22 @@ impl Brancher {
             last_conflict: None,
             streak: 0,
             guide: Vec::new(),
+            learns: setup.learns,
+            is_weighted: steps.iter().any(|step| step.var_order == Some(VarOrder::DomWdeg)),
+            dispatches_once: false,
+            cost: 0,
             unbounded: model.unbounded.clone(),
             steps,
         }
+    }
+
+    /// Makes the search schedule these starts first, the earliest first. That finds schedules but proves
+    /// little, so without learning it lasts for one run.
+    pub fn dispatch(&mut self, mut starts: Vec<IntVar>) {
+        starts.sort_unstable_by_key(|var| (var.index(), var.sign()));
+        starts.dedup_by_key(|var| var.index());
+        self.steps.insert(0, Branching::new(starts).heuristic(earliest));
+        self.dispatches_once = !self.learns;
     }
 
     /// The next decision, or `None` when every variable is fixed.
@@ -70,7 +90,7 @@ impl Brancher {
         let mut is_first = true;
         for at in first_step..self.steps.len() {
             let (step, context) = (&self.steps[at], &mut engine.context);
-            let from = std::mem::take(&mut skip);
+            let from = std::mem::take(&mut skip).min(step.vars.len());
             let Some(open) = step.vars[from..].iter().position(|&var| !context.is_fixed(var))
             else {
                 continue;
@@ -80,6 +100,7 @@ impl Brancher {
                 context.set(self.first_var, (from + open) as i64);
             }
             self.last_step = at;
+            self.cost += open;
             let Some(heuristic) = &step.heuristic else {
                 let var = self.choose_var(at, from + open, engine)?;
                 let decision = self.choose_value(at, var, &engine.context);
@@ -88,6 +109,7 @@ impl Brancher {
                     false => Some(decision),
                 };
             };
+            self.cost += step.vars.len();
             let decision = heuristic.decide(&step.vars, context);
             if let Some(decision) = decision.filter(|&decision| context.truth(decision).is_none()) {
                 return Some(decision);
@@ -116,12 +138,15 @@ impl Brancher {
                     self.last_conflict = None;
                     // After a decision that changed many variables, reading them all is no dearer.
                     self.streak += u64::from(16 * engine.context.changed().len() < vars.len());
-                    let window = if self.streak > EASY_STREAK { EASY_WINDOW } else { usize::MAX };
+                    let is_easy = self.learns || self.streak > EASY_STREAK;
+                    let window = if is_easy { EASY_WINDOW } else { usize::MAX };
+                    self.cost += 2 * window.min(vars.len());
                     let near = vars.iter().copied().take(window);
                     best_per_value(near.filter(|&var| !domains.is_fixed(var)), domains, weight)
                 }
             };
         };
+        self.cost += if order == VarOrder::Input { 0 } else { 2 * vars.len() };
         match order {
             VarOrder::Input => open.next(),
             VarOrder::Dom => smallest_domain(vars, domains),
@@ -173,32 +198,56 @@ impl Brancher {
     #[inline]
     pub fn observe(&mut self, engine: &Engine, literal: Literal, failed: bool) {
         if !self.activity.is_empty() {
-            engine.context.changed().for_each(|index| self.activity[index] += self.activity_step);
+            let changed = engine.context.changed().filter(|&index| index < engine.context.stated());
+            changed.for_each(|index| self.activity[index] += self.activity_step);
             self.activity_step /= ACTIVITY_DECAY;
             if self.activity_step > 1e100 {
                 self.activity.iter_mut().for_each(|score| *score /= self.activity_step);
                 self.activity_step = 1.0;
             }
         }
-        if failed && !self.weights.is_empty() {
+        if failed && !self.weights.is_empty() && !self.learns {
             self.streak = 0;
-            engine.conflict().iter().for_each(|&index| self.weights[index as usize] += 1.0);
+            engine.for_each_in_conflict(|index| self.weights[index] += 1.0);
             self.last_conflict.get_or_insert((self.last_step, literal.var));
+        }
+    }
+
+    /// Adds weight to the variables that a conflict's analysis met.
+    pub fn blame(&mut self, engine: &Engine) {
+        for &atom in engine.involved().iter().take_while(|_| self.is_weighted) {
+            self.weights.get_mut(engine.index_of(atom)).into_iter().for_each(|it| *it += 1.0);
+        }
+    }
+
+    /// The work of the decisions since the last call, in the budget's units.
+    #[inline]
+    pub fn take_cost(&mut self) -> u32 {
+        std::mem::take(&mut self.cost) as u32
+    }
+
+    /// The literal or its opposite, whichever the best solution satisfies.
+    pub fn towards_best(&self, literal: Literal) -> Literal {
+        match self.guide.get(literal.var.index()) {
+            Some(&raw) if !literal.accepts(literal.var.apply(raw)) => !literal,
+            _ => literal,
         }
     }
 
     /// Shakes the weights a little, so that the next run breaks ties another way.
     pub fn restart(&mut self) {
         self.last_conflict = None;
-        for weight in &mut self.weights {
+        if std::mem::take(&mut self.dispatches_once) {
+            self.steps[0].vars.clear();
+        }
+        for weight in self.weights.iter_mut().take_while(|_| self.is_weighted || !self.learns) {
             *weight += self.random.random::<f64>() / 1024.0;
         }
     }
 
-    /// Makes free search try the current solution's values first.
-    pub fn follow(&mut self, domains: &Domains) {
-        self.guide.clear();
-        self.guide.extend(domains.assignment());
+    /// Makes free search try a solution's values first.
+    pub fn follow(&mut self, values: Vec<i64>) {
+        self.guide = values;
     }
 }
 
@@ -211,6 +260,13 @@ pub(crate) fn outwards_from_zero(vars: &[IntVar], domains: &Domains) -> Option<L
         true => var.ge(0),
         false => var.le((2 * min).min(min.midpoint(max))),
     })
+}
+
+/// Starts the task that can start first, and among equals the most urgent.
+fn earliest(starts: &[IntVar], domains: &Domains) -> Option<Literal> {
+    let open = starts.iter().filter(|&&start| !domains.is_fixed(start));
+    let next = open.min_by_key(|&&start| (domains.min(start), domains.max(start)))?;
+    Some(next.eq(domains.min(*next)))
 }
 
 /// The smallest value of the unfixed variable with the fewest.

@@ -2,15 +2,20 @@
 
 mod backtrack;
 mod brancher;
+mod learning;
 mod objective;
 mod path;
 mod projection;
 mod runs;
 mod split;
+#[cfg(test)]
+mod tests;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod trace;
+mod vsids;
 
 pub(crate) use backtrack::{Search, Strategy};
 #[cfg(feature = "cli")]
 pub(crate) use brancher::outwards_from_zero;
+pub(crate) use learning::Payoff;
 pub(crate) use split::{Cut, Splitter, log_size};

@@ -28,6 +28,10 @@ impl Runs {
         self.failures_left == 0
     }
 
+    pub fn is_odd(&self) -> bool {
+        self.finished % 2 == 1
+    }
+
     /// Starts a run: the schedule's next, or else one like the last.
     pub fn start(&mut self, advances: bool) {
         self.finished += u64::from(advances);

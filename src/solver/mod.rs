@@ -3,6 +3,7 @@
 mod clues;
 pub(crate) mod count;
 mod first;
+mod incremental;
 mod listing;
 mod options;
 mod orbits;
@@ -10,9 +11,11 @@ mod outcome;
 mod plan;
 mod solutions;
 mod symmetry;
+mod turns;
 
 pub use clues::{Diagnosis, Relaxation};
-pub use options::Options;
+pub use incremental::{Answer, Incremental};
+pub use options::{Learning, Options};
 pub use outcome::Outcome;
 pub use solutions::Solutions;
 

@@ -6,10 +6,24 @@ use std::time::{Duration, Instant};
 use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
+use crate::named::named_enum;
 use crate::search::trace::Trace;
 
 /// More threads than this are never started.
 const MAX_THREADS: usize = 1024;
+
+named_enum! {
+    /// Whether the general kernel learns a nogood from each failure.
+    pub enum Learning {
+        /// Where that pays, as found during the run. Not for counting, for listing, or if the options
+        /// name a heuristic or restarts.
+        Auto = "auto",
+        /// Always. Free search then counts and lists in an order of its own.
+        On = "on",
+        /// Never.
+        Off = "off",
+    }
+}
 
 /// Settings for a [`Solver`](super::Solver). One that is set is honoured, or refused with an error.
 #[derive(Clone, Debug)]
@@ -21,6 +35,7 @@ pub struct Options {
     pub(super) heuristic: Option<Arc<dyn Heuristic>>,
     pub(super) free_search: bool,
     pub(super) restarts: Option<Restarts>,
+    pub(super) learning: Learning,
     pub(super) seed: u64,
     pub(super) all_different: Option<Consistency>,
     threads: usize,
@@ -47,6 +62,7 @@ impl Options {
             heuristic: None,
             free_search: false,
             restarts: None,
+            learning: Learning::Auto,
             seed: 0,
             all_different: None,
             threads: 1,
@@ -87,6 +103,11 @@ impl Options {
     /// When to restart. By default only free search does. Counting and listing cannot.
     pub fn restarts(self, restarts: Restarts) -> Self {
         Self { restarts: Some(restarts), ..self }
+    }
+
+    /// Whether to learn from failures.
+    pub fn learning(self, learning: Learning) -> Self {
+        Self { learning, ..self }
     }
 
     /// The seed of every random choice.
@@ -164,16 +185,19 @@ impl Options {
             Some("it has a variable and value order of its own")
         } else if self.restarts.is_some_and(|restarts| restarts != Restarts::None) {
             Some("it follows no restart policy")
+        } else if self.learning == Learning::On {
+            Some("it does not learn")
         } else {
             self.all_different.map(|_| "it has no choice of all-different strength")
         }
     }
 
     /// The model's steps under these options, then the projection, then every variable.
-    /// A step without an order is searched freely.
-    pub(super) fn steps(&self, model: &Model) -> Vec<Branching> {
+    /// A step without an order is searched freely. A search that `learns` keeps the model's orders
+    /// even if it is free, to take turns with.
+    pub(super) fn steps(&self, model: &Model, learns: bool) -> Vec<Branching> {
         let mut steps = model.branchings.clone();
-        if self.free_search {
+        if self.free_search && (!learns || self.names_heuristic()) {
             let plain = steps.extract_if(.., |step| step.heuristic.is_none());
             let merged = Branching::new(plain.flat_map(|step| step.vars));
             steps.splice(..0, (!merged.vars.is_empty()).then_some(merged));

@@ -4,12 +4,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::symmetry::Group;
-use super::{Options, Outcome, Solver};
+use super::{Learning, Options, Outcome, Solver};
 use crate::budget::{Budget, Kernel, Stats};
 use crate::error::Error;
 use crate::model::{Branching, Model, Restarts, Schedule, ValueOrder, VarOrder};
 use crate::packed::Table;
 use crate::search::{Search, Strategy};
+
+/// The conflicts in the shortest run of free search that learns. Unit tests restart all the time.
+const LEARNING_RUN: u64 = if cfg!(test) { 2 } else { 100 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Question {
@@ -40,7 +43,7 @@ impl<'a> Run<'a> {
             return Err(Kernel::Local
                 .cannot_serve("it finds one solution, and cannot count, list or optimise"));
         }
-        let strategy = strategy(solver, question)?;
+        let strategy = strategy(solver, question, solver.options.learning == Learning::On)?;
         let mut budget = Budget::new(solver.options.limits(start));
         let search = Search::new(model, &strategy, &mut budget)?;
         let options = solver.options.clone();
@@ -134,41 +137,56 @@ impl<'a> Run<'a> {
     }
 }
 
-fn strategy(solver: &Solver<'_>, question: Question) -> Result<Strategy, Error> {
+pub(super) fn strategy(
+    solver: &Solver<'_>,
+    question: Question,
+    learns: bool,
+) -> Result<Strategy, Error> {
     let Solver { model, options, assumptions } = solver;
+    if learns && options.trace.is_some() {
+        return Err(Error::Unsupported("a search that learns has no tree to draw".into()));
+    }
     // The packed kernel lists in lexicographic order, and its tree must be cut the same way.
     let is_lexicographic = options.kernel == Kernel::Packed && question == Question::List;
-    let mut steps =
-        if is_lexicographic { vec![Branching::new(model.vars())] } else { options.steps(model) };
+    let mut steps = match is_lexicographic {
+        true => vec![Branching::new(model.vars())],
+        false => options.steps(model, learns),
+    };
     let solves = question == Question::Solve;
-    let is_free = solves && steps[0].var_order.is_none() && steps[0].heuristic.is_none();
+    let is_freed = learns && options.free_search && !options.names_heuristic();
+    // Activity picks values as well as variables.
+    let is_stated = steps[0].is_ordered() || learns && steps[0].value_order.is_some();
+    let is_free = (solves || learns) && (is_freed || !is_stated);
     let follows_model = solves && !options.free_search && options.kernel != Kernel::Packed;
     let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
-    let restarts =
-        stated.unwrap_or(if is_free { Restarts::Geometric.into() } else { Schedule::Never });
-    if !solves && restarts != Schedule::Never {
+    if !solves && stated.is_some_and(|restarts| restarts != Schedule::Never) {
         return Err(Error::Unsupported("counting and listing do not restart".into()));
     }
-    // Free search learns as it goes, which would make a listing's order depend on how it is split.
+    let restarts = stated.unwrap_or(match (is_free, learns) {
+        (false, _) => Schedule::Never,
+        (true, false) => Restarts::Geometric.into(),
+        (true, true) => Schedule::Luby(LEARNING_RUN),
+    });
+    // Free search adapts as it goes, which would make a listing's order depend on how it is split.
     let plain_order = match question {
-        Question::List if is_lexicographic || model.branchings.is_empty() => Some(VarOrder::Input),
-        Question::List => Some(VarOrder::Dom),
-        Question::Count => Some(VarOrder::DomWdeg),
-        Question::Solve => None,
+        Question::List if is_lexicographic || model.branchings.is_empty() => VarOrder::Input,
+        Question::List => VarOrder::Dom,
+        _ => VarOrder::DomWdeg,
     };
-    for step in steps.iter_mut().filter(|_| !solves) {
-        step.var_order = step.var_order.or(plain_order);
+    for step in steps.iter_mut().filter(|_| !solves && !is_free) {
+        step.var_order = step.var_order.or(Some(plain_order));
         step.value_order = step.value_order.or(Some(ValueOrder::Min));
     }
-    let objective = model.objective.filter(|_| solves);
     Ok(Strategy {
         assumptions: assumptions.clone(),
         steps,
         restarts,
         seed: options.seed,
         all_different: options.all_different,
-        objective,
-        leap: is_free && restarts != Schedule::Never,
+        objective: model.objective.filter(|_| solves),
+        is_free,
+        learns,
+        enumerates: !solves,
         projection: model.projection.clone().filter(|_| !solves),
         trace: options.trace.clone(),
     })

@@ -6,6 +6,7 @@ use std::iter::FusedIterator;
 use super::listing::{self, Listing};
 use super::plan::{Question, Run};
 use super::symmetry::Group;
+use super::turns::Turns;
 use crate::budget::{Stats, Stop};
 use crate::error::Error;
 use crate::model::{Branching, Solution, ValueOrder, VarOrder};
@@ -19,6 +20,7 @@ pub struct Solutions<'a> {
     run: Run<'a>,
     packed: Option<Packed>,
     threads: Option<Listing>,
+    turns: Option<Turns>,
     /// The whole group, if only the least solution of each class is wanted.
     classes: Option<Group>,
     scratch: Vec<i64>,
@@ -29,12 +31,14 @@ impl<'a> Solutions<'a> {
     pub(super) fn new(mut run: Run<'a>) -> Result<Self, Error> {
         let classes = run.symmetries()?;
         let count = run.options.thread_count();
-        let can_split =
-            run.question == Question::List && run.strategy.steps.iter().all(is_memoryless);
+        let can_split = run.question == Question::List
+            && !run.strategy.learns
+            && run.strategy.steps.iter().all(is_memoryless);
         let threads = (count > 1 && can_split).then(|| Listing::start(&mut run, count)).flatten();
         let mut packed = run.table.clone().filter(|_| threads.is_none()).map(Packed::new);
         packed.iter_mut().for_each(|packed| packed.start_listing(run.search.domains()));
-        Ok(Self { run, packed, threads, classes, scratch: Vec::new(), has_ended: false })
+        let turns = Turns::new(&run);
+        Ok(Self { run, packed, threads, turns, classes, scratch: Vec::new(), has_ended: false })
     }
 
     /// Why the search was stopped, if it was. If the iterator ended and this is `None`, then every
@@ -61,9 +65,10 @@ impl Iterator for Solutions<'_> {
     fn next(&mut self) -> Option<Solution> {
         let run = &mut self.run;
         while !self.has_ended && run.budget.burn(64) {
-            let values = match &mut self.threads {
-                Some(threads) => threads.next(run),
-                None => listing::next_in(&mut run.search, self.packed.as_mut(), &mut run.budget),
+            let values = match (&mut self.threads, &mut self.turns) {
+                (Some(threads), _) => threads.next(run),
+                (_, Some(turns)) => turns.next(run),
+                _ => listing::next_in(&mut run.search, self.packed.as_mut(), &mut run.budget),
             };
             let Some(values) = values else { break };
             if self

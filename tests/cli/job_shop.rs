@@ -107,3 +107,21 @@ fn faults_are_named_with_their_line() {
     }
     assert_refused("count job-shop", "1 1\n0 1", "optimisation");
 }
+
+#[test]
+fn learning_changes_the_effort_and_not_the_optimum() {
+    let row = |job: usize| {
+        (0..6).map(move |at| {
+            format!("{} {} ", (at * 5 + job * job) % 6, 1 + (job * 7 + at * at * 3) % 11)
+        })
+    };
+    let shop: String = (0..6).map(|job| row(job).collect::<String>() + "\n").collect();
+    let [on, off] = ["on", "off"].map(|learning| {
+        let arguments = format!("solve job-shop --format jsonl --stats --learning {learning}");
+        let run = crate::run(&arguments, &format!("6 6\n{shop}"));
+        assert_eq!(run.err.contains("conflicts: 0\n"), learning == "off", "{run:?}");
+        run.out.parse::<serde_json::Value>().unwrap()
+    });
+    assert!(on["optimal"] == true && on["objective"] == off["objective"], "{on} {off}");
+    crate::assert_refused("solve queens 8 --learning on --kernel packed", "", "does not learn");
+}

@@ -286,7 +286,8 @@ fn answer(program: &str, arguments: &str, model: &str) -> String {
 fn listings_equal_brute_force() {
     each_model(0, 3, |text, names, solutions| {
         let model = format!("{text} satisfy;");
-        let flags = ["-a", "-a", "-a -f", "-a -p 2"][text.len() % 4];
+        let flags =
+            ["-a", "-a --learning on", "-a -f", "-a -p 2", "-a -f --learning on"][text.len() % 5];
         assert!(listed(&answer(FZN_FERZ, flags, &model), names) == solutions, "{flags}\n{model}");
     });
 }
@@ -310,7 +311,11 @@ fn optima_equal_brute_force() {
             _ => ("maximize", solutions.last()),
         };
         let model = format!("{text} {goal} {name};");
-        let out = answer(FZN_FERZ, ["", "", "-f"][text.len() % 3], &model);
+        let out = answer(
+            FZN_FERZ,
+            ["", "--learning on", "-f", "-f --learning on"][text.len() % 4],
+            &model,
+        );
         assert!(listed(&out, names).iter().all(|row| solutions.contains(row)), "{model}");
         let found = out.contains("---").then(|| value(&out, name));
         assert_eq!(found, best.map(|row| row[0]), "{model}");

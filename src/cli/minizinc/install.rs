@@ -66,6 +66,7 @@ pub(super) fn write(
         "executable": executable.to_string_lossy(),
         "mznlib": library,
         "stdFlags": STD_FLAGS,
+        "extraFlags": [["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"]],
         "supportsFzn": true,
         "needsSolns2Out": true,
     });

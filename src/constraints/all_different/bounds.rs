@@ -4,12 +4,14 @@
 //! union-find trees. Variables, by increasing maximum, each take the first free slot from their
 //! minimum on. When a maximum's slot is taken, the taken run that ends there is a Hall interval.
 
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
 
 /// Up to this many values for each variable, every value has a slot of its own.
 const SLOTS_PER_VAR: i64 = 256;
 /// Up to this many variables, insertion restores the order of the last run fastest.
 const INSERTION_SORT: usize = 256;
+/// A reason that would take more steps than this cites every domain.
+const MAX_VISITS: usize = 1 << 22;
 
 pub(super) fn post(vars: &[IntVar], setup: &mut Setup) {
     let spans = |var: fn(IntVar) -> IntVar| {
@@ -44,6 +46,31 @@ impl Propagator for ByBounds {
             }
         }
         Ok(status)
+    }
+
+    /// Cites an interval that holds more variables than values.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let bounds = |&Span { var, .. }| Span { var, min: reason.min(var), max: reason.max(var) };
+        let mut spans: Vec<Span> = self.sides[0].iter().map(bounds).collect();
+        spans.sort_unstable_by_key(|span| span.max);
+        let focus = spans.iter().find(|span| reason.is_focus(span.var)).map(|span| span.min);
+        let mut starts: Vec<i64> = spans.iter().map(|span| span.min).collect();
+        starts.retain(|&start| focus.is_none_or(|min| start <= min));
+        starts.sort_unstable_by(|a, b| b.cmp(a));
+        starts.dedup();
+        for start in starts.into_iter().take(MAX_VISITS / spans.len()) {
+            let inside = spans.iter().filter(|span| span.min >= start);
+            let overfull =
+                inside.clone().zip(0..).find(|(span, before)| span.max - start < *before);
+            if let Some((last, before)) = overfull {
+                for span in inside.take(before as usize + 1) {
+                    reason.add(span.var.ge(start));
+                    reason.add(span.var.le(last.max.max(start + before - 1)));
+                }
+                return;
+            }
+        }
+        reason.add_all();
     }
 }
 

@@ -3,9 +3,10 @@
 //! Match each variable to a value, and let a matched value point to the other values of its
 //! variable. A variable keeps the values that lead back to its own, or to an unmatched one.
 
+use super::hall;
 use super::wide::Matching;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 
 /// It ignores fixed variables, so a cheaper propagator must remove their values from the rest.
@@ -17,7 +18,9 @@ pub(in crate::constraints) fn post(vars: &[IntVar], setup: &mut Setup) {
         origin: 0,
         wide: None,
     };
-    setup.add(propagator, Priority::Slow).on(Event::Domain, vars);
+    let values = vars.iter().map(|&var| setup.size(var).min(1 << 12)).sum::<u64>().min(1 << 30);
+    let run = 512 + 64 * vars.len() as u32;
+    setup.add(propagator, Priority::Slow).on(Event::Domain, vars).costs(run, 0, values as u32 / 4);
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +74,10 @@ impl Propagator for ByDomain {
             prune(nodes, self.origin, context)?;
         }
         Ok(Status::Fixpoint)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        hall::explain(self.nodes.iter().map(|node| node.var), reason);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bounds;
 pub(super) mod domain;
+mod hall;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -111,6 +112,7 @@ impl Constraint for AllDifferent {
             }
         }
         value::post(&open, setup);
+        post_cover(&open, setup)?;
         match setup.all_different.unwrap_or(self.consistency) {
             Consistency::Bounds if open.len() > 2 => bounds::post(&self.vars, setup),
             Consistency::Domain if open.len() > 2 => domain::post(&open, setup),
@@ -118,6 +120,26 @@ impl Constraint for AllDifferent {
         }
         Ok(())
     }
+}
+
+/// While learning, if the variables have only as many values as they number, each must be taken.
+/// As clauses, that gives the shortest reasons.
+fn post_cover(vars: &[IntVar], setup: &mut Setup) -> Result<(), Fail> {
+    let count = vars.len();
+    if !setup.learns || count < 3 || vars.iter().any(|&var| setup.size(var) > count as u64) {
+        return Ok(());
+    }
+    let mut values = HashSet::new();
+    let is_tight = vars.iter().all(|&var| {
+        values.extend(setup.values(var));
+        values.len() <= count
+    });
+    if !is_tight || values.len() < count || !setup.encodes(16 * count * count) {
+        return Ok(());
+    }
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    values.into_iter().try_for_each(|value| setup.add_clause(vars.iter().map(|var| var.eq(value))))
 }
 
 /// Refuses a constraint on `len` variables that must differ, `open` of them unfixed, if too large.

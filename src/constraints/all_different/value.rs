@@ -1,7 +1,7 @@
 //! Value consistency: a fixed variable's value is removed from the others.
 
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 
 /// A sparse set of the variables whose value has not been removed from the rest.
@@ -20,7 +20,11 @@ pub(super) fn post(vars: &[IntVar], setup: &mut Setup) {
             places: (0..vars.len() as u32).collect(),
             open: setup.reversible(vars.len() as i64),
         };
-        setup.add(propagator, Priority::Fast).tagged(Event::Fixed, vars);
+        setup.add(propagator, Priority::Fast).tagged(Event::Fixed, vars).costs(
+            16,
+            16 + 4 * vars.len() as u32,
+            2,
+        );
     }
 }
 
@@ -45,7 +49,20 @@ impl Propagator for ByValue {
         self.vars.swap(place, last);
         self.places.swap(tag, self.vars[place].1 as usize);
         context.set(self.open, last as i64);
+        context.note(tag);
         self.vars[..last].iter().try_for_each(|&(var, _)| context.remove(var, value))?;
         Ok(false)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let place = self.places[reason.note()] as usize;
+        let (fixed, value) = (self.vars[place].0, reason.min(self.vars[place].0));
+        let others = self.vars.iter().enumerate().filter(|&(at, _)| at != place).map(|it| it.1.0);
+        let clashes = |&var: &IntVar| reason.value(var) == Some(value);
+        let mut suspects = others.clone().filter(|&var| reason.is_focus(var)).chain(others);
+        match suspects.find(clashes) {
+            Some(other) => [fixed, other].into_iter().for_each(|var| reason.add(var.eq(value))),
+            None => reason.add_all(),
+        }
     }
 }

@@ -14,7 +14,7 @@ use self::operations::{Div, Modulo, Operation, Times, include, ratio};
 use self::power::{Power, Square};
 use self::shaving::Shaving;
 use self::span::Span;
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
 use crate::model::Constraint;
 
 /// Requires `result` to be `x * y`.
@@ -146,5 +146,23 @@ impl<O: Operation> Propagator for Arithmetic<O> {
             return Ok(Status::Entailed);
         }
         Ok(Status::Again)
+    }
+
+    /// Cites the bounds without which narrowing would not fail.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let sides = self.0.map(|var| [var, -var]);
+        let mut bounds = sides.map(|sides| sides.map(|side| reason.min(side)));
+        let fails = |bounds: [[i64; 2]; 3]| {
+            narrow::<O>(bounds.map(|[min, negated]| Span::new(min, -negated))).is_none()
+        };
+        // If one narrowing does not show the failure, every bound is needed.
+        let is_shown = fails(bounds);
+        for (at, side) in (0..6).map(|place| (place / 2, place % 2)) {
+            let own = std::mem::replace(&mut bounds[at][side], reason.free_min(sides[at][side]));
+            if own != bounds[at][side] && !(is_shown && fails(bounds)) {
+                bounds[at][side] = own;
+                reason.add(sides[at][side].ge(own));
+            }
+        }
     }
 }

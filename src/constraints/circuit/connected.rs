@@ -3,7 +3,7 @@
 //! A depth-first search splits the nodes into the root's subtrees, and no arc leads to a later one.
 //! So the tour goes from the root to the last subtree, and from each subtree to the one before.
 
-use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Status};
+use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Reason, Status};
 
 pub(super) struct Connected {
     next: Vec<IntVar>,
@@ -143,6 +143,10 @@ impl Propagator for Connected {
         self.cuts.clear();
         self.needs.clear();
         self.search(root, context)?;
+        // The pruning has no short reasons.
+        if context.is_learning() {
+            return Ok(Status::Fixpoint);
+        }
         for &(var, to) in &self.cuts {
             context.remove(var, to)?;
         }
@@ -150,5 +154,9 @@ impl Propagator for Connected {
             context.fix(var, to)?;
         }
         Ok(Status::Again)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        super::explain(&self.next, reason);
     }
 }

@@ -4,8 +4,9 @@ mod connected;
 mod narrow;
 
 use super::all_different::all_different;
+use super::components::Graph;
 use crate::engine::{
-    Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Setup, Status,
+    Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
 };
 use crate::model::Constraint;
 use connected::Connected;
@@ -53,7 +54,7 @@ impl Constraint for Circuit {
             let chains = Chains { next: self.0.clone(), is_entered: vec![false; len] };
             setup.add(chains, Priority::Medium).on(Event::Fixed, &self.0);
             match len {
-                ..=64 => setup.add(Narrow::new(&self.0), Priority::Medium),
+                ..=64 if !setup.learns => setup.add(Narrow::new(&self.0), Priority::Medium),
                 _ => setup.add(Connected::new(&self.0), Priority::Slow),
             }
             .on(Event::Domain, &self.0);
@@ -89,6 +90,10 @@ impl Propagator for Chains {
         }
         Ok(Status::Fixpoint)
     }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        explain(&self.next, reason);
+    }
 }
 
 /// Where a search starts: at the end of node 0's chain, as a fixed root has only one subtree.
@@ -96,6 +101,39 @@ fn root(next: &[IntVar], domains: &Domains) -> usize {
     let follow = |&node: &usize| domains.value(next[node]).map(|to| to as usize);
     let chain = std::iter::successors(Some(0), follow).take(next.len());
     chain.last().unwrap_or(0)
+}
+
+/// Cites a short cycle, or else the arcs missing from a smallest set of nodes that has no way out.
+fn explain(next: &[IntVar], reason: &mut Reason<'_>) {
+    let focus = next.iter().position(|&var| reason.is_focus(var));
+    let follow = |&node: &usize| reason.value(next[node]).map(|to| to as usize);
+    let chain: Vec<usize> = std::iter::successors(focus, follow).take(next.len()).collect();
+    if let Some(length) = chain.iter().skip(1).position(|&node| Some(node) == focus) {
+        return chain[..=length].iter().for_each(|&node| reason.add_domain(next[node]));
+    }
+    let mut graph = Graph::default();
+    graph.clear();
+    for &var in next {
+        reason.values(var).for_each(|to| graph.add_arcs(to as usize..to as usize + 1));
+        graph.add_node(false);
+    }
+    if !graph.split() {
+        return reason.add_all();
+    }
+    let labels = graph.components();
+    let mut nodes: Vec<usize> = (0..next.len()).collect();
+    nodes.sort_by_key(|&node| labels[node]);
+    let stays = |&node: &usize| graph.arcs(node).iter().all(|to| labels[to.start] == labels[node]);
+    let closed =
+        nodes.chunk_by(|&a, &b| labels[a] == labels[b]).filter(|set| set.iter().all(stays));
+    for &node in closed.min_by_key(|set| set.len()).unwrap_or_default() {
+        if let Some(to) = reason.value(next[node]) {
+            reason.add(next[node].eq(to));
+        } else {
+            let outside = (0..next.len()).filter(|&to| labels[to] != labels[node]);
+            outside.for_each(|to| reason.add(next[node].ne(to as i64)));
+        }
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::entry;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 
@@ -73,7 +73,12 @@ pub(super) fn post(
         live: setup.reversible(values.len() as i64),
         values,
     };
-    setup.add(reading, Priority::Fast).on(Event::Domain, [index, result]);
+    let size = setup.size(index).min(1 << 24) as u32;
+    setup.add(reading, Priority::Fast).on(Event::Domain, [index, result]).costs(
+        20 + 2 * size,
+        0,
+        size,
+    );
     Ok(())
 }
 
@@ -118,6 +123,24 @@ impl Reading {
         context.keep_word(self.result, origin, found)
     }
 
+    /// Makes no holes in a wide result, since each would be a change to log and to explain.
+    fn prune_bounds(&self, context: &mut Context) -> Result<(), Fail> {
+        let (min, max) = (context.min(self.result), context.max(self.result));
+        let within = self.values.partition_point(|&it| it < min)
+            ..self.values.partition_point(|&it| it <= max);
+        let is_whole = context.size(self.result) == within.len() as u64;
+        let (mut low, mut high) = (usize::MAX, 0);
+        context.retain(self.index, |domains, position| {
+            let rank = self.rank(position);
+            let stays = within.contains(&rank)
+                && (is_whole || domains.contains(self.result, self.values[rank]));
+            (low, high) = if stays { (low.min(rank), high.max(rank)) } else { (low, high) };
+            stays
+        })?;
+        context.set_min(self.result, self.values[low])?;
+        context.set_max(self.result, self.values[high])
+    }
+
     /// Asks a wide result only about live values, and only if it has lost some.
     fn prune_wide(&mut self, context: &mut Context) -> Result<(), Fail> {
         let (index, result) = (self.index, self.result);
@@ -156,10 +179,29 @@ impl Propagator for Reading {
             context.fix(self.result, self.values[self.rank(position)])?;
         } else if context.max(self.result) - context.min(self.result) < 64 {
             self.prune_word(context)?;
+        } else if context.is_learning() {
+            self.prune_bounds(context)?;
         } else {
             self.prune_wide(context)?;
         }
         Ok(if context.is_fixed(self.result) { Status::Entailed } else { Status::Fixpoint })
+    }
+
+    /// Each position is gone, or its entry is.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let (index, result) = (self.index, self.result);
+        let (min, max) = (reason.min(index), reason.max(index));
+        let entry = |position| result.ne(self.values[self.rank(position)]);
+        if min == max && !reason.is_focus(result) && reason.holds(entry(min)) {
+            reason.add(index.eq(min));
+            return reason.add(entry(min));
+        }
+        let (first, last) = (reason.free_min(index), -reason.free_min(-index));
+        let matters = |&position: &i64| !reason.is_free(entry(position));
+        let ends = [(first..min).rfind(matters), (max + 1..=last).find(matters)];
+        ends[0].into_iter().for_each(|position| reason.add(index.gt(position)));
+        ends[1].into_iter().for_each(|position| reason.add(index.lt(position)));
+        (min..=max).for_each(|position| reason.add_either(index.ne(position), entry(position)));
     }
 }
 

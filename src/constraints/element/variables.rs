@@ -3,7 +3,7 @@
 use super::{constants, entry};
 use crate::constraints::order::precede;
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 
@@ -122,6 +122,16 @@ impl Selection {
         context.keep_word(self.result, origin, !missing)
     }
 
+    /// Keeps the result between the least and the greatest value that an entry can give it.
+    fn cover_bounds(&self, context: &mut Context) -> Result<(), Fail> {
+        let entries = context.values(self.index).map(|position| self.at(position));
+        let (min, max) = entries.fold((i64::MAX, i64::MIN), |(min, max), entry| {
+            (min.min(context.min(entry)), max.max(context.max(entry)))
+        });
+        context.set_min(self.result, min)?;
+        context.set_max(self.result, max)
+    }
+
     /// Removes the results that no entry has, at a cost for each run of values.
     fn cover_runs(&mut self, context: &mut Context) -> Result<(), Fail> {
         let (min, max) = (context.min(self.result), context.max(self.result));
@@ -171,6 +181,8 @@ impl Propagator for Selection {
         match context.max(result) - context.min(result) {
             0 => {}
             1..64 => self.cover_word(context)?,
+            // Each hole would be a change to log and to explain.
+            _ if context.is_learning() => self.cover_bounds(context)?,
             _ => self.cover_runs(context)?,
         }
         context.set(self.checked_size, context.size(result) as i64);
@@ -184,6 +196,30 @@ impl Propagator for Selection {
             return Ok(chosen == position);
         }
         self.recheck(position, context)
+    }
+
+    /// Each position is gone, or its entry has no value of the result.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let (index, result) = (self.index, self.result);
+        let (min, max) = (reason.min(index), reason.max(index));
+        if min == max {
+            reason.add(index.eq(min));
+        } else {
+            reason.add(index.ge(min));
+            reason.add(index.le(max));
+        }
+        for position in min..=max {
+            let entry = self.at(position);
+            let is_apart = |x: IntVar, y: IntVar| reason.free_min(x) > -reason.free_min(-y);
+            if is_apart(entry, result) || is_apart(result, entry) {
+            } else if !reason.contains(index, position) {
+                reason.add(index.ne(position));
+            } else if entry.index() == result.index() {
+                reason.add_all();
+            } else {
+                reason.add_disjoint(entry, result);
+            }
+        }
     }
 }
 

@@ -4,7 +4,7 @@ mod flow;
 
 use super::ranks::Ranks;
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 use crate::model::Constraint;
 use flow::Flow;
@@ -73,8 +73,8 @@ impl Constraint for Cardinality {
             }
         }
         values.index();
-        // Counting alone says all there is to say about one value.
-        if counts.len() > 1 {
+        // Counting alone says all there is to say about one value, and gives shorter reasons.
+        if counts.len() > 1 && !setup.learns {
             setup
                 .add(Flow::new(vars, values.clone(), &counts), Priority::Slow)
                 .on(Event::Domain, vars)
@@ -136,6 +136,24 @@ impl Counting {
         }
         (must, may)
     }
+
+    /// Cites that the counts add up to too much or too little, if the number of variables shows it.
+    fn explain_total(&self, reason: &mut Reason<'_>) {
+        let is_listed = |&var: &IntVar| {
+            let (min, max) = (reason.root_min(var), -reason.root_min(-var));
+            self.values.within(min, max).len() as i64 > max - min
+        };
+        let listed = self.vars.iter().filter(|var| is_listed(var)).count() as i64;
+        let total = |sign: fn(IntVar) -> IntVar| {
+            self.counts.iter().map(|&it| reason.min(sign(it))).sum::<i64>()
+        };
+        let sign: fn(IntVar) -> IntVar = match (total(|it| it), -total(|it| -it)) {
+            (least, _) if least > self.vars.len() as i64 => |it| it,
+            (_, most) if most < listed => |it| -it,
+            _ => return reason.add_all(),
+        };
+        self.counts.iter().for_each(|&it| reason.add(sign(it).ge(reason.min(sign(it)))));
+    }
 }
 
 impl Propagator for Counting {
@@ -147,6 +165,7 @@ impl Propagator for Counting {
         for (at, &count) in self.counts.iter().enumerate() {
             let (value, sure, possible) =
                 (self.values[at], context.get(self.sure[at]), self.possible[at]);
+            context.note(at);
             context.set_min(count, sure)?;
             context.set_max(count, sure + possible)?;
             let (min, max) = (context.min(count) - sure, context.max(count) - sure);
@@ -161,6 +180,7 @@ impl Propagator for Counting {
                 }
             }
         }
+        context.note(self.counts.len());
         if excess < 0 || room < 0 {
             return Err(Fail);
         }
@@ -170,6 +190,31 @@ impl Propagator for Counting {
             context.set_min(count, max - excess)?;
         }
         Ok(Status::Again)
+    }
+
+    /// Too many variables have the noted value, or too many lack it.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let Some(&count) = self.counts.get(reason.note()) else {
+            return self.explain_total(reason);
+        };
+        let value = self.values[reason.note()];
+        let is_met = |test: fn(IntVar, i64) -> Literal, most: i64, reason: &mut Reason<'_>| {
+            let mut met: Vec<Literal> = self.vars.iter().map(|&var| test(var, value)).collect();
+            met.retain(|&literal| reason.holds(literal));
+            met.sort_by_cached_key(|&literal| !reason.is_free(literal));
+            let needed = met.get(..=most.max(0) as usize);
+            needed
+                .inspect(|needed| needed.iter().for_each(|&literal| reason.add(literal)))
+                .is_some()
+        };
+        let (min, max) = (reason.min(count), reason.max(count));
+        if is_met(|var, value| var.eq(value), max, reason) {
+            reason.add(count.le(max));
+        } else if is_met(|var, value| var.ne(value), self.vars.len() as i64 - min, reason) {
+            reason.add(count.ge(min));
+        } else {
+            reason.add_all();
+        }
     }
 }
 

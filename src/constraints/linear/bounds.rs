@@ -2,11 +2,13 @@
 
 use std::ops::{Add, Div, Mul, Rem, Sub};
 
+use smallvec::SmallVec;
+
 use super::form::Form;
 use super::pair::{refute, required};
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reversible, Setup,
-    Status,
+    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason, Reversible,
+    Setup, Status,
 };
 
 pub(super) trait Number:
@@ -87,6 +89,10 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
         self.terms.as_ref().iter().for_each(|&term| _ = range.add(term, context));
         self.test.prune(self.terms.as_ref(), range, is_required, context)
     }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        self.test.explain(self.terms.as_ref(), reason);
+    }
 }
 
 /// A sum that moves its fixed terms past the first `open`, and keeps their total.
@@ -117,6 +123,10 @@ impl<N: Number> Propagator for Long<N> {
             context.set(self.fixed_sum, fixed_sum.narrow());
         }
         self.test.prune(&terms[..open], range, is_required, context)
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        self.test.explain(&self.terms, reason);
     }
 }
 
@@ -161,6 +171,20 @@ impl<N: Number> Test<N> {
         required(self.condition, domains).map_or(Some(false), |is| is.then_some(true))
     }
 
+    fn explain(&self, terms: &[Term<N>], reason: &mut Reason<'_>) {
+        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        if self.op == Op::Ne {
+            return terms.iter().for_each(|term| reason.add_domain(term.1));
+        }
+        let (terms, bound) = (terms.iter().copied(), self.bound);
+        let is_explained = add_excess(terms.clone(), bound, reason)
+            || self.op == Op::Eq
+                && add_excess(terms.map(|(a, x)| (a, -x)), N::from(0) - bound, reason);
+        if !is_explained {
+            reason.add_all();
+        }
+    }
+
     #[inline(always)]
     fn prune(
         &self,
@@ -191,6 +215,39 @@ impl<N: Number> Test<N> {
             _ => Ok(Status::Fixpoint),
         }
     }
+}
+
+/// Cites that the terms' minima add up to more than `bound`, if they do. What they have to spare
+/// goes first to leaving terms out, and then to weakening the rest.
+fn add_excess<N: Number>(
+    terms: impl Iterator<Item = Term<N>>,
+    bound: N,
+    reason: &mut Reason<'_>,
+) -> bool {
+    let mut raised = SmallVec::<[(N, N, IntVar, i64); 16]>::new();
+    let mut spare = N::from(-1) - bound;
+    for (a, var) in terms {
+        let (min, free) = (reason.min(var), reason.free_min(var));
+        spare = spare + a * N::from(min);
+        if min > free {
+            raised.push((a * N::from(min - free), a, var, min));
+        }
+    }
+    if spare < N::from(0) {
+        return false;
+    } else if spare > N::from(0) {
+        raised.sort_unstable_by_key(|term| term.0);
+    }
+    for (rise, a, var, min) in raised {
+        if rise <= spare {
+            spare = spare - rise;
+        } else {
+            let steps = if a <= spare { spare / a } else { N::from(0) };
+            spare = spare - a * steps;
+            reason.add(var.ge(min - steps.narrow()));
+        }
+    }
+    true
 }
 
 /// Keeps each term within `rise` of its minimum, and within `fall` of its maximum. An equation is

@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::{bounds, pair};
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 
+/// While learning, a sum of more terms than this is split. Unit tests split nearly all.
+const MAX_TERMS: usize = if cfg!(test) { 4 } else { 128 };
+
 /// `Σ terms` against `bound`. Coefficients are positive, and the variables are distinct and unfixed.
 #[derive(Clone, Debug)]
 pub(super) struct Form {
@@ -80,6 +83,9 @@ impl Form {
             self.terms.iter_mut().for_each(|term| term.0 /= divisor);
             self.bound = self.bound.div_euclid(divisor);
         }
+        if setup.learns && self.is_narrow && self.terms.len() > MAX_TERMS {
+            self.split(op, setup)?;
+        }
         let bound = self.bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         match self.terms[..] {
             [(_, var)] => {
@@ -90,6 +96,27 @@ impl Form {
             }
             _ if self.is_narrow => bounds::post::<i64>(&self, op, condition, setup),
             _ => bounds::post::<i128>(&self, op, condition, setup),
+        }
+        Ok(())
+    }
+
+    /// Replaces the terms by partial sums of about the square root of their number. That shortens
+    /// reasons, and lets a nogood speak of a partial sum in place of its terms.
+    fn split(&mut self, op: Op, setup: &mut Setup) -> Result<(), Fail> {
+        let terms = std::mem::take(&mut self.terms);
+        for part in terms.chunks(terms.len().isqrt()) {
+            let divisor = part.iter().fold(0, |divisor, term| gcd(divisor, term.0));
+            let mut terms: SmallVec<_> = part.iter().map(|&(a, var)| (a / divisor, var)).collect();
+            let end = |of: fn(&Domains, IntVar) -> i64| {
+                terms.iter().map(|&(a, var)| a as i64 * of(setup, var)).sum()
+            };
+            let (min, max) = (end(Domains::min), end(Domains::max));
+            let total = setup.auxiliary(min, max);
+            terms.push((1, -total));
+            // The total doubles the reach, for which a narrow form has the room.
+            let part = Self { terms, bound: 0, is_narrow: true };
+            part.post(if op == Op::Le { op } else { Op::Eq }, None, setup)?;
+            self.terms.push((divisor, total));
         }
         Ok(())
     }

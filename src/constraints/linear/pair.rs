@@ -1,7 +1,7 @@
 //! `x = y`, `x ≠ y` and `x ≤ y` on two views, at domain strength, each under an optional condition.
 
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Setup, Status,
+    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason, Setup, Status,
 };
 
 pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, setup: &mut Setup) {
@@ -10,6 +10,8 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
             .add(Equal { x, y, condition }, Priority::Fast)
             .on(Event::Domain, [x, y])
             .on_true(condition);
+    } else if op == Op::Le && setup.learns {
+        setup.add_precedence(x, y, condition);
     } else if op == Op::Le {
         setup
             .add(LessEqual { x, y, condition }, Priority::Fast)
@@ -26,7 +28,8 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
 /// Whether a relation is required (`Some(true)`), waived, or waits on its condition.
 #[inline(always)]
 pub(super) fn required(condition: Option<Literal>, domains: &Domains) -> Option<bool> {
-    condition.map_or(Some(true), |literal| domains.truth(literal))
+    let Some(literal) = condition else { return Some(true) };
+    domains.truth(literal)
 }
 
 /// The relation cannot hold, so its condition must not.
@@ -55,6 +58,11 @@ impl Propagator for Equal {
             }
         }
     }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_disjoint(self.x, self.y);
+    }
 }
 
 struct NotEqual {
@@ -77,8 +85,15 @@ impl Propagator for NotEqual {
         }
         Ok(Status::Entailed)
     }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_domain(self.x);
+        reason.add_domain(self.y);
+    }
 }
 
+/// It knows when it is entailed, which counting needs. While learning, the graph of precedences serves.
 struct LessEqual {
     x: IntVar,
     y: IntVar,

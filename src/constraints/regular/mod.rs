@@ -1,5 +1,6 @@
 //! The variables spell a word that an automaton accepts.
 
+mod clauses;
 mod layers;
 
 use crate::engine::{Fail, IntVar, Setup};
@@ -82,7 +83,13 @@ impl Constraint for Regular {
         if self.vars.is_empty() {
             return self.accepts[self.start].then_some(()).ok_or(Fail);
         }
-        layers::post(self, setup)
+        if !setup.learns {
+            setup.encodes(self.vars.len().saturating_mul(self.transitions.len()));
+        }
+        match setup.learns.then(|| clauses::unroll(self, setup)).flatten() {
+            Some(steps) => clauses::post(self, &steps, setup),
+            None => layers::post(self, setup),
+        }
     }
 }
 

@@ -1,6 +1,10 @@
 //! Tasks that share a resource: one at a time, or up to a capacity.
+//!
+//! Edge finding has no short reasons. While learning, orders and overload checking stand in for it.
 
 mod energy;
+mod orders;
+mod overload;
 mod sequence;
 #[cfg(test)]
 mod tests;
@@ -89,7 +93,19 @@ impl Constraint for Disjunctive {
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let tasks = self.vars.chunks_exact(2).map(|v| (v[0], v[1]));
         (tasks.clone()).try_for_each(|(_, duration)| setup.set_min(duration, 0))?;
-        sequence::post(tasks.collect(), setup);
+        let tasks: Vec<_> = tasks.collect();
+        setup.starts.extend(tasks.iter().map(|task| task.0));
+        if !setup.learns {
+            sequence::post(tasks, setup);
+            return Ok(());
+        }
+        let one = setup.auxiliary(1, 1);
+        let task = |&(start, duration)| Task { start, duration, demand: one };
+        let tasks: Vec<_> = tasks.iter().map(task).collect();
+        if !orders::post(&tasks, setup)? {
+            timetable::post(&tasks, one, setup);
+        }
+        overload::post(&tasks, one, setup);
         Ok(())
     }
 }
@@ -123,12 +139,17 @@ impl Constraint for Cumulative {
         if tasks.is_empty() {
             return Ok(());
         }
+        setup.starts.extend(tasks.iter().map(|task| task.start));
         tasks.sort_by_key(|task| Reverse(setup.min(task.demand)));
         let clash = |pair: &&[Task]| {
             setup.min(pair[0].demand) + setup.min(pair[1].demand) > setup.max(capacity)
         };
         let exclusive = &tasks[..=tasks.windows(2).take_while(clash).count()];
         timetable::post(&tasks, capacity, setup);
+        if setup.learns {
+            overload::post(&tasks, capacity, setup);
+            return orders::post(exclusive, setup).map(drop);
+        }
         let spans = exclusive.iter().map(|task| (task.start, task.duration));
         sequence::post(spans.collect(), setup);
         if exclusive.len() < tasks.len() {

@@ -37,7 +37,8 @@ pub fn post(mut tasks: Vec<(IntVar, IntVar)>, setup: &mut Setup) {
     setup
         .add(sequence, Priority::Slow)
         .on(Event::Bounds, tasks.iter().map(|task| task.0))
-        .on(Event::Min, tasks.iter().map(|task| task.1));
+        .on(Event::Min, tasks.iter().map(|task| task.1))
+        .costs(512 + 12 * tasks.len().saturating_mul(tasks.len()).min(1 << 26) as u32, 0, 0);
 }
 
 /// The earliest completion of a whole group. That it is by `end` bounds every later sum.

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
+
+const MAX_EXACT_VALUES: usize = if cfg!(test) { 3 } else { 64 };
 
 /// Some rows among the 64 of one word.
 #[derive(Clone, Copy)]
@@ -27,6 +29,8 @@ struct Column {
     /// A sparse set: the first `size` were in the domain at the end of the last run.
     values: Vec<Value>,
     size: Reversible,
+    /// Whether only its bounds are pruned. While learning, each hole is a change to log and explain.
+    is_coarse: bool,
 }
 
 struct Rows {
@@ -57,7 +61,8 @@ pub fn post(vars: &[(usize, IntVar)], rows: &[&[i64]], setup: &mut Setup) -> Res
         let runs: Vec<_> = values.iter().map(|v| (v.value, v.value)).collect();
         setup.keep_runs(var, &runs)?;
         let size = setup.reversible(values.len() as i64);
-        columns.push(Column { var, values, size });
+        let is_coarse = setup.learns && values.len() > MAX_EXACT_VALUES;
+        columns.push(Column { var, values, size, is_coarse });
     }
     if columns.len() < 2 {
         return Ok(());
@@ -70,9 +75,11 @@ pub fn post(vars: &[(usize, IntVar)], rows: &[&[i64]], setup: &mut Setup) -> Res
         chunks,
         mask: vec![0; words],
     };
+    let cells = u32::try_from(rows.chunks.len()).unwrap_or(u32::MAX);
     setup
         .add(Compact { columns, rows }, Priority::Medium)
-        .on(Event::Domain, vars.iter().map(|&(_, var)| var));
+        .on(Event::Domain, vars.iter().map(|&(_, var)| var))
+        .costs(64 + cells / 2, 0, cells / 4);
     Ok(())
 }
 
@@ -161,10 +168,13 @@ impl Propagator for Compact {
         let (mut changed, mut last_changed) = (0, 0);
         for (index, column) in self.columns.iter_mut().enumerate() {
             let values = &mut column.values[..context.get(column.size) as usize];
-            if values.len() as u64 == context.size(column.var) {
+            if values.len() as u64 == context.size(column.var) && !column.is_coarse {
                 continue;
             }
             let size = partition(values, |value| context.contains(column.var, value.value));
+            if size == values.len() {
+                continue;
+            }
             context.set(column.size, size as i64);
             let (kept, lost) = values.split_at(size);
             let keep = kept.len() <= lost.len();
@@ -182,15 +192,61 @@ impl Propagator for Compact {
                     context.set(column.size, size as i64);
                     if size == 1 {
                         context.fix(column.var, values[0].value)?;
-                    } else {
+                    } else if !column.is_coarse {
                         for lost in &values[size..] {
                             context.remove(column.var, lost.value)?;
                         }
                     }
                 }
             }
+            if column.is_coarse {
+                let values = column.values[..size].iter().map(|it| it.value);
+                context.set_min(column.var, values.clone().min().ok_or(Fail)?)?;
+                context.set_max(column.var, values.max().ok_or(Fail)?)?;
+                open += usize::from(size > 1);
+            }
             open += usize::from(size > 1);
         }
         Ok(if open > 1 { Status::Fixpoint } else { Status::Entailed })
+    }
+
+    /// Cites what rules out rows, column by column, until none is left.
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let mut columns: Vec<&Column> = self.columns.iter().collect();
+        columns.sort_by_key(|it| (!reason.is_focus(it.var), reason.value(it.var).is_none()));
+        let chunks = |value: &Value| &self.rows.chunks[value.chunks.clone()];
+        let mut left = vec![0; self.rows.words.len()];
+        columns[0].values.iter().flat_map(chunks).for_each(|chunk| left[chunk.word] |= chunk.bits);
+        let mut rule_out = |value: &Value| {
+            chunks(value).iter().fold(false, |is_new, chunk| {
+                let old = left[chunk.word];
+                left[chunk.word] &= !chunk.bits;
+                is_new | (left[chunk.word] != old)
+            })
+        };
+        for &&Column { var, ref values, is_coarse, .. } in &columns {
+            let (min, max) = (reason.free_min(var), -reason.free_min(-var));
+            let is_free =
+                |value| value < min || value > max || !is_coarse && reason.is_free(var.ne(value));
+            values.iter().filter(|it| is_free(it.value)).for_each(|it| _ = rule_out(it));
+        }
+        for &Column { var, ref values, is_coarse, .. } in columns {
+            let (min, max) = (reason.min(var), reason.max(var));
+            let (mut below, mut above) = (None, None);
+            for (it, value) in values.iter().map(|it| (it, it.value)) {
+                if (min..=max).contains(&value) && reason.contains(var, value) || !rule_out(it) {
+                } else if min == max {
+                    reason.add(var.eq(min));
+                } else if is_coarse && value < min {
+                    below = below.max(Some(value));
+                } else if is_coarse && value > max {
+                    above = above.max(Some(-value));
+                } else {
+                    reason.add(var.ne(value));
+                }
+            }
+            below.into_iter().for_each(|value| reason.add(var.gt(value)));
+            above.into_iter().for_each(|value| reason.add((-var).gt(value)));
+        }
     }
 }

@@ -1,11 +1,15 @@
 //! The variables take the values of one row of a table.
 
+pub(super) mod clauses;
 mod compact;
 mod pair;
 
 use crate::engine::{Fail, IntVar, Setup};
 use crate::error::Error;
 use crate::model::Constraint;
+
+/// While learning, a table of up to this many cells becomes clauses. Unit tests try both ways.
+const MAX_ENCODED_CELLS: usize = if cfg!(test) { 8 } else { 1 << 13 };
 
 /// Requires `vars` to equal one of `rows`. It removes every value that is in no possible row.
 ///
@@ -77,9 +81,13 @@ impl Constraint for Table {
         // A variable that is fixed already agrees with every remaining row.
         let mut open: Vec<_> = self.vars.iter().copied().enumerate().collect();
         open.retain(|&(_, var)| !setup.is_fixed(var));
+        let cells = open.len() * rows.len();
+        if open.len() > 1 && cells <= MAX_ENCODED_CELLS && setup.encodes(3 * cells) {
+            return clauses::post(&open, &rows, setup);
+        }
         let is_word = |var| setup.max(var) - setup.min(var) < 64;
         match open[..] {
-            [(i, x), (j, y)] if is_word(x) && is_word(y) => {
+            [(i, x), (j, y)] if is_word(x) && is_word(y) && !setup.learns => {
                 pair::post([x, y], rows.iter().map(|row| [row[i], row[j]]), setup);
                 Ok(())
             }

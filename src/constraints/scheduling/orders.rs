@@ -1,0 +1,46 @@
+//! A Boolean for the order of each two tasks that cannot overlap. Nogoods over orders outlast
+//! nogoods over start times, which the next bound on the makespan makes useless.
+
+use super::Task;
+use crate::constraints::Sum;
+use crate::engine::{Fail, Setup};
+use crate::model::Constraint;
+
+/// What a pair takes of the engine's room for encodings.
+const LITERALS_PER_PAIR: usize = 40;
+
+/// Keeps the tasks apart, if there is room for their pairs. Returns whether there is.
+pub fn post(tasks: &[Task], setup: &mut Setup) -> Result<bool, Fail> {
+    if !setup.encodes(tasks.len().saturating_mul(tasks.len()).saturating_mul(LITERALS_PER_PAIR / 2))
+    {
+        return Ok(false);
+    }
+    for (at, a) in tasks.iter().enumerate() {
+        for b in &tasks[..at] {
+            let ends_by = |a: &Task, b: &Task| {
+                setup.max(a.start) + setup.max(a.duration) <= setup.min(b.start)
+            };
+            if ends_by(a, b) || ends_by(b, a) {
+                continue;
+            }
+            let is_first = setup.boolean();
+            let mut is_second = !is_first;
+            // A task of no duration may lie anywhere.
+            if setup.min(a.duration) == 0 || setup.min(b.duration) == 0 {
+                is_second = setup.boolean();
+                setup.add_clause([is_first, is_second, a.duration.le(0), b.duration.le(0)])?;
+            }
+            for (a, b, is_so) in [(a, b, is_first), (b, a, is_second)] {
+                (a.start + a.duration).le(b.start).only_if(is_so).post(setup)?;
+                // The graph of precedences sees a cycle at once, but takes only constant durations.
+                if !setup.is_fixed(a.duration) {
+                    (Sum::from(a.start) + setup.min(a.duration))
+                        .le(b.start)
+                        .only_if(is_so)
+                        .post(setup)?;
+                }
+            }
+        }
+    }
+    Ok(true)
+}
