@@ -8,6 +8,7 @@ mod annotation;
 mod bounds;
 mod builder;
 mod builtins;
+mod disjunctions;
 mod flat;
 mod lexer;
 mod library;
@@ -92,7 +93,12 @@ fn translate(source: &str) -> Result<Program, Fault> {
     flat.variables.compress();
     bounds::infer(&mut flat)?;
     let searched = goal.search.steps.iter().flat_map(|step| step.vars.iter().copied());
-    polarity::weaken(&mut flat, searched.chain(goal.objective.map(|objective| objective.0)));
+    let kept = searched.chain(goal.objective.map(|objective| objective.0));
+    // It changes the model's variables, by which the checkpoints of a count are stored.
+    if goal.objective.is_some() {
+        disjunctions::gather(&mut flat, kept.clone());
+    }
+    polarity::weaken(&mut flat, kept);
 
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
     let (mut builder, is_expressed) = Builder::new(&flat);

@@ -58,6 +58,8 @@ fn random_constraint(random: &mut impl Rng) -> (String, Meaning) {
         "int_le_reif(v{x},v{y},v{p})" => (v[x] <= v[y]) == (v[p] == 1),
         "int_lin_eq_reif([{a},{b}],[v{x},v{y}],{c},v{p})" => (a * v[x] + b * v[y] == c) == (v[p] == 1),
         "bool_lin_le([{a},{b}],[v{p},v{q}],0)" => a * v[p] + b * v[q] <= 0,
+        "array_bool_or([v{p},v{q}],true)" => v[p] | v[q] == 1,
+        "array_bool_and([v{p},v{q}],false)" => v[p] & v[q] == 0,
         "bool_or(v{p},v{q},v{r})" => v[p] | v[q] == v[r],
         "int_le_imp(v{x},v{y},v{p})" => v[x] <= v[y] || v[p] == 0,
         "set_in_reif(v{x},{{{c},2}},v{p})" => [c, 2].contains(&v[x]) == (v[p] == 1),
@@ -119,7 +121,7 @@ fn a_reification_that_is_needed_one_way_is_halved() {
     for (uses, expected) in [("[a,c],[]", 3 * 3 + 1), ("[c],[a]", 3 + 3), ("[a,c],[a]", 4 * 2)] {
         let program = read(&format!(
             "var 1..2: x; var 1..2: y; var bool: a; var bool: c;
-            constraint int_le_reif(x,y,a); constraint bool_clause({uses}); solve satisfy;"
+            constraint int_le_reif(x,y,a); constraint bool_clause_reif({uses},true); solve satisfy;"
         ));
         // Without the projection, a Boolean that is left free shows in the count.
         let mut model = program.unwrap().model;
@@ -127,6 +129,40 @@ fn a_reification_that_is_needed_one_way_is_halved() {
         let count = Solver::new(&model).count().unwrap().complete().unwrap();
         assert_eq!(count, expected, "{uses}");
     }
+}
+
+#[test]
+fn disjunctions_of_pairs_keep_their_optimum_as_a_resource() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut gathered = 0;
+    for _ in 0..150 {
+        let lengths: [i64; 4] = std::array::from_fn(|_| random.random_range(0..=3));
+        let mut source: String = (0..4).map(|at| format!("var 0..7: s{at};")).collect();
+        let (mut pairs, mut count) = (Vec::new(), 0);
+        for (a, b) in (0..4).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let (first, second) = (lengths[a] + i64::from(random.random_ratio(1, 9)), lengths[b]);
+            let shown = if random.random_ratio(1, 12) { ":: output_var" } else { "" };
+            let either = ["bool_clause([p#,q#],[])", "array_bool_or([p#,q#],true)"][count % 2];
+            let text = format!(
+                "var bool: p# {shown}; var bool: q#; constraint {either};
+                constraint int_lin_le_reif([1,-1],[s{a},s{b}],-{first},p#);
+                constraint int_lin_le_reif([-1,1],[s{a},s{b}],-{second},q#);"
+            );
+            source += &text.replace('#', &count.to_string());
+            pairs.push((a, b, first, second));
+            count += 1;
+        }
+        source += "var int: cost; constraint int_lin_eq([1,2,3,4,-1],[s0,s1,s2,s3,cost],0);";
+        let program = read(&(source + "solve minimize cost;")).unwrap();
+        let schedules = (0..1 << 12).map(|n: i64| [0, 3, 6, 9].map(|shift| n >> shift & 7));
+        let expected = schedules
+            .filter(|s| pairs.iter().all(|&(a, b, x, y)| s[a] + x <= s[b] || s[b] + y <= s[a]))
+            .map(|s| s[0] + 2 * s[1] + 3 * s[2] + 4 * s[3]);
+        let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
+        assert_eq!(best.map(|best| best.value(program.objective().unwrap())), expected.min());
+        gathered += usize::from(program.model().constraints().len() < 3 * count);
+    }
+    assert!(gathered > 30, "{gathered}");
 }
 
 #[test]
