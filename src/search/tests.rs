@@ -281,7 +281,7 @@ fn each_core_clashes_and_each_solution_meets_its_assumptions() {
 #[test]
 fn a_stopped_question_can_be_asked_again() {
     let mut model = Model::new();
-    let pigeons = model.int_vars(7, 0..7);
+    let pigeons = model.int_vars(7, 0..9);
     model.post(all_different(&pigeons));
     let crowded: Vec<_> = pigeons.iter().map(|pigeon| pigeon.le(5)).collect();
     let mut search =
