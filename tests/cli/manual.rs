@@ -101,13 +101,14 @@ fn fits(shown: &str, printed: &str) -> bool {
 }
 
 /// `cargo install --git` searches all but hidden folders and `target`, and must find one package.
+/// It sees only what is committed, which `node_modules` is not.
 #[test]
 fn the_repository_shows_one_package() {
     fn manifests(folder: &Path) -> usize {
         let entries = folder.read_dir().into_iter().flatten().map(Result::unwrap);
         (entries.map(|entry| match &*entry.file_name().to_string_lossy() {
             "Cargo.toml" => 1,
-            name if name.starts_with('.') || name == "target" => 0,
+            name if name.starts_with('.') || ["target", "node_modules"].contains(&name) => 0,
             _ => manifests(&entry.path()),
         }))
         .sum()
