@@ -18,7 +18,7 @@ named_enum! {
         General = "general",
         /// Vectorised forward checking, for small domains and pairwise constraints.
         Packed = "packed",
-        /// Min-conflicts search for one solution of a huge, loose model. It never proves that there is none.
+        /// Min-conflicts and tabu search, for one solution or a good one. It never proves that there is none.
         Local = "local",
     }
 }
@@ -41,6 +41,8 @@ pub enum Stop {
     Cancelled,
     /// Local search found no solution, and complete search was not allowed, or not possible.
     GaveUp,
+    /// A solution failed its check against the model: a propagator accepts what its constraint does not.
+    WrongSolution,
 }
 
 impl fmt::Display for Stop {
@@ -50,6 +52,7 @@ impl fmt::Display for Stop {
             Self::FailureLimit => "the failure limit was reached",
             Self::Cancelled => "it was cancelled",
             Self::GaveUp => "local search gave up",
+            Self::WrongSolution => "a propagator accepted values that break its constraint",
         })
     }
 }
@@ -186,8 +189,13 @@ impl Budget {
 
     pub fn join(&mut self, other: &Self) {
         self.stats += other.stats;
-        self.stop = self.stop.or(other.stop);
-        self.due = if self.stop.is_none() { self.due } else { 0 };
+        self.work += other.work;
+        other.stop.into_iter().for_each(|stop| self.halt(stop));
+    }
+
+    /// Stops the search, unless it has been.
+    pub fn halt(&mut self, stop: Stop) {
+        (self.stop, self.due) = (self.stop.or(Some(stop)), 0);
     }
 
     pub fn stop(&self) -> Option<Stop> {
@@ -208,10 +216,22 @@ impl Budget {
         self.work < self.due || self.check()
     }
 
+    /// [`Self::burn`] for a number of steps, each at a price.
+    #[inline]
+    pub fn pay(&mut self, steps: usize, price: u64) -> bool {
+        self.work += steps as u64 * price;
+        self.burn(0)
+    }
+
     /// The units of work so far. Unlike time, they repeat from run to run.
     #[inline]
     pub fn work(&self) -> u64 {
         self.work
+    }
+
+    /// Whether the search may go on, and has counted less than this much work. Asking costs a little.
+    pub fn lasts(&mut self, until: u64) -> bool {
+        self.burn(16) && self.work < until
     }
 
     /// Records one failure, so that the failure limit is met exactly.

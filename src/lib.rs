@@ -39,6 +39,7 @@ mod local;
 mod model;
 mod named;
 mod packed;
+mod portfolio;
 mod search;
 mod solver;
 
@@ -54,7 +55,8 @@ pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
 };
 pub use solver::{
-    Answer, Diagnosis, Incremental, Learning, Options, Outcome, Relaxation, Solutions, Solver,
+    Answer, Diagnosis, Incremental, Learning, Options, Outcome, Progress, Relaxation, Solutions,
+    Solver,
 };
 
 // The entry points of the two binaries. They are not part of the library's interface.

@@ -63,7 +63,7 @@ impl Task<'_> {
     ) -> Result<(), Ending> {
         tally.stats += *stats;
         let cause = |stop| match stop {
-            Stop::GaveUp => Cause::GaveUp,
+            Stop::GaveUp | Stop::WrongSolution => Cause::GaveUp,
             _ => self.watch.cause().unwrap_or(Cause::TimeLimit),
         };
         stop.map_or(Ok(()), |stop| Err(Ending::Stopped(cause(stop))))

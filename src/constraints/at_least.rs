@@ -2,7 +2,7 @@
 
 use super::clause::Literals;
 use crate::engine::{Context, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status};
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires at least `count` of `literals` to be true.
 pub fn at_least(
@@ -24,6 +24,10 @@ impl Constraint for AtLeast {
 
     fn holds(&self, values: &[i64]) -> bool {
         self.literals.count(values) >= self.count
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::AtLeast(self.count, self.literals.iter().collect())
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::engine::{Fail, IntVar, Literal, Op, Setup};
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires at least one of `literals` to be true. A Boolean variable stands for its being true.
 ///
@@ -52,6 +52,10 @@ impl Constraint for Literals {
 
     fn holds(&self, values: &[i64]) -> bool {
         self.count(values) > 0
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::AtLeast(1, self.iter().collect())
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -7,7 +7,7 @@ use super::order::precede;
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be the largest of `vars`. It cannot hold if there are none.
 ///
@@ -52,6 +52,10 @@ impl Constraint for Abs {
         values[0] == values[1].abs()
     }
 
+    fn shape(&self) -> Shape<'_> {
+        Shape::Maximum(vec![self.0[1], -self.0[1]])
+    }
+
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let [result, x] = self.0;
         maximum([x, -x], result).post(setup)
@@ -68,6 +72,10 @@ impl Constraint for Maximum {
 
     fn holds(&self, values: &[i64]) -> bool {
         values[1..].iter().max() == Some(&values[0])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Maximum(self.0[1..].to_vec())
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -42,6 +42,8 @@ pub(super) struct Analysis {
     clause: Vec<Atom>,
     /// The atoms that the last conflict met.
     involved: Vec<Atom>,
+    /// Facts up to this level are taken for granted, and left out of nogoods.
+    trusted: u32,
     cost: usize,
 }
 
@@ -86,8 +88,9 @@ impl Analysis {
             self.cost += self.premises.len();
             self.pay(budget).then_some(())?;
             while let Some(premise) = self.premises.pop() {
-                if !self.need(premise, engine) {
-                } else if engine.context.log.changes[premise.change as usize].level == level {
+                let own = engine.context.log.changes[premise.change as usize].level;
+                if own <= self.trusted || !self.need(premise, engine) {
+                } else if own == level {
                     open += 1;
                 } else {
                     self.nogood.push(premise.change);
@@ -147,7 +150,9 @@ impl Analysis {
                 return true;
             }
             let level = engine.context.log.changes[next.change as usize].level;
-            if state != State::Unseen || depth == MAX_DEPTH || !self.levels[level as usize] {
+            if level <= self.trusted {
+                return true;
+            } else if state != State::Unseen || depth == MAX_DEPTH || !self.levels[level as usize] {
                 return false;
             }
             let is_implied = self.is_implied(next, depth + 1, engine);
@@ -238,12 +243,11 @@ impl Engine {
             analysis.clause.push(!atom);
         }
         #[cfg(test)]
-        self.check_planted(
-            &Vec::from_iter(
-                analysis.nogood.iter().chain([&point]).map(|&at| analysis.marks[at as usize].1),
-            ),
-            None,
-        );
+        if analysis.trusted == 0 {
+            let changes = analysis.nogood.iter().chain([&point]);
+            let premises = Vec::from_iter(changes.map(|&at| analysis.marks[at as usize].1));
+            self.check_planted(&premises, None);
+        }
         for at in 0..met {
             let change = analysis.marked[at];
             let Premise { fact, atom, .. } = analysis.marks[change as usize].1;
@@ -269,6 +273,17 @@ impl Engine {
         self.clauses.learn(&self.analysis.clause, lesson.lbd, &mut self.context)?;
         self.clauses.reduce(&mut self.context);
         Ok(())
+    }
+
+    /// The nogood of the last analysis, as a clause.
+    pub fn nogood(&self) -> impl ExactSizeIterator<Item = Literal> + '_ {
+        self.analysis.clause.iter().map(|&atom| self.context.atoms.fact(atom).into())
+    }
+
+    /// At the root, deletes every nogood. Those that follow hold only as long as the first level does.
+    pub fn forget(&mut self) {
+        self.clauses.forget(&mut self.context);
+        self.analysis.trusted = 1;
     }
 
     /// The atoms that the last analysis met.

@@ -207,11 +207,7 @@ impl Clauses {
             return;
         }
         let word = |clause: u32, field| self.words[clause as usize + field];
-        let after = |&clause: &u32| Some(clause + HEADER as u32 + word(clause, LEN));
-        let nogoods = std::iter::successors(Some(self.first_nogood as u32), |clause| {
-            ((*clause as usize) < self.words.len()).then(|| after(clause))?
-        });
-        let nogoods: Vec<u32> = nogoods.filter(|&it| (it as usize) < self.words.len()).collect();
+        let nogoods = self.nogoods();
         let is_reason = |cause, note| cause == CLAUSES && note as usize >= self.first_nogood;
         let reasons = context.log.changes.iter().filter(|it| is_reason(it.cause, it.note));
         let mut reasons: Vec<u32> = reasons.map(|change| change.note).collect();
@@ -235,6 +231,22 @@ impl Clauses {
         self.compact(&nogoods, &kept, context);
         (self.fresh, self.reductions) = (0, self.reductions + 1);
         self.interval = LAST_INTERVAL.min(self.interval + self.interval / 16);
+    }
+
+    /// At the root, deletes every nogood.
+    pub fn forget(&mut self, context: &mut Context) {
+        if self.words.len() > self.first_nogood {
+            self.compact(&self.nogoods(), &[], context);
+            self.fresh = 0;
+        }
+    }
+
+    fn nogoods(&self) -> Vec<u32> {
+        let is_clause = |at: &usize| *at < self.words.len();
+        let after =
+            |&at: &usize| Some(at + HEADER + self.words[at + LEN] as usize).filter(is_clause);
+        let first = Some(self.first_nogood).filter(is_clause);
+        std::iter::successors(first, after).map(|at| at as u32).collect()
     }
 
     /// Moves the nogoods that are `kept` together, and watches them afresh.

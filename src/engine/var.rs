@@ -50,6 +50,12 @@ impl IntVar {
         self.offset + if self.sign() == 1 { -raw } else { raw }
     }
 
+    /// The view's value among the raw values of all variables.
+    #[inline]
+    pub(crate) fn read(self, values: &[i64]) -> i64 {
+        self.apply(values[self.index()])
+    }
+
     /// The variable's value when the view takes `value`, whose magnitude is at most 2^62.
     #[inline]
     pub(crate) fn unapply(self, value: i64) -> i64 {
@@ -116,7 +122,7 @@ impl From<&IntVar> for IntVar {
 
 /// A comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+pub enum Op {
     Eq,
     Ne,
     Le,
@@ -165,6 +171,11 @@ impl Literal {
     /// Whether the literal is true when its variable's view takes `value`.
     pub(crate) fn accepts(self, value: i64) -> bool {
         self.op.holds(value, self.value)
+    }
+
+    /// Whether the literal is true among the raw values of all variables.
+    pub(crate) fn holds_in(self, values: &[i64]) -> bool {
+        self.accepts(self.var.read(values))
     }
 }
 

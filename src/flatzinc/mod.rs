@@ -119,7 +119,10 @@ fn translate(source: &str) -> Result<Program, Fault> {
     builder.model.project(outputs.iter().flat_map(|output| &output.items));
     let objective = goal.objective.map(|(value, maximizes)| {
         let objective = builder.var(value);
-        builder.model.minimize(if maximizes { -objective } else { objective });
+        match maximizes {
+            true => builder.model.maximize(objective),
+            false => builder.model.minimize(objective),
+        }
         objective
     });
     for Step { vars, var_order, value_order } in goal.search.steps {

@@ -160,7 +160,7 @@ impl<'a> Conflicts<'a> {
     fn ask(&mut self, id: usize) {
         let (constraint, violations) = &mut self.others[id];
         self.scope.clear();
-        self.scope.extend(constraint.vars().iter().map(|var| var.apply(self.values[var.index()])));
+        self.scope.extend(constraint.vars().iter().map(|var| var.read(&self.values)));
         self.total -= u128::from(*violations);
         *violations = constraint.violations(&self.scope);
         self.total += u128::from(*violations);

@@ -91,8 +91,7 @@ impl<'a> Local<'a> {
             let moves = Moves::new(self.model, &self.is_frozen, &self.values)?;
             let conflicts = Conflicts::new(self, &moves);
             let values = Walk::new(conflicts, moves, seed, attempt).run(&self.is_frozen, budget)?;
-            let holds =
-                |literal: &Literal| literal.accepts(literal.var.apply(values[literal.var.index()]));
+            let holds = |literal: &Literal| literal.holds_in(&values);
             (self.assumptions.iter().all(holds) && self.model.accepts(&values)).then_some(values)
         })
     }

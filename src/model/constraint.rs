@@ -1,5 +1,6 @@
 //! What every constraint provides.
 
+use super::Shape;
 use crate::engine::{Fail, IntVar, Literal, Setup};
 
 /// A condition on some variables: its meaning, and how to propagate it.
@@ -21,6 +22,12 @@ pub trait Constraint: std::any::Any + Send + Sync {
     fn violations(&self, values: &[i64]) -> u64 {
         u64::from(!self.holds(values))
     }
+
+    /// The form of a built-in constraint. It is not part of the library's interface.
+    #[doc(hidden)]
+    fn shape(&self) -> Shape<'_> {
+        Shape::Opaque
+    }
 }
 
 impl Constraint for Literal {
@@ -30,6 +37,10 @@ impl Constraint for Literal {
 
     fn holds(&self, values: &[i64]) -> bool {
         self.accepts(values[0])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::AtLeast(1, vec![*self])
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

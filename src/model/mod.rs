@@ -3,6 +3,7 @@
 mod branching;
 mod constraint;
 mod restarts;
+mod shape;
 mod solution;
 
 use std::fmt;
@@ -14,6 +15,7 @@ pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub use constraint::Constraint;
 pub use restarts::Restarts;
 pub(crate) use restarts::Schedule;
+pub(crate) use shape::{Shape, Usage};
 pub use solution::Solution;
 
 use crate::budget::Budget;
@@ -62,10 +64,16 @@ pub struct Model {
     mistake: Option<Error>,
     /// The view to minimise.
     pub(crate) objective: Option<IntVar>,
+    /// Whether that view is the negation of what was stated.
+    maximizes: bool,
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
     /// The restarts of the model's own search.
     pub(crate) restarts: Option<Schedule>,
+    /// The values that its search tries first.
+    pub(crate) start: Vec<Literal>,
+    /// The variables of its own neighbourhood, and the percentage of them to hold.
+    pub(crate) neighbourhood: Option<(Vec<IntVar>, u32)>,
     /// The indices, in order, of the variables whose bound of [`IntVar::LIMIT`] stands for none.
     pub(crate) unbounded: Vec<usize>,
     pub(crate) symmetries: Vec<Symmetry>,
@@ -101,6 +109,9 @@ impl Model {
             mentions: 0,
             mistake: None,
             objective: None,
+            maximizes: false,
+            start: Vec::new(),
+            neighbourhood: None,
             projection: None,
             branchings: Vec::new(),
             restarts: None,
@@ -176,12 +187,13 @@ impl Model {
     /// Asks for the solution with the smallest `objective`, in place of any earlier objective.
     pub fn minimize(&mut self, objective: IntVar) {
         self.admit(&[objective]);
-        self.objective = Some(objective);
+        (self.objective, self.maximizes) = (Some(objective), false);
     }
 
     /// Asks for the solution with the largest `objective`, in place of any earlier objective.
     pub fn maximize(&mut self, objective: IntVar) {
         self.minimize(-objective);
+        self.maximizes = true;
     }
 
     /// Makes solutions that agree on `vars` one solution, for listing and counting.
@@ -200,6 +212,13 @@ impl Model {
     /// Makes the model's search for one solution, or for the best, restart. Options override it.
     pub fn restarts(&mut self, restarts: Restarts) {
         self.restarts = Some(restarts.into());
+    }
+
+    /// Adds a neighbourhood search to the search for the best solution: again and again it holds each
+    /// of `vars` at its best value, with a chance of `percentage` in 100, and searches the rest.
+    pub fn relax_and_reconstruct(&mut self, vars: &[IntVar], percentage: u32) {
+        self.admit(vars);
+        self.neighbourhood = Some((vars.to_vec(), percentage.min(100)));
     }
 
     /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.
@@ -235,9 +254,14 @@ impl Model {
             && (0..values.len()).all(|index| self.allows(index, values[index]))
             && self.constraints.iter().all(|constraint| {
                 scope.clear();
-                scope.extend(constraint.vars().iter().map(|var| var.apply(values[var.index()])));
+                scope.extend(constraint.vars().iter().map(|var| var.read(values)));
                 constraint.holds(&scope)
             })
+    }
+
+    /// A value of the view to minimise, as a value of the objective that was stated.
+    pub(crate) fn as_stated(&self, value: i64) -> i64 {
+        if self.maximizes { -value } else { value }
     }
 
     /// Whether a value is in the stated domain of the variable at `index`.

@@ -9,6 +9,7 @@ use super::objective::Objective;
 use super::path::Path;
 use super::projection::{Projection, Verdict};
 use super::runs::Runs;
+use super::sharing::Nogood;
 use super::trace::Trace;
 use super::vsids::Vsids;
 use crate::budget::Budget;
@@ -16,10 +17,15 @@ use crate::engine::{Consistency, Domains, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Branching, Model, Schedule};
 
+/// A start that has not led to a solution is given up after this many failures.
+const START_FAILURES: u64 = 100;
+
 /// Everything but the model that determines a search.
 #[derive(Clone, Debug)]
 pub(crate) struct Strategy {
     pub assumptions: Vec<Literal>,
+    /// The values to try first.
+    pub start: Vec<Literal>,
     /// Between them, the steps cover every variable.
     pub steps: Vec<Branching>,
     pub restarts: Schedule,
@@ -57,10 +63,12 @@ pub(crate) struct Search {
     pub(super) path: Path,
     /// The levels below the first choice: 1 inside a subproblem, else 0.
     pub(super) floor: usize,
-    objective: Option<Objective>,
+    pub(super) objective: Option<Objective>,
     pub(super) runs: Runs,
     pub(super) projection: Option<Projection>,
     pub(super) learner: Option<Learner>,
+    /// Clauses from other searches, to be added at the root.
+    pub(super) inbox: Vec<Nogood>,
     pub payoff: Payoff,
     trace: Option<Trace>,
 }
@@ -98,9 +106,14 @@ impl Search {
             runs: Runs::new(strategy.restarts),
             projection: strategy.projection.clone().map(|shown| Projection::new(shown, count)),
             learner,
+            inbox: Vec::new(),
             payoff: Payoff::default(),
             trace: strategy.trace.clone(),
         };
+        if !strategy.start.is_empty() {
+            search.brancher.suggest(&strategy.start);
+            search.runs.limit(START_FAILURES);
+        }
         if search.node(None, posted, budget) {
             search.engine.context.settle();
         } else {
@@ -164,6 +177,11 @@ impl Search {
 
     /// The decision that the search would make here.
     pub fn decision(&mut self) -> Option<Literal> {
+        if self.brancher.is_suggesting()
+            && let Some(suggestion) = self.brancher.suggestion(&mut self.engine.context)
+        {
+            return Some(suggestion);
+        }
         let first = self.projection.as_ref().and_then(|it| it.decide(&self.engine.context));
         first.or_else(|| self.most_active()).or_else(|| self.brancher.decide(&mut self.engine))
     }
@@ -198,13 +216,11 @@ impl Search {
         self.state == State::Done
     }
 
-    /// Asks only for improvements on a solution, which may come from another search.
-    pub fn improve_on(&mut self, values: Vec<i64>) {
+    /// Asks only for less than `best` from now on.
+    pub(super) fn improve(&mut self, best: i64) {
         let Some(objective) = &mut self.objective else { return };
-        let best = objective.var.apply(values[objective.var.index()]);
-        self.brancher.follow(values);
-        if objective.improve(best) || self.learner.is_some() {
-            self.runs.cut_short();
+        if objective.improve(best) || self.learner.is_some() || self.brancher.is_suggesting() {
+            self.runs.limit(0);
         }
         if self.state == State::Open && self.engine.context.min(objective.var) >= best {
             self.state = State::Closed;
@@ -319,6 +335,11 @@ impl Search {
                 if self.learner.is_some() { State::Conflict } else { State::Closed }
             }
         };
+        if self.engine.context.depth() == 0
+            && let (Some(objective), State::Open) = (&mut self.objective, self.state)
+        {
+            objective.least = self.engine.context.min(objective.var);
+        }
         if let Some(trace) = &self.trace {
             trace.add(origin, self.path.depth(), self.state == State::Closed);
         }
@@ -330,8 +351,9 @@ impl Search {
         self.state = State::Closed;
         // Reading a solution visits every variable.
         budget.burn(self.engine.degrees.len() as u32);
-        if self.objective.is_some() {
-            self.improve_on(self.domains().minima().collect());
+        if let Some(objective) = &self.objective {
+            self.brancher.follow(self.engine.context.minima());
+            self.improve(self.domains().min(objective.var));
         }
         let domains: &Domains = &self.engine.context;
         let Some(verdict) = self.projection.as_mut().map(|it| it.judge(domains)) else {
@@ -365,6 +387,7 @@ impl Search {
         self.brancher.restart();
         // A restart for an improvement does not lengthen the runs, or a wide objective would end them.
         self.runs.start(!self.objective.as_ref().is_some_and(Objective::has_leapt));
+        let added = added.and_then(|()| self.open_inbox());
         if self.node(None, added.map_err(Halt::from), budget)
             && let Some(aim) = self.objective.as_mut().and_then(|it| it.aim(&self.engine.context))
         {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::engine::{Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
+use crate::engine::{Context, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
 
 /// The share of its activity that a variable keeps from one node to the next.
@@ -35,8 +35,11 @@ pub(super) struct Brancher {
     last_conflict: Option<(usize, IntVar)>,
     /// The cheap free decisions since the last failure.
     streak: u64,
-    /// The raw values of the best solution so far.
-    guide: Vec<i64>,
+    /// The raw values of the best solution so far, or before that, of the start.
+    guide: Vec<Option<i64>>,
+    /// The first run's first decisions, and how many of them are behind it.
+    start: Vec<Literal>,
+    started: Reversible,
     unbounded: Vec<usize>,
     learns: bool,
     /// Whether the first step is to be dropped at a restart.
@@ -64,6 +67,8 @@ impl Brancher {
             last_conflict: None,
             streak: 0,
             guide: Vec::new(),
+            start: Vec::new(),
+            started: setup.reversible(0),
             learns: setup.learns,
             is_weighted: steps.iter().any(|step| step.var_order == Some(VarOrder::DomWdeg)),
             dispatches_once: false,
@@ -80,6 +85,29 @@ impl Brancher {
         starts.dedup_by_key(|var| var.index());
         self.steps.insert(0, Branching::new(starts).heuristic(earliest));
         self.dispatches_once = !self.learns;
+    }
+
+    /// Makes the first run try these values before any other, and free search prefer them after it.
+    pub fn suggest(&mut self, start: &[Literal]) {
+        for &Literal { var, value, .. } in start {
+            self.guide.resize(self.guide.len().max(var.index() + 1), None);
+            self.guide[var.index()] = Some(var.unapply(value).clamp(-IntVar::LIMIT, IntVar::LIMIT));
+        }
+        self.start = start.to_vec();
+    }
+
+    #[inline]
+    pub fn is_suggesting(&self) -> bool {
+        !self.start.is_empty()
+    }
+
+    /// The first value of the start that is still open.
+    pub fn suggestion(&mut self, context: &mut Context) -> Option<Literal> {
+        let from = context.get(self.started) as usize;
+        let open = self.start[from..].iter().position(|&it| context.truth(it).is_none());
+        let at = open.map_or(self.start.len(), |open| from + open);
+        context.set(self.started, at as i64);
+        self.start.get(at).copied()
     }
 
     /// The next decision, or `None` when every variable is fixed.
@@ -172,7 +200,7 @@ impl Brancher {
         let (min, max, size) = (domains.min(var), domains.max(var), domains.size(var));
         let mean = min + (max - min) / 2;
         let Some(order) = self.steps[step].value_order else {
-            return match self.guide.get(var.index()).map(|&raw| var.apply(raw)) {
+            return match self.guide.get(var.index()).and_then(|&raw| Some(var.apply(raw?))) {
                 Some(best) if domains.contains(var, best) => Literal::new(var, Op::Eq, best),
                 _ if size > SPLIT_ABOVE => Literal::new(var, Op::Le, mean),
                 _ => Literal::new(var, Op::Eq, min),
@@ -229,7 +257,7 @@ impl Brancher {
     /// The literal or its opposite, whichever the best solution satisfies.
     pub fn towards_best(&self, literal: Literal) -> Literal {
         match self.guide.get(literal.var.index()) {
-            Some(&raw) if !literal.accepts(literal.var.apply(raw)) => !literal,
+            Some(&Some(raw)) if !literal.accepts(literal.var.apply(raw)) => !literal,
             _ => literal,
         }
     }
@@ -237,6 +265,7 @@ impl Brancher {
     /// Shakes the weights a little, so that the next run breaks ties another way.
     pub fn restart(&mut self) {
         self.last_conflict = None;
+        self.start.clear();
         if std::mem::take(&mut self.dispatches_once) {
             self.steps[0].vars.clear();
         }
@@ -246,8 +275,9 @@ impl Brancher {
     }
 
     /// Makes free search try a solution's values first.
-    pub fn follow(&mut self, values: Vec<i64>) {
-        self.guide = values;
+    pub fn follow(&mut self, values: impl Iterator<Item = i64>) {
+        self.guide.clear();
+        self.guide.extend(values.map(Some));
     }
 }
 

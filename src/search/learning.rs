@@ -5,6 +5,7 @@
 //! refuted in turn (Gebser, Kaufmann, Neumann and Schaub, 2007).
 
 use super::backtrack::{Search, State};
+use super::sharing::{Nogood, is_worth_sharing};
 use super::vsids::Vsids;
 use crate::budget::Budget;
 use crate::engine::{Halt, Literal};
@@ -23,6 +24,8 @@ pub(super) struct Learner {
     pub assumptions: Vec<Literal>,
     /// The positions of the assumptions that were found to clash.
     pub core: Vec<usize>,
+    /// Its short nogoods, if another search is to have them.
+    pub outbox: Option<Vec<Nogood>>,
 }
 
 /// Sums over the failures of a search, which show how much its nogoods generalise.
@@ -44,7 +47,10 @@ impl Search {
         }
         match self.is_unsatisfiable {
             true => self.state = State::Done,
-            false => _ = self.node(None, Ok(()), budget),
+            false => {
+                let added = self.open_inbox().map_err(Halt::from);
+                self.node(None, added, budget);
+            }
         }
     }
 
@@ -92,7 +98,7 @@ impl Search {
         budget.stats.conflicts += 1;
         let Some(learner) = &mut self.learner else { return };
         // With no reasons to go by, all the decisions are to blame.
-        if self.engine.context.is_log_full() && learner.enumerates {
+        if self.engine.context.is_log_full() && (learner.enumerates || self.floor > 0) {
             self.state = State::Closed;
             return;
         } else if self.engine.context.is_log_full() {
@@ -112,6 +118,11 @@ impl Search {
         };
         let target = lesson.level.saturating_sub(self.floor).max(pinned);
         learner.vsids.iter_mut().for_each(|vsids| vsids.bump(self.engine.involved()));
+        if let Some(outbox) = &mut learner.outbox
+            && is_worth_sharing(lesson.lbd, self.engine.nogood().len())
+        {
+            outbox.push(self.engine.nogood().collect());
+        }
         self.brancher.blame(&self.engine);
         self.payoff.distances += lesson.lbd as u64;
         budget.stats.nogoods += 1;

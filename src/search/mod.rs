@@ -7,6 +7,7 @@ mod objective;
 mod path;
 mod projection;
 mod runs;
+mod sharing;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -18,4 +19,5 @@ pub(crate) use backtrack::{Search, Strategy};
 #[cfg(feature = "cli")]
 pub(crate) use brancher::outwards_from_zero;
 pub(crate) use learning::Payoff;
+pub(crate) use sharing::Nogood;
 pub(crate) use split::{Cut, Splitter, log_size};

@@ -7,6 +7,8 @@ pub(super) struct Objective {
     pub var: IntVar,
     /// The most that it may be in the next solution.
     pub bound: i64,
+    /// The least that it can be there, as far as the root shows.
+    pub least: i64,
     /// How far under the bound the next run aims, if the search restarts at each improvement.
     leap: Option<i64>,
     /// The bound at the last restart.
@@ -15,7 +17,13 @@ pub(super) struct Objective {
 
 impl Objective {
     pub fn new(var: IntVar, leaps: bool) -> Self {
-        Self { var, bound: i64::MAX, leap: leaps.then_some(0), aimed_from: i64::MAX }
+        Self {
+            var,
+            bound: i64::MAX,
+            least: i64::MIN,
+            leap: leaps.then_some(0),
+            aimed_from: i64::MAX,
+        }
     }
 
     /// Asks for less than `value` from now on. Returns whether the search should restart for that.
@@ -23,6 +31,11 @@ impl Objective {
         self.bound = value - 1;
         self.leap = self.leap.map(|leap| leap.saturating_mul(2).saturating_add(1));
         self.leap.is_some()
+    }
+
+    /// Starts afresh, under any bound.
+    pub fn reset(&mut self, bound: i64) {
+        (self.bound, self.aimed_from, self.leap) = (bound, bound, self.leap.map(|_| 0));
     }
 
     /// Whether the current run is ending for an improvement.

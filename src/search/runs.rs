@@ -19,8 +19,9 @@ impl Runs {
         self.failures_left = self.failures_left.saturating_sub(1);
     }
 
-    pub fn cut_short(&mut self) {
-        self.failures_left = 0;
+    /// Ends the current run within this many failures.
+    pub fn limit(&mut self, failures: u64) {
+        self.failures_left = self.failures_left.min(failures);
     }
 
     #[inline]

@@ -167,7 +167,12 @@ impl<'a> Series<'a> {
             Err(Error::Stopped(stop)) => Some(stop),
             ended => ended.map(|()| None)?,
         };
-        Ok(Outcome { found, stop, stats: Stats { elapsed: start.elapsed(), ..series.stats } })
+        Ok(Outcome {
+            found,
+            bound: None,
+            stop,
+            stats: Stats { elapsed: start.elapsed(), ..series.stats },
+        })
     }
 
     fn account(&mut self, outcome: Outcome<Option<Solution>>) -> Result<Option<Solution>, Error> {

@@ -1,8 +1,8 @@
-//! Finding one solution or the best: local search where it suits, and complete search after it.
+//! Finding one solution or the best: min-conflicts search where it suits, and the portfolio after it.
 
 use std::time::Instant;
 
-use super::plan::{Question, Run};
+use super::plan::Question;
 use super::{Outcome, Solutions, Solver};
 use crate::budget::{Budget, Kernel, Stop};
 use crate::error::Error;
@@ -20,7 +20,7 @@ pub(super) fn solve(solver: &Solver<'_>) -> Found {
     let Some(tried) = locally(solver, start)? else {
         return completely(solver);
     };
-    if tried.stop != Some(Stop::GaveUp) || solver.options.kernel == Kernel::Local {
+    if tried.stop != Some(Stop::GaveUp) {
         return Ok(tried);
     }
     let mut rest = solver.clone();
@@ -36,33 +36,31 @@ pub(super) fn solve(solver: &Solver<'_>) -> Found {
 }
 
 fn completely(solver: &Solver<'_>) -> Found {
-    let mut solutions = Solutions::new(Run::new(solver, Question::Solve)?)?;
+    let mut solutions = Solutions::new(solver, Question::Solve)?;
     let optimises = solver.model.objective.is_some();
     let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
     let stop = solutions.stop().filter(|_| optimises || found.is_none());
-    Ok(Outcome { found, stop, stats: solutions.stats() })
+    Ok(Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() })
 }
 
-/// What the local kernel finds, if it is asked for or suits the model.
+/// What min-conflicts search finds, if it is asked for or suits the model.
 fn locally(
     solver: &Solver<'_>,
     start: Instant,
 ) -> Result<Option<Outcome<Option<Solution>>>, Error> {
-    let Solver { model, options, assumptions } = solver;
-    let objection =
-        options.objection_to_other_kernels().or(model.objective.map(|_| "it does not optimise"));
-    let is_asked = options.kernel == Kernel::Local;
-    if let Some(why) = objection.filter(|_| is_asked) {
-        return Err(Kernel::Local.cannot_serve(why));
+    let Solver { model, options, assumptions, .. } = solver;
+    let is_started = !solver.start.is_empty() || !model.start.is_empty();
+    if is_started || model.objective.is_some() || options.objection_to_other_kernels().is_some() {
+        return Ok(None);
     }
-    let is_free =
-        options.kernel == Kernel::Auto && objection.is_none() && options.limits.failures.is_none();
+    let is_asked = options.kernel == Kernel::Local;
+    let is_free = options.kernel == Kernel::Auto && options.limits.failures.is_none();
     let has_search = !model.branchings.is_empty()
         || model.restarts.is_some_and(|restarts| restarts != Schedule::Never);
     if !(is_asked || is_free && !has_search && Local::may_suit(model)) {
         return Ok(None);
     }
-    model.validate(assumptions.iter().map(|literal| literal.var))?;
+    solver.validate()?;
     let local = Local::new(model, assumptions);
     Ok((is_asked || local.suits()).then(|| {
         let mut budget = Budget::new(options.limits(start));
@@ -73,6 +71,7 @@ fn locally(
         );
         (budget.stats.kernel, budget.stats.elapsed) = (Kernel::Local, start.elapsed());
         let stop = values.is_none().then(|| budget.stop().unwrap_or(Stop::GaveUp));
-        Outcome { found: values.map(|values| model.solution(values)), stop, stats: budget.stats }
+        let found = values.map(|values| model.solution(values));
+        Outcome { found, bound: None, stop, stats: budget.stats }
     }))
 }

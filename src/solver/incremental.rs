@@ -51,8 +51,8 @@ impl<'a> Solver<'a> {
     /// A search for many questions. The solver's assumptions hold in all of them, its time and failure
     /// limits apply to each, and an objective is ignored. It always learns, in the general kernel.
     pub fn incremental(&self) -> Result<Incremental<'a>, Error> {
-        let Self { model, options, assumptions } = self;
-        model.validate(assumptions.iter().map(|literal| literal.var))?;
+        let Self { model, options, .. } = self;
+        self.validate()?;
         if !matches!(options.kernel, Kernel::Auto | Kernel::General) {
             return Err(options.kernel.cannot_serve("it does not learn"));
         } else if options.learning == Learning::Off {
@@ -85,7 +85,7 @@ impl Incremental<'_> {
         });
         (budget.stats.kernel, budget.stats.elapsed) = (Kernel::General, start.elapsed());
         let stop = budget.stop().filter(|_| found == Answer::Unknown);
-        Ok(Outcome { found, stop, stats: budget.stats })
+        Ok(Outcome { found, bound: None, stop, stats: budget.stats })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod clues;
 pub(crate) mod count;
+mod crew;
 mod first;
 mod incremental;
 mod listing;
@@ -11,18 +12,17 @@ mod outcome;
 mod plan;
 mod solutions;
 mod symmetry;
-mod turns;
 
 pub use clues::{Diagnosis, Relaxation};
 pub use incremental::{Answer, Incremental};
 pub use options::{Learning, Options};
-pub use outcome::Outcome;
+pub use outcome::{Outcome, Progress};
 pub use solutions::Solutions;
 
-use crate::engine::Literal;
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
-use plan::{Question, Run};
+use plan::Question;
 
 /// Solves, lists or counts a model. It borrows the model and keeps nothing between calls.
 ///
@@ -43,12 +43,13 @@ pub struct Solver<'a> {
     model: &'a Model,
     options: Options,
     assumptions: Vec<Literal>,
+    start: Vec<Literal>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver with the default [`Options`].
     pub fn new(model: &'a Model) -> Self {
-        Self { model, options: Options::new(), assumptions: Vec::new() }
+        Self { model, options: Options::new(), assumptions: Vec::new(), start: Vec::new() }
     }
 
     /// Replaces the options.
@@ -59,6 +60,14 @@ impl<'a> Solver<'a> {
     /// Considers only solutions in which these literals hold, as well as any assumed before.
     pub fn assume(mut self, literals: impl IntoIterator<Item = impl Into<Literal>>) -> Self {
         self.assumptions.extend(literals.into_iter().map(Into::into));
+        self
+    }
+
+    /// Tries these values first, as well as any given before. They need not be complete or feasible:
+    /// if they are a solution it is the first one, and otherwise the search stays close to them.
+    /// Counting and listing take no start.
+    pub fn start(mut self, values: impl IntoIterator<Item = (IntVar, i64)>) -> Self {
+        self.start.extend(values.into_iter().map(|(var, value)| var.eq(value)));
         self
     }
 
@@ -74,7 +83,7 @@ impl<'a> Solver<'a> {
     pub fn solutions(&self) -> Result<Solutions<'a>, Error> {
         let question =
             if self.model.objective.is_some() { Question::Solve } else { Question::List };
-        Solutions::new(Run::new(self, question)?)
+        Solutions::new(self, question)
     }
 
     /// The number of solutions. An objective is ignored.
@@ -87,15 +96,19 @@ impl<'a> Solver<'a> {
     /// Lists every solution and checks that each declared symmetry maps it to a solution.
     /// It answers [`Error::FalseSymmetry`] if one does not. Call it from tests, on small instances.
     pub fn verify_symmetries(&self) -> Result<Outcome<()>, Error> {
-        let mut run = Run::new(self, Question::List)?;
-        run.options.up_to_symmetry = false;
-        let mut solutions = Solutions::new(run)?;
+        let whole = self.clone().options(self.options.clone().up_to_symmetry(false));
+        let mut solutions = Solutions::new(&whole, Question::List)?;
         let generators = symmetry::Group::generators(self.model)?;
         for solution in solutions.by_ref() {
             if !generators.images(&solution.values).all(|image| self.model.accepts(&image)) {
                 return Err(Error::FalseSymmetry);
             }
         }
-        Ok(Outcome { found: (), stop: solutions.stop(), stats: solutions.stats() })
+        Ok(Outcome { found: (), bound: None, stop: solutions.stop(), stats: solutions.stats() })
+    }
+
+    /// The first mistake in the model, the assumptions or the start.
+    fn validate(&self) -> Result<(), Error> {
+        self.model.validate(self.assumptions.iter().chain(&self.start).map(|literal| literal.var))
     }
 }

@@ -1,8 +1,10 @@
 //! How to search, and how those wishes combine with the model's own.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Progress;
 use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
@@ -25,6 +27,15 @@ named_enum! {
     }
 }
 
+#[derive(Clone)]
+pub(super) struct Observer(pub Arc<dyn Fn(Progress) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
 /// Settings for a [`Solver`](super::Solver). One that is set is honoured, or refused with an error.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -43,6 +54,7 @@ pub struct Options {
     pub(super) limits: Limits,
     pub(super) symmetry: bool,
     pub(super) up_to_symmetry: bool,
+    pub(super) progress: Option<Observer>,
     pub(super) trace: Option<Trace>,
 }
 
@@ -70,6 +82,7 @@ impl Options {
             limits: Limits::default(),
             symmetry: true,
             up_to_symmetry: false,
+            progress: None,
             trace: None,
         }
     }
@@ -120,7 +133,7 @@ impl Options {
         Self { all_different: Some(consistency), ..self }
     }
 
-    /// The threads for counting and listing, from 1 to 1024. Results and their order do not depend on it.
+    /// The threads, from 1 to 1024. The results of a finished search, and their order, do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: threads.clamp(1, MAX_THREADS), ..self }
     }
@@ -146,6 +159,11 @@ impl Options {
     pub fn cancel(mut self, cancel: Cancel) -> Self {
         self.limits.cancels = vec![cancel];
         self
+    }
+
+    /// Calls `report` whenever an optimisation has a better solution or bound, on the thread that asked.
+    pub fn progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Observer(Arc::new(report))), ..self }
     }
 
     /// Whether counting may use the model's symmetries to search less, as it does by default.

@@ -1,5 +1,7 @@
 //! A result together with whether the search that gave it was complete.
 
+use std::time::Duration;
+
 use crate::budget::{Stats, Stop};
 use crate::error::Error;
 
@@ -8,6 +10,7 @@ use crate::error::Error;
 #[must_use]
 pub struct Outcome<T> {
     pub(super) found: T,
+    pub(super) bound: Option<i64>,
     pub(super) stop: Option<Stop>,
     pub(super) stats: Stats,
 }
@@ -38,6 +41,12 @@ impl<T> Outcome<T> {
         self.found
     }
 
+    /// No solution has a better objective than this. It is the optimum once that is proved, and `None`
+    /// if nothing was optimised, or if there is no solution.
+    pub fn bound(&self) -> Option<i64> {
+        self.bound
+    }
+
     /// The effort of the search.
     pub fn stats(&self) -> &Stats {
         &self.stats
@@ -45,6 +54,23 @@ impl<T> Outcome<T> {
 
     /// Converts what was found, and keeps the rest.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
-        Outcome { found: convert(self.found), stop: self.stop, stats: self.stats }
+        Outcome {
+            found: convert(self.found),
+            bound: self.bound,
+            stop: self.stop,
+            stats: self.stats,
+        }
     }
+}
+
+/// Where an optimisation stands, for [`Options::progress`](super::Options::progress).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The time since the search began.
+    pub elapsed: Duration,
+    /// The objective of the best solution, once there is one.
+    pub objective: Option<i64>,
+    /// No solution has a better objective than this.
+    pub bound: i64,
 }

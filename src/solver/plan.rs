@@ -32,16 +32,19 @@ pub(super) struct Run<'a> {
     /// The compiled model, if the packed kernel is to run.
     pub table: Option<Arc<Table>>,
     pub budget: Budget,
-    start: Instant,
+    pub start: Instant,
 }
 
 impl<'a> Run<'a> {
     pub fn new(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
         let (start, model) = (Instant::now(), solver.model);
-        model.validate(solver.assumptions.iter().map(|literal| literal.var))?;
-        if solver.options.kernel == Kernel::Local {
-            return Err(Kernel::Local
-                .cannot_serve("it finds one solution, and cannot count, list or optimise"));
+        solver.validate()?;
+        if question != Question::Solve && solver.options.kernel == Kernel::Local {
+            return Err(
+                Kernel::Local.cannot_serve("it finds one solution, and cannot count or list")
+            );
+        } else if question != Question::Solve && !solver.start.is_empty() {
+            return Err(Error::Unsupported("counting and listing take no start".into()));
         }
         let strategy = strategy(solver, question, solver.options.learning == Learning::On)?;
         let mut budget = Budget::new(solver.options.limits(start));
@@ -51,7 +54,11 @@ impl<'a> Run<'a> {
             Self { model, options, question, strategy, search, table: None, budget, start };
         run.budget.stats.kernel = Kernel::General;
         match (run.options.kernel, run.objection_to_packed()) {
-            (Kernel::General | Kernel::Local, _) => {}
+            (Kernel::General, _) => {}
+            (Kernel::Local, _) => match run.options.objection_to_other_kernels() {
+                Some(why) => return Err(Kernel::Local.cannot_serve(why)),
+                None => run.budget.stats.kernel = Kernel::Local,
+            },
             (Kernel::Auto, None) if question != Question::Solve => drop(run.pack()),
             (Kernel::Auto, _) => {}
             (Kernel::Packed, objection) => objection
@@ -69,6 +76,8 @@ impl<'a> Run<'a> {
             Some(why)
         } else if self.strategy.objective.is_some() {
             Some("it does not optimise")
+        } else if !self.strategy.start.is_empty() {
+            Some("it takes no start")
         } else if is_auto && self.question == Question::List && !self.model.branchings.is_empty() {
             Some("it lists in lexicographic order only")
         } else if self.model.vars().any(|var| self.search.is_hidden(var) && !domains.is_fixed(var))
@@ -133,7 +142,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn outcome<T>(&self, found: T) -> Outcome<T> {
-        Outcome { found, stop: self.budget.stop(), stats: self.stats() }
+        Outcome { found, bound: None, stop: self.budget.stop(), stats: self.stats() }
     }
 }
 
@@ -142,7 +151,7 @@ pub(super) fn strategy(
     question: Question,
     learns: bool,
 ) -> Result<Strategy, Error> {
-    let Solver { model, options, assumptions } = solver;
+    let Solver { model, options, assumptions, start } = solver;
     if learns && options.trace.is_some() {
         return Err(Error::Unsupported("a search that learns has no tree to draw".into()));
     }
@@ -177,7 +186,9 @@ pub(super) fn strategy(
         step.var_order = step.var_order.or(Some(plain_order));
         step.value_order = step.value_order.or(Some(ValueOrder::Min));
     }
+    let suggested = model.start.iter().filter(|_| solves && options.kernel != Kernel::Packed);
     Ok(Strategy {
+        start: if start.is_empty() { suggested.copied().collect() } else { start.clone() },
         assumptions: assumptions.clone(),
         steps,
         restarts,

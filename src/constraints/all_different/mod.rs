@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use crate::engine::{Consistency, Fail, IntVar, Setup};
 use crate::error::Error;
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Each fixed variable visits every unfixed one, and may leave a hole in it.
 const MAX_PAIRS: usize = 100_000_000;
@@ -68,9 +68,13 @@ impl Constraint for AllDifferent {
     }
 
     fn violations(&self, values: &[i64]) -> u64 {
-        let mut values = values.to_vec();
+        let mut values = smallvec::SmallVec::<[i64; 32]>::from_slice(values);
         values.sort_unstable();
         values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::AllDifferent
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

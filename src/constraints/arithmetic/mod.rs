@@ -15,7 +15,7 @@ use self::power::{Power, Square};
 use self::shaving::Shaving;
 use self::span::Span;
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be `x * y`.
 ///
@@ -69,6 +69,10 @@ impl Constraint for Product {
         self.0.holds(values)
     }
 
+    fn shape(&self) -> Shape<'_> {
+        self.0.shape()
+    }
+
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let [x, y, z] = self.0.0;
         match ratio(x, y) {
@@ -90,6 +94,10 @@ impl<O: Operation> Constraint for Arithmetic<O> {
 
     fn holds(&self, values: &[i64]) -> bool {
         O::apply(values[0], values[1]) == Some(values[2])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Function(2, |values| O::apply(values[0], values[1]))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -4,7 +4,7 @@ use super::entry;
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be `array[index]`, and so `index` to lie in the array, counting from 0.
 ///
@@ -36,6 +36,10 @@ impl Constraint for Lookup {
 
     fn holds(&self, values: &[i64]) -> bool {
         entry(&self.array, values[0]) == Some(values[1])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Lookup(&self.array)
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

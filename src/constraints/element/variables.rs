@@ -5,7 +5,7 @@ use crate::constraints::order::precede;
 use crate::engine::{
     Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Requires `result` to equal `array[index]`, and so `index` to lie in the array, counting from 0.
 ///
@@ -37,6 +37,10 @@ impl Constraint for Element {
 
     fn holds(&self, values: &[i64]) -> bool {
         entry(&values[2..], values[0]) == Some(values[1])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Function(1, |values| entry(&values[2..], values[0]))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -6,7 +6,7 @@ use super::ranks::Ranks;
 use crate::engine::{
     Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 use flow::Flow;
 
 /// Requires, for each pair of a value and a count, that so many of `vars` take that value.
@@ -55,6 +55,10 @@ impl Constraint for Cardinality {
                 taken.partition_point(|v| v <= value) - taken.partition_point(|v| v < value);
             found as i64 == count
         })
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Cardinality(&self.values)
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -1,7 +1,7 @@
 //! `a·x + b·y + … = z + c` at domain strength, which is how a matrix is indexed by variables.
 
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 
 /// Tuples of values are tried one by one, so it waits until there are at most this many.
 const MAX_TUPLES: u64 = 1 << 12;
@@ -74,6 +74,10 @@ impl Constraint for Supported {
     fn holds(&self, values: &[i64]) -> bool {
         let terms = self.factors.iter().zip(values).map(|(&a, &x)| i128::from(a) * i128::from(x));
         terms.sum::<i128>() - i128::from(self.c) == values[self.factors.len()].into()
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Redundant
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

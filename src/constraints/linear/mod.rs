@@ -17,7 +17,7 @@ pub use sum::{Operand, Sum};
 
 use crate::engine::{Fail, IntVar, Literal, Op, Setup};
 use crate::error::Error;
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape};
 use form::Form;
 
 /// A comparison between linear expressions, such as `(x + 2 * y).le(z)`.
@@ -113,6 +113,16 @@ impl Constraint for Relation {
         match self.holds(values) {
             true => 0,
             false => self.sum(values).and_then(distance).unwrap_or(u64::MAX).max(1),
+        }
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        Shape::Linear {
+            factors: &self.coefficients,
+            constant: self.constant,
+            op: self.op,
+            condition: self.literal(),
+            is_equivalent: self.condition.is_some_and(|it| it.is_equivalent),
         }
     }
 

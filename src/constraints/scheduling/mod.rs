@@ -14,7 +14,7 @@ mod window;
 use std::cmp::Reverse;
 
 use crate::engine::{Fail, IntVar, Setup};
-use crate::model::Constraint;
+use crate::model::{Constraint, Shape, Usage};
 
 /// Requires tasks, each `(start, duration)`, not to overlap.
 ///
@@ -90,6 +90,12 @@ impl Constraint for Disjunctive {
         fits(values.chunks_exact(2).map(|v| (v[0], v[1], 1)), 1)
     }
 
+    fn shape(&self) -> Shape<'_> {
+        let usage =
+            |v: &[IntVar]| Usage { start: v[0], duration: v[1], demand: None, presence: None };
+        Shape::Resource(self.vars.chunks_exact(2).map(usage).collect(), None)
+    }
+
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let tasks = self.vars.chunks_exact(2).map(|v| (v[0], v[1]));
         (tasks.clone()).try_for_each(|(_, duration)| setup.set_min(duration, 0))?;
@@ -123,6 +129,16 @@ impl Constraint for Cumulative {
     fn holds(&self, values: &[i64]) -> bool {
         let tasks = values.chunks_exact(3).map(|v| (v[0], v[1], v[2]));
         fits(tasks, values[values.len() - 1])
+    }
+
+    fn shape(&self) -> Shape<'_> {
+        let usage = |v: &[IntVar]| Usage {
+            start: v[0],
+            duration: v[1],
+            demand: Some(v[2]),
+            presence: None,
+        };
+        Shape::Resource(self.vars.chunks_exact(3).map(usage).collect(), self.vars.last().copied())
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

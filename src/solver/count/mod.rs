@@ -116,6 +116,7 @@ impl Outcome<Work> {
         let mut tally = self.found.tally.clone();
         tally.absorb(&self.found.glimpsed)?;
         Ok(Outcome {
+            bound: None,
             found: tally.total(is_whole && self.is_complete())?,
             stop: self.stop,
             stats: self.stats,

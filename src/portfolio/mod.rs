@@ -1,0 +1,152 @@
+//! Searching for one solution or the best with several workers, which share what they find.
+//!
+//! The first worker starts alone, so that an easy model pays for no other. After that all work in
+//! rounds of counted work. Each sees only what was known when the round began, and their news is
+//! merged in a fixed order, so more threads only finish a round sooner.
+
+mod member;
+mod shares;
+mod tree;
+mod worker;
+
+use std::cmp::Reverse;
+use std::sync::Mutex;
+
+use crate::budget::{Budget, Cancel, Stop};
+use crate::search::Search;
+use member::Member;
+pub(crate) use member::Role;
+pub(crate) use worker::Brief;
+use worker::{News, Turn};
+
+/// The work of the head start and of the shortest round. Unit tests change workers all the time.
+const ROUND: u64 = if cfg!(test) { 1 << 12 } else { 1 << 23 };
+const LONGEST_ROUND: u64 = 8 * ROUND;
+
+pub(crate) struct Portfolio<'a> {
+    brief: Brief<'a>,
+    members: Vec<Member>,
+    threads: usize,
+    /// About the work of posting the model once more.
+    setup: u64,
+    /// The budget's work at the end of the head start.
+    alone_until: u64,
+    best: Option<Vec<i64>>,
+    is_new: bool,
+    /// The best solution's objective, which is `MIN` if any solution will do, and `MAX` before there is one.
+    value: i64,
+    /// No solution is below both this and the value.
+    bound: i64,
+}
+
+impl<'a> Portfolio<'a> {
+    /// `search` has propagated its root. It is the first worker, unless the first role is another.
+    pub fn new(
+        brief: Brief<'a>,
+        search: Search,
+        roles: &[Role],
+        threads: usize,
+        budget: &Budget,
+    ) -> Self {
+        let setup = budget.work() + search.encoding_cost();
+        // Under the model's own search the others pay less often, so they wait for longer.
+        let wait = if brief.first.is_free { setup / 2 } else { 4 * (setup + ROUND) };
+        let stated = brief.first.objective.map_or(i64::MIN, |var| brief.model.bounds(var).0);
+        let bound = stated.max(search.lower_bound());
+        let mut members: Vec<Member> = roles.iter().map(|&role| Member::new(role)).collect();
+        members[0].adopt(search);
+        let alone_until = budget.work() + ROUND + wait;
+        let (best, is_new, value) = (None, false, i64::MAX);
+        Self { brief, members, threads, setup, alone_until, best, is_new, value, bound }
+    }
+
+    /// Whether the best solution is optimal, or there is none.
+    pub fn is_finished(&self) -> bool {
+        self.bound >= self.value
+    }
+
+    /// The best solution's objective and the bound, as stated, unless there is no objective or no solution.
+    pub fn standing(&self) -> Option<(Option<i64>, i64)> {
+        let (model, bound) = (self.brief.model, self.bound.min(self.value));
+        let value = self.best.as_ref().map(|_| self.value);
+        (self.brief.first.objective.is_some() && bound < i64::MAX)
+            .then(|| (value.map(|value| model.as_stated(value)), model.as_stated(bound)))
+    }
+
+    /// The best solution, if it has changed since it was last taken.
+    pub fn take_solution(&mut self) -> Option<Vec<i64>> {
+        std::mem::take(&mut self.is_new).then(|| self.best.clone())?
+    }
+
+    /// Works for a round, or while the first worker is alone, up to its next solution.
+    pub fn advance(&mut self, budget: &mut Budget) {
+        if !self.members.iter().any(|member| member.is_awake(self.value)) {
+            return budget.halt(Stop::GaveUp);
+        }
+        let Self { brief, members, value, .. } = self;
+        let rest = if members.len() == 1 { u64::MAX } else { self.alone_until }
+            .saturating_sub(budget.work());
+        let is_alone = rest > 0 && members[0].is_awake(*value);
+        let round = (budget.work() / 32).clamp(ROUND, LONGEST_ROUND);
+        let slices = match is_alone {
+            true => vec![rest.min(LONGEST_ROUND)],
+            false => shares::deal(members, round, self.setup, *value, brief),
+        };
+        let (best, value, bound) = (self.best.as_deref(), *value, self.bound);
+        let turn = Turn { brief, best, value, bound, is_alone };
+        let mut busy: Vec<_> = members.iter_mut().zip(slices).enumerate().collect();
+        busy.retain(|(_, (_, slice))| *slice > 0);
+        let threads = self.threads.min(busy.len());
+        let mut reports = Vec::new();
+        if threads <= 1 {
+            let mut all = busy.into_iter();
+            while let Some((at, (member, slice))) = all.next().filter(|_| budget.stop().is_none()) {
+                reports.push((at, member.work(&turn, slice, budget), None));
+            }
+        } else {
+            busy.sort_by_key(|(_, (_, slice))| Reverse(*slice));
+            let (queue, parent) = (Mutex::new(busy.into_iter()), &*budget);
+            let take = || {
+                let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
+                Vec::from_iter(jobs.map(|(at, (member, slice))| {
+                    let mut own = parent.fork(&Cancel::new());
+                    (at, member.work(&turn, slice, &mut own), Some(own))
+                }))
+            };
+            std::thread::scope(|scope| {
+                let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, take).ok();
+                let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+                reports = take();
+                for other in others {
+                    reports.extend(other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+                }
+            });
+            reports.sort_by_key(|report| report.0);
+        }
+        for (at, news, own) in reports {
+            own.iter().for_each(|own| budget.join(own));
+            self.merge(at, news, budget);
+        }
+    }
+
+    fn merge(&mut self, from: usize, news: News, budget: &mut Budget) {
+        if let Some(values) = news.solution {
+            let Brief { model, first, .. } = &self.brief;
+            let is_assumed = first.assumptions.iter().all(|literal| literal.holds_in(&values));
+            if !is_assumed || !model.accepts(&values) {
+                return budget.halt(Stop::WrongSolution);
+            }
+            let value = first.objective.map_or(i64::MIN, |var| var.read(&values));
+            // An equal solution moves the neighbourhoods on, but the one that was shown stays the answer.
+            if value <= self.value && !self.is_finished() && (value < self.value || !self.is_new) {
+                self.is_new |= value < self.value;
+                (self.best, self.value) = (Some(values), value);
+            }
+        }
+        self.bound = self.bound.max(news.bound);
+        let (stated, role) = (self.brief.model.vars().len(), self.members[from].role);
+        for (_, member) in self.members.iter_mut().enumerate().filter(|it| it.0 != from) {
+            member.deliver(&news.nogoods, role, stated);
+        }
+    }
+}

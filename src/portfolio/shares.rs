@@ -1,0 +1,114 @@
+//! How the work of a round is divided.
+//!
+//! The complete searches have a share of 1 between them, split by whether learning pays. Any other
+//! worker has a share that falls from a peak to a floor while it does not advance.
+
+use super::ROUND;
+use super::member::{Member, Role};
+use super::worker::{Brief, News};
+use crate::search::Payoff;
+
+/// Less work than this is saved up for a later round.
+const LEAST_SLICE: u64 = ROUND / 8;
+/// A worker that has yet to advance is down to a quarter of its peak after this much work.
+const PATIENCE: u64 = 8 * ROUND;
+
+/// Neither complete search gets more than 2^4 times the other's work.
+const MOST_DOUBLINGS: f64 = 4.0;
+/// With this many variables, free search gives half to a learner of long nogoods.
+const LARGE_MODEL: f64 = 4096.0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Account {
+    /// The work that it is owed.
+    credit: f64,
+    spent: u64,
+    /// What it had spent when it last advanced.
+    advanced_at: u64,
+    payoff: Payoff,
+}
+
+impl Account {
+    pub fn charge(&mut self, work: u64, news: &News) {
+        self.credit = (self.credit - work as f64).min(0.0);
+        self.spent += work;
+        self.payoff = news.payoff;
+        if news.has_advanced {
+            self.advanced_at = self.spent;
+        }
+    }
+
+    /// From 1 down to 0.
+    fn freshness(&self) -> f64 {
+        let patience = (PATIENCE + self.advanced_at / 2) as f64;
+        (patience / (patience + (self.spent - self.advanced_at) as f64)).powi(2)
+    }
+}
+
+/// Each member's slice of a round. One that is not yet hired saves up for half its `setup` first.
+pub(super) fn deal(
+    members: &mut [Member],
+    round: u64,
+    setup: u64,
+    value: i64,
+    brief: &Brief<'_>,
+) -> Vec<u64> {
+    let account = |role| members.iter().find(|it| it.role == role && !it.has_retired());
+    let learning = match (account(Role::First), account(Role::Learner)) {
+        (Some(plain), Some(learner)) => {
+            let odds = odds(&plain.account, &learner.account, brief);
+            odds / (1.0 + odds)
+        }
+        (_, learner) => f64::from(learner.is_some()),
+    };
+    let weight = |member: &Member| {
+        let (floor, peak) = match member.role {
+            _ if !member.is_awake(value) => (0.0, 0.0),
+            Role::First => (1.0 - learning, 0.0),
+            Role::Learner => (learning, 0.0),
+            Role::Tabu => (0.02, 1.0),
+            Role::Shop(_) => (0.05, 2.0),
+            Role::Neighbourhoods(_) | Role::StatedNeighbourhood => (0.06, 1.0),
+            Role::Relaxation => (0.01, 0.5),
+            Role::Cores => (0.02, 0.4),
+            Role::Prober => (0.02, 0.2),
+        };
+        floor + peak * member.account.freshness()
+    };
+    let weights: Vec<f64> = members.iter().map(weight).collect();
+    let total: f64 = weights.iter().sum();
+    let slice = |(member, weight): (&mut Member, f64)| {
+        member.account.credit += round as f64 * weight / total;
+        let is_ready = member.is_hired() || member.role == Role::Learner;
+        let least = LEAST_SLICE + if is_ready { 0 } else { setup / 2 };
+        let credit = member.account.credit as u64;
+        if weight > 0.0 && credit >= least { credit } else { 0 }
+    };
+    members.iter_mut().zip(weights).map(slice).collect()
+}
+
+/// How much work the learner deserves for each unit of the plain search's, from each one's so far.
+fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
+    let (own, other) = (learner.payoff, plain.payoff);
+    let mean = |sum: u64, of: Payoff| sum as f64 / of.failures.max(1) as f64;
+    // In doublings: each decision that a nogood omits may double the subtrees that it spares,
+    // and the price is how much dearer a failure is.
+    let gain = mean(own.depths, own) - mean(own.distances, own);
+    let price = (mean(learner.spent, own) / mean(plain.spent.max(1), other)).log2();
+    let doublings = if learner.spent == 0 {
+        0.0
+    } else if !brief.first.is_free {
+        // Both walk the same tree, so nogoods must pay for themselves by a wide margin.
+        2.0 * (gain - price - 3.0)
+    } else if brief.schedules {
+        // The learner branches on orders, so its depths say nothing about those of starts.
+        MOST_DOUBLINGS
+    } else if mean(own.distances, own) < mean(other.depths, other) {
+        2.0 * (gain - price) + 1.0
+    } else {
+        // The nogoods are no shorter than the plain search's paths. The larger the model, the more
+        // of it any one failure leaves out, and the less that says.
+        (brief.model.vars().len() as f64 / LARGE_MODEL).log2().min(0.0)
+    };
+    doublings.clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS).exp2()
+}

@@ -1,0 +1,74 @@
+//! What a search takes from others that work on the same model, and what it gives them.
+//!
+//! All of it holds for the solutions that are better than the best one known.
+
+use std::sync::Arc;
+
+use super::backtrack::Search;
+use crate::budget::Budget;
+use crate::engine::{Fail, Literal};
+
+/// A clause that every better solution satisfies.
+pub(crate) type Nogood = Arc<[Literal]>;
+
+/// A search that does not return to its root holds no more nogoods than this for it.
+const MAX_INBOX: usize = 1 << 14;
+
+pub(super) fn is_worth_sharing(lbd: usize, literals: usize) -> bool {
+    lbd <= 2 && literals <= 16
+}
+
+impl Search {
+    /// Makes free search try a solution's values first.
+    pub fn follow(&mut self, values: &[i64]) {
+        self.brancher.follow(values.iter().copied());
+    }
+
+    /// Asks only for improvements on a solution, unless it has one that is as good.
+    pub fn improve_on(&mut self, values: &[i64]) {
+        let value = self.objective.as_ref().map(|it| (it.var.read(values), it.bound));
+        if let Some((value, _)) = value.filter(|(value, bound)| value <= bound) {
+            self.follow(values);
+            self.improve(value);
+        }
+    }
+
+    /// No solution that it has still to find is below this.
+    pub fn lower_bound(&self) -> i64 {
+        self.objective.as_ref().map_or(i64::MIN, |objective| objective.least)
+    }
+
+    /// Keeps a nogood until the search is next at its root.
+    pub fn receive(&mut self, nogood: Nogood) {
+        if self.inbox.len() < MAX_INBOX || nogood.len() == 1 && self.inbox.pop().is_some() {
+            self.inbox.push(nogood);
+        }
+    }
+
+    pub(super) fn open_inbox(&mut self) -> Result<(), Fail> {
+        let count = if self.engine.context.depth() == 0 { self.inbox.len() } else { 0 };
+        self.inbox.drain(..count).try_for_each(|it| self.engine.add_nogood(it.iter().copied()))
+    }
+
+    /// The short nogoods that it has learnt since it was last asked. It keeps none before that.
+    pub fn take_nogoods(&mut self) -> Vec<Nogood> {
+        self.learner.as_mut().and_then(|it| it.outbox.replace(Vec::new())).unwrap_or_default()
+    }
+
+    /// Starts over in the neighbourhood where `held` holds and the objective is at most `bound`, which
+    /// is not below the optimum less one. Its nogoods leave those facts out, so they are short, and
+    /// they are forgotten with it.
+    pub fn explore(&mut self, held: &[Literal], bound: i64, budget: &mut Budget) {
+        self.floor = 0;
+        self.backtrack(0);
+        self.engine.forget();
+        let Some(objective) = &mut self.objective else { return };
+        objective.reset(bound + 1);
+        let within = objective.var.le(bound);
+        self.node(None, Ok(()), budget);
+        self.objective.iter_mut().for_each(|objective| objective.reset(bound));
+        self.runs.start(true);
+        self.enter([held.iter().chain([&within])], budget);
+        budget.burn(self.engine.take_cost());
+    }
+}
