@@ -109,6 +109,12 @@ impl<'a> Builder<'a> {
         (if view.sign < 0 { -root } else { root }) + view.offset
     }
 
+    /// Whether [`Self::var`] would find a variable, and not make one.
+    pub fn has_var(&self, value: Value) -> bool {
+        let root = value.var().map(|var| self.flat.variables.view(var).root);
+        root.is_some_and(|root| self.vars[root as usize].is_some())
+    }
+
     pub fn vars(&mut self, values: &[Value]) -> Vec<IntVar> {
         values.iter().map(|&value| self.var(value)).collect()
     }

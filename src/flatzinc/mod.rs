@@ -93,9 +93,11 @@ fn translate(source: &str) -> Result<Program, Fault> {
     flat.variables.compress();
     bounds::infer(&mut flat)?;
     let searched = goal.search.steps.iter().flat_map(|step| step.vars.iter().copied());
-    let kept = searched.chain(goal.objective.map(|objective| objective.0));
-    // It changes the model's variables, by which the checkpoints of a count are stored.
-    if goal.objective.is_some() {
+    // Only an optimisation may gain variables, since the checkpoints of a count are stored by them.
+    let optimises = goal.objective.is_some();
+    let advised = goal.search.advised().filter(|_| optimises);
+    let kept = searched.chain(advised).chain(goal.objective.map(|objective| objective.0));
+    if optimises {
         disjunctions::gather(&mut flat, kept.clone());
     }
     polarity::weaken(&mut flat, kept);
@@ -131,6 +133,16 @@ fn translate(source: &str) -> Result<Program, Fault> {
     }
 
     builder.model.restarts = goal.search.restarts;
+    for (var, value) in goal.search.start {
+        if optimises || builder.has_var(var) {
+            let literal = builder.var(var).eq(value);
+            builder.model.start.push(literal);
+        }
+    }
+    if let Some((vars, percentage)) = goal.search.neighbourhood.filter(|_| optimises) {
+        let vars = builder.vars(&vars);
+        builder.model.relax_and_reconstruct(&vars, percentage);
+    }
 
     let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
     unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));

@@ -1,4 +1,4 @@
-//! The solve item's annotations, as steps of a search.
+//! The solve item's annotations: the steps of a search, its start and its neighbourhood.
 
 use rustc_hash::FxHashSet;
 
@@ -11,16 +11,7 @@ use crate::model::Schedule;
 use crate::{Restarts, ValueOrder, VarOrder};
 
 /// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
-const UNSUPPORTED: &[&str] = &[
-    "float_search",
-    "goal_hierarchy",
-    "on_restart",
-    "outdomain_median",
-    "relax_and_reconstruct",
-    "set_search",
-    "warm_start",
-    "warm_start_array",
-];
+const UNSUPPORTED: &[&str] = &["float_search", "goal_hierarchy", "on_restart", "outdomain_median", "set_search"];
 
 /// An `int_search` or a `bool_search`.
 pub(super) struct Step {
@@ -33,6 +24,10 @@ pub(super) struct Step {
 pub(super) struct Search {
     pub steps: Vec<Step>,
     pub restarts: Option<Schedule>,
+    /// The values to try first.
+    pub start: Vec<(Value, i64)>,
+    /// The variables of `relax_and_reconstruct`, and the percentage of them to hold.
+    pub neighbourhood: Option<(Vec<Value>, u32)>,
     /// One for each name that is not known.
     pub warnings: Vec<String>,
     unknown: FxHashSet<String>,
@@ -64,16 +59,23 @@ impl Search {
         };
         let scale = |failures: i64| failures.max(1).unsigned_abs();
         match (self.stand_in(name), arguments) {
-            ("seq_search", [Annotation::List(steps)]) => {
+            ("seq_search" | "warm_start_array", [Annotation::List(steps)]) => {
                 for step in steps {
                     self.add(step, names, flat)?;
                 }
             }
             ("int_search" | "bool_search", [vars, var_choice, value_choice, ..]) => {
-                let vars = variables(vars, names, flat, at)?;
+                let mut vars = array(vars, names, flat, at)?;
+                // Constants need no search.
+                vars.retain(|value| value.var().is_some());
                 let var_order = self.choice(var_choice, var_order).unwrap_or(VarOrder::Input);
                 let value_order = self.choice(value_choice, value_order).unwrap_or(ValueOrder::Min);
                 self.steps.push(Step { vars, var_order, value_order });
+            }
+            ("warm_start" | "warm_start_array" | "relax_and_reconstruct", _) => {
+                if self.advise(name, arguments, |list| array(list, names, flat, at).ok()).is_none() {
+                    self.warn(name, format!("`{name}` has the wrong arguments, and is ignored"));
+                }
             }
             ("restart_none", _) => self.restarts = Some(Schedule::Never),
             ("restart_constant", &[Annotation::Int(failures)]) => {
@@ -103,6 +105,35 @@ impl Search {
         Ok(())
     }
 
+    /// Takes a start or a neighbourhood, if its arguments are of the right kinds.
+    fn advise(
+        &mut self,
+        name: &str,
+        arguments: &[Annotation<'_>],
+        array: impl Fn(&Annotation<'_>) -> Option<Vec<Value>>,
+    ) -> Option<()> {
+        let vars = array(arguments.first()?)?;
+        let values = match (name, &arguments[1..]) {
+            ("warm_start", [values]) => values,
+            ("relax_and_reconstruct", [Annotation::Int(percentage), rest @ ..]) => {
+                let open = vars.iter().copied().filter(|value| value.var().is_some());
+                self.neighbourhood = Some((open.collect(), *percentage.clamp(&0, &100) as u32));
+                let Some(values) = rest.first() else { return Some(()) };
+                values
+            }
+            _ => return None,
+        };
+        let pair = |(var, value): (Value, Value)| var.var().and(Some((var, value.constant()?)));
+        self.start.extend(vars.into_iter().zip(array(values)?).filter_map(pair));
+        Some(())
+    }
+
+    /// The variables of the start and of the neighbourhood.
+    pub fn advised(&self) -> impl Iterator<Item = Value> + Clone + '_ {
+        let held = self.neighbourhood.iter().flat_map(|(vars, _)| vars).copied();
+        self.start.iter().map(|&(var, _)| var).chain(held)
+    }
+
     fn choice<T>(
         &mut self,
         annotation: &Annotation<'_>,
@@ -128,32 +159,34 @@ impl Search {
             "outdomain_max" => "indomain_min",
             _ => return name,
         };
-        if self.unknown.insert(name.into()) {
-            let warning = format!("`{name}` is not supported; `{other}` runs in its place");
-            self.warnings.push(warning);
-        }
+        self.warn(name, format!("`{name}` is not supported; `{other}` runs in its place"));
         other
     }
 
     fn ignore(&mut self, name: &str) {
+        let warning = match UNSUPPORTED.contains(&name) {
+            true => format!("`{name}` is not supported, and is ignored"),
+            false => format!("ignoring the unknown search annotation {}", quote(name)),
+        };
+        self.warn(name, warning);
+    }
+
+    fn warn(&mut self, name: &str, warning: String) {
         if self.unknown.insert(name.into()) {
-            self.warnings.push(match UNSUPPORTED.contains(&name) {
-                true => format!("`{name}` is not supported, and is ignored"),
-                false => format!("ignoring the unknown search annotation {}", quote(name)),
-            });
+            self.warnings.push(warning);
         }
     }
 }
 
-/// The variables that a search annotation names. Constants need no search.
-fn variables(
+/// The variables and constants that an argument lists.
+fn array(
     list: &Annotation<'_>,
     names: &Names<'_>,
     flat: &Flat,
     at: usize,
 ) -> Result<Vec<Value>, Fault> {
     let wrong = || Fault::new(at, "a search annotation takes an array of variables first");
-    let mut values = match *list {
+    Ok(match *list {
         Annotation::Name(name, at) => match look_up(names, name, at)? {
             array @ Value::Array(..) => flat.array(array).to_vec(),
             _ => return Err(wrong()),
@@ -164,15 +197,13 @@ fn variables(
                 Annotation::Element(name, at, index) => {
                     element(flat, name, look_up(names, name, at)?, index, at)
                 }
-                Annotation::Int(_) => Ok(Value::Int(0)),
+                Annotation::Int(value) => Ok(Value::Int(value)),
                 _ => Err(wrong()),
             };
             items.iter().map(value).collect::<Result<_, _>>()?
         }
         _ => return Err(wrong()),
-    };
-    values.retain(|value| value.var().is_some());
-    Ok(values)
+    })
 }
 
 fn var_order(name: &str) -> Option<VarOrder> {

@@ -356,9 +356,53 @@ fn restart_annotations_keep_their_arguments() {
 
 #[test]
 fn a_standard_annotation_is_not_called_unknown() {
-    let program = read("var 1..2: x; solve :: warm_start([x],[1]) :: novel satisfy;").unwrap();
+    let program = read("var 1..2: x; solve :: goal_hierarchy([]) :: novel satisfy;").unwrap();
     let [standard, other] = program.warnings() else { panic!("{:?}", program.warnings()) };
     assert!(standard.contains("not supported") && other.contains("unknown"));
+}
+
+#[test]
+fn a_warm_start_is_the_first_solution() {
+    let variables = "array[1..2] of int: v = [7, 4]; var 1..9: x :: output_var;
+        var 1..9: y :: output_var; var bool: b :: output_var; constraint int_ne(x, y);";
+    let search = "int_search([x, y], input_order, indomain_min, complete)";
+    for (start, expected) in [
+        ("warm_start([x, 3, y], [7, 3, 4])", "x = 7;\ny = 4;\n"),
+        ("warm_start_array([warm_start([b], [true]), warm_start([x, y], v)])", "4;\nb = true;"),
+        ("seq_search([warm_start([y, x], [5])])", "y = 5;"),
+        ("warm_start([x, y], [99, 6])", "y = 6;"),
+        ("warm_start([x, y], [8, 8])", "x = 8;"),
+        ("relax_and_reconstruct([x, y], 50, v)", "x = 7;\ny = 4;\n"),
+    ] {
+        for (goal, is_free) in [("satisfy", false), ("minimize x", false), ("minimize x", true)] {
+            let program = read(&format!("{variables} solve :: {search} :: {start} {goal};"));
+            let (program, mut text) = (program.unwrap(), Vec::new());
+            let solver = Solver::new(program.model()).options(Options::new().free_search(is_free));
+            let first = match goal {
+                "satisfy" => solver.solve().unwrap().into_so_far(),
+                _ => solver.solutions().unwrap().next(),
+            };
+            program.write_solution(&first.unwrap(), &mut text);
+            assert!(String::from_utf8(text).unwrap().contains(expected), "{start} {goal}");
+            assert_eq!(program.warnings(), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_neighbourhood_reaches_the_model() {
+    let text = "var 1..9: x; var 1..9: y; solve :: relax_and_reconstruct([x, 2, y], 70) minimize x;";
+    let (vars, percentage) = read(text).unwrap().model.neighbourhood.unwrap();
+    assert_eq!((vars.len(), percentage), (2, 70));
+    let program = read(&text.replace("70", "most")).unwrap();
+    assert!(program.warnings()[0].contains("wrong arguments"));
+}
+
+#[test]
+fn a_warm_start_leaves_the_variables_of_a_count_alone() {
+    let text = "var 1..9: x :: output_var; var bool: b; constraint int_eq_reif(x, 3, b); solve";
+    let size = |rest| read(&format!("{text} {rest} satisfy;")).unwrap().model.vars().len();
+    assert_eq!(size(":: warm_start([b, 1], [true, 1])"), size(""));
 }
 
 #[test]

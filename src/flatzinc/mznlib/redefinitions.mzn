@@ -1,6 +1,9 @@
 % Set variables become Booleans.
 include "nosets.mzn";
 
+% Some versions declare only the form without a start.
+annotation relax_and_reconstruct(array[int] of var int: x, int: p, array[int] of int: y);
+
 % MiniZinc before 2.8.4 half-reifies in the wrong context, so no `_imp` predicate is native.
 % Without this one, a constant set would take the half reification that nosets.mzn has for variables.
 predicate set_in_imp(var int: x, set of int: s, var bool: b) = set_in_reif(x, s, b);
