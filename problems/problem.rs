@@ -5,6 +5,7 @@
 
 use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 use serde_json::Value;
@@ -96,6 +97,10 @@ pub(crate) type Instances = Box<dyn Iterator<Item = Result<Located, InputError>>
 
 /// Why an instance cannot be answered.
 pub(crate) type Refusal = Box<dyn Error + Send + Sync>;
+
+/// Turns a bound on the model's objective into one on the instance's, if it has one.
+/// `None` where the two have the same solutions.
+pub(crate) type Soundness = Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>>;
 
 /// Why an optimisation is not counted.
 pub(crate) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
@@ -214,6 +219,10 @@ pub(crate) trait Instance: Send {
         Ok(())
     }
 
+    fn soundness(&self) -> Soundness {
+        None
+    }
+
     /// Roughly the bytes that this instance holds, which bounds how far reading runs ahead.
     fn footprint(&self) -> usize;
 
@@ -232,8 +241,13 @@ pub(crate) trait Instance: Send {
         true
     }
 
+    /// Whether a format of the problem's own has a line for an instance without a solution.
+    fn has_line_for_each(&self, _format: Format) -> bool {
+        false
+    }
+
     /// Appends whole lines; for the JSON formats, one value without a line break. In an optimisation
-    /// that value is an object with some field, ahead of which the verb puts `objective` and `optimal`.
+    /// that value is an object with some field, ahead of which the verb puts its own.
     fn write_solution(
         &self,
         solution: &Solution,

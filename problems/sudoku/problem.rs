@@ -137,6 +137,10 @@ impl Instance for Posed {
         size_of::<Self>() + self.grid.cells.len() + size_of_val(&self.given[..])
     }
 
+    fn has_line_for_each(&self, format: Format) -> bool {
+        format == Format::Own(LINE)
+    }
+
     fn write_solution(
         &self,
         solution: &Solution,

@@ -131,6 +131,9 @@ pub(super) struct Job {
     /// Print the search's effort on standard error
     #[arg(long)]
     pub(super) stats: bool,
+    /// When optimising, print each better solution or bound on standard error [default on a terminal: a live line]
+    #[arg(long)]
+    pub(super) progress: bool,
     #[command(flatten)]
     pub(super) search: Search,
 }
@@ -170,7 +173,7 @@ pub(super) struct Search {
     /// Ignore the model's symmetries; the answer is the same
     #[arg(long, help_heading = "Search")]
     pub(super) no_symmetry: bool,
-    /// Threads for counting, listing and files of many instances [default: every core]
+    /// Threads to search on; a finished run prints the same on any number [default: every core]
     #[arg(long, value_name = "T", help_heading = "Search")]
     #[arg(value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
     pub(super) threads: Option<u16>,
@@ -178,6 +181,10 @@ pub(super) struct Search {
     #[arg(long, value_name = "D", help_heading = "Search")]
     #[arg(value_parser = humantime::parse_duration)]
     pub(super) time_limit: Option<Duration>,
+    /// Stop each instance after this long, and go on to the next
+    #[arg(long, value_name = "D", help_heading = "Search")]
+    #[arg(value_parser = humantime::parse_duration)]
+    pub(super) instance_time_limit: Option<Duration>,
 }
 
 fn most_moves(text: &str) -> Result<usize, &'static str> {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use crate::Stats;
+use crate::{Stats, Stop};
 
 const NOT_PASSED: u8 = 1;
 pub(super) const ERROR: u8 = 2;
@@ -26,6 +26,10 @@ impl Ending {
         }
     }
 
+    pub(super) fn wrong_solution() -> Self {
+        Self::Failed(format!("{}: {INTERNAL_ERROR}", Stop::WrongSolution))
+    }
+
     pub(super) fn unstarted(error: io::Error) -> Self {
         Self::Failed(format!("cannot start the search: {error}"))
     }
@@ -35,7 +39,11 @@ impl Ending {
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
     TimeLimit,
+    /// The only cause after which later instances are still answered.
+    InstanceLimit,
     GaveUp,
+    /// Local search gave up after some solution.
+    Stalled,
     Hangup,
     Interrupt,
     Terminate,
@@ -44,7 +52,7 @@ pub(super) enum Cause {
 impl Cause {
     pub(super) fn status(self) -> u8 {
         match self {
-            Self::TimeLimit | Self::GaveUp => 3,
+            Self::TimeLimit | Self::InstanceLimit | Self::GaveUp | Self::Stalled => 3,
             Self::Hangup => 129,
             Self::Interrupt => 130,
             Self::Terminate => 143,
@@ -55,6 +63,8 @@ impl Cause {
         match self {
             Self::TimeLimit => "the time limit was reached",
             Self::GaveUp => "local search gave up, so whether a solution exists is unknown",
+            Self::InstanceLimit => "the time limit for an instance was reached",
+            Self::Stalled => "local search gave up, so whether a better solution exists is unknown",
             Self::Hangup => "hung up",
             Self::Interrupt => "interrupted",
             Self::Terminate => "terminated",
@@ -67,6 +77,8 @@ impl Cause {
 pub(super) struct Tally {
     pub(super) stats: Stats,
     pub(super) some_did_not_pass: bool,
+    /// Whether an instance reached its own time limit.
+    pub(super) some_ran_out: bool,
 }
 
 /// Says why the run ended, if that needs saying, and gives the exit status.

@@ -13,9 +13,10 @@ use clap::Parser;
 use super::ending::{self, Ending, Tally, tell};
 use super::input::whole_text;
 use super::names::one_of;
+use super::standing::{self, Standing};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError};
-use crate::{Error, Learning, Options, Solution, Solver, Stats};
+use crate::{Error, Learning, Options, Solution, Solver, Stats, Stop};
 
 const UNKNOWN: &str = "=====UNKNOWN=====\n";
 /// How often the time limit and signals are looked at while the file is read.
@@ -47,10 +48,10 @@ struct Arguments {
     /// Print statistics
     #[arg(short, long)]
     statistics: bool,
-    /// Report progress on standard error
+    /// Report each better solution or bound on standard error
     #[arg(short, long)]
     verbose: bool,
-    /// The threads for listing solutions
+    /// The threads to search on
     #[arg(short, long, value_name = "THREADS", default_value_t = 1)]
     parallel: usize,
     /// The seed of every random choice
@@ -79,17 +80,26 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     if arguments.verbose {
         tell(format_args!("read {:?} in {init_time:.1?}", program.model()));
     }
-    let options = Options::new()
+    let mut options = Options::new()
         .free_search(arguments.free_search)
         .learning(arguments.learning)
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
-    let mut report = Report { program: &program, text: Vec::new(), solutions: 0, last: None };
+    if arguments.verbose {
+        let show = |seconds, standing| tell(standing::line(seconds, standing));
+        options = standing::follow(options, started, program.soundness(), show);
+    }
+    let standing = Standing::default();
+    let mut report =
+        Report { program: &program, text: Vec::new(), solutions: 0, last: None, standing };
     let stats = report.search(arguments, watch.limit(options))?;
     if arguments.statistics {
         report.add_statistics(&stats, init_time);
     }
     report.flush()?;
+    if report.standing.objective.is_some() && !report.standing.is_optimal() {
+        tell(format_args!("not proved optimal: {}", report.standing));
+    }
     if arguments.verbose {
         tell(format_args!("searched {} nodes in {:.1?}", stats.nodes, stats.elapsed));
     }
@@ -133,6 +143,7 @@ struct Report<'a> {
     text: Vec<u8>,
     solutions: u64,
     last: Option<Solution>,
+    standing: Standing,
 }
 
 impl Report<'_> {
@@ -151,12 +162,12 @@ impl Report<'_> {
             || arguments.intermediate
             || arguments.num_solutions.is_some();
 
-        let (mut is_exhausted, stats) = if wanted == 1 {
+        let (stop, bound, stats) = if wanted == 1 {
             let outcome = solver.solve().map_err(refused)?;
-            let (is_complete, stats) = (outcome.is_complete(), *outcome.stats());
+            let ending = (outcome.stop(), None, *outcome.stats());
             self.last = outcome.into_so_far();
             self.solutions = self.last.is_some().into();
-            (is_complete && self.last.is_none(), stats)
+            ending
         } else {
             let mut solutions = solver.solutions().map_err(refused)?;
             while self.solutions < wanted
@@ -168,10 +179,17 @@ impl Report<'_> {
                     self.flush()?;
                 }
             }
-            let ending = (self.solutions < wanted && solutions.stop().is_none(), solutions.stats());
+            let ending = (solutions.stop(), solutions.bound(), solutions.stats());
             mem::forget(solutions);
             ending
         };
+        if stop == Some(Stop::WrongSolution) {
+            return Err(Ending::wrong_solution());
+        }
+        let best = self.last.as_ref().zip(self.program.objective());
+        let objective = best.map(|(best, objective)| best.value(objective));
+        self.standing = Standing::new(objective, bound, &self.program.soundness());
+        let mut is_exhausted = self.solutions < wanted && stop.is_none();
         if wanted == 1 || !prints_each {
             self.add_solution();
         }
@@ -215,9 +233,9 @@ impl Report<'_> {
             ("restarts", stats.restarts.to_string()),
             ("peakDepth", stats.peak_depth.to_string()),
         ];
-        if let Some((best, objective)) = self.last.as_ref().zip(self.program.objective()) {
-            lines.push(("objective", best.value(objective).to_string()));
-        }
+        let Standing { objective, bound } = self.standing;
+        lines.extend(objective.map(|value| ("objective", value.to_string())));
+        lines.extend(bound.map(|value| ("objectiveBound", value.to_string())));
         for (name, value) in lines {
             self.text.extend(format!("%%%mzn-stat: {name}={value}\n").bytes());
         }

@@ -13,12 +13,14 @@ use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::ending::{Ending, Tally, tell};
+use super::ending::{Cause, Ending, Tally, tell};
+use super::live::LiveLine;
 use super::watch::Watch;
 use crate::problems::picture::{SVG, Sheet};
 use crate::problems::problem::{Format, Question};
 
 pub(super) const PARTIAL: &str = "partial: the search was stopped";
+pub(super) const UNKNOWN: &str = r#"{"status":"unknown"}"#;
 
 const TICK: Duration = Duration::from_millis(10);
 
@@ -47,6 +49,8 @@ struct Contents {
     bytes: Vec<u8>,
     /// Lines for standard error.
     notes: Vec<String>,
+    /// The latest text for the live line.
+    standing: Option<String>,
     /// Whether the bytes end the answer to a stopped search.
     shows_stop: bool,
     end: Option<(Result<(), Ending>, Tally)>,
@@ -86,6 +90,11 @@ impl Spool {
 
     pub(super) fn note(&self, line: String) {
         self.lock().notes.push(line);
+    }
+
+    /// Says where the search stands, on a terminal's live line.
+    pub(super) fn show(&self, standing: String) {
+        self.lock().standing = Some(standing);
     }
 
     pub(super) fn finish(&self, result: Result<(), Ending>, tally: Tally) {
@@ -177,6 +186,9 @@ fn print_spools(
     let ending = loop {
         let printed = match spools.recv_timeout(TICK) {
             Ok(spool) => print_spool(&spool, out, &mut contents, &mut tail, watch, tally),
+            Err(RecvTimeoutError::Disconnected) if tally.some_ran_out => {
+                return Err(Ending::Stopped(Cause::InstanceLimit));
+            }
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {
                 watch.cause().map(Ending::Stopped).map_or(Ok(()), Err)
@@ -200,12 +212,16 @@ fn print_spool(
     watch: &Watch,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
-    let mut silent_ticks = 0;
+    let (mut silent_ticks, mut live) = (0, LiveLine::default());
     loop {
         spool.swap(contents);
         if let Some((_, batch)) = &contents.end {
             tally.stats += batch.stats;
             tally.some_did_not_pass |= batch.some_did_not_pass;
+            tally.some_ran_out |= batch.some_ran_out;
+        }
+        if !contents.bytes.is_empty() || !contents.notes.is_empty() {
+            live.clear();
         }
         tail.shows_stop |= mem::take(&mut contents.shows_stop);
         if let Some(&last) = contents.bytes.last() {
@@ -219,8 +235,13 @@ fn print_spool(
             silent_ticks = 0;
         }
         contents.notes.drain(..).for_each(tell);
+        let standing = contents.standing.take();
         if let Some((result, _)) = contents.end.take() {
             return result;
+        }
+        // It would be drawn over an open line.
+        if !tail.is_open || !io::stdout().is_terminal() {
+            live.update(standing, watch.started);
         }
         if let Some(cause) = watch.cause() {
             silent_ticks += 1;

@@ -32,7 +32,9 @@ pub(super) struct Request {
     pub(super) options: Options,
     pub(super) threads: usize,
     pub(super) time_limit: Option<Duration>,
+    pub(super) instance_time_limit: Option<Duration>,
     pub(super) stats: bool,
+    pub(super) progress: bool,
     pub(super) tree: Option<Tree>,
     pub(super) storage: Storage,
     pub(super) up_to_symmetry: bool,
@@ -60,7 +62,9 @@ impl Request {
             options: search.options(),
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,
+            instance_time_limit: search.instance_time_limit,
             stats: job.stats,
+            progress: job.progress,
             tree: None,
             storage: Storage::default(),
             up_to_symmetry: false,
@@ -108,7 +112,7 @@ impl Request {
         match (self.question.verb, self.question.format) {
             (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => String::new(),
             (_, Format::Text) => format!("{mark} {}\n", output::PARTIAL),
-            (_, Format::Json | Format::Jsonl) => "{\"status\":\"unknown\"}\n".into(),
+            (_, Format::Json | Format::Jsonl) => format!("{}\n", output::UNKNOWN),
         }
     }
 

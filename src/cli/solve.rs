@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use super::ending::{Ending, Tally};
-use super::output::PARTIAL;
+use super::ending::{Cause, Ending, Tally};
+use super::output::{PARTIAL, UNKNOWN};
+use super::standing::Standing;
 use super::subject::Subject;
 use super::task::Task;
 use crate::Solution;
@@ -18,14 +19,14 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     if tree.is_some() {
         task.spool.owe_file();
     }
-    let mut printer = Printer { task, count: 0, text: Vec::new() };
+    let mut printer = Printer { task, count: 0, text: Vec::new(), standing: Standing::default() };
     let searched = match task.request.listing {
         None if task.instance.objective().is_none() => printer.any(tally),
         _ => printer.list(tally),
     };
     match searched {
         Ok(is_exhausted) => printer.close(is_exhausted),
-        Err(Ending::Stopped(_)) => printer.mark_partial(),
+        Err(Ending::Stopped(cause)) => printer.mark_partial(cause),
         // Each solution says that it is not known to be optimal.
         Err(_)
             if task.format() == Format::Json
@@ -53,6 +54,7 @@ struct Printer<'a> {
     count: u64,
     /// Room for one solution.
     text: Vec<u8>,
+    standing: Standing,
 }
 
 impl Printer<'_> {
@@ -84,25 +86,33 @@ impl Printer<'_> {
         let solver = task.solver();
         let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
-        let mut best = None;
+        let (mut best, objective, sound) =
+            (None, task.instance.objective(), task.instance.soundness());
+        let standing = |best: &Option<Solution>, bound| {
+            let value = best.as_ref().zip(objective).map(|(best, var)| best.value(var));
+            Standing::new(value, bound, &sound)
+        };
         while wanted > 0
             && let Some(solution) = solutions.next()
         {
             wanted -= 1;
-            best = task.instance.objective().map(|_| solution.clone());
+            best = objective.map(|_| solution.clone());
             task.spool.hold(true);
             let due = match lags {
                 true => last.replace(solution).filter(|_| prints_each),
                 false => Some(solution),
             };
             if let Some(solution) = due {
+                self.standing = standing(&best, solutions.bound());
                 self.print(&solution, false)?;
             }
-            task.spool.hold(lags);
+            // The last solution of an optimisation is followed by its bound.
+            task.spool.hold(lags || objective.is_some());
         }
+        self.standing = standing(&best, solutions.bound());
         // Threads search ahead, and may have been stopped after all that was asked for.
         let stop = solutions.stop().filter(|_| wanted > 0);
-        let is_exhausted = wanted > 0 && stop.is_none();
+        let is_exhausted = stop.is_none() && (wanted > 0 || self.standing.is_optimal());
         let confirmed = if is_exhausted {
             task.confirm_exhausted(best.as_ref(), self.count.into())
         } else {
@@ -112,8 +122,12 @@ impl Printer<'_> {
             self.print(&solution, is_exhausted && confirmed.is_ok())?;
         }
         confirmed?;
-        task.account(stop, &solutions.stats(), tally)?;
-        Ok(is_exhausted)
+        match task.account(stop, &solutions.stats(), tally) {
+            Err(Ending::Stopped(Cause::GaveUp)) if best.is_some() => {
+                Err(Ending::Stopped(Cause::Stalled))
+            }
+            result => result.map(|()| is_exhausted),
+        }
     }
 
     fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
@@ -131,7 +145,10 @@ impl Printer<'_> {
             let mut text = &self.text[..];
             match objective {
                 Some(value) if self.is_json() => {
-                    out.extend(format!(r#"{{"objective":{value},"optimal":{is_optimal},"#).bytes());
+                    let bound = serde_json::json!(self.standing.bound);
+                    let fields =
+                        format!(r#"{{"objective":{value},"optimal":{is_optimal},"bound":{bound},"#);
+                    out.extend(fields.bytes());
                     text = &text[1..];
                 }
                 Some(value) => self.remark(format_args!("objective: {value}"), out),
@@ -151,6 +168,9 @@ impl Printer<'_> {
         let mut end = Vec::new();
         if count > 0 && task.instance.objective().is_some() {
             let proof = if is_exhausted { "proved" } else { "not proved" };
+            if !is_exhausted {
+                self.remark_on_bound(&mut end);
+            }
             match task.format() {
                 Format::Own(SVG) => write_line(&mut end, format_args!("{proof} optimal")),
                 _ => self.remark(format_args!("{proof} optimal"), &mut end),
@@ -158,11 +178,7 @@ impl Printer<'_> {
         }
         match task.format() {
             Format::Json => write_line(&mut end, if count == 0 { "[]" } else { "]" }),
-            Format::Jsonl
-                if count == 0 && (task.request.writes_null || task.instance.writes_null()) =>
-            {
-                write_line(&mut end, "null");
-            }
+            Format::Jsonl if count == 0 && self.has_line_for_each() => write_line(&mut end, "null"),
             Format::Jsonl => {}
             format => {
                 let ended = End { count, is_exhausted };
@@ -183,22 +199,48 @@ impl Printer<'_> {
 
     /// A JSON listing is left open, so that no parser takes it for the whole answer. The best
     /// solution so far needs no such mark, since it says that it is not known to be optimal.
-    fn mark_partial(&self) {
+    /// Where other answers follow, each instance must end its own and keep its place.
+    fn mark_partial(&self, cause: Cause) {
         let (task, count) = (self.task, self.count);
+        let goes_on = matches!(cause, Cause::InstanceLimit);
         let has_best = count > 0 && task.instance.objective().is_some();
-        task.spool.write_stop(|out| match task.format() {
+        task.print_stop(cause, |out| match task.format() {
             Format::Text => {
+                if has_best {
+                    self.remark_on_bound(out);
+                }
                 task.separate(count, out);
                 self.remark(PARTIAL, out);
             }
             Format::Json if has_best => write_line(out, ']'),
+            Format::Json if count > 0 && goes_on => write_line(out, format_args!(",\n {UNKNOWN}]")),
             Format::Json if count > 0 => out.push(b'\n'),
+            _ if count == 0 && goes_on && self.has_line_for_each() => {
+                out.extend(task.placeholder().bytes());
+            }
             _ => out.extend(task.request.unanswered().bytes()),
         });
-        task.spool.note(match has_best {
-            true => task.locate("the best solution so far is not proved optimal"),
-            false => task.locate(format_args!("partial listing: {count} solution(s) so far")),
-        });
+        let mut note = match has_best {
+            true => "the best solution so far is not proved optimal".into(),
+            false => format!("partial listing: {count} solution(s) so far"),
+        };
+        if has_best || self.standing.bound.is_some() {
+            note += &format!("; {}", self.standing);
+        }
+        task.spool.note(task.locate(note));
+    }
+
+    /// Whether an instance without a solution has a line that says so.
+    fn has_line_for_each(&self) -> bool {
+        let Task { request, instance, .. } = self.task;
+        match self.task.format() {
+            Format::Jsonl => request.writes_null || instance.writes_null(),
+            format => instance.has_line_for_each(format),
+        }
+    }
+
+    fn remark_on_bound(&self, out: &mut Vec<u8>) {
+        self.remark(format_args!("bound: {}", self.standing.bound_and_gap()), out);
     }
 
     /// Appends a comment line, in the one format that has them.

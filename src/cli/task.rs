@@ -1,10 +1,14 @@
 //! One instance to answer, with what every verb needs to search and to print.
 
 use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Instant;
 
-use super::ending::{Cause, Ending, Tally};
-use super::output::Spool;
+use super::ending::{Cause, Ending, Tally, tell};
+use super::live::has_terminal;
+use super::output::{Spool, UNKNOWN};
 use super::request::Request;
+use super::standing;
 use super::watch::Watch;
 use crate::problems::problem::{Format, Instance};
 use crate::{Options, Solution, Solver, Stats, Stop};
@@ -17,7 +21,9 @@ pub(super) struct Task<'a> {
     /// Whether nothing is printed before this answer.
     pub(super) is_first: bool,
     pub(super) threads: usize,
-    pub(super) spool: &'a Spool,
+    /// When the instance's own time limit passes, if that is before the run's.
+    pub(super) deadline: Option<Instant>,
+    pub(super) spool: &'a Arc<Spool>,
 }
 
 impl Task<'_> {
@@ -26,7 +32,11 @@ impl Task<'_> {
     }
 
     pub(super) fn options(&self) -> Options {
-        self.request.options.clone().threads(self.threads)
+        let options = self.request.options.clone().threads(self.threads);
+        match self.deadline {
+            Some(deadline) => options.deadline(deadline),
+            None => options,
+        }
     }
 
     pub(super) fn solver(&self) -> Solver<'_> {
@@ -34,7 +44,25 @@ impl Task<'_> {
         if let Some(tree) = &request.tree {
             options = tree.follow(options);
         }
+        if self.instance.objective().is_some() {
+            options = self.show_progress(options);
+        }
         Solver::new(self.instance.model()).options(options).assume(self.instance.assumptions())
+    }
+
+    fn show_progress(&self, options: Options) -> Options {
+        let (started, sound) = (self.watch.started, self.instance.soundness());
+        if self.request.progress {
+            let place = self.locate("");
+            standing::follow(options, started, sound, move |seconds, standing| {
+                tell(format_args!("{place}{}", standing::line(seconds, standing)));
+            })
+        } else if has_terminal() {
+            let spool = Arc::clone(self.spool);
+            standing::follow(options, started, sound, move |_, it| spool.show(it.to_string()))
+        } else {
+            options
+        }
     }
 
     /// Prints the whole answer to the instance.
@@ -54,7 +82,31 @@ impl Task<'_> {
         }
     }
 
-    /// Records a search's effort, and ends the run if the search was stopped.
+    /// Lets `append` end the answer to a stopped search.
+    pub(super) fn print_stop(&self, cause: Cause, append: impl FnOnce(&mut Vec<u8>)) {
+        match cause {
+            Cause::InstanceLimit => self.spool.write(append),
+            _ => self.spool.write_stop(append),
+        }
+    }
+
+    /// The line that keeps an unanswered instance's place, in a format of one line for each.
+    pub(super) fn placeholder(&self) -> String {
+        let is_json = matches!(self.format(), Format::Json | Format::Jsonl);
+        format!("{}\n", if is_json { UNKNOWN } else { "unknown" })
+    }
+
+    /// How the answer ends, if its search was stopped.
+    pub(super) fn ending(&self, stop: Option<Stop>) -> Option<Ending> {
+        let limit = self.deadline.map_or(Cause::TimeLimit, |_| Cause::InstanceLimit);
+        Some(match stop? {
+            Stop::WrongSolution => Ending::wrong_solution(),
+            Stop::GaveUp => Ending::Stopped(Cause::GaveUp),
+            _ => Ending::Stopped(self.watch.cause().unwrap_or(limit)),
+        })
+    }
+
+    /// Records a search's effort, and ends the answer if the search was stopped.
     pub(super) fn account(
         &self,
         stop: Option<Stop>,
@@ -62,11 +114,7 @@ impl Task<'_> {
         tally: &mut Tally,
     ) -> Result<(), Ending> {
         tally.stats += *stats;
-        let cause = |stop| match stop {
-            Stop::GaveUp | Stop::WrongSolution => Cause::GaveUp,
-            _ => self.watch.cause().unwrap_or(Cause::TimeLimit),
-        };
-        stop.map_or(Ok(()), |stop| Err(Ending::Stopped(cause(stop))))
+        self.ending(stop).map_or(Ok(()), Err)
     }
 
     pub(super) fn confirm_exhausted(

@@ -44,13 +44,14 @@ fn report<T>(
     outcome: &Outcome<T>,
     tally: &mut Tally,
 ) -> Result<(), Ending> {
-    if outcome.is_complete() || text.is_empty() {
-        task.print(text);
-    } else {
-        task.spool.write_stop(|out| {
+    let result = task.account(outcome.stop(), outcome.stats(), tally);
+    match result {
+        Ok(()) => task.print(text),
+        Err(Ending::Stopped(cause)) if !text.is_empty() => task.print_stop(cause, |out| {
             task.separate(0, out);
             out.extend_from_slice(text);
-        });
+        }),
+        Err(_) => {}
     }
-    task.account(outcome.stop(), outcome.stats(), tally)
+    result
 }

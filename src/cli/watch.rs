@@ -35,6 +35,7 @@ pub(super) struct Watch {
     /// The latest signal's position in [`SIGNALS`].
     latest: Arc<AtomicUsize>,
     deadline: Option<Instant>,
+    pub(super) started: Instant,
 }
 
 impl Watch {
@@ -43,6 +44,7 @@ impl Watch {
             signalled: Arc::default(),
             latest: Arc::default(),
             deadline: time_limit.and_then(|limit| started.checked_add(limit)),
+            started,
         };
         let ignored = ignored_signals();
         for (position, &(signal, cause)) in SIGNALS.iter().enumerate() {
@@ -68,6 +70,11 @@ impl Watch {
             Some(deadline) => options.deadline(deadline),
             None => options,
         }
+    }
+
+    /// When something that starts now and may last for `limit` must end, unless the run ends first.
+    pub(super) fn end_of(&self, limit: Duration) -> Option<Instant> {
+        Instant::now().checked_add(limit).filter(|&end| self.deadline.is_none_or(|own| end < own))
     }
 
     /// Stops every search, as an interrupt does.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::backlog::{Backlog, Batch};
-use super::ending::{Ending, INTERNAL_ERROR, Tally};
+use super::ending::{Cause, Ending, INTERNAL_ERROR, Tally};
 use super::input::Source;
 use super::output::Spool;
 use super::request::Request;
@@ -110,7 +110,7 @@ impl Crew {
         &self,
         batch: Batch,
         threads: usize,
-        spool: &Spool,
+        spool: &Arc<Spool>,
         tally: &mut Tally,
     ) -> Result<(), Ending> {
         let request = &self.request;
@@ -131,9 +131,18 @@ impl Crew {
                 line,
                 is_first: index == 0,
                 threads,
+                deadline: request.instance_time_limit.and_then(|limit| self.watch.end_of(limit)),
                 spool,
             };
-            verbs::answer(&task, tally)?;
+            match verbs::answer(&task, tally) {
+                Err(Ending::Stopped(cause @ Cause::InstanceLimit)) => {
+                    tally.some_ran_out = true;
+                    if line.is_some() {
+                        spool.note(task.locate(cause.describe()));
+                    }
+                }
+                result => result?,
+            }
         }
         Ok(())
     }

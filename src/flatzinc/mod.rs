@@ -24,11 +24,14 @@ mod variables;
 
 pub(crate) use library::{LIBRARY, STD_FLAGS};
 
+use std::sync::Arc;
+
 use self::builder::Builder;
 use self::flat::Value;
 use self::output::Output;
 use self::search::Step;
 use self::unbounded::Unbounded;
+use crate::problems::problem::Soundness;
 use crate::search::outwards_from_zero;
 use crate::{Branching, Error, IntVar, Model, Solution};
 
@@ -68,7 +71,7 @@ pub(crate) struct Program {
     outputs: Vec<Output<IntVar>>,
     objective: Option<IntVar>,
     warnings: Vec<String>,
-    unbounded: Option<Unbounded>,
+    unbounded: Option<Arc<Unbounded>>,
 }
 
 pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
@@ -155,7 +158,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
     }
     builder.model.validate([]).map_err(fault(goal.at))?;
     let model = builder.model;
-    let unbounded = line.map(|line| Unbounded { flat, objective: goal.objective, line });
+    let unbounded = line.map(|line| Arc::new(Unbounded { flat, objective: goal.objective, line }));
     Ok(Program { model, outputs, objective, warnings, unbounded })
 }
 
@@ -204,6 +207,12 @@ impl Program {
                     .into(),
             }),
         }
+    }
+
+    /// What the solver's bounds prove, given that it searches only within the range.
+    pub fn soundness(&self) -> Soundness {
+        let unbounded = Arc::clone(self.unbounded.as_ref()?);
+        Some(Arc::new(move |bound| unbounded.bound(bound)))
     }
 
     /// Appends an assignment for each output, without the closing dashes.

@@ -11,7 +11,8 @@ use crate::model::Schedule;
 use crate::{Restarts, ValueOrder, VarOrder};
 
 /// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
-const UNSUPPORTED: &[&str] = &["float_search", "goal_hierarchy", "on_restart", "outdomain_median", "set_search"];
+const UNSUPPORTED: &[&str] =
+    &["float_search", "goal_hierarchy", "on_restart", "outdomain_median", "set_search"];
 
 /// An `int_search` or a `bool_search`.
 pub(super) struct Step {
@@ -73,7 +74,8 @@ impl Search {
                 self.steps.push(Step { vars, var_order, value_order });
             }
             ("warm_start" | "warm_start_array" | "relax_and_reconstruct", _) => {
-                if self.advise(name, arguments, |list| array(list, names, flat, at).ok()).is_none() {
+                if self.advise(name, arguments, |list| array(list, names, flat, at).ok()).is_none()
+                {
                     self.warn(name, format!("`{name}` has the wrong arguments, and is ignored"));
                 }
             }

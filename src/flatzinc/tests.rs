@@ -391,7 +391,8 @@ fn a_warm_start_is_the_first_solution() {
 
 #[test]
 fn a_neighbourhood_reaches_the_model() {
-    let text = "var 1..9: x; var 1..9: y; solve :: relax_and_reconstruct([x, 2, y], 70) minimize x;";
+    let text =
+        "var 1..9: x; var 1..9: y; solve :: relax_and_reconstruct([x, 2, y], 70) minimize x;";
     let (vars, percentage) = read(text).unwrap().model.neighbourhood.unwrap();
     assert_eq!((vars.len(), percentage), (2, 70));
     let program = read(&text.replace("70", "most")).unwrap();

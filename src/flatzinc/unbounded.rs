@@ -46,6 +46,16 @@ impl Unbounded {
         flat.variables.narrow(objective, better, 0);
         infer(&mut flat).is_ok() && is_within_range(&flat, 0)
     }
+
+    /// A bound on the objective over all integers, given one within the range.
+    pub fn bound(&self, within: i64) -> Option<i64> {
+        if self.is_settled(Some(within), 0) {
+            return Some(within);
+        }
+        let (objective, maximizes) = self.objective?;
+        let (min, max) = self.flat.variables.range(objective);
+        i64::try_from(if maximizes { max } else { min }).ok()
+    }
 }
 
 /// Whether the range would hold more than `count` solutions, if the integers do.

@@ -101,7 +101,6 @@ fn mistakes_are_refused_before_any_run() {
         ("queens 8 --kernel packed --var-order dom", "packed kernel"),
         ("queens 8 --kernel packed --free-search", "packed kernel"),
         ("queens 8 --kernel local --free-search", "local kernel"),
-        ("golomb 5 --kernel local", "local kernel"),
         ("queens 8 500 --kernel packed", "on 500"),
         ("queens 8 --task count --restarts luby", "do not restart"),
         ("queens 8 --colors 3", "--colors"),

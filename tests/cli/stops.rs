@@ -79,6 +79,71 @@ fn a_stop_is_shown_after_the_earlier_answers() {
 }
 
 #[test]
+fn an_instance_that_runs_out_of_time_keeps_its_place() {
+    let slow = "solve queens --var-order input";
+    for (job, expected) in [
+        ("count queens", "2\nunknown\n4\n".into()),
+        ("count queens --format jsonl --threads 1", format!("2\n{UNKNOWN}4\n")),
+        (&format!("{slow} --format columns"), "2 4 1 3\n2 4 6 1 3 5\n".into()),
+        (&format!("{slow} --format jsonl --null"), format!("[…]\n{UNKNOWN}[…]\n")),
+        (&format!("{slow} --format json"), format!("[…]\n{UNKNOWN}[…]\n")),
+    ] {
+        let run = run(&format!("{job} --instance-time-limit 300ms"), "4\n60\n6\n");
+        let brief = |line: &str| format!("{}\n", if line.starts_with('[') { "[…]" } else { line });
+        assert_eq!((run.status, run.out.lines().map(brief).collect()), (3, expected), "{job}");
+        assert!(run.err.contains("<stdin>:2: the time limit for an instance"), "{run:?}");
+    }
+    assert_eq!(answer("count queens --instance-time-limit 1h", "4\n6\n"), "2\n4\n");
+}
+
+#[test]
+fn an_instance_that_runs_out_of_time_closes_its_answer() {
+    let values = |job: &str, input| {
+        let run = run(&format!("solve {job} --format json --instance-time-limit 300ms"), input);
+        assert_eq!(run.status, 3);
+        let values = serde_json::Deserializer::from_str(&run.out).into_iter();
+        values.collect::<Result<Vec<Vec<serde_json::Value>>, _>>().unwrap()
+    };
+    let boards = values("queens --all --kernel general", "16\n4\n");
+    assert!(boards[0].last().unwrap()["status"] == "unknown" && boards[1].len() == 2);
+    let rulers = values("golomb", "14\n4\n");
+    let (stopped, next) = (&rulers[0][0], &rulers[1][0]);
+    assert!(stopped["optimal"] == false && stopped["bound"].as_i64().unwrap() <= 127);
+    assert!(next["optimal"] == true && next["bound"] == 6);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_shows_where_a_long_search_stands() {
+    use std::io::Read;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    crate::finished::unignore_signals();
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags).unwrap();
+    unlockpt(&screen).unwrap();
+    let child = (command("solve golomb 14 --threads 1 --time-limit 30s").env("TERM", "xterm"))
+        .stdout(Stdio::piped())
+        .stderr(ioctl_tiocgptpeer(&screen, flags).unwrap())
+        .spawn()
+        .unwrap();
+    let (mut screen, mut shown, mut byte) = (std::fs::File::from(screen), Vec::new(), [0]);
+    while !shown.ends_with(b"%)") {
+        screen.read_exact(&mut byte).unwrap();
+        shown.extend(byte);
+    }
+    let kill = format!("kill -INT {}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    // A terminal that nobody has open ends in an error.
+    let _ = screen.read_to_end(&mut Vec::new());
+    let shown = String::from_utf8(shown).unwrap();
+    assert!(shown.contains(" s: objective ") && !shown.contains('\n'), "{shown}");
+    let run = Run::from(child.wait_with_output().unwrap());
+    assert!(run.status == 130 && run.out.contains("\n# bound: "), "{run:?}");
+}
+
+#[test]
 fn a_stopped_repair_has_one_verdict() {
     let run = run("repair sudoku --time-limit 300ms --format json", &"1".repeat(81));
     let verdict: serde_json::Value = run.out.parse().unwrap();

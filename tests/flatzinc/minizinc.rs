@@ -69,7 +69,7 @@ fn json_holds_the_models_own_variables() {
         solve maximize sum(a) + card(s); output [\"ignored\"];";
     let out = Folder::with(&[("m.mzn", model)]).run(FERZ, "solve m.mzn --format jsonl").answer();
     let solution = json!({"a": [[1, 1], [1, 1]], "s": {"set": [[1, 2]]}, "k": 7});
-    let expected = json!({"objective": 6, "optimal": true, "solution": solution});
+    let expected = json!({"objective": 6, "optimal": true, "bound": 6, "solution": solution});
     assert_eq!(serde_json::from_str::<Value>(&out).unwrap(), expected);
 }
 

@@ -1,5 +1,6 @@
 //! `ferz solve` and `ferz count` on FlatZinc, which also stands for any optimisation.
 
+mod bounds;
 mod models;
 #[cfg(target_os = "linux")]
 mod tidy;
@@ -18,7 +19,7 @@ fn models() -> Folder {
 }
 
 fn step(x: i64, optimal: bool) -> Value {
-    json!({"objective": x, "optimal": optimal, "solution": {"x": x}})
+    json!({"objective": x, "optimal": optimal, "bound": 3, "solution": {"x": x}})
 }
 
 #[test]
@@ -29,7 +30,10 @@ fn text_says_what_is_proved() {
         ("two.fzn --all", "x = 1;\n----------\nx = 2;\n----------\n==========\n"),
         ("none.fzn", "=====UNSATISFIABLE=====\n"),
         ("climb.fzn", "% objective: 3\nx = 3;\n----------\n% proved optimal\n==========\n"),
-        ("climb.fzn --limit 1", "% objective: 1\nx = 1;\n----------\n% not proved optimal\n"),
+        (
+            "climb.fzn --limit 1",
+            "% objective: 1\nx = 1;\n----------\n% bound: 3 (gap 200.0%)\n% not proved optimal\n",
+        ),
     ] {
         assert_eq!(models().run(FERZ, &format!("solve {arguments}")).answer(), expected);
     }
@@ -71,13 +75,15 @@ fn a_time_limit_prints_the_best_so_far() {
         .replace("solve", "solve :: int_search([top], input_order, indomain_max, complete)");
     let folder = Folder::with(&[("hard.fzn", &model)]);
     let stopped = |format| {
-        let run = folder.run(FERZ, &format!("solve hard.fzn --time-limit 1s --format {format}"));
+        let run = folder
+            .run(FERZ, &format!("solve hard.fzn --time-limit 1s --learning off --format {format}"));
         assert!(run.status == 3 && run.err.contains("partial"), "{run:?}");
         run.out
     };
-    let text = "% objective: 20\ntop = 20;\n----------\n% partial: the search was stopped\n";
+    let text = "% objective: 20\ntop = 20;\n----------\n% bound: 1 (gap 95.0%)\n\
+        % partial: the search was stopped\n";
     assert_eq!(stopped("text"), text);
-    let best = json!({"objective": 20, "optimal": false, "solution": {"top": 20}});
+    let best = json!({"objective": 20, "optimal": false, "bound": 1, "solution": {"top": 20}});
     assert_eq!(stopped("jsonl"), format!("{best}\n"));
 }
 

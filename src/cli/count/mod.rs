@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 use self::checkpoint::Checkpoint;
 use self::progress::Progress;
 use self::record::{Record, SHARD, Shard};
-use super::ending::{Ending, Tally};
+use super::ending::{Cause, Ending, Tally};
+use super::live::has_terminal;
 use super::request::Request;
 use super::subject::Subject;
 use super::task::Task;
@@ -69,13 +70,16 @@ pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
     } else {
         let note = format!("partial count: {count} solution(s) so far");
         task.spool.note(task.locate(note));
+        if let Some(Ending::Stopped(Cause::InstanceLimit)) = task.ending(outcome.stop()) {
+            task.spool.write(|out| out.extend(task.placeholder().bytes()));
+        }
     }
     task.account(outcome.stop(), outcome.stats(), tally)
 }
 
 /// Observing cuts parts by the clock, so the effort would not repeat from run to run.
 fn shows_progress(task: &Task<'_>) -> bool {
-    progress::has_terminal() && !task.request.stats
+    has_terminal() && !task.request.stats
 }
 
 fn plain(task: &Task<'_>, count: Count<'_>) -> Result<Outcome<Work>, Ending> {

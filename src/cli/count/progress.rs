@@ -1,24 +1,17 @@
 //! The progress bar of a count.
 
-use std::io::{self, IsTerminal};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use crate::cli::live::{DELAY, has_terminal};
 use crate::solver::count::Part;
 
-const DELAY: Duration = Duration::from_secs(1);
 const WHOLE: u32 = 1_000_000;
 
 /// Instances are counted side by side, but only one at a time has the line.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn has_terminal() -> bool {
-    static HAS: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
-    *HAS
-}
 
 pub(super) struct Progress {
     start: Instant,

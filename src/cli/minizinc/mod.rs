@@ -27,7 +27,9 @@ use super::input::{Source, whole_text};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program};
 use crate::problems::input::InputError;
-use crate::problems::problem::{End, Format, Instance, Question, Refusal, Verb, write_line};
+use crate::problems::problem::{
+    End, Format, Instance, Question, Refusal, Soundness, Verb, write_line,
+};
 use crate::{IntVar, Model, Solution};
 
 const SOLUTION_END: &str = "----------";
@@ -209,6 +211,10 @@ impl Instance for Posed {
         confirmed.map_err(|error| {
             format!("line {} of the FlatZinc: {}", error.line, error.message).into()
         })
+    }
+
+    fn soundness(&self) -> Soundness {
+        self.program.soundness()
     }
 
     /// There is no second instance to read ahead.
