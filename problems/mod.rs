@@ -1,6 +1,8 @@
 //! Ready-made problems, each written on the public API alone.
 
 #[cfg(feature = "cli")]
+pub(crate) mod answer;
+#[cfg(feature = "cli")]
 mod arguments;
 #[cfg(feature = "cli")]
 mod coloring;

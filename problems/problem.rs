@@ -10,6 +10,7 @@ use std::sync::Arc;
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 use serde_json::Value;
 
+use super::answer::{self, Filled};
 use super::input::{InputError, Lines};
 
 /// A question that can be asked of an instance.
@@ -131,6 +132,8 @@ pub(crate) struct About {
     pub(crate) own_formats: fn(Verb) -> &'static [&'static str],
     /// Whether `--colors` means anything here.
     pub(crate) takes_colors: bool,
+    /// Reads back the solutions that are printed in other formats than JSON.
+    pub(crate) answers: answer::Reader,
 }
 
 /// A model of the user's own, which has no more than every problem has.
@@ -143,6 +146,7 @@ impl Default for About {
             declines: Verb::beyond_a_model,
             own_formats: |_| &[],
             takes_colors: false,
+            answers: answer::numbers,
         }
     }
 }
@@ -213,6 +217,9 @@ pub(crate) trait Instance: Send {
     fn value_text(&self, _variable: usize, value: i64) -> String {
         value.to_string()
     }
+
+    /// The values to try first, so as to find this answer or one like it.
+    fn start(&self, answer: &Value) -> Result<Filled, InputError>;
 
     /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
     fn confirm_exhausted(&self, _last: Option<&Solution>, _count: u128) -> Result<(), Refusal> {

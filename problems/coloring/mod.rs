@@ -5,8 +5,9 @@ mod model;
 mod read;
 
 use ferz::{IntVar, Model, Solution};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::answer::{Filled, Form};
 use super::input::{InputError, Lines};
 use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
 use model::Coloring;
@@ -62,6 +63,12 @@ impl Instance for Posed {
 
     fn objective(&self) -> Option<IntVar> {
         self.coloring.used
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let colors = &self.coloring.colors;
+        let filled = Form::array("colors", &[colors.len()], colors.iter().copied()).fill(answer)?;
+        Ok(Filled { given: self.coloring.rename(filled.given), ..filled })
     }
 
     fn footprint(&self) -> usize {

@@ -1,7 +1,10 @@
 //! A variable for each vertex, and an all-different for each clique of a cover of the edges.
 
+use std::collections::{HashMap, HashSet};
+
 use ferz::{Branching, Consistency, IntVar, Model, VarOrder, all_different, clause, maximum};
 
+use super::super::answer::Given;
 use super::graph::Graph;
 
 /// How many vertices past the clique must take new colours in order. More would fight the search.
@@ -12,6 +15,11 @@ pub(super) struct Coloring {
     pub(super) colors: Vec<IntVar>,
     /// The number of colours, if it is minimised.
     pub(super) used: Option<IntVar>,
+    /// The vertices that take new colours in order: the clique, and then some more.
+    ordered: Vec<IntVar>,
+    clique: usize,
+    /// The vertices that take only the clique's colours.
+    loose: Vec<IntVar>,
 }
 
 impl Coloring {
@@ -49,7 +57,8 @@ impl Coloring {
 
         // The other colours are interchangeable, so they may as well appear in order.
         let mut highest = model.constant(least);
-        for color in vars(&graph.closest(&clique, core, ORDERED)) {
+        let closest = vars(&graph.closest(&clique, core, ORDERED));
+        for &color in &closest {
             let before = std::mem::replace(&mut highest, model.int_var(least..=most));
             model.post(color.le(before + 1));
             model.post(maximum([before, color], highest));
@@ -68,7 +77,36 @@ impl Coloring {
         }
         model.branch(Branching::new(core));
         model.branch(Branching::new(vars(loose)).var_order(VarOrder::Input));
-        coloring
+        Self {
+            ordered: [vars(&clique), closest].concat(),
+            clique: clique.len(),
+            loose: vars(loose),
+            ..coloring
+        }
+    }
+
+    /// The same colouring with its colours numbered as the model numbers them.
+    /// The loose vertices are left blank, unless all of them fit.
+    pub(super) fn rename(&self, given: Vec<Given>) -> Vec<Given> {
+        let ranks: HashMap<_, _> = self.ordered.iter().copied().zip(0..).collect();
+        let rank = |it: &Given| ranks.get(&it.var).copied().unwrap_or(usize::MAX);
+        let is_loose: HashSet<_> = self.loose.iter().collect();
+        let (mut loose, mut core): (Vec<_>, Vec<_>) =
+            given.into_iter().partition(|it| is_loose.contains(&it.var));
+        core.sort_by_key(rank);
+        let mut names = HashMap::new();
+        for given in core.iter().filter(|it| rank(it) < self.clique) {
+            names.entry(given.value).or_insert(rank(given) as i64 + 1);
+        }
+        let taken: HashSet<i64> = names.values().copied().collect();
+        let mut unused = (1..).filter(|name| !taken.contains(name));
+        for given in core.iter_mut().chain(&mut loose) {
+            given.value = *names.entry(given.value).or_insert_with(|| unused.next().unwrap_or(0));
+        }
+        if loose.iter().all(|it| it.value <= self.clique as i64) {
+            core.append(&mut loose);
+        }
+        core
     }
 
     /// The constraints of the edges, and the largest clique that was found.
@@ -86,7 +124,7 @@ impl Coloring {
             };
             model.post(all_different(clique.iter().map(|&at| colors[at])).consistency(strength));
         }
-        let used = None;
-        (Self { model, colors, used }, largest)
+        let (used, ordered, loose) = (None, Vec::new(), Vec::new());
+        (Self { model, colors, used, ordered, clique: 0, loose }, largest)
     }
 }

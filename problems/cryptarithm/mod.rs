@@ -8,6 +8,7 @@ use std::path::Path;
 use ferz::{Model, Solution};
 use serde_json::{Map, Value};
 
+use super::answer::{Filled, Form, Words};
 use super::arguments::{self, Posed};
 use super::input::{InputError, Lines};
 use super::problem::{
@@ -28,6 +29,7 @@ impl Problem for Cryptarithm {
                 (verb == Verb::Repair)
                     .then_some("an equation has no clues to drop; `check` judges it")
             },
+            answers: keys,
             ..About::default()
         }
     }
@@ -40,6 +42,30 @@ impl Problem for Cryptarithm {
     fn read(&self, lines: Lines, _: Question) -> Instances {
         arguments::one_a_line(lines, pose)
     }
+}
+
+/// Reads keys such as `S=9 E=5`, with a blank line between them, and passes over equations.
+fn keys(text: &str) -> Result<Vec<Value>, InputError> {
+    let (mut keys, mut key) = (Vec::new(), Map::new());
+    for (number, line) in (1..).zip(text.lines().chain([""])) {
+        let said = line.split(['#', '%']).next().unwrap_or_default().replace('=', " = ");
+        let words = said.split(|it: char| it.is_whitespace() || ",;".contains(it));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        if line.trim().is_empty() && !key.is_empty() {
+            keys.push(std::mem::take(&mut key).into());
+        } else if said.contains(char::is_alphabetic) {
+            for pair in words.chunks(3) {
+                let &[letter, "=", digit] = pair else {
+                    return Err(InputError::at(
+                        number,
+                        "expected letters and their digits, as in `S=9 E=5`",
+                    ));
+                };
+                key.insert(letter.chars().map(read::capital).collect(), digit.into());
+            }
+        }
+    }
+    Ok(keys)
 }
 
 fn pose(text: &str) -> Posed {
@@ -63,6 +89,14 @@ impl Instance for Equation {
     fn identity(&self) -> String {
         let terms = self.terms.iter().map(|term| (term.sign, &term.factors));
         serde_json::json!(terms.collect::<Vec<_>>()).to_string()
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let mut form = Form::default();
+        for &(letter, digit) in &self.puzzle.letters {
+            form.add(&letter.to_string(), Vec::new(), [digit], &Words::default());
+        }
+        form.fill(answer)
     }
 
     fn footprint(&self) -> usize {

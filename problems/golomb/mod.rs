@@ -1,8 +1,9 @@
 //! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
 
 use ferz::{Branching, Consistency, IntVar, Model, Solution, VarOrder, all_different};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::answer::{Filled, Form};
 use super::arguments::{self, Posed};
 use super::input::{InputError, Lines};
 use super::problem::{
@@ -58,6 +59,22 @@ impl Instance for Ruler {
 
     fn objective(&self) -> Option<IntVar> {
         self.marks.last().copied()
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let form = Form::array("marks", &[self.marks.len()], self.marks.iter().copied());
+        let mut filled = form.fill(answer)?;
+        let marks: Vec<_> = filled.given.iter().map(|mark| mark.value).collect();
+        // The model has only one of a ruler and its mirror image.
+        if let [0, second, .., length] = marks[..]
+            && marks.len() == self.marks.len()
+            && second > length.saturating_sub(marks[marks.len() - 2])
+        {
+            for (given, &mark) in filled.given.iter_mut().zip(marks.iter().rev()) {
+                given.value = length.saturating_sub(mark);
+            }
+        }
+        Ok(filled)
     }
 
     fn footprint(&self) -> usize {

@@ -5,9 +5,10 @@ mod model;
 mod read;
 
 use ferz::{IntVar, Model, Solution};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::input::Lines;
+use super::answer::{Filled, Form};
+use super::input::{InputError, Lines};
 use super::picture::{SVG, legible};
 use super::problem::{
     About, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
@@ -52,6 +53,11 @@ impl Instance for Posed {
 
     fn objective(&self) -> Option<IntVar> {
         Some(self.schedule.makespan)
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let sizes = [self.shop.operations.len() / self.shop.machines, self.shop.machines];
+        Form::array("starts", &sizes, self.schedule.starts.iter().copied()).fill(answer)
     }
 
     fn footprint(&self) -> usize {

@@ -1,7 +1,9 @@
 //! Magic squares: 1 to N² in a square whose rows, columns and two diagonals have one sum.
 
 use ferz::{Branching, IntVar, Model, Solution, Sum, ValueOrder, all_different};
+use serde_json::Value;
 
+use super::answer::{Filled, Form};
 use super::arguments::{self, Posed};
 use super::input::{InputError, Lines};
 use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
@@ -44,6 +46,10 @@ impl Square {
 impl Instance for Square {
     fn model(&self) -> &Model {
         &self.model
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        Form::array("square", &[self.size; 2], self.cells.iter().copied()).fill(answer)
     }
 
     fn footprint(&self) -> usize {

@@ -10,7 +10,8 @@ use ferz::{Literal, Model, Solution};
 use serde_json::{Value, json};
 
 use self::model::Nonogram;
-use super::input::Lines;
+use super::answer::{self, BLANK, Filled, Form};
+use super::input::{InputError, Lines};
 use super::picture::SVG;
 use super::problem::{
     About, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
@@ -27,6 +28,9 @@ impl Problem for NonogramProblem {
             expects: |_| "a .non file",
             declines: |_| None,
             own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
+            answers: |text| {
+                Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
+            },
             ..About::default()
         }
     }
@@ -103,6 +107,25 @@ impl Instance for Posed {
 
     fn assumptions(&self) -> Vec<Literal> {
         self.nonogram().follows.clone()
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let cell = |symbol| match symbol {
+            '#' => json!(1),
+            '.' => json!(0),
+            '?' => json!(BLANK),
+            other => json!(other),
+        };
+        let row = |row: &Value| {
+            row.as_str().map_or_else(|| row.clone(), |it| it.chars().map(cell).collect())
+        };
+        let is_drawn = answer.get(0).is_some_and(Value::is_string)
+            || answer[0].get(0).is_some_and(Value::is_string);
+        let rows = answer::last(answer, 1).as_array().filter(|_| is_drawn);
+        let rows: Option<Value> = rows.map(|rows| rows.iter().map(row).collect());
+        let sizes = [self.clues.rows.len(), self.clues.columns.len()];
+        let cells = self.nonogram().lines[..sizes[0]].concat();
+        Form::array("cells", &sizes, cells).fill(rows.as_ref().unwrap_or(answer))
     }
 
     fn footprint(&self) -> usize {

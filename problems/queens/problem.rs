@@ -1,9 +1,12 @@
 //! Queens on the command line.
 
+use std::io::Cursor;
 use std::sync::Arc;
 
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
+use serde_json::Value;
 
+use super::super::answer::{self, Filled, Form};
 use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
@@ -33,6 +36,10 @@ impl Problem for QueensProblem {
                 Verb::Repair => &[VERDICT, SVG],
                 Verb::Check => &[SVG],
                 Verb::Count => &[],
+            },
+            answers: |text| {
+                let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
+                boards.map(|found| Ok(columns(&found?.1))).collect()
             },
             ..About::default()
         }
@@ -68,6 +75,13 @@ impl Problem for QueensProblem {
     fn allows_empty_input(&self, question: Question) -> bool {
         question.format == Format::Own(VERDICT)
     }
+}
+
+/// The column of a queen in each row, from 1, or `null`.
+fn columns(board: &Board) -> Value {
+    let mut columns = vec![Value::Null; board.size()];
+    board.queens().iter().for_each(|queen| columns[queen.row] = (queen.column + 1).into());
+    columns.into()
 }
 
 fn takes_sizes(verb: Verb) -> bool {
@@ -110,6 +124,19 @@ impl Instance for Posed {
     fn variables(&self) -> Vec<(String, IntVar)> {
         let rows = (1..).zip(self.queens.columns());
         rows.map(|(row, &column)| (format!("row {row}"), column + 1)).collect()
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let mut answer = answer::last(answer, 1).clone();
+        let rows: Option<Vec<_>> =
+            answer.as_array().and_then(|rows| rows.iter().map(Value::as_str).collect());
+        if let Some(rows) = rows {
+            answer = columns(&Board::from_rows(&rows).map_err(InputError::new)?);
+        }
+        // As in a board's file, columns count from 0 if one of them is 0.
+        let first = i64::from(!answer.as_array().is_some_and(|all| all.contains(&0.into())));
+        let columns = self.queens.columns().iter().map(|&column| column + first);
+        Form::array("columns", &[self.board.size()], columns).fill(&answer)
     }
 
     fn footprint(&self) -> usize {

@@ -1,5 +1,7 @@
 //! A grid as text, as one line, and as JSON.
 
+use serde_json::Value;
+
 use super::drawing::Role;
 use super::grid::{Grid, Symbols};
 
@@ -31,6 +33,12 @@ pub(super) fn text(grid: &Grid, cells: &[u8], roles: Option<&[Role]>, out: &mut 
 pub(super) fn line(grid: &Grid, cells: &[u8], out: &mut Vec<u8>) {
     out.extend(cells.iter().map(|&value| grid.character(value)));
     out.push(b'\n');
+}
+
+/// Rows of numbers, with `null` for each blank.
+pub(super) fn rows(grid: &Grid) -> Value {
+    let number = |&value: &u8| (value > 0).then(|| grid.number(value));
+    grid.cells.chunks(grid.size).map(|row| Value::from_iter(row.iter().map(number))).collect()
 }
 
 /// Rows of numbers. A blank is 0, or `null` where 0 is a value.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ferz::{IntVar, Literal, Model, Solution};
 use serde_json::Value;
 
+use super::super::answer::{Filled, Form};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
@@ -36,6 +37,10 @@ impl Problem for SudokuProblem {
                 Verb::Solve => &[LINE, SVG],
                 Verb::Check | Verb::Repair => &[SVG],
                 Verb::Count => &[],
+            },
+            answers: |text| {
+                let grids = Grids::new(Lines::new(Cursor::new(text.to_owned())));
+                grids.map(|found| Ok(print::rows(&found?.1))).collect()
             },
             ..About::default()
         }
@@ -131,6 +136,14 @@ impl Instance for Posed {
 
     fn value_text(&self, _variable: usize, value: i64) -> String {
         self.grid.symbol(value as u8)
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        let (size, shift) = (self.grid.size, i64::from(self.grid.is_from_zero));
+        let cells = self.rules.cells.iter().map(|&cell| cell - shift);
+        let mut filled = Form::array("grid", &[size; 2], cells).fill(answer)?;
+        filled.given.retain(|cell| cell.value != 0 || self.grid.is_from_zero);
+        Ok(filled)
     }
 
     fn footprint(&self) -> usize {

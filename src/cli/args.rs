@@ -47,6 +47,9 @@ pub(super) enum Command {
         /// In jsonl, print null for queens without a solution, as for every other problem
         #[arg(long)]
         null: bool,
+        /// Try these values first: a .dzn or .json answer, or what `solve` printed. It may be partial or infeasible
+        #[arg(long, value_name = "FILE")]
+        start: Option<PathBuf>,
         /// Draw the search tree in this file
         #[arg(long, value_name = "FILE.svg")]
         tree: Option<PathBuf>,

@@ -20,6 +20,7 @@ mod output;
 mod request;
 mod solve;
 mod standing;
+mod start;
 mod storage;
 mod subject;
 mod task;
@@ -29,6 +30,7 @@ mod watch;
 mod workers;
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -37,6 +39,7 @@ use clap::Parser;
 use self::args::{Arguments, Command, Minizinc};
 use self::ending::{Ending, Tally};
 use self::request::Request;
+use self::start::Start;
 use self::tree::Tree;
 use self::watch::Watch;
 use crate::Stats;
@@ -93,13 +96,13 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 
 fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let request = match command {
-        Command::Solve { job, all, limit, up_to_symmetry, null, tree } => {
+        Command::Solve { job, all, limit, up_to_symmetry, null, start, tree } => {
             let kernel = job.search.kernel;
             let request = Request::new(Verb::Solve, job)?
                 .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
                 .up_to_symmetry(up_to_symmetry);
             let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
-            Request { tree, writes_null: null, ..request }
+            return answer(Request { tree, writes_null: null, ..request }, start, started, tally);
         }
         Command::Count { job, up_to_symmetry, storage } => {
             Request { storage, ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry) }
@@ -114,15 +117,26 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
             return catalog::completions(shell).map_err(Ending::unwritten);
         }
     };
-    answer(request, started, tally)
+    answer(request, None, started, tally)
 }
 
-fn answer(request: Request, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
+fn answer(
+    mut request: Request,
+    start: Option<PathBuf>,
+    started: Instant,
+    tally: &mut Tally,
+) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
     let unanswered = request.unanswered();
-    let source = request.source(&watch).inspect_err(|ending| {
+    let subject = request.subject.clone();
+    let start = start.map(|path| watch.wait_for(move || Start::read(path, &subject))?);
+    let source = start.transpose().and_then(|start| {
+        request.start = start;
+        request.source(&watch)
+    });
+    let source = source.inspect_err(|ending| {
         if let Ending::Stopped(_) = ending {
             output::show_stop(&mut std::io::stdout(), &unanswered);
         }

@@ -9,6 +9,7 @@ use super::args::{Job, Search};
 use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{self, Source};
+use super::start::Start;
 use super::storage::Storage;
 use super::subject::Subject;
 use super::tree::Tree;
@@ -35,6 +36,7 @@ pub(super) struct Request {
     pub(super) instance_time_limit: Option<Duration>,
     pub(super) stats: bool,
     pub(super) progress: bool,
+    pub(super) start: Option<Start>,
     pub(super) tree: Option<Tree>,
     pub(super) storage: Storage,
     pub(super) up_to_symmetry: bool,
@@ -65,6 +67,7 @@ impl Request {
             instance_time_limit: search.instance_time_limit,
             stats: job.stats,
             progress: job.progress,
+            start: None,
             tree: None,
             storage: Storage::default(),
             up_to_symmetry: false,
@@ -93,7 +96,8 @@ impl Request {
                     tell(format_args!("warning: {}", self.locate(None, why)));
                 }
                 let (with_names, saved) = (self.tree.is_some(), Saved::find(self));
-                minizinc::open(path, &self.instances, question, with_names, saved, watch)
+                let answer = self.start.as_ref().map(|start| start.answer(0));
+                minizinc::open(path, &self.instances, question, with_names, answer, saved, watch)
             }
             &Subject::Builtin(problem) => {
                 let path = self.file().map(Path::to_owned);

@@ -7,22 +7,24 @@ use super::output::{PARTIAL, UNKNOWN};
 use super::standing::Standing;
 use super::subject::Subject;
 use super::task::Task;
-use crate::Solution;
 use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};
+use crate::{Solution, Solver};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     let tree = task.request.tree.as_ref();
-    if tree.is_some() && !task.is_first {
+    if tree.is_some() && task.index > 0 {
         return Err(task.refuse("`--tree` draws the search of one instance, and this is a second"));
     }
+    let start = task.request.start.as_ref().map(|start| start.values(task)).transpose()?;
+    let solver = task.solver().start(start.into_iter().flatten());
     if tree.is_some() {
         task.spool.owe_file();
     }
     let mut printer = Printer { task, count: 0, text: Vec::new(), standing: Standing::default() };
     let searched = match task.request.listing {
-        None if task.instance.objective().is_none() => printer.any(tally),
-        _ => printer.list(tally),
+        None if task.instance.objective().is_none() => printer.any(&solver, tally),
+        _ => printer.list(&solver, tally),
     };
     match searched {
         Ok(is_exhausted) => printer.close(is_exhausted),
@@ -59,9 +61,9 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     /// Prints any one solution. Like [`Self::list`], it answers whether the search was exhausted.
-    fn any(&mut self, tally: &mut Tally) -> Result<bool, Ending> {
+    fn any(&mut self, solver: &Solver<'_>, tally: &mut Tally) -> Result<bool, Ending> {
         let task = self.task;
-        let outcome = task.solver().solve().map_err(|error| task.refuse(error))?;
+        let outcome = solver.solve().map_err(|error| task.refuse(error))?;
         if let Some(solution) = outcome.so_far() {
             task.spool.hold(true);
             self.print(solution, false)?;
@@ -74,7 +76,7 @@ impl Printer<'_> {
     }
 
     /// Prints the solutions that were asked for, or else the last.
-    fn list(&mut self, tally: &mut Tally) -> Result<bool, Ending> {
+    fn list(&mut self, solver: &Solver<'_>, tally: &mut Tally) -> Result<bool, Ending> {
         let task = self.task;
         let listing = task.request.listing;
         // JSON says of each solution whether it is optimal, which only the search after it tells.
@@ -83,7 +85,6 @@ impl Printer<'_> {
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
         let prints_each = listing.is_some() && !is_one_line;
-        let solver = task.solver();
         let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
         let (mut best, objective, sound) =

@@ -18,8 +18,8 @@ pub(super) struct Task<'a> {
     pub(super) watch: &'a Watch,
     pub(super) instance: &'a dyn Instance,
     pub(super) line: Option<usize>,
-    /// Whether nothing is printed before this answer.
-    pub(super) is_first: bool,
+    /// How many instances came before this one.
+    pub(super) index: u64,
     pub(super) threads: usize,
     /// When the instance's own time limit passes, if that is before the run's.
     pub(super) deadline: Option<Instant>,
@@ -77,7 +77,7 @@ impl Task<'_> {
 
     /// Appends the separator, if an instance or `earlier` solutions came before.
     pub(super) fn separate(&self, earlier: u64, out: &mut Vec<u8>) {
-        if earlier > 0 || !self.is_first {
+        if earlier > 0 || self.index > 0 {
             out.extend(self.instance.separator(self.format()).bytes());
         }
     }

@@ -129,7 +129,7 @@ impl Crew {
                 watch: &self.watch,
                 instance: &*instance,
                 line,
-                is_first: index == 0,
+                index,
                 threads,
                 deadline: request.instance_time_limit.and_then(|limit| self.watch.end_of(limit)),
                 spool,

@@ -6,6 +6,7 @@ use super::annotation::Annotation;
 use super::flat::{Flat, Value};
 use super::lexer::quote;
 use super::{Fault, Program};
+use crate::problems::answer::{Form, Words};
 use crate::{IntVar, Solution};
 
 const MAX_DIMENSIONS: usize = 32;
@@ -77,6 +78,21 @@ impl Program {
         let taken = taken.flat_map(|output| output.items).collect();
         self.model.project(self.outputs.iter().flat_map(|output| &output.items));
         taken
+    }
+
+    /// The outputs, for an answer to fill.
+    pub fn form(&self) -> Form {
+        let truths = Words::new([("false".into(), 0), ("true".into(), 1)].into());
+        let (mut form, numbers) = (Form::default(), Words::default());
+        for Output { name, ranges, is_bool, items, .. } in &self.outputs {
+            // An empty array's other ranges may be of any size.
+            let words = |&(first, last): &(i64, i64)| {
+                (first..=last).take(items.len()).map(|it| it.to_string()).collect()
+            };
+            let values = if *is_bool { &truths } else { &numbers };
+            form.add(name, ranges.iter().map(words).collect(), items.iter().copied(), values);
+        }
+        form
     }
 
     /// Tells solutions apart by `vars`, in place of the outputs.

@@ -18,6 +18,7 @@ mod recipes;
 mod refusals;
 mod shards;
 mod small_puzzles;
+mod starts;
 mod stops;
 mod streaming;
 mod stress;

@@ -9,6 +9,7 @@ mod finished;
 mod library;
 mod minizinc;
 mod random;
+mod starts;
 mod verbs;
 mod versions;
 

@@ -5,13 +5,16 @@ use serde_json::Value;
 /// The most dimensions whose index sets MiniZinc gives.
 const MAX_DIMENSIONS: usize = 6;
 
-/// The constraints for the declarations that `--model-types-only` lists, and the declaration that
+/// The constraints for declarations that `--model-types-only` lists, and the declaration that
 /// each part belongs to.
-pub(super) fn write(declarations: &Value) -> (String, Vec<String>) {
+pub(super) fn write<'a>(
+    declarations: impl Iterator<Item = (&'a String, &'a Value)>,
+) -> (String, Vec<String>) {
     let mut writer = Writer { text: include_str!("labels.mzn").into(), parts: 0 };
     let mut owners = Vec::new();
-    for (name, kind) in declarations.as_object().into_iter().flatten() {
-        let place = Place { term: format!("'{name}'"), label: identifier(name), loops: Vec::new() };
+    for (name, kind) in declarations {
+        let (term, label) = (format!("'{name}'"), identifier(name));
+        let place = Place { term, label, loops: Vec::new(), arrays: Vec::new() };
         writer.declaration(place, kind);
         owners.resize(writer.parts, name.clone());
     }
@@ -55,6 +58,7 @@ impl Writer {
 
     fn variable(&mut self, mut place: Place, base: &str, kind: &Value) {
         let (term, enumeration) = (place.term.clone(), kind["enum_type"].as_str());
+        place.arrays.iter().for_each(|shape| self.require(shape));
         let is_optional = kind["optional"] == true;
         if is_optional {
             let occurs = format!("occurs({term})");
@@ -65,6 +69,12 @@ impl Writer {
             place.loops.push(format!("ferz_present in 1..1 where {may_occur}"));
         }
         if kind["set"] == true {
+            let members = enumeration.map_or(format!("ub({})", place.term), String::from);
+            let words = line(
+                &word("ferz_member", enumeration.is_some()),
+                &format!("ferz_member in {members}"),
+            );
+            self.require(&place.for_all(&format!("ferz_name_set(0, 0, {}{words})", place.label)));
             self.part(&place.member(enumeration), "bool");
             return;
         }
@@ -109,6 +119,8 @@ struct Place {
     label: String,
     /// The generators of the indices that both use.
     loops: Vec<String>,
+    /// A constraint that gives the indices of each array around it.
+    arrays: Vec<String>,
 }
 
 impl Place {
@@ -121,13 +133,18 @@ impl Place {
             return self.element(&["int".into()]);
         }
         let (mut indices, mut words) = (Vec::new(), Vec::new());
+        let (whole, mut shape) = (self.clone(), self.label.clone());
         for (number, dimension) in (1..).zip(dimensions) {
             let index = format!("ferz_index{}", self.loops.len());
             let which = if count == 1 { String::new() } else { format!("_{number}of{count}") };
-            self.loops.push(format!("{index} in index_set{which}({})", self.term));
-            words.push(word(&index, dimension != "int"));
+            let generator = format!("{index} in index_set{which}({})", self.term);
+            let word = word(&index, dimension != "int");
+            shape += &line(&word, &generator);
+            self.loops.push(generator);
+            words.push(word);
             indices.push(index);
         }
+        self.arrays.push(whole.for_all(&format!("ferz_name_array(0, 0, {shape})")));
         self.term += &format!("[{}]", indices.join(", "));
         self.label += &format!(r#" ++ "[" ++ {} ++ "]""#, words.join(r#" ++ "," ++ "#));
         self
@@ -164,6 +181,11 @@ impl Place {
 /// A string expression for a value. MiniZinc 2.6 has `showDzn` for enums alone.
 fn word(value: &str, is_enum: bool) -> String {
     format!("{}({value})", if is_enum { "showDzn" } else { "show" })
+}
+
+/// What appends a line to a string expression: each word that the generator gives, after a tab.
+fn line(word: &str, generator: &str) -> String {
+    format!(r#" ++ "\n" ++ concat(["\t" ++ {word} | {generator}])"#)
 }
 
 /// A string expression for a name, which is in quotes if it needs them.

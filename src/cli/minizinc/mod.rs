@@ -26,6 +26,7 @@ use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program};
+use crate::problems::answer::Filled;
 use crate::problems::input::InputError;
 use crate::problems::problem::{
     End, Format, Instance, Question, Refusal, Soundness, Verb, write_line,
@@ -48,13 +49,15 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
-/// The instance names its variables only if that is asked for, since it takes time.
+/// The instance names its variables only if that is asked for, since it takes time; or else just
+/// those of the `answer` that it is to take.
 /// A `saved` count decides how the model is flattened.
 pub(super) fn open(
     model: &Path,
     data: &[PathBuf],
     question: Question,
     with_names: bool,
+    answer: Option<&Value>,
     saved: Option<Saved>,
     watch: &Watch,
 ) -> Result<Source, Ending> {
@@ -82,7 +85,10 @@ pub(super) fn open(
     // For JSON, MiniZinc makes every variable an output, whatever the output item shows.
     let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
     let needs_names = shown.is_some() || with_names;
-    let labels = needs_names.then(|| Labels::ask(&mut invocation)).transpose()?;
+    let wanted = |name: &str| needs_names || answer.is_some_and(|it| it.get(name).is_some());
+    let labels = (needs_names || answer.is_some())
+        .then(|| Labels::ask(&mut invocation, wanted))
+        .transpose()?;
     let (mut text, mut driver) = Driver::start(&invocation, as_json)?;
     if let Some(saved) = saved
         && let Some(earlier) = flatten_as_saved(&mut invocation, &text, &saved)?
@@ -211,6 +217,15 @@ impl Instance for Posed {
         confirmed.map_err(|error| {
             format!("line {} of the FlatZinc: {}", error.line, error.message).into()
         })
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        match (&self.driver, self.names.is_labelled()) {
+            (Some(_), _) => self.names.form().fill(answer),
+            (None, false) => self.program.form().fill(answer),
+            // MiniZinc has refuted the model, and left nothing of it.
+            (None, true) => Ok(Filled::default()),
+        }
     }
 
     fn soundness(&self) -> Soundness {

@@ -14,6 +14,7 @@ use super::labels;
 use crate::IntVar;
 use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Program, ReadError};
+use crate::problems::answer::{Form, Place, Words};
 
 /// What starts the name of each predicate in `labels.mzn`, and of each output that a label becomes.
 const PREFIX: &str = "ferz_name_";
@@ -27,6 +28,10 @@ pub(super) struct Names {
     /// Each with the position of its part.
     variables: Vec<(String, IntVar, usize)>,
     parts: Vec<Part>,
+    /// Each array and set: whether it is a set, and its name and lists as `labels.mzn` has them.
+    shapes: Vec<(bool, String)>,
+    /// Every declaration and field of the model, labelled or not.
+    declared: HashSet<String>,
 }
 
 /// The variables of one declaration that share a type, such as one field in an array of records.
@@ -41,7 +46,7 @@ impl Names {
     /// The outputs of a FlatZinc model, which has no other words.
     pub(super) fn plain(program: &Program) -> Self {
         let variables = program.variables().map(|(name, var)| (name, var, 0)).collect();
-        Self { variables, parts: vec![Part::default()] }
+        Self { variables, parts: vec![Part::default()], ..Self::default() }
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
@@ -54,6 +59,34 @@ impl Names {
         word.cloned().unwrap_or_else(|| value.to_string())
     }
 
+    pub(super) fn is_labelled(&self) -> bool {
+        !self.declared.is_empty()
+    }
+
+    /// The labelled variables, for an answer to fill.
+    pub(super) fn form(&self) -> Form {
+        let bare = |name: &str| name.replace('\'', "");
+        let values = |part: &Part| {
+            Words::new(part.words.iter().map(|(&value, word)| (bare(word), value)).collect())
+        };
+        let (mut form, words): (_, Vec<_>) =
+            (Form::default(), self.parts.iter().map(values).collect());
+        form.declared.clone_from(&self.declared);
+        for (name, var, part) in &self.variables {
+            form.places.insert(bare(name), Place::Variable(*var, words[*part].clone()));
+        }
+        for (is_set, shape) in &self.shapes {
+            let (name, lines) = shape.split_once('\n').unwrap_or_default();
+            let lists = lines.split('\n').map(|line| line.split('\t').skip(1).map(bare).collect());
+            let lists: Vec<Vec<_>> = lists.collect();
+            form.places.insert(
+                bare(name),
+                if *is_set { Place::Set(lists.concat()) } else { Place::Array(lists) },
+            );
+        }
+        form
+    }
+
     /// The variables that make up these declarations.
     pub(super) fn declared_as(&self, names: &HashSet<String>) -> impl Iterator<Item = IntVar> {
         let is_named = |part: usize| names.contains(&self.parts[part].declaration);
@@ -62,20 +95,26 @@ impl Names {
 }
 
 /// Labels that were added to a model, and are yet to be read from its FlatZinc.
-pub(super) struct Labels {
-    parts: Vec<Part>,
-}
+pub(super) struct Labels(Names);
 
 impl Labels {
-    pub(super) fn ask(invocation: &mut Invocation<'_>) -> Result<Self, Ending> {
+    /// Labels the `wanted` declarations. A label keeps a variable that MiniZinc would drop.
+    pub(super) fn ask(
+        invocation: &mut Invocation<'_>,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Self, Ending> {
         let types = invocation.output(invocation.command().arg("--model-types-only"))?;
         let types: Value = serde_json::from_str(&types).map_err(|error| {
             invocation.refuse(format_args!("MiniZinc's list of variables is malformed: {error}"))
         })?;
-        let (text, declarations) = labels::write(&types["var_types"]["vars"]);
+        let all = types["var_types"]["vars"].as_object().into_iter().flatten();
+        let mut declared = HashSet::new();
+        all.clone().for_each(|(name, kind)| declare(name.clone(), kind, &mut declared));
+        let (text, declarations) = labels::write(all.filter(|(name, _)| wanted(name)));
         invocation.add_text("labels.mzn", text.as_bytes())?;
         let part = |declaration| Part { declaration, words: HashMap::new() };
-        Ok(Self { parts: declarations.into_iter().map(part).collect() })
+        let parts = declarations.into_iter().map(part).collect();
+        Ok(Self(Names { parts, declared, ..Names::default() }))
     }
 
     /// Reads the FlatZinc with each variable's label turned into an output, on the same line.
@@ -85,9 +124,11 @@ impl Labels {
             let malformed = || ReadError { line, message: "a variable's name is malformed".into() };
             if let Some(call) = after(item, "constraint ") {
                 let (kind, subject, part, word) = arguments(call).ok_or_else(malformed)?;
-                let words = &mut self.parts.get_mut(part).ok_or_else(malformed)?.words;
+                let words = &mut self.0.parts.get_mut(part).ok_or_else(malformed)?.words;
                 if kind == "value" {
                     words.insert(subject.parse().map_err(|_| malformed())?, word);
+                } else if kind == "array" || kind == "set" {
+                    self.0.shapes.push((kind == "set", word));
                 } else {
                     // Writing to a `String` cannot fail.
                     let _ = write!(text, "var {kind}: {PREFIX}{line} :: output_var = {subject};");
@@ -102,8 +143,21 @@ impl Labels {
         let labelled = labels.into_iter().zip(program.take_outputs(PREFIX));
         let mut variables: Vec<_> = labelled.map(|((name, part), var)| (name, var, part)).collect();
         variables.sort_by_key(|it| it.2);
-        Ok((program, Names { variables, parts: self.parts }))
+        Ok((program, Names { variables, ..self.0 }))
     }
+}
+
+/// Adds a name, and each of its fields as `name.field`.
+fn declare(name: String, kind: &Value, declared: &mut HashSet<String>) {
+    let mut field = |field: &str, kind| declare(format!("{name}.{field}"), kind, declared);
+    match &kind["field_types"] {
+        Value::Array(kinds) => {
+            (1..).zip(kinds).for_each(|it: (usize, _)| field(&it.0.to_string(), it.1))
+        }
+        Value::Object(kinds) => kinds.iter().for_each(|it| field(it.0, it.1)),
+        _ => {}
+    }
+    declared.insert(name);
 }
 
 fn after<'a>(item: &'a str, keyword: &str) -> Option<&'a str> {
