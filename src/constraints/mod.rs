@@ -37,7 +37,9 @@ pub use lex::{lex_less, lex_less_eq};
 pub use linear::{Operand, Relation, Sum};
 pub use predicate::predicate;
 pub use regular::regular;
-pub use scheduling::{cumulative, disjunctive};
+pub use scheduling::{
+    Task, alternative, cumulative, disjunctive, optional_cumulative, optional_disjunctive, span,
+};
 pub use table::table;
 pub use xor::xor;
 #[cfg(feature = "cli")]

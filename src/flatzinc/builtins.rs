@@ -48,8 +48,11 @@ pub(super) enum Kind {
     LexLess,
     LexLessEq,
     Cardinality,
+    /// The last four take starts and durations first, and any presences last.
     Cumulative,
     Disjunctive,
+    Alternative,
+    Span,
 }
 
 /// What a Boolean after the other arguments says.
@@ -108,6 +111,10 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "fzn_global_cardinality" => (Cardinality, "INI"),
         "fzn_cumulative" => (Cumulative, "IIIi"),
         "fzn_disjunctive" => (Disjunctive, "II"),
+        "ferz_cumulative_opt" => (Cumulative, "IIIiB"),
+        "ferz_disjunctive_opt" => (Disjunctive, "IIB"),
+        "ferz_alternative" => (Alternative, "IIB"),
+        "ferz_span" => (Span, "IIB"),
         "ferz_table_int" => (Table, "IN"),
         "ferz_table_bool" => (Table, "BT"),
         "ferz_regular" => (Regular, "InnNns"),
@@ -206,9 +213,13 @@ fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'sta
     let require = |holds: bool, rule| if holds { Ok(()) } else { Err(rule) };
     let (same_length, small_start) = ("arrays of the same length", "indices within ±2^59");
     match kind {
-        Kind::Linear(_) | Kind::Disjunctive => require(length(0) == length(1), same_length),
+        Kind::Linear(_) => require(length(0) == length(1), same_length),
         Kind::Cardinality => require(length(1) == length(2), "one count for each value"),
-        Kind::Cumulative => require(length(0) == length(1) && length(0) == length(2), same_length),
+        Kind::Cumulative | Kind::Disjunctive | Kind::Alternative | Kind::Span => {
+            let mut arrays = arguments.iter().filter(|it| matches!(it, Value::Array(..)));
+            require(arrays.all(|&array| flat.array(array).len() == length(0)), same_length)?;
+            require(length(0) > 0 || matches!(kind, Kind::Cumulative | Kind::Disjunctive), "a task")
+        }
         Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
         Kind::Circuit => require(is_small(number(1)), small_start),
         Kind::Inverse => require(is_small(number(1)) && is_small(number(3)), small_start),

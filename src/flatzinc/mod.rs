@@ -12,6 +12,7 @@ mod disjunctions;
 mod flat;
 mod lexer;
 mod library;
+mod optional;
 mod output;
 mod parser;
 mod polarity;
@@ -103,6 +104,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
     if optimises {
         disjunctions::gather(&mut flat, kept.clone());
     }
+    optional::share_starts(&mut flat);
     polarity::weaken(&mut flat, kept);
 
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());

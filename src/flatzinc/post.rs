@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::builtins::{Comparison, Kind, Mode};
 use super::flat::{Call, Value};
 use crate::constraints::{self as c, clause};
-use crate::{Consistency, Error, IntVar, Literal, Sum};
+use crate::{Consistency, Error, IntVar, Literal, Sum, Task};
 
 /// A weighted sum that could reach this magnitude is refused.
 const MAX_REACH: i128 = i128::MAX / 16;
@@ -98,14 +98,21 @@ impl Builder<'_> {
                 self.model.post(c::global_cardinality(vars, counts));
             }
             Kind::Cumulative => {
-                let [starts, durations, demands] = [0, 1, 2].map(|at| self.array(arguments[at]));
-                let tasks = (0..starts.len()).map(|at| (starts[at], durations[at], demands[at]));
-                let capacity = self.var(arguments[3]);
-                self.model.post(c::cumulative(tasks, capacity));
+                let tasks = self.tasks(arguments, arguments.get(4));
+                let (demands, capacity) = (self.array(arguments[2]), self.var(arguments[3]));
+                self.model.post(c::optional_cumulative(tasks.into_iter().zip(demands), capacity));
             }
             Kind::Disjunctive => {
-                let [starts, durations] = [0, 1].map(|at| self.array(arguments[at]));
-                self.model.post(c::disjunctive(starts.into_iter().zip(durations)));
+                let tasks = self.tasks(arguments, arguments.get(2));
+                self.model.post(c::optional_disjunctive(tasks));
+            }
+            Kind::Alternative | Kind::Span => {
+                let mut members = self.tasks(arguments, arguments.get(2));
+                let whole = members.remove(0);
+                match kind {
+                    Kind::Span => self.model.post(c::span(whole, members)),
+                    _ => self.model.post(c::alternative(whole, members)),
+                }
             }
         }
         self.model.validate([])
@@ -278,6 +285,17 @@ impl Builder<'_> {
         let accepting =
             flat.set(arguments[5]).iter().flat_map(|run| run.0 as usize - 1..run.1 as usize);
         self.model.post(c::regular(word, start as usize - 1, transitions, accepting));
+    }
+
+    /// The first two arguments are the starts and the durations.
+    fn tasks(&mut self, arguments: &[Value], presences: Option<&Value>) -> Vec<Task> {
+        let [starts, durations] = [0, 1].map(|at| self.array(arguments[at]));
+        let presences = presences.map_or(&[][..], |&array| self.flat.array(array));
+        let task = |at: usize| match presences.get(at) {
+            None | Some(Value::Bool(true)) => Task::new(starts[at], durations[at]),
+            Some(&presence) => Task::optional(starts[at], durations[at], self.literal(presence)),
+        };
+        (0..starts.len()).map(task).collect()
     }
 
     /// An array of indices that start at `first`, as views that start at 0.

@@ -166,6 +166,39 @@ fn disjunctions_of_pairs_keep_their_optimum_as_a_resource() {
 }
 
 #[test]
+fn a_task_takes_the_start_that_its_presence_makes_it_equal() {
+    let equation = "constraint int_eq_reif(copy,start,e);";
+    type Link = (&'static str, bool, fn([i64; 3]) -> bool);
+    let links: [Link; 7] = [
+        ("bool_clause([e],[p])", true, |[p, _, e]| p <= e),
+        ("bool_clause([p],[e])", false, |[p, _, e]| p >= e),
+        ("bool_clause([e,q],[p])", false, |[p, q, e]| p <= e + q),
+        ("array_bool_and([q,e],p)", true, |[p, q, e]| p == q * e),
+        ("array_bool_or([p,e],true)", false, |[p, _, e]| p + e > 0),
+        ("bool_clause([q],[p]); constraint bool_clause([e],[q])", true, |[p, q, e]| {
+            p <= q && q <= e
+        }),
+        ("bool_not(p,q); constraint array_bool_or([q,e],true)", true, |[p, q, e]| p != q && p <= e),
+    ];
+    for (link, is_shared, holds) in links {
+        let source = format!(
+            "var 0..3: start :: output_var; var 0..3: copy :: output_var; var 0..3: other :: output_var;
+            var bool: p :: output_var; var bool: q :: output_var; var bool: e;
+            {equation} constraint {link};
+            constraint ferz_disjunctive_opt([copy,other],[2,1],[p,true]); solve satisfy;"
+        );
+        let program = read(&source).unwrap();
+        let rows = (0..256).map(|n: i64| [n & 3, n >> 2 & 3, n >> 4 & 3, n >> 6 & 1, n >> 7]);
+        let expected = rows.filter(|&[start, copy, other, p, q]| {
+            holds([p, q, (copy == start).into()]) && (p == 0 || !(copy..copy + 2).contains(&other))
+        });
+        assert_eq!(listed(&program).len(), expected.count(), "{link}");
+        let resource = program.model().constraints().last().unwrap();
+        assert_eq!(resource.vars()[0] == program.model().var(0), is_shared, "{link}");
+    }
+}
+
+#[test]
 fn shifted_copies_do_not_keep_a_model_from_the_packed_kernel() {
     let (mut source, mut ties) = (String::new(), String::new());
     for i in 0..8 {

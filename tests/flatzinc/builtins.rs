@@ -84,6 +84,12 @@ const PLAIN: &[(&str, &str, usize, Meaning)] = &[
     ("fzn_global_cardinality", "JKI", 0, cardinality),
     ("fzn_cumulative", "INNn", 0, cumulative),
     ("fzn_disjunctive", "IN", 0, disjunctive),
+    ("ferz_cumulative_opt", "INNnB", 0, |a| {
+        cumulative(&[a[0].clone(), if_present(&a[1], &a[4]), a[2].clone(), a[3].clone()])
+    }),
+    ("ferz_disjunctive_opt", "INB", 0, |a| disjunctive(&[a[0].clone(), if_present(&a[1], &a[2])])),
+    ("ferz_alternative", "IIB", 1, |a| span(a) && a[2][1..].iter().sum::<i64>() <= 1),
+    ("ferz_span", "IIB", 1, span),
     ("ferz_table_int", "IR", 1, table),
     ("ferz_table_bool", "BW", 1, table),
     ("ferz_regular", "I3kD2F", 0, regular),
@@ -157,6 +163,18 @@ fn cumulative(a: &Arguments) -> bool {
 
 fn disjunctive(a: &Arguments) -> bool {
     cumulative(&[a[0].clone(), a[1].clone(), vec![1; a[0].len()], vec![1]])
+}
+
+fn if_present(durations: &[i64], presences: &[i64]) -> Vec<i64> {
+    durations.iter().zip(presences).map(|(duration, presence)| duration * presence).collect()
+}
+
+fn span(a: &Arguments) -> bool {
+    let ends = |tasks: std::ops::Range<usize>| {
+        let present = tasks.filter(|&i| a[2][i] == 1);
+        (present.clone().map(|i| a[0][i]).min(), present.map(|i| a[0][i] + a[1][i]).max())
+    };
+    ends(0..1) == ends(1..a[0].len())
 }
 
 fn table(a: &Arguments) -> bool {

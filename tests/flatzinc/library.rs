@@ -40,6 +40,12 @@ fn each_file_declares_all_that_the_one_it_replaces_does() {
     });
 }
 
+/// `late` makes each start of 0 absent, and `none` has a start that is known to be.
+const PREAMBLE: &str = "include \"globals.mzn\";
+    array[1..1] of opt int: none = [<>, 0][1..1];
+    function array[int] of var opt int: late(array[int] of var int: starts) =
+        [if start > 0 then start else <> endif | start in starts];\n";
+
 /// A global over `x[1..4]`, each in `0..4`: the call, its propagator if it has one, and its meaning.
 type Global = (&'static str, &'static str, fn([i64; 4]) -> bool);
 
@@ -65,6 +71,38 @@ const GLOBALS: &[Global] = &[
     ("disjunctive_strict(x[1..3], [2, 1, x[4]])", "fzn_disjunctive", |[a, b, c, d]| {
         apart(a, 2, b, 1) && apart(a, 2, c, d) && apart(b, 1, c, d)
     }),
+    (
+        "cumulative(late(x[1..3]) ++ none, [2, 2, 3, 1], [1, x[4], 1, 3], 2)",
+        "ferz_cumulative_opt",
+        |x| {
+            let tasks = [(x[0], 2, 1), (x[1], 2, x[3]), (x[2], 3, 1)];
+            let at =
+                |time| tasks.iter().filter(move |t| t.0 > 0 && (t.0..t.0 + t.1).contains(&time));
+            (0..8).all(|time| at(time).map(|t| t.2).sum::<i64>() <= 2)
+        },
+    ),
+    ("disjunctive(late(x[1..3]), [2, 1, x[4]])", "ferz_disjunctive_opt", |[a, b, c, d]| {
+        late_apart(a, 2, b, 1) && (d == 0 || late_apart(a, 2, c, d) && late_apart(b, 1, c, d))
+    }),
+    (
+        "disjunctive_strict(late(x[1..3]) ++ none, [2, 1, x[4], 0])",
+        "ferz_disjunctive_opt",
+        |[a, b, c, d]| late_apart(a, 2, b, 1) && late_apart(a, 2, c, d) && late_apart(b, 1, c, d),
+    ),
+    // Where all is absent, the standard library's reified forms are false, so `x` is never all 0.
+    (
+        "alternative(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 0]) /\\ sum(x[1..4]) > 0",
+        "ferz_alternative",
+        |x| x[0] > 0 && (x == [x[0], x[0], 0, 2] || x == [x[0], 0, x[0], 0]),
+    ),
+    (
+        "span(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 1]) /\\ sum(x[1..4]) > 0",
+        "ferz_span",
+        |[a, b, c, d]| {
+            let parts = [(b, b + 2), (c, c + 1)].into_iter().filter(|part| part.0 > 0);
+            parts.reduce(|p, q| (p.0.min(q.0), p.1.max(q.1))) == Some((a, a + d))
+        },
+    ),
     ("global_cardinality(x[1..3], [2, 0], [x[4], 1])", "fzn_global_cardinality", |x| {
         count(&x[..3], 2) == x[3] && count(&x[..3], 0) == 1
     }),
@@ -102,6 +140,10 @@ const GLOBALS: &[Global] = &[
 
 fn apart(start: i64, length: i64, other: i64, other_length: i64) -> bool {
     start + length <= other || other + other_length <= start
+}
+
+fn late_apart(start: i64, length: i64, other: i64, other_length: i64) -> bool {
+    start == 0 || other == 0 || apart(start, length, other, other_length)
 }
 
 fn count(values: &[i64], wanted: i64) -> i64 {
@@ -145,7 +187,7 @@ struct Joint {
 
 impl Joint {
     fn new(context: Context) -> Self {
-        let mut joint = Self { text: "include \"globals.mzn\";\n".into(), parts: Vec::new() };
+        let mut joint = Self { text: PREAMBLE.into(), parts: Vec::new() };
         for (number, &global) in GLOBALS.iter().enumerate() {
             let (x, solutions) = (format!("x{number}"), solutions(global, context));
             let constraint = context.0.replace('G', global.0).replace("x[", &format!("{x}["));

@@ -3,9 +3,9 @@
 //! This is the quadratic algorithm of Kameugne, Fotso, Scott and Ngo-Kateu (2011). For each deadline
 //! it tries only the densest interval and the one with least slack, which reaches the same fixpoint.
 
-use super::Task;
 use super::window::{Timeline, Window};
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use super::{User, watch};
+use crate::engine::{Context, Fail, IntVar, Priority, Propagator, Setup, Status};
 
 /// After visiting this many items of a group, a run tries only the last deadline.
 /// Groups of up to 128 tasks get the whole rule, and larger ones cost no more.
@@ -24,26 +24,22 @@ struct Item {
 
 struct Energy {
     timelines: [Timeline; 2],
-    tasks: Vec<Task>,
+    users: Vec<User>,
     capacity: IntVar,
     items: Vec<Item>,
     deadlines: Vec<i64>,
 }
 
-pub fn post(tasks: &[Task], capacity: IntVar, setup: &mut Setup) {
-    let spans: Vec<_> = tasks.iter().map(|t| (t.start, t.duration)).collect();
+pub fn post(users: &[User], capacity: IntVar, setup: &mut Setup) {
+    let tasks: Vec<_> = users.iter().map(|user| user.task).collect();
     let energy = Energy {
-        timelines: Timeline::both(&spans),
-        tasks: tasks.to_vec(),
+        timelines: Timeline::both(&tasks),
+        users: users.to_vec(),
         capacity,
         items: Vec::new(),
         deadlines: Vec::new(),
     };
-    setup
-        .add(energy, Priority::Slow)
-        .on(Event::Bounds, tasks.iter().map(|task| task.start))
-        .on(Event::Min, tasks.iter().flat_map(|t| [t.duration, t.demand]))
-        .on(Event::Max, [capacity]);
+    watch(setup.add(energy, Priority::Slow), users, capacity);
 }
 
 impl Item {
@@ -100,7 +96,6 @@ fn find_edges(
 impl Propagator for Energy {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let capacity = context.max(self.capacity);
-        let mut is_entailed = true;
         for timeline in &mut self.timelines {
             timeline.read(context);
             for (group, end) in timeline.groups() {
@@ -118,7 +113,7 @@ impl Propagator for Energy {
                 for mut window in group.iter().copied().filter(|w| w.lct > movable.est) {
                     window.length -= (movable.est - window.est).max(0);
                     window.est = window.est.max(movable.est);
-                    let demand = context.min(self.tasks[window.task].demand);
+                    let demand = context.min(self.users[window.task].demand);
                     if demand > capacity {
                         return Err(Fail);
                     } else if demand > 0 {
@@ -147,10 +142,12 @@ impl Propagator for Energy {
                 }
             }
         }
-        for task in &self.tasks {
-            is_entailed = is_entailed
-                && [task.start, task.duration, task.demand].map(|var| context.size(var)) == [1; 3];
-        }
+        let is_settled = |User { task, demand }: &User| {
+            let is_fixed =
+                [task.start, task.duration, *demand].map(|it| context.size(it)) == [1; 3];
+            task.is_present(context).is_some_and(|is_present| is_fixed || !is_present)
+        };
+        let is_entailed = self.users.iter().all(is_settled);
         Ok(if is_entailed { Status::Entailed } else { Status::Again })
     }
 }

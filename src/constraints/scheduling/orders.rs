@@ -25,10 +25,18 @@ pub fn post(tasks: &[Task], setup: &mut Setup) -> Result<bool, Fail> {
             }
             let is_first = setup.boolean();
             let mut is_second = !is_first;
-            // A task of no duration may lie anywhere.
-            if setup.min(a.duration) == 0 || setup.min(b.duration) == 0 {
+            let absences = a.absence().into_iter().chain(b.absence());
+            // A task that is absent, or of no duration, may lie anywhere.
+            let may_vanish = |task: &Task| task.presence.is_some() || setup.min(task.duration) == 0;
+            if may_vanish(a) || may_vanish(b) {
                 is_second = setup.boolean();
-                setup.add_clause([is_first, is_second, a.duration.le(0), b.duration.le(0)])?;
+                let cases = [is_first, is_second, a.duration.le(0), b.duration.le(0)];
+                setup.add_clause(cases.into_iter().chain(absences.clone()))?;
+            }
+            // So that the search orders only tasks that are present.
+            for absence in absences {
+                setup.add_clause([!is_first, !absence])?;
+                setup.add_clause([!is_second, !absence])?;
             }
             for (a, b, is_so) in [(a, b, is_first), (b, a, is_second)] {
                 (a.start + a.duration).le(b.start).only_if(is_so).post(setup)?;

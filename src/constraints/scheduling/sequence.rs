@@ -3,8 +3,9 @@
 //! The rules are Vilím's. Each earliest completion of a set is found by one scan in order of
 //! earliest start, which makes a run quadratic but beats his trees at the usual sizes.
 
+use super::Task;
 use super::window::{Timeline, Window};
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
+use crate::engine::{Context, Event, Fail, Priority, Propagator, Setup, Status};
 
 /// The completion time of no tasks.
 const NEVER: i64 = i64::MIN;
@@ -15,29 +16,31 @@ const MAX_VISITS: usize = 512 * 512;
 
 struct Sequence {
     timelines: [Timeline; 2],
-    tasks: Vec<(IntVar, IntVar)>,
-    /// The positions of the tasks whose duration was not fixed at the root.
+    tasks: Vec<Task>,
+    /// The positions of the tasks whose duration or presence was not fixed at the root.
     elastic: Vec<usize>,
     /// Scratch: the tasks of a group that must start before one of them can end.
     urgent: Vec<Window>,
 }
 
-/// Takes `(start, duration)` tasks, whose durations are not negative.
-pub fn post(mut tasks: Vec<(IntVar, IntVar)>, setup: &mut Setup) {
-    tasks.retain(|&(_, duration)| setup.max(duration) > 0);
+/// Takes tasks whose durations are not negative.
+pub fn post(mut tasks: Vec<Task>, setup: &mut Setup) {
+    tasks.retain(|task| setup.max(task.duration) > 0);
     if tasks.len() < 2 {
         return;
     }
+    let is_elastic = |task: &Task| task.presence.is_some() || !setup.is_fixed(task.duration);
     let sequence = Sequence {
         timelines: Timeline::both(&tasks),
-        elastic: ((0..tasks.len()).filter(|&task| !setup.is_fixed(tasks[task].1))).collect(),
+        elastic: ((0..tasks.len()).filter(|&task| is_elastic(&tasks[task]))).collect(),
         tasks: tasks.clone(),
         urgent: Vec::new(),
     };
     setup
         .add(sequence, Priority::Slow)
-        .on(Event::Bounds, tasks.iter().map(|task| task.0))
-        .on(Event::Min, tasks.iter().map(|task| task.1))
+        .on(Event::Bounds, tasks.iter().map(|task| task.start))
+        .on(Event::Min, tasks.iter().map(|task| task.duration))
+        .on_true(tasks.iter().filter_map(|task| task.presence))
         .costs(512 + 12 * tasks.len().saturating_mul(tasks.len()).min(1 << 26) as u32, 0, 0);
 }
 
@@ -99,16 +102,21 @@ fn starting_before(group: &[Window], window: &Window, time: i64) -> (i64, i64) {
 }
 
 impl Sequence {
-    /// A task must end before any other that cannot precede it, or take no time.
-    fn shorten(&self, task: usize, context: &mut Context) -> Result<(), Fail> {
-        let (start, duration) = self.tasks[task];
-        for (other, &(next, length)) in self.tasks.iter().enumerate() {
-            let length = context.min(length);
-            if other != task && length > 0 && context.min(next) + length > context.max(start) {
-                context.set_max(duration, (context.max(next) - context.min(start)).max(0))?;
+    /// A task must end before any other that cannot precede it, or take no time, or be absent.
+    fn shorten(&self, at: usize, context: &mut Context) -> Result<(), Fail> {
+        let (task, mut room) = (&self.tasks[at], i64::MAX);
+        let (est, lst) = (context.min(task.start), context.max(task.start));
+        for (other, next) in self.tasks.iter().enumerate() {
+            let length = next.length(context);
+            if other != at && length > 0 && context.min(next.start) + length > lst {
+                room = room.min((context.max(next.start) - est).max(0));
             }
         }
-        Ok(())
+        match task.is_present(context) {
+            Some(true) => context.set_max(task.duration, room),
+            _ if room < context.min(task.duration) => task.exclude(context),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -144,10 +152,11 @@ impl Propagator for Sequence {
                 }
             }
         }
-        for &task in &self.elastic {
-            if !context.is_fixed(self.tasks[task].1) {
+        for &at in &self.elastic {
+            let task = &self.tasks[at];
+            if task.is_present(context).is_none_or(|is| is && !context.is_fixed(task.duration)) {
                 is_entailed = false;
-                self.shorten(task, context)?;
+                self.shorten(at, context)?;
             }
         }
         Ok(if is_entailed { Status::Entailed } else { Status::Again })

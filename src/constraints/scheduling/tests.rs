@@ -3,8 +3,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
 use crate::budget::Budget;
-use crate::constraints::harness::{Strength, check};
-use crate::{Kernel, Model, Options, Solver};
+use crate::constraints::harness::{Case, Strength, check};
+use crate::{Kernel, Learning, Model, Options, Solver};
 
 /// The meaning of both constraints. The load is highest where some task starts.
 fn is_valid(tasks: &[[i64; 3]], capacity: i64) -> bool {
@@ -47,6 +47,194 @@ fn tasks_stay_within_the_capacity() {
             is_valid(&tasks, v[v.len() - 1])
         });
     });
+}
+
+/// A task's start, duration and demand, and whether it is present.
+type Placed = ([i64; 3], bool);
+type Reader = Box<dyn Fn(&[i64]) -> Vec<Placed>>;
+
+/// Up to `most` tasks with their demands, their variables, and a reader of those variables' values.
+/// The more tasks there are, the less each varies.
+fn optional_tasks(
+    case: &mut Case,
+    most: i64,
+    has_demands: bool,
+) -> (Vec<(Task, IntVar)>, Vec<IntVar>, Reader) {
+    let count = case.int(1..=most);
+    let (mut tasks, mut vars, mut tests) = (Vec::new(), Vec::<IntVar>::new(), Vec::new());
+    for _ in 0..count {
+        let [duration, demand] = [true, has_demands].map(|varies| {
+            let (low, more) = (case.int(1..=3), case.int(0..=count) / count);
+            let range = if count < 3 { -1..=2 } else { low - more..=low };
+            case.var_in(if varies { range } else { 1..=1 })
+        });
+        let start = match case.int(0..=7) {
+            0 if !vars.is_empty() => vars[0],
+            _ if count < 4 => case.var(),
+            first => case.var_in(first / 2..=first / 2 + 2),
+        };
+        let flag = if case.int(0..=7) == 0 { start } else { case.var_in(0..=1) };
+        let (literal, test) = case.literal(flag);
+        let kind = case.int(0..=4) as usize;
+        let task = match kind {
+            0 => Task::new(start, duration),
+            1 => Task::optional(start, duration, literal),
+            _ => Task::optional(start, duration, flag),
+        };
+        tests.push(move |value| [true, test(value), value >= 1][kind.min(2)]);
+        tasks.push((task, demand));
+        vars.extend([start, duration, demand, flag]);
+    }
+    let read = move |values: &[i64]| {
+        values.chunks(4).zip(&tests).map(|(v, test)| ([v[0], v[1], v[2]], test(v[3]))).collect()
+    };
+    (tasks, vars, Box::new(read))
+}
+
+fn is_valid_if_present(tasks: &[Placed], capacity: i64) -> bool {
+    let present: Vec<_> = tasks.iter().filter(|task| task.1).map(|task| task.0).collect();
+    is_valid(&present, capacity) && tasks.iter().all(|(t, _)| t[1].min(t[2]).min(capacity) >= 0)
+}
+
+#[test]
+fn present_tasks_do_not_overlap() {
+    check(Strength::Checked, |case| {
+        let (tasks, vars, read) = optional_tasks(case, 5, false);
+        let constraint = optional_disjunctive(tasks.iter().map(|task| task.0));
+        case.post(constraint, &vars, move |v| is_valid_if_present(&read(v), 1));
+    });
+}
+
+#[test]
+fn present_tasks_stay_within_the_capacity() {
+    check(Strength::Checked, |case| {
+        let (tasks, mut vars, read) = optional_tasks(case, 4, true);
+        let capacity = case.var_in(if tasks.len() < 3 { -1..=3 } else { 3..=4 });
+        vars.push(capacity);
+        case.post(optional_cumulative(tasks, capacity), &vars, move |v| {
+            is_valid_if_present(&read(v), v[v.len() - 1])
+        });
+    });
+}
+
+#[test]
+fn a_task_equals_its_one_present_option() {
+    check(Strength::Checked, |case| {
+        let (tasks, vars, read) = optional_tasks(case, 4, false);
+        case.post(alternative(tasks[0].0, tasks[1..].iter().map(|it| it.0)), &vars, move |v| {
+            let tasks = read(v);
+            tasks[1..].iter().filter(|it| it.1).eq(tasks[..1].iter().filter(|it| it.1))
+        });
+    });
+}
+
+#[test]
+fn a_task_spans_its_present_parts() {
+    check(Strength::Checked, |case| {
+        let (tasks, vars, read) = optional_tasks(case, 4, false);
+        case.post(span(tasks[0].0, tasks[1..].iter().map(|it| it.0)), &vars, move |v| {
+            let tasks = read(v);
+            let ends = |tasks: &[Placed]| {
+                let present = tasks.iter().filter(|it| it.1).map(|it| it.0);
+                (present.clone().map(|t| t[0]).min(), present.map(|t| t[0] + t[1]).max())
+            };
+            ends(&tasks[..1]) == ends(&tasks[1..])
+        });
+    });
+}
+
+#[test]
+fn a_task_without_room_is_absent_before_any_decision() {
+    // It meets a fixed task wherever it starts, or overfills the window of two that can move.
+    let cases: [&[_]; 2] = [&[(2, 2, 3)], &[(0, 4, 2), (0, 4, 2)]];
+    for (others, kind) in cases.into_iter().flat_map(|it| (0..6).map(move |kind| (it, kind))) {
+        let mut model = Model::new();
+        let (presence, one, three) = (model.bool_var(), model.constant(1), model.constant(3));
+        let mut tasks = vec![Task::optional(model.int_var(0..=3), three, presence)];
+        for &(first, last, length) in others {
+            tasks.push(Task::new(model.int_var(first..=last), model.constant(length)));
+        }
+        let mut setup = model.setup();
+        setup.learns = kind % 2 == 0;
+        match kind / 2 {
+            0 => optional_disjunctive(tasks).post(&mut setup),
+            1 => optional_cumulative(tasks.iter().map(|&it| (it, one)), one).post(&mut setup),
+            _ => {
+                let demands = [presence, one, one];
+                let users =
+                    tasks.iter().zip(demands).map(|(it, demand)| (it.start, it.duration, demand));
+                cumulative(users, one).post(&mut setup)
+            }
+        }
+        .unwrap();
+        let mut engine = setup.finish().unwrap();
+        assert!(engine.propagate(&mut Budget::default()).is_ok());
+        assert_eq!(engine.context.value(presence), Some(0), "{others:?} {kind}");
+    }
+}
+
+#[test]
+fn a_resource_has_the_shape_of_its_tasks() {
+    let mut model = Model::new();
+    let [a, b, c, d, flag, capacity] = [(); 6].map(|()| model.int_var(0..=3));
+    let tasks = [Task::optional(a, b, flag.eq(2)), Task::new(c, d)];
+    model.post(optional_disjunctive(tasks));
+    model.post(optional_cumulative(tasks.into_iter().zip([d, a]), capacity));
+    let sizes = [[None; 3], [d, a, capacity].map(Some)];
+    for (constraint, [first, second, limit]) in model.constraints().iter().zip(sizes) {
+        let Shape::Resource(usages, capacity) = constraint.shape() else { panic!("no resource") };
+        let told: Vec<_> =
+            usages.iter().map(|u| (u.start, u.duration, u.demand, u.presence)).collect();
+        assert_eq!(told, [(a, b, first, Some(flag.eq(2))), (c, d, second, None)]);
+        assert_eq!(capacity, limit);
+    }
+}
+
+/// The ways to put each task, a last start and a duration for each machine, on one of two machines.
+fn placements(tasks: &[(i64, [i64; 2])], placed: &mut [Vec<[i64; 3]>; 2], capacity: i64) -> usize {
+    let Some((&(last, durations), rest)) = tasks.split_first() else { return 1 };
+    let mut count = 0;
+    for (machine, start) in (0..2).flat_map(|it| (last - 2..=last).map(move |start| (it, start))) {
+        placed[machine].push([start, durations[machine], capacity.min(2)]);
+        if is_valid(&placed[machine], capacity) {
+            count += placements(rest, placed, capacity);
+        }
+        placed[machine].pop();
+    }
+    count
+}
+
+#[test]
+fn tasks_with_a_choice_of_machine_have_as_many_schedules_as_brute_force_finds() {
+    let (mut random, mut solvable) = (Xoshiro256PlusPlus::seed_from_u64(6), 0);
+    for round in 0..90 {
+        let (capacity, latest, least) = [(1, 7, 1), (3, 7, 1), (4, 2, 2)][round % 3];
+        let mut spec =
+            |_| (random.random_range(0..=latest), [(); 2].map(|()| random.random_range(least..=5)));
+        let specs: Vec<_> = (0..6 + round % 3 / 2 * 2).map(&mut spec).collect();
+        let (mut model, mut machines) = (Model::new(), [vec![], vec![]]);
+        for &(last, durations) in &specs {
+            let task = Task::new(model.int_var(last - 2..=last), model.int_var(0..=5));
+            let options = durations
+                .map(|it| Task::optional(task.start, model.constant(it), model.bool_var()));
+            model.post(alternative(task, options));
+            machines.iter_mut().zip(options).for_each(|(machine, option)| machine.push(option));
+        }
+        let (two, limit) = (model.constant(2), model.constant(capacity));
+        for tasks in machines {
+            match capacity {
+                1 => model.post(optional_disjunctive(tasks)),
+                _ => model.post(optional_cumulative(tasks.into_iter().map(|it| (it, two)), limit)),
+            }
+        }
+        let expected = placements(&specs, &mut [vec![], vec![]], capacity);
+        for learning in [Learning::Off, Learning::On] {
+            let solver = Solver::new(&model).options(Options::new().learning(learning));
+            assert_eq!(solver.solutions().unwrap().count(), expected, "{specs:?} {learning:?}");
+        }
+        solvable += usize::from(expected > 0);
+    }
+    assert!((20..80).contains(&solvable), "{solvable}");
 }
 
 /// A task's first and last start, duration and demand.

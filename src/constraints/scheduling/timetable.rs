@@ -1,7 +1,10 @@
 //! Time-tabling: the parts that tasks are sure to occupy form a profile, which the others must avoid.
 
-use super::Task;
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::{Task, User, watch};
+use crate::engine::{Context, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
 
 /// Starts that span more only have their bounds moved: holes in them cost more than they save.
 const MAX_SPAN_WITH_HOLES: i64 = 1024;
@@ -28,60 +31,110 @@ struct Open {
 }
 
 struct Timetable {
-    tasks: Vec<Task>,
+    users: Vec<User>,
     capacity: IntVar,
     /// Scratch: each time with a change of height, and what they add up to.
     events: Vec<(i64, i64)>,
     profile: Vec<Segment>,
     open: Vec<Open>,
+    /// The tasks that may yet be present or absent.
+    undecided: Vec<usize>,
 }
 
-pub fn post(tasks: &[Task], capacity: IntVar, setup: &mut Setup) {
+pub fn post(users: &[User], capacity: IntVar, setup: &mut Setup) {
     let timetable = Timetable {
-        tasks: tasks.to_vec(),
+        users: users.to_vec(),
         capacity,
         events: Vec::new(),
         profile: Vec::new(),
         open: Vec::new(),
+        undecided: Vec::new(),
     };
-    setup
-        .add(timetable, Priority::Medium)
-        .on(Event::Bounds, tasks.iter().map(|task| task.start))
-        .on(Event::Min, tasks.iter().flat_map(|t| [t.duration, t.demand]))
-        .on(Event::Max, [capacity]);
+    watch(setup.add(timetable, Priority::Medium), users, capacity);
 }
 
 /// Cites that a task runs from `first` to `last` at least, with its least demand.
-fn add_running(task: &Task, first: i64, last: i64, reason: &mut Reason<'_>) {
+fn add_running(User { task, demand }: &User, first: i64, last: i64, reason: &mut Reason<'_>) {
     let length = reason.min(task.duration);
     reason.add(task.start.le(first));
     reason.add(task.start.gt(last - length));
     reason.add(task.duration.ge(length));
-    reason.add(task.demand.ge(reason.min(task.demand)));
+    reason.add(demand.ge(reason.min(*demand)));
+    task.cite_presence(reason);
+}
+
+/// The time in which a task is sure to run, and its least demand.
+type Part<'a> = (Range<i64>, i128, &'a User);
+
+fn is_focus(User { task, demand }: &User, reason: &Reason<'_>) -> bool {
+    [task.start, task.duration, *demand].iter().any(|&it| reason.is_focus(it))
+        || task.presence.is_some_and(|presence| reason.is_focus(presence.var))
+}
+
+/// The first of `parts` that together need more than `room` at `time`, if they do.
+fn overfill<'a>(parts: &'a [Part<'a>], time: i64, room: i128) -> Option<(&'a [Part<'a>], i128)> {
+    let mut height = 0;
+    let last = parts.iter().position(|(part, demand, _)| {
+        height += if part.contains(&time) { *demand } else { 0 };
+        height > room
+    });
+    Some((&parts[..=last?], height))
 }
 
 impl Timetable {
     /// Cites the bounds of all tasks that can meet the focus, for a failure that no one point shows.
     fn explain_stretch(&self, reason: &mut Reason<'_>) {
-        let is_focus = |task: &&Task| {
-            [task.start, task.duration, task.demand].iter().any(|&it| reason.is_focus(it))
-        };
-        let span = |task: &Task| {
+        let span = |User { task, .. }: &User| {
             (reason.min(task.start), reason.max(task.start) + reason.max(task.duration))
         };
         let windows = self
-            .tasks
+            .users
             .iter()
-            .filter(|it| is_focus(it) && !reason.is_focus(self.capacity))
+            .filter(|it| is_focus(it, reason) && !reason.is_focus(self.capacity))
             .map(span);
         let (from, until) =
             windows.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((i64::MIN, i64::MAX));
-        let near: Vec<_> =
-            self.tasks.iter().filter(|it| span(it).0 <= until && span(it).1 >= from).collect();
-        let vars = near.iter().flat_map(|task| [task.start, task.duration, task.demand]);
+        let is_near = |it: &&User| span(it).0 <= until && span(it).1 >= from;
+        let present = self.users.iter().filter(|user| user.task.was_present(reason));
+        let near: Vec<_> = present.filter(is_near).collect();
+        near.iter().for_each(|user| user.task.cite_presence(reason));
+        let vars = near.iter().flat_map(|it| [it.task.start, it.task.duration, it.demand]);
         for side in vars.chain([self.capacity]).flat_map(|var| [var, -var]) {
             reason.add(side.ge(reason.min(side)));
         }
+    }
+
+    /// Cites, for each start that a task has, a point that it would cover and `others` leave no room at.
+    fn explain_exclusion(&self, user: &User, others: &[Part<'_>], reason: &mut Reason<'_>) {
+        let User { task: Task { start, duration, .. }, demand } = *user;
+        let (mut time, lst, length) = (reason.min(start), reason.max(start), reason.min(duration));
+        let (capacity, height) = (reason.max(self.capacity), reason.min(demand));
+        user.task.cite_presence(reason);
+        for fact in [duration.ge(length.max(1)), demand.ge(height), self.capacity.le(capacity)] {
+            reason.add(fact);
+        }
+        if height > capacity {
+            return;
+        }
+        reason.add(start.ge(time));
+        let mut ends: Vec<_> = others.iter().map(|(part, ..)| part.end - 1).collect();
+        ends.sort_unstable();
+        while time <= lst {
+            let last = time + length - 1;
+            let earlier = ends[..ends.partition_point(|&end| end < last)].iter().rev().copied();
+            let mut points = [last].into_iter().chain(earlier).take_while(|&it| it >= time);
+            let room = i128::from(capacity - height);
+            let Some((point, (parts, _))) =
+                points.find_map(|point| Some((point, overfill(others, point, room)?)))
+            else {
+                return reason.add_all();
+            };
+            let running = parts.iter().filter(|(part, ..)| part.contains(&point));
+            let until = running.clone().fold(lst, |until, (part, ..)| until.min(part.end - 1));
+            running.for_each(|(.., other)| add_running(other, point, until.max(point), reason));
+            time = until.max(point) + 1;
+        }
+        reason.add(start.lt(time));
     }
 
     /// Builds the profile, and returns its peak.
@@ -89,13 +142,19 @@ impl Timetable {
         self.events.clear();
         self.profile.clear();
         self.open.clear();
-        for (index, task) in self.tasks.iter().enumerate() {
-            let (lst, demand) = (context.max(task.start), context.min(task.demand));
+        self.undecided.clear();
+        for (index, user @ User { task, .. }) in self.users.iter().enumerate() {
+            let is_present = task.is_present(context);
+            if is_present != Some(true) {
+                self.undecided.extend(is_present.is_none().then_some(index));
+                continue;
+            }
+            let (lst, demand) = (context.max(task.start), context.min(user.demand));
             let ect = context.min(task.start) + context.min(task.duration);
             if lst < ect && demand > 0 {
                 self.events.extend([(lst, demand), (ect, -demand)]);
             }
-            if context.size(task.start) | context.size(task.duration) | context.size(task.demand)
+            if context.size(task.start) | context.size(task.duration) | context.size(user.demand)
                 > 1
             {
                 self.open.push(Open { task: index, lst, ect, demand });
@@ -120,9 +179,24 @@ impl Timetable {
         Ok(peak)
     }
 
+    /// Whether the profile leaves room for a task that is no part of it.
+    fn admits(&self, User { task, demand }: &User, context: &Context) -> bool {
+        let (mut est, lst) = (context.min(task.start), context.max(task.start));
+        let length = context.min(task.duration);
+        let room = context.max(self.capacity) - context.min(*demand);
+        for segment in &self.profile[self.profile.partition_point(|s| s.end <= est)..] {
+            if segment.start >= est + length || est > lst {
+                break;
+            } else if segment.height > room {
+                est = segment.end;
+            }
+        }
+        length == 0 || (room >= 0 && est <= lst)
+    }
+
     /// Fits a task around the profile, and answers whether its sure part grew.
     fn fit(&self, open: &Open, peak: i64, context: &mut Context) -> Result<bool, Fail> {
-        let Task { start, duration, demand } = self.tasks[open.task];
+        let User { task: Task { start, duration, .. }, demand } = self.users[open.task];
         let (capacity, length) = (context.max(self.capacity), context.min(duration));
         if open.demand > capacity {
             context.set_max(duration, 0)?;
@@ -193,6 +267,8 @@ fn push(var: IntVar, bound: i64, length: i64, context: &mut Context) -> Result<(
 
 impl Propagator for Timetable {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        // A removal notes the task that it excludes, counted from 1.
+        context.note(0);
         let peak = self.build(context)?;
         context.set_min(self.capacity, peak)?;
         let mut status = Status::Fixpoint;
@@ -201,41 +277,50 @@ impl Propagator for Timetable {
                 status = Status::Again;
             }
         }
-        Ok(if self.open.is_empty() { Status::Entailed } else { status })
+        for &index in &self.undecided {
+            if !self.admits(&self.users[index], context) {
+                context.note(index + 1);
+                self.users[index].task.exclude(context)?;
+            }
+        }
+        Ok(if self.open.is_empty() && self.undecided.is_empty() {
+            Status::Entailed
+        } else {
+            status
+        })
     }
 
     /// Cites the tasks that overfill one point in time.
     fn explain(&self, reason: &mut Reason<'_>) {
-        let sure = |task: &Task| {
-            let part = reason.max(task.start)..reason.min(task.start) + reason.min(task.duration);
-            (part, i128::from(reason.min(task.demand)))
-        };
-        let is_focus = |task: &Task| {
-            [task.start, task.duration, task.demand].iter().any(|&it| reason.is_focus(it))
-        };
-        let mut parts: Vec<_> = self.tasks.iter().map(|task| (sure(task), task)).collect();
-        parts.retain(|((part, demand), _)| !part.is_empty() && *demand > 0);
-        let focus =
-            parts.iter().find(|(_, task)| is_focus(task)).map(|((part, _), _)| part.clone());
+        let excluded = reason.note().checked_sub(1);
+        let mut parts: Vec<Part<'_>> = Vec::new();
+        for (index, user @ User { task, demand }) in self.users.iter().enumerate() {
+            if task.was_present(reason) && Some(index) != excluded {
+                let end = reason.min(task.start) + reason.min(task.duration);
+                parts.push((reason.max(task.start)..end, reason.min(*demand).into(), user));
+            }
+        }
+        parts.retain(|(part, demand, _)| !part.is_empty() && *demand > 0);
+        if let Some(user) = excluded.map(|index| &self.users[index]) {
+            parts.sort_by_key(|&(_, demand, _)| Reverse(demand));
+            return self.explain_exclusion(user, &parts, reason);
+        }
+        let focus = parts.iter().find(|it| is_focus(it.2, reason)).map(|it| it.0.clone());
         let capacity = reason.max(self.capacity);
         if let Some(own) = &focus {
-            parts.retain(|((part, _), _)| part.start < own.end && own.start < part.end);
+            parts.retain(|(part, ..)| part.start < own.end && own.start < part.end);
         }
-        parts.sort_by_key(|((_, demand), task)| (!is_focus(task), std::cmp::Reverse(*demand)));
-        let running = |time: i64| parts.iter().filter(move |((part, _), _)| part.contains(&time));
-        let is_full = |&time: &i64| running(time).map(|it| it.0.1).sum::<i128>() > capacity.into();
+        parts.sort_by_key(|&(_, demand, user)| (!is_focus(user, reason), Reverse(demand)));
         // A step's own point is the end of the part that its opposite would add.
         let ends = focus.iter().flat_map(|own| [own.start, own.end - 1]);
-        let starts = parts.iter().map(|((part, _), _)| part.start);
-        let Some(time) = ends.chain(starts).take(MAX_POINTS).find(is_full) else {
+        let mut times = ends.chain(parts.iter().map(|(part, ..)| part.start)).take(MAX_POINTS);
+        let Some((time, (parts, height))) =
+            times.find_map(|time| Some((time, overfill(&parts, time, capacity.into())?)))
+        else {
             return self.explain_stretch(reason);
         };
-        let mut height = 0;
-        for ((_, demand), task) in running(time) {
-            if height <= capacity.into() {
-                height += demand;
-                add_running(task, time, time, reason);
-            }
+        for (.., user) in parts.iter().filter(|(part, ..)| part.contains(&time)) {
+            add_running(user, time, time, reason);
         }
         reason.add(
             self.capacity.le((height - 1).min(IntVar::LIMIT.into()).max(capacity.into()) as i64),

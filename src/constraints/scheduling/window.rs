@@ -1,7 +1,9 @@
 //! The time in which each task must run, seen forwards or backwards.
 //!
 //! A task counts with its least duration: shortening tasks keeps every schedule valid.
+//! One that may be absent takes no time.
 
+use super::Task;
 use crate::engine::{Context, Domains, Fail, IntVar};
 
 /// A task's earliest start, latest completion and least duration.
@@ -30,20 +32,20 @@ impl Window {
 
 /// All tasks in one direction of time, so that a rule for starts also serves for ends.
 pub struct Timeline {
-    /// Each task's start, negated if time runs backwards, and its duration.
-    tasks: Vec<(IntVar, IntVar)>,
+    /// Their starts are negated if time runs backwards.
+    tasks: Vec<Task>,
     is_backwards: bool,
     /// By earliest start, as of the last [`Self::read`]. The order changes little between runs.
     windows: Vec<Window>,
 }
 
 impl Timeline {
-    /// Both directions for `(start, duration)` tasks.
-    pub fn both(tasks: &[(IntVar, IntVar)]) -> [Self; 2] {
+    pub fn both(tasks: &[Task]) -> [Self; 2] {
         let view = |is_backwards, start: IntVar| if is_backwards { -start } else { start };
         let window = |task| Window { est: 0, lct: 0, length: 0, task };
         [false, true].map(|is_backwards| Self {
-            tasks: (tasks.iter().map(|t| (view(is_backwards, t.0), t.1))).collect(),
+            tasks: (tasks.iter().map(|t| Task { start: view(is_backwards, t.start), ..*t }))
+                .collect(),
             is_backwards,
             windows: (0..tasks.len()).map(window).collect(),
         })
@@ -52,11 +54,11 @@ impl Timeline {
     /// Takes the windows from the current domains.
     pub fn read(&mut self, domains: &Domains) {
         for window in &mut self.windows {
-            let (start, duration) = self.tasks[window.task];
-            window.length = domains.min(duration);
+            let task = &self.tasks[window.task];
+            window.length = task.length(domains);
             let shift = if self.is_backwards { window.length } else { 0 };
-            window.est = domains.min(start) - shift;
-            window.lct = domains.max(start) - shift + window.length;
+            window.est = domains.min(task.start) - shift;
+            window.lct = domains.max(task.start) - shift + window.length;
         }
         // Tasks that may take no time go last.
         (self.windows).sort_unstable_by_key(|w| if w.length == 0 { i64::MAX } else { w.est });
@@ -88,12 +90,12 @@ impl Timeline {
             return Ok(());
         }
         let shift = if self.is_backwards { window.length } else { 0 };
-        context.set_min(self.tasks[window.task].0, time + shift)
+        context.set_min(self.tasks[window.task].start, time + shift)
     }
 
     /// Makes a task end by `time`.
     pub fn end_by(&self, window: &Window, time: i64, context: &mut Context) -> Result<(), Fail> {
         let shift = if self.is_backwards { 0 } else { window.length };
-        context.set_max(self.tasks[window.task].0, time - shift)
+        context.set_max(self.tasks[window.task].start, time - shift)
     }
 }

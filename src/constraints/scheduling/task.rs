@@ -1,0 +1,86 @@
+//! A task that may be absent, and how a constraint lists it among its variables.
+
+use crate::engine::{Context, Domains, Fail, IntVar, Literal, Reason};
+use crate::model::Usage;
+
+/// A start and a duration, which count only if the task is present.
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    pub(super) start: IntVar,
+    pub(super) duration: IntVar,
+    pub(super) presence: Option<Literal>,
+}
+
+impl Task {
+    /// A task that is always present.
+    pub fn new(start: IntVar, duration: IntVar) -> Self {
+        Self { start, duration, presence: None }
+    }
+
+    /// A task that is present exactly when `presence` is true.
+    pub fn optional(start: IntVar, duration: IntVar, presence: impl Into<Literal>) -> Self {
+        Self { start, duration, presence: Some(presence.into()) }
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        Usage { start: self.start, duration: self.duration, demand: None, presence: self.presence }
+    }
+
+    /// `None` while that is open.
+    #[inline]
+    pub(super) fn is_present(&self, domains: &Domains) -> Option<bool> {
+        self.presence.map_or(Some(true), |presence| domains.truth(presence))
+    }
+
+    /// The time that it is sure to take.
+    #[inline]
+    pub(super) fn length(&self, domains: &Domains) -> i64 {
+        if self.is_present(domains) == Some(true) { domains.min(self.duration) } else { 0 }
+    }
+
+    pub(super) fn absence(&self) -> Option<Literal> {
+        self.presence.map(|presence| !presence)
+    }
+
+    /// Makes it absent.
+    pub(super) fn exclude(&self, context: &mut Context) -> Result<(), Fail> {
+        context.enforce(self.absence().ok_or(Fail)?)
+    }
+
+    /// Whether it is present in the domains of a reason.
+    #[inline]
+    pub(super) fn was_present(&self, reason: &Reason<'_>) -> bool {
+        self.presence.is_none_or(|presence| reason.holds(presence))
+    }
+
+    #[inline]
+    pub(super) fn cite_presence(&self, reason: &mut Reason<'_>) {
+        self.presence.into_iter().for_each(|presence| reason.add(presence));
+    }
+}
+
+/// Tasks with their variables side by side, as [`Constraint::vars`](crate::Constraint::vars) needs them.
+pub(super) struct Tasks {
+    pub all: Vec<Task>,
+    /// Each task's start, duration and presence if it has one, and then the constraint's others.
+    pub vars: Vec<IntVar>,
+}
+
+impl Tasks {
+    pub fn new(tasks: impl IntoIterator<Item = Task>) -> Self {
+        let all: Vec<_> = tasks.into_iter().collect();
+        let vars = |task: &Task| {
+            [task.start, task.duration].into_iter().chain(task.presence.map(|it| it.var))
+        };
+        Self { vars: all.iter().flat_map(vars).collect(), all }
+    }
+
+    /// Each task's start, duration and presence under these values of the variables.
+    pub fn read(&self, mut values: &[i64]) -> impl Iterator<Item = (i64, i64, bool)> {
+        self.all.iter().map(move |task| {
+            let own;
+            (own, values) = values.split_at(2 + usize::from(task.presence.is_some()));
+            (own[0], own[1], task.presence.is_none_or(|presence| presence.accepts(own[2])))
+        })
+    }
+}

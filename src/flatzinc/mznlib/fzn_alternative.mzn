@@ -1,0 +1,12 @@
+include "ferz_starts.mzn";
+include "span.mzn";
+
+% The first task stands for the others.
+predicate ferz_alternative(array[int] of var int: start, array[int] of var int: duration,
+                           array[int] of var bool: present);
+
+predicate fzn_alternative(var opt int: span_start, var int: span_duration,
+                          array[int] of var opt int: start, array[int] of var int: duration) =
+  (occurs(span_start) \/ span_duration = 0) /\
+  ferz_alternative(ferz_starts([span_start]) ++ ferz_starts(start), [span_duration] ++ [d | d in duration],
+                   [occurs(span_start)] ++ [occurs(s) | s in start]);
