@@ -114,8 +114,8 @@ impl Comparison {
                 } else {
                     solver.solve()?.map(|best| (best.is_some().into(), best))
                 };
-                if outcome.stop() == Some(Stop::Cancelled) {
-                    return Err(Error::Stopped(Stop::Cancelled).into());
+                if let Some(stop @ (Stop::Cancelled | Stop::WrongSolution)) = outcome.stop() {
+                    return Err(Error::Stopped(stop).into());
                 }
                 let (solutions, best) = outcome.so_far();
                 let best = best.as_ref();

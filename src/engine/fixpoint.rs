@@ -10,7 +10,7 @@ use super::differences::Differences;
 use super::log::{CLAUSES, DECISION, DIFFERENCES};
 use super::propagator::{Fail, Propagator, Status};
 use super::queue::Subscriber;
-use super::var::Literal;
+use super::var::{IntVar, Literal};
 use crate::budget::Budget;
 
 /// Why propagation ended short of its fixpoint.
@@ -50,6 +50,8 @@ pub(crate) struct Engine {
     pub encoded: usize,
     /// Whether a constraint has named starts of tasks.
     pub schedules: bool,
+    /// The precedences of its graph that have a condition.
+    pub conditional: Vec<(IntVar, IntVar, Literal)>,
     pub(super) entries: Vec<Entry>,
     pub(super) scopes: Vec<u32>,
     pub(super) named: Vec<u32>,
@@ -73,6 +75,7 @@ impl Engine {
             differences: Differences::default(),
             encoded: 0,
             schedules: false,
+            conditional: Vec::new(),
             culprit: None,
             is_refuted: false,
             named: Vec::new(),

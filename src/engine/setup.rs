@@ -205,6 +205,8 @@ impl Setup {
         open.sort_unstable();
         open.dedup();
         open.into_iter().for_each(|fact| _ = self.intern(fact));
+        let conditional = self.precedences.iter().filter_map(|&(x, y, it)| Some((x, y, it?)));
+        self.engine.conditional = conditional.collect();
         precedences::post(std::mem::take(&mut self.precedences), &mut self);
         self.lay_out_subscribers();
         let Engine { context, clauses, is_refuted, .. } = &mut self.engine;
@@ -323,6 +325,7 @@ impl Watches<'_> {
         engine.scopes.push(index);
         let entry = &mut engine.entries[propagator];
         entry.scope.end += 1;
+        entry.reason_cost = entry.named.len().min(entry.scope.len() + 1) as u32;
         entry.cost = entry.cost.saturating_add(self.weight);
         entry.notice_cost = 16 + entry.cost / 32;
     }

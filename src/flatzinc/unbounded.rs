@@ -135,7 +135,7 @@ fn rows(call: Call, flat: &Flat) -> Option<(u128, usize, u128)> {
         (Kind::Div | Kind::Mod, &[_, divisor, _]) => scaled(divisor),
         (Kind::Pow, _) => None,
         (Kind::Abs, _) => Some((2, 1, total)),
-        (Kind::Cumulative | Kind::Disjunctive, [starts, ..])
+        (Kind::Cumulative | Kind::Disjunctive | Kind::Span, [starts, ..])
             if flat.array(*starts).iter().filter(|start| is_open(start)).count() < count =>
         {
             Some((count.max(3) as u128, count, total))

@@ -1,8 +1,13 @@
 //! The roles in a portfolio, and one worker's place in it.
 
+use super::cores::Cores;
+use super::neighbourhoods::Neighbourhoods;
+use super::relaxation::Relaxation;
 use super::shares::Account;
+use super::shop::Shop;
+use super::tabu::Tabu;
 use super::tree::Prober;
-use super::worker::{Brief, News, Turn, Worker};
+use super::worker::{News, Turn, Worker};
 use crate::budget::Budget;
 use crate::search::{Nogood, Search};
 
@@ -26,13 +31,20 @@ pub(crate) enum Role {
 
 impl Role {
     /// `None` if the role does not suit the model, or the budget has stopped.
-    fn hire(self, brief: &Brief<'_>, budget: &mut Budget) -> Option<Box<dyn Worker>> {
+    fn hire(self, turn: &Turn<'_>, budget: &mut Budget) -> Option<Box<dyn Worker>> {
+        let brief = turn.brief;
         Some(match self {
             Self::Learner => {
                 Box::new(Search::new(brief.model, brief.learner.as_ref()?, budget).ok()?)
             }
             Self::Prober => Box::new(Prober::new(brief, budget)?),
-            _ => return None,
+            Self::Neighbourhoods(twin) => Box::new(Neighbourhoods::new(Some(twin), turn, budget)?),
+            Self::StatedNeighbourhood => Box::new(Neighbourhoods::new(None, turn, budget)?),
+            Self::Relaxation => Box::new(Relaxation::new(turn, budget)?),
+            Self::Cores => Box::new(Cores::new(brief, budget)?),
+            Self::Tabu => Box::new(Tabu::new(turn, budget)?),
+            Self::Shop(twin) => Box::new(Shop::new(twin, turn, budget)?),
+            Self::First => return None,
         })
     }
 
@@ -54,8 +66,7 @@ pub(super) struct Member {
 
 impl Member {
     pub fn new(role: Role) -> Self {
-        let needs_solution =
-            matches!(role, Role::Neighbourhoods(_) | Role::StatedNeighbourhood | Role::Shop(_));
+        let needs_solution = matches!(role, Role::Neighbourhoods(_) | Role::StatedNeighbourhood);
         let waits_below = needs_solution.then_some(i64::MAX);
         Self { role, worker: None, account: Account::default(), waits_below }
     }
@@ -75,6 +86,10 @@ impl Member {
         self.waits_below.is_none_or(|limit| value < limit)
     }
 
+    pub fn retire(&mut self) {
+        (self.waits_below, self.worker) = (Some(i64::MIN), None);
+    }
+
     pub fn has_retired(&self) -> bool {
         self.waits_below == Some(i64::MIN)
     }
@@ -82,7 +97,7 @@ impl Member {
     pub fn work(&mut self, turn: &Turn<'_>, slice: u64, budget: &mut Budget) -> News {
         let start = budget.work();
         if self.worker.is_none() {
-            self.worker = self.role.hire(turn.brief, budget);
+            self.worker = self.role.hire(turn, budget);
         }
         let mut news = match &mut self.worker {
             Some(worker) if budget.stop().is_none() => worker.work(turn, start + slice, budget),

@@ -4,8 +4,17 @@
 //! rounds of counted work. Each sees only what was known when the round began, and their news is
 //! merged in a fixed order, so more threads only finish a round sooner.
 
+mod cores;
+mod costs;
 mod member;
+mod neighbourhoods;
+mod relaxation;
+mod rows;
 mod shares;
+mod shop;
+mod tabu;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod worker;
 
@@ -137,13 +146,16 @@ impl<'a> Portfolio<'a> {
                 return budget.halt(Stop::WrongSolution);
             }
             let value = first.objective.map_or(i64::MIN, |var| var.read(&values));
-            // An equal solution moves the neighbourhoods on, but the one that was shown stays the answer.
-            if value <= self.value && !self.is_finished() && (value < self.value || !self.is_new) {
-                self.is_new |= value < self.value;
-                (self.best, self.value) = (Some(values), value);
+            if value < self.value {
+                (self.best, self.value, self.is_new) = (Some(values), value, true);
+                (0..).zip(&mut self.members).for_each(|(at, it)| it.account.score(at == from));
             }
         }
         self.bound = self.bound.max(news.bound);
+        if matches!(self.members[from].role, Role::Shop(_)) && self.members[from].is_hired() {
+            // Whatever suits the search on orders is hopeless for one on times.
+            self.members.iter_mut().filter(|it| it.role == Role::Tabu).for_each(Member::retire);
+        }
         let (stated, role) = (self.brief.model.vars().len(), self.members[from].role);
         for (_, member) in self.members.iter_mut().enumerate().filter(|it| it.0 != from) {
             member.deliver(&news.nogoods, role, stated);

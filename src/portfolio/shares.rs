@@ -1,7 +1,8 @@
 //! How the work of a round is divided.
 //!
-//! The complete searches have a share of 1 between them, split by whether learning pays. Any other
-//! worker has a share that falls from a peak to a floor while it does not advance.
+//! The complete searches have a share of 1 between them, split by whether learning pays, and less where
+//! a proof looks out of reach. Any other worker's falls from a peak to a floor while it does not advance.
+//! Finding the last few solutions raises that floor.
 
 use super::ROUND;
 use super::member::{Member, Role};
@@ -10,13 +11,14 @@ use crate::search::Payoff;
 
 /// Less work than this is saved up for a later round.
 const LEAST_SLICE: u64 = ROUND / 8;
-/// A worker that has yet to advance is down to a quarter of its peak after this much work.
-const PATIENCE: u64 = 8 * ROUND;
 
 /// Neither complete search gets more than 2^4 times the other's work.
 const MOST_DOUBLINGS: f64 = 4.0;
 /// With this many variables, free search gives half to a learner of long nogoods.
 const LARGE_MODEL: f64 = 4096.0;
+
+/// Nogoods that span more levels than this seldom add up to a proof.
+const SHORT_NOGOOD: f64 = 18.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Account {
@@ -25,6 +27,8 @@ pub(super) struct Account {
     spent: u64,
     /// What it had spent when it last advanced.
     advanced_at: u64,
+    /// Its share of the recent solutions.
+    wins: f64,
     payoff: Payoff,
 }
 
@@ -38,10 +42,15 @@ impl Account {
         }
     }
 
-    /// From 1 down to 0.
-    fn freshness(&self) -> f64 {
-        let patience = (PATIENCE + self.advanced_at / 2) as f64;
-        (patience / (patience + (self.spent - self.advanced_at) as f64)).powi(2)
+    /// Records who has found a better solution.
+    pub fn score(&mut self, has_won: bool) {
+        self.wins += (f64::from(has_won) - self.wins) / 4.0;
+    }
+
+    /// From 1 down to 0. It is an eighth after as much work as led to the last advance, and a `setup` more.
+    fn freshness(&self, setup: u64) -> f64 {
+        let patience = (ROUND + setup + self.advanced_at) as f64;
+        (patience / (patience + (self.spent - self.advanced_at) as f64)).powi(3)
     }
 }
 
@@ -59,21 +68,25 @@ pub(super) fn deal(
             let odds = odds(&plain.account, &learner.account, brief);
             odds / (1.0 + odds)
         }
-        (_, learner) => f64::from(learner.is_some()),
+        (plain, _) => f64::from(plain.is_none()),
     };
+    let span = account(Role::Learner)
+        .map_or(0.0, |it| mean(it.account.payoff.distances, it.account.payoff));
+    let hope = if value == i64::MAX { 1.0 } else { (SHORT_NOGOOD / span).powi(2).clamp(0.2, 1.0) };
+    // The workers that stand on learning get less where it does not pay.
+    let trust = ((0.125 + 2.0 * learning) / hope).min(1.0);
     let weight = |member: &Member| {
-        let (floor, peak) = match member.role {
-            _ if !member.is_awake(value) => (0.0, 0.0),
-            Role::First => (1.0 - learning, 0.0),
-            Role::Learner => (learning, 0.0),
-            Role::Tabu => (0.02, 1.0),
-            Role::Shop(_) => (0.05, 2.0),
-            Role::Neighbourhoods(_) | Role::StatedNeighbourhood => (0.06, 1.0),
-            Role::Relaxation => (0.01, 0.5),
-            Role::Cores => (0.02, 0.4),
-            Role::Prober => (0.02, 0.2),
+        let (floor, peak, trust) = match member.role {
+            _ if !member.is_awake(value) => return 0.0,
+            Role::First => return hope * (1.0 - learning),
+            Role::Learner => return hope * learning,
+            Role::Tabu => (0.02, 1.0, 1.0),
+            Role::Shop(_) => (0.05, 2.0, 1.0),
+            Role::Neighbourhoods(_) | Role::StatedNeighbourhood => (0.05, 2.0, trust),
+            Role::Relaxation | Role::Cores => (0.015, 0.3, trust),
+            Role::Prober => (0.015, 0.15, trust),
         };
-        floor + peak * member.account.freshness()
+        trust * (floor + member.account.wins / 4.0 + peak * member.account.freshness(setup))
     };
     let weights: Vec<f64> = members.iter().map(weight).collect();
     let total: f64 = weights.iter().sum();
@@ -90,7 +103,6 @@ pub(super) fn deal(
 /// How much work the learner deserves for each unit of the plain search's, from each one's so far.
 fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
     let (own, other) = (learner.payoff, plain.payoff);
-    let mean = |sum: u64, of: Payoff| sum as f64 / of.failures.max(1) as f64;
     // In doublings: each decision that a nogood omits may double the subtrees that it spares,
     // and the price is how much dearer a failure is.
     let gain = mean(own.depths, own) - mean(own.distances, own);
@@ -111,4 +123,8 @@ fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
         (brief.model.vars().len() as f64 / LARGE_MODEL).log2().min(0.0)
     };
     doublings.clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS).exp2()
+}
+
+fn mean(sum: u64, of: Payoff) -> f64 {
+    sum as f64 / of.failures.max(1) as f64
 }

@@ -93,5 +93,5 @@ impl Worker for Prober {
 /// Whether a bound is worth more work like that which gave it.
 pub(super) fn closes_gap(bound: i64, turn: &Turn<'_>) -> bool {
     let gap = turn.value.saturating_sub(turn.bound);
-    bound.saturating_sub(turn.bound) > gap / 64
+    bound.saturating_sub(turn.bound) > gap / 16
 }

@@ -12,6 +12,8 @@ pub(crate) struct Brief<'a> {
     pub learner: Option<Strategy>,
     /// Whether the model has tasks to put in order.
     pub schedules: bool,
+    /// Whether a complete search takes part. If none does, local search must give up at last.
+    pub proves: bool,
 }
 
 impl Brief<'_> {
@@ -25,6 +27,7 @@ impl Brief<'_> {
 }
 
 /// What is known at the start of a round. Objectives are values of the view to minimise.
+#[derive(Clone, Copy)]
 pub(super) struct Turn<'a> {
     pub brief: &'a Brief<'a>,
     pub best: Option<&'a [i64]>,
@@ -36,7 +39,7 @@ pub(super) struct Turn<'a> {
 
 /// What a worker has found in a round.
 pub(super) struct News {
-    /// Its last solution, which is at least as good as the turn's.
+    /// Its best solution, if that is better than the turn's.
     pub solution: Option<Vec<i64>>,
     /// No solution that is better than both of those is below this.
     pub bound: i64,

@@ -141,6 +141,11 @@ impl Search {
         self.engine.schedules
     }
 
+    /// The precedences `x ≤ y` that have a condition.
+    pub fn precedences(&self) -> &[(IntVar, IntVar, Literal)] {
+        &self.engine.conditional
+    }
+
     /// About the work of posting the model again, with learning.
     pub fn encoding_cost(&self) -> u64 {
         128 * self.engine.encoded as u64
@@ -194,7 +199,12 @@ impl Search {
 
     /// Like [`Self::next`], but it also pauses once the budget has counted this much `work`.
     pub fn next_until(&mut self, work: u64, budget: &mut Budget) -> bool {
-        let is_found = self.advance(false, work, budget);
+        self.next_within(work, u64::MAX, budget)
+    }
+
+    /// Like [`Self::next_until`], but it also pauses once its [`Self::payoff`] has this many `failures`.
+    pub fn next_within(&mut self, work: u64, failures: u64, budget: &mut Budget) -> bool {
+        let is_found = self.advance(false, (work, failures), budget);
         if let (Some(trace), true) = (&self.trace, is_found) {
             trace.solve(self.objective.as_ref().map(|it| it.var.eq(self.domains().min(it.var))));
         }
@@ -203,7 +213,7 @@ impl Search {
 
     /// Like [`Self::next`], but it may stop where all that is left is solutions. Returns their number.
     pub fn next_block(&mut self, budget: &mut Budget) -> Option<Result<u128, Error>> {
-        self.advance(true, u64::MAX, budget).then(|| {
+        self.advance(true, (u64::MAX, u64::MAX), budget).then(|| {
             let is_shown = |at: usize| self.projection.as_ref().is_none_or(|it| !it.hides(at));
             (self.domains().sizes().enumerate().filter(|&(at, _)| is_shown(at)))
                 .try_fold(1, |product: u128, (_, size)| product.checked_mul(size.into()))
@@ -227,7 +237,12 @@ impl Search {
         }
     }
 
-    fn advance(&mut self, in_blocks: bool, work: u64, budget: &mut Budget) -> bool {
+    fn advance(
+        &mut self,
+        in_blocks: bool,
+        (work, failures): (u64, u64),
+        budget: &mut Budget,
+    ) -> bool {
         loop {
             if !budget.burn(64 + self.brancher.take_cost()) {
                 self.state = State::Done;
@@ -238,7 +253,7 @@ impl Search {
                 State::Done => return false,
                 State::Conflict => self.backjump(budget),
                 State::Closed if self.path.depth() == 0 => self.state = State::Done,
-                _ if budget.work() >= work => return false,
+                _ if budget.work() >= work || self.payoff.failures >= failures => return false,
                 State::Closed if self.runs.is_over() && may_leave => self.restart(budget),
                 State::Closed => self.refute(budget),
                 State::Open => {

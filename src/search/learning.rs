@@ -97,11 +97,14 @@ impl Search {
     pub(super) fn backjump(&mut self, budget: &mut Budget) {
         budget.stats.conflicts += 1;
         let Some(learner) = &mut self.learner else { return };
-        // With no reasons to go by, all the decisions are to blame.
-        if self.engine.context.is_log_full() && (learner.enumerates || self.floor > 0) {
+        // With no reasons to go by, all the decisions are to blame. A subproblem's bound has none.
+        let is_log_full = self.engine.context.is_log_full();
+        if is_log_full && learner.enumerates
+            || self.floor > 0 && (is_log_full || self.path.depth() == 0)
+        {
             self.state = State::Closed;
             return;
-        } else if self.engine.context.is_log_full() {
+        } else if is_log_full {
             return self.restart(budget);
         }
         let (level, depth, pinned) =

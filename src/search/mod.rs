@@ -5,6 +5,8 @@ mod brancher;
 mod learning;
 mod objective;
 mod path;
+#[cfg(test)]
+pub(crate) mod planter;
 mod projection;
 mod runs;
 mod sharing;

@@ -55,15 +55,15 @@ impl Search {
         self.learner.as_mut().and_then(|it| it.outbox.replace(Vec::new())).unwrap_or_default()
     }
 
-    /// Starts over in the neighbourhood where `held` holds and the objective is at most `bound`, which
-    /// is not below the optimum less one. Its nogoods leave those facts out, so they are short, and
-    /// they are forgotten with it.
-    pub fn explore(&mut self, held: &[Literal], bound: i64, budget: &mut Budget) {
+    /// Starts over in the neighbourhood where `held` holds and the objective is at most `bound`. Its nogoods
+    /// leave those facts out, so they are short, and they are forgotten with it.
+    /// No later bound is above `ceiling`, and some solution is not.
+    pub fn explore(&mut self, held: &[Literal], bound: i64, ceiling: i64, budget: &mut Budget) {
         self.floor = 0;
         self.backtrack(0);
         self.engine.forget();
         let Some(objective) = &mut self.objective else { return };
-        objective.reset(bound + 1);
+        objective.reset(ceiling);
         let within = objective.var.le(bound);
         self.node(None, Ok(()), budget);
         self.objective.iter_mut().for_each(|objective| objective.reset(bound));

@@ -35,7 +35,7 @@ impl<'a> Crew<'a> {
         let walks = is_local || is_free && options.kernel == Kernel::Auto;
         let (helps, improves) = (is_open && !is_local, is_free && optimises && !is_local);
         let roles = [
-            (Role::First, !is_local && !(is_open && first.learns)),
+            (Role::First, !(is_local || is_open && first.learns)),
             (Role::Learner, helps),
             (Role::Tabu, walks),
             (Role::Shop(0), walks && optimises),
@@ -48,7 +48,8 @@ impl<'a> Crew<'a> {
             (Role::Prober, improves),
         ];
         let roles: Vec<Role> = roles.iter().filter(|role| role.1).map(|role| role.0).collect();
-        let brief = Brief { model, first, learner, schedules: search.schedules() };
+        let brief =
+            Brief { model, first, learner, schedules: search.schedules(), proves: !is_local };
         let portfolio = Portfolio::new(brief, search, &roles, options.thread_count(), &budget);
         Self { model, portfolio, budget, start, observer: options.progress, reported: None }
     }

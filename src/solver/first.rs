@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::plan::Question;
 use super::{Outcome, Solutions, Solver};
 use crate::budget::{Budget, Kernel, Stop};
+use crate::engine::Literal;
 use crate::error::Error;
 use crate::local::Local;
 use crate::model::{Schedule, Solution};
@@ -17,7 +18,8 @@ type Found = Result<Outcome<Option<Solution>>, Error>;
 
 pub(super) fn solve(solver: &Solver<'_>) -> Found {
     let start = Instant::now();
-    let Some(tried) = locally(solver, start)? else {
+    let suggested = if solver.start.is_empty() { &solver.model.start } else { &solver.start };
+    let Some(tried) = locally(solver, suggested, start)? else {
         return completely(solver);
     };
     if tried.stop != Some(Stop::GaveUp) {
@@ -26,6 +28,10 @@ pub(super) fn solve(solver: &Solver<'_>) -> Found {
     let mut rest = solver.clone();
     rest.options.limits = rest.options.limits(start);
     match completely(&rest) {
+        // A start that no search can mend is given up.
+        Err(Error::TooLarge(_)) if !suggested.is_empty() => {
+            Ok(locally(solver, &[], start)?.unwrap_or(tried))
+        }
         Err(Error::TooLarge(_)) => Ok(tried),
         found => found.map(|mut outcome| {
             let complete = std::mem::replace(&mut outcome.stats, tried.stats);
@@ -43,14 +49,14 @@ fn completely(solver: &Solver<'_>) -> Found {
     Ok(Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() })
 }
 
-/// What min-conflicts search finds, if it is asked for or suits the model.
+/// What min-conflicts search finds while it holds some values, if it is asked for or suits the model.
 fn locally(
     solver: &Solver<'_>,
+    held: &[Literal],
     start: Instant,
 ) -> Result<Option<Outcome<Option<Solution>>>, Error> {
     let Solver { model, options, assumptions, .. } = solver;
-    let is_started = !solver.start.is_empty() || !model.start.is_empty();
-    if is_started || model.objective.is_some() || options.objection_to_other_kernels().is_some() {
+    if model.objective.is_some() || options.objection_to_other_kernels().is_some() {
         return Ok(None);
     }
     let is_asked = options.kernel == Kernel::Local;
@@ -62,13 +68,11 @@ fn locally(
     }
     solver.validate()?;
     let local = Local::new(model, assumptions);
-    Ok((is_asked || local.suits()).then(|| {
-        let mut budget = Budget::new(options.limits(start));
-        let values = local.search(
-            options.seed,
-            if is_asked { ATTEMPTS } else { TRIAL_ATTEMPTS },
-            &mut budget,
-        );
+    Ok((is_asked && held.is_empty() || local.suits()).then(|| {
+        let (mut budget, all) = (Budget::new(options.limits(start)), [assumptions, held].concat());
+        let local = if held.is_empty() { local } else { Local::new(model, &all) };
+        let attempts = if is_asked && held.is_empty() { ATTEMPTS } else { TRIAL_ATTEMPTS };
+        let values = local.search(options.seed, attempts, &mut budget);
         (budget.stats.kernel, budget.stats.elapsed) = (Kernel::Local, start.elapsed());
         let stop = values.is_none().then(|| budget.stop().unwrap_or(Stop::GaveUp));
         let found = values.map(|values| model.solution(values));

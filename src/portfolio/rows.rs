@@ -1,0 +1,277 @@
+//! Constraints as linear rows over values and tests, for the workers that do not propagate.
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::{Domains, IntVar, Literal, Op};
+use crate::model::{Constraint, Model, Shape};
+
+/// No row sums to more than this, so its arithmetic is exact in `i64` and in `f64`.
+const MAX_REACH: i128 = 1 << 52;
+/// A variable of more values is not spelt out, value by value.
+pub(super) const MAX_SPELT: u64 = 256;
+
+/// The value of a variable, or 1 if it passes a test and 0 if not. No view is left in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Term {
+    pub index: usize,
+    pub test: Test,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Test {
+    None,
+    Is(i64),
+    AtMost(i64),
+}
+
+impl Test {
+    #[inline]
+    pub fn of(self, value: i64) -> i64 {
+        match self {
+            Self::None => value,
+            Self::Is(other) => i64::from(value == other),
+            Self::AtMost(other) => i64::from(value <= other),
+        }
+    }
+}
+
+/// `Σ factor·term op limit`, where `op` is not `≥`. Terms are in order, and differ.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub terms: Vec<(Term, i64)>,
+    pub op: Op,
+    pub limit: i64,
+}
+
+/// A sum under construction. It saturates, and is then too large to become a row.
+#[derive(Clone, Default)]
+pub(super) struct Total {
+    terms: Vec<(Term, i128)>,
+    constant: i128,
+    reach: i128,
+}
+
+impl Total {
+    fn plus(mut self, constant: i128) -> Self {
+        self.constant = self.constant.saturating_add(constant);
+        self.reach = self.reach.saturating_add(constant.saturating_abs());
+        self
+    }
+
+    fn negated(mut self) -> Self {
+        self.terms.iter_mut().for_each(|term| term.1 = term.1.saturating_neg());
+        Self { constant: self.constant.saturating_neg(), ..self }
+    }
+}
+
+/// Writes rows that hold within some domains.
+pub(super) struct Writer<'a> {
+    model: &'a Model,
+    domains: &'a Domains,
+    /// The variables of two values that stand for a test, with the test for the greater.
+    pub aliases: FxHashMap<usize, Literal>,
+    pub rows: Vec<Row>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(model: &'a Model, domains: &'a Domains) -> Self {
+        let mut aliases = FxHashMap::default();
+        let mut alias = |flag: Literal, test: Literal| {
+            let var = flag.var.base();
+            if is_flag(var, domains) && domains.truth(flag).is_none() && domains.size(test.var) > 2
+            {
+                let is_greater = flag.accepts(flag.var.apply(domains.max(var)));
+                aliases.entry(var.index()).or_insert(if is_greater { test } else { !test });
+            }
+        };
+        let mut last = Vec::new();
+        for constraint in model.constraints() {
+            match constraint.shape() {
+                Shape::AtLeast(1, clause) => {
+                    if let (&[flag, test], &[a, b]) = (&clause[..], &last[..])
+                        && (!flag, !test) == (a, b)
+                    {
+                        alias(!flag, test);
+                    }
+                    last = clause;
+                }
+                Shape::Linear { factors: [1], constant, op, condition, is_equivalent: true } => {
+                    let test = |value: i64| Literal::new(constraint.vars()[0], op, value);
+                    let test = i64::try_from(constant.saturating_neg()).map(test);
+                    condition.into_iter().zip(test).for_each(|(flag, test)| alias(flag, test));
+                }
+                _ => {}
+            }
+        }
+        Self { model, domains, aliases, rows: Vec::new() }
+    }
+
+    /// Writes rows that say all that a constraint does, and returns true, or else some that follow from it.
+    pub fn restate(&mut self, constraint: &dyn Constraint) -> bool {
+        let vars = constraint.vars();
+        match constraint.shape() {
+            Shape::Redundant => true,
+            Shape::Linear { factors, constant, op, condition, is_equivalent } => {
+                let total = self.values(factors.iter().copied().zip(vars.iter().copied()));
+                let total = total.plus(constant);
+                let opposite = condition.filter(|_| is_equivalent).is_none_or(|condition| {
+                    let (op, step) = op.negated();
+                    self.write(total.clone().plus((-step).into()), op, Some(!condition))
+                });
+                self.write(total, op, condition) && opposite
+            }
+            Shape::AtLeast(count, literals) => {
+                let total = self.tests(literals.into_iter().map(|literal| (1, literal)));
+                self.write(total.plus(-(count as i128)), Op::Ge, None)
+            }
+            Shape::Cardinality(values) if values.len() as u64 <= MAX_SPELT => {
+                let (vars, counts) = vars.split_at(vars.len() - values.len());
+                values.iter().zip(counts).all(|(&value, &count)| {
+                    let total = self.tests(vars.iter().map(|var| (1, var.eq(value))));
+                    self.write(self.add_value(total, -1, count), Op::Eq, None)
+                })
+            }
+            _ => false,
+        }
+    }
+
+    /// Writes rows that follow from a constraint, also where they say less.
+    pub fn relax(&mut self, constraint: &dyn Constraint) {
+        let (vars, domains) = (constraint.vars(), self.domains);
+        let is_spelt = |var: &IntVar| domains.size(*var) <= MAX_SPELT;
+        match constraint.shape() {
+            Shape::AllDifferent => {
+                let pairs = |&var: &IntVar| domains.values(var).map(move |value| (value, var));
+                let mut pairs: Vec<_> =
+                    vars.iter().filter(|it| is_spelt(it)).flat_map(pairs).collect();
+                pairs.sort_by_key(|pair| pair.0);
+                for takers in pairs.chunk_by(|a, b| a.0 == b.0) {
+                    let total = self.tests(takers.iter().map(|&(value, var)| (1, var.eq(value))));
+                    self.write(total.plus(-1), Op::Le, None);
+                }
+            }
+            Shape::Maximum(candidates) => {
+                for var in candidates {
+                    self.write(self.values([(1, var), (-1, vars[0])]), Op::Le, None);
+                }
+            }
+            Shape::Lookup(array) if is_spelt(&vars[0]) => {
+                let entry = |at| Some((*array.get(usize::try_from(at).ok()?)?, vars[0].eq(at)));
+                let total = self.tests(domains.values(vars[0]).filter_map(entry));
+                self.write(self.add_value(total, -1, vars[1]), Op::Eq, None);
+            }
+            _ => _ = self.restate(constraint),
+        }
+    }
+
+    /// Writes that an alias is its test.
+    pub fn define(&mut self, index: usize) {
+        let (var, test) = (self.model.var(index), self.aliases.remove(&index));
+        let total = self.add_value(self.tests(test.map(|test| (1, test))), -1, var);
+        self.write(total.plus(self.domains.min(var).into()), Op::Eq, None);
+        self.aliases.extend(test.map(|test| (index, test)));
+    }
+
+    pub fn values(&self, terms: impl IntoIterator<Item = (i64, IntVar)>) -> Total {
+        let add = |total, (factor, var): (i64, _)| self.add_value(total, factor.into(), var);
+        terms.into_iter().fold(Total::default(), add)
+    }
+
+    fn tests(&self, terms: impl IntoIterator<Item = (i64, Literal)>) -> Total {
+        let add = |total, (factor, test): (i64, _)| self.add_test(total, factor.into(), test);
+        terms.into_iter().fold(Total::default(), add)
+    }
+
+    fn add_value(&self, total: Total, factor: i128, var: IntVar) -> Total {
+        let (base, slope) = (var.base(), if var.sign() == 0 { factor } else { -factor });
+        let (min, max) = (self.domains.min(base), self.domains.max(base));
+        let at_min = factor.saturating_mul(var.apply(min).into());
+        match self.aliases.get(&var.index()) {
+            _ if min == max => total.plus(at_min),
+            Some(&test) => self.add_test(total.plus(at_min), slope, test),
+            None => {
+                let mut total = total.plus(factor.saturating_mul(var.apply(0).into()));
+                let reach = slope.abs().saturating_mul(min.abs().max(max.abs()).into());
+                total.reach = total.reach.saturating_add(reach);
+                total.terms.push((Term { index: var.index(), test: Test::None }, slope));
+                total
+            }
+        }
+    }
+
+    fn add_test(&self, mut total: Total, factor: i128, literal: Literal) -> Total {
+        let (Literal { var, op, value }, base) = (literal, literal.var.base());
+        if let Some(truth) = self.domains.truth(literal) {
+            return total.plus(factor * i128::from(truth));
+        } else if is_flag(base, self.domains) {
+            let (min, max) = (self.domains.min(base), self.domains.max(base));
+            let flag = if literal.accepts(var.apply(max)) { base - min } else { max - base };
+            return self.add_value(total, factor, flag);
+        }
+        let raw = var.unapply(value);
+        let (test, is_negated) = match (op, var.sign()) {
+            (Op::Eq | Op::Ne, _) => (Test::Is(raw), op == Op::Ne),
+            (Op::Le, 0) | (Op::Ge, 1) => (Test::AtMost(raw), false),
+            _ => (Test::AtMost(raw - 1), true),
+        };
+        total.reach = total.reach.saturating_add(factor.abs());
+        total
+            .terms
+            .push((Term { index: var.index(), test }, if is_negated { -factor } else { factor }));
+        total.plus(factor * i128::from(is_negated))
+    }
+
+    /// Writes `total op 0`, unless that always holds. A condition lifts the limit out of reach while it is false.
+    /// Returns false if it has no linear form, or is too large.
+    fn write(&mut self, total: Total, op: Op, condition: Option<Literal>) -> bool {
+        let truth = condition.map_or(Some(true), |literal| self.domains.truth(literal));
+        match (op, truth) {
+            (_, Some(false)) => return true,
+            (Op::Ge, _) => return self.write(total.negated(), Op::Le, condition),
+            (Op::Ne, None) => return false,
+            (Op::Eq, None) => {
+                return self.write(total.clone(), Op::Le, condition)
+                    & self.write(total, Op::Ge, condition);
+            }
+            _ => {}
+        }
+        let Some(row) = self.row(total.clone(), op) else { return false };
+        let most = |&(term, factor): &(Term, i64)| {
+            let (min, max) = self.range(term);
+            (factor * min).max(factor * max)
+        };
+        let excess = i128::from(row.terms.iter().map(most).sum::<i64>() - row.limit);
+        match condition.filter(|_| truth.is_none()) {
+            _ if op == Op::Le && excess <= 0 || row.terms.is_empty() && op.holds(0, row.limit) => {}
+            Some(condition) => {
+                return self.write(self.add_test(total, excess, condition).plus(-excess), op, None);
+            }
+            None => self.rows.push(row),
+        }
+        true
+    }
+
+    /// `total op 0`, unless it is too large.
+    pub fn row(&self, mut total: Total, op: Op) -> Option<Row> {
+        (total.reach <= MAX_REACH).then_some(())?;
+        total.terms.sort_unstable_by_key(|term| term.0);
+        let merge = |same: &[(Term, i128)]| (same[0].0, same.iter().map(|it| it.1 as i64).sum());
+        let terms = total.terms.chunk_by(|a, b| a.0 == b.0).map(merge);
+        let terms = terms.filter(|term| term.1 != 0).collect();
+        Some(Row { terms, op, limit: -total.constant as i64 })
+    }
+
+    fn range(&self, term: Term) -> (i64, i64) {
+        let var = self.model.var(term.index);
+        if term.test == Test::None {
+            (self.domains.min(var), self.domains.max(var))
+        } else {
+            (0, 1)
+        }
+    }
+}
+
+/// Whether a variable has just two values, next to each other.
+pub(super) fn is_flag(var: IntVar, domains: &Domains) -> bool {
+    domains.max(var) - domains.min(var) == 1
+}

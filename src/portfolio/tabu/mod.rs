@@ -1,0 +1,213 @@
+//! Tabu search on violations, for a first solution and then for any better one.
+//!
+//! A step takes something that is broken, and makes the best of a few moves near it that is not tabu.
+//! Where none helps, what is broken gains weight. Clashes of all-differents are kept in a table, so that
+//! a step can also compare every move of every variable that clashes, as TabuCol does.
+
+mod clashes;
+mod followers;
+mod state;
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use smallvec::{SmallVec, smallvec};
+
+use super::rows::Test;
+use super::worker::{News, Turn, Worker};
+use crate::budget::Budget;
+use crate::engine::{Domains, IntVar};
+use crate::search::Search;
+use state::State;
+
+/// The variables that a step looks at, and the values of each.
+const SAMPLES: usize = 8;
+const FEW_VALUES: u64 = 6;
+/// Where no other worker goes on, it gives up after this many steps without a solution, and more for each variable.
+const PATIENCE: u64 = if cfg!(test) { 2000 } else { 2_000_000 };
+
+/// Variables, by index, and their new values.
+type Move = SmallVec<[(usize, i64); 2]>;
+
+pub(super) struct Tabu {
+    /// Its domains are those of the solutions below `value`.
+    root: Search,
+    value: i64,
+    state: State,
+    /// For each variable, the last value that it left, and the step until which it may not return.
+    tabu: Vec<(i64, u64)>,
+    steps: u64,
+    /// The step of the last solution, and the fewest things that have been broken since.
+    solved_at: u64,
+    fewest: usize,
+    random: Xoshiro256PlusPlus,
+}
+
+impl Tabu {
+    pub fn new(turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
+        let (model, first) = (turn.brief.model, &turn.brief.first);
+        let root = turn.brief.root(turn.value, budget)?;
+        let domains = root.domains();
+        let mut values: Vec<i64> = model.vars().map(|var| nearest(var, 0, domains)).collect();
+        for it in &first.start {
+            values[it.var.index()] = nearest(it.var.base(), it.var.unapply(it.value), domains);
+        }
+        let state = State::new(model, domains, values, budget)?;
+        let (tabu, random) =
+            (vec![(0, 0); model.vars().len()], Xoshiro256PlusPlus::seed_from_u64(first.seed));
+        let (value, steps, solved_at, fewest) = (i64::MAX, 0, 0, usize::MAX);
+        Some(Self { root, value, state, tabu, steps, solved_at, fewest, random })
+    }
+
+    /// Looks for a solution below `value`, from a solution. Returns false if there is none, or it is stopped.
+    fn aim(&mut self, from: &[i64], objective: IntVar, budget: &mut Budget) -> bool {
+        (self.value, self.solved_at, self.fewest) = (objective.read(from), self.steps, usize::MAX);
+        let is_open = self.root.enter([&[objective.lt(self.value)]], budget);
+        if is_open {
+            self.state.reset(from, self.root.domains(), &mut self.random);
+        }
+        is_open
+    }
+
+    fn step(&mut self) {
+        self.steps += 1;
+        let (broken, clashing) = (self.state.broken().len(), self.state.clashes.clashing().len());
+        let at = self.random.random_range(0..(broken + clashing) as u32) as usize;
+        if at >= broken && self.step_by_table() {
+            return;
+        }
+        let mut best: Option<(i64, Move)> = None;
+        let mut seen: SmallVec<[usize; SAMPLES]> = SmallVec::new();
+        for _ in 0..SAMPLES {
+            let (index, wish) = match self.state.broken().get(at) {
+                Some(&node) => self.state.culprit(node, &mut self.random),
+                None => (self.state.clashes.clashing()[at - broken] as usize, None),
+            };
+            let (index, wish) = self.state.source(index, wish, &mut self.random);
+            if seen.contains(&index) || !self.state.is_decision(index) {
+                continue;
+            }
+            for candidate in self.moves(index, wish, seen.last().copied()) {
+                let is_tabu = |&(index, value): &(usize, i64)| {
+                    self.tabu[index].0 == value && self.tabu[index].1 > self.steps
+                };
+                let is_tabu = candidate.iter().any(is_tabu);
+                let (change, solves) = self.state.weigh(&candidate, self.root.domains());
+                if solves || !is_tabu && best.as_ref().is_none_or(|best| change < best.0) {
+                    best = Some((if solves { i64::MIN } else { change }, candidate));
+                }
+            }
+            seen.push(index);
+        }
+        let is_stuck = best.as_ref().is_none_or(|best| best.0 >= 0);
+        if let Some((_, moves)) = best.filter(|best| best.0 <= 0) {
+            let tenure = self.random.random_range(2..12);
+            moves.into_iter().for_each(|(index, value)| self.take(index, value, tenure));
+        }
+        if is_stuck {
+            self.state.stress(at);
+        }
+    }
+
+    /// Makes the move that leaves the fewest clashes, seldom if it breaks something else. Returns whether it has.
+    fn step_by_table(&mut self) -> bool {
+        let clashes = &mut self.state.clashes;
+        let tenure = self.random.random_range(0..10) + 6 * clashes.clashing().len() as u64 / 10;
+        for tries in 0..4 {
+            let Some((index, value)) =
+                self.state.clashes.best_move(self.steps, tries == 0, &mut self.random)
+            else {
+                break;
+            };
+            let (old, before) = (self.state.values[index], self.state.penalty);
+            self.take(index, value, tenure + 1);
+            if self.state.penalty <= before || self.random.random_ratio(1, 32) {
+                return true;
+            }
+            self.state.clashes.forbid(index, old, 0);
+            self.take(index, old, 4 * tenure + 16);
+        }
+        false
+    }
+
+    fn take(&mut self, index: usize, value: i64, tenure: u64) {
+        let old = self.state.values[index];
+        self.tabu[index] = (old, self.steps + tenure);
+        self.state.clashes.forbid(index, old, self.steps + tenure);
+        self.state.assign(index, value, self.root.domains());
+    }
+
+    /// The values to try for a variable, and a swap with another.
+    fn moves(
+        &mut self,
+        index: usize,
+        wish: Option<Test>,
+        other: Option<usize>,
+    ) -> SmallVec<[Move; 8]> {
+        let (domains, var) = (self.root.domains(), IntVar::new(0, index));
+        let (now, size) = (self.state.values[index], domains.size(var));
+        let mut values: SmallVec<[i64; 8]> = SmallVec::new();
+        if size <= FEW_VALUES {
+            values.extend(domains.values(var));
+        } else {
+            let far = self.random.random_range(domains.min(var)..=domains.max(var));
+            let near = now + (far - now) / (1 << self.random.random_range(0..=size.ilog2()));
+            values.extend([far, near, now + *[-1, 1].choose(&mut self.random).unwrap_or(&1)]);
+            match wish {
+                Some(Test::Is(value)) => values.push(value),
+                Some(Test::AtMost(value)) => values.push(value + i64::from(now <= value)),
+                _ => {}
+            }
+            values.iter_mut().for_each(|value| *value = nearest(var, *value, domains));
+        }
+        values.retain(|value| *value != now);
+        let swap = |other: usize, value: i64| {
+            let fits = value != now
+                && domains.contains(var, value)
+                && domains.contains(IntVar::new(0, other), now);
+            (fits && self.state.is_decision(other)).then(|| smallvec![(index, value), (other, now)])
+        };
+        let holder = values.choose(&mut self.random).and_then(|&it| self.state.holder(index, it));
+        let swaps =
+            other.into_iter().chain(holder).filter_map(|it| swap(it, self.state.values[it]));
+        swaps.chain(values.iter().map(|&value| smallvec![(index, value)])).collect()
+    }
+}
+
+impl Worker for Tabu {
+    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
+        let (mut news, objective) = (News::default(), turn.brief.first.objective);
+        if let Some((best, objective)) =
+            turn.best.zip(objective).filter(|_| turn.value < self.value)
+            && !self.aim(best, objective, budget)
+        {
+            return News { bound: i64::MAX, ..News::retirement() };
+        }
+        let before = self.fewest;
+        while budget.pay(self.state.take_cost(), 1) && budget.lasts(until) {
+            let count = self.state.broken().len() + self.state.clashes.clashing().len();
+            self.fewest = self.fewest.min(count);
+            if count > 0 {
+                self.step();
+                continue;
+            }
+            let values = self.state.solution(self.root.domains());
+            match objective.map(|objective| self.aim(&values, objective, budget)) {
+                Some(true) => news.solution = Some(values),
+                _ => return News { solution: Some(values), bound: i64::MAX, ..News::retirement() },
+            }
+        }
+        let is_hopeless = self.steps - self.solved_at > PATIENCE + 16 * self.tabu.len() as u64;
+        if is_hopeless && !turn.brief.proves && news.solution.is_none() {
+            return News { waits_below: Some(self.value), ..news };
+        }
+        // Coming much closer counts until there is a solution.
+        let is_closer = turn.best.is_none() && self.fewest < before - before / 4;
+        News { has_advanced: news.solution.is_some() || is_closer, ..news }
+    }
+}
+
+/// The value of a domain that is next to `value`.
+fn nearest(var: IntVar, value: i64, domains: &Domains) -> i64 {
+    domains.value_from(var, value.max(domains.min(var))).unwrap_or(domains.max(var))
+}

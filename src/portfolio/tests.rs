@@ -1,0 +1,219 @@
+//! Each worker by itself against plain search, and all of them together on any number of threads.
+
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::member::{Member, Role};
+use super::worker::{Brief, Turn};
+use crate::budget::Budget;
+use crate::engine::Engine;
+use crate::model::Schedule;
+use crate::search::Strategy;
+use crate::search::planter::{Planter, seeds};
+use crate::*;
+
+/// A model, its objective, and the values of some solution.
+type Case = (Model, IntVar, Vec<i64>);
+
+fn planted(seed: u64) -> Case {
+    let mut planter = Planter::new(seed, 12);
+    let cost = planter.minimize();
+    (planter.model, cost, planter.planted)
+}
+
+/// Its solution is the worst.
+fn case(mut model: Model, cost: IntVar) -> Case {
+    model.maximize(cost);
+    let worst = plainly(&model).unwrap();
+    model.minimize(cost);
+    (model, cost, worst)
+}
+
+/// Items go to places of limited room, each at a price: all the shapes that have rows.
+fn packing(seed: u64) -> Case {
+    let (mut random, mut model) = (Xoshiro256PlusPlus::seed_from_u64(seed), Model::new());
+    let places: Vec<_> = (0..6)
+        .map(|at| if at % 2 == 0 { model.int_var(0..5) } else { -model.int_var(-6..-1) - 2 })
+        .collect();
+    model.post(all_different(&places[..4]));
+    let counts = model.int_vars(2, 0..=3);
+    model.post(global_cardinality(&places, [(0, counts[0]), (3, counts[1])]));
+    let (peak, mut sum) = (model.int_var(0..900), Sum::from(counts[0]) - 2 * counts[1]);
+    let mut prices = Vec::new();
+    for &place in &places {
+        let (price, is_near) = (model.int_var(0..900), model.bool_var());
+        model.post(lookup(place, (0..5).map(|_| random.random_range(0..900)), price));
+        model.post(Sum::from(place).le(random.random_range(0..4)).iff(is_near));
+        model.post((price + peak).ge(random.random_range(0..900)).only_if(is_near));
+        model.post(clause([price.lt(700), price.eq(800), place.ne(2), is_near.eq(0)]));
+        sum += price + random.random_range(-99..99) * is_near;
+        prices.push(price);
+    }
+    model.post(maximum(prices, peak));
+    let cost = model.int_var(-9999..9999);
+    model.post((sum + peak + 7).eq(cost + 3));
+    case(model, cost - 5)
+}
+
+/// Jobs on machines, which for some seeds share a crew too, or go in any order.
+fn shop(seed: u64) -> Case {
+    let (mut random, mut model) = (Xoshiro256PlusPlus::seed_from_u64(seed), Model::new());
+    let (mut machines, mut ends) = (vec![Vec::new(); 3], Vec::new());
+    for _ in 0..4 {
+        let (mut route, mut job) = ([0, 1, 2], Vec::new());
+        route.shuffle(&mut random);
+        for machine in route {
+            let (shift, length) = (random.random_range(-9..9), random.random_range(0..6));
+            let task = (model.int_var(-shift..70 - shift) + shift, model.constant(length));
+            if let (Some(&end), 0..=2) = (ends.last().filter(|_| !job.is_empty()), seed % 4) {
+                model.post(task.0.ge(end));
+            }
+            ends.push(task.0 + length);
+            machines[machine].push(task);
+            job.push(task);
+        }
+        machines.extend((seed % 4 == 3).then_some(job));
+    }
+    if seed % 4 == 2 {
+        let (two, five) = (model.constant(2), model.constant(5));
+        model.post(cumulative(machines.concat().iter().map(|task| (task.0, task.1, two)), five));
+    }
+    machines.into_iter().for_each(|tasks| model.post(disjunctive(tasks)));
+    let makespan = model.int_var(0..70);
+    model.post(maximum(ends, makespan));
+    case(model, makespan)
+}
+
+fn plainly(model: &Model) -> Option<Vec<i64>> {
+    let options = Options::new().learning(Learning::Off).kernel(Kernel::General);
+    Solver::new(model).options(options).solve().unwrap().complete().unwrap().map(|it| it.values)
+}
+
+fn brief(model: &Model) -> Brief<'_> {
+    let first = Strategy {
+        assumptions: Vec::new(),
+        start: Vec::new(),
+        steps: vec![Branching::new(model.vars())],
+        restarts: Schedule::Luby(4),
+        seed: 0,
+        all_different: None,
+        objective: model.objective,
+        is_free: true,
+        learns: false,
+        enumerates: false,
+        projection: None,
+        trace: None,
+    };
+    let learner = Some(Strategy { learns: true, ..first.clone() });
+    Brief { model, first, learner, schedules: true, proves: true }
+}
+
+/// Lets one worker improve on a solution, and checks all that it says.
+/// Returns whether it found the optimum, and how far from it its bound is.
+fn employ(role: Role, (model, cost, start): &Case, seed: u64) -> (bool, i64) {
+    Engine::plant(None);
+    let (optimum, brief) = (plainly(model).unwrap(), brief(model));
+    let (mut member, mut budget) = (Member::new(role), Budget::default());
+    let (mut best, mut bound, least) = (start.clone(), model.bounds(*cost).0, cost.read(&optimum));
+    for _ in 0..60 {
+        let value = cost.read(&best);
+        if bound >= value || !member.is_awake(value) {
+            break;
+        }
+        let turn = Turn { brief: &brief, best: Some(&best), value, bound, is_alone: false };
+        let news = member.work(&turn, 1 << 15, &mut budget);
+        if let Some(found) = news.solution {
+            assert!(model.accepts(&found) && cost.read(&found) < value, "{role:?}, seed {seed}");
+            best = found;
+        }
+        bound = bound.max(news.bound);
+        assert!(bound.min(cost.read(&best)) <= least, "{role:?}, seed {seed}");
+        for nogood in news.nogoods.iter().filter(|_| least < cost.read(&best)) {
+            let may_hold = |it: &Literal| it.var.index() >= best.len() || it.holds_in(&optimum);
+            assert!(nogood.iter().any(may_hold), "{role:?}, seed {seed}");
+        }
+    }
+    (cost.read(&best) == least, (least - bound.min(least)))
+}
+
+/// In how many of a dozen cases a worker's result passes.
+fn score(role: Role, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> u64 {
+    let passed = seeds(12).filter(|&seed| passes(employ(role, &make(seed), seed))).count();
+    passed as u64 / seeds(1).end
+}
+
+#[test]
+fn neighbourhoods_reach_most_optima() {
+    for make in [planted, packing, shop] {
+        assert!(score(Role::Neighbourhoods(0), make, |it| it.0) >= 9);
+    }
+}
+
+#[test]
+fn tabu_search_reaches_some_optima() {
+    assert!(score(Role::Tabu, planted, |it| it.0) >= 4);
+    assert!(score(Role::Tabu, packing, |it| it.0) >= 4);
+    assert!(score(Role::Tabu, shop, |it| it.0) >= 1);
+    assert!(score(Role::Shop(0), shop, |it| it.0) >= 8);
+    assert_eq!(score(Role::Shop(0), packing, |it| it.0), 0);
+}
+
+#[test]
+fn cores_and_probes_prove_most_optima() {
+    assert!(score(Role::Cores, planted, |it| it == (true, 0)) >= 9);
+    assert!(score(Role::Cores, packing, |it| it.1 < 2000) >= 9);
+    for make in [planted, packing, shop] {
+        assert!(score(Role::Prober, make, |it| it == (true, 0)) >= 9);
+    }
+}
+
+#[test]
+fn the_relaxation_comes_near_the_optimum() {
+    assert!(score(Role::Relaxation, planted, |it| it.1 < 100) >= 9);
+    assert!(score(Role::Relaxation, packing, |it| it.1 < 500) >= 9);
+    assert!(score(Role::Relaxation, shop, |it| it.1 < 20) >= 9);
+}
+
+#[test]
+fn the_relaxation_sees_that_sums_cannot_add_up() {
+    for (most, is_short) in [(14, true), (15, false)] {
+        let mut model = Model::new();
+        let rows: Vec<_> = (0..20).map(|_| model.int_vars(25, 0..=3)).collect();
+        rows.iter().for_each(|row| model.post(at_least(25 - most, row.iter().map(|it| it.eq(0)))));
+        for (day, (shift, need)) in
+            (0..25).flat_map(|day| [(1, 5), (2, 4), (3, 3)].map(|it| (day, it)))
+        {
+            model.post(at_least(need, rows.iter().map(|row| row[day].eq(shift))));
+        }
+        let (brief, mut budget) = (brief(&model), Budget::default());
+        let turn =
+            Turn { brief: &brief, best: None, value: i64::MAX, bound: i64::MIN, is_alone: false };
+        let news = Member::new(Role::Relaxation).work(&turn, 1 << 24, &mut budget);
+        assert_eq!(news.bound == i64::MAX, is_short);
+    }
+}
+
+#[test]
+fn a_portfolio_reports_the_same_true_steps_on_any_number_of_threads() {
+    Engine::plant(None);
+    for seed in seeds(18) {
+        let (mut model, cost, _) = [planted, packing, shop][seed as usize % 3](seed / 3);
+        if seed % 2 == 0 {
+            model.relax_and_reconstruct(&Vec::from_iter(model.vars().take(6)), 60);
+        }
+        let least = cost.read(&plainly(&model).unwrap());
+        let steps = |threads| {
+            let solver = Solver::new(&model).options(Options::new().threads(threads));
+            let (mut found, mut steps) = (solver.solutions().unwrap(), Vec::new());
+            while let Some(solution) = found.next() {
+                assert!(found.bound() <= Some(least), "seed {seed}");
+                steps.push((solution, found.bound()));
+            }
+            assert_eq!((found.stop(), found.bound()), (None, Some(least)), "seed {seed}");
+            assert_eq!(steps.last().unwrap().0.value(cost), least, "seed {seed}");
+            (steps, found.stats().failures)
+        };
+        assert_eq!(steps(1), steps(3), "seed {seed}");
+    }
+}
