@@ -55,8 +55,8 @@ pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
 };
 pub use solver::{
-    Answer, Diagnosis, Incremental, Learning, Options, Outcome, Progress, Relaxation, Solutions,
-    Solver,
+    Answer, Diagnosis, Generated, Hint, Incremental, Inquiry, Learning, Options, Outcome, Progress,
+    Relaxation, Solutions, Solver,
 };
 
 // The entry points of the two binaries. They are not part of the library's interface.

@@ -85,7 +85,7 @@ pub(super) fn repair(
 ) -> Result<Outcome<()>, Refusal> {
     let solver = Solver::new(puzzle.model()).options(options);
     let (clues, most) = (puzzle.clues(), most.unwrap_or(usize::MAX));
-    let outcome = solver.relax_within(&clues, most)?;
+    let outcome = solver.inquiry(&clues)?.drop_clues(most)?;
     let found = outcome.so_far().as_ref();
     let mut report = match found.map(|relaxation| relaxation.dropped().len()) {
         Some(0) => Report::new("valid", "this puzzle has a solution as it is"),

@@ -3,6 +3,7 @@
 mod branching;
 mod constraint;
 mod restarts;
+mod rules;
 mod shape;
 mod solution;
 
@@ -60,6 +61,7 @@ pub struct Model {
     gaps: Vec<(usize, i64, i64)>,
     has_empty_domain: bool,
     constraints: Vec<Arc<dyn Constraint>>,
+    rules: rules::Rules,
     mentions: usize,
     mistake: Option<Error>,
     /// The view to minimise.
@@ -106,6 +108,7 @@ impl Model {
             gaps: Vec::new(),
             has_empty_domain: false,
             constraints: Vec::new(),
+            rules: rules::Rules::default(),
             mentions: 0,
             mistake: None,
             objective: None,

@@ -1,10 +1,10 @@
 //! The questions one can ask of a model, and the choice of a kernel for each.
 
-mod clues;
 pub(crate) mod count;
 mod crew;
 mod first;
 mod incremental;
+mod inquiry;
 mod listing;
 mod options;
 mod orbits;
@@ -13,8 +13,8 @@ mod plan;
 mod solutions;
 mod symmetry;
 
-pub use clues::{Diagnosis, Relaxation};
 pub use incremental::{Answer, Incremental};
+pub use inquiry::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
 pub use options::{Learning, Options};
 pub use outcome::{Outcome, Progress};
 pub use solutions::Solutions;

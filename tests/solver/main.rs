@@ -5,5 +5,6 @@ mod limits;
 mod local;
 mod mistakes;
 mod random;
+mod rules;
 mod search;
 mod symmetry;
