@@ -20,10 +20,13 @@ pub(crate) enum Verb {
     Count,
     Check,
     Repair,
+    Hint,
+    Generate,
 }
 
 impl Verb {
-    pub(crate) const ALL: [Self; 4] = [Self::Solve, Self::Count, Self::Check, Self::Repair];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Solve, Self::Count, Self::Check, Self::Repair, Self::Hint, Self::Generate];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -31,6 +34,8 @@ impl Verb {
             Self::Count => "count",
             Self::Check => "check",
             Self::Repair => "repair",
+            Self::Hint => "hint",
+            Self::Generate => "generate",
         }
     }
 
@@ -40,7 +45,13 @@ impl Verb {
             Self::Solve | Self::Count => None,
             Self::Check => Some(NOT_CHECKED),
             Self::Repair => Some(NOT_REPAIRED),
+            Self::Hint | Self::Generate => Some(NO_BLANKS),
         }
+    }
+
+    /// The same for a problem that has its own `check` and `repair`.
+    pub(crate) fn beyond_a_repair(self) -> Option<&'static str> {
+        matches!(self, Self::Hint | Self::Generate).then_some(NO_BLANKS)
     }
 
     /// The same for a model with an objective.
@@ -109,6 +120,7 @@ pub(crate) const NOT_COUNTED: &str = "an optimisation asks for the best solution
 
 const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
 const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
+pub(crate) const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
 
 /// How a listing that was not stopped has ended.
 #[derive(Clone, Copy, Debug)]

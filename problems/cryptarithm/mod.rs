@@ -28,6 +28,7 @@ impl Problem for Cryptarithm {
             declines: |verb| {
                 (verb == Verb::Repair)
                     .then_some("an equation has no clues to drop; `check` judges it")
+                    .or(verb.beyond_a_repair())
             },
             answers: keys,
             ..About::default()

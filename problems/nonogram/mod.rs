@@ -26,7 +26,7 @@ impl Problem for NonogramProblem {
             name: "nonogram",
             summary: "fill a grid so that each row and column shows the runs in its clue",
             expects: |_| "a .non file",
-            declines: |_| None,
+            declines: Verb::beyond_a_repair,
             own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
             answers: |text| {
                 Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))

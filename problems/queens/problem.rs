@@ -30,12 +30,12 @@ impl Problem for QueensProblem {
                 true => "a size, or a file of sizes or boards",
                 false => "a file of boards",
             },
-            declines: |_| None,
+            declines: Verb::beyond_a_repair,
             own_formats: |verb| match verb {
                 Verb::Solve => &[COLUMNS, LISTING, SVG],
                 Verb::Repair => &[VERDICT, SVG],
                 Verb::Check => &[SVG],
-                Verb::Count => &[],
+                Verb::Count | Verb::Hint | Verb::Generate => &[],
             },
             answers: |text| {
                 let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);

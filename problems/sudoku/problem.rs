@@ -32,11 +32,11 @@ impl Problem for SudokuProblem {
             name: "sudoku",
             summary: "fill a grid so that no value repeats in a row, a column or a box",
             expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
-            declines: |_| None,
+            declines: Verb::beyond_a_repair,
             own_formats: |verb| match verb {
                 Verb::Solve => &[LINE, SVG],
                 Verb::Check | Verb::Repair => &[SVG],
-                Verb::Count => &[],
+                Verb::Count | Verb::Hint | Verb::Generate => &[],
             },
             answers: |text| {
                 let grids = Grids::new(Lines::new(Cursor::new(text.to_owned())));

@@ -78,6 +78,9 @@ pub(super) enum Command {
     Check {
         #[command(flatten)]
         job: Job,
+        /// For a model: judge this .dzn or .json answer, in which `_` or null is a blank
+        #[arg(long, value_name = "FILE")]
+        answer: Option<PathBuf>,
     },
     /// Reach a solution with the fewest moves or changes of clues
     #[command(after_help = "Examples:\n  ferz repair queens board.txt --moves any\n  \
@@ -88,6 +91,29 @@ pub(super) enum Command {
         /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues]
         #[arg(long, value_name = "K", value_parser = most_moves)]
         moves: Option<usize>,
+        /// For a model: change the fewest values of this .dzn or .json answer, and keep every rule
+        #[arg(long, value_name = "FILE")]
+        answer: Option<PathBuf>,
+    },
+    /// Find a blank whose value is forced, and say why
+    #[command(after_help = "Examples:\n  ferz hint sudoku draft.sdk\n  \
+        ferz hint model.mzn data.dzn --answer draft.dzn")]
+    Hint {
+        #[command(flatten)]
+        job: Job,
+        /// For a model: the values so far, in a .dzn or .json answer with `_` or null for a blank
+        #[arg(long, value_name = "FILE")]
+        answer: Option<PathBuf>,
+    },
+    /// Make a puzzle that has exactly one solution, and no given to spare
+    #[command(after_help = "Examples:\n  ferz generate sudoku 9 --count 10 --seed 1\n  \
+        ferz generate model.mzn data.dzn > puzzle.dzn")]
+    Generate {
+        #[command(flatten)]
+        job: Job,
+        /// Make K different puzzles
+        #[arg(long, value_name = "K", default_value = "1")]
+        count: NonZero<u64>,
     },
     /// Compare heuristics, and rank them
     #[command(after_help = "Example:\n  ferz bench queens 8..40 --var-order input,dom --seeds 5")]

@@ -17,7 +17,7 @@ pub(super) fn problems() -> io::Result<()> {
         for verb in Verb::ALL {
             if (about.declines)(verb).is_none() {
                 let (expects, formats) = ((about.expects)(verb), about.format_names(verb));
-                writeln!(out, "  {:<6}  {expects}; formats: {formats}", verb.name())?;
+                writeln!(out, "  {:<8}  {expects}; formats: {formats}", verb.name())?;
             }
         }
     }

@@ -95,20 +95,27 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 }
 
 fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
-    let request = match command {
+    let (request, file) = match command {
         Command::Solve { job, all, limit, up_to_symmetry, null, start, tree } => {
             let kernel = job.search.kernel;
             let request = Request::new(Verb::Solve, job)?
                 .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
                 .up_to_symmetry(up_to_symmetry);
             let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
-            return answer(Request { tree, writes_null: null, ..request }, start, started, tally);
+            (Request { tree, writes_null: null, ..request }, start)
         }
         Command::Count { job, up_to_symmetry, storage } => {
-            Request { storage, ..Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry) }
+            let request = Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry);
+            (Request { storage, ..request }, None)
         }
-        Command::Check { job } => Request::new(Verb::Check, job)?,
-        Command::Repair { job, moves } => Request { moves, ..Request::new(Verb::Repair, job)? },
+        Command::Check { job, answer } => (Request::new(Verb::Check, job)?, answer),
+        Command::Repair { job, moves, answer } => {
+            (Request { moves, ..Request::new(Verb::Repair, job)? }, answer)
+        }
+        Command::Hint { job, answer } => (Request::new(Verb::Hint, job)?, answer),
+        Command::Generate { job, count } => {
+            (Request { puzzles: count.get(), ..Request::new(Verb::Generate, job)? }, None)
+        }
         Command::Merge { files } => return count::merge::run(&files),
         Command::Bench(bench) => return bench::run(&bench, started),
         Command::Problems => return catalog::problems().map_err(Ending::unwritten),
@@ -117,7 +124,10 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
             return catalog::completions(shell).map_err(Ending::unwritten);
         }
     };
-    answer(request, None, started, tally)
+    if file.is_some() {
+        request.admit_answer()?;
+    }
+    answer(request, file, started, tally)
 }
 
 fn answer(

@@ -30,12 +30,16 @@ pub(super) struct Request {
     pub(super) writes_null: bool,
     /// The value of `--moves`.
     pub(super) moves: Option<usize>,
+    /// How many puzzles `generate` is to make of each instance.
+    #[allow(dead_code)]
+    pub(super) puzzles: u64,
     pub(super) options: Options,
     pub(super) threads: usize,
     pub(super) time_limit: Option<Duration>,
     pub(super) instance_time_limit: Option<Duration>,
     pub(super) stats: bool,
     pub(super) progress: bool,
+    /// The file of `--start`, or for the other verbs, of `--answer`.
     pub(super) start: Option<Start>,
     pub(super) tree: Option<Tree>,
     pub(super) storage: Storage,
@@ -61,6 +65,7 @@ impl Request {
             listing: None,
             writes_null: false,
             moves: None,
+            puzzles: 1,
             options: search.options(),
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,
@@ -84,6 +89,17 @@ impl Request {
         self.up_to_symmetry = is_asked;
         self.options = self.options.up_to_symmetry(is_asked);
         self
+    }
+
+    /// Refuses `--answer` where the instance is itself the answer.
+    pub(super) fn admit_answer(&self) -> Result<(), Ending> {
+        let (verb, name) = (self.question.verb, self.subject.name());
+        if verb == Verb::Solve || matches!(self.subject, Subject::Model(_)) {
+            return Ok(());
+        }
+        let why =
+            "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file";
+        Err(Ending::Failed(format!("cannot {} {name}: {why}", verb.name())))
     }
 
     /// Does at once whatever must be tidied up however the run ends, and leaves the rest for later.

@@ -4,7 +4,7 @@ use super::ending::{Ending, Tally};
 use super::task::Task;
 use super::{clues, count, solve};
 use crate::Outcome;
-use crate::problems::problem::Verb;
+use crate::problems::problem::{NO_BLANKS, Verb};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     match task.request.question.verb {
@@ -12,6 +12,7 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         Verb::Count => count::answer(task, tally),
         Verb::Check => check(task, tally),
         Verb::Repair => repair(task, tally),
+        Verb::Hint | Verb::Generate => Err(task.refuse(NO_BLANKS)),
     }
 }
 
