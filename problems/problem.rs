@@ -116,7 +116,7 @@ pub(crate) type Soundness = Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>
 
 /// Why an optimisation is not counted.
 pub(crate) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
-    there are; `solve` finds it, and `solve --all` lists the improvements on the way";
+    there are; `solve` finds it, and `count --all-optimal` counts those that are as good";
 
 const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
 const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
@@ -217,6 +217,12 @@ pub(crate) trait Instance: Send {
 
     /// What the model minimises or maximises, as its value is to be printed.
     fn objective(&self) -> Option<IntVar> {
+        None
+    }
+
+    /// An instance that has, once each, all solutions with this objective, if the model of this one does not.
+    /// Where that has no objective, it has no other solutions.
+    fn unabridged(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         None
     }
 

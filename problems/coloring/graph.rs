@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 /// The neighbours that each of the two passes of the clique search may look at.
 const CLIQUE_EFFORT: usize = 1 << 26;
 
+#[derive(Clone)]
 pub(super) struct Graph {
     /// For each vertex, in increasing order.
     pub(super) neighbours: Vec<Vec<usize>>,

@@ -65,6 +65,12 @@ impl Instance for Posed {
         self.coloring.used
     }
 
+    /// No fewer colours will do, so each colouring uses them all.
+    fn unabridged(&self, optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+        let (coloring, graph) = (Coloring::every(&self.graph, optimum), self.graph.clone());
+        Some(Box::new(Self { coloring, graph, footprint: self.footprint, warnings: Vec::new() }))
+    }
+
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
         let colors = &self.coloring.colors;
         let filled = Form::array("colors", &[colors.len()], colors.iter().copied()).fill(answer)?;

@@ -18,7 +18,7 @@ struct Ruler {
 }
 
 impl Ruler {
-    fn new(count: usize) -> Self {
+    fn new(count: usize, has_mirror_images: bool) -> Self {
         let mut model = Model::new();
         // Each mark placed at the first distance that is free stays below this.
         let longest = (count as i64).pow(3);
@@ -43,7 +43,9 @@ impl Ruler {
         }
         model.post(all_different(&distances).consistency(Consistency::Bounds));
         // Of a ruler and its mirror image, keep the one that starts with the smaller gap.
-        if let [first, _, .., last] = distances[..] {
+        if let [first, _, .., last] = distances[..]
+            && !has_mirror_images
+        {
             model.post(first.lt(last));
         }
         model.branch(Branching::new(&marks).var_order(VarOrder::Input));
@@ -59,6 +61,10 @@ impl Instance for Ruler {
 
     fn objective(&self) -> Option<IntVar> {
         self.marks.last().copied()
+    }
+
+    fn unabridged(&self, _optimum: i64, up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+        (!up_to_symmetry).then(|| Box::new(Self::new(self.marks.len(), true)) as _)
     }
 
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
@@ -98,7 +104,7 @@ impl Instance for Ruler {
 }
 
 fn pose(size: &str) -> Posed {
-    Ok(Box::new(Ruler::new(arguments::size(size, MAX_MARKS)?)))
+    Ok(Box::new(Ruler::new(arguments::size(size, MAX_MARKS)?, false)))
 }
 
 /// The `golomb` problem.

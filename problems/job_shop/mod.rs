@@ -26,7 +26,7 @@ impl Problem for JobShop {
             summary: "schedule jobs on machines with the shortest makespan",
             expects: |_| "an OR-Library file of shops",
             declines: Verb::beyond_an_optimisation,
-            own_formats: |_| &[SVG],
+            own_formats: |verb| if verb == Verb::Solve { &[SVG] } else { &[] },
             ..About::default()
         }
     }
@@ -53,6 +53,13 @@ impl Instance for Posed {
 
     fn objective(&self) -> Option<IntVar> {
         Some(self.schedule.makespan)
+    }
+
+    /// Two operations of length 0 can share a start in either order, which is one schedule.
+    fn unabridged(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+        let mut schedule = Schedule::new(&self.shop);
+        schedule.model.project(&schedule.starts);
+        Some(Box::new(Self { shop: self.shop.clone(), schedule }))
     }
 
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {

@@ -15,6 +15,7 @@ pub(super) struct Operation {
     pub(super) duration: i64,
 }
 
+#[derive(Clone)]
 pub(super) struct Shop {
     /// What follows `instance` in the description.
     pub(super) name: Option<String>,

@@ -38,6 +38,9 @@ pub(super) enum Command {
         /// List every solution; when optimising, each that improves on the last
         #[arg(long)]
         all: bool,
+        /// List every solution that reaches the optimum
+        #[arg(long, conflicts_with = "tree")]
+        all_optimal: bool,
         /// List at most K solutions
         #[arg(long, value_name = "K")]
         limit: Option<NonZero<u64>>,
@@ -60,6 +63,12 @@ pub(super) enum Command {
     Count {
         #[command(flatten)]
         job: Job,
+        /// Count the solutions that reach the optimum
+        #[arg(long, conflicts_with_all = ["shard", "checkpoint"])]
+        all_optimal: bool,
+        /// Stop at K solutions, and say "at least K"
+        #[arg(long, value_name = "K", conflicts_with_all = ["shard", "checkpoint"])]
+        limit: Option<NonZero<u64>>,
         /// Count one solution for each class of symmetric ones
         #[arg(long, conflicts_with = "no_symmetry")]
         up_to_symmetry: bool,

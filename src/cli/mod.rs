@@ -16,6 +16,7 @@ mod input;
 mod live;
 mod minizinc;
 mod names;
+mod optimal;
 mod output;
 mod request;
 mod solve;
@@ -96,17 +97,21 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 
 fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
     let (request, file) = match command {
-        Command::Solve { job, all, limit, up_to_symmetry, null, start, tree } => {
+        Command::Solve { job, all, all_optimal, limit, up_to_symmetry, null, start, tree } => {
             let kernel = job.search.kernel;
             let request = Request::new(Verb::Solve, job)?
-                .listing(limit.map(NonZero::get).or(all.then_some(u64::MAX)))
+                .listing(limit.map(NonZero::get).or((all || all_optimal).then_some(u64::MAX)))
                 .up_to_symmetry(up_to_symmetry);
             let tree = tree.map(|path| Tree::new(path, kernel)).transpose()?;
-            (Request { tree, writes_null: null, ..request }, start)
+            (Request { tree, writes_null: null, all_optimal, ..request }, start)
         }
-        Command::Count { job, up_to_symmetry, storage } => {
-            let request = Request::new(Verb::Count, job)?.up_to_symmetry(up_to_symmetry);
-            (Request { storage, ..request }, None)
+        Command::Count { job, all_optimal, limit, up_to_symmetry, storage } => {
+            // Whatever can be solved has optimal solutions to count.
+            let like = if all_optimal { Verb::Solve } else { Verb::Count };
+            let request =
+                Request::admitted_as(like, Verb::Count, job)?.up_to_symmetry(up_to_symmetry);
+            let count_limit = limit.map(NonZero::get);
+            (Request { storage, all_optimal, count_limit, ..request }, None)
         }
         Command::Check { job, answer } => (Request::new(Verb::Check, job)?, answer),
         Command::Repair { job, moves, answer } => {

@@ -26,6 +26,9 @@ pub(super) struct Request {
     pub(super) question: Question,
     /// The most solutions to list, or `None` to find any one.
     pub(super) listing: Option<u64>,
+    pub(super) all_optimal: bool,
+    /// The value of `count --limit`.
+    pub(super) count_limit: Option<u64>,
     /// Whether `--null` was given.
     pub(super) writes_null: bool,
     /// The value of `--moves`.
@@ -49,7 +52,12 @@ pub(super) struct Request {
 impl Request {
     /// The request without any option that is the verb's own.
     pub(super) fn new(verb: Verb, job: Job) -> Result<Self, Ending> {
-        job.admit(verb)?;
+        Self::admitted_as(verb, verb, job)
+    }
+
+    /// The same, for any problem that answers the verb `like`.
+    pub(super) fn admitted_as(like: Verb, verb: Verb, job: Job) -> Result<Self, Ending> {
+        job.admit(like, verb)?;
         let (format, search) = (job.format(verb)?, job.search);
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
@@ -63,6 +71,8 @@ impl Request {
                 colors: job.colors,
             },
             listing: None,
+            all_optimal: false,
+            count_limit: None,
             writes_null: false,
             moves: None,
             puzzles: 1,
@@ -159,12 +169,12 @@ impl Request {
 }
 
 impl Job {
-    fn admit(&self, verb: Verb) -> Result<(), Ending> {
+    fn admit(&self, like: Verb, verb: Verb) -> Result<(), Ending> {
         let why = match self.problem {
             Subject::Builtin(_) if self.instance.len() > 1 => {
                 Some("it takes one size or file, though a file may hold many instances")
             }
-            _ => self.problem.objection(verb, self.colors),
+            _ => self.problem.objection(like, self.colors),
         };
         let (verb, name) = (verb.name(), self.problem.name());
         why.map_or(Ok(()), |why| Err(Ending::Failed(format!("cannot {verb} {name}: {why}"))))

@@ -3,13 +3,14 @@
 use std::fmt::Display;
 
 use super::ending::{Cause, Ending, Tally};
+use super::optimal::at_optimum;
 use super::output::{PARTIAL, UNKNOWN};
 use super::standing::Standing;
 use super::subject::Subject;
 use super::task::Task;
 use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};
-use crate::{Solution, Solver};
+use crate::{IntVar, Solution, Solver};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     let tree = task.request.tree.as_ref();
@@ -21,24 +22,18 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     if tree.is_some() {
         task.spool.owe_file();
     }
-    let mut printer = Printer { task, count: 0, text: Vec::new(), standing: Standing::default() };
-    let searched = match task.request.listing {
-        None if task.instance.objective().is_none() => printer.any(&solver, tally),
+    let mut printer = Printer::new(task, None);
+    let searched = match (task.instance.objective(), task.request.listing) {
+        (Some(objective), _) if task.request.all_optimal => {
+            match printer.prove(&solver, objective, tally) {
+                Ok(Some(best)) => return list_optimal(task, &best, best.value(objective), tally),
+                proved => proved.map(|_| true),
+            }
+        }
+        (None, None) => printer.any(&solver, tally),
         _ => printer.list(&solver, tally),
     };
-    match searched {
-        Ok(is_exhausted) => printer.close(is_exhausted),
-        Err(Ending::Stopped(cause)) => printer.mark_partial(cause),
-        // Each solution says that it is not known to be optimal.
-        Err(_)
-            if task.format() == Format::Json
-                && printer.count > 0
-                && task.instance.objective().is_some() =>
-        {
-            task.spool.write(|out| write_line(out, ']'));
-        }
-        Err(_) => {}
-    }
+    printer.end(&searched);
     let drawn = match (tree, &searched) {
         (Some(tree), Ok(_) | Err(Ending::Stopped(_))) => {
             task.spool.hold(true);
@@ -50,8 +45,25 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     drawn.and(searched.map(drop))
 }
 
+/// Lists the solutions that are as good as `best`, or if it is stopped before any, `best` itself.
+fn list_optimal(task: &Task, best: &Solution, value: i64, tally: &mut Tally) -> Result<(), Ending> {
+    let (searched, count) = at_optimum(task, value, |task, solver| {
+        let mut printer = Printer::new(task, Some(value));
+        (printer.list(solver, tally), printer.count)
+    });
+    let mut printer = Printer { count, ..Printer::new(task, Some(value)) };
+    if count == 0 && matches!(searched, Err(Ending::Stopped(_))) {
+        printer.print(best, true)?;
+    }
+    printer.end(&searched);
+    task.spool.hold(false);
+    searched.map(drop)
+}
+
 struct Printer<'a> {
     task: &'a Task<'a>,
+    /// The proved optimum, if the solutions that reach it are being listed.
+    optimum: Option<i64>,
     /// The solutions printed.
     count: u64,
     /// Room for one solution.
@@ -59,7 +71,38 @@ struct Printer<'a> {
     standing: Standing,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(task: &'a Task<'a>, optimum: Option<i64>) -> Self {
+        let standing = Standing { objective: optimum, bound: optimum };
+        Self { task, optimum, count: 0, text: Vec::new(), standing }
+    }
+
+    /// The objective, if each solution is to improve on the last.
+    fn objective(&self) -> Option<IntVar> {
+        self.task.instance.objective().filter(|_| self.optimum.is_none())
+    }
+
+    /// An optimal solution, which it prints only if the proof is cut short.
+    fn prove(
+        &mut self,
+        solver: &Solver<'_>,
+        objective: IntVar,
+        tally: &mut Tally,
+    ) -> Result<Option<Solution>, Ending> {
+        let task = self.task;
+        task.spool.hold(true);
+        let outcome = solver.solve().map_err(|error| task.refuse(error))?;
+        let best = outcome.so_far().as_ref();
+        let value = best.map(|best| best.value(objective));
+        self.standing = Standing::new(value, outcome.bound(), &task.instance.soundness());
+        let proved = (task.account(outcome.stop(), outcome.stats(), tally))
+            .and_then(|()| task.confirm_exhausted(best, 0));
+        if let Some(best) = best.filter(|_| proved.is_err()) {
+            self.print(best, false)?;
+        }
+        proved.map(|()| outcome.into_so_far())
+    }
+
     /// Prints any one solution. Like [`Self::list`], it answers whether the search was exhausted.
     fn any(&mut self, solver: &Solver<'_>, tally: &mut Tally) -> Result<bool, Ending> {
         let task = self.task;
@@ -80,18 +123,18 @@ impl Printer<'_> {
         let task = self.task;
         let listing = task.request.listing;
         // JSON says of each solution whether it is optimal, which only the search after it tells.
-        let lags = listing.is_none() || (task.instance.objective().is_some() && self.is_json());
+        let lags = listing.is_none() || (self.objective().is_some() && self.is_json());
         // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
         let prints_each = listing.is_some() && !is_one_line;
         let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
-        let (mut best, objective, sound) =
-            (None, task.instance.objective(), task.instance.soundness());
-        let standing = |best: &Option<Solution>, bound| {
-            let value = best.as_ref().zip(objective).map(|(best, var)| best.value(var));
-            Standing::new(value, bound, &sound)
+        let (mut best, objective, sound) = (None, self.objective(), task.instance.soundness());
+        let settled = self.standing;
+        let standing = |best: &Option<Solution>, bound| match objective {
+            Some(var) => Standing::new(best.as_ref().map(|best| best.value(var)), bound, &sound),
+            None => settled,
         };
         while wanted > 0
             && let Some(solution) = solutions.next()
@@ -113,7 +156,8 @@ impl Printer<'_> {
         self.standing = standing(&best, solutions.bound());
         // Threads search ahead, and may have been stopped after all that was asked for.
         let stop = solutions.stop().filter(|_| wanted > 0);
-        let is_exhausted = stop.is_none() && (wanted > 0 || self.standing.is_optimal());
+        let is_exhausted =
+            stop.is_none() && (wanted > 0 || objective.is_some() && self.standing.is_optimal());
         let confirmed = if is_exhausted {
             task.confirm_exhausted(best.as_ref(), self.count.into())
         } else {
@@ -136,7 +180,8 @@ impl Printer<'_> {
         self.text.clear();
         let written = task.instance.write_solution(solution, format, &mut self.text);
         written.map_err(|why| task.refuse(why))?;
-        let objective = task.instance.objective().map(|var| solution.value(var));
+        let objective = self.objective().map(|var| solution.value(var)).or(self.optimum);
+        let is_optimal = is_optimal || self.optimum.is_some();
         task.spool.write(|out| {
             match (format, self.count) {
                 (Format::Json, 0) => out.push(b'['),
@@ -164,12 +209,30 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Ends the answer, given whether the search was exhausted.
+    fn end(&self, searched: &Result<bool, Ending>) {
+        match *searched {
+            Ok(is_exhausted) => self.close(is_exhausted),
+            Err(Ending::Stopped(cause)) => self.mark_partial(cause),
+            // Each solution says that it is not known to be optimal.
+            Err(_) if self.task.format() == Format::Json && self.has_best() => {
+                self.task.spool.write(|out| write_line(out, ']'));
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn has_best(&self) -> bool {
+        self.count > 0 && self.objective().is_some()
+    }
+
     fn close(&self, is_exhausted: bool) {
         let (task, count) = (self.task, self.count);
         let mut end = Vec::new();
         if count > 0 && task.instance.objective().is_some() {
-            let proof = if is_exhausted { "proved" } else { "not proved" };
-            if !is_exhausted {
+            let is_proved = is_exhausted || self.optimum.is_some();
+            let proof = if is_proved { "proved" } else { "not proved" };
+            if !is_proved {
                 self.remark_on_bound(&mut end);
             }
             match task.format() {
@@ -204,7 +267,7 @@ impl Printer<'_> {
     fn mark_partial(&self, cause: Cause) {
         let (task, count) = (self.task, self.count);
         let goes_on = matches!(cause, Cause::InstanceLimit);
-        let has_best = count > 0 && task.instance.objective().is_some();
+        let has_best = self.has_best();
         task.print_stop(cause, |out| match task.format() {
             Format::Text => {
                 if has_best {

@@ -12,6 +12,7 @@ mod job_shop;
 mod manual;
 mod moves;
 mod nonogram;
+mod optimal;
 mod pictures;
 #[cfg(unix)]
 mod recipes;

@@ -16,12 +16,13 @@ use self::progress::Progress;
 use self::record::{Record, SHARD, Shard};
 use super::ending::{Cause, Ending, Tally};
 use super::live::has_terminal;
+use super::optimal::at_optimum;
 use super::request::Request;
 use super::subject::Subject;
 use super::task::Task;
-use crate::Outcome;
-use crate::problems::problem::{Instance, NOT_COUNTED, write_line};
+use crate::problems::problem::{Format, Instance, NOT_COUNTED, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
+use crate::{Error, Outcome, Solver, Stop};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 
@@ -47,17 +48,49 @@ impl Saved {
     }
 }
 
-/// A bare number is also JSON, so every format prints the same.
 pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
-    if task.instance.objective().is_some() {
+    let Some(objective) = task.instance.objective() else {
+        return count(task, &task.solver(), tally);
+    };
+    if !task.request.all_optimal {
         return Err(task.refuse(format_args!("cannot count: {NOT_COUNTED}")));
     }
-    let count = Count::new(&task.solver()).map_err(|error| task.refuse(error))?;
-    let (outcome, shard) = match task.request.storage.is_used() {
-        true => stored(task, count)?,
-        false => (plain(task, count)?, None),
+    let outcome = task.solver().solve().map_err(|error| task.refuse(error))?;
+    if !outcome.is_complete() {
+        mark_partial(task, "no count: the optimum is not yet proved".into(), outcome.stop());
+    }
+    task.account(outcome.stop(), outcome.stats(), tally)?;
+    task.confirm_exhausted(outcome.so_far().as_ref(), 0)?;
+    let Some(best) = outcome.so_far() else {
+        task.spool.write(|out| write_line(out, 0));
+        return Ok(());
     };
-    let outcome = outcome.total(shard.is_none()).map_err(|error| task.refuse(error))?;
+    at_optimum(task, best.value(objective), |task, solver| count(task, solver, tally))
+}
+
+/// A bare number is also JSON, so every format prints a whole count the same.
+fn count(task: &Task<'_>, solver: &Solver<'_>, tally: &mut Tally) -> Result<(), Ending> {
+    let mut count = Count::new(solver).map_err(|error| task.refuse(error))?;
+    let limit = task.request.count_limit.map(u128::from);
+    count.limit = limit;
+    let (outcome, shard) = match task.request.storage.is_used() {
+        true => stored(task, count).map(|(outcome, shard)| (Ok(outcome), shard))?,
+        false => (plain(task, count), None),
+    };
+    let outcome = outcome.and_then(|outcome| outcome.total(shard.is_none()));
+    let reaches = |&limit: &u128| match &outcome {
+        Ok(outcome) => *outcome.so_far() >= limit,
+        Err(error) => *error == Error::count_overflow(),
+    };
+    // How far past the limit the threads have come is chance, so it is not told.
+    if let Some(limit) = limit.filter(reaches) {
+        task.spool.write(|out| match task.format() {
+            Format::Text => write_line(out, format_args!("at least {limit}")),
+            _ => write_line(out, format_args!(r#"{{"status":"at least","count":{limit}}}"#)),
+        });
+        return outcome.map_or(Ok(()), |outcome| task.account(None, outcome.stats(), tally));
+    }
+    let outcome = outcome.map_err(|error| task.refuse(error))?;
     let count = outcome.so_far();
     if outcome.is_complete() {
         // If all shards together found too many, one found at least its share of them.
@@ -68,29 +101,32 @@ pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
             None => write_line(out, count),
         });
     } else {
-        let note = format!("partial count: {count} solution(s) so far");
-        task.spool.note(task.locate(note));
-        if let Some(Ending::Stopped(Cause::InstanceLimit)) = task.ending(outcome.stop()) {
-            task.spool.write(|out| out.extend(task.placeholder().bytes()));
-        }
+        mark_partial(task, format!("partial count: {count} solution(s) so far"), outcome.stop());
     }
     task.account(outcome.stop(), outcome.stats(), tally)
 }
 
-/// Observing cuts parts by the clock, so the effort would not repeat from run to run.
-fn shows_progress(task: &Task<'_>) -> bool {
-    has_terminal() && !task.request.stats
+fn mark_partial(task: &Task<'_>, note: String, stop: Option<Stop>) {
+    task.spool.note(task.locate(note));
+    if let Some(Ending::Stopped(Cause::InstanceLimit)) = task.ending(stop) {
+        task.spool.write(|out| out.extend(task.placeholder().bytes()));
+    }
 }
 
-fn plain(task: &Task<'_>, count: Count<'_>) -> Result<Outcome<Work>, Ending> {
+/// Observing cuts parts by the clock, so the effort would not repeat from run to run.
+/// The share of the work that is done says nothing of when a limit is reached.
+fn shows_progress(task: &Task<'_>) -> bool {
+    has_terminal() && !task.request.stats && task.request.count_limit.is_none()
+}
+
+fn plain(task: &Task<'_>, count: Count<'_>) -> Result<Outcome<Work>, Error> {
     let mut progress = Progress::new(0);
     let observer: Observer<'_> = &mut |parts, _| {
         progress.update(parts);
         Continue(())
     };
     let work = count.whole();
-    let outcome = count.finish(work, shows_progress(task).then_some(observer));
-    outcome.map_err(|error| task.refuse(error))
+    count.finish(work, shows_progress(task).then_some(observer))
 }
 
 /// Counts with a checkpoint, a shard or both. With a shard, it also gives the record to print.

@@ -8,7 +8,7 @@ use super::pace::Pace;
 use super::parts::Cutter;
 use super::tally::Counter;
 use super::{Count, Observer, Part, Tally, Work};
-use crate::budget::{Budget, Cancel};
+use crate::budget::{Budget, Cancel, Stop};
 use crate::error::Error;
 use crate::packed::Packed;
 use crate::search::Search;
@@ -40,6 +40,9 @@ struct Crew<'a, 'o> {
     ledger: Mutex<Ledger>,
     /// With the time at which it last looked.
     observer: Option<Mutex<(Observer<'o>, Instant)>>,
+    limit: Option<u128>,
+    /// Whether parts are kept short: for the observer, or since the packed kernel heeds no limit within one.
+    is_paced: bool,
     abort: Cancel,
 }
 
@@ -76,13 +79,15 @@ pub(super) fn run(
             tally: mem::take(&mut work.tally),
             glimpsed: Tally::default(),
         }),
+        limit: count.limit,
+        is_paced: observer.is_some() || count.limit.is_some() && table.is_some(),
         observer: observer.map(|observer| Mutex::new((observer, Instant::now()))),
         abort: Cancel::new(),
     };
     let serve = |seat: usize, search: &mut Search, budget: &mut Budget| {
         let _alarm = Alarm(&crew.abort);
         let packed = table.clone().map(Packed::new);
-        crew.serve(seat, Counter { search, packed, classes }, budget)
+        crew.serve(seat, Counter { search, packed, classes, enough: u128::MAX }, budget)
             .inspect_err(|_| crew.abort.cancel())
     };
     thread::scope(|scope| {
@@ -124,8 +129,9 @@ impl Crew<'_, '_> {
         mut counter: Counter<'_>,
         budget: &mut Budget,
     ) -> Result<(), Error> {
-        let mut pace = self.observer.is_some().then(Pace::new);
+        let mut pace = self.is_paced.then(Pace::new);
         while let Some(part) = self.take(seat, budget) {
+            counter.enough = self.wanted(&self.lock())?;
             let found = match pace.as_mut().filter(|_| part.decision.is_some()) {
                 Some(pace) => self.attempt(&part, pace, &mut counter, budget)?,
                 None if self.cutter.enter(&part, counter.search, budget) => {
@@ -141,6 +147,10 @@ impl Crew<'_, '_> {
                 pace.finished(part.cost, true);
             }
             let (found, mut ledger) = (found.unwrap_or_default(), self.lock());
+            if self.limit.is_some() && found.total(false)? >= self.wanted(&ledger)? {
+                self.abort.cancel();
+                budget.halt(Stop::Cancelled);
+            }
             if !budget.spend(0, 0) {
                 return ledger.glimpsed.absorb(&found);
             }
@@ -151,6 +161,12 @@ impl Crew<'_, '_> {
             self.report();
         }
         Ok(())
+    }
+
+    /// How many more solutions reach the limit.
+    fn wanted(&self, ledger: &Ledger) -> Result<u128, Error> {
+        let Some(limit) = self.limit else { return Ok(u128::MAX) };
+        Ok(limit.saturating_sub(ledger.tally.total(false)?))
     }
 
     /// Counts a part, unless it seems or proves to be too long.
@@ -175,7 +191,7 @@ impl Crew<'_, '_> {
         budget.stats += slice.stats;
         if slice.stop().is_none() {
             pace.finished(part.cost, start.elapsed() < aim);
-        } else if budget.spend(0, 0) {
+        } else if budget.spend(0, 0) && found.total(false)? < counter.enough {
             pace.overran(part.cost, start.elapsed());
             return Ok(None);
         }
@@ -189,7 +205,7 @@ impl Crew<'_, '_> {
                 ledger.held[seat] = Some(part.clone());
                 return Some(part);
             }
-            let may_come = self.observer.is_some() && ledger.held.iter().any(Option::is_some);
+            let may_come = self.is_paced && ledger.held.iter().any(Option::is_some);
             drop(ledger);
             if !may_come || !budget.spend(0, 0) {
                 return None;

@@ -46,6 +46,8 @@ pub(crate) struct Count<'a> {
     /// Whether to cut parts even where the search would branch on a hidden variable. That may
     /// repeat work, but a part that cannot be cut is neither shared out nor saved.
     pub always_cuts: bool,
+    /// Once this many solutions are found, the count is cancelled.
+    pub limit: Option<u128>,
     /// Taken from the model's table whichever kernel runs, so that every kernel gets the same parts.
     tie_order: Vec<IntVar>,
 }
@@ -56,7 +58,8 @@ impl<'a> Count<'a> {
         let group = run.symmetries()?;
         let is_free = !run.options.names_heuristic() && run.model.branchings.is_empty();
         let tie_order = is_free.then(|| run.any_table()).flatten().map(|table| table.tie_order());
-        Ok(Self { run, group, always_cuts: false, tie_order: tie_order.unwrap_or_default() })
+        let tie_order = tie_order.unwrap_or_default();
+        Ok(Self { run, group, always_cuts: false, limit: None, tie_order })
     }
 
     /// The count before any search, with a part for each branch.

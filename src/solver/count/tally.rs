@@ -10,6 +10,9 @@ use crate::packed::Packed;
 use crate::search::Search;
 use crate::solver::symmetry::Group;
 
+/// Up to this many solutions are sooner visited one by one than counted in batches.
+const FEW: u128 = 1024;
+
 /// A sum of fractions, as a numerator for each denominator, so that it stays in integers.
 #[derive(Clone, Default)]
 pub(crate) struct Tally(pub BTreeMap<u128, u128>);
@@ -42,52 +45,64 @@ pub(super) struct Counter<'a> {
     pub packed: Option<Packed>,
     /// The whole group, if classes are counted in place of solutions.
     pub classes: Option<&'a Group>,
+    /// A part may be left unfinished once its tally has reached this.
+    pub enough: u128,
 }
 
 impl Counter<'_> {
     /// Counts the part just entered. A stopped count keeps what it found.
     pub fn count(&mut self, branch: &Branch, budget: &mut Budget) -> Result<Tally, Error> {
-        let mut tally = Tally::default();
+        let (mut tally, enough) = (Tally::default(), self.enough);
         if let Some(group) = self.classes {
             let (anchor, mut scratch, mut least) = (branch.anchor, Vec::new(), 0);
             self.visit(budget, &mut |values| {
-                least += u128::from(group.is_least(values, anchor, &mut scratch))
+                least += u128::from(group.is_least(values, anchor, &mut scratch));
+                least < enough
             });
             return tally.add(Some(least), 1).map(|()| tally);
         }
         let orbit = &branch.orbit;
         // The number of solutions that hold each number of the orbit's pairs.
         let mut found = vec![0u128; orbit.len() + 1];
-        if let Some(packed) = &mut self.packed {
+        let weight = orbit.len().max(1);
+        if let Some(packed) = self.packed.as_mut().filter(|_| enough > FEW) {
             packed.count(self.search.domains(), orbit, budget, &mut found);
-        } else if orbit.is_empty() {
+        } else if orbit.is_empty() && self.packed.is_none() {
             while let Some(block) = self.search.next_block(budget) {
                 found[0] = found[0].checked_add(block?).ok_or_else(Error::count_overflow)?;
+                if found[0] >= enough && enough < u128::MAX {
+                    break;
+                }
             }
         } else {
+            let mut worth = 0;
             self.visit(budget, &mut |values| {
-                found[orbit.iter().filter(|&&(index, value)| values[index] == value).count()] += 1;
+                let k = orbit.iter().filter(|&&(index, value)| values[index] == value).count();
+                found[k] += 1;
+                worth += (weight / k.max(1)) as u128;
+                worth < enough
             });
         }
-        let weight = orbit.len().max(1) as u128;
+        let weight = weight as u128;
         let mut found = (0u128..).zip(found).filter(|(_, solutions)| *solutions > 0);
         found.try_for_each(|(k, solutions)| tally.add(solutions.checked_mul(weight), k.max(1)))?;
         Ok(tally)
     }
 
-    /// Passes on the raw values of each solution of the part just entered.
-    fn visit(&mut self, budget: &mut Budget, found: &mut dyn FnMut(&[i64])) {
+    /// Passes on the raw values of each solution of the part just entered, while more are wanted.
+    fn visit(&mut self, budget: &mut Budget, found: &mut dyn FnMut(&[i64]) -> bool) {
         if let Some(packed) = &mut self.packed {
             return packed.visit(self.search.domains(), budget, &mut |values| {
-                found(values);
-                ControlFlow::Continue(())
+                if found(values) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             });
         }
         let mut values = Vec::new();
         while self.search.next(budget) {
             values.clear();
             values.extend(self.search.domains().assignment());
-            found(&values);
+            if !found(&values) {
+                break;
+            }
         }
     }
 }
