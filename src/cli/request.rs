@@ -123,7 +123,16 @@ impl Request {
                 }
                 let (with_names, saved) = (self.tree.is_some(), Saved::find(self));
                 let answer = self.start.as_ref().map(|start| start.answer(0));
-                minizinc::open(path, &self.instances, question, with_names, answer, saved, watch)
+                minizinc::open(
+                    path,
+                    &self.instances,
+                    question,
+                    with_names,
+                    answer,
+                    saved,
+                    None,
+                    watch,
+                )
             }
             &Subject::Builtin(problem) => {
                 let path = self.file().map(Path::to_owned);

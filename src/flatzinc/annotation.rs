@@ -17,7 +17,9 @@ pub(super) enum Annotation<'a> {
     Int(i64),
     Float(f64),
     Range(i64, i64),
-    /// A string, a range of floats or a listed set, which nothing reads.
+    /// With its quotes.
+    Text(&'a str),
+    /// A range of floats or a listed set, which nothing reads.
     Other,
 }
 
@@ -53,7 +55,8 @@ fn parse<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Result<Annotation<'a>, Fa
             first if cursor.eat("..") => Annotation::Range(first, cursor.int()?),
             number => Annotation::Int(number),
         },
-        Token::Float | Token::Text => match cursor.advance().parse() {
+        Token::Text => Annotation::Text(cursor.advance()),
+        Token::Float => match cursor.advance().parse() {
             _ if cursor.eat("..") => parse(cursor, depth + 1).map(|_| Annotation::Other)?,
             number => number.map_or(Annotation::Other, Annotation::Float),
         },

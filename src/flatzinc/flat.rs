@@ -61,6 +61,8 @@ pub(super) struct Flat {
     /// The positions of the sets that the file gives as unions.
     pub unions: Vec<u32>,
     pub calls: Vec<Call>,
+    /// The constraints of rules, by name. They may be dropped, so nothing is inferred from them.
+    pub rules: Vec<(String, Call)>,
     pub variables: Variables,
     pub outputs: Vec<Output<Value>>,
 }

@@ -36,6 +36,9 @@ use crate::problems::problem::Soundness;
 use crate::search::outwards_from_zero;
 use crate::{Branching, Error, IntVar, Model, Solution};
 
+/// The annotation that makes a constraint part of the rule that it names.
+pub(crate) const RULE: &str = "ferz_rule";
+
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ReadError {
@@ -101,6 +104,13 @@ fn translate(source: &str) -> Result<Program, Fault> {
     let optimises = goal.objective.is_some();
     let advised = goal.search.advised().filter(|_| optimises);
     let kept = searched.chain(advised).chain(goal.objective.map(|objective| objective.0));
+    let ruled: Vec<Value> = flat
+        .rules
+        .iter()
+        .flat_map(|rule| flat.scope(rule.1))
+        .filter(|it| it.var().is_some())
+        .collect();
+    let kept = kept.chain(ruled.iter().copied());
     if optimises {
         disjunctions::gather(&mut flat, kept.clone());
     }
@@ -116,6 +126,14 @@ fn translate(source: &str) -> Result<Program, Fault> {
     for (&call, _) in flat.calls.iter().zip(is_expressed).filter(|(_, is_expressed)| !is_expressed)
     {
         builder.post(call).map_err(fault(call.at))?;
+    }
+
+    // What ties a variable to its literal is no part of a rule.
+    builder.vars(&ruled);
+    for (name, call) in &flat.rules {
+        let first = builder.model.constraints().len();
+        builder.post(*call).map_err(fault(call.at))?;
+        builder.model.name_constraints(first, name.clone());
     }
 
     let mut outputs = Vec::new();
@@ -160,6 +178,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
     }
     builder.model.validate([]).map_err(fault(goal.at))?;
     let model = builder.model;
+    flat.calls.extend(flat.rules.iter().map(|rule| rule.1));
     let unbounded = line.map(|line| Arc::new(Unbounded { flat, objective: goal.objective, line }));
     Ok(Program { model, outputs, objective, warnings, unbounded })
 }

@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Fault;
 use super::annotation::{self, Annotation};
 use super::builtins::{self, Kind, Mode};
 use super::flat::{Call, Flat, Runs, Value, is_finite};
 use super::lexer::{Cursor, Token, quote};
 use super::output::Output;
 use super::search::Search;
+use super::{Fault, RULE};
 use crate::{Consistency, IntVar};
 
 pub(super) type Names<'a> = FxHashMap<&'a str, Value>;
@@ -289,9 +289,23 @@ impl<'a> Parser<'a> {
             arguments.push(truth);
             builtin.mode = Mode::Reified;
         }
-        if !self.flat.absorb(builtin, &arguments, at) {
-            let arguments = self.flat.add_array(&arguments);
-            self.flat.calls.push(Call { builtin, consistency, arguments, at });
+        let rule = annotations.iter().find_map(|annotation| match annotation {
+            Annotation::Call(RULE, _, arguments) => match arguments[..] {
+                [Annotation::Text(name)] => Some(name),
+                _ => None,
+            },
+            _ => None,
+        });
+        if rule.is_some() || !self.flat.absorb(builtin, &arguments, at) {
+            let call =
+                Call { builtin, consistency, arguments: self.flat.add_array(&arguments), at };
+            let unquoted = |name: &str| {
+                serde_json::from_str(name).unwrap_or_else(|_| name.trim_matches('"').into())
+            };
+            match rule {
+                Some(name) => self.flat.rules.push((unquoted(name), call)),
+                None => self.flat.calls.push(call),
+            }
         }
         Ok(())
     }

@@ -66,7 +66,7 @@ fn models(
         let problem = model.display().to_string();
         let alone = files.is_empty().then_some(files);
         for data in files.iter().map(slice::from_ref).chain(alone) {
-            let source = minizinc::open(model, data, question, false, None, None, watch)?;
+            let source = minizinc::open(model, data, question, false, None, None, None, watch)?;
             let label = data.first().unwrap_or(model).display().to_string();
             let problem = problem.clone();
             let added = move || list.add(&problem, &label, source()).map(|()| list);

@@ -23,6 +23,9 @@ pub(super) struct Invocation<'a> {
     /// The arguments that say how to flatten.
     solver: Vec<OsString>,
     arguments: Vec<OsString>,
+    /// Each `.mzn` file that is given, with its text; and the position of each among the arguments.
+    models: Vec<(PathBuf, Vec<u8>)>,
+    places: Vec<usize>,
     folder: TempDir,
     pub(super) watch: &'a Watch,
 }
@@ -50,7 +53,8 @@ impl<'a> Invocation<'a> {
         let mut solver = solver(folder.path(), LIBRARY)?;
         // Before 2.8.4 they can be wrong, and the reader makes its own.
         solver.push("--no-half-reifications".into());
-        let mut invocation = Self { model, solver, arguments: Vec::new(), folder, watch };
+        let (arguments, models, places) = Default::default();
+        let mut invocation = Self { model, solver, arguments, models, places, folder, watch };
         for (number, path) in iter::once(model).chain(data.iter().map(AsRef::as_ref)).enumerate() {
             invocation.add_file(number, path)?;
         }
@@ -69,6 +73,10 @@ impl<'a> Invocation<'a> {
         let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
         let extension = known.unwrap_or("dzn");
         let (text, is_plain) = read(path, self.watch)?;
+        if extension == "mzn" {
+            self.models.push((path.into(), text.clone()));
+            self.places.push(self.arguments.len());
+        }
         if is_plain && path.extension().is_some_and(|own| own == extension) {
             self.arguments.push(undashed(path).into());
             return Ok(());
@@ -83,9 +91,23 @@ impl<'a> Invocation<'a> {
 
     /// Gives later commands one more file.
     pub(super) fn add_text(&mut self, name: &str, text: &[u8]) -> Result<(), Ending> {
-        fs::write(self.path(name), text).map_err(unwritten)?;
         self.arguments.push(self.path(name).into());
-        Ok(())
+        self.write(name, text)
+    }
+
+    pub(super) fn write(&self, name: &str, text: &[u8]) -> Result<(), Ending> {
+        fs::write(self.path(name), text).map_err(unwritten)
+    }
+
+    pub(super) fn models(&self) -> &[(PathBuf, Vec<u8>)] {
+        &self.models
+    }
+
+    /// Gives later commands, for each of [`Self::models`] by its position, this file of the folder instead.
+    pub(super) fn replace_models(&mut self, name: impl Fn(usize) -> String) {
+        for (at, &place) in self.places.iter().enumerate() {
+            self.arguments[place] = self.folder.path().join(name(at)).into();
+        }
     }
 
     /// A file in the temporary folder.
@@ -106,16 +128,20 @@ impl<'a> Invocation<'a> {
     /// Runs a command that comes before the solving one, and gives its standard output.
     /// Its messages are passed on only if it fails, since the solving one would repeat them.
     pub(super) fn output(&self, command: &mut Command) -> Result<String, Ending> {
-        let messages = self.path("messages");
-        command.stderr(File::create(&messages).map_err(unwritten)?);
+        if let Some(text) = self.try_output(command)? {
+            return Ok(text);
+        }
+        let _ = io::stderr().write_all(&fs::read(self.path("messages")).map_err(unwritten)?);
+        Err(self.refuse(NOT_FLATTENED))
+    }
+
+    /// Like [`Self::output`], but silent, with `None` if the command fails.
+    pub(super) fn try_output(&self, command: &mut Command) -> Result<Option<String>, Ending> {
+        command.stderr(File::create(self.path("messages")).map_err(unwritten)?);
         let (mut process, out) = Process::start(command)?;
         let text = self.watch.wait_for(move || input::whole_text(out))?;
         let text = text.map_err(|error| self.refuse(error))?;
-        if process.0.wait().is_ok_and(|status| status.success()) {
-            return Ok(text);
-        }
-        let _ = io::stderr().write_all(&fs::read(messages).map_err(unwritten)?);
-        Err(self.refuse(NOT_FLATTENED))
+        Ok(process.0.wait().is_ok_and(|status| status.success()).then_some(text))
     }
 
     pub(super) fn refuse(&self, why: impl std::fmt::Display) -> Ending {

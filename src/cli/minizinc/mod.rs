@@ -9,6 +9,7 @@ pub(super) mod install;
 mod invocation;
 mod labels;
 mod names;
+mod rules;
 mod shown;
 
 use std::cell::RefCell;
@@ -21,6 +22,8 @@ use serde_json::{Value, json};
 use self::driver::Driver;
 use self::invocation::Invocation;
 use self::names::{Labels, Names};
+use self::rules::Guards;
+pub(super) use self::rules::Scope;
 use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
@@ -51,7 +54,8 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 /// Runs MiniZinc if the model needs it, and leaves the FlatZinc to be read.
 /// The instance names its variables only if that is asked for, since it takes time; or else just
 /// those of the `answer` that it is to take.
-/// A `saved` count decides how the model is flattened.
+/// A `saved` count decides how the model is flattened. With a `scope`, the model has rules.
+#[allow(clippy::too_many_arguments)]
 pub(super) fn open(
     model: &Path,
     data: &[PathBuf],
@@ -59,6 +63,7 @@ pub(super) fn open(
     with_names: bool,
     answer: Option<&Value>,
     saved: Option<Saved>,
+    scope: Option<Scope>,
     watch: &Watch,
 ) -> Result<Source, Ending> {
     let name = model.display().to_string();
@@ -74,6 +79,10 @@ pub(super) fn open(
         return Ok(source(move || {
             let unread = |error| InputError::new(format!("cannot read it: {error}"));
             let text = File::open(path).and_then(whole_text).map_err(unread)?;
+            let text = match scope {
+                Some(scope) => rules::mark_names(text, &name, scope),
+                None => text,
+            };
             let program = flatzinc::read(&text);
             let program = program.map_err(|error| InputError::at(error.line, error.message))?;
             let names = if with_names { Names::plain(&program) } else { Names::default() };
@@ -84,11 +93,12 @@ pub(super) fn open(
     let mut invocation = Invocation::new(model, data, watch)?;
     // For JSON, MiniZinc makes every variable an output, whatever the output item shows.
     let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
-    let needs_names = shown.is_some() || with_names;
+    let needs_names = shown.is_some() || with_names || scope.is_some();
     let wanted = |name: &str| needs_names || answer.is_some_and(|it| it.get(name).is_some());
     let labels = (needs_names || answer.is_some())
         .then(|| Labels::ask(&mut invocation, wanted))
         .transpose()?;
+    let guards = scope.map(|scope| Guards::add(&mut invocation, scope)).transpose()?;
     let (mut text, mut driver) = Driver::start(&invocation, as_json)?;
     if let Some(saved) = saved
         && let Some(earlier) = flatten_as_saved(&mut invocation, &text, &saved)?
@@ -97,6 +107,7 @@ pub(super) fn open(
         (text, driver) = (earlier, None);
     }
     Ok(source(move || {
+        let text = guards.map(|guards| guards.mark(&text)).unwrap_or(text);
         let read = match labels {
             Some(labels) => labels.read(&text),
             None => flatzinc::read(&text).map(|program| (program, Names::default())),

@@ -1,0 +1,335 @@
+//! Rewrites a model so that each rule holds only under a guard.
+//!
+//! A name is followed down through what keeps a constraint a constraint: conjunctions, `forall`, `let`, conditions,
+//! and predicates, which get a twin that is told the name. A part with no further name in it is a *leaf*, and only
+//! leaves are guarded. So where names nest, the innermost counts.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Scope;
+use super::sources::Source;
+use super::tokens::{Kind, Span, Tokens, quoted};
+
+/// Past this depth all is one leaf.
+const MAX_DEPTH: usize = 200;
+/// Calls that stand for their last argument.
+const WRAPPERS: [&str; 5] = [
+    "assert",
+    "trace",
+    "redundant_constraint",
+    "implied_constraint",
+    "symmetry_breaking_constraint",
+];
+
+/// What a leaf becomes.
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    Guarded,
+    Omitted,
+    /// A call that lists its rule, for a leaf that cannot be guarded.
+    Listed,
+    /// Itself in the rule with this name, which is a string literal, and else nothing.
+    Only(&'a str),
+}
+
+/// The rule that an expression belongs to.
+#[derive(Clone, Copy)]
+enum Owner<'a> {
+    Law,
+    /// An expression for its name.
+    Rule(&'a str),
+    /// In a predicate's twin: the caller's, which is a law if its name is empty.
+    Caller,
+}
+
+const CALLER: &str = "ferz_caller";
+
+pub(super) struct Rewriter<'a> {
+    scope: Scope,
+    /// The predicates that have names in them, or call one that has.
+    predicates: HashSet<&'a str>,
+    forms: &'a dyn Fn(usize) -> Form<'a>,
+    /// The leaves so far.
+    pub leaves: usize,
+    /// The places of names that are on no constraint.
+    pub strays: BTreeSet<String>,
+    source: &'a Source,
+    /// For each token of the source, how many before it are names or such predicates.
+    names: Vec<usize>,
+}
+
+/// The position of a predicate's name, and its body.
+fn definition(tokens: &Tokens, item: &Span) -> Option<(usize, Span)> {
+    let head: Vec<&str> = item.clone().take(4).map(|at| tokens.get(at)).collect();
+    let name = match head[..] {
+        ["predicate", ..] => item.start + 1,
+        ["function", "var", "bool", ":"] => item.start + 4,
+        _ => return None,
+    };
+    Some((name, tokens.top(item.clone()).find(|&at| tokens.get(at) == "=")? + 1..item.end))
+}
+
+/// The expression of a name, if the annotation that follows the `::` at this position is one.
+fn name_at(tokens: &Tokens, at: usize) -> Option<Span> {
+    let is_call = matches!(
+        tokens.get(at + 1),
+        "mzn_expression_name" | "expression_name" | "mzn_constraint_name" | "constraint_name"
+    );
+    match tokens.get(at) {
+        "::" if tokens.is(at + 1, Kind::Text) => Some(at + 1..at + 2),
+        "::" if is_call && tokens.get(at + 2) == "(" => Some(at + 2..tokens.after(at + 2)),
+        _ => None,
+    }
+}
+
+fn bare(word: &str) -> &str {
+    word.trim_matches('\'')
+}
+
+impl<'a> Rewriter<'a> {
+    /// There is at least one source.
+    pub fn new(sources: &'a [Source], scope: Scope, forms: &'a dyn Fn(usize) -> Form<'a>) -> Self {
+        let definitions = |Source { tokens, .. }: &'a Source| {
+            tokens
+                .items()
+                .into_iter()
+                .filter_map(move |item| Some((tokens, definition(tokens, &item)?)))
+        };
+        let (mut rest, mut predicates) =
+            (Vec::from_iter(sources.iter().flat_map(definitions)), HashSet::new());
+        loop {
+            let has_name = |(tokens, (_, body)): &mut (&Tokens, (usize, Span))| {
+                body.clone().any(|at| {
+                    name_at(tokens, at).is_some() || predicates.contains(bare(tokens.get(at)))
+                })
+            };
+            let found: Vec<_> = rest.extract_if(.., has_name).collect();
+            if found.is_empty() {
+                break;
+            }
+            predicates.extend(found.into_iter().map(|(tokens, (name, _))| bare(tokens.get(name))));
+        }
+        let (strays, names) = Default::default();
+        Self { scope, predicates, forms, leaves: 0, strays, source: &sources[0], names }
+    }
+
+    pub fn file(&mut self, source: &'a Source) -> String {
+        let (tokens, mut count) = (&source.tokens, 0);
+        let before = |at: usize| {
+            let is_name =
+                name_at(tokens, at).is_some() || self.predicates.contains(bare(tokens.get(at)));
+            count += usize::from(is_name);
+            count - usize::from(is_name)
+        };
+        (self.names, self.source) = ((0..=tokens.len()).map(before).collect(), source);
+        let mut text = String::new();
+        for item in tokens.items() {
+            let place = quoted(&format!("{}:{}", source.name, tokens.line(item.start)));
+            let twin = definition(tokens, &item)
+                .filter(|it| self.predicates.contains(bare(tokens.get(it.0))));
+            if let Some((name, body)) = twin {
+                let head = self.twin(name, &format!("string: {CALLER}"));
+                text +=
+                    &format!("predicate {head} = {};\n", self.expression(body, Owner::Caller, 0));
+            }
+            text += &match (tokens.get(item.start), source.includes.get(&item.start)) {
+                ("constraint", _) if self.scope == Scope::Items => {
+                    self.constraint(item, Owner::Rule(&place), 0)
+                }
+                ("constraint", _) => self.constraint(item, Owner::Law, 0),
+                (_, Some(file)) => format!("include {}", quoted(file)),
+                _ => tokens.text(item).into(),
+            };
+            text += ";\n";
+        }
+        text
+    }
+
+    /// The call or the head of a predicate's twin, with one more argument.
+    fn twin(&self, name: usize, first: &str) -> String {
+        let tokens = &self.source.tokens;
+        let rest =
+            if tokens.get(name + 1) == "(" { tokens.text(tokens.inside(name + 1)) } else { "" };
+        format!(
+            "'ferz_ruled_{}'({first}{}{rest})",
+            bare(tokens.get(name)),
+            if rest.is_empty() { "" } else { ", " }
+        )
+    }
+
+    fn has_name(&self, span: &Span) -> bool {
+        span.start < span.end && self.names.get(span.start) != self.names.get(span.end)
+    }
+
+    /// A constraint item, of the model or of a `let`.
+    fn constraint(&mut self, item: Span, owner: Owner<'_>, depth: usize) -> String {
+        let body = match name_at(&self.source.tokens, item.start + 1) {
+            Some(name) => self.named(name.end..item.end, name, depth),
+            None => self.expression(item.start + 1..item.end, owner, depth),
+        };
+        format!("constraint {body}")
+    }
+
+    fn named(&mut self, span: Span, name: Span, depth: usize) -> String {
+        let (own, name) = (format!("ferz_rule_{depth}"), self.source.tokens.text(name));
+        format!(
+            "(let {{ string: {own} = {name} }} in ({}))",
+            self.expression(span, Owner::Rule(&own), depth + 1)
+        )
+    }
+
+    fn expression(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> String {
+        let has_name = self.has_name(&span);
+        let nested =
+            (has_name && depth < MAX_DEPTH).then(|| self.nested(span.clone(), owner, depth + 1));
+        nested.flatten().unwrap_or_else(|| {
+            if has_name {
+                self.stray(span.clone());
+            }
+            self.leaf(self.source.tokens.text(span), owner)
+        })
+    }
+
+    fn stray(&mut self, mut span: Span) {
+        let at = span.find(|&at| self.has_name(&(at..at + 1)));
+        self.strays
+            .extend(at.map(|at| format!("{}:{}", self.source.name, self.source.tokens.line(at))));
+    }
+
+    /// An expression with names in it, unless they are where no constraint is.
+    fn nested(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
+        let tokens = &self.source.tokens;
+        // A `let` takes all that follows it.
+        let top = tokens.top(span.clone()).take_while(|&at| tokens.get(at) != "let");
+        let operands = |sign: &str| {
+            let parts = tokens.cut(span.clone(), top.clone().filter(|&at| tokens.get(at) == sign));
+            (parts.len() > 1).then_some(parts)
+        };
+        let parts = if operands("<->").is_some() {
+            return None;
+        } else if let Some(parts) = operands("->") {
+            operands("<-").is_none().then_some(())?;
+            parts.last().cloned().into_iter().filter(|part| self.has_name(part)).collect()
+        } else if let Some(parts) = operands("<-") {
+            parts.into_iter().take(1).filter(|part| self.has_name(part)).collect()
+        } else if operands("xor").is_some() {
+            return None;
+        } else if let Some(parts) = operands(r"\/") {
+            parts.into_iter().filter(|part| self.has_name(part)).collect()
+        } else if let Some(parts) = operands(r"/\") {
+            parts
+        } else if tokens.get(span.start) == "let" {
+            let items = tokens.split(tokens.inside(span.start + 1), &[";", ","]);
+            let items = items
+                .into_iter()
+                .filter(|item| !item.is_empty() && tokens.get(item.start) == "constraint");
+            items.chain(std::iter::once(tokens.after(span.start + 1) + 1..span.end)).collect()
+        } else {
+            return self.atom(span, owner, depth);
+        };
+        self.parts(span, parts, owner, depth)
+    }
+
+    /// Rewrites the parts of an expression that are constraints, if there are any.
+    fn parts(
+        &mut self,
+        span: Span,
+        mut parts: Vec<Span>,
+        owner: Owner<'_>,
+        depth: usize,
+    ) -> Option<String> {
+        let tokens = &self.source.tokens;
+        parts.retain(|part| !part.is_empty() && part.end <= span.end);
+        let mut from = span.start;
+        parts.first()?;
+        for part in parts.iter().chain([&(span.end..span.end)]) {
+            self.stray(std::mem::replace(&mut from, part.end)..part.start);
+        }
+        let rewrite = |part: Span| match tokens.get(part.start) {
+            "constraint" => (part.clone(), self.constraint(part, owner, depth)),
+            _ => (part.clone(), format!("({})", self.expression(part, owner, depth))),
+        };
+        Some(tokens.edit(span, parts.into_iter().map(rewrite)))
+    }
+
+    /// An expression without operators, and its annotations.
+    fn atom(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
+        let tokens = &self.source.tokens;
+        let is_atom = |part: &Span| {
+            let is_head = tokens.is(part.start, Kind::Word)
+                || tokens.is(part.start, Kind::Text)
+                || tokens.get(part.start) == "(";
+            is_head
+                && tokens.get(part.start) != "not"
+                && tokens.top(part.clone()).skip(1).all(|at| matches!(tokens.get(at), "(" | "["))
+        };
+        let pieces = tokens.split(span.clone(), &["::"]);
+        pieces.iter().all(is_atom).then_some(())?;
+        let atom = pieces[0].clone();
+        if let Some((piece, name)) =
+            pieces[1..].iter().find_map(|it| Some((it, name_at(tokens, it.start - 1)?)))
+        {
+            return Some(self.named(span.start..piece.start - 1, name, depth));
+        }
+        let (head, groups) =
+            (tokens.get(atom.start), Vec::from_iter(tokens.top(atom.clone()).skip(1)));
+        let last = groups.last().map(|&group| tokens.inside(group));
+        let parts = match (head, groups.len(), last) {
+            ("(", 0, _) => vec![tokens.inside(atom.start)],
+            ("if", 0, _) => {
+                let parts = tokens.split(tokens.inside(atom.start), &["then", "elseif", "else"]);
+                parts
+                    .into_iter()
+                    .filter(|it| matches!(tokens.get(it.start - 1), "then" | "else"))
+                    .collect()
+            }
+            ("forall", 2, Some(body)) => vec![body],
+            ("forall", 1, Some(array))
+                if tokens.get(array.start) == "[" && tokens.after(array.start) == array.end =>
+            {
+                tokens.split(tokens.split(tokens.inside(array.start), &["|"]).remove(0), &[","])
+            }
+            (_, 0 | 1, _) if self.predicates.contains(bare(head)) => {
+                self.stray(atom.start + 1..atom.end);
+                let name = match owner {
+                    Owner::Law => "\"\"",
+                    Owner::Rule(name) => name,
+                    Owner::Caller => CALLER,
+                };
+                return Some(self.twin(atom.start, name));
+            }
+            (_, 1, Some(arguments)) if WRAPPERS.contains(&head) => {
+                let last = tokens.split(arguments, &[","]).pop().filter(|it| self.has_name(it))?;
+                // Such a call would take its argument out of the root.
+                return Some(match head {
+                    "assert" | "trace" => self.parts(atom, vec![last], owner, depth)?,
+                    _ => self.expression(last, owner, depth),
+                });
+            }
+            _ => return None,
+        };
+        self.parts(span, parts, owner, depth)
+    }
+
+    fn leaf(&mut self, text: &str, owner: Owner<'_>) -> String {
+        let name = match owner {
+            Owner::Law => return text.into(),
+            Owner::Rule(name) => name,
+            Owner::Caller => CALLER,
+        };
+        self.leaves += 1;
+        let ruled = match (self.forms)(self.leaves - 1) {
+            // The `let` makes a guard also for a rule that always holds.
+            Form::Guarded => format!(
+                "(let {{ var int: ferz_on = ferz_guard({name}) }} in (ferz_on = 1 -> ({text})))"
+            ),
+            Form::Omitted => "true".into(),
+            Form::Listed => format!("(ferz_apart({name}) = 1)"),
+            Form::Only(rule) => format!("if {name} = {rule} then ({text}) else true endif"),
+        };
+        match owner {
+            Owner::Caller => format!("if {CALLER} = \"\" then ({text}) else {ruled} endif"),
+            _ => ruled,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The user's own files of a model: those that are given, and those that they include.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::tokens::Tokens;
+use crate::cli::ending::Ending;
+use crate::cli::input::whole;
+use crate::cli::minizinc::invocation::Invocation;
+
+pub(super) struct Source {
+    /// As the user would write it.
+    pub name: String,
+    pub tokens: Tokens,
+    /// By the position of an item that includes another source, the file that stands for that one.
+    pub includes: HashMap<usize, String>,
+}
+
+/// The file that stands for the source at a position.
+pub(super) fn stand_in(at: usize) -> String {
+    format!("ferz-ruled-{at}.mzn")
+}
+
+/// The files that are given come first.
+pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<Source>, Ending> {
+    let mut files = invocation.models().to_vec();
+    let whereabouts = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let mut known: HashMap<PathBuf, usize> =
+        files.iter().map(|it| whereabouts(&it.0)).zip(0..).collect();
+    let (mut sources, mut standard) = (Vec::new(), None);
+    while let Some((path, bytes)) = files.get(sources.len()).cloned() {
+        let (tokens, mut includes) =
+            (Tokens::new(String::from_utf8_lossy(&bytes).into()), HashMap::new());
+        for item in tokens.items().into_iter().filter(|item| tokens.get(item.start) == "include") {
+            let name = tokens.get(item.start + 1).trim_matches('"');
+            let Some(own) =
+                [path.with_file_name(name), name.into()].into_iter().find(|it| it.is_file())
+            else {
+                continue;
+            };
+            if standard.is_none() {
+                standard = Some(standard_library(invocation)?);
+            }
+            // MiniZinc looks there first.
+            if Path::new(name).is_relative()
+                && standard.as_ref().is_some_and(|it| it.join(name).is_file())
+            {
+                continue;
+            }
+            let at = *known.entry(whereabouts(&own)).or_insert(files.len());
+            if at == files.len() {
+                let unread =
+                    |error| Ending::Failed(format!("{}: cannot read it: {error}", own.display()));
+                files.push((own.clone(), File::open(&own).and_then(whole).map_err(unread)?));
+            }
+            includes.insert(item.start, stand_in(at));
+        }
+        sources.push(Source { name: path.display().to_string(), tokens, includes });
+    }
+    Ok(sources)
+}
+
+fn standard_library(invocation: &Invocation<'_>) -> Result<PathBuf, Ending> {
+    let folders = invocation.output(invocation.command().arg("--config-dirs"))?;
+    let folders: Value =
+        serde_json::from_str(&folders).map_err(|error| invocation.refuse(error))?;
+    Ok(Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std"))
+}
