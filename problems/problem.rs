@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 use serde_json::Value;
 
-use super::answer::{self, Filled};
+use super::answer::{self, Filled, Form};
 use super::input::{InputError, Lines};
 
 /// A question that can be asked of an instance.
@@ -238,6 +238,11 @@ pub(crate) trait Instance: Send {
 
     /// The values to try first, so as to find this answer or one like it.
     fn start(&self, answer: &Value) -> Result<Filled, InputError>;
+
+    /// For a model of the user's own, the variables that an answer may name.
+    fn form(&self) -> Form {
+        Form::default()
+    }
 
     /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
     fn confirm_exhausted(&self, _last: Option<&Solution>, _count: u128) -> Result<(), Refusal> {

@@ -14,7 +14,7 @@ const FORMS: &str = "an answer is assignments such as `x = [1, _, 3];`, or JSON 
 
 #[derive(Clone, Copy, PartialEq, Logos)]
 #[logos(skip r"[\s\u{feff}\u{200b}]+")]
-#[logos(skip(r"%[^\n]*", allow_greedy = true))]
+#[logos(skip(r"[%#][^\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*|'[^'\n]*'")]

@@ -1,6 +1,6 @@
 //! The names and shapes of an instance's variables, by which an answer's values find them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use ferz::IntVar;
@@ -12,6 +12,9 @@ use super::{BLANK, last};
 
 /// What MiniZinc adds to a solution.
 const EXTRAS: [&str; 3] = ["_objective", "_checker", "_output"];
+
+/// A range such as `1..1000000000` is not spelt out.
+const MAX_STRAYS: usize = 1000;
 
 /// The values that have names, such as `Red` or `true`.
 pub(crate) type Words = Arc<HashMap<String, i64>>;
@@ -31,6 +34,9 @@ pub(crate) struct Filled {
     pub(crate) given: Vec<Given>,
     /// The names in it that are declared, but hold no variable.
     pub(crate) parameters: Vec<String>,
+    /// The names and words of values that no variable is left to take: members that a set cannot hold,
+    /// and values of optional variables that are always absent.
+    pub(crate) strays: Vec<(String, String)>,
 }
 
 pub(crate) enum Place {
@@ -47,6 +53,8 @@ pub(crate) struct Form {
     pub(crate) places: HashMap<String, Place>,
     /// Each name, and each field as `name.field`, even of what holds no variable.
     pub(crate) declared: HashSet<String>,
+    /// The declarations that a full answer gives, in order.
+    pub(crate) sought: Vec<String>,
     /// The array that an answer without names is for, and its number of dimensions.
     sole: Option<(String, usize)>,
 }
@@ -79,6 +87,7 @@ impl Form {
             self.places.insert(name.into(), Place::Array(indices));
         }
         self.declared.insert(name.into());
+        self.sought.push(name.into());
     }
 
     pub(crate) fn fill(&self, answer: &Value) -> Result<Filled, InputError> {
@@ -101,7 +110,7 @@ impl Form {
 }
 
 /// The name of the element at a position in reading order.
-fn element(name: &str, indices: &[Vec<String>], mut at: usize) -> String {
+pub(super) fn element(name: &str, indices: &[Vec<String>], mut at: usize) -> String {
     let mut words = Vec::new();
     for dimension in indices.iter().rev() {
         words.insert(0, &*dimension[at % dimension.len()]);
@@ -136,9 +145,15 @@ impl Filler<'_> {
                 }
             }
             (Some(Place::Set(members)), _) => {
-                let held = held(name, members, value)?;
+                let (held, strays) = held(name, members, value)?;
+                let stray = |member| (format!("({member} in {name})"), "true".into());
+                self.filled.strays.extend(strays.into_iter().map(stray));
                 for (member, is_held) in members.iter().zip(held) {
-                    self.give(format!("({member} in {name})"), is_held.into());
+                    let (name, word) = stray(member.clone());
+                    if is_held && !self.form.places.contains_key(&name) {
+                        self.filled.strays.push((name.clone(), word));
+                    }
+                    self.give(name, is_held.into());
                 }
             }
             (None, _) => self.fields(name, path, value)?,
@@ -152,6 +167,8 @@ impl Filler<'_> {
         if !self.form.declared.iter().any(|it| it.starts_with(&prefix)) {
             let is_optional = self.form.places.contains_key(&format!("occurs({name})"));
             self.filled.parameters.extend((name == path && !is_optional).then(|| name.into()));
+            let stray = word(value).filter(|_| is_optional).map(|word| (name.into(), word));
+            self.filled.strays.extend(stray);
             return Ok(());
         }
         let mut field = |field: &str, value| {
@@ -253,8 +270,12 @@ fn span(words: &[String]) -> String {
     }
 }
 
-/// Which of `members` a set holds. Numbers that it cannot hold are passed over.
-fn held(name: &str, members: &[String], set: &Value) -> Result<Vec<bool>, String> {
+/// Which of `members` a set holds, and the first few values that it is given besides.
+fn held(
+    name: &str,
+    members: &[String],
+    set: &Value,
+) -> Result<(Vec<bool>, BTreeSet<String>), String> {
     let wrong = || format!("`{name}` is a set, but is given {}", describe(set));
     let rank = |word: &str, at: usize| word.parse().unwrap_or(at as i64 + 1);
     let end = |value: &Value| {
@@ -271,7 +292,10 @@ fn held(name: &str, members: &[String], set: &Value) -> Result<Vec<bool>, String
     let ranges = items.iter().map(range).collect::<Result<Vec<_>, String>>()?;
     let is_held =
         |(at, word): (usize, &String)| ranges.iter().any(|it| it.contains(&rank(word, at)));
-    Ok(members.iter().enumerate().map(is_held).collect())
+    let ranks: HashSet<i64> = members.iter().enumerate().map(|it| rank(it.1, it.0)).collect();
+    let strays = ranges.iter().cloned().flatten().filter(|it| !ranks.contains(it));
+    let strays = strays.take(MAX_STRAYS).map(|it| it.to_string()).collect();
+    Ok((members.iter().enumerate().map(is_held).collect(), strays))
 }
 
 fn number(name: &str, value: &Value, words: &Words) -> Result<i64, String> {

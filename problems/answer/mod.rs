@@ -5,10 +5,12 @@
 
 pub(crate) mod dzn;
 mod form;
+mod shape;
 
 use serde_json::{Deserializer, Value, json};
 
 pub(crate) use self::form::{Filled, Form, Given, Place, Words};
+pub(crate) use self::shape::{ABSENT, Shape, Values, literal, quoted};
 use super::input::InputError;
 
 pub(crate) const BLANK: &str = "_";
@@ -95,7 +97,7 @@ fn json(text: &str) -> Result<Vec<Value>, InputError> {
     Ok(values.into_iter().map(solution).collect())
 }
 
-/// The last solution in what `solve` prints as one JSON value, without the fields of an optimisation.
+/// The last answer in what a verb prints as one JSON value, without the fields that the verb adds.
 /// A listing of arrays is left for the form to recognise.
 fn solution(printed: Value) -> Value {
     let is_unknown = |value: &Value| *value == json!({ "status": "unknown" });
@@ -112,8 +114,16 @@ fn solution(printed: Value) -> Value {
             let is_result = fields.contains_key("objective")
                 && fields.get("optimal").is_some_and(Value::is_boolean);
             let own = |name: &String| ["objective", "optimal", "bound"].contains(&&**name);
+            let is_repair =
+                fields.get("status").is_some_and(|it| it == "valid" || it == "repaired");
             // A model's own variables may have these names.
-            if is_result && fields.iter().any(|it| it.0 == "solution" && it.1.is_object()) {
+            if fields.get("minimal").is_some_and(Value::is_boolean)
+                && fields.get("givens").is_some_and(Value::is_object)
+            {
+                return fields["givens"].take();
+            } else if (is_result || is_repair)
+                && fields.iter().any(|it| it.0 == "solution" && it.1.is_object())
+            {
                 return fields["solution"].take();
             } else if is_result {
                 fields.retain(|name, _| !own(name));

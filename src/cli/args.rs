@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
 use super::bench::Bench;
+use super::minizinc::Parameter;
 use super::names::one_of;
 use super::storage::Storage;
 use super::subject::Subject;
@@ -81,23 +82,28 @@ pub(super) enum Command {
         /// What each `count --shard` printed; with `-` or none, standard input
         files: Vec<PathBuf>,
     },
-    /// Say whether a board is a solution, or a puzzle has exactly one; if not, why
+    /// Say whether a board or an answer is a solution, or a puzzle has exactly one; if not, why
     #[command(after_help = "Examples:\n  ferz check queens board.txt\n  \
-        ferz check sudoku puzzles.txt")]
+        ferz check sudoku puzzles.txt\n  \
+        ferz check model.mzn data.dzn --answer draft.dzn")]
     Check {
         #[command(flatten)]
         job: Job,
         /// For a model: judge this .dzn or .json answer, in which `_` or null is a blank
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
+        /// For a model with one solution: name each rule without which it would still have one
+        #[arg(long, conflicts_with = "answer")]
+        redundant: bool,
     },
-    /// Reach a solution with the fewest moves or changes of clues
+    /// Reach a solution with the fewest moves, changes of values, or rules given up
     #[command(after_help = "Examples:\n  ferz repair queens board.txt --moves any\n  \
-        ferz repair sudoku puzzles.txt --format jsonl")]
+        ferz repair sudoku puzzles.txt --format jsonl\n  \
+        ferz repair model.mzn data.dzn --answer plan.dzn")]
     Repair {
         #[command(flatten)]
         job: Job,
-        /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues]
+        /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues, values or rules]
         #[arg(long, value_name = "K", value_parser = most_moves)]
         moves: Option<usize>,
         /// For a model: change the fewest values of this .dzn or .json answer, and keep every rule
@@ -160,6 +166,9 @@ pub(super) struct Job {
     /// A file, or an instance such as a size; with `-` or none, standard input. For a .mzn model, any data files
     #[arg(allow_negative_numbers = true)]
     pub(super) instance: Vec<PathBuf>,
+    /// Set a parameter of a .mzn model
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub(super) parameters: Vec<Parameter>,
     /// text, json, jsonl, or one that `ferz problems` lists
     #[arg(long, value_name = "F", default_value = "text")]
     pub(super) format: String,

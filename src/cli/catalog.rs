@@ -6,13 +6,14 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::args::Arguments;
+use super::subject::Subject;
 use crate::problems::ALL;
-use crate::problems::problem::{About, Verb};
+use crate::problems::problem::Verb;
 
 pub(super) fn problems() -> io::Result<()> {
     let mut out = io::stdout().lock();
     let built_in = ALL.iter().map(|problem| problem.about());
-    for about in built_in.chain([About::default()]) {
+    for about in built_in.chain([Subject::about_models()]) {
         writeln!(out, "{}: {}", about.name, about.summary)?;
         for verb in Verb::ALL {
             if (about.declines)(verb).is_none() {

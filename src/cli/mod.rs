@@ -13,6 +13,7 @@ mod count;
 mod ending;
 pub mod fzn;
 mod input;
+mod inquiry;
 mod live;
 mod minizinc;
 mod names;
@@ -113,7 +114,9 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
             let count_limit = limit.map(NonZero::get);
             (Request { storage, all_optimal, count_limit, ..request }, None)
         }
-        Command::Check { job, answer } => (Request::new(Verb::Check, job)?, answer),
+        Command::Check { job, answer, redundant } => {
+            (Request { seeks_redundant: redundant, ..Request::new(Verb::Check, job)? }, answer)
+        }
         Command::Repair { job, moves, answer } => {
             (Request { moves, ..Request::new(Verb::Repair, job)? }, answer)
         }
@@ -129,9 +132,7 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
             return catalog::completions(shell).map_err(Ending::unwritten);
         }
     };
-    if file.is_some() {
-        request.admit_answer()?;
-    }
+    request.admit(file.as_deref())?;
     answer(request, file, started, tally)
 }
 

@@ -2,16 +2,17 @@
 
 use std::iter;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use super::args::{Job, Search};
 use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{self, Source};
+use super::minizinc::{Data, Scope};
 use super::start::Start;
 use super::storage::Storage;
-use super::subject::Subject;
+use super::subject::{NO_PARAMETERS, Subject};
 use super::tree::Tree;
 use super::watch::Watch;
 use super::{minizinc, names, output};
@@ -22,7 +23,7 @@ use crate::problems::problem::{Format, Question, Verb};
 pub(super) struct Request {
     pub(super) subject: Subject,
     /// A model's data files, or at most one instance of a built-in problem.
-    pub(super) instances: Vec<PathBuf>,
+    pub(super) data: Data,
     pub(super) question: Question,
     /// The most solutions to list, or `None` to find any one.
     pub(super) listing: Option<u64>,
@@ -33,8 +34,9 @@ pub(super) struct Request {
     pub(super) writes_null: bool,
     /// The value of `--moves`.
     pub(super) moves: Option<usize>,
+    /// Whether `--redundant` was given.
+    pub(super) seeks_redundant: bool,
     /// How many puzzles `generate` is to make of each instance.
-    #[allow(dead_code)]
     pub(super) puzzles: u64,
     pub(super) options: Options,
     pub(super) threads: usize,
@@ -62,7 +64,7 @@ impl Request {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
             subject: job.problem,
-            instances: job.instance,
+            data: Data::new(job.instance, job.parameters),
             question: Question {
                 verb,
                 format,
@@ -75,6 +77,7 @@ impl Request {
             count_limit: None,
             writes_null: false,
             moves: None,
+            seeks_redundant: false,
             puzzles: 1,
             options: search.options(),
             threads: search.threads.map_or_else(cores, usize::from),
@@ -101,19 +104,39 @@ impl Request {
         self
     }
 
-    /// Refuses `--answer` where the instance is itself the answer.
-    pub(super) fn admit_answer(&self) -> Result<(), Ending> {
+    /// Refuses the options that only a model has a use for, given the file of `--start` or `--answer`.
+    pub(super) fn admit(&self, answer: Option<&Path>) -> Result<(), Ending> {
         let (verb, name) = (self.question.verb, self.subject.name());
-        if verb == Verb::Solve || matches!(self.subject, Subject::Model(_)) {
-            return Ok(());
-        }
-        let why =
-            "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file";
+        let is_stdin = |path: &Path| path.as_os_str() == "-";
+        let why = match self.subject {
+            Subject::Builtin(_) if answer.is_some() && verb != Verb::Solve => {
+                "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file"
+            }
+            Subject::Builtin(_) if self.seeks_redundant => {
+                "--redundant is for a .mzn or .fzn model"
+            }
+            Subject::Model(_)
+                if answer.is_some_and(is_stdin)
+                    && self.data.files.iter().any(|it| is_stdin(it)) =>
+            {
+                "standard input cannot hold both its data and an answer"
+            }
+            _ => return Ok(()),
+        };
         Err(Ending::Failed(format!("cannot {} {name}: {why}", verb.name())))
     }
 
     /// Does at once whatever must be tidied up however the run ends, and leaves the rest for later.
     pub(super) fn source(&self, watch: &Watch) -> Result<Source, Ending> {
+        self.scoped_source(None, watch)
+    }
+
+    /// The same, with a model's constraints made rules.
+    pub(super) fn scoped_source(
+        &self,
+        scope: Option<Scope>,
+        watch: &Watch,
+    ) -> Result<Source, Ending> {
         let question = self.question;
         match &self.subject {
             Subject::Model(path) => {
@@ -123,16 +146,7 @@ impl Request {
                 }
                 let (with_names, saved) = (self.tree.is_some(), Saved::find(self));
                 let answer = self.start.as_ref().map(|start| start.answer(0));
-                minizinc::open(
-                    path,
-                    &self.instances,
-                    question,
-                    with_names,
-                    answer,
-                    saved,
-                    None,
-                    watch,
-                )
+                minizinc::open(path, &self.data, question, with_names, answer, saved, scope, watch)
             }
             &Subject::Builtin(problem) => {
                 let path = self.file().map(Path::to_owned);
@@ -147,7 +161,8 @@ impl Request {
     /// What stands for an answer that was stopped before it began. A format in which any line would
     /// be taken for a solution or a count has nothing.
     pub(super) fn unanswered(&self) -> String {
-        let mark = if matches!(self.subject, Subject::Model(_)) { '%' } else { '#' };
+        let is_data = matches!(self.question.verb, Verb::Solve | Verb::Generate);
+        let mark = if is_data && matches!(self.subject, Subject::Model(_)) { '%' } else { '#' };
         match (self.question.verb, self.question.format) {
             (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => String::new(),
             (_, Format::Text) => format!("{mark} {}\n", output::PARTIAL),
@@ -159,7 +174,7 @@ impl Request {
     fn file(&self) -> Option<&Path> {
         let path = match &self.subject {
             Subject::Model(path) => path,
-            Subject::Builtin(_) => self.instances.first()?,
+            Subject::Builtin(_) => self.data.files.first()?,
         };
         (path.as_os_str() != "-").then_some(path)
     }
@@ -182,6 +197,9 @@ impl Job {
         let why = match self.problem {
             Subject::Builtin(_) if self.instance.len() > 1 => {
                 Some("it takes one size or file, though a file may hold many instances")
+            }
+            _ if !self.parameters.is_empty() && !self.problem.takes_parameters() => {
+                Some(NO_PARAMETERS)
             }
             _ => self.problem.objection(like, self.colors),
         };

@@ -1,44 +1,90 @@
-//! `--start`: an answer whose values are tried first.
+//! `--start` and `--answer`: a file of values to try first, or to ask about.
 
 use std::fs::File;
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::ending::Ending;
 use super::input::{stdin, whole_text};
 use super::subject::Subject;
 use super::task::Task;
-use crate::IntVar;
-use crate::problems::answer::{self, Given};
+use crate::problems::answer::{self, Filled, Form, Given};
 use crate::problems::input::InputError;
+use crate::{IntVar, Model};
 
 pub(super) struct Start {
     /// The file, as messages call it.
     name: String,
     /// For each instance in turn.
     answers: Vec<Value>,
+    text: String,
 }
 
 impl Start {
     /// This may block.
     pub(super) fn read(path: PathBuf, subject: &Subject) -> Result<Self, Ending> {
         let (name, text) = match path.as_os_str() == "-" {
-            true => ("<stdin>".into(), whole_text(stdin("--start takes an answer"))),
+            true => ("<stdin>".into(), whole_text(stdin("an answer is expected"))),
             false => (path.display().to_string(), File::open(path).and_then(whole_text)),
         };
-        let unread = |error| InputError::new(format!("cannot read it: {error}"));
-        let answers = text.map_err(unread).and_then(|text| match subject {
+        let refuse = |error| Ending::Failed(locate(&name, error));
+        let text =
+            text.map_err(|error| refuse(InputError::new(format!("cannot read it: {error}"))))?;
+        let answers = match subject {
             Subject::Builtin(problem) => answer::each(&text, problem.about().answers),
             Subject::Model(_) => answer::of_model(&text).map(|answer| vec![answer]),
-        });
-        match answers {
-            Ok(answers) => Ok(Self { name, answers }),
-            Err(InputError { line, message }) => {
-                let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-                Err(Ending::Failed(format!("{name}{line}: {message}")))
+        };
+        Ok(Self { answers: answers.map_err(refuse)?, name, text })
+    }
+
+    /// What the answer to a model says, and the warnings about it.
+    pub(super) fn fill(&self, form: &Form) -> Result<(Filled, Vec<String>), Ending> {
+        let at =
+            |line, message: &str| locate(&self.name, InputError { line, message: message.into() });
+        let (mut all, mut warnings) = (Filled::default(), Vec::new());
+        // A puzzle without givens is only a comment.
+        let is_comment = |line: &str| line.starts_with('%') || line.is_empty();
+        let fields = match self.answer(0) {
+            Value::Object(fields) => fields,
+            Value::Null
+                if self.text.contains('%') && self.text.lines().map(str::trim).all(is_comment) =>
+            {
+                return Ok((all, warnings));
             }
+            Value::Null => return Err(Ending::Failed(at(None, "it holds no answer"))),
+            _ => {
+                let why = r#"expected values by name, such as {"x": [1, null, 3]}"#;
+                return Err(Ending::Failed(at(Some(1), why)));
+            }
+        };
+        for (name, value) in fields {
+            let filled = form.fill(&json!({ name: value }));
+            let filled =
+                filled.map_err(|it| Ending::Failed(at(self.line_of(name), &it.message)))?;
+            all.given.extend(filled.given);
+            all.strays.extend(filled.strays);
+            warnings
+                .extend(filled.parameters.iter().map(|it| at(self.line_of(name), &ignored(it))));
         }
+        Ok((all, warnings))
+    }
+
+    /// The last line that gives a value to `name`.
+    fn line_of(&self, name: &str) -> Option<usize> {
+        let gives = |line: &str| {
+            let line = line.split(['%', '#']).next().unwrap_or_default();
+            line.match_indices(name).any(|(at, _)| {
+                let after = line[at + name.len()..].trim_start_matches('\'');
+                !line[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_')
+                    && match after.strip_prefix('"') {
+                        Some(after) => after.trim_start().starts_with(':'),
+                        None => after.trim_start().starts_with('=') || after.trim().is_empty(),
+                    }
+            })
+        };
+        let lines = self.text.lines().flat_map(|line| line.split('\r'));
+        (1..).zip(lines).filter(|it| gives(it.1)).last().map(|it| it.0)
     }
 
     /// The answer to the instance with this many before it.
@@ -63,13 +109,10 @@ impl Start {
         let filled =
             task.instance.start(answer).map_err(|it| Ending::Failed(about(&it.message)))?;
         for name in filled.parameters {
-            warn(&format!("`{name}` is not a variable, so its value is ignored"));
+            warn(&ignored(&name));
         }
-        let (possible, impossible): (Vec<_>, Vec<_>) = filled.given.into_iter().partition(|it| {
-            let (min, max) = model.bounds(it.var);
-            (min..=max).contains(&it.value)
-                && model.allows(it.var.index(), it.var.unapply(it.value))
-        });
+        let (possible, impossible): (Vec<_>, Vec<_>) =
+            filled.given.into_iter().partition(|it| fits(it, model));
         if let [Given { name, .. }, others @ ..] = &impossible[..] {
             let others = if others.is_empty() {
                 String::new()
@@ -80,4 +123,19 @@ impl Start {
         }
         Ok(possible.into_iter().map(|it| (it.var, it.value)).collect())
     }
+}
+
+/// Whether a value is in its variable's domain.
+pub(super) fn fits(&Given { var, value, .. }: &Given, model: &Model) -> bool {
+    let (min, max) = model.bounds(var);
+    (min..=max).contains(&value) && model.allows(var.index(), var.unapply(value))
+}
+
+fn locate(name: &str, InputError { line, message }: InputError) -> String {
+    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{name}{line}: {message}")
+}
+
+fn ignored(parameter: &str) -> String {
+    format!("`{parameter}` is not a variable, so its value is ignored")
 }

@@ -23,8 +23,12 @@ impl Subject {
     pub(super) fn about(&self) -> About {
         match self {
             Self::Builtin(problem) => problem.about(),
-            Self::Model(_) => About::default(),
+            Self::Model(_) => Self::about_models(),
         }
+    }
+
+    pub(super) fn about_models() -> About {
+        About { declines: |_| None, ..About::default() }
     }
 
     pub(super) fn name(&self) -> String {
@@ -32,6 +36,11 @@ impl Subject {
             Self::Builtin(problem) => problem.about().name.into(),
             Self::Model(path) => path.display().to_string(),
         }
+    }
+
+    /// Whether it has parameters for `-D` to set.
+    pub(super) fn takes_parameters(&self) -> bool {
+        matches!(self, Self::Model(path) if minizinc::has_extension(path, "mzn"))
     }
 
     /// Why `verb` makes no sense here with this `--colors`, if it does not.
@@ -46,6 +55,8 @@ impl Subject {
         }
     }
 }
+
+pub(super) const NO_PARAMETERS: &str = "-D sets a parameter of a .mzn model";
 
 /// Takes a model's path or a problem's name, and offers the names to help and to completions.
 #[derive(Clone)]

@@ -1,6 +1,8 @@
 //! The verbs, for one instance of any problem.
 
 use super::ending::{Ending, Tally};
+use super::inquiry;
+use super::subject::Subject;
 use super::task::Task;
 use super::{clues, count, solve};
 use crate::Outcome;
@@ -10,6 +12,7 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     match task.request.question.verb {
         Verb::Solve => solve::answer(task, tally),
         Verb::Count => count::answer(task, tally),
+        _ if matches!(task.request.subject, Subject::Model(_)) => inquiry::answer(task, tally),
         Verb::Check => check(task, tally),
         Verb::Repair => repair(task, tally),
         Verb::Hint | Verb::Generate => Err(task.refuse(NO_BLANKS)),

@@ -91,8 +91,7 @@ fn a_time_limit_prints_the_best_so_far() {
 fn each_refusal_names_its_cause() {
     for (arguments, cause) in [
         ("count climb.fzn", "asks for the best solution"),
-        ("check two.fzn", "cannot check two.fzn"),
-        ("repair two.fzn", "cannot repair two.fzn"),
+        ("check two.fzn -D n=1", "a parameter of a .mzn model"),
         ("solve two.fzn data.dzn", "takes no data"),
         ("solve absent.fzn", "absent.fzn: cannot read"),
         ("solve absent.mzn", "absent.mzn: cannot read"),

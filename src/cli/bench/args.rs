@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
 
+use crate::cli::minizinc::Parameter;
 use crate::cli::names::one_of;
 use crate::cli::subject::Subject;
 use crate::problems::problem::Verb;
@@ -26,6 +27,9 @@ pub(in crate::cli) struct Bench {
     /// Sizes, ranges such as 8..40, or files; more .fzn models; a data file for each instance of a .mzn model
     #[arg(allow_negative_numbers = true)]
     pub(super) instances: Vec<PathBuf>,
+    /// Set a parameter of a .mzn model
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub(super) parameters: Vec<Parameter>,
     /// What each run does; `solve` also optimises
     #[arg(long, default_value = "solve")]
     #[arg(value_parser = one_of(&[Verb::Solve, Verb::Count], |verb| verb.name()))]

@@ -6,7 +6,7 @@ use std::slice;
 
 use super::args::Bench;
 use crate::cli::ending::Ending;
-use crate::cli::subject::Subject;
+use crate::cli::subject::{NO_PARAMETERS, Subject};
 use crate::cli::watch::Watch;
 use crate::cli::{input, minizinc};
 use crate::problems::input::InputError;
@@ -31,6 +31,9 @@ pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Vec<Case>, Ending> {
     if let Some(why) = bench.problem.objection(bench.task, bench.colors) {
         return Err(refuse(why));
     }
+    if !bench.parameters.is_empty() && !bench.problem.takes_parameters() {
+        return Err(refuse(NO_PARAMETERS));
+    }
     let question = Question {
         verb: bench.task,
         format: Format::Text,
@@ -39,7 +42,7 @@ pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Vec<Case>, Ending> {
         colors: bench.colors,
     };
     let cases = match bench.problem {
-        Subject::Model(ref model) => models(model, &bench.instances, question, watch)?,
+        Subject::Model(ref model) => models(model, bench, question, watch)?,
         Subject::Builtin(problem) => {
             let arguments = bench.instances.clone();
             watch.wait_for(move || puzzles(problem, arguments, question))??
@@ -55,18 +58,19 @@ pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Vec<Case>, Ending> {
 /// Each model is an instance, or else each of the data files that follow it is.
 fn models(
     first: &Path,
-    rest: &[PathBuf],
+    bench: &Bench,
     question: Question,
     watch: &Watch,
 ) -> Result<Vec<Case>, Ending> {
-    let paths = [&[first.to_owned()], rest].concat();
+    let paths = [&[first.to_owned()], &bench.instances[..]].concat();
     let mut list = List::default();
     for group in paths.chunk_by(|_, next| !minizinc::is_model(next)) {
         let (model, files) = (&group[0], &group[1..]);
         let problem = model.display().to_string();
         let alone = files.is_empty().then_some(files);
         for data in files.iter().map(slice::from_ref).chain(alone) {
-            let source = minizinc::open(model, data, question, false, None, None, None, watch)?;
+            let given = minizinc::Data::new(data.into(), bench.parameters.clone());
+            let source = minizinc::open(model, &given, question, false, None, None, None, watch)?;
             let label = data.first().unwrap_or(model).display().to_string();
             let problem = problem.clone();
             let added = move || list.add(&problem, &label, source()).map(|()| list);

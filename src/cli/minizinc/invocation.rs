@@ -9,7 +9,7 @@ use std::{env, iter};
 
 use tempfile::TempDir;
 
-use super::{has_extension, install};
+use super::{Data, Parameter, has_extension, install};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
@@ -48,15 +48,21 @@ impl Drop for Process {
 }
 
 impl<'a> Invocation<'a> {
-    pub(super) fn new(model: &'a Path, data: &[PathBuf], watch: &'a Watch) -> Result<Self, Ending> {
+    pub(super) fn new(model: &'a Path, data: &Data, watch: &'a Watch) -> Result<Self, Ending> {
         let folder = TempDir::with_prefix("ferz-").map_err(unwritten)?;
         let mut solver = solver(folder.path(), LIBRARY)?;
         // Before 2.8.4 they can be wrong, and the reader makes its own.
         solver.push("--no-half-reifications".into());
         let (arguments, models, places) = Default::default();
         let mut invocation = Self { model, solver, arguments, models, places, folder, watch };
-        for (number, path) in iter::once(model).chain(data.iter().map(AsRef::as_ref)).enumerate() {
-            invocation.add_file(number, path)?;
+        for (number, path) in
+            iter::once(model).chain(data.files.iter().map(AsRef::as_ref)).enumerate()
+        {
+            invocation.add_file(number, path, data)?;
+        }
+        for (number, Parameter { name, value }) in data.parameters.iter().enumerate() {
+            let item = format!("{name} = {value};\n");
+            invocation.add_text(&format!("D{number}-{name}.dzn"), item.as_bytes())?;
         }
         Ok(invocation)
     }
@@ -69,10 +75,10 @@ impl<'a> Invocation<'a> {
         Ok(())
     }
 
-    fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
+    fn add_file(&mut self, number: usize, path: &Path, data: &Data) -> Result<(), Ending> {
         let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
         let extension = known.unwrap_or("dzn");
-        let (text, is_plain) = read(path, self.watch)?;
+        let (text, is_plain) = data.keep(path, || read(path, self.watch))?;
         if extension == "mzn" {
             self.models.push((path.into(), text.clone()));
             self.places.push(self.arguments.len());

@@ -3,6 +3,7 @@
 //! A `.mzn` model is flattened by the `minizinc` program and solved in this process. Each solution
 //! then passes through the same [`driver`], for the model's output item.
 
+mod data;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
 pub(super) mod install;
@@ -15,10 +16,11 @@ mod shown;
 use std::cell::RefCell;
 use std::fs::File;
 use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
+pub(super) use self::data::{Data, Parameter};
 use self::driver::Driver;
 use self::invocation::Invocation;
 use self::names::{Labels, Names};
@@ -29,7 +31,7 @@ use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program};
-use crate::problems::answer::Filled;
+use crate::problems::answer::{Filled, Form};
 use crate::problems::input::InputError;
 use crate::problems::problem::{
     End, Format, Instance, Question, Refusal, Soundness, Verb, write_line,
@@ -47,7 +49,7 @@ pub(super) fn is_model(path: &Path) -> bool {
     has_extension(path, "fzn") || has_extension(path, "mzn")
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
@@ -58,7 +60,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 #[allow(clippy::too_many_arguments)]
 pub(super) fn open(
     model: &Path,
-    data: &[PathBuf],
+    data: &Data,
     question: Question,
     with_names: bool,
     answer: Option<&Value>,
@@ -69,7 +71,7 @@ pub(super) fn open(
     let name = model.display().to_string();
     let counts = question.verb == Verb::Count;
     if has_extension(model, "fzn") {
-        if let Some(extra) = data.first() {
+        if let Some(extra) = data.files.first() {
             return Err(Ending::Failed(format!(
                 "{}: a FlatZinc model takes no data; that goes with the .mzn model",
                 extra.display()
@@ -86,17 +88,25 @@ pub(super) fn open(
             let program = flatzinc::read(&text);
             let program = program.map_err(|error| InputError::at(error.line, error.message))?;
             let names = if with_names { Names::plain(&program) } else { Names::default() };
-            Ok(Posed::new(&name, program, names, counts.then_some(text), None))
+            Ok(Posed::new(
+                scope.is_none().then_some(&name),
+                question.verb,
+                program,
+                names,
+                counts.then_some(text),
+                None,
+            ))
         }));
     }
-    let as_json = question.verb == Verb::Solve && question.format != Format::Text;
+    let as_json = !counts && question.format != Format::Text;
     let mut invocation = Invocation::new(model, data, watch)?;
     // For JSON, MiniZinc makes every variable an output, whatever the output item shows.
     let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
     let needs_names = shown.is_some() || with_names || scope.is_some();
+    let is_inquiry = !matches!(question.verb, Verb::Solve | Verb::Count);
     let wanted = |name: &str| needs_names || answer.is_some_and(|it| it.get(name).is_some());
-    let labels = (needs_names || answer.is_some())
-        .then(|| Labels::ask(&mut invocation, wanted))
+    let labels = (needs_names || is_inquiry || answer.is_some())
+        .then(|| Labels::ask(&mut invocation, is_inquiry, wanted))
         .transpose()?;
     let guards = scope.map(|scope| Guards::add(&mut invocation, scope)).transpose()?;
     let (mut text, mut driver) = Driver::start(&invocation, as_json)?;
@@ -119,7 +129,14 @@ pub(super) fn open(
         if let Some(shown) = shown {
             program.project(names.declared_as(&shown));
         }
-        Ok(Posed::new(&name, program, names, counts.then_some(text), driver))
+        Ok(Posed::new(
+            scope.is_none().then_some(&name),
+            question.verb,
+            program,
+            names,
+            counts.then_some(text),
+            driver,
+        ))
     }))
 }
 
@@ -135,7 +152,13 @@ fn flatten_as_saved(
         watch.wait_for(move || {
             let program = text.as_deref().and_then(|text| flatzinc::read(text).ok());
             program.is_some_and(|program| {
-                saved.is_of(&Posed { program, names: Names::default(), text, driver: None })
+                saved.is_of(&Posed {
+                    program,
+                    names: Names::default(),
+                    text,
+                    driver: None,
+                    optimises: false,
+                })
             })
         })
     };
@@ -163,21 +186,26 @@ struct Posed {
     text: Option<String>,
     /// `None` for FlatZinc, whose assignments are printed as they are.
     driver: Option<RefCell<Driver>>,
+    /// Whether there is an objective, and the verb heeds it.
+    optimises: bool,
 }
 
 impl Posed {
+    /// With a `name`, it gives the model's warnings.
     fn new(
-        name: &str,
+        name: Option<&str>,
+        verb: Verb,
         program: Program,
         names: Names,
         text: Option<String>,
         driver: Option<Driver>,
     ) -> Self {
-        for warning in program.warnings() {
-            tell(format_args!("warning: {name}: {warning}"));
+        if let Some(name) = name {
+            program.warnings().iter().for_each(|it| tell(format_args!("warning: {name}: {it}")));
         }
         let driver = driver.map(RefCell::new);
-        Self { program, names, text, driver }
+        let optimises = verb == Verb::Solve && program.objective().is_some();
+        Self { program, names, text, driver, optimises }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
@@ -239,6 +267,10 @@ impl Instance for Posed {
         }
     }
 
+    fn form(&self) -> Form {
+        if self.names.is_labelled() { self.names.form() } else { self.program.form() }
+    }
+
     fn soundness(&self) -> Soundness {
         self.program.soundness()
     }
@@ -269,7 +301,7 @@ impl Instance for Posed {
         }
         let mut value = self.to_json(solution)?;
         // The variables get a field of their own, since one may be named `objective`.
-        if self.objective().is_some() {
+        if self.optimises {
             value = json!({ "solution": value });
         }
         Ok(serde_json::to_writer(out, &value)?)

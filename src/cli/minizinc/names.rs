@@ -32,6 +32,8 @@ pub(super) struct Names {
     shapes: Vec<(bool, String)>,
     /// Every declaration and field of the model, labelled or not.
     declared: HashSet<String>,
+    /// The declarations that a full answer gives, if they were asked for.
+    sought: Vec<String>,
 }
 
 /// The variables of one declaration that share a type, such as one field in an array of records.
@@ -72,6 +74,7 @@ impl Names {
         let (mut form, words): (_, Vec<_>) =
             (Form::default(), self.parts.iter().map(values).collect());
         form.declared.clone_from(&self.declared);
+        form.sought.clone_from(&self.sought);
         for (name, var, part) in &self.variables {
             form.places.insert(bare(name), Place::Variable(*var, words[*part].clone()));
         }
@@ -98,23 +101,33 @@ impl Names {
 pub(super) struct Labels(Names);
 
 impl Labels {
-    /// Labels the `wanted` declarations. A label keeps a variable that MiniZinc would drop.
+    /// Labels the `wanted` declarations, and `with_sought`, those that MiniZinc prints in JSON: by default,
+    /// the variables without a definition. A label keeps a variable that MiniZinc would drop.
     pub(super) fn ask(
         invocation: &mut Invocation<'_>,
+        with_sought: bool,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<Self, Ending> {
-        let types = invocation.output(invocation.command().arg("--model-types-only"))?;
-        let types: Value = serde_json::from_str(&types).map_err(|error| {
-            invocation.refuse(format_args!("MiniZinc's list of variables is malformed: {error}"))
-        })?;
+        let list = |option| {
+            let listed = invocation.output(invocation.command().arg(option))?;
+            serde_json::from_str::<Value>(&listed).map_err(|error| {
+                invocation
+                    .refuse(format_args!("MiniZinc's list of variables is malformed: {error}"))
+            })
+        };
+        let types = list("--model-types-only")?;
+        let interface = if with_sought { list("--model-interface-only")? } else { Value::Null };
+        let is_sought = |name: &str| interface["output"].get(name).is_some();
         let all = types["var_types"]["vars"].as_object().into_iter().flatten();
         let mut declared = HashSet::new();
         all.clone().for_each(|(name, kind)| declare(name.clone(), kind, &mut declared));
-        let (text, declarations) = labels::write(all.filter(|(name, _)| wanted(name)));
+        let sought = all.clone().map(|it| it.0.clone()).filter(|name| is_sought(name)).collect();
+        let (text, declarations) =
+            labels::write(all.filter(|(name, _)| wanted(name) || is_sought(name)));
         invocation.add_text("labels.mzn", text.as_bytes())?;
         let part = |declaration| Part { declaration, words: HashMap::new() };
         let parts = declarations.into_iter().map(part).collect();
-        Ok(Self(Names { parts, declared, ..Names::default() }))
+        Ok(Self(Names { parts, declared, sought, ..Names::default() }))
     }
 
     /// Reads the FlatZinc with each variable's label turned into an output, on the same line.

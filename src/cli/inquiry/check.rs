@@ -1,0 +1,161 @@
+//! `check`: whether a model has exactly one solution, or an answer is one; and if not, why.
+
+use super::puzzle::{Clue, Puzzle};
+use super::report::{Report, STOPPED, counted};
+use super::{Asker, laws};
+use crate::cli::ending::Ending;
+use crate::cli::minizinc::Scope;
+use crate::{Diagnosis, Model, Solution};
+
+/// The most differences that text names. JSON has them all.
+const MAX_DIFFERENCES_NAMED: usize = 20;
+
+pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
+    if asker.task.request.start.is_some() {
+        return judge(asker, plain);
+    }
+    match asker.complete(asker.inquiry(&plain.model, &[])?.diagnose())? {
+        Diagnosis::Unique(solution) => unique(asker, plain, &solution),
+        Diagnosis::Several(first, second) => several(asker, plain, [&first, &second]),
+        _ => blame(asker, "none"),
+    }
+}
+
+fn unique(asker: &mut Asker, plain: &Puzzle, solution: &Solution) -> Result<Report, Ending> {
+    asker.confirm(plain, 1)?;
+    let mut report = Report::new("unique", "this model has exactly one solution");
+    asker.show(&mut report, "solutions", plain, &[solution])?;
+    if !asker.task.request.seeks_redundant {
+        return Ok(report);
+    }
+    let instance = asker.open_rules(true)?;
+    let ruled = asker.puzzle(&*instance)?;
+    let values = plain.own.iter().map(|it| (it, solution.value(plain.var(it))));
+    // Absence is a different number in each flattening.
+    let known =
+        values.filter(|it| !plain.is_optional(it.0) && ruled.form.places.contains_key(it.0));
+    let known: Vec<_> = known.map(|(name, value)| ruled.var(name).eq(value)).collect();
+    let solution = asker.solve(&ruled.model, &known)?.ok_or_else(|| asker.missing())?;
+    let redundant = asker.complete(asker.inquiry(&ruled.model, &[])?.redundant(&solution))?;
+    if !redundant.is_empty() {
+        asker.confirm(&ruled, 1)?;
+    }
+    let line = match redundant.len() {
+        0 => "no rule is redundant".into(),
+        1 => "redundant: it is still unique without this rule".into(),
+        count => format!("redundant: it is still unique without any one of these {count} rules"),
+    };
+    Ok(report.lines([line]).names("redundant", ruled.names(&redundant)))
+}
+
+fn several(asker: &Asker, plain: &Puzzle, solutions: [&Solution; 2]) -> Result<Report, Ending> {
+    let values = plain.own.iter().map(|name| (name, solutions.map(|it| plain.value(name, it))));
+    let differences: Vec<_> = values.filter(|(_, [one, other])| one != other).collect();
+    let count = differences.len();
+    let lines =
+        differences.iter().map(|(name, [one, other])| format!("{name} is {one} or {other}"));
+    let more = count.saturating_sub(MAX_DIFFERENCES_NAMED);
+    let mut report =
+        Report::new("several", format!("two solutions differ in {}", counted(count, "variable")))
+            .lines(lines.take(MAX_DIFFERENCES_NAMED))
+            .lines((more > 0).then(|| format!("and {more} more")));
+    asker.show(&mut report, "solutions", plain, &solutions)?;
+    Ok(report.field("differences", Vec::from_iter(differences.iter().map(|it| &**it.0))))
+}
+
+/// Finds a clash of rules and given values, which are known to leave no solution.
+pub(super) fn blame(asker: &mut Asker, status: &'static str) -> Result<Report, Ending> {
+    let instance = asker.open_rules(false)?;
+    let ruled = asker.puzzle(&*instance)?;
+    let diagnosis = asker.so_far(asker.inquiry(&ruled.model, &ruled.literals())?.diagnose())?;
+    let Diagnosis::Clash(clash) = diagnosis else { return Err(asker.missing()) };
+    asker.confirm(&ruled, 0)?;
+    let count = ruled.count(&clash);
+    let meaning = match (clash.len(), asker.is_complete()) {
+        (0, _) => "the declarations leave no solution, whatever the constraints".into(),
+        (1, _) => format!("{count} cannot hold"),
+        (_, true) => format!("{count} clash, and each is needed"),
+        (_, false) => format!("{count} clash; {STOPPED}, so fewer may"),
+    };
+    let report = Report::new(status, meaning).names("clash", ruled.names(&clash));
+    Ok(report.field("minimal", asker.is_complete()))
+}
+
+fn judge(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
+    let (blanks, fits) = (plain.blanks().len(), plain.clues.iter().all(|it| !it.is_outside));
+    if fits && asker.solve(&plain.model, &plain.literals())?.is_some() {
+        return Ok(match blanks {
+            0 => Report::new("valid", "this answer is a solution"),
+            _ => {
+                Report::new("completable", format!("{} can be filled in", counted(blanks, "blank")))
+            }
+        });
+    }
+    // Constraints tighten domains, unless all of them are guarded.
+    if blanks == 0 || !fits {
+        let instance = asker.open(Scope::Items)?;
+        let items = asker.puzzle(&*instance)?;
+        let is_full = !items.is_refuted && items.blanks().is_empty();
+        if is_full || items.clues.iter().any(|it| it.is_outside) {
+            return invalid(asker, &items);
+        }
+    }
+    blame(asker, "uncompletable")
+}
+
+/// Names the values that the declarations rule out, and the rules that the other values break.
+fn invalid(asker: &mut Asker, items: &Puzzle) -> Result<Report, Ending> {
+    let (mut wrong, mut kept): (Vec<&Clue>, Vec<_>) =
+        items.clues.iter().partition(|it| it.is_outside);
+    let literals = |clues: &[&Clue]| clues.iter().map(|it| it.literal).collect::<Vec<_>>();
+    let declarations = laws(&items.model);
+    while let Diagnosis::Clash(mut clash) =
+        asker.complete(asker.inquiry(&declarations, &literals(&kept))?.diagnose())?
+    {
+        asker.confirm(items, 0)?;
+        if clash.is_empty() {
+            return blame(asker, "uncompletable");
+        }
+        // A value that differs from its variable's definition is to blame by itself.
+        let is_defined = |at: &usize| !items.own.contains(&kept[*at].name);
+        if clash.iter().any(is_defined) {
+            clash.retain(is_defined);
+        }
+        let first = wrong.len();
+        clash.iter().rev().for_each(|&at| wrong.insert(first, kept.remove(at)));
+    }
+    let clues = literals(&kept);
+    let broken = asker.complete(asker.inquiry(&items.model, &clues)?.broken())?;
+    let mut broken: Vec<_> = broken.into_iter().flatten().map(|at| at - clues.len()).collect();
+    if !wrong.is_empty() {
+        broken = broken_alone(asker, &items.model, &kept, broken)?;
+    }
+    let rules: Vec<_> = broken.iter().map(|&at| items.model.rules()[at].clone()).collect();
+    let [breaks, has] = [counted(rules.len(), "rule"), counted(wrong.len(), "value")];
+    let meaning = match (rules.len(), wrong.len()) {
+        (0, 0) => return Err(asker.missing()),
+        (_, 0) => format!("this answer breaks {breaks}"),
+        (0, _) => format!("this answer has {has} that the declarations rule out"),
+        _ => format!("this answer breaks {breaks}, and has {has} that the declarations rule out"),
+    };
+    let names = rules.into_iter().chain(wrong.into_iter().map(Clue::text));
+    Ok(Report::new("invalid", meaning).names("broken", names.collect()))
+}
+
+/// Those of some rules that cannot hold with the clues, however the other variables are filled in.
+fn broken_alone(
+    asker: &mut Asker,
+    model: &Model,
+    clues: &[&Clue],
+    suspects: Vec<usize>,
+) -> Result<Vec<usize>, Ending> {
+    let (mut laws, mut broken) = (model.clone(), Vec::new());
+    let rules = laws.take_rules();
+    clues.iter().for_each(|clue| laws.post(clue.literal));
+    for at in suspects {
+        let mut model = laws.clone();
+        model.restore(&rules[at]);
+        broken.extend(asker.solve(&model, &[])?.is_none().then_some(at));
+    }
+    Ok(broken)
+}

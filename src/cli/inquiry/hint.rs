@@ -1,0 +1,65 @@
+//! `hint`: a blank whose value is forced, and what forces it.
+
+use std::collections::HashSet;
+
+use super::puzzle::Puzzle;
+use super::report::{Report, STOPPED};
+use super::{Asker, check};
+use crate::cli::ending::Ending;
+use crate::problems::answer::literal;
+use crate::{Hint, Sum};
+
+pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
+    if asker.solve(&plain.model, &plain.literals())?.is_none() {
+        return check::blame(asker, "none");
+    } else if plain.blanks().is_empty() {
+        return Ok(Report::new("finished", "no blank is left"));
+    }
+    let instance = asker.open_rules(true)?;
+    let ruled = asker.puzzle(&*instance)?;
+    // A value that the model states outright is no news, so it comes last.
+    let (fixed, open) = ruled.blanks().into_iter().partition(|name| {
+        let (min, max) = ruled.model.bounds(ruled.var(name));
+        min == max
+    });
+    for blanks in [open, fixed] {
+        if let Some(report) = forced(asker, &ruled, blanks)? {
+            return Ok(report);
+        }
+    }
+    Ok(Report::new("open", "each blank can take more than one value"))
+}
+
+fn forced(asker: &mut Asker, ruled: &Puzzle, blanks: Vec<&str>) -> Result<Option<Report>, Ending> {
+    if blanks.is_empty() {
+        return Ok(None);
+    }
+    let (mut model, clues) = (ruled.model.clone(), ruled.literals());
+    let given: HashSet<_> = clues.iter().map(|clue| clue.var).collect();
+    let mut vars: Vec<_> = blanks.iter().map(|name| ruled.var(name)).collect();
+    // Flattening may have made a blank the same variable as one that is given.
+    for var in vars.iter_mut().filter(|var| given.contains(var)) {
+        let (min, max) = model.bounds(*var);
+        let copy = model.int_var(min..=max);
+        model.post(Sum::from(copy).eq(std::mem::replace(var, copy)));
+    }
+    model.project(&vars);
+    let (var, value, because) = match asker.so_far(asker.inquiry(&model, &clues)?.hint())? {
+        Hint::Forced(var, value, because) => (var, value, because),
+        Hint::Open => return asker.go_on().map(|()| None),
+        _ => return Err(asker.missing()),
+    };
+    asker.confirm(ruled, 1)?;
+    let name = blanks[vars.iter().position(|&it| it == var).expect("it is projected")];
+    let word = ruled.word(name, value);
+    let why = match (because.len(), asker.is_complete()) {
+        (0, _) => "whatever the rules and given values".into(),
+        (_, true) => format!("because of {}", ruled.count(&because)),
+        (_, false) => format!("because of {}; {STOPPED}, so fewer may do", ruled.count(&because)),
+    };
+    let report = Report::new("hint", format!("{name} is {word}, {why}"))
+        .field("variable", name)
+        .field("value", literal(&word))
+        .names("because", ruled.names(&because));
+    Ok(Some(report.field("minimal", asker.is_complete())))
+}

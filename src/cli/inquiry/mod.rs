@@ -1,0 +1,161 @@
+//! `check`, `repair`, `hint` and `generate` for a model of the user's own.
+//!
+//! A model comes flattened as it is, which propagates best but has no rules. It is flattened again,
+//! with its rules guarded, only when something is to be blamed. Each flattening is a [`Puzzle`], and
+//! two of them have nothing in common but names.
+
+mod check;
+mod generate;
+mod hint;
+mod puzzle;
+mod repair;
+mod report;
+
+use self::puzzle::Puzzle;
+use self::report::Report;
+use super::ending::{Cause, Ending, Tally};
+use super::minizinc::Scope;
+use super::task::Task;
+use crate::problems::problem::{Instance, Verb};
+use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
+
+pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let mut asker = Asker { task, tally, stop: None, has_warned: false };
+    let plain = asker.puzzle(task.instance)?;
+    let report = match task.request.question.verb {
+        Verb::Check => check::answer(&mut asker, &plain),
+        Verb::Repair => repair::answer(&mut asker, &plain),
+        Verb::Hint => hint::answer(&mut asker, &plain),
+        _ => generate::answer(&mut asker, &plain),
+    };
+    let report = match report {
+        Err(Ending::Stopped(cause)) => {
+            asker.stop = Some(cause);
+            Report::new("unknown", report::STOPPED)
+        }
+        report => report?,
+    };
+    let text = report.write(task.format());
+    let Some(cause) = asker.stop else {
+        let is_check = task.request.question.verb == Verb::Check;
+        tally.some_did_not_pass |= is_check && !report.passes();
+        task.print(&text);
+        return Ok(());
+    };
+    task.print_stop(cause, |out| out.extend(text));
+    Err(Ending::Stopped(cause))
+}
+
+/// Runs the searches and flattenings of one verb.
+struct Asker<'a> {
+    task: &'a Task<'a>,
+    tally: &'a mut Tally,
+    /// Why the latest result is partial, if it is.
+    stop: Option<Cause>,
+    /// Whether the answer has had its warnings.
+    has_warned: bool,
+}
+
+impl Asker<'_> {
+    fn puzzle<'i>(&mut self, instance: &'i dyn Instance) -> Result<Puzzle<'i>, Ending> {
+        let (puzzle, warnings) = Puzzle::new(instance, self.task.request.start.as_ref())?;
+        if !puzzle.is_refuted && !std::mem::replace(&mut self.has_warned, true) {
+            warnings.into_iter().for_each(|it| self.task.spool.note(format!("warning: {it}")));
+        }
+        Ok(puzzle)
+    }
+
+    /// Flattens the model again.
+    fn open(&self, scope: Scope) -> Result<Box<dyn Instance>, Ending> {
+        let Task { request, watch, spool, .. } = *self.task;
+        // A stopped run then waits until MiniZinc's files are removed.
+        spool.hold(true);
+        let source = request.scoped_source(Some(scope), watch);
+        spool.hold(false);
+        let read = source?().next().expect("a model is one instance");
+        let (_, instance) =
+            read.map_err(|error| Ending::Failed(request.locate(error.line, &error.message)))?;
+        Ok(instance)
+    }
+
+    /// The model with its named rules; or with each item as a rule, if it names none or its laws clash.
+    fn open_rules(&mut self, is_satisfiable: bool) -> Result<Box<dyn Instance>, Ending> {
+        let named = self.open(Scope::Named)?;
+        let serves = !named.model().rules().is_empty()
+            && (is_satisfiable || self.solve(&laws(named.model()), &[])?.is_some());
+        if serves { Ok(named) } else { self.open(Scope::Items) }
+    }
+
+    fn inquiry<'m>(&self, model: &'m Model, clues: &[Literal]) -> Result<Inquiry<'m>, Ending> {
+        let solver = Solver::new(model).options(self.task.options());
+        solver.inquiry(clues).map_err(|error| self.task.refuse(error))
+    }
+
+    fn solve(&mut self, model: &Model, clues: &[Literal]) -> Result<Option<Solution>, Ending> {
+        let solver = Solver::new(model).options(self.task.options());
+        self.complete(solver.assume(clues).solve())
+    }
+
+    /// The result so far, which is partial if [`Self::stop`] is then set.
+    fn so_far<T>(&mut self, outcome: Result<Outcome<T>, Error>) -> Result<T, Ending> {
+        let outcome = outcome.map_err(|error| self.task.refuse(error))?;
+        match self.task.account(outcome.stop(), outcome.stats(), self.tally) {
+            Err(Ending::Stopped(cause)) => self.stop = Some(cause),
+            ended => ended?,
+        }
+        // A stopped run then waits until the result is formatted.
+        self.task.spool.hold(self.stop.is_some());
+        Ok(outcome.into_so_far())
+    }
+
+    fn complete<T>(&mut self, outcome: Result<Outcome<T>, Error>) -> Result<T, Ending> {
+        let found = self.so_far(outcome)?;
+        self.go_on().map(|()| found)
+    }
+
+    fn go_on(&self) -> Result<(), Ending> {
+        self.stop.map_or(Ok(()), |cause| Err(Ending::Stopped(cause)))
+    }
+
+    fn is_complete(&self) -> bool {
+        self.stop.is_none()
+    }
+
+    /// Checks that unbounded variables leave it proved that there are only `count` solutions.
+    fn confirm(&self, puzzle: &Puzzle, count: u128) -> Result<(), Ending> {
+        puzzle.instance.confirm_exhausted(None, count).map_err(|why| self.task.refuse(why))
+    }
+
+    /// How a search ends that has found nothing, where something is known to exist.
+    fn missing(&self) -> Ending {
+        let why = "the model has other solutions once its rules are guarded; please report it";
+        self.stop.map_or_else(|| self.task.refuse(why), Ending::Stopped)
+    }
+
+    /// Adds solutions to a report, as `solve` prints them. A `key` in the plural takes a list.
+    fn show(
+        &self,
+        report: &mut Report,
+        key: &'static str,
+        puzzle: &Puzzle,
+        solutions: &[&Solution],
+    ) -> Result<(), Ending> {
+        let (format, mut printed) = (self.task.format(), Vec::new());
+        for solution in solutions {
+            let mut text = Vec::new();
+            let written = puzzle.instance.write_solution(solution, format, &mut text);
+            written.map_err(|why| self.task.refuse(why))?;
+            printed.push(String::from_utf8_lossy(&text).into_owned());
+        }
+        report.attach(key, printed, format);
+        Ok(())
+    }
+}
+
+/// The model without its rules.
+fn laws(model: &Model) -> Model {
+    let mut laws = model.clone();
+    laws.take_rules();
+    laws.objective = None;
+    laws
+}
