@@ -6,6 +6,7 @@ mod cases;
 mod faults;
 #[path = "../cli/finished.rs"]
 mod finished;
+mod inquiries;
 mod library;
 mod minizinc;
 mod random;
