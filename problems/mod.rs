@@ -21,6 +21,8 @@ mod nonogram;
 #[cfg(feature = "cli")]
 pub(crate) mod picture;
 #[cfg(feature = "cli")]
+mod pieces;
+#[cfg(feature = "cli")]
 pub(crate) mod problem;
 pub mod queens;
 #[cfg(feature = "cli")]

@@ -49,7 +49,7 @@ impl Verb {
         }
     }
 
-    /// The same for a problem that has its own `check` and `repair`.
+    /// The same for a problem that has its own `check` or `repair`, but no blanks.
     pub(crate) fn beyond_a_repair(self) -> Option<&'static str> {
         matches!(self, Self::Hint | Self::Generate).then_some(NO_BLANKS)
     }
@@ -144,6 +144,8 @@ pub(crate) struct About {
     pub(crate) own_formats: fn(Verb) -> &'static [&'static str],
     /// Whether `--colors` means anything here.
     pub(crate) takes_colors: bool,
+    /// Whether `hint` takes `--answer`, since an instance's own file cannot hold the values so far.
+    pub(crate) hints_from_answer: bool,
     /// Reads back the solutions that are printed in other formats than JSON.
     pub(crate) answers: answer::Reader,
 }
@@ -158,6 +160,7 @@ impl Default for About {
             declines: Verb::beyond_a_model,
             own_formats: |_| &[],
             takes_colors: false,
+            hints_from_answer: false,
             answers: answer::numbers,
         }
     }
@@ -299,6 +302,11 @@ pub(crate) trait Instance: Send {
         None
     }
 
+    /// This instance as places to fill, which `hint` and `generate` need.
+    fn blanks(&self) -> Option<&dyn Blanks> {
+        None
+    }
+
     /// Appends the findings, and says whether the instance passed.
     fn check(
         &self,
@@ -337,9 +345,44 @@ pub(crate) trait Puzzle: Instance {
     /// The name of every place that a solution fills, with its value there, always in one order.
     fn places(&self, solution: &Solution) -> Vec<(String, Value)>;
 
+    /// Whether `repair` looks for a second solution to a puzzle that it leaves as it is.
+    fn seeks_second(&self) -> bool {
+        true
+    }
+
     /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
     /// own, and for the JSON formats one value without a line break.
     fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal>;
+}
+
+/// A puzzle in which any place can be given its value. Places are known by their positions in [`Self::cells`].
+///
+/// For a hint, the model may have [rules](Model::rule), to be named in the reason.
+pub(crate) trait Blanks: Puzzle {
+    /// The variable of each place.
+    fn cells(&self) -> &[IntVar];
+
+    /// A place's name, and a value of its variable as the puzzle writes it.
+    fn place(&self, place: usize, value: i64) -> (String, Value);
+
+    /// The same puzzle with these values as further clues. No place has two, or has a clue already.
+    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks>;
+
+    /// That a place has a value, as a sentence.
+    fn statement(&self, place: usize, value: i64) -> String {
+        let (name, value) = self.place(place, value);
+        format!("{name} is {}", plain(&value))
+    }
+
+    /// The clue as a reason names it.
+    fn citation(&self, clue: usize) -> String {
+        format!("{} = {}", self.clue_name(clue), plain(&self.clue_value(clue, None)))
+    }
+
+    /// Whether the best puzzle is the one with the fewest givens.
+    fn prizes_few(&self) -> bool {
+        false
+    }
 }
 
 /// What a drawing shows besides the clues.
@@ -354,6 +397,20 @@ pub(crate) struct Marks<'a> {
     pub(crate) clash: &'a [usize],
     /// Clues to be shown as they are in `solution`.
     pub(crate) changed: &'a [usize],
+    /// A place to be shown with this value.
+    pub(crate) hint: Option<(usize, i64)>,
+    /// What forces it: clues, and past them, rules.
+    pub(crate) because: &'a [usize],
+}
+
+/// A value as people write it: a string without quotes, a list with spaces.
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "empty".into(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        _ => value.to_string(),
+    }
 }
 
 /// Appends a line to a buffer, which cannot fail.

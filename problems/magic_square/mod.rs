@@ -1,85 +1,23 @@
 //! Magic squares: 1 to N² in a square whose rows, columns and two diagonals have one sum.
 
-use ferz::{Branching, IntVar, Model, Solution, Sum, ValueOrder, all_different};
+mod model;
+mod read;
+
+use std::sync::Arc;
+
+use ferz::{IntVar, Literal, Model, Solution};
 use serde_json::Value;
 
+use self::model::Magic;
 use super::answer::{Filled, Form};
-use super::arguments::{self, Posed};
+use super::arguments;
 use super::input::{InputError, Lines};
-use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
+use super::problem::{
+    About, Blanks, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal,
+    write_line,
+};
 
 const MAX_SIZE: usize = 50;
-
-struct Square {
-    model: Model,
-    size: usize,
-    cells: Vec<IntVar>,
-}
-
-impl Square {
-    fn new(size: usize, question: Question) -> Self {
-        let mut model = Model::new();
-        let area = (size * size) as i64;
-        let cells = model.int_vars(size * size, 1..=area);
-        model.post(all_different(&cells));
-
-        // Each line as its first cell, and the step to the next.
-        let rows = (0..size).map(|row| (row * size, 1));
-        let columns = (0..size).map(|column| (column, size));
-        for (first, step) in rows.chain(columns).chain([(0, size + 1), (size - 1, size - 1)]) {
-            let line: Sum = (0..size).map(|at| cells[first + at * step]).sum();
-            model.post(line.eq(size as i64 * (area + 1) / 2));
-        }
-
-        let transpose = move |at, value| (at % size * size + at / size, value);
-        let flip = move |at, value| ((size - 1 - at / size) * size + at % size, value);
-        model.symmetry(&cells, transpose);
-        model.symmetry(&cells, flip);
-        if question.seeks_one() {
-            // Small values first would leave only large ones for the last lines.
-            model.branch(Branching::new(&cells).value_order(ValueOrder::Random));
-        }
-        Self { model, size, cells }
-    }
-}
-
-impl Instance for Square {
-    fn model(&self) -> &Model {
-        &self.model
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        Form::array("square", &[self.size; 2], self.cells.iter().copied()).fill(answer)
-    }
-
-    fn footprint(&self) -> usize {
-        256 * self.cells.len()
-    }
-
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
-        let values = solution.values(&self.cells);
-        let rows: Vec<_> = values.chunks(self.size).collect();
-        if format != Format::Text {
-            return Ok(serde_json::to_writer(out, &rows)?);
-        }
-        let width = values.len().to_string().len();
-        for row in rows {
-            let row: Vec<_> = row.iter().map(|value| format!("{value:width$}")).collect();
-            write_line(out, row.join(" "));
-        }
-        Ok(())
-    }
-}
-
-fn pose(size: &str, question: Question) -> Posed {
-    let size = arguments::size(size, MAX_SIZE)?;
-    Ok(Box::new(Square::new(size, question)))
-}
 
 /// The `magic-square` problem.
 pub(crate) struct MagicSquare;
@@ -89,7 +27,8 @@ impl Problem for MagicSquare {
         About {
             name: "magic-square",
             summary: "fill an N by N square with 1, 2, 3, ... so that every line has the same sum",
-            expects: |_| "a size, or a file of sizes",
+            expects: |_| "a size, or a file of sizes or partly filled squares",
+            declines: |_| None,
             ..About::default()
         }
     }
@@ -99,10 +38,126 @@ impl Problem for MagicSquare {
         argument: &str,
         question: Question,
     ) -> Option<Result<Box<dyn Instance>, InputError>> {
-        arguments::is_size(argument).then(|| pose(argument, question).map_err(InputError::new))
+        let size = arguments::is_size(argument).then(|| arguments::size(argument, MAX_SIZE))?;
+        Some(size.map(|size| pose(vec![0; size * size], question)).map_err(InputError::new))
     }
 
     fn read(&self, lines: Lines, question: Question) -> Instances {
-        arguments::one_a_line(lines, move |size| pose(size, question))
+        let squares = read::squares(lines);
+        Box::new(
+            squares
+                .map(move |found| found.map(|(line, values)| (Some(line), pose(values, question)))),
+        )
+    }
+}
+
+fn pose(values: Vec<i64>, question: Question) -> Box<dyn Instance> {
+    Box::new(Square::new(Arc::new(Magic::new(values.len().isqrt(), question)), values))
+}
+
+struct Square {
+    magic: Arc<Magic>,
+    size: usize,
+    /// In reading order, with 0 for a blank.
+    values: Vec<i64>,
+    /// The cell of each clue.
+    given: Vec<usize>,
+}
+
+impl Square {
+    fn new(magic: Arc<Magic>, values: Vec<i64>) -> Self {
+        let given = (0..values.len()).filter(|&at| values[at] > 0).collect();
+        Self { magic, size: values.len().isqrt(), values, given }
+    }
+
+    fn write(&self, values: &[i64], format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let values: Vec<_> = values.iter().map(|&value| (value > 0).then_some(value)).collect();
+        let rows: Vec<_> = values.chunks(self.size).collect();
+        if format != Format::Text {
+            return Ok(serde_json::to_writer(out, &rows)?);
+        }
+        let width = values.len().to_string().len();
+        let cell = |value: &Option<i64>| {
+            format!("{:>width$}", value.map_or(".".into(), |it| it.to_string()))
+        };
+        for row in rows {
+            write_line(out, row.iter().map(cell).collect::<Vec<_>>().join(" "));
+        }
+        Ok(())
+    }
+}
+
+impl Instance for Square {
+    fn model(&self) -> &Model {
+        &self.magic.model
+    }
+
+    fn assumptions(&self) -> Vec<Literal> {
+        self.given.iter().map(|&at| self.cells()[at].eq(self.values[at])).collect()
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        Form::array("square", &[self.size; 2], self.cells().iter().copied()).fill(answer)
+    }
+
+    fn footprint(&self) -> usize {
+        256 * self.values.len()
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        self.write(&solution.values(self.cells()), format, out)
+    }
+
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        Some(self)
+    }
+
+    fn blanks(&self) -> Option<&dyn Blanks> {
+        Some(self)
+    }
+}
+
+impl Puzzle for Square {
+    fn clue_name(&self, clue: usize) -> String {
+        self.place(self.given[clue], 0).0
+    }
+
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
+        let at = self.given[clue];
+        solution.map_or(self.values[at], |solution| solution.value(self.cells()[at])).into()
+    }
+
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
+        let values = solution.values(self.cells()).into_iter().enumerate();
+        values.map(|(place, value)| self.place(place, value)).collect()
+    }
+
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let mut values = self.values.clone();
+        let changed = marks.changed.iter().map(|&clue| self.given[clue]);
+        let changed = changed.filter_map(|at| Some((at, marks.solution?.value(self.cells()[at]))));
+        changed.chain(marks.hint).for_each(|(at, value)| values[at] = value);
+        self.write(&values, format, out)
+    }
+}
+
+impl Blanks for Square {
+    fn cells(&self) -> &[IntVar] {
+        &self.magic.cells
+    }
+
+    fn place(&self, place: usize, value: i64) -> (String, Value) {
+        (format!("r{}c{}", place / self.size + 1, place % self.size + 1), value.into())
+    }
+
+    fn with_values(&self, more: &[(usize, i64)]) -> Box<dyn Blanks> {
+        let mut values = self.values.clone();
+        more.iter().for_each(|&(at, value)| values[at] = value);
+        Box::new(Self::new(Arc::clone(&self.magic), values))
     }
 }

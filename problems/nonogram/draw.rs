@@ -1,10 +1,12 @@
 //! A nonogram with its clues and marks, in each format.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::super::picture::{Anchor, Color, Grid, Picture, legible};
 use super::super::problem::{Marks, write_line};
-use super::Posed;
+use super::{Posed, symbol};
 
 const SIDE: f64 = 18.0;
 
@@ -26,8 +28,10 @@ pub(super) struct Scene<'a> {
     title: Option<&'a str>,
     rows: Vec<Clue>,
     columns: Vec<Clue>,
-    /// Rows of `#`, `.`, and `?` where two solutions differ. There are none without a solution.
+    /// Rows of `#`, `.`, and `?` where two solutions differ or nothing is known. There may be none.
     cells: Vec<String>,
+    /// If the cells are a draft, those that a hint or a clash marks, by row and column.
+    draft: Option<HashMap<(usize, usize), Color>>,
 }
 
 impl<'a> Scene<'a> {
@@ -36,9 +40,10 @@ impl<'a> Scene<'a> {
             let change = marks.solution.filter(|_| marks.changed.contains(&line));
             let fault = (Color::FAULT, Color::FAULT_TINT);
             let fault = marks.clash.contains(&line).then_some(fault);
+            let reason = marks.because.contains(&line).then_some((Color::INK, Color::REASON_TINT));
             Clue {
                 runs: posed.runs(line, change),
-                mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault),
+                mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault).or(reason),
             }
         };
         let mut rows: Vec<_> = (0..posed.clues.lines().count()).map(clue).collect();
@@ -47,11 +52,23 @@ impl<'a> Scene<'a> {
             let pairs = one.chars().zip(other.chars());
             pairs.map(|(a, b)| if a == b { a } else { '?' }).collect()
         };
-        let cells = marks.solution.map_or_else(Vec::new, |solution| {
+        let mut cells = marks.solution.map_or_else(Vec::new, |solution| {
             let others = posed.rows(marks.other.unwrap_or(solution));
             posed.rows(solution).zip(others).map(merge).collect()
         });
-        Self { title: posed.clues.title.as_deref(), rows, columns, cells }
+        let is_draft = cells.is_empty() && (marks.hint.is_some() || !posed.known.is_empty());
+        let draft = is_draft.then(|| {
+            let (width, lines) = (columns.len(), rows.len() + columns.len());
+            let mut all = vec!['?'; rows.len() * width];
+            posed.known.iter().chain(&marks.hint).for_each(|&(at, value)| all[at] = symbol(value));
+            cells = all.chunks(width).map(String::from_iter).collect();
+            let cited = (marks.clash.iter().map(|clue| (clue, Color::FAULT)))
+                .chain(marks.because.iter().map(|clue| (clue, Color::SOLVED)))
+                .filter_map(|(clue, color)| Some((posed.known[clue.checked_sub(lines)?].0, color)));
+            let marked = cited.chain(marks.hint.map(|(at, _)| (at, Color::CHANGE)));
+            marked.map(|(at, color)| ((at / width, at % width), color)).collect()
+        });
+        Self { title: posed.clues.title.as_deref(), rows, columns, cells, draft }
     }
 
     pub(super) fn json(&self) -> Value {
@@ -80,9 +97,12 @@ impl<'a> Scene<'a> {
             write_line(out, String::from_iter(self.columns.iter().enumerate().map(number)));
         }
         for (row, clue) in self.rows.iter().enumerate() {
-            let cell = |column| match self.fill(row, column) {
-                Some(color) => color.paint("█".repeat(width), Some(color)),
-                None => Color::RULE.paint(format!("{:>width$}", '·'), Some(Color::PAPER)),
+            let cell = |column| match (self.cross(row, column), self.fill(row, column)) {
+                (Some(ink), ground) => {
+                    ink.paint(format!("{:>width$}", '×'), ground.or(Some(Color::PAPER)))
+                }
+                (_, Some(color)) => color.paint("█".repeat(width), Some(color)),
+                _ => Color::RULE.paint(format!("{:>width$}", '·'), Some(Color::PAPER)),
             };
             let mut numbers: Vec<_> = clue.numbers().map(|number| number.to_string()).collect();
             numbers.reverse();
@@ -125,6 +145,9 @@ impl<'a> Scene<'a> {
                 }
                 column += run.len();
             }
+            for (column, ink) in (0..width).filter_map(|at| Some((at, self.cross(row, at)?))) {
+                picture.label(grid.center(row, column), '×', 16.0, Anchor::Middle, ink);
+            }
         }
         picture.rule(grid, (height, width), (5, 5));
         if !caption.is_empty() {
@@ -139,10 +162,20 @@ impl<'a> Scene<'a> {
         }
     }
 
+    fn marked(&self, row: usize, column: usize) -> Option<Color> {
+        self.draft.as_ref()?.get(&(row, column)).copied()
+    }
+
+    /// The ink of the cross in a draft's cell that is known to be empty.
+    fn cross(&self, row: usize, column: usize) -> Option<Color> {
+        (self.draft.is_some() && self.cells[row].as_bytes()[column] == b'.')
+            .then(|| self.marked(row, column).unwrap_or(Color::MUTED))
+    }
+
     fn fill(&self, row: usize, column: usize) -> Option<Color> {
         match self.cells.get(row).map(|cells| cells.as_bytes()[column]) {
-            Some(b'#') => Some(Color::INK),
-            Some(b'?') => Some(Color::SOLVED),
+            Some(b'#') => self.marked(row, column).or(Some(Color::INK)),
+            Some(b'?') if self.draft.is_none() => Some(Color::SOLVED),
             _ => (self.rows[row].mark.or(self.columns[column].mark)).map(|(_, tint)| tint),
         }
     }

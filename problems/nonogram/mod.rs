@@ -6,7 +6,7 @@ mod read;
 
 use std::sync::OnceLock;
 
-use ferz::{Literal, Model, Solution};
+use ferz::{IntVar, Literal, Model, Solution};
 use serde_json::{Value, json};
 
 use self::model::Nonogram;
@@ -14,7 +14,7 @@ use super::answer::{self, BLANK, Filled, Form};
 use super::input::{InputError, Lines};
 use super::picture::SVG;
 use super::problem::{
-    About, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
+    About, Blanks, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
 };
 
 /// The `nonogram` problem.
@@ -26,7 +26,12 @@ impl Problem for NonogramProblem {
             name: "nonogram",
             summary: "fill a grid so that each row and column shows the runs in its clue",
             expects: |_| "a .non file",
-            declines: Verb::beyond_a_repair,
+            declines: |verb| {
+                (verb == Verb::Generate).then_some(
+                    "its clues follow from a picture; `check` says whether they are enough",
+                )
+            },
+            hints_from_answer: true,
             own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
             answers: |text| {
                 Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
@@ -38,13 +43,14 @@ impl Problem for NonogramProblem {
     fn read(&self, lines: Lines, question: Question) -> Instances {
         Box::new(read::puzzles(lines).map(move |item| {
             let (line, clues) = item?;
-            let posed = Posed { clues, nonogram: OnceLock::new(), is_colored: question.is_colored };
+            let posed = Posed::new(clues, Vec::new(), question.is_colored);
             Ok((Some(line), Box::new(posed) as _))
         }))
     }
 }
 
 /// The lengths of the runs in each line. There is at least one row and one column.
+#[derive(Clone)]
 struct Clues {
     title: Option<String>,
     rows: Vec<Vec<usize>>,
@@ -65,20 +71,25 @@ impl Clues {
 
 struct Posed {
     clues: Clues,
+    /// The cells that are given, with their values. As clues they come after the lines.
+    known: Vec<(usize, i64)>,
     /// Built by the thread that answers, not the one that reads.
     nonogram: OnceLock<Nonogram>,
     is_colored: bool,
 }
 
 impl Posed {
+    fn new(clues: Clues, known: Vec<(usize, i64)>, is_colored: bool) -> Self {
+        Self { clues, known, nonogram: OnceLock::new(), is_colored }
+    }
+
     fn nonogram(&self) -> &Nonogram {
         self.nonogram.get_or_init(|| Nonogram::new(&self.clues))
     }
 
     /// A row, or past the rows a column, in `#` and `.`.
     fn line(&self, line: usize, solution: &Solution) -> String {
-        let symbol = |&cell| if solution.value(cell) == 1 { '#' } else { '.' };
-        self.nonogram().lines[line].iter().map(symbol).collect()
+        self.nonogram().lines[line].iter().map(|&cell| symbol(solution.value(cell))).collect()
     }
 
     fn rows(&self, solution: &Solution) -> impl Iterator<Item = String> {
@@ -106,7 +117,9 @@ impl Instance for Posed {
     }
 
     fn assumptions(&self) -> Vec<Literal> {
-        self.nonogram().follows.clone()
+        let Nonogram { follows, cells, .. } = self.nonogram();
+        let known = self.known.iter().map(|&(at, value)| cells[at].eq(value));
+        follows.iter().copied().chain(known).collect()
     }
 
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
@@ -124,8 +137,8 @@ impl Instance for Posed {
         let rows = answer::last(answer, 1).as_array().filter(|_| is_drawn);
         let rows: Option<Value> = rows.map(|rows| rows.iter().map(row).collect());
         let sizes = [self.clues.rows.len(), self.clues.columns.len()];
-        let cells = self.nonogram().lines[..sizes[0]].concat();
-        Form::array("cells", &sizes, cells).fill(rows.as_ref().unwrap_or(answer))
+        Form::array("cells", &sizes, self.cells().iter().copied())
+            .fill(rows.as_ref().unwrap_or(answer))
     }
 
     fn footprint(&self) -> usize {
@@ -149,6 +162,41 @@ impl Instance for Posed {
     fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
     }
+
+    fn blanks(&self) -> Option<&dyn Blanks> {
+        Some(self)
+    }
+}
+
+fn symbol(value: i64) -> char {
+    if value == 1 { '#' } else { '.' }
+}
+
+impl Blanks for Posed {
+    fn cells(&self) -> &[IntVar] {
+        &self.nonogram().cells
+    }
+
+    fn place(&self, place: usize, value: i64) -> (String, Value) {
+        let width = self.clues.columns.len();
+        (format!("r{}c{}", place / width + 1, place % width + 1), json!(symbol(value)))
+    }
+
+    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
+        Box::new(Self::new(self.clues.clone(), [&self.known, values].concat(), self.is_colored))
+    }
+
+    fn statement(&self, place: usize, value: i64) -> String {
+        format!("{} is {}", self.place(place, value).0, if value == 1 { "filled" } else { "empty" })
+    }
+
+    fn citation(&self, clue: usize) -> String {
+        let Some(known) = clue.checked_sub(self.nonogram().lines.len()) else {
+            return self.clue_name(clue);
+        };
+        let (place, value) = self.known[known];
+        format!("{} = {}", self.place(place, value).0, symbol(value))
+    }
 }
 
 impl Puzzle for Posed {
@@ -164,12 +212,13 @@ impl Puzzle for Posed {
     }
 
     fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
-        let mut places = Vec::new();
-        for (row, cells) in (1..).zip(self.rows(solution)) {
-            let place = |(column, cell)| (format!("r{row}c{column}"), json!(cell));
-            places.extend((1..).zip(cells.chars()).map(place));
-        }
-        places
+        let values = solution.values(self.cells()).into_iter().enumerate();
+        values.map(|(place, value)| self.place(place, value)).collect()
+    }
+
+    /// Ruling out a second solution can take far longer than finding the first.
+    fn seeks_second(&self) -> bool {
+        false
     }
 
     fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {

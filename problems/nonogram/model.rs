@@ -6,6 +6,8 @@ use super::Clues;
 
 pub(super) struct Nonogram {
     pub(super) model: Model,
+    /// In reading order.
+    pub(super) cells: Vec<IntVar>,
     /// The cells of each row, and then of each column.
     pub(super) lines: Vec<Vec<IntVar>>,
     /// For each line, that it follows its clue.
@@ -32,7 +34,7 @@ impl Nonogram {
         }
         let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
         model.branch(search.value_order(ValueOrder::Min));
-        Self { model, lines, follows }
+        Self { model, cells, lines, follows }
     }
 }
 

@@ -26,6 +26,9 @@ impl Color {
     /// Moves, repairs and differences.
     pub(crate) const CHANGE: Self = Self("#14794a", 28);
     pub(crate) const CHANGE_TINT: Self = Self("#b4e0bf", 151);
+    /// What forces a hint: the clues, and the places that its rules are about.
+    pub(crate) const REASON_TINT: Self = Self("#f8d85a", 221);
+    pub(crate) const FAINT_TINT: Self = Self("#fdf5d3", 230);
 
     /// Colours that tell things apart, all light enough to write on in ink. They repeat after 12.
     pub(crate) fn series(index: usize) -> Self {

@@ -100,6 +100,14 @@ impl Board {
         Self::new(size, queens)
     }
 
+    /// This board with more queens, on empty squares of it.
+    #[cfg(feature = "cli")]
+    pub(super) fn with(&self, squares: impl IntoIterator<Item = Square>) -> Self {
+        let mut queens: Vec<_> = self.queens.iter().copied().chain(squares).collect();
+        queens.sort_unstable();
+        Self { size: self.size, queens }
+    }
+
     /// The number of rows, and of columns.
     pub fn size(&self) -> usize {
         self.size

@@ -22,6 +22,8 @@ pub(super) struct Scene<'a> {
     pub(super) board: &'a Board,
     pub(super) attacks: &'a [[Square; 2]],
     pub(super) moves: &'a [Move],
+    /// Further squares to tint.
+    pub(super) marked: &'a [(Square, Color)],
 }
 
 impl Scene<'_> {
@@ -96,7 +98,10 @@ impl Scene<'_> {
         let attacking = self.attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
         let faults = attacking.chain(self.moves.iter().map(|step| step.from));
         let arrivals = self.moves.iter().map(|step| (step.to, Color::CHANGE_TINT));
-        faults.map(|square| (square, Color::FAULT_TINT)).chain(arrivals)
+        faults
+            .map(|square| (square, Color::FAULT_TINT))
+            .chain(arrivals)
+            .chain(self.marked.iter().copied())
     }
 }
 

@@ -99,7 +99,7 @@ pub(super) fn check(
         let more = attacks.len() - MAX_ATTACKS_NAMED;
         notes.push(format!("and {more} more"));
     }
-    let scene = Scene { board, attacks, moves: &[] };
+    let scene = Scene { board, attacks, moves: &[], marked: &[] };
     show(&scene, &notes, format, is_colored, out);
 }
 
@@ -145,7 +145,7 @@ pub(super) fn repair(
             }
             let is_marked = format != Format::Text || (is_colored && is_drawn(given.size()));
             let attacks = &if is_marked { attacks(given) } else { Vec::new() };
-            show(&Scene { board, attacks, moves }, &notes, format, is_colored, out);
+            show(&Scene { board, attacks, moves, marked: &[] }, &notes, format, is_colored, out);
         }
         Format::Json | Format::Jsonl => {
             let moves: Vec<_> = moves

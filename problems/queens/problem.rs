@@ -9,14 +9,15 @@ use serde_json::Value;
 use super::super::answer::{self, Filled, Form};
 use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
-use super::super::picture::SVG;
+use super::super::picture::{Color, SVG};
 use super::super::problem::{
-    About, End, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
+    About, Blanks, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal,
+    Verb, write_line,
 };
 use super::board::MAX_SIZE;
 use super::draw::Scene;
 use super::print::{self, COLUMNS, LISTING, VERDICT};
-use super::{Board, Check, MAX_SEARCHED, Queens, read};
+use super::{Board, Check, MAX_SEARCHED, Queens, Square, read};
 
 /// The `queens` problem.
 pub(crate) struct QueensProblem;
@@ -30,12 +31,12 @@ impl Problem for QueensProblem {
                 true => "a size, or a file of sizes or boards",
                 false => "a file of boards",
             },
-            declines: Verb::beyond_a_repair,
+            declines: |_| None,
             own_formats: |verb| match verb {
                 Verb::Solve => &[COLUMNS, LISTING, SVG],
                 Verb::Repair => &[VERDICT, SVG],
-                Verb::Check => &[SVG],
-                Verb::Count | Verb::Hint | Verb::Generate => &[],
+                Verb::Check | Verb::Hint | Verb::Generate => &[SVG],
+                Verb::Count => &[],
             },
             answers: |text| {
                 let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
@@ -85,7 +86,7 @@ fn columns(board: &Board) -> Value {
 }
 
 fn takes_sizes(verb: Verb) -> bool {
-    matches!(verb, Verb::Solve | Verb::Count)
+    matches!(verb, Verb::Solve | Verb::Count | Verb::Generate)
 }
 
 /// Makes an instance of `board`. Consecutive boards of one size share `last_model`.
@@ -164,7 +165,7 @@ impl Instance for Posed {
         let columns = self.queens.placement(solution);
         if self.is_colored || format == Format::Own(SVG) {
             let board = &Board::from_columns(&columns.collect::<Vec<_>>())?;
-            let scene = Scene { board, attacks: &[], moves: &[] };
+            let scene = Scene { board, attacks: &[], moves: &[], marked: &[] };
             print::show(&scene, &[], format, self.is_colored, out);
         } else {
             print::solution(self.board.size(), columns, format, out);
@@ -181,11 +182,15 @@ impl Instance for Posed {
             Format::Text if count == 0 => write_line(out, "# no solution"),
             Format::Own(SVG) if count == 0 => {
                 let (board, attacks) = (&self.board, &super::check::attacks(&self.board));
-                let scene = Scene { board, attacks, moves: &[] };
+                let scene = Scene { board, attacks, moves: &[], marked: &[] };
                 scene.picture(&["no solution".into()], out);
             }
             _ => {}
         }
+    }
+
+    fn blanks(&self) -> Option<&dyn Blanks> {
+        Some(self)
     }
 
     fn check(
@@ -211,4 +216,64 @@ impl Instance for Posed {
         print::repair(&self.board, most, &outcome, format, self.is_colored, out);
         Ok(outcome.map(drop))
     }
+}
+
+/// For `hint` and `generate`. A board's `check` and `repair` are its own.
+impl Puzzle for Posed {
+    fn clue_name(&self, clue: usize) -> String {
+        self.place(self.board.queens()[clue].row, 0).0
+    }
+
+    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
+        let Square { row, column } = self.board.queens()[clue];
+        self.place(row, solution.map_or(column as i64, |it| it.value(self.cells()[row]))).1
+    }
+
+    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
+        let columns = solution.values(self.cells()).into_iter().enumerate();
+        columns.map(|(row, column)| self.place(row, column)).collect()
+    }
+
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let (queens, hinted) = (self.board.queens(), marks.hint.map(square));
+        let board = &self.board.with(hinted);
+        if matches!(format, Format::Json | Format::Jsonl) {
+            return Ok(serde_json::to_writer(out, &board.rows())?);
+        }
+        let marked: Vec<_> = (marks.clash.iter().map(|&clue| (queens[clue], Color::FAULT_TINT)))
+            .chain(marks.because.iter().map(|&clue| (queens[clue], Color::REASON_TINT)))
+            .chain(hinted.map(|square| (square, Color::CHANGE_TINT)))
+            .collect();
+        let notes = Vec::from_iter((format != Format::Text).then(|| marks.caption.into()));
+        let scene = Scene { board, attacks: &[], moves: &[], marked: &marked };
+        print::show(&scene, &notes, format, self.is_colored, out);
+        Ok(())
+    }
+}
+
+impl Blanks for Posed {
+    fn cells(&self) -> &[IntVar] {
+        self.queens.columns()
+    }
+
+    fn place(&self, row: usize, column: i64) -> (String, Value) {
+        (format!("row {}", row + 1), (column + 1).into())
+    }
+
+    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
+        let board = self.board.with(values.iter().copied().map(square));
+        Box::new(Self { queens: Arc::clone(&self.queens), board, is_colored: self.is_colored })
+    }
+
+    fn statement(&self, row: usize, column: i64) -> String {
+        format!("the queen of row {} is in column {}", row + 1, column + 1)
+    }
+
+    fn prizes_few(&self) -> bool {
+        true
+    }
+}
+
+fn square((row, column): (usize, i64)) -> Square {
+    Square { row, column: column as usize }
 }

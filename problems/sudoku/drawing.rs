@@ -16,6 +16,11 @@ pub(super) enum Role {
     Changed(u8),
     /// A cell that has this value in another solution.
     Differing(u8),
+    Hinted,
+    /// A clue in a hint's reason.
+    Cited,
+    /// Any other cell of a row, column or box in that reason.
+    Ruled,
 }
 
 impl Role {
@@ -25,7 +30,11 @@ impl Role {
             Self::Clue => (Color::INK, None),
             Self::Solved => (Color::SOLVED, None),
             Self::Clashing => (Color::FAULT, Some(Color::FAULT_TINT)),
-            Self::Changed(_) | Self::Differing(_) => (Color::CHANGE, Some(Color::CHANGE_TINT)),
+            Self::Changed(_) | Self::Differing(_) | Self::Hinted => {
+                (Color::CHANGE, Some(Color::CHANGE_TINT))
+            }
+            Self::Cited => (Color::INK, Some(Color::REASON_TINT)),
+            Self::Ruled => (Color::INK, Some(Color::FAINT_TINT)),
         }
     }
 
@@ -36,6 +45,8 @@ impl Role {
             Self::Clashing => "Red: clues that clash.",
             Self::Changed(_) => "Green: changed clues, with the old value in the corner.",
             Self::Differing(_) => "Green: differences, with the other value in the corner.",
+            Self::Hinted => "Green: the hint.",
+            Self::Cited | Self::Ruled => "Yellow: what forces it.",
         }
     }
 }
@@ -51,13 +62,14 @@ pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &
         }
     }
     let mut legends = Vec::new();
-    for (index, (&value, &role)) in
-        cells.iter().zip(roles).enumerate().filter(|(_, cell)| *cell.0 > 0)
-    {
+    for (index, (&value, &role)) in cells.iter().zip(roles).enumerate() {
         let (row, column) = (index / grid.size, index % grid.size);
         let (ink, tint) = role.colors();
         if let Some(tint) = tint {
             picture.cell(frame, row, column, tint);
+        }
+        if value == 0 {
+            continue;
         }
         picture.label(frame.center(row, column), grid.symbol(value), 22.0, Anchor::Middle, ink);
         if let Role::Changed(other) | Role::Differing(other) = role {

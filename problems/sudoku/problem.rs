@@ -12,12 +12,12 @@ use super::super::answer::{Filled, Form};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
-    About, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
-    write_line,
+    About, Blanks, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal,
+    Verb, write_line,
 };
 use super::drawing::{self, Role};
 use super::grid::{Grid, SIZES, Symbols, cell_name};
-use super::model::Sudoku;
+use super::model::{Sudoku, units};
 use super::print;
 use super::read::Grids;
 
@@ -32,11 +32,11 @@ impl Problem for SudokuProblem {
             name: "sudoku",
             summary: "fill a grid so that no value repeats in a row, a column or a box",
             expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
-            declines: Verb::beyond_a_repair,
+            declines: |_| None,
             own_formats: |verb| match verb {
-                Verb::Solve => &[LINE, SVG],
-                Verb::Check | Verb::Repair => &[SVG],
-                Verb::Count | Verb::Hint | Verb::Generate => &[],
+                Verb::Solve | Verb::Generate => &[LINE, SVG],
+                Verb::Check | Verb::Repair | Verb::Hint => &[SVG],
+                Verb::Count => &[],
             },
             answers: |text| {
                 let grids = Grids::new(Lines::new(Cursor::new(text.to_owned())));
@@ -82,9 +82,10 @@ fn pose(
     models: &mut HashMap<(usize, usize), Arc<Sudoku>>,
 ) -> Box<dyn Instance> {
     let shape = models.entry((grid.box_height, grid.box_width()));
-    let rules = shape.or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width)));
-    let given = (0..grid.cells.len()).filter(|&at| grid.cells[at] > 0).collect();
-    Box::new(Posed { rules: Arc::clone(rules), grid, given, is_colored: question.is_colored })
+    let names_rules = question.verb == Verb::Hint;
+    let rules = shape
+        .or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width, names_rules)));
+    Box::new(Posed::new(rules, grid, question.is_colored))
 }
 
 struct Posed {
@@ -96,6 +97,11 @@ struct Posed {
 }
 
 impl Posed {
+    fn new(rules: &Arc<Sudoku>, grid: Grid, is_colored: bool) -> Self {
+        let given = (0..grid.cells.len()).filter(|&at| grid.cells[at] > 0).collect();
+        Self { rules: Arc::clone(rules), grid, given, is_colored }
+    }
+
     fn values(&self, solution: &Solution) -> Vec<u8> {
         let cells = self.rules.cells.iter();
         cells.map(|&cell| solution.value(cell) as u8).collect()
@@ -186,6 +192,26 @@ impl Instance for Posed {
     fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
     }
+
+    fn blanks(&self) -> Option<&dyn Blanks> {
+        Some(self)
+    }
+}
+
+impl Blanks for Posed {
+    fn cells(&self) -> &[IntVar] {
+        &self.rules.cells
+    }
+
+    fn place(&self, place: usize, value: i64) -> (String, Value) {
+        (cell_name(place, self.grid.size), self.spell(value as u8))
+    }
+
+    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
+        let mut grid = self.grid.clone();
+        values.iter().for_each(|&(at, value)| grid.cells[at] = value as u8);
+        Box::new(Self::new(&self.rules, grid, self.is_colored))
+    }
 }
 
 impl Puzzle for Posed {
@@ -208,6 +234,16 @@ impl Puzzle for Posed {
     fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
         let (grid, mut roles) = (&self.grid, self.roles());
         let mut clues = grid.cells.clone();
+        let (cited, rules) =
+            marks.because.split_at(marks.because.partition_point(|&at| at < self.given.len()));
+        for &rule in rules {
+            let unit = units(grid.box_height, grid.box_width()).nth(rule - self.given.len());
+            unit.into_iter().flat_map(|unit| unit.2).for_each(|at| roles[at] = Role::Ruled);
+        }
+        cited.iter().for_each(|&clue| roles[self.given[clue]] = Role::Cited);
+        if let Some((at, value)) = marks.hint {
+            (roles[at], clues[at]) = (Role::Hinted, value as u8);
+        }
         let solved = marks.solution.map_or_else(|| clues.clone(), |solution| self.values(solution));
         for &clue in marks.clash {
             roles[self.given[clue]] = Role::Clashing;
@@ -222,6 +258,7 @@ impl Puzzle for Posed {
         match format {
             Format::Text => print::text(grid, &clues, self.is_colored.then_some(&roles), out),
             Format::Json | Format::Jsonl => print::json(grid, &clues, out)?,
+            Format::Own(LINE) => print::line(grid, &clues, out),
             Format::Own(_) => drawing::svg(grid, &solved, &roles, marks.caption, out),
         }
         Ok(())

@@ -116,7 +116,7 @@ pub(super) enum Command {
     Hint {
         #[command(flatten)]
         job: Job,
-        /// For a model: the values so far, in a .dzn or .json answer with `_` or null for a blank
+        /// The values so far: for a model, a .dzn or .json answer with `_` or null for a blank; for a nonogram, rows with `?`
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
     },

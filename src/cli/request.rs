@@ -108,8 +108,10 @@ impl Request {
     pub(super) fn admit(&self, answer: Option<&Path>) -> Result<(), Ending> {
         let (verb, name) = (self.question.verb, self.subject.name());
         let is_stdin = |path: &Path| path.as_os_str() == "-";
+        let takes_answer =
+            verb == Verb::Solve || verb == Verb::Hint && self.subject.about().hints_from_answer;
         let why = match self.subject {
-            Subject::Builtin(_) if answer.is_some() && verb != Verb::Solve => {
+            Subject::Builtin(_) if answer.is_some() && !takes_answer => {
                 "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file"
             }
             Subject::Builtin(_) if self.seeks_redundant => {

@@ -6,7 +6,7 @@ use super::subject::Subject;
 use super::task::Task;
 use super::{clues, count, solve};
 use crate::Outcome;
-use crate::problems::problem::{NO_BLANKS, Verb};
+use crate::problems::problem::{Blanks, NO_BLANKS, Verb};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     match task.request.question.verb {
@@ -15,8 +15,21 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         _ if matches!(task.request.subject, Subject::Model(_)) => inquiry::answer(task, tally),
         Verb::Check => check(task, tally),
         Verb::Repair => repair(task, tally),
-        Verb::Hint | Verb::Generate => Err(task.refuse(NO_BLANKS)),
+        Verb::Hint => hint(task, tally),
+        Verb::Generate => clues::generate::answer(task, blanks(task)?, tally),
     }
+}
+
+fn blanks<'a>(task: &Task<'a>) -> Result<&'a dyn Blanks, Ending> {
+    task.instance.blanks().ok_or_else(|| task.refuse(NO_BLANKS))
+}
+
+fn hint(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+    let answer = task.request.start.as_ref().map(|answer| answer.values(task)).transpose()?;
+    let (answer, mut text) = (answer.unwrap_or_default(), Vec::new());
+    let outcome =
+        clues::hint::answer(blanks(task)?, &answer, task.options(), task.format(), &mut text);
+    report(task, &text, &outcome.map_err(|error| task.refuse(error))?, tally)
 }
 
 fn check(task: &Task, tally: &mut Tally) -> Result<(), Ending> {

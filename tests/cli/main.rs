@@ -2,6 +2,7 @@
 
 mod answers;
 mod bench;
+mod blanks;
 mod boards;
 mod checkpoints;
 mod coloring;

@@ -150,7 +150,7 @@ fn convert(json: &str, depth: usize, emit: &mut impl FnMut(Entry)) -> Option<()>
     match (kind, inside.trim_ascii_start().bytes().next()?) {
         ("{", _) => {
             let object: HashMap<String, &RawValue> = serde_json::from_str(json).ok()?;
-            match object.get("board") {
+            match ["board", "puzzle", "givens"].into_iter().find_map(|key| object.get(key)) {
                 Some(board) => convert(board.get(), depth, emit)?,
                 None if object.contains_key("status") => {}
                 None => emit(Entry::fault("this JSON object has no \"board\"")),

@@ -2,15 +2,14 @@
 //! into grids, and [`symbols`] gives them values.
 
 mod line;
-mod pieces;
 mod symbols;
 
 use std::collections::VecDeque;
 use std::mem;
 
 use self::line::{Cell, Content, NOTHING};
-use self::pieces::Pieces;
 use super::super::input::{InputError, Line, Lines};
+use super::super::pieces::Pieces;
 use super::grid::{Grid, MAX_SIZE, SIZES, box_height};
 
 /// A grid, and the line on which it starts.

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use serde_json::{Deserializer, Value};
 
-use super::super::super::input::{InputError, Line, Lines};
+use super::input::{InputError, Line, Lines};
 
 /// The most bytes in a line, or in a row or an object that spans lines.
 const MAX_BYTES: usize = 16 << 20;
@@ -52,13 +52,14 @@ impl Pieces {
         Ok(self.waiting.pop_front())
     }
 
-    /// The puzzle in the JSON object that starts with `start`, as `check` and `repair` print it.
+    /// The puzzle in the JSON object that starts with `start`, as the verbs print it.
     fn puzzle_field(&mut self, start: &str) -> Result<String, String> {
         let source = start.as_bytes().chain(Read::take(&mut self.lines, MAX_BYTES as u64));
         let object = Deserializer::from_reader(source).into_iter::<Value>().next();
         let object =
             object.transpose().map_err(|why| format!("this JSON object is malformed: {why}"))?;
-        let field = object.as_ref().and_then(|object| object.get("puzzle"));
+        let field =
+            object.as_ref().and_then(|object| object.get("puzzle").or(object.get("givens")));
         Ok(field.ok_or("this JSON object has no \"puzzle\"")?.to_string())
     }
 }

@@ -1,11 +1,15 @@
-//! `check` and `repair` for every puzzle that is a model and some clues.
+//! `check` and `repair` for every puzzle that is a model and some clues, and the report that
+//! they share with [`hint`] and [`generate`].
 //!
 //! A [`Puzzle`] supplies the names and the drawing. Every line of text added here starts with `# `.
 
+pub(super) mod generate;
+pub(super) mod hint;
+
 use serde_json::{Value, json};
 
-use crate::problems::problem::{Format, Marks, Puzzle, Refusal, write_line};
-use crate::{Diagnosis, Options, Outcome, Solution, Solver};
+use crate::problems::problem::{Format, Marks, Puzzle, Refusal, plain, write_line};
+use crate::{Diagnosis, Options, Outcome, Solution, Solver, clause};
 
 /// The most differences that text names. JSON has them all.
 const MAX_DIFFERENCES_NAMED: usize = 20;
@@ -83,11 +87,22 @@ pub(super) fn repair(
     format: Format,
     out: &mut Vec<u8>,
 ) -> Result<Outcome<()>, Refusal> {
-    let solver = Solver::new(puzzle.model()).options(options);
+    let solver = Solver::new(puzzle.model()).options(options.clone());
     let (clues, most) = (puzzle.clues(), most.unwrap_or(usize::MAX));
     let outcome = solver.inquiry(&clues)?.drop_clues(most)?;
     let found = outcome.so_far().as_ref();
+    let valid = found.filter(|it| it.dropped().is_empty() && puzzle.seeks_second());
+    let second = valid.zip(puzzle.blanks()).map(|(valid, blanks)| {
+        let mut model = puzzle.model().clone();
+        model.post(clause(blanks.cells().iter().map(|&it| it.ne(valid.solution().value(it)))));
+        Solver::new(&model).options(options).assume(&clues).solve()
+    });
+    let second = second.transpose()?;
+    let has_several = second.as_ref().is_some_and(|second| second.so_far().is_some());
     let mut report = match found.map(|relaxation| relaxation.dropped().len()) {
+        Some(0) if has_several => {
+            Report::new("valid", "this puzzle has several solutions as it is")
+        }
         Some(0) => Report::new("valid", "this puzzle has a solution as it is"),
         Some(count) => {
             let meaning = format!("drop or change {}", counted(count, "clue"));
@@ -112,8 +127,12 @@ pub(super) fn repair(
         changes.push(json!({"clue": name, "from": from, "to": to}));
     }
     report.fields = vec![("changes", changes.into())];
+    report.fields.extend(has_several.then(|| ("several", true.into())));
     report.write(puzzle, format, out)?;
-    Ok(outcome.map(drop))
+    Ok(match second {
+        Some(second) => second.after(outcome.stats()).map(drop),
+        None => outcome.map(drop),
+    })
 }
 
 const STOPPED: &str = "the search was stopped";
@@ -159,16 +178,6 @@ impl Report<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// A value as people write it: a string without quotes, a list with spaces.
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) if items.is_empty() => "empty".into(),
-        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
-        _ => value.to_string(),
     }
 }
 

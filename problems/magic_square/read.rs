@@ -1,0 +1,78 @@
+//! Squares from text: a size alone is an empty square, and a longer line is the first of as many rows as it has cells.
+
+use super::super::arguments;
+use super::super::input::{InputError, Lines};
+use super::super::picture::legible;
+use super::super::pieces::Pieces;
+use super::MAX_SIZE;
+
+const BLANKS: [&str; 8] = ["", ".", "_", "0", "?", "-", "*", "null"];
+
+/// Each square's first line, and its cells in reading order, with 0 for a blank.
+pub(super) fn squares(lines: Lines) -> impl Iterator<Item = Result<(usize, Vec<i64>), InputError>> {
+    let mut pieces = Pieces::new(lines);
+    std::iter::from_fn(move || square(&mut pieces).transpose())
+}
+
+fn square(pieces: &mut Pieces) -> Result<Option<(usize, Vec<i64>)>, InputError> {
+    let (mut cells, mut first) = (Vec::new(), None);
+    while let Some(line) = pieces.next()? {
+        let fault = |why| InputError::at(line.number, why);
+        let row = fields(line.text.split('#').next().unwrap_or_default(), first.is_some());
+        match (&row[..], first) {
+            ([], None) => continue,
+            ([], _) if line.text.contains('#') => continue,
+            ([], _) => break,
+            ([size], None) if !matches!(*size, "." | "_" | "null") => {
+                let size = arguments::size(size, MAX_SIZE).map_err(fault)?;
+                return Ok(Some((line.number, vec![0; size * size])));
+            }
+            _ => {}
+        }
+        let (start, size) = *first.get_or_insert((line.number, row.len()));
+        if size > MAX_SIZE {
+            return Err(fault(format!("a square is at most {MAX_SIZE} wide, not {size}")));
+        } else if row.len() != size {
+            return Err(fault(format!(
+                "this row has {} cells, but the square is {size} wide",
+                row.len()
+            )));
+        }
+        // The first row may have been meant as a size.
+        let fault = |why| match start == line.number {
+            true => fault(format!("the size must be one whole number; or if this is a row, {why}")),
+            false => fault(why),
+        };
+        for field in row {
+            cells.push(value(field, size * size).map_err(fault)?);
+        }
+        if cells.len() == size * size {
+            return Ok(Some((start, cells)));
+        }
+    }
+    let Some((start, size)) = first else { return Ok(None) };
+    let rows = cells.len() / size;
+    let why = format!(
+        "this square is {size} wide, but ends after row {rows}; a size stands alone on its line"
+    );
+    Err(InputError::at(start, why))
+}
+
+/// Between two commas, semicolons or tabs, nothing is a blank. Tabs around a size are only space.
+fn fields(line: &str, is_row: bool) -> Vec<&str> {
+    let words: Vec<_> = line.split_whitespace().collect();
+    let has_tabs = line.contains('\t') && (is_row || words.len() > 1);
+    match [',', ';'].into_iter().find(|&it| line.contains(it)).or(has_tabs.then_some('\t')) {
+        Some(separator) => {
+            line.split(separator).map(|field| field.trim().trim_matches('"')).collect()
+        }
+        None => words,
+    }
+}
+
+fn value(field: &str, area: usize) -> Result<i64, String> {
+    let value = field.parse().ok().filter(|value| (1..=area as i64).contains(value));
+    value.or(BLANKS.contains(&field).then_some(0)).ok_or_else(|| {
+        format!("a cell is a number from 1 to {area}, or `.` for a blank, not `{}`", legible(field))
+    })
+}
