@@ -139,9 +139,11 @@ impl Cores {
 
     /// Makes the search anew, with all the sums. The objective in its new terms keeps each of them small.
     fn rebuild(&mut self, turn: &Turn<'_>, budget: &mut Budget) -> Option<()> {
-        self.costs.iter().for_each(|cost| self.model.post(cost.var.ge(cost.least)));
-        self.costs.retain(|cost| cost.weight > 0);
+        for spent in self.costs.extract_if(.., |cost| cost.weight == 0) {
+            self.model.post(spent.var.ge(spent.least));
+        }
         let (mut model, objective) = (self.model.clone(), turn.brief.first.objective?);
+        self.costs.iter().for_each(|cost| model.post(cost.var.ge(cost.least)));
         let sum: Sum = self.costs.iter().map(|cost| cost.weight * cost.var).sum();
         model.post((sum + self.constant).le(objective));
         model.post(objective.lt(self.value));

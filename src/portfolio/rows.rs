@@ -9,6 +9,8 @@ use crate::model::{Constraint, Model, Shape};
 const MAX_REACH: i128 = 1 << 52;
 /// A variable of more values is not spelt out, value by value.
 pub(super) const MAX_SPELT: u64 = 256;
+/// Nor is a constraint, if that takes more tests than this.
+const MAX_TESTS: u64 = 1 << 22;
 
 /// The value of a variable, or 1 if it passes a test and 0 if not. No view is left in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -78,8 +80,9 @@ impl<'a> Writer<'a> {
         let mut aliases = FxHashMap::default();
         let mut alias = |flag: Literal, test: Literal| {
             let var = flag.var.base();
-            if is_flag(var, domains) && domains.truth(flag).is_none() && domains.size(test.var) > 2
-            {
+            // A flag far from zero would not fit in the row that defines it.
+            let fits = is_flag(var, domains) && i128::from(domains.min(var).abs()) < MAX_REACH / 4;
+            if fits && domains.truth(flag).is_none() && domains.size(test.var) > 2 {
                 let is_greater = flag.accepts(flag.var.apply(domains.max(var)));
                 aliases.entry(var.index()).or_insert(if is_greater { test } else { !test });
             }
@@ -124,7 +127,9 @@ impl<'a> Writer<'a> {
                 let total = self.tests(literals.into_iter().map(|literal| (1, literal)));
                 self.write(total.plus(-(count as i128)), Op::Ge, None)
             }
-            Shape::Cardinality(values) if values.len() as u64 <= MAX_SPELT => {
+            Shape::Cardinality(values)
+                if values.len() as u64 <= MAX_SPELT.min(MAX_TESTS / vars.len().max(1) as u64) =>
+            {
                 let (vars, counts) = vars.split_at(vars.len() - values.len());
                 values.iter().zip(counts).all(|(&value, &count)| {
                     let total = self.tests(vars.iter().map(|var| (1, var.eq(value))));
@@ -141,9 +146,9 @@ impl<'a> Writer<'a> {
         let is_spelt = |var: &IntVar| domains.size(*var) <= MAX_SPELT;
         match constraint.shape() {
             Shape::AllDifferent => {
-                let pairs = |&var: &IntVar| domains.values(var).map(move |value| (value, var));
-                let mut pairs: Vec<_> =
-                    vars.iter().filter(|it| is_spelt(it)).flat_map(pairs).collect();
+                let pairs = |var| domains.values(var).map(move |value| (value, var));
+                let pairs = vars.iter().copied().filter(is_spelt).flat_map(pairs);
+                let mut pairs: Vec<_> = pairs.take(MAX_TESTS as usize).collect();
                 pairs.sort_by_key(|pair| pair.0);
                 for takers in pairs.chunk_by(|a, b| a.0 == b.0) {
                     let total = self.tests(takers.iter().map(|&(value, var)| (1, var.eq(value))));
@@ -164,7 +169,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes that an alias is its test.
+    /// Writes that an alias is its test. That row is never too large.
     pub fn define(&mut self, index: usize) {
         let (var, test) = (self.model.var(index), self.aliases.remove(&index));
         let total = self.add_value(self.tests(test.map(|test| (1, test))), -1, var);

@@ -1,6 +1,6 @@
 //! Each worker by itself against plain search, and all of them together on any number of threads.
 
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -85,6 +85,70 @@ fn shop(seed: u64) -> Case {
     case(model, makespan)
 }
 
+/// Few values, but far from zero or far apart, under views, and named many times in one constraint.
+/// Its solution is planted. `None` if a number leaves the range.
+fn extreme(seed: u64) -> Option<Case> {
+    let (mut random, mut model) = (Xoshiro256PlusPlus::seed_from_u64(seed), Model::new());
+    let sizes = [1, 1, 1, 1, 300, 1 << 31, 1 << 41, 1 << 51, (IntVar::LIMIT >> 3) - 9];
+    let sizes = &sizes[..*[4, 5, 9, 9].choose(&mut random).unwrap()];
+    let large = |random: &mut Xoshiro256PlusPlus| {
+        sizes.choose(random).unwrap() * [-1, 1].choose(random).unwrap()
+    };
+    let (mut vars, mut planted) = (Vec::new(), Vec::new());
+    for _ in 0..8 {
+        let (origin, stride) = (4 * large(&mut random), large(&mut random).abs());
+        let stride = if random.random_ratio(1, 4) { stride } else { 1 };
+        let count = *[1, 2, 2, 2, 4, 5].choose(&mut random).unwrap();
+        let var = model.int_var_from((0..count).map(|at| origin + at * stride));
+        planted.push(origin + stride * random.random_range(0..count));
+        vars.extend([var - origin, var - origin, origin + 3 - var, var - origin + 1]);
+    }
+    let (cost, objective) = (model.int_var(..), random.random_range(0..4));
+    let factors =
+        [(); 5].map(|()| (large(&mut random) % 99_999, *vars.choose(&mut random).unwrap()));
+    let total = factors.iter().map(|it| i128::from(it.0) * i128::from(it.1.read(&planted)));
+    planted.push(total.sum::<i128>().try_into().ok().filter(|it| model.allows(8, *it))?);
+    model.post(factors.iter().map(|it| it.0 * it.1).sum::<Sum>().eq(cost));
+    for _ in 0..random.random_range(4..24) {
+        let [x, y, z, u, v] = [(); 5].map(|()| *vars.choose(&mut random).unwrap());
+        let [a, b, c] = [z, u, v].map(|var| {
+            let value = var.read(&planted) + random.random_range(-1..=1);
+            *[var.eq(value), var.ne(value), var.le(value), var.ge(value)]
+                .choose(&mut random)
+                .unwrap()
+        });
+        let (sum, limit) = (large(&mut random) * x + y - 2 * u, random.random_range(-3..4));
+        let tasks = [Task::new(x, y), Task::optional(z, u, c), Task::new(v, z)];
+        let mut trial = model.clone();
+        match random.random_range(0..17) {
+            0 => [clause([a, b]), clause([!a, !b])].into_iter().for_each(|it| trial.post(it)),
+            1 => trial.post(Sum::from(x).le(limit).iff(a)),
+            2 => trial.post(sum.eq(limit).iff(a)),
+            3 => trial.post(sum.ge(limit).only_if(a)),
+            4 => trial.post(sum.ne(limit)),
+            5 => trial.post((x + limit).le(y)),
+            6 => trial.post(x.ne(y)),
+            7 => trial.post(
+                all_different([x, y, z])
+                    .consistency(*Consistency::ALL.choose(&mut random).unwrap()),
+            ),
+            8 => trial.post(at_least(2, [a, b, c])),
+            9 => trial.post(maximum([x, y, z], u)),
+            10 => trial.post(abs(x, y)),
+            11 => trial.post(lookup(x, [1, 0, large(&mut random), 2, i64::MIN], y)),
+            12 => trial.post(global_cardinality([x, y, z], [(1, u), (limit, v)])),
+            13 => trial.post(optional_disjunctive(tasks)),
+            14 => trial.post(optional_cumulative(tasks.into_iter().zip([u, v, x]), y + 2)),
+            15 => trial.post(times(x, y, z)),
+            _ => trial.post((x + y).eq(z)),
+        }
+        model = if trial.accepts(&planted) { trial } else { model };
+    }
+    let cost = [cost, -cost, cost + large(&mut random), vars[2]][objective];
+    model.minimize(cost);
+    Solver::new(&model).solutions().is_ok().then(|| (model.clone(), cost, planted))
+}
+
 fn plainly(model: &Model) -> Option<Vec<i64>> {
     let options = Options::new().learning(Learning::Off).kernel(Kernel::General);
     Solver::new(model).options(options).solve().unwrap().complete().unwrap().map(|it| it.values)
@@ -111,12 +175,12 @@ fn brief(model: &Model) -> Brief<'_> {
 
 /// Lets one worker improve on a solution, and checks all that it says.
 /// Returns whether it found the optimum, and how far from it its bound is.
-fn employ(role: Role, (model, cost, start): &Case, seed: u64) -> (bool, i64) {
+fn employ(role: Role, (model, cost, start): &Case, turns: u32, seed: u64) -> (bool, i64) {
     Engine::plant(None);
     let (optimum, brief) = (plainly(model).unwrap(), brief(model));
     let (mut member, mut budget) = (Member::new(role), Budget::default());
     let (mut best, mut bound, least) = (start.clone(), model.bounds(*cost).0, cost.read(&optimum));
-    for _ in 0..60 {
+    for _ in 0..turns {
         let value = cost.read(&best);
         if bound >= value || !member.is_awake(value) {
             break;
@@ -139,7 +203,7 @@ fn employ(role: Role, (model, cost, start): &Case, seed: u64) -> (bool, i64) {
 
 /// In how many of a dozen cases a worker's result passes.
 fn score(role: Role, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> u64 {
-    let passed = seeds(12).filter(|&seed| passes(employ(role, &make(seed), seed))).count();
+    let passed = seeds(12).filter(|&seed| passes(employ(role, &make(seed), 60, seed))).count();
     passed as u64 / seeds(1).end
 }
 
@@ -166,6 +230,72 @@ fn cores_and_probes_prove_most_optima() {
     for make in [planted, packing, shop] {
         assert!(score(Role::Prober, make, |it| it == (true, 0)) >= 9);
     }
+}
+
+#[test]
+fn workers_are_right_about_extreme_values() {
+    use Role::*;
+    for (seed, case) in seeds(150).filter_map(|seed| Some((seed, extreme(seed)?))) {
+        for role in [Learner, Tabu, Shop(0), Neighbourhoods(1), Relaxation, Cores, Prober] {
+            employ(role, &case, 3, seed);
+        }
+    }
+}
+
+#[test]
+fn tabu_search_ties_a_flag_far_from_zero_to_its_test() {
+    let (mut model, far) = (Model::new(), 1 << 59);
+    let (var, flag) = (model.int_var(0..9), model.int_var(far..=far + 1));
+    model.post(Sum::from(var).le(4).iff(flag.eq(far)));
+    model.post(predicate([var, flag], move |it| it[0] % 2 == it[1] - far));
+    let cost = model.int_var(-9..9);
+    model.post(predicate([var, cost], |it| it[1] == (it[0] - 3).abs()));
+    assert!(employ(Role::Tabu, &case(model, cost), 9, 0).0);
+}
+
+/// The work of a worker's first turn, which is meant to be short.
+fn first_turn(role: Role, (model, cost, start): &Case) -> u64 {
+    let (brief, mut budget) = (brief(model), Budget::default());
+    let (value, bound) = (cost.read(start), model.bounds(*cost).0);
+    let turn = Turn { brief: &brief, best: Some(start), value, bound, is_alone: false };
+    Member::new(role).work(&turn, 1, &mut budget);
+    budget.work()
+}
+
+#[test]
+fn tabu_search_takes_over_a_solution_in_linear_work() {
+    let work = |count: i64| {
+        let mut model = Model::new();
+        let (vars, peak) = (model.int_vars(count as usize, 0..9999), model.int_var(0..9999));
+        model.post(maximum(&vars, peak));
+        model.post(predicate(&vars, |values| values[0] != 7));
+        model.minimize(peak);
+        first_turn(Role::Tabu, &(model, peak, (1..=count).chain([count]).collect()))
+    };
+    assert!(work(2000) < 3 * work(1000));
+}
+
+#[test]
+fn local_search_gives_up_on_gains_without_end() {
+    let mut model = Model::new();
+    let vars = model.int_vars(2, 0..);
+    model.post(vars[0].le(vars[1]));
+    model.maximize(vars[0]);
+    let solver = Solver::new(&model).options(Options::new().kernel(Kernel::Local));
+    let mut solutions = solver.solutions().unwrap();
+    assert!(solutions.by_ref().take(999).count() < 999);
+    assert_eq!(solutions.stop(), Some(Stop::GaveUp));
+}
+
+#[test]
+fn local_search_gives_up_after_fewer_steps_where_they_are_dear() {
+    let mut model = Model::new();
+    let vars = model.int_vars(2, 0..9);
+    model.post(predicate(vars.repeat(4000), |_| false));
+    let (brief, mut budget) = (Brief { proves: false, ..brief(&model) }, Budget::default());
+    let turn = Turn { brief: &brief, best: None, value: i64::MAX, bound: i64::MIN, is_alone: true };
+    let news = Member::new(Role::Tabu).work(&turn, 1 << 26, &mut budget);
+    assert_eq!(news.waits_below, Some(i64::MAX));
 }
 
 #[test]

@@ -78,18 +78,19 @@ impl<'a> Program<Source<'a>> {
     /// `None` if the program has grown too large.
     pub fn add(&mut self, row: &Row) -> Option<()> {
         if row.op != Op::Ne {
-            let entries = self.entries_of(row);
+            let entries = self.entries_of(row)?;
             self.push(entries, row.op == Op::Eq, row.limit);
         }
-        (self.entries.len() <= MAX_ENTRIES).then_some(())
+        Some(())
     }
 
     /// The objective is the row's terms less its limit, plus a constant.
-    pub fn minimize(&mut self, row: &Row, constant: i64) {
-        for (column, factor) in self.entries_of(row) {
+    pub fn minimize(&mut self, row: &Row, constant: i64) -> Option<()> {
+        for (column, factor) in self.entries_of(row)? {
             self.columns[column as usize].cost += factor;
         }
         (self.minimizes, self.constant) = (true, i128::from(constant) - i128::from(row.limit));
+        Some(())
     }
 
     pub fn finish(self) -> Program {
@@ -103,7 +104,8 @@ impl<'a> Program<Source<'a>> {
         self.rows.push(Limit { entries: start..self.entries.len(), is_equation, limit });
     }
 
-    fn entries_of(&mut self, row: &Row) -> Vec<(u32, i64)> {
+    /// `None` as soon as the program is too large, since each term may add hundreds of columns.
+    fn entries_of(&mut self, row: &Row) -> Option<Vec<(u32, i64)>> {
         let (model, domains, mut entries) = (self.source.model, self.source.domains, Vec::new());
         for &(Term { index, test }, factor) in &row.terms {
             let var = model.var(index);
@@ -113,8 +115,9 @@ impl<'a> Program<Source<'a>> {
             } else {
                 entries.push((self.place(index, test), factor));
             }
+            (self.entries.len() + entries.len() <= MAX_ENTRIES).then_some(())?;
         }
-        entries
+        Some(entries)
     }
 
     /// The column of a term. A new one comes with the rows that tie it to its variable.

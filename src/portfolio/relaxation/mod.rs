@@ -51,15 +51,18 @@ impl Relaxation {
         let mut program = Program::new(model, root.domains());
         for constraint in model.constraints() {
             writer.relax(&**constraint);
-            let before = program.entries.len();
-            writer.rows.drain(..).try_for_each(|row| program.add(&row))?;
-            budget.pay(2 + program.entries.len() - before, 128).then_some(())?;
+            budget.pay(2, 128).then_some(())?;
+            for row in writer.rows.drain(..) {
+                let before = program.entries.len();
+                program.add(&row)?;
+                budget.pay(program.entries.len() - before, 128).then_some(())?;
+            }
         }
         let costs = first.objective.map(|objective| Costs::new(model, objective));
         if let Some(Costs { terms, constant }) = costs
             && let Some(row) = writer.row(writer.values(terms), Op::Le)
         {
-            program.minimize(&row, constant);
+            program.minimize(&row, constant)?;
         }
         let program = program.finish();
         let ceiling = first.objective.map_or(i64::MAX, |it| root.domains().max(it) + 1);

@@ -155,9 +155,9 @@ impl Shop {
         Self::orders(step).any(|(a, b)| self.tabu[self.graph.pair(step.machine, a, b)] > self.steps)
     }
 
-    fn step(&mut self) {
+    fn step(&mut self, budget: &mut Budget) {
         self.steps += 1;
-        let Some(step) = self.choose() else { return self.start_again() };
+        let Some(step) = self.choose() else { return self.start_again(budget) };
         let until = self.steps + self.random.random_range(TENURE);
         let Move { machine, from, to } = step;
         for (a, b) in Self::orders(step).filter(|&(a, b)| self.is_strict || a == to || b == to) {
@@ -168,12 +168,12 @@ impl Shop {
         if self.steps - self.record_at
             > (PATIENCE + self.runs.min(64) / 4) * self.graph.task_count() as u64
         {
-            self.start_again();
+            self.start_again(budget);
         }
     }
 
     /// Keeps the run's best, and goes from one kept schedule halfway to another (path relinking).
-    fn start_again(&mut self) {
+    fn start_again(&mut self, budget: &mut Budget) {
         let record = std::mem::replace(&mut self.record, (i64::MAX, Vec::new()));
         if record.0 < i64::MAX && !self.elite.contains(&record) {
             self.elite.push(record);
@@ -210,6 +210,9 @@ impl Shop {
             if left > 0 && (wanders || inverted(queue, place - 1, place)) {
                 left -= usize::from(self.graph.shift(machine, place - 1, place));
             }
+            if !budget.pay(std::mem::take(&mut self.graph.cost), 1) {
+                break;
+            }
         }
         self.graph.cost += self.graph.pairs + 1024 * left;
         self.graph.evaluate();
@@ -234,7 +237,7 @@ impl Worker for Shop {
             if let Some(values) = (makespan < self.value).then(|| self.graph.solution()).flatten() {
                 (self.value, self.runs, news.solution) = (makespan, 0, Some(values));
             }
-            self.step();
+            self.step(budget);
         }
         let is_hopeless = !turn.brief.proves && self.runs > RUNS;
         let waits_below = is_hopeless.then_some(self.value);

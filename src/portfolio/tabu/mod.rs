@@ -23,8 +23,11 @@ use state::State;
 /// The variables that a step looks at, and the values of each.
 const SAMPLES: usize = 8;
 const FEW_VALUES: u64 = 6;
-/// Where no other worker goes on, it gives up after this many steps without a solution, and more for each variable.
+/// Where no other worker goes on, it gives up after this many steps without a solution, and more for
+/// each variable. So it does after as many solutions, since a wide objective may gain by one for ever.
 const PATIENCE: u64 = if cfg!(test) { 2000 } else { 2_000_000 };
+/// Each so much work counts as a step, if the steps are dearer than that.
+const DEAR_STEP: u64 = 1 << 14;
 
 /// Variables, by index, and their new values.
 type Move = SmallVec<[(usize, i64); 2]>;
@@ -37,8 +40,10 @@ pub(super) struct Tabu {
     /// For each variable, the last value that it left, and the step until which it may not return.
     tabu: Vec<(i64, u64)>,
     steps: u64,
-    /// The step of the last solution, and the fewest things that have been broken since.
+    solutions: u64,
+    /// The step of the last solution, the work since, and the fewest things that have been broken since.
     solved_at: u64,
+    spent: u64,
     fewest: usize,
     random: Xoshiro256PlusPlus,
 }
@@ -55,13 +60,14 @@ impl Tabu {
         let state = State::new(model, domains, values, budget)?;
         let (tabu, random) =
             (vec![(0, 0); model.vars().len()], Xoshiro256PlusPlus::seed_from_u64(first.seed));
-        let (value, steps, solved_at, fewest) = (i64::MAX, 0, 0, usize::MAX);
-        Some(Self { root, value, state, tabu, steps, solved_at, fewest, random })
+        let (value, fewest, [steps, solutions, solved_at, spent]) = (i64::MAX, usize::MAX, [0; 4]);
+        Some(Self { root, value, state, tabu, steps, solutions, solved_at, spent, fewest, random })
     }
 
     /// Looks for a solution below `value`, from a solution. Returns false if there is none, or it is stopped.
     fn aim(&mut self, from: &[i64], objective: IntVar, budget: &mut Budget) -> bool {
         (self.value, self.solved_at, self.fewest) = (objective.read(from), self.steps, usize::MAX);
+        (self.solutions, self.spent) = (self.solutions + 1, 0);
         let is_open = self.root.enter([&[objective.lt(self.value)]], budget);
         if is_open {
             self.state.reset(from, self.root.domains(), &mut self.random);
@@ -69,7 +75,7 @@ impl Tabu {
         is_open
     }
 
-    fn step(&mut self) {
+    fn step(&mut self, budget: &mut Budget) {
         self.steps += 1;
         let (broken, clashing) = (self.state.broken().len(), self.state.clashes.clashing().len());
         let at = self.random.random_range(0..(broken + clashing) as u32) as usize;
@@ -95,6 +101,9 @@ impl Tabu {
                 let (change, solves) = self.state.weigh(&candidate, self.root.domains());
                 if solves || !is_tabu && best.as_ref().is_none_or(|best| change < best.0) {
                     best = Some((if solves { i64::MIN } else { change }, candidate));
+                }
+                if !budget.pay(self.state.take_cost(), 1) {
+                    return;
                 }
             }
             seen.push(index);
@@ -183,12 +192,12 @@ impl Worker for Tabu {
         {
             return News { bound: i64::MAX, ..News::retirement() };
         }
-        let before = self.fewest;
-        while budget.pay(self.state.take_cost(), 1) && budget.lasts(until) {
+        let (before, start) = (self.fewest, budget.work());
+        while budget.pay(64 + self.state.take_cost(), 1) && budget.lasts(until) {
             let count = self.state.broken().len() + self.state.clashes.clashing().len();
             self.fewest = self.fewest.min(count);
             if count > 0 {
-                self.step();
+                self.step(budget);
                 continue;
             }
             let values = self.state.solution(self.root.domains());
@@ -197,8 +206,10 @@ impl Worker for Tabu {
                 _ => return News { solution: Some(values), bound: i64::MAX, ..News::retirement() },
             }
         }
-        let is_hopeless = self.steps - self.solved_at > PATIENCE + 16 * self.tabu.len() as u64;
-        if is_hopeless && !turn.brief.proves && news.solution.is_none() {
+        self.spent += budget.work() - start;
+        let stall = (self.steps - self.solved_at).max(self.spent / DEAR_STEP);
+        let effort = if news.solution.is_some() { self.solutions } else { stall };
+        if !turn.brief.proves && effort > PATIENCE + 16 * self.tabu.len() as u64 {
             return News { waits_below: Some(self.value), ..news };
         }
         // Coming much closer counts until there is a solution.

@@ -41,8 +41,10 @@ pub(super) struct Node {
     pub scope: Vec<u32>,
     /// The position of the follower that it sets, and in a row, its factor.
     pub owner: Option<(u32, i64)>,
-    /// A row's sum less its limit, or the largest candidate.
+    /// A row's sum less its limit, the largest candidate, or a constraint's violations.
     level: i64,
+    /// Whether the level is yet to be read again. A row's never is: each change adds to it.
+    is_stale: bool,
     violation: i64,
     weight: i64,
 }
@@ -52,7 +54,7 @@ impl Node {
         let mut scope: Vec<u32> = scope.map(|index| index as u32).collect();
         scope.sort_unstable();
         scope.dedup();
-        Self { kind, scope, owner: None, level, violation: 0, weight: 1 }
+        Self { kind, scope, owner: None, level, is_stale: false, violation: 0, weight: 1 }
     }
 
     fn of_row(Row { terms, op, limit }: Row) -> Self {
@@ -204,9 +206,7 @@ impl State {
         self.clashes.restrict(domains);
         for node in &mut self.nodes {
             (node.violation, node.weight) = (0, node.weight / 2 + 1);
-            if let Kind::Maximum { candidates, .. } = &node.kind {
-                node.level = largest(candidates, &self.values);
-            }
+            node.is_stale = !matches!(node.kind, Kind::Row { .. });
         }
         (self.penalty, self.clash_weight) = (0, self.clash_weight / 2 + 1);
         self.cost += 8 * self.values.len();
@@ -225,7 +225,7 @@ impl State {
     }
 
     pub fn take_cost(&mut self) -> usize {
-        std::mem::take(&mut self.cost) + std::mem::take(&mut self.clashes.cost) + 64
+        std::mem::take(&mut self.cost) + std::mem::take(&mut self.clashes.cost)
     }
 
     pub fn solution(&self, domains: &Domains) -> Vec<i64> {
@@ -349,11 +349,7 @@ impl State {
             self.cost += 12;
             match &node.kind {
                 Kind::Row { .. } => node.level += factor * test.of(value) - factor * test.of(old),
-                Kind::Maximum { candidates, .. } => {
-                    self.cost += candidates.len();
-                    node.level = largest(candidates, &self.values);
-                }
-                Kind::Other(_) => {}
+                _ => node.is_stale = true,
             }
             match node.owner.map(|owner| owner.0) {
                 owner if owner.is_some() && owner == own => {}
@@ -412,7 +408,10 @@ impl State {
                     (_, false) => (edge, i64::MAX),
                 };
             }
-            Kind::Maximum { result, .. } => return only(*result, Some(node.level)),
+            &Kind::Maximum { result, .. } => {
+                self.reread(id);
+                return only(result, Some(self.nodes[id as usize].level));
+            }
             Kind::Other(constraint) => constraint,
         };
         let (vars, scope) = (constraint.vars(), &mut self.scope);
@@ -441,8 +440,30 @@ impl State {
         }
     }
 
+    /// Reads a stale level, once for any number of changes.
+    fn reread(&mut self, id: u32) {
+        let node = &mut self.nodes[id as usize];
+        match &node.kind {
+            Kind::Maximum { candidates, .. } if node.is_stale => {
+                self.cost += candidates.len();
+                node.level = largest(candidates, &self.values);
+            }
+            Kind::Other(constraint) if node.is_stale => {
+                self.cost += 32 + 8 * constraint.vars().len();
+                self.scope.clear();
+                self.scope.extend(constraint.vars().iter().map(|var| var.read(&self.values)));
+                node.level = constraint.violations(&self.scope).min(MAX_VIOLATION as u64) as i64;
+            }
+            _ => {}
+        }
+        node.is_stale = false;
+    }
+
     #[inline]
     fn violation(&mut self, id: u32) -> i64 {
+        if self.nodes[id as usize].is_stale {
+            self.reread(id);
+        }
         let node = &self.nodes[id as usize];
         let graded = |distance: i64, scale: f32| {
             if distance > 0 {
@@ -459,15 +480,7 @@ impl State {
                 node.level.saturating_sub(result.read(&self.values)).saturating_abs(),
                 UNIT as f32,
             ),
-            Kind::Other(constraint) => {
-                self.cost += 32 + 8 * constraint.vars().len();
-                self.scope.clear();
-                self.scope.extend(constraint.vars().iter().map(|var| var.read(&self.values)));
-                graded(
-                    constraint.violations(&self.scope).min(MAX_VIOLATION as u64) as i64,
-                    UNIT as f32,
-                )
-            }
+            Kind::Other(_) => graded(node.level, UNIT as f32),
         }
     }
 }
