@@ -74,7 +74,7 @@ impl<'a> Portfolio<'a> {
         self.bound >= self.value
     }
 
-    /// The best solution's objective and the bound, as stated, unless there is no objective or no solution.
+    /// The best solution's objective and the bound, as stated, unless there is no objective or the model is infeasible.
     pub fn standing(&self) -> Option<(Option<i64>, i64)> {
         let (model, bound) = (self.brief.model, self.bound.min(self.value));
         let value = self.best.as_ref().map(|_| self.value);
@@ -103,35 +103,12 @@ impl<'a> Portfolio<'a> {
         };
         let (best, value, bound) = (self.best.as_deref(), *value, self.bound);
         let turn = Turn { brief, best, value, bound, is_alone };
-        let mut busy: Vec<_> = members.iter_mut().zip(slices).enumerate().collect();
-        busy.retain(|(_, (_, slice))| *slice > 0);
-        let threads = self.threads.min(busy.len());
-        let mut reports = Vec::new();
-        if threads <= 1 {
-            let mut all = busy.into_iter();
-            while let Some((at, (member, slice))) = all.next().filter(|_| budget.stop().is_none()) {
-                reports.push((at, member.work(&turn, slice, budget), None));
-            }
-        } else {
-            busy.sort_by_key(|(_, (_, slice))| Reverse(*slice));
-            let (queue, parent) = (Mutex::new(busy.into_iter()), &*budget);
-            let take = || {
-                let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
-                Vec::from_iter(jobs.map(|(at, (member, slice))| {
-                    let mut own = parent.fork(&Cancel::new());
-                    (at, member.work(&turn, slice, &mut own), Some(own))
-                }))
-            };
-            std::thread::scope(|scope| {
-                let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, take).ok();
-                let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-                reports = take();
-                for other in others {
-                    reports.extend(other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
-                }
-            });
-            reports.sort_by_key(|report| report.0);
-        }
+        let mut jobs: Vec<Job<'_>> = members.iter_mut().zip(slices).enumerate().collect();
+        jobs.retain(|(_, (_, slice))| *slice > 0);
+        let reports = match self.threads.min(jobs.len()) {
+            ..=1 => in_turn(jobs, &turn, budget),
+            threads => at_once(jobs, threads, &turn, budget),
+        };
         for (at, news, own) in reports {
             own.iter().for_each(|own| budget.join(own));
             self.merge(at, news, budget);
@@ -161,4 +138,44 @@ impl<'a> Portfolio<'a> {
             member.deliver(&news.nogoods, role, stated);
         }
     }
+}
+
+/// A member's position, the member, and its slice of the round.
+type Job<'a> = (usize, (&'a mut Member, u64));
+/// A member's position, its news, and its budget if it had one of its own.
+type Report = (usize, News, Option<Budget>);
+
+fn in_turn(jobs: Vec<Job<'_>>, turn: &Turn<'_>, budget: &mut Budget) -> Vec<Report> {
+    let work = |(at, (member, slice)): Job<'_>| {
+        budget.stop().is_none().then(|| (at, member.work(turn, slice, budget), None))
+    };
+    jobs.into_iter().map_while(work).collect()
+}
+
+/// Threads take the largest jobs first. The reports are in the members' order all the same.
+fn at_once(
+    mut jobs: Vec<Job<'_>>,
+    threads: usize,
+    turn: &Turn<'_>,
+    budget: &Budget,
+) -> Vec<Report> {
+    jobs.sort_by_key(|(_, (_, slice))| Reverse(*slice));
+    let queue = Mutex::new(jobs.into_iter());
+    let take = || {
+        let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
+        Vec::from_iter(jobs.map(|(at, (member, slice))| {
+            let mut own = budget.fork(&Cancel::new());
+            (at, member.work(turn, slice, &mut own), Some(own))
+        }))
+    };
+    std::thread::scope(|scope| {
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, take).ok();
+        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+        let mut reports = take();
+        for other in others {
+            reports.extend(other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+        }
+        reports.sort_by_key(|report| report.0);
+        reports
+    })
 }

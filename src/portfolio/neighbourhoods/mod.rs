@@ -119,23 +119,20 @@ impl Neighbourhoods {
             let arm = move |&generator| Arm { generator, hold, scale, gain, work, clock };
             generators.iter().map(arm)
         });
-        let (arms, random) = (arms.collect(), Xoshiro256PlusPlus::seed_from_u64(seed));
-        let (current, trial, stall) = (Vec::new(), None, 0);
-        let (record, ceiling, travels) = (i64::MAX, i64::MAX, twin == Some(1));
         Some(Self {
             search,
             objective,
             graph,
             orders,
-            arms,
+            arms: arms.collect(),
             odds: [(odds, 0.0); 3],
-            current,
-            record,
-            ceiling,
-            travels,
-            trial,
-            stall,
-            random,
+            current: Vec::new(),
+            record: i64::MAX,
+            ceiling: i64::MAX,
+            travels: twin == Some(1),
+            trial: None,
+            stall: 0,
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
         })
     }
 
@@ -177,8 +174,11 @@ impl Neighbourhoods {
                 Hold::Truths => !graph.is_false(at, current),
                 Hold::Orders => !graph.is_false(at, current) && !self.orders.is_timed(*var),
             };
-            if is_free[at] { &mut others } else { &mut held }
-                .extend((is_free[at] || is_kept).then_some(literal));
+            if is_free[at] {
+                others.push(literal);
+            } else if is_kept {
+                held.push(literal);
+            }
         }
         if arm.hold == Hold::Orders {
             let is_held = |var| graph.owner(var).is_none_or(|at| !is_free[at]);

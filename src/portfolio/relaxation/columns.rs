@@ -44,8 +44,8 @@ pub(super) struct Limit {
     pub limit: i64,
 }
 
-/// While it is built, `S` finds the column of each term.
-pub(super) struct Program<S = ()> {
+#[derive(Default)]
+pub(super) struct Program {
     pub columns: Vec<Column>,
     pub rows: Vec<Limit>,
     /// Columns and their factors.
@@ -53,10 +53,11 @@ pub(super) struct Program<S = ()> {
     pub minimizes: bool,
     /// What the objective has besides the columns' costs.
     pub constant: i128,
-    source: S,
 }
 
-pub(super) struct Source<'a> {
+/// A program under construction, with the column of each term.
+pub(super) struct Builder<'a> {
+    pub program: Program,
     model: &'a Model,
     domains: &'a Domains,
     places: FxHashMap<Term, u32>,
@@ -68,11 +69,9 @@ impl Program {
     }
 }
 
-impl<'a> Program<Source<'a>> {
+impl<'a> Builder<'a> {
     pub fn new(model: &'a Model, domains: &'a Domains) -> Self {
-        let (columns, rows, entries) = Default::default();
-        let source = Source { model, domains, places: FxHashMap::default() };
-        Self { columns, rows, entries, minimizes: false, constant: 0, source }
+        Self { program: Program::default(), model, domains, places: FxHashMap::default() }
     }
 
     /// `None` if the program has grown too large.
@@ -87,26 +86,22 @@ impl<'a> Program<Source<'a>> {
     /// The objective is the row's terms less its limit, plus a constant.
     pub fn minimize(&mut self, row: &Row, constant: i64) -> Option<()> {
         for (column, factor) in self.entries_of(row)? {
-            self.columns[column as usize].cost += factor;
+            self.program.columns[column as usize].cost += factor;
         }
-        (self.minimizes, self.constant) = (true, i128::from(constant) - i128::from(row.limit));
+        self.program.minimizes = true;
+        self.program.constant = i128::from(constant) - i128::from(row.limit);
         Some(())
     }
 
-    pub fn finish(self) -> Program {
-        let Self { columns, rows, entries, minimizes, constant, .. } = self;
-        Program { columns, rows, entries, minimizes, constant, source: () }
-    }
-
     fn push(&mut self, entries: Vec<(u32, i64)>, is_equation: bool, limit: i64) {
-        let start = self.entries.len();
-        self.entries.extend(entries);
-        self.rows.push(Limit { entries: start..self.entries.len(), is_equation, limit });
+        let Program { rows, entries: all, .. } = &mut self.program;
+        rows.push(Limit { entries: all.len()..all.len() + entries.len(), is_equation, limit });
+        all.extend(entries);
     }
 
     /// `None` as soon as the program is too large, since each term may add hundreds of columns.
     fn entries_of(&mut self, row: &Row) -> Option<Vec<(u32, i64)>> {
-        let (model, domains, mut entries) = (self.source.model, self.source.domains, Vec::new());
+        let (model, domains, mut entries) = (self.model, self.domains, Vec::new());
         for &(Term { index, test }, factor) in &row.terms {
             let var = model.var(index);
             if matches!(test, Test::AtMost(_)) && domains.size(var) <= FEW {
@@ -115,17 +110,17 @@ impl<'a> Program<Source<'a>> {
             } else {
                 entries.push((self.place(index, test), factor));
             }
-            (self.entries.len() + entries.len() <= MAX_ENTRIES).then_some(())?;
+            (self.program.entries.len() + entries.len() <= MAX_ENTRIES).then_some(())?;
         }
         Some(entries)
     }
 
     /// The column of a term. A new one comes with the rows that tie it to its variable.
     fn place(&mut self, index: usize, test: Test) -> u32 {
-        if let Some(&place) = self.source.places.get(&Term { index, test }) {
+        if let Some(&place) = self.places.get(&Term { index, test }) {
             return place;
         }
-        let (var, domains) = (self.source.model.var(index), self.source.domains);
+        let (var, domains) = (self.model.var(index), self.domains);
         let (min, max) = (domains.min(var), domains.max(var));
         if test == Test::None || min.abs().max(max.abs()) > MAX_VALUE {
             return self.open(var, test);
@@ -149,11 +144,11 @@ impl<'a> Program<Source<'a>> {
     }
 
     fn open(&mut self, var: IntVar, test: Test) -> u32 {
-        let (place, domains) = (self.columns.len() as u32, self.source.domains);
+        let (place, domains) = (self.program.columns.len() as u32, self.domains);
         let (min, max) =
             if test == Test::None { (domains.min(var), domains.max(var)) } else { (0, 1) };
-        self.columns.push(Column { var, test, min, max, cost: 0 });
-        self.source.places.insert(Term { index: var.index(), test }, place);
+        self.program.columns.push(Column { var, test, min, max, cost: 0 });
+        self.places.insert(Term { index: var.index(), test }, place);
         place
     }
 }

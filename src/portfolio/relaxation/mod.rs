@@ -12,7 +12,7 @@ use super::tree::closes_gap;
 use super::worker::{Brief, News, Turn, Worker};
 use crate::budget::Budget;
 use crate::engine::{Literal, Op};
-use columns::{Column, Program};
+use columns::{Builder, Column, Program};
 use pdhg::Pdhg;
 
 /// The steps between two looks at the multipliers.
@@ -48,23 +48,23 @@ impl Relaxation {
         let Brief { model, first, .. } = turn.brief;
         let root = turn.brief.root(turn.value, budget)?;
         let mut writer = Writer::new(model, root.domains());
-        let mut program = Program::new(model, root.domains());
+        let mut builder = Builder::new(model, root.domains());
         for constraint in model.constraints() {
             writer.relax(&**constraint);
             budget.pay(2, 128).then_some(())?;
             for row in writer.rows.drain(..) {
-                let before = program.entries.len();
-                program.add(&row)?;
-                budget.pay(program.entries.len() - before, 128).then_some(())?;
+                let before = builder.program.entries.len();
+                builder.add(&row)?;
+                budget.pay(builder.program.entries.len() - before, 128).then_some(())?;
             }
         }
         let costs = first.objective.map(|objective| Costs::new(model, objective));
         if let Some(Costs { terms, constant }) = costs
             && let Some(row) = writer.row(writer.values(terms), Op::Le)
         {
-            program.minimize(&row, constant)?;
+            builder.minimize(&row, constant)?;
         }
-        let program = program.finish();
+        let program = builder.program;
         let ceiling = first.objective.map_or(i64::MAX, |it| root.domains().max(it) + 1);
         (!program.rows.is_empty()).then(|| Self {
             solver: Pdhg::new(&program),

@@ -4,69 +4,13 @@
 
 use rand::Rng;
 
-use crate::budget::Budget;
-use crate::engine::{IntVar, Op};
-use crate::model::Shape;
-use crate::portfolio::worker::Brief;
+use super::reading::Reading;
+use super::side::{Edge, Side};
+use crate::engine::IntVar;
 
-/// No value or weight reaches further, so no path overflows. A head or tail of `-FAR` stands for none.
-const MAX_VALUE: i64 = 1 << 32;
+/// A head or tail of `-FAR` stands for none.
 const FAR: i64 = 1 << 60;
 const MAX_PAIRS: usize = 1 << 22;
-
-#[derive(Clone, Copy)]
-struct Edge {
-    node: u32,
-    weight: i64,
-}
-
-/// The edges into each node, or out of it, and the longest paths over them.
-struct Side {
-    starts: Vec<u32>,
-    edges: Vec<Edge>,
-    /// For each node, its length without any edge, and with them.
-    floors: Vec<i64>,
-    lengths: Vec<i64>,
-}
-
-impl Side {
-    fn new(lists: Vec<Vec<Edge>>, floors: Vec<i64>) -> Self {
-        let ends = lists.iter().scan(0, |end, list| {
-            *end += list.len() as u32;
-            Some(*end)
-        });
-        Self {
-            starts: [0].into_iter().chain(ends).collect(),
-            edges: lists.concat(),
-            lengths: floors.clone(),
-            floors,
-        }
-    }
-
-    #[inline]
-    fn places(&self, node: u32) -> std::ops::Range<usize> {
-        self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize
-    }
-
-    #[inline]
-    fn via(&self, edge: &Edge) -> i64 {
-        self.lengths[edge.node as usize] + edge.weight
-    }
-
-    #[inline]
-    fn update(&mut self, node: u32) {
-        let edges = self.edges[self.places(node)].iter();
-        self.lengths[node as usize] =
-            edges.fold(self.floors[node as usize], |most, it| most.max(self.via(it)));
-    }
-
-    /// The length of a task's node without the edge of its machine.
-    #[inline]
-    fn without(&self, node: u32, slot: u32) -> i64 {
-        let others = self.places(node).filter(|&at| at != slot as usize);
-        others.fold(self.floors[node as usize], |most, at| most.max(self.via(&self.edges[at])))
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Task {
@@ -87,6 +31,7 @@ pub(super) struct Graph {
     tails: Side,
     tasks: Vec<Task>,
     pub queues: Vec<Vec<u32>>,
+    /// How many numbers [`Self::pair`] gives.
     pub pairs: usize,
     /// For each edge into a node, the task whose machine it belongs to.
     task_at: Vec<Option<u32>>,
@@ -94,6 +39,7 @@ pub(super) struct Graph {
     order: Vec<u32>,
     ranks: Vec<u32>,
     stale: (usize, usize),
+    /// Room for the nodes that a shift puts later in that order.
     is_late: Vec<bool>,
     late: Vec<u32>,
     objective: IntVar,
@@ -104,92 +50,15 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// `None` if the model is anything more.
-    pub fn new(brief: &Brief<'_>, budget: &mut Budget) -> Option<Self> {
-        let (model, objective) = (brief.model, brief.first.objective.filter(|_| brief.schedules)?);
-        let is_plain = |shape| {
-            matches!(
-                shape,
-                Shape::Linear { .. }
-                    | Shape::Maximum(_)
-                    | Shape::Resource(..)
-                    | Shape::AtLeast(..)
-                    | Shape::Redundant
-            )
-        };
-        model.constraints().iter().all(|it| is_plain(it.shape())).then_some(())?;
-        let root = brief.root(i64::MAX, budget)?;
-        let (root, none) = (root.domains(), model.vars().len());
-        let node = |var: IntVar| {
-            let is_small = [var.apply(0), root.min(var)].iter().all(|it| it.abs() <= MAX_VALUE);
-            let is_whole = root.size(var) == (root.max(var) - root.min(var)) as u64 + 1;
-            (var.sign() == 0 && is_small && is_whole).then_some(var.index() as u32)
-        };
+    /// `None` if there is nothing to order, or too much.
+    pub fn new(reading: Reading) -> Option<Self> {
+        let Reading { precedences, machines, maxima, objective, floors, ceilings } = reading;
+        // One more node stands before the first task of each queue, and after the last.
+        let none = floors.len();
         let (mut into, mut out) = (vec![Vec::new(); none + 1], vec![Vec::new(); none + 1]);
-        let (mut machines, mut maxima) = (Vec::new(), Vec::new());
-        let mut precede = |x: IntVar, y: IntVar, gap: i128| {
-            if i128::from(root.max(x)) + gap > root.min(y).into() && !root.is_fixed(y) {
-                let weight = (gap.abs() <= MAX_VALUE.into())
-                    .then(|| gap as i64 + x.apply(0) - y.apply(0))?;
-                into[node(y)? as usize].push(Edge { node: node(x)?, weight });
-                out[node(x)? as usize].push(Edge { node: node(y)?, weight });
-            }
-            Some(())
-        };
-        for constraint in model.constraints() {
-            let vars = constraint.vars();
-            budget.pay(vars.len(), 32);
-            match constraint.shape() {
-                Shape::Redundant => {}
-                Shape::AtLeast(1, literals)
-                    if literals.iter().any(|&it| root.truth(it) == Some(true)) => {}
-                Shape::Linear {
-                    factors,
-                    constant,
-                    op: op @ (Op::Le | Op::Ge),
-                    condition: None,
-                    ..
-                } => {
-                    let (sign, mut gap, mut sides) =
-                        (if op == Op::Le { 1 } else { -1 }, constant, [None; 2]);
-                    for (&factor, &var) in factors.iter().zip(vars) {
-                        match (root.value(var), sign * i128::from(factor)) {
-                            (Some(value), _) => {
-                                gap = gap.checked_add(i128::from(factor) * i128::from(value))?
-                            }
-                            (_, unit @ (1 | -1)) => {
-                                let view = if var.sign() == 0 { var } else { -var };
-                                let side = &mut sides[usize::from((unit < 0) == (var.sign() == 0))];
-                                side.replace(view).is_none().then_some(())?;
-                            }
-                            _ => return None,
-                        }
-                    }
-                    // The root's bounds keep one that has a single variable.
-                    if let [Some(x), Some(y)] = sides {
-                        precede(x, y, gap.checked_mul(sign)?)?;
-                    }
-                }
-                Shape::Maximum(candidates) => {
-                    candidates.iter().try_for_each(|&var| precede(var, vars[0], 0))?;
-                    maxima.push((vars[0], candidates));
-                }
-                Shape::Resource(tasks, capacity)
-                    if capacity.is_none_or(|it| root.value(it) == Some(1)) =>
-                {
-                    let task = |it: &crate::model::Usage| {
-                        let is_unit = it.presence.is_none()
-                            && it.demand.is_none_or(|it| root.value(it) == Some(1));
-                        let duration =
-                            root.value(it.duration).filter(|&it| is_unit && it <= MAX_VALUE)?;
-                        Some((node(it.start)?, it.start.apply(0), duration))
-                    };
-                    let mut tasks: Vec<_> = tasks.iter().map(task).collect::<Option<_>>()?;
-                    tasks.retain(|task| task.2 > 0);
-                    machines.extend((tasks.len() > 1).then_some(tasks));
-                }
-                _ => return None,
-            }
+        for (from, to, weight) in precedences {
+            into[to as usize].push(Edge { node: from, weight });
+            out[from as usize].push(Edge { node: to, weight });
         }
         let (mut tasks, mut queues, mut pairs) = (Vec::new(), Vec::new(), 0);
         for (machine, members) in (0..).zip(&machines) {
@@ -213,20 +82,15 @@ impl Graph {
             queues.push(Vec::from_iter(first as u32..tasks.len() as u32));
         }
         (1..=MAX_PAIRS).contains(&pairs).then_some(())?;
-        let mut floors = vec![-FAR; none + 1];
-        floors[node(objective)? as usize] = objective.apply(0);
-        let tails = Side::new(out, floors);
-        let heads = Side::new(into, model.vars().map(|var| root.min(var)).chain([-FAR]).collect());
+        let mut ends = vec![-FAR; none + 1];
+        ends[objective.index()] = objective.apply(0);
+        let (heads, tails) = (Side::new(into, [floors, vec![-FAR]].concat()), Side::new(out, ends));
         let mut task_at = vec![None; heads.edges.len()];
         for (number, task) in (0..).zip(&mut tasks) {
             task.slots[0] += heads.starts[task.node as usize];
             task.slots[1] += tails.starts[task.node as usize];
             task_at[task.slots[0] as usize] = Some(number);
         }
-        let ceilings = model.vars().map(|var| root.max(var)).collect();
-        let (ranks, is_late, (order, late)) =
-            (vec![0; none + 1], vec![false; none + 1], Default::default());
-        let (stale, cost) = ((0, 0), 0);
         Some(Self {
             heads,
             tails,
@@ -234,15 +98,15 @@ impl Graph {
             queues,
             pairs,
             task_at,
-            order,
-            ranks,
-            stale,
-            is_late,
-            late,
+            order: Vec::new(),
+            ranks: vec![0; none + 1],
+            stale: (0, 0),
+            is_late: vec![false; none + 1],
+            late: Vec::new(),
             objective,
             ceilings,
             maxima,
-            cost,
+            cost: 0,
         })
     }
 
@@ -310,13 +174,12 @@ impl Graph {
         let (heads, mut node) = (&self.heads, self.objective.index() as u32);
         loop {
             let (mut tight, mut count) = (None, 0_u32);
-            for at in heads
-                .places(node)
-                .filter(|&at| heads.via(&heads.edges[at]) == heads.lengths[node as usize])
-            {
+            let length = heads.lengths[node as usize];
+            for at in heads.places(node).filter(|&at| heads.via(&heads.edges[at]) == length) {
                 count += 1;
-                tight =
-                    if count == 1 || random.random_range(0..count) == 0 { Some(at) } else { tight };
+                if count == 1 || random.random_range(0..count) == 0 {
+                    tight = Some(at);
+                }
             }
             let Some(at) = tight else { return };
             (node, self.cost) = (heads.edges[at].node, self.cost + 24);

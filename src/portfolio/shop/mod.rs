@@ -5,6 +5,8 @@
 //! heads and tails (Balas and Vazacopoulos), and the orders that it reverses may not return for a while.
 
 mod graph;
+mod reading;
+mod side;
 
 use std::ops::Range;
 
@@ -15,8 +17,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::worker::{News, Turn, Worker};
 use crate::budget::Budget;
 use graph::Graph;
+use reading::Reading;
 
-/// After this many steps for each task without a gain, it starts again from between two of its best schedules.
+/// After this many steps for each task without a gain, and more after runs in vain, it starts again
+/// from between two of its best schedules.
 const PATIENCE: u64 = 10;
 const ELITE: usize = 8;
 /// The steps for which an order may not return.
@@ -60,26 +64,22 @@ pub(super) struct Shop {
 
 impl Shop {
     pub fn new(twin: u64, turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
-        let mut graph = Graph::new(turn.brief, budget)?;
+        let mut graph = Graph::new(Reading::new(turn.brief, budget)?)?;
         graph.arrange(graph.queues_by(turn.best)).then_some(())?;
-        let random = Xoshiro256PlusPlus::seed_from_u64(turn.brief.first.seed ^ twin << 32);
-        let (tabu, record) = (vec![0; graph.pairs], (i64::MAX, Vec::new()));
-        let (elite, blocks, block, heads) = Default::default();
-        let (steps, record_at, runs, value) = (0, 0, 0, i64::MAX);
         Some(Self {
+            tabu: vec![0; graph.pairs],
             graph,
-            tabu,
             is_strict: twin == 0,
-            steps,
-            record,
-            record_at,
-            elite,
-            runs,
-            value,
-            random,
-            blocks,
-            block,
-            heads,
+            steps: 0,
+            record: (i64::MAX, Vec::new()),
+            record_at: 0,
+            elite: Vec::new(),
+            runs: 0,
+            value: i64::MAX,
+            random: Xoshiro256PlusPlus::seed_from_u64(turn.brief.first.seed ^ twin << 32),
+            blocks: Vec::new(),
+            block: Vec::new(),
+            heads: Vec::new(),
         })
     }
 
@@ -165,9 +165,8 @@ impl Shop {
         }
         self.graph.shift(machine, from, to);
         self.graph.evaluate();
-        if self.steps - self.record_at
-            > (PATIENCE + self.runs.min(64) / 4) * self.graph.task_count() as u64
-        {
+        let patience = (PATIENCE + self.runs.min(64) / 4) * self.graph.task_count() as u64;
+        if self.steps - self.record_at > patience {
             self.start_again(budget);
         }
     }

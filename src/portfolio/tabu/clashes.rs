@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::state::Set;
+use super::set::Set;
 use crate::engine::{Domains, IntVar};
 
 /// The most pairs of variables, and of cells in the table.

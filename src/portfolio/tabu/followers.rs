@@ -3,7 +3,7 @@
 //! Variables become known one by one, the model's decisions first. A follower is set by the nodes in
 //! which it is the last to become known, so no definition is circular.
 
-use super::state::{Kind, Node};
+use super::node::{Kind, Node};
 use crate::engine::{Domains, IntVar, Op};
 use crate::model::Model;
 use crate::portfolio::costs::Costs;

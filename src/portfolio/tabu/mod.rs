@@ -6,6 +6,9 @@
 
 mod clashes;
 mod followers;
+mod node;
+mod reading;
+mod set;
 mod state;
 
 use rand::seq::IndexedRandom;
@@ -218,7 +221,7 @@ impl Worker for Tabu {
     }
 }
 
-/// The value of a domain that is next to `value`.
+/// The least value of a domain that is at least `value`, or else its greatest.
 fn nearest(var: IntVar, value: i64, domains: &Domains) -> i64 {
     domains.value_from(var, value.max(domains.min(var))).unwrap_or(domains.max(var))
 }
