@@ -9,8 +9,8 @@ use crate::model::{Constraint, Model, Shape};
 const MAX_REACH: i128 = 1 << 52;
 /// A variable of more values is not spelt out, value by value.
 pub(super) const MAX_SPELT: u64 = 256;
-/// Nor is a constraint, if that takes more tests than this.
-const MAX_TESTS: u64 = 1 << 22;
+/// The most tests that spell out one all-different, or all cardinality constraints together.
+const MAX_TESTS: usize = if cfg!(test) { 1 << 12 } else { 1 << 22 };
 
 /// The value of a variable, or 1 if it passes a test and 0 if not. No view is left in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -73,6 +73,8 @@ pub(super) struct Writer<'a> {
     /// The variables of two values that stand for a test, with the test for the greater.
     pub aliases: FxHashMap<usize, Literal>,
     pub rows: Vec<Row>,
+    /// The tests that are left for cardinality constraints.
+    room: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -106,7 +108,7 @@ impl<'a> Writer<'a> {
                 _ => {}
             }
         }
-        Self { model, domains, aliases, rows: Vec::new() }
+        Self { model, domains, aliases, rows: Vec::new(), room: MAX_TESTS }
     }
 
     /// Writes rows that say all that a constraint does, and returns true, or else some that follow from it.
@@ -127,10 +129,12 @@ impl<'a> Writer<'a> {
                 let total = self.tests(literals.into_iter().map(|literal| (1, literal)));
                 self.write(total.plus(-(count as i128)), Op::Ge, None)
             }
-            Shape::Cardinality(values)
-                if values.len() as u64 <= MAX_SPELT.min(MAX_TESTS / vars.len().max(1) as u64) =>
-            {
+            Shape::Cardinality(values) if values.len() as u64 <= MAX_SPELT => {
                 let (vars, counts) = vars.split_at(vars.len() - values.len());
+                let Some(room) = self.room.checked_sub(vars.len() * values.len()) else {
+                    return false;
+                };
+                self.room = room;
                 values.iter().zip(counts).all(|(&value, &count)| {
                     let total = self.tests(vars.iter().map(|var| (1, var.eq(value))));
                     self.write(self.add_value(total, -1, count), Op::Eq, None)
@@ -148,7 +152,7 @@ impl<'a> Writer<'a> {
             Shape::AllDifferent => {
                 let pairs = |var| domains.values(var).map(move |value| (value, var));
                 let pairs = vars.iter().copied().filter(is_spelt).flat_map(pairs);
-                let mut pairs: Vec<_> = pairs.take(MAX_TESTS as usize).collect();
+                let mut pairs: Vec<_> = pairs.take(MAX_TESTS).collect();
                 pairs.sort_by_key(|pair| pair.0);
                 for takers in pairs.chunk_by(|a, b| a.0 == b.0) {
                     let total = self.tests(takers.iter().map(|&(value, var)| (1, var.eq(value))));
@@ -279,4 +283,23 @@ impl<'a> Writer<'a> {
 /// Whether a variable has just two values, next to each other.
 pub(super) fn is_flag(var: IntVar, domains: &Domains) -> bool {
     domains.max(var) - domains.min(var) == 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{all_different, global_cardinality};
+
+    #[test]
+    fn it_spells_out_only_so_much() {
+        let mut model = Model::new();
+        let (vars, count) = (model.int_vars(50, 0..250), model.int_var(0..50));
+        let setup = model.setup();
+        let mut writer = Writer::new(&model, &setup);
+        let cardinality = global_cardinality(&vars, (0..50).map(|value| (value, count)));
+        assert!(writer.restate(&cardinality) && !writer.restate(&cardinality));
+        writer.rows.clear();
+        writer.relax(&all_different(&vars));
+        assert_eq!(writer.rows.iter().map(|row| row.terms.len()).sum::<usize>(), MAX_TESTS);
+    }
 }

@@ -9,7 +9,7 @@ use crate::model::Model;
 use crate::portfolio::rows::{MAX_SPELT, Row, Term, Test};
 
 /// A larger program would take too long to be of use.
-const MAX_ENTRIES: usize = 1 << 22;
+const MAX_ENTRIES: usize = if cfg!(test) { 1 << 15 } else { 1 << 22 };
 /// A variable of up to this many values is spelt out for a test of a bound, too.
 const FEW: u64 = 8;
 /// A variable that reaches further is not tied to its tests.
@@ -150,5 +150,21 @@ impl<'a> Builder<'a> {
         self.program.columns.push(Column { var, test, min, max, cost: 0 });
         self.places.insert(Term { index: var.index(), test }, place);
         place
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_gives_up_within_a_row() {
+        let mut model = Model::new();
+        model.int_vars(1000, 0..250);
+        let setup = model.setup();
+        let terms = (0..1000).map(|index| (Term { index, test: Test::Is(7) }, 1)).collect();
+        let mut builder = Builder::new(&model, &setup);
+        assert!(builder.add(&Row { terms, op: Op::Le, limit: 1 }).is_none());
+        assert!(builder.program.columns.len() < MAX_ENTRIES);
     }
 }
