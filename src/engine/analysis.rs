@@ -230,7 +230,8 @@ impl Engine {
     }
 
     /// Derives a nogood from a failure at a level that has one decision. `None` if it is stopped.
-    pub fn analyse(&mut self, level: usize, budget: &mut Budget) -> Option<Lesson> {
+    /// The `assumed` levels count as one in its distance (Audemard, Lagniez and Simon, 2013).
+    pub fn analyse(&mut self, level: usize, assumed: usize, budget: &mut Budget) -> Option<Lesson> {
         let mut analysis = std::mem::take(&mut self.analysis);
         analysis.start(self);
         let point = analysis.resolve(level as u32, self, budget)?;
@@ -261,7 +262,10 @@ impl Engine {
         let level_of = |change: &u32| self.context.log.changes[*change as usize].level as usize;
         let lesson = Lesson {
             level: analysis.nogood.first().map_or(0, level_of),
-            lbd: 1 + analysis.nogood.chunk_by(|a, b| level_of(a) == level_of(b)).count(),
+            lbd: 1 + analysis
+                .nogood
+                .chunk_by(|a, b| level_of(a).max(assumed) == level_of(b).max(assumed))
+                .count(),
         };
         analysis.pay(budget);
         self.analysis = analysis;
@@ -273,6 +277,11 @@ impl Engine {
         self.clauses.learn(&self.analysis.clause, lesson.lbd, &mut self.context)?;
         self.clauses.reduce(&mut self.context);
         Ok(())
+    }
+
+    /// The levels of the facts in the nogood of the last analysis, but for the last fact.
+    pub fn levels(&self) -> impl Iterator<Item = usize> + '_ {
+        self.analysis.nogood.iter().map(|&at| self.context.log.changes[at as usize].level as usize)
     }
 
     /// The nogood of the last analysis, as a clause.

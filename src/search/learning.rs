@@ -24,6 +24,8 @@ pub(super) struct Learner {
     pub assumptions: Vec<Literal>,
     /// The positions of the assumptions that were found to clash.
     pub core: Vec<usize>,
+    /// For each assumption, how often nogoods have cited it or what followed from it.
+    pub citations: Vec<u64>,
     /// Its short nogoods, if another search is to have them.
     pub outbox: Option<Vec<Nogood>>,
 }
@@ -44,6 +46,7 @@ impl Search {
         if let Some(learner) = &mut self.learner {
             learner.assumptions = assumptions.to_vec();
             learner.core.clear();
+            learner.citations = vec![0; assumptions.len()];
         }
         match self.is_unsatisfiable {
             true => self.state = State::Done,
@@ -57,6 +60,11 @@ impl Search {
     /// After a search that found nothing, the positions of assumptions that cannot hold together.
     pub fn core(&self) -> &[usize] {
         self.learner.as_ref().map_or(&[], |learner| &learner.core)
+    }
+
+    /// For each assumption, how much the search has relied on it since it was made.
+    pub fn citations(&self) -> &[u64] {
+        self.learner.as_ref().map_or(&[], |learner| &learner.citations)
     }
 
     /// Makes the next assumption, or restarts if that is due. Returns false if neither is.
@@ -115,12 +123,15 @@ impl Search {
             self.state = State::Closed;
             return;
         }
-        let Some(lesson) = self.engine.analyse(level, budget) else {
+        let Some(lesson) = self.engine.analyse(level, learner.assumptions.len(), budget) else {
             self.state = State::Done;
             return;
         };
         let target = lesson.level.saturating_sub(self.floor).max(pinned);
         learner.vsids.iter_mut().for_each(|vsids| vsids.bump(self.engine.involved()));
+        for level in self.engine.levels().take_while(|_| !learner.assumptions.is_empty()) {
+            learner.citations.get_mut(level.wrapping_sub(1)).into_iter().for_each(|it| *it += 1);
+        }
         if let Some(outbox) = &mut learner.outbox
             && is_worth_sharing(lesson.lbd, self.engine.nogood().len())
         {

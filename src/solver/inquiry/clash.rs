@@ -150,10 +150,14 @@ impl Inquiry<'_> {
             }
         }
         *clash = core;
-        // The easy ones go first, since each that goes makes the rest easier.
+        // The easy ones go first, and then those that the proof so far has the least need of.
         let mut open = clash.clone();
         for patience in [Some(PATIENCE), None] {
-            for at in std::mem::take(&mut open).into_iter().rev() {
+            let mut queue = std::mem::take(&mut open);
+            while let Some(next) =
+                (0..queue.len()).min_by_key(|&it| self.oracle.citations[queue[it]])
+            {
+                let at = queue.swap_remove(next);
                 let Ok(place) = clash.binary_search(&at) else { continue };
                 let rest = [&clash[..place], &clash[place + 1..]].concat();
                 let reply = match patience {

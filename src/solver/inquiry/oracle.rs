@@ -7,17 +7,18 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
+use crate::budget::{Budget, Kernel, Limits, Stats};
 use crate::constraints::{Sum, at_least, clause};
 use crate::engine::{Literal, Op};
 use crate::error::Error;
 use crate::model::{Constraint, Model, Shape, Solution};
+use crate::portfolio::{Brief, Portfolio, Role};
 use crate::search::Search;
 use crate::solver::plan::{Question, strategy};
 use crate::solver::{Options, Outcome, Solver};
 
-/// The failures of the first turn that the search takes with a portfolio, on a hard question.
-const TURN: u64 = 2000;
+/// The work of the first turn at a hard question.
+const TURN: u64 = 1 << 25;
 
 pub(super) enum Reply {
     Solution(Solution),
@@ -38,6 +39,10 @@ pub(super) struct Oracle<'a> {
     search: Option<(Search, Vec<usize>)>,
     /// A solution that is ruled out for now: the clause that says so.
     ban: Option<Vec<Literal>>,
+    /// How often the others have answered in their turn, and how many turns they have had. That sets their share.
+    glances: (u64, u64),
+    /// By position, how much the search has relied on it.
+    pub citations: Vec<u64>,
     pub stats: Stats,
 }
 
@@ -49,6 +54,7 @@ impl<'a> Oracle<'a> {
             rules = laws.to_mut().take_rules();
         }
         let (assumptions, options) = (solver.assumptions.clone(), solver.options.clone());
+        let citations = vec![0; clues.len() + rules.len()];
         let (clues, stats) = (clues.to_vec(), Stats::default());
         Self {
             laws,
@@ -59,6 +65,8 @@ impl<'a> Oracle<'a> {
             guarded: None,
             search: None,
             ban: None,
+            glances: (0, 0),
+            citations,
             stats,
         }
     }
@@ -86,7 +94,7 @@ impl<'a> Oracle<'a> {
         outcome.complete()
     }
 
-    pub fn charge(&mut self, stats: Stats) {
+    fn charge(&mut self, stats: Stats) {
         self.stats += stats;
         self.options
             .limits
@@ -97,25 +105,17 @@ impl<'a> Oracle<'a> {
 
     /// A solution in which `kept` holds, from a solver of its own with the user's options.
     pub fn solve(&mut self, kept: &[usize], start: &[Literal]) -> Result<Option<Solution>, Error> {
-        let outcome = self.solve_with(self.options.clone(), kept, &[], start)?;
+        let (model, assumptions) = self.pose(kept);
+        let (options, start) = (self.options.clone(), start.to_vec());
+        let outcome = Solver { model: &model, options, assumptions, start }.solve()?;
         self.account(outcome)
     }
 
-    fn solve_with(
-        &self,
-        options: Options,
-        kept: &[usize],
-        extra: &[Literal],
-        start: &[Literal],
-    ) -> Result<Outcome<Option<Solution>>, Error> {
+    /// A model and assumptions in which `kept` holds.
+    fn pose(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
         let (clues, rules) = kept.split_at(kept.partition_point(|&at| at < self.clues.len()));
-        let model = self.with(&self.laws, rules);
-        let solver = Solver { start: start.to_vec(), ..Solver::new(&model).options(options) };
-        solver
-            .assume(&self.assumptions)
-            .assume(clues.iter().map(|&at| self.clues[at]))
-            .assume(extra)
-            .solve()
+        let clues = clues.iter().map(|&at| self.clues[at]);
+        (self.with(&self.laws, rules), self.assumptions.iter().copied().chain(clues).collect())
     }
 
     /// A model with some rules whole, and the ban.
@@ -128,14 +128,9 @@ impl<'a> Oracle<'a> {
 
     /// A model in which `kept` holds, and a literal for each of `open`, unless one has none.
     pub fn loosened(&self, kept: &[usize], open: &[usize]) -> Option<(Model, Vec<Literal>)> {
-        let (mut model, first) = (self.laws.clone().into_owned(), self.clues.len());
-        self.assumptions.iter().for_each(|&literal| model.post(literal));
-        for &at in kept {
-            match self.clues.get(at) {
-                Some(&clue) => model.post(clue),
-                None => model.restore(&self.rules[at - first]),
-            }
-        }
+        let ((model, assumptions), first) = (self.pose(kept), self.clues.len());
+        let mut model = model.into_owned();
+        assumptions.into_iter().for_each(|literal| model.post(literal));
         let literal = |&at: &usize| {
             self.clues.get(at).copied().or_else(|| guard(&self.rules[at - first], &mut model))
         };
@@ -155,9 +150,17 @@ impl<'a> Oracle<'a> {
         extra: &[Literal],
         failures: u64,
     ) -> Result<Option<Reply>, Error> {
+        self.spend(|it, budget| it.search(kept, extra, (u64::MAX, failures), budget))
+    }
+
+    /// Whatever a stopped search replies is void.
+    fn spend<T>(
+        &mut self,
+        search: impl FnOnce(&mut Self, &mut Budget) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let mut budget = Budget::new(self.options.limits.clone());
         budget.stats.kernel = Kernel::General;
-        let reply = self.search(kept, extra, failures, &mut budget);
+        let reply = search(self, &mut budget);
         self.charge(budget.stats);
         budget.stop().map_or(reply, |stop| Err(Error::Stopped(stop)))
     }
@@ -166,7 +169,7 @@ impl<'a> Oracle<'a> {
         &mut self,
         kept: &[usize],
         extra: &[Literal],
-        failures: u64,
+        (work, failures): (u64, u64),
         budget: &mut Budget,
     ) -> Result<Option<Reply>, Error> {
         let (model, literals) = self.guarded.take().unwrap_or_else(|| {
@@ -196,7 +199,7 @@ impl<'a> Oracle<'a> {
         let mut search = search?;
         search.assume(&assumptions, budget);
         let reply = if search.next_within(
-            u64::MAX,
+            budget.work().saturating_add(work),
             search.payoff.failures.saturating_add(failures),
             budget,
         ) {
@@ -209,33 +212,55 @@ impl<'a> Oracle<'a> {
                 Reply::Core(core)
             })
         };
+        assumed.iter().zip(search.citations()).for_each(|(&at, count)| self.citations[at] += count);
         self.search = budget.stop().is_none().then_some((search, whole));
         Ok(reply)
     }
 
-    /// Like [`Self::attempt`], to the end. A portfolio takes turns at a hard question: it has no
-    /// cores, but its tabu search and its relaxation see what learning does not.
+    /// Like [`Self::attempt`], to the end. A relaxation and a tabu search take turns with learning at a
+    /// hard question: they give no core, but see at once much that it does not.
     pub fn ask(&mut self, kept: &[usize], extra: &[Literal]) -> Result<Reply, Error> {
         let mut turn = TURN;
         loop {
-            if let Some(reply) = self.attempt(kept, extra, turn)? {
+            if let Some(reply) =
+                self.spend(|it, budget| it.search(kept, extra, (turn, u64::MAX), budget))?
+            {
                 return Ok(reply);
             }
-            let left = self.options.limits.failures;
-            // On more threads, a turn could end elsewhere.
-            let options = self
-                .free_options()
-                .threads(1)
-                .failure_limit(left.map_or(turn, |left| left.min(turn)));
-            let outcome = self.solve_with(options, kept, extra, &[])?;
-            match self.account(outcome) {
-                Ok(found) => {
-                    return Ok(found.map_or_else(|| Reply::Core(kept.to_vec()), Reply::Solution));
-                }
-                Err(Error::Stopped(Stop::FailureLimit)) => turn = turn.saturating_mul(4),
-                Err(error) => return Err(error),
+            let (hits, tries) = self.glances;
+            let work = turn / (tries + 2) * (hits + 1);
+            let reply = self.spend(|it, budget| it.glance(kept, extra, work, budget))?;
+            self.glances = (hits + u64::from(reply.is_some()), tries + 1);
+            if let Some(reply) = reply {
+                return Ok(reply);
             }
+            turn = turn.saturating_mul(4);
         }
+    }
+
+    fn glance(
+        &self,
+        kept: &[usize],
+        extra: &[Literal],
+        work: u64,
+        budget: &mut Budget,
+    ) -> Result<Option<Reply>, Error> {
+        let (model, assumptions) = self.pose(kept);
+        let solver =
+            Solver::new(&model).options(self.free_options()).assume(assumptions).assume(extra);
+        let first = strategy(&solver, Question::Solve, false)?;
+        let (search, until) = (Search::new(&model, &first, budget)?, budget.work() + work);
+        if search.is_unsatisfiable() {
+            return Ok(Some(Reply::Core(kept.to_vec())));
+        }
+        let brief = Brief { model: &model, first, learner: None, schedules: false, proves: true };
+        let mut portfolio =
+            Portfolio::new(brief, search, &[Role::Relaxation, Role::Tabu], 1, budget);
+        while !portfolio.is_finished() && budget.lasts(until) {
+            portfolio.advance(budget);
+        }
+        let found = portfolio.take_solution().map(|values| Reply::Solution(self.solution(values)));
+        Ok(found.or_else(|| portfolio.is_finished().then(|| Reply::Core(kept.to_vec()))))
     }
 }
 
