@@ -27,6 +27,8 @@ pub(super) struct Invocation<'a> {
     models: Vec<(PathBuf, Vec<u8>)>,
     places: Vec<usize>,
     folder: TempDir,
+    /// Whether MiniZinc's messages wait for [`Self::pass_on_messages`].
+    pub(super) is_quiet: bool,
     pub(super) watch: &'a Watch,
 }
 
@@ -54,7 +56,8 @@ impl<'a> Invocation<'a> {
         // Before 2.8.4 they can be wrong, and the reader makes its own.
         solver.push("--no-half-reifications".into());
         let (arguments, models, places) = Default::default();
-        let mut invocation = Self { model, solver, arguments, models, places, folder, watch };
+        let mut invocation =
+            Self { model, solver, arguments, models, places, folder, is_quiet: false, watch };
         for (number, path) in
             iter::once(model).chain(data.files.iter().map(AsRef::as_ref)).enumerate()
         {
@@ -125,6 +128,11 @@ impl<'a> Invocation<'a> {
         let mut command = Command::new("minizinc");
         command.args(&self.solver).args(&self.arguments);
         command.env("TMPDIR", self.folder.path()).stdin(Stdio::null());
+        if self.is_quiet
+            && let Ok(messages) = File::create(self.path("messages"))
+        {
+            command.stderr(messages);
+        }
         // Out of reach of the terminal's Ctrl-C, after which the best solution is still to be formatted.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -148,6 +156,16 @@ impl<'a> Invocation<'a> {
         let text = self.watch.wait_for(move || input::whole_text(out))?;
         let text = text.map_err(|error| self.refuse(error))?;
         Ok(process.0.wait().is_ok_and(|status| status.success()).then_some(text))
+    }
+
+    /// Prints what the last command said, except that there is no solution, which a verdict says better.
+    pub(super) fn pass_on_messages(&self) {
+        let said =
+            File::open(self.path("messages")).and_then(input::whole_text).unwrap_or_default();
+        let is_news =
+            |message: &&str| !message.trim_start().starts_with("Warning: model inconsistency");
+        let news: String = said.split_inclusive("\n\n").filter(is_news).collect();
+        let _ = io::stderr().write_all(news.as_bytes());
     }
 
     pub(super) fn refuse(&self, why: impl std::fmt::Display) -> Ending {

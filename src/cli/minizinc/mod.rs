@@ -109,7 +109,13 @@ pub(super) fn open(
         .then(|| Labels::ask(&mut invocation, is_inquiry, wanted))
         .transpose()?;
     let guards = scope.map(|scope| Guards::add(&mut invocation, scope)).transpose()?;
-    let (mut text, mut driver) = Driver::start(&invocation, as_json)?;
+    invocation.is_quiet = is_inquiry;
+    let started = Driver::start(&invocation, as_json);
+    // With a scope, the warnings would be those of the plain flattening again.
+    if is_inquiry && (scope.is_none() || started.is_err()) {
+        invocation.pass_on_messages();
+    }
+    let (mut text, mut driver) = started?;
     if let Some(saved) = saved
         && let Some(earlier) = flatten_as_saved(&mut invocation, &text, &saved)?
     {
