@@ -37,10 +37,11 @@ pub(super) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub(super) fn new(posed: &'a Posed, marks: &Marks) -> Self {
         let clue = |line| {
-            let change = marks.solution.filter(|_| marks.changed.contains(&line));
+            let clue = posed.known.len() + line;
+            let change = marks.solution.filter(|_| marks.changed.contains(&clue));
             let fault = (Color::FAULT, Color::FAULT_TINT);
-            let fault = marks.clash.contains(&line).then_some(fault);
-            let reason = marks.because.contains(&line).then_some((Color::INK, Color::REASON_TINT));
+            let fault = marks.clash.contains(&clue).then_some(fault);
+            let reason = marks.because.contains(&clue).then_some((Color::INK, Color::REASON_TINT));
             Clue {
                 runs: posed.runs(line, change),
                 mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault).or(reason),
@@ -58,13 +59,13 @@ impl<'a> Scene<'a> {
         });
         let is_draft = cells.is_empty() && (marks.hint.is_some() || !posed.known.is_empty());
         let draft = is_draft.then(|| {
-            let (width, lines) = (columns.len(), rows.len() + columns.len());
+            let width = columns.len();
             let mut all = vec!['?'; rows.len() * width];
             posed.known.iter().chain(&marks.hint).for_each(|&(at, value)| all[at] = symbol(value));
             cells = all.chunks(width).map(String::from_iter).collect();
             let cited = (marks.clash.iter().map(|clue| (clue, Color::FAULT)))
                 .chain(marks.because.iter().map(|clue| (clue, Color::SOLVED)))
-                .filter_map(|(clue, color)| Some((posed.known[clue.checked_sub(lines)?].0, color)));
+                .filter_map(|(clue, color)| Some((posed.known.get(*clue)?.0, color)));
             let marked = cited.chain(marks.hint.map(|(at, _)| (at, Color::CHANGE)));
             marked.map(|(at, color)| ((at / width, at % width), color)).collect()
         });

@@ -71,7 +71,8 @@ impl Clues {
 
 struct Posed {
     clues: Clues,
-    /// The cells that are given, with their values. As clues they come after the lines.
+    /// The cells that are given, with their values. As clues they come before the lines,
+    /// so that a reason leans on them rather than on more lines.
     known: Vec<(usize, i64)>,
     /// Built by the thread that answers, not the one that reads.
     nonogram: OnceLock<Nonogram>,
@@ -119,7 +120,7 @@ impl Instance for Posed {
     fn assumptions(&self) -> Vec<Literal> {
         let Nonogram { follows, cells, .. } = self.nonogram();
         let known = self.known.iter().map(|&(at, value)| cells[at].eq(value));
-        follows.iter().copied().chain(known).collect()
+        known.chain(follows.iter().copied()).collect()
     }
 
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
@@ -191,24 +192,23 @@ impl Blanks for Posed {
     }
 
     fn citation(&self, clue: usize) -> String {
-        let Some(known) = clue.checked_sub(self.nonogram().lines.len()) else {
-            return self.clue_name(clue);
-        };
-        let (place, value) = self.known[known];
+        let Some(&(place, value)) = self.known.get(clue) else { return self.clue_name(clue) };
         format!("{} = {}", self.place(place, value).0, symbol(value))
     }
 }
 
+/// Only the clues of lines have a name and a value. A given cell is [cited](Blanks::citation).
 impl Puzzle for Posed {
     fn clue_name(&self, clue: usize) -> String {
-        match clue.checked_sub(self.clues.rows.len()) {
-            None => format!("row {}", clue + 1),
+        let line = clue - self.known.len();
+        match line.checked_sub(self.clues.rows.len()) {
+            None => format!("row {}", line + 1),
             Some(column) => format!("column {}", column + 1),
         }
     }
 
     fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
-        self.runs(clue, solution).into()
+        self.runs(clue - self.known.len(), solution).into()
     }
 
     fn places(&self, solution: &Solution) -> Vec<(String, Value)> {

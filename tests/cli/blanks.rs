@@ -247,7 +247,7 @@ fn a_nonograms_hints_lead_to_its_picture() {
     assert!(draft.ends_with("\n###\n#.#\n...\n"), "{draft}");
     assert_eq!(records(&command, &draft)[0]["status"], "finished");
     let clash = &records(&command, "???\n???\n?#?\n")[0]["clash"];
-    assert_eq!(*clash, json!(["row 3", "r3c2 = #"]));
+    assert_eq!(*clash, json!(["r3c2 = #", "row 3"]));
 }
 
 #[test]
