@@ -318,14 +318,16 @@ impl Watches<'_> {
             Event::Domain => &[ON_DOMAIN],
             Event::Fixed => &[ON_FIXED],
         };
-        let Setup { engine, subscriptions, .. } = &mut *self.setup;
+        let Setup { engine, subscriptions, learns, .. } = &mut *self.setup;
         let (index, propagator) = (var.index() as u32, engine.entries.len() - 1);
         let subscriber = Subscriber { propagator: propagator as u32, tag };
         subscriptions.extend(lists.iter().map(|&list| (4 * index + list as u32, subscriber)));
         engine.scopes.push(index);
         let entry = &mut engine.entries[propagator];
         entry.scope.end += 1;
-        entry.reason_cost = entry.named.len().min(entry.scope.len() + 1) as u32;
+        if *learns {
+            entry.reason_cost = entry.named.len().min(entry.scope.len() + 1) as u32;
+        }
         entry.cost = entry.cost.saturating_add(self.weight);
         entry.notice_cost = 16 + entry.cost / 32;
     }

@@ -10,7 +10,7 @@ use crate::model::Solution;
 use crate::solver::Outcome;
 
 /// Leaving out many clues at once can make a search far harder, so it is given up after this many failures.
-const PATIENCE: u64 = 200;
+pub(super) const PATIENCE: u64 = 200;
 
 /// What [`Inquiry::diagnose`] makes of some clues and rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,10 +123,15 @@ impl Inquiry<'_> {
             core.retain(|at| positions.binary_search(at).is_ok());
             core
         };
-        let mut core = match self.oracle.attempt(&with_held(clash), extra, 16 * PATIENCE)? {
-            Some(Reply::Core(core)) => among(core, clash),
-            _ => clash.clone(),
-        };
+        // Without rules, every clue is applied at the root, where plain search makes the most of it.
+        let is_plain = self.model.rules().is_empty() && extra.is_empty() && held.is_empty();
+        let (mut core, end_of_plain) = (clash.clone(), self.oracle.stats.failures + 40 * PATIENCE);
+        if !is_plain
+            && let Some(Reply::Core(first)) =
+                self.oracle.attempt(&with_held(clash), extra, 16 * PATIENCE)?
+        {
+            core = among(first, clash);
+        }
         let mut block = clash.len().next_power_of_two();
         'blocks: loop {
             block = (block / 2).max(1);
@@ -137,9 +142,18 @@ impl Inquiry<'_> {
                 if clash[start..end].iter().all(|at| core.binary_search(at).is_err()) {
                     *clash = rest;
                 } else {
-                    match self.oracle.attempt(&with_held(&rest), extra, PATIENCE)? {
+                    let reply = match (is_plain, block) {
+                        (true, _) if self.oracle.stats.failures >= end_of_plain => break 'blocks,
+                        (true, 1) => {
+                            self.oracle.probe(&rest, end_of_plain - self.oracle.stats.failures)?
+                        }
+                        (true, _) => self.oracle.probe(&rest, PATIENCE)?,
+                        _ => self.oracle.attempt(&with_held(&rest), extra, PATIENCE)?,
+                    };
+                    match reply {
                         Some(Reply::Core(new)) => (core, *clash) = (among(new, &rest), rest),
                         Some(Reply::Solution(_)) => {}
+                        None if is_plain && block > 1 => {}
                         None => break 'blocks,
                     }
                 }

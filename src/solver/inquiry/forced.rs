@@ -105,6 +105,7 @@ impl Inquiry<'_> {
                     None => Some(self.oracle.ask(&all, &other)?),
                 };
                 match reply {
+                    Some(Reply::Core(core)) if core.len() <= 1 => return Ok(vec![(var, core)]),
                     Some(Reply::Core(core)) => forced.push((var, core)),
                     Some(Reply::Solution(other)) => {
                         [&mut blanks, &mut hard].into_iter().for_each(|vars| {

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::budget::{Budget, Kernel, Limits, Stats};
+use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
 use crate::constraints::{Sum, at_least, clause};
 use crate::engine::{Literal, Op};
 use crate::error::Error;
@@ -15,7 +15,7 @@ use crate::model::{Constraint, Model, Shape, Solution};
 use crate::portfolio::{Brief, Portfolio, Role};
 use crate::search::Search;
 use crate::solver::plan::{Question, strategy};
-use crate::solver::{Options, Outcome, Solver};
+use crate::solver::{Learning, Options, Outcome, Solver};
 
 /// The work of the first turn at a hard question.
 const TURN: u64 = 1 << 25;
@@ -109,6 +109,20 @@ impl<'a> Oracle<'a> {
         let (options, start) = (self.options.clone(), start.to_vec());
         let outcome = Solver { model: &model, options, assumptions, start }.solve()?;
         self.account(outcome)
+    }
+
+    /// Whether `kept` can hold, by a plain search of its own. `None` if that takes more `failures`.
+    /// Where clues are many and propagate far, that is much cheaper than learning.
+    pub fn probe(&mut self, kept: &[usize], failures: u64) -> Result<Option<Reply>, Error> {
+        let (model, assumptions) = self.pose(kept);
+        let left = self.options.limits.failures.filter(|&left| left <= failures);
+        let options = self.options.clone().learning(Learning::Off);
+        let options = options.failure_limit(left.unwrap_or(failures));
+        let outcome = Solver::new(&model).options(options).assume(assumptions).solve()?;
+        match self.account(outcome) {
+            Err(Error::Stopped(Stop::FailureLimit)) if left.is_none() => Ok(None),
+            found => Ok(Some(found?.map_or_else(|| Reply::Core(kept.to_vec()), Reply::Solution))),
+        }
     }
 
     /// A model and assumptions in which `kept` holds.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Inquiry;
+use super::clash::PATIENCE;
 use super::oracle::Reply;
 use crate::constraints::{Sum, clause};
 use crate::engine::Literal;
@@ -86,9 +87,13 @@ impl Inquiry<'_> {
             let (dropped, mut kept): (Vec<usize>, Vec<usize>) =
                 open.iter().partition(|&at| choice.value(is_dropped[at - open[0]]) == 1);
             let all: Vec<usize> = (0..self.len()).filter(|at| !dropped.contains(at)).collect();
-            // Once there has been a clash, the search that learns is the quicker to see another.
-            let may_hold = round == 0 || matches!(self.oracle.ask(&all, &[])?, Reply::Solution(_));
-            if let Some(solution) = if may_hold { self.oracle.solve(&all, &[])? } else { None } {
+            let probed = match self.model.rules() {
+                [] => self.oracle.probe(&all, 16 * PATIENCE)?,
+                _ => None,
+            };
+            if let Reply::Solution(solution) =
+                probed.map_or_else(|| self.oracle.ask(&all, &[]), Ok)?
+            {
                 *found = Some(Relaxation { dropped, solution });
                 break;
             }

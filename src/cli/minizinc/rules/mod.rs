@@ -38,7 +38,8 @@ impl Guards {
         invocation.add_text("guards.mzn", include_bytes!("guards.mzn"))?;
         let trial = Trial { invocation, sources: &sources, scope };
         let (leaves, strays) = trial.write(&|_| Form::Guarded)?;
-        for place in strays {
+        // The model is opened with its named rules first.
+        for place in strays.iter().filter(|_| scope == Scope::Named) {
             tell(format_args!(
                 "warning: {place}: this name is on a part of a constraint that need not hold by itself, so it makes no rule"
             ));
