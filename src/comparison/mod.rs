@@ -114,8 +114,8 @@ impl Comparison {
                 } else {
                     solver.solve()?.map(|best| (best.is_some().into(), best))
                 };
-                if let Some(stop @ (Stop::Cancelled | Stop::WrongSolution)) = outcome.stop() {
-                    return Err(Error::Stopped(stop).into());
+                if outcome.stop() == Some(Stop::Cancelled) {
+                    return Err(Error::Stopped(Stop::Cancelled).into());
                 }
                 let (solutions, best) = outcome.so_far();
                 let best = best.as_ref();
@@ -127,7 +127,9 @@ impl Comparison {
                     cost: best.and_then(|best| best.get(model.objective?)),
                     stats: *outcome.stats(),
                 };
-                if best.is_some_and(|best| !satisfies(best, model, assumptions)) {
+                if outcome.stop() == Some(Stop::WrongSolution)
+                    || best.is_some_and(|best| !satisfies(best, model, assumptions))
+                {
                     let (label, run) = (&self.instances[at].label, self.name(&trial));
                     let why = format!("on {label}, {run} gave a solution that breaks the model");
                     return Err(Error::Disagreement(why).into());

@@ -1,5 +1,6 @@
 //! `check`, `repair`, `hint` and `generate` on models: what they print, and what they refuse.
 
+mod names;
 mod random;
 
 use serde_json::{Value, json};

@@ -15,7 +15,7 @@ use std::ops::Range;
 pub(super) use self::flat::mark_names;
 use self::rewrite::{Form, Rewriter};
 use self::sources::{Source, stand_in};
-use super::invocation::Invocation;
+use super::invocation::{Invocation, NOT_FLATTENED};
 use crate::cli::ending::{Ending, tell};
 use crate::cli::input::whole_text;
 
@@ -38,7 +38,7 @@ impl Guards {
         invocation.add_text("guards.mzn", include_bytes!("guards.mzn"))?;
         let trial = Trial { invocation, sources: &sources, scope };
         let (leaves, strays) = trial.write(&|_| Form::Guarded)?;
-        // The model is opened with its named rules first.
+        // A verb may open the model under both scopes.
         for place in strays.iter().filter(|_| scope == Scope::Named) {
             tell(format_args!(
                 "warning: {place}: this name is on a part of a constraint that need not hold by itself, so it makes no rule"
@@ -100,10 +100,17 @@ impl Trial<'_> {
     fn compile(&self, mut command: std::process::Command, must: bool) -> Result<String, Ending> {
         let (invocation, flat) = (self.invocation, self.invocation.path("guarded.fzn"));
         command.args(["--compile", "--no-output-ozn", "--fzn"]).arg(&flat);
-        match must {
-            true => invocation.output(&mut command)?,
-            false => invocation.try_output(&mut command)?.ok_or_else(|| invocation.refuse(""))?,
-        };
+        if invocation.try_output(&mut command)?.is_none() {
+            let said =
+                File::open(invocation.path("messages")).and_then(whole_text).unwrap_or_default();
+            let restore = |said: String, (at, source): (usize, &Source)| {
+                said.replace(&*invocation.path(&stand_in(at)).to_string_lossy(), &source.name)
+            };
+            if must {
+                tell(self.sources.iter().enumerate().fold(said, restore).trim_end());
+            }
+            return Err(invocation.refuse(NOT_FLATTENED));
+        }
         File::open(flat).and_then(whole_text).map_err(|error| invocation.refuse(error))
     }
 

@@ -122,17 +122,20 @@ impl<'a> Rewriter<'a> {
             count - usize::from(is_name)
         };
         (self.names, self.source) = ((0..=tokens.len()).map(before).collect(), source);
-        let mut text = String::new();
+        // Each item keeps its line, for MiniZinc's messages.
+        let (mut text, mut twins, mut line) = (String::new(), String::new(), 1);
         for item in tokens.items() {
+            text.extend((line..tokens.line(item.start)).map(|_| '\n'));
+            line = line.max(tokens.line(item.start));
             let place = quoted(&format!("{}:{}", source.name, tokens.line(item.start)));
             let twin = definition(tokens, &item)
                 .filter(|it| self.predicates.contains(bare(tokens.get(it.0))));
             if let Some((name, body)) = twin {
                 let head = self.twin(name, &format!("string: {CALLER}"));
-                text +=
-                    &format!("predicate {head} = {};\n", self.expression(body, Owner::Caller, 0));
+                twins +=
+                    &format!("\npredicate {head} = {};", self.expression(body, Owner::Caller, 0));
             }
-            text += &match (tokens.get(item.start), source.includes.get(&item.start)) {
+            let new = match (tokens.get(item.start), source.includes.get(&item.start)) {
                 ("constraint", _) if self.scope == Scope::Items => {
                     self.constraint(item, Owner::Rule(&place), 0)
                 }
@@ -140,9 +143,10 @@ impl<'a> Rewriter<'a> {
                 (_, Some(file)) => format!("include {}", quoted(file)),
                 _ => tokens.text(item).into(),
             };
-            text += ";\n";
+            line += new.matches('\n').count();
+            text.extend([&new, ";"]);
         }
-        text
+        text + &twins
     }
 
     /// The call or the head of a predicate's twin, with one more argument.
