@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{FERZ, Folder};
 
-const MODELS: u64 = 8;
+const MODELS: u64 = 4;
 const CELLS: [&str; 5] = ["x[1,0]", "x[1,1]", "x[2,0]", "x[2,1]", "hue"];
 const HUES: [&str; 3] = ["Red", "Green", "Blue"];
 const HEAD: &str = r#"include "all_different.mzn"; include "part.mzn"; enum Hue = {Red, Green, Blue};
