@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -70,6 +71,9 @@ pub(crate) fn unmarked(text: Vec<u8>) -> Vec<u8> {
     kept
 }
 
+/// Hears of faults that a reader passes over, and of readings that it is not sure of.
+pub(crate) type Warn = Arc<dyn Fn(InputError) + Send + Sync>;
+
 /// One line without its ending, numbered from 1.
 #[derive(Debug)]
 pub(crate) struct Line {
@@ -88,6 +92,7 @@ pub(crate) struct Lines {
     /// Whether a file that was joined to this one may start here: after a line, or after JSON.
     at_seam: bool,
     ended: bool,
+    pub(crate) warn: Warn,
 }
 
 impl Lines {
@@ -99,6 +104,7 @@ impl Lines {
             after_cr: false,
             at_seam: true,
             ended: false,
+            warn: Arc::new(drop),
         }
     }
 

@@ -8,7 +8,7 @@ use std::io::Read;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::input::{InputError, Lines, json_cause};
+use super::input::{InputError, Lines, NOT_TEXT, json_cause};
 
 /// How deep lists may lie.
 const MAX_DEPTH: usize = 16;
@@ -98,8 +98,13 @@ impl Pieces {
         if text.len() > self.limit {
             return Err(self.too_long());
         }
+        // A spreadsheet quotes a list that it holds in one cell.
         let bare = text.trim();
-        if bare.starts_with(')') || bare.starts_with(", dtype") {
+        let bare = bare
+            .strip_prefix('"')
+            .filter(|it| it.starts_with(['[', '(']))
+            .map_or(bare, |it| it.trim_end_matches([',', '"']));
+        if bare.starts_with([')', ']']) || bare.starts_with(", dtype") {
             return Ok(None);
         }
         let is_tuple = bare.starts_with('(') && bare.ends_with([')', ',']);
@@ -140,11 +145,12 @@ impl Pieces {
         self.open.extend(is_leaf.then_some(self.number));
         let mut text = Vec::new();
         while let Some(byte) = self.byte()? {
-            let first = |text: &[u8]| text.iter().copied().find(|it| !b", ".contains(it));
+            let first = |text: &[u8]| text.iter().copied().find(|it| !b", \n".contains(it));
             match byte {
                 _ if text.len() > self.limit => return Err(self.too_long()),
-                0 => return Err(self.fault(super::input::NOT_TEXT)),
-                b'\n' | b'\r' | b'\t' => text.push(b' '),
+                0 => return Err(self.fault(NOT_TEXT)),
+                b'\n' | b'\r' => text.push(b'\n'),
+                b'\t' => text.push(b' '),
                 b'#' if !is_leaf
                     || first(&text).is_none()
                         && !self.waiting.iter().any(|it| b"])".contains(it)) =>
@@ -161,7 +167,13 @@ impl Pieces {
                 b']' | b')' if is_leaf => {
                     let number =
                         self.open.pop().filter(|&line| line != CALL).unwrap_or(self.number);
-                    let text = String::from_utf8_lossy(&text).trim_matches(' ').to_owned();
+                    let text = String::from_utf8_lossy(&text);
+                    if self.open.is_empty() && is_grid(&text) {
+                        let rows = format!("[[{}]]", text.trim().replace('\n', "]["));
+                        rows.bytes().rev().for_each(|byte| self.waiting.push_front(byte));
+                        return Ok(None);
+                    }
+                    let text = unescaped(text.replace('\n', " ").trim_matches(' '));
                     if byte == b')' && !self.open.is_empty() && text.matches(',').count() == 1 {
                         return Err(self.fault("pairs may count from 0 or 1; write a grid instead"));
                     }
@@ -206,7 +218,9 @@ impl Pieces {
                 text.bytes().rev().for_each(|byte| self.waiting.push_front(byte));
                 return Ok(None);
             }
-            Some(text) if text != "null" => return Ok(Some(self.piece(Kind::List, text))),
+            Some(text) if text != "null" => {
+                return Ok(Some(self.piece(Kind::List, unescaped(text))));
+            }
             None if !object.contains_key("status") => {
                 return Err(self.fault(format!("this JSON object has no {:?}", self.keys[0])));
             }
@@ -214,4 +228,24 @@ impl Pieces {
         }
         Ok(Some(self.piece(Kind::Close, "")))
     }
+}
+
+/// Whether a flat list is laid out as a grid, with a line for each row: it is square, or it starts
+/// on a new line and no comma joins its lines.
+fn is_grid(list: &str) -> bool {
+    let rows = list.lines().filter(|row| !row.trim().is_empty());
+    let size = rows.clone().count();
+    let width = |row: &str| row.split([',', ' ']).filter(|cell| !cell.is_empty()).count();
+    let stands_alone =
+        |row: &str| !row.trim_end().ends_with(',') && row.trim().parse::<u32>().is_err();
+    size > 1
+        && (rows.clone().all(|row| width(row) == size)
+            || list.starts_with('\n') && rows.clone().all(stands_alone))
+}
+
+/// Strings as they read, since JSON may spell `♛` as `\u265b`.
+fn unescaped(list: &str) -> String {
+    let strings = list.contains('\\').then(|| serde_json::from_str(&format!("[{list}]")).ok());
+    let quoted = |strings: Vec<String>| format!("\"{}\"", strings.join("\",\"").replace('\t', " "));
+    strings.flatten().map_or_else(|| list.to_owned(), quoted)
 }

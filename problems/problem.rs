@@ -203,11 +203,6 @@ pub(crate) trait Problem: Sync {
 pub(crate) trait Instance: Send {
     fn model(&self) -> &Model;
 
-    /// Faults in the input that were passed over.
-    fn warnings(&self) -> &[InputError] {
-        &[]
-    }
-
     fn assumptions(&self) -> Vec<Literal> {
         Vec::new()
     }

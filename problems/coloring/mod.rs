@@ -27,17 +27,19 @@ impl Problem for ColoringProblem {
     }
 
     fn read(&self, lines: Lines, question: Question) -> Instances {
+        let warn = lines.warn.clone();
         let mut lines = lines.peekable();
         let graphs =
             std::iter::from_fn(move || read::graph(&mut lines, question.seeks_one()).transpose());
         Box::new(graphs.map(move |item| {
             let (line, graph, warnings) = item?;
+            warnings.into_iter().for_each(&*warn);
             let coloring = match question.colors.map(i64::from) {
                 Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
                 limit => Coloring::any(&graph, limit),
             };
             let footprint = graph.neighbours.iter().map(|list| 256 + 64 * list.len()).sum();
-            Ok((Some(line), Box::new(Posed { coloring, graph, footprint, warnings }) as _))
+            Ok((Some(line), Box::new(Posed { coloring, graph, footprint }) as _))
         }))
     }
 }
@@ -46,7 +48,6 @@ struct Posed {
     coloring: Coloring,
     graph: graph::Graph,
     footprint: usize,
-    warnings: Vec<InputError>,
 }
 
 impl Instance for Posed {
@@ -58,10 +59,6 @@ impl Instance for Posed {
         json!(self.graph.neighbours).to_string()
     }
 
-    fn warnings(&self) -> &[InputError] {
-        &self.warnings
-    }
-
     fn objective(&self) -> Option<IntVar> {
         self.coloring.used
     }
@@ -69,7 +66,7 @@ impl Instance for Posed {
     /// No fewer colours will do, so each colouring uses them all.
     fn unabridged(&self, optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         let (coloring, graph) = (Coloring::every(&self.graph, optimum), self.graph.clone());
-        Some(Box::new(Self { coloring, graph, footprint: self.footprint, warnings: Vec::new() }))
+        Some(Box::new(Self { coloring, graph, footprint: self.footprint }))
     }
 
     fn variables(&self) -> Vec<(String, IntVar)> {

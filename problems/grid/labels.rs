@@ -96,6 +96,7 @@ impl<L: Legend> Reader<L> {
             }
             _ => 0,
         };
+        self.above = self.above.filter(|_| start == 0);
         self.ahead.drain(..start);
         Ok(())
     }

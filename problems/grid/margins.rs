@@ -23,9 +23,9 @@ impl<L: Legend> Reader<L> {
     ) -> Result<Range<usize>, InputError> {
         let ([noun, cell], line) = (L::NOUNS, self.ahead[0].line);
         let (hinted, left) = self.hint.take().unzip();
-        let mut indices = self.rows(0, model.width, 2, model);
-        let is_framed =
-            indices.iter().all(|&it| self.ahead[it].entry.row().is_some_and(Row::is_framed));
+        let mut indices = self.rows(0, model.width, model.width.max(4) - 2, model);
+        let mut rows = indices.iter().filter_map(|&it| self.ahead[it].entry.row());
+        let is_framed = rows.all(|row| row.is_framed() || row.width != model.width);
         let frame = usize::from(is_framed && given != Some(model.width));
         let (all, width) = (frame..model.width - frame, model.width - 2 * frame);
         let rows: Vec<_> = indices.iter().filter_map(|&it| self.ahead[it].entry.row()).collect();
@@ -83,18 +83,30 @@ impl<L: Legend> Reader<L> {
         // The first place for the grid along one side, and whether there is another.
         let place = |used: &Range<usize>, all: Range<usize>| {
             let first = used.end.saturating_sub(size).max(all.start);
-            let is_given = first == all.start && given == Some(size);
-            (first, !is_given && first < used.start.min(all.end - size))
+            (first, first < used.start.min(all.end - size))
         };
         let (top, may_sink) = place(&tall, 0..rows.len());
         let (left, may_shift) = left.flatten().map_or_else(|| place(&wide, all), |it| (it, false));
-        if may_sink || may_shift {
-            let (side, at) = if may_sink { ("row", top + 1) } else { ("column", left + 1 - frame) };
-            fail!(
-                line,
-                "this {noun} could start in {side} {at} or a later one; \
-                delete the blank {side}s around it, {edit}"
+        // With its size known, a grid is taken from where the cells begin, if it fits there.
+        let is_sized = given == Some(size) || size == width;
+        for (side, at, may_move) in [("row", top, may_sink), ("column", left - frame, may_shift)] {
+            let doubt = format!(
+                "this {noun} could start in {side} {} or a later one; \
+                delete the blank {side}s around it, {edit}",
+                at + 1
             );
+            match may_move {
+                true if is_sized && at == 0 => (self.warn)(InputError::at(line, doubt)),
+                true => fail!(line, "{doubt}"),
+                false => {}
+            }
+        }
+        if known.is_none() && size == width && frame == 0 && tall.start > top && wide.start > 0 {
+            let doubt = format!(
+                "this {noun} is read as {size} by {size}, but its blank first row and column \
+                could be a margin; put its size above it, as in `{size}x{size}`, {edit}"
+            );
+            (self.warn)(InputError::at(line, doubt));
         }
         self.ahead.drain(..indices[top]);
         Ok(left..left + size)

@@ -14,7 +14,7 @@ mod tests;
 use std::collections::VecDeque;
 
 use self::row::{Row, Splitter};
-use super::input::{InputError, Lines};
+use super::input::{InputError, Lines, Warn};
 use super::pieces::{Kind, Piece, Pieces};
 
 /// The most blank lines, comments and rules that are looked past for the next line that counts.
@@ -115,6 +115,7 @@ pub(crate) struct Item<T> {
 /// The input as a queue of entries.
 pub(crate) struct Reader<L: Legend> {
     pieces: Pieces,
+    warn: Warn,
     legend: L,
     splitter: Splitter,
     ahead: VecDeque<Item<L::Whole>>,
@@ -128,9 +129,10 @@ pub(crate) struct Reader<L: Legend> {
 
 impl<L: Legend> Reader<L> {
     pub(crate) fn new(lines: Lines) -> Self {
+        let warn = lines.warn.clone();
         let (pieces, splitter) = (Pieces::new(lines, L::KEYS, L::MAX_LINE), Splitter::new());
         let (legend, ahead) = (L::default(), VecDeque::new());
-        Self { pieces, legend, splitter, ahead, above: None, hint: None, failure: None }
+        Self { pieces, warn, legend, splitter, ahead, above: None, hint: None, failure: None }
     }
 
     pub(crate) fn item(&mut self, index: usize) -> &Item<L::Whole> {

@@ -141,11 +141,19 @@ impl<L: Legend> Reader<L> {
             }
         }
         let size = given.unwrap_or(inside);
-        // Blank rows directly under a grid are the rest of its sheet.
-        let is_empty_grid = alike >= size
+        let mut is_empty_grid = alike >= size
             && (size > 1 || given.is_some())
             && (size..=size + 2).contains(&first.width)
-            && !(L::WAITS || self.above.is_some() && first.span.is_empty());
+            && !L::WAITS;
+        // Blank rows directly under a grid are the rest of its sheet, or the margin of the next.
+        if is_empty_grid && self.above.is_some() && first.span.is_empty() {
+            let doubt = "these blank rows are passed over; if they are an empty board, \
+                put its size above them";
+            if alike == size {
+                (self.warn)(InputError::at(self.ahead[0].line, doubt));
+            }
+            is_empty_grid = false;
+        }
         let mut model = model.or_else(|| is_empty_grid.then(|| first.clone()))?;
         // Where empty cells have a symbol, blank ones at the ends are a margin, unless others show
         // that they are cells.

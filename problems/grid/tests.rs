@@ -1,12 +1,16 @@
 //! Grids of both puzzles, printed in a random dress and read back.
 
+use std::sync::{Arc, mpsc};
+
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::{Value, json};
 
+use super::super::input::Lines;
 use super::super::problem::Problem;
 use super::super::queens::problem::QueensProblem;
+use super::super::queens::read;
 use super::super::sudoku::problem::SudokuProblem;
 
 /// What was read: each board's columns or each sudoku's rows, or else the message.
@@ -98,7 +102,11 @@ fn a_dressed_grid_reads_back_or_is_refused_until_its_size_is_given() {
 }
 
 const FOUR: [[u8; 4]; 4] = [[1, 0, 0, 0], [0, 0, 1, 0], [0, 3, 0, 0], [0, 0, 0, 2]];
-const SUDOKUS: [&str; 14] = [
+const SUDOKUS: [&str; 18] = [
+    "1...\n..1.\n---\n.3..\n...2\n",
+    " 1...\n.. 1.\n. 3..\n... 2\n",
+    "{\"puzzle\":\"1.....1..3.....2\"}, # easy",
+    "grid = [\n1, 0, 0, 0,\n0, 0, 1, 0,\n0, 3, 0, 0,\n0, 0, 0, 2\n];",
     ",0.0,1.0,2.0,3.0\n0.0,1.0,,,\n1.0,,,1.0,\n2E+00,,3.0,,\n3.0,,,,2.0\n",
     "Title,,,\n,,,\n1,,,\n,,1,\n\n,3,,\n,,,2\n",
     "\"1,,,\"\n\",,1,\"\n\",3,,\"\n\",,,2\"\n",
@@ -115,7 +123,13 @@ const SUDOKUS: [&str; 14] = [
     "row,c1,c2,c3,c4\nRow 1,1,,,\nRow 2,,,1,\nRow 3,,3,,\nRow 4,,,,2\n",
     "1.000e+00 0E+00 0 0\n0 0 1.0 0\n0 3.00 0 0\n0 0 0 2\n",
 ];
-const BOARDS: [&str; 14] = [
+const BOARDS: [&str; 20] = [
+    "\"[2, 4, 1, 3]\"",
+    "columns = [\n  2,\n  4,\n  1,\n  3,\n]",
+    "board = [\n. | Q | . | .\n. | . | . | Q\nQ | . | . | .\n. | . | Q | .\n]",
+    ".Q..\n...Q\nQ...\n..Q.\n];",
+    r#"[".\u265b..", "...\u265b", "\u265b...", "..\u265b."]"#,
+    "[ 2\n, 4\n, 1\n, 3\n]",
     "b4 d3 a2 c1",
     "4\nQa2, Qb4\nQc1, Qd3\n",
     "1Q2/3Q/Q3/2Q1 w - - 0 1",
@@ -155,7 +169,7 @@ fn a_saved_game_gives_only_its_clues() {
 fn two_readings_are_both_named() {
     for (text, cause) in [
         (",,,,\n,,Q,,\n,,,,Q\n,Q,,,\n,,,Q,\n", "`4x4` or `5x5`"),
-        (",,,\n,Q,,\n,,,Q\n,,,\n,,,\n", "start in row 1 or a later one"),
+        (",,,\n,,,\n,,,\n,Q,,\n,,,Q\n,,,\n,,,\n", "start in row 2 or a later one"),
         (",Q,,,\n0,Q,,,\n1,,,,\n2,,,,\n3,,,,\n", "a row or the labels"),
         ("a1 c2", "3 wide, or on a wider one"),
         ("1 3 0 2\n1 1 2 3\n", "from 1, or from 0"),
@@ -166,6 +180,29 @@ fn two_readings_are_both_named() {
     ] {
         let found = read(&QueensProblem, text).expect_err(text);
         assert!(found.contains(cause), "{text}: {found}");
+    }
+}
+
+#[test]
+fn a_grid_that_fills_its_cells_is_read_with_a_warning_if_it_could_have_a_margin() {
+    for (text, queens, doubt) in [
+        (",,,\n,Q,,\n,,,Q\n,,,\n", 2, Some("read as 4 by 4, but")),
+        ("4x4\n,,,\n,Q,,\n,,,Q\n,,,\n", 2, None),
+        (",Q,,\n,,,Q\n,,,\n,,,\n", 2, None),
+        (",,,\nQ,,,\n,,,Q\n,,,\n,,,\n", 2, Some("start in row 1 or a later one")),
+        (",Q,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n,,,\n,,,\n,,,\n", 4, Some("an empty board")),
+    ] {
+        let (sender, warnings) = mpsc::channel();
+        let mut lines = Lines::new(text.as_bytes());
+        lines.warn = Arc::new(move |warning| sender.send(warning.message).unwrap());
+        let boards: Vec<_> = read::boards(lines, false).map(|it| it.unwrap().1).collect();
+        assert!(
+            matches!(&boards[..], [it] if (it.size(), it.queens().len()) == (4, queens)),
+            "{text}"
+        );
+        let warnings: Vec<_> = warnings.iter().collect();
+        assert_eq!(warnings.len(), doubt.iter().len(), "{text}{warnings:?}");
+        assert!(doubt.is_none_or(|it| warnings[0].contains(it)), "{text}{warnings:?}");
     }
 }
 

@@ -20,7 +20,7 @@ mod print;
 #[cfg(feature = "cli")]
 pub(crate) mod problem;
 #[cfg(feature = "cli")]
-mod read;
+pub(super) mod read;
 mod repair;
 
 use ferz::{Options, Outcome, Solver};

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::iter;
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytes;
 
@@ -38,7 +39,7 @@ pub(super) fn open(
         problem.about().name,
         (problem.about().expects)(question.verb)
     );
-    let lines = if let Some(path) = path {
+    let mut lines = if let Some(path) = path {
         if let Some(instance) = path.to_str().and_then(|text| problem.parse(text, question)) {
             return Ok(Box::new(iter::once(Ok((None, instance?)))));
         }
@@ -47,11 +48,24 @@ pub(super) fn open(
     } else {
         Lines::new(stdin(&wanted))
     };
+    let file = path.map(Path::to_owned);
+    lines.warn = Arc::new(move |InputError { line, message }| {
+        tell(format_args!("warning: {}", locate(file.as_deref(), line, &message)));
+    });
     let mut instances = problem.read(lines, question).peekable();
     if instances.peek().is_none() && !problem.allows_empty_input(question) {
         return Err(InputError::new(format!("there is no instance; {wanted}")));
     }
     Ok(Box::new(instances))
+}
+
+/// A message with its place, as compilers give it: `boards.txt:7: message`.
+pub(super) fn locate(file: Option<&Path>, line: Option<usize>, message: &str) -> String {
+    let name = file.map_or("<stdin>".into(), Path::to_string_lossy);
+    match line {
+        Some(line) => format!("{name}:{line}: {message}"),
+        None => format!("{name}: {message}"),
+    }
 }
 
 /// All of a text, in UTF-8 and without byte-order marks. Binary and endless input are refused.

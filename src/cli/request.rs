@@ -185,16 +185,9 @@ impl Request {
         (path.as_os_str() != "-").then_some(path)
     }
 
-    /// A message about an instance, with its place as compilers give it: `boards.txt:7: message`.
+    /// A message about an instance, with its place.
     pub(super) fn locate(&self, line: Option<usize>, message: &str) -> String {
-        let name = match self.file() {
-            Some(path) => path.to_string_lossy(),
-            None => "<stdin>".into(),
-        };
-        match line {
-            Some(line) => format!("{name}:{line}: {message}"),
-            None => format!("{name}: {message}"),
-        }
+        input::locate(self.file(), line, message)
     }
 }
 

@@ -118,10 +118,6 @@ impl Crew {
         for (index, item) in (batch.first..).zip(batch.items) {
             let (line, instance) =
                 item.map_err(|error| Ending::Failed(request.locate(error.line, &error.message)))?;
-            for InputError { line, message } in instance.warnings() {
-                let warning = request.locate(*line, message);
-                spool.note(format!("warning: {warning}"));
-            }
             if let Some(cause) = self.watch.cause() {
                 return Err(Ending::Stopped(cause));
             }

@@ -80,11 +80,13 @@ impl Legend for Cells {
     }
 
     /// Pairs such as `12|34` are two cells each, unless there are enough of them to be a row.
+    /// `5.` is one cell only among its like.
     fn is_in_pairs(text: &str) -> bool {
         let (count, has) = (words(text).count(), |length| words(text).any(|it| it.len() == length));
         let is_float = |it: &str| it.ends_with('.') && it != ".." || it == "nan";
         let are_floats = count > 3 && !text.contains(BARS) && words(text).all(is_float);
-        !has(1) && (1..9).contains(&count) && (has(2) || count < 4) && !are_floats
+        let has_float = words(text).any(|it| it.len() > 1 && it != "nan" && is_float(it));
+        (has_float || !has(1) && (1..9).contains(&count) && (has(2) || count < 4)) && !are_floats
     }
 
     fn is_size(size: usize) -> bool {
@@ -115,6 +117,7 @@ pub(super) fn puzzle(cells: &[Cell]) -> Entry {
 fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
     let bare = line.trim_matches(|c| is_padding(c) || c == '\t');
     // A spreadsheet saves an empty line as its separators. Three or more may be a row of blanks.
+    let line = line.split_once('#').map_or(line, |(before, _)| before);
     let is_blank = line.chars().all(|c| is_padding(c) || DELIMITERS.contains(&c));
     let is_comment = ["#", "//", "%", "```"].iter().any(|mark| bare.starts_with(mark));
     if is_blank && line.matches(DELIMITERS).count() < 3
@@ -123,7 +126,6 @@ fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
     {
         return Ok(Entry::Gap);
     }
-    let line = line.split_once('#').map_or(line, |(before, _)| before);
     if is_rule(line) {
         return Ok(Entry::Rule);
     } else if let Some(cells) = record(line)? {
@@ -142,7 +144,9 @@ fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
         &row.cells
     });
     let side = side(cells.len()).filter(|&side| side > 4);
-    if is_title(line, &cells, side.unwrap_or(cells.len())) {
+    if row.is_faint && cells.len() < 4 {
+        Ok(Entry::Rule)
+    } else if is_title(line, &cells, side.unwrap_or(cells.len())) {
         Ok(Entry::Title(Some(row)))
     } else if side.is_some() {
         Ok(puzzle(&cells))
