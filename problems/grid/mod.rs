@@ -116,7 +116,7 @@ pub(crate) struct Item<T> {
 pub(crate) struct Reader<L: Legend> {
     pieces: Pieces,
     warn: Warn,
-    legend: L,
+    pub(crate) legend: L,
     splitter: Splitter,
     ahead: VecDeque<Item<L::Whole>>,
     /// The size of the last grid, while only decoration has come since, and whether it had labels.

@@ -166,6 +166,13 @@ fn a_saved_game_gives_only_its_clues() {
 }
 
 #[test]
+fn xml_that_is_cut_short_is_refused() {
+    let text = "<opensudoku>\n<game data='1000001003000002'/>\n<game data='10";
+    assert!(read(&SudokuProblem, text).unwrap_err().contains("ends before"));
+    assert!(read(&SudokuProblem, &format!("{text}</opensudoku>")).unwrap_err().contains("bad XML"));
+}
+
+#[test]
 fn two_readings_are_both_named() {
     for (text, cause) in [
         (",,,,\n,,Q,,\n,,,,Q\n,Q,,,\n,,,Q,\n", "`4x4` or `5x5`"),

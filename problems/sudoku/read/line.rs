@@ -47,7 +47,7 @@ pub(super) fn spell(cells: &str) -> Vec<Cell> {
 }
 
 #[derive(Default)]
-pub(super) struct Cells(Saved);
+pub(super) struct Cells(pub(super) Saved);
 
 impl Legend for Cells {
     type Whole = Grid;

@@ -55,6 +55,10 @@ fn next(reader: &mut Reader, small: &mut usize) -> Result<Option<(usize, Grid)>,
             Entry::Fault { cause, .. } => return Err(InputError::at(line, cause)),
             Entry::Title(_) => title = Some(line),
             Entry::Size(given) => (title, reader.hint) = (Some(line), Some((given, None))),
+            Entry::End if reader.legend.0.xml.is_some() => {
+                let cause = InputError::new("this XML ends before its </opensudoku>");
+                return Err(reader.failure.take().unwrap_or(cause));
+            }
             Entry::End => {
                 let unused = |line| {
                     InputError::at(line, "no puzzle follows this line; start a note with `#`")

@@ -1,5 +1,7 @@
 //! The files of sudoku programs: `.sdk` with sections, and OpenSudoku's XML. Only clues are read.
 
+use roxmltree::Document;
+
 use super::super::super::pieces::{Kind, Piece};
 use super::Entry;
 use super::line::{puzzle, spell};
@@ -7,13 +9,18 @@ use super::line::{puzzle, spell};
 /// The sections of an `.sdk` file that hold a player's progress.
 const PROGRESS: [&str; 6] = ["state", "solution", "pencilmarks", "colours", "colors", "options"];
 
+/// The most bytes of XML, which is held whole.
+const MAX_XML: usize = 64 << 20;
+
+const NO_DATA: &str = "a <game> has no whole puzzle as its `data`";
+
 #[derive(Default)]
 pub(super) struct Saved {
     has_puzzle: bool,
     /// In a section that is passed over: whether it has had a line.
     section: Option<bool>,
-    /// In XML: the text that awaits the end of its tag.
-    xml: Option<String>,
+    /// The XML so far, until its end is read.
+    pub(super) xml: Option<String>,
 }
 
 impl Saved {
@@ -39,33 +46,27 @@ impl Saved {
     }
 
     fn games(&mut self, line: &str, emit: &mut impl FnMut(Entry)) {
-        let mut text = self.xml.take().unwrap_or_default() + " " + line;
-        let mut rest = if line.contains('>') { &*text } else { "" };
-        while let Some((_, tag)) = rest.split_once('<')
-            && let Some((tag, after)) =
-                tag.split_once(if tag.starts_with("!--") { "-->" } else { ">" })
-        {
-            match tag.split_whitespace().next() {
-                Some("/opensudoku") => return emit(Entry::Remark),
-                Some("game") => emit(game(tag).unwrap_or_else(|| {
-                    Entry::fault("this <game> has no whole puzzle as its `data`")
-                })),
-                _ => {}
-            }
-            rest = after;
+        let text = self.xml.take().unwrap_or_default() + line + "\n";
+        if text.len() > MAX_XML {
+            return emit(Entry::fault(format!(
+                "this XML is over the limit of {} MiB",
+                MAX_XML >> 20
+            )));
+        } else if !line.contains("</opensudoku") {
+            self.xml = Some(text);
+            return;
         }
-        text.drain(..if line.contains('>') { text.len() - rest.len() } else { 0 });
-        if text.len() > 1 << 16 {
-            emit(Entry::fault("this XML has a tag or a text of over 64 KiB"));
+        match Document::parse(&text) {
+            Ok(file) => (file.descendants().filter(|it| it.has_tag_name("game")))
+                .map(|it| it.attribute("data").and_then(game))
+                .for_each(|it| emit(it.unwrap_or_else(|| Entry::fault(NO_DATA)))),
+            Err(why) => emit(Entry::fault(format!("bad XML: {why}"))),
         }
-        self.xml = Some(text);
     }
 }
 
 /// The puzzle of a `<game>`: its cells, or in a saved game `value|notes|editable|` for each.
-fn game(tag: &str) -> Option<Entry> {
-    let (_, data) = tag.split_once(" data")?;
-    let data = data.split(['"', '\'']).nth(1)?;
+fn game(data: &str) -> Option<Entry> {
     let fields: Vec<&str> = data.trim_end().split_terminator('|').collect();
     let cells = match fields.len() / 81 {
         0 => spell(data.trim()),
