@@ -1,12 +1,14 @@
 //! Squares from text: a size alone is an empty square, and a longer line is the first of as many rows as it has cells.
 
 use super::super::arguments;
+use super::super::fields::whole;
 use super::super::input::{InputError, Lines};
 use super::super::picture::legible;
 use super::super::pieces::{Kind, Pieces};
 use super::MAX_SIZE;
 
-const BLANKS: [&str; 8] = ["", ".", "_", "0", "?", "-", "*", "null"];
+const BLANKS: [&str; 9] = ["", ".", "_", "?", "-", "*", "null", "nan", "NaN"];
+const EDIT: &str = "delete what is not part of the square, or else write `.` in its first cell";
 
 /// Each square's first line, and its cells in reading order, with 0 for a blank.
 pub(super) fn squares(lines: Lines) -> impl Iterator<Item = Result<(usize, Vec<i64>), InputError>> {
@@ -16,8 +18,11 @@ pub(super) fn squares(lines: Lines) -> impl Iterator<Item = Result<(usize, Vec<i
 
 fn square(pieces: &mut Pieces) -> Result<Option<(usize, Vec<i64>)>, InputError> {
     let (mut cells, mut first) = (Vec::new(), None);
+    // Whether the first row and column have held nothing so far, not even a blank's symbol.
+    let mut has_margin = true;
     while let Some(line) = pieces.next()? {
-        if matches!(line.kind, Kind::Name | Kind::Close) {
+        let is_note = ["sep=", "```"].iter().any(|mark| line.text.starts_with(mark));
+        if is_note || matches!(line.kind, Kind::Name | Kind::Close) {
             continue;
         }
         let fault = |why| InputError::at(line.number, why);
@@ -40,7 +45,11 @@ fn square(pieces: &mut Pieces) -> Result<Option<(usize, Vec<i64>)>, InputError> 
                 "this row has {} cells, but the square is {size} wide",
                 row.len()
             )));
+        } else if start == line.number && are_labels(&row) {
+            return Err(fault(format!("this line labels the columns, or is a row; {EDIT}")));
         }
+        let edge = if start == line.number { &row[..] } else { &row[..1] };
+        has_margin &= edge.iter().all(|field| field.is_empty());
         // The first row may have been meant as a size.
         let fault = |why| match start == line.number {
             true => fault(format!("the size must be one whole number; or if this is a row, {why}")),
@@ -50,15 +59,30 @@ fn square(pieces: &mut Pieces) -> Result<Option<(usize, Vec<i64>)>, InputError> 
             cells.push(value(field, size * size).map_err(fault)?);
         }
         if cells.len() == size * size {
+            let most = cells.iter().max().map_or(0, |&it| it as usize);
+            if has_margin && (1..=(size - 1).pow(2)).contains(&most) {
+                let why = format!("the first row and column are a margin, or blanks; {EDIT}");
+                return Err(InputError::at(start, why));
+            }
             return Ok(Some((start, cells)));
         }
     }
     let Some((start, size)) = first else { return Ok(None) };
     let rows = cells.len() / size;
     let why = format!(
-        "this square is {size} wide, but ends after row {rows}; a size stands alone on its line"
+        "this square is {size} wide, but ends after row {rows}; a size stands alone on its line, \
+         and a separator at the end of a row adds a blank"
     );
     Err(InputError::at(start, why))
+}
+
+/// Whether a row counts up as a data frame's heading does. No magic square has such a row.
+fn are_labels(row: &[&str]) -> bool {
+    let count_from =
+        |first: u64| row[1..].iter().zip(first..).all(|(it, at)| whole(it) == Some(at));
+    row.len() > 2
+        && matches!(row[0], "" | "0")
+        && (count_from(1) || row[0].is_empty() && count_from(0))
 }
 
 /// Between two commas, semicolons or tabs, nothing is a blank. Tabs around a size are only space.
@@ -74,7 +98,7 @@ fn fields(line: &str, is_row: bool) -> Vec<&str> {
 }
 
 fn value(field: &str, area: usize) -> Result<i64, String> {
-    let value = field.parse().ok().filter(|value| (1..=area as i64).contains(value));
+    let value = whole(field).filter(|&value| value <= area as u64).map(|value| value as i64);
     value.or(BLANKS.contains(&field).then_some(0)).ok_or_else(|| {
         format!("a cell is a number from 1 to {area}, or `.` for a blank, not `{}`", legible(field))
     })

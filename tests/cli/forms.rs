@@ -39,6 +39,12 @@ fn a_graph_reads_alike_in_every_form() {
         ",source,target,kind\n0,1,2,a\n1,1,3,\n2,2,3,b\n3,3,4,c\n",
         "\"\",\"V1\",\"V2\"\n\"1\",1,2\n\"2\",1,3\n\"3\",2,3\n\"4\",3,4\n",
         ",0,1\n0,0,1\n1,0,2\n2,1,2\n3,2,3\n",
+        ",0,1,2\n0,0,1,7\n1,0,2,7\n2,1,2,1\n3,2,3,2\n",
+        "0,1\nAnn,Bob\nAnn,Cy\nBob,Cy\nCy,Dee\n",
+        "0,1\n0,2\n1,2\n2,3\n",
+        "0,1\n0,1\n0,2\n1,2\n2,3\n",
+        "# Nodes: 4 Edges: 4\n# FromNodeId\tToNodeId\n0\t1\n0\t2\n1\t2\n2\t3\n",
+        "[(0, 1, {'w': 2}), (0, 2, {}), (1, 2, {}), (2, 3, {})]",
         "u;v;weight\n1;2;0,5\n1;3;1\n2;3;2\n3;4;1\n",
         "[(0, 1), (0, 2), (1, 2), (2, 3)]",
         "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 4\n2 1\n3 1\n3 2\n4 3\n",
@@ -95,16 +101,24 @@ fn a_graph_with_two_readings_is_refused_until_an_edit_settles_it() {
             ("0 1\n1 3\n", "no edge names 2, which is a lone vertex or none"),
             ("5\n0 1\n1 2\n2 0\n0 3\n1 3\n", "number of vertices, or of edges"),
             ("who,whom\nann,bob\nbob,cy\n", ":1: this line is a heading, or an edge"),
-            ("0 1 5\n2 0 1\n1 2 0\n", "3 by 3 matrix, or three edges"),
+            ("0,1\n1,2\n1,3\n2,3\n", ":1: this line is a heading, or an edge"),
+            ("0;1;2\n1;2;5\n1;3;5\n", ":1: this line is a heading, or an edge"),
+            ("source a\na target\nsource target\nb a\n", ":3: this line is a heading, or an edge"),
+            ("0,0,1\n1,0,2\n2,1,2\n3,2,3\n", "the first column numbers the rows, or holds an end"),
+            ("4 4\n2 4\n1 3\n2 4\n1 3\n", "or the neighbours of one vertex"),
+            ("M\u{fffd}ller Ann\nAnn Bob\n", ":1: a name is not in UTF-8"),
+            ("0.5 1.5\n1.5 2.5\n2.5 0.5\n", "are not whole"),
+            ("''\n", "no instance"),
+            ("0 1 5\n2 0 1\n1 2 0\n", "a matrix, or edges with weights"),
             ("0 1 2 3\n1 0 1 1\n2 1 0 1\n3 1 1 0\n", "labels, or weights"),
-            ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n", "a second neighbour"),
+            ("0 1 3\n1 0 2\n2 1 3\n3 0 2\n", "or the neighbours of one vertex"),
             ("[[1, 3], [0, 2], [1, 3], [0, 2]]", "or the neighbours of one vertex"),
             ("a b 1\na c 0\nb c 1\nc d 1\n", "0 for no edge"),
             ("0 1\n1 2\nTotal 2\n", ":3: some vertices are numbers and some are names"),
             ("from,to\na,b\nfrom,to\nb,c\n", ":3: this heading starts another graph"),
             ("Ann Bob\nbob Ann\n", "`bob` and `Bob` on line 1 are one vertex"),
             ("Zo\u{eb} Bob\nBob Zoe\u{308}\n", "spelled in two ways"),
-            ("from,to\nAnn,B;b\n", ":2: this line and line 1 have different separators"),
+            ("from,to\nAnn,B;b\n", ":2: this line and the first have different separators"),
             ("0,1\n#N/A,2\n", ":2: `#N/A` is a spreadsheet's error"),
             ("from,to\n", "no edge follows"),
             ("0 1 2\n1 2\n2\n", "lists of neighbours"),
@@ -129,6 +143,9 @@ fn a_graph_with_two_readings_is_refused_until_an_edit_settles_it() {
             .len(),
         5
     );
+    for path in ["0 1\n1 2\n", "[(0, 1), (1, 2)]", "source target\n0,1\n1,2\n", "0 1 5\n1 2 3\n"] {
+        assert_eq!(answer("count coloring --colors 3", path), "12\n", "{path}");
+    }
     assert_eq!(answer(count, "4 2\n0 1\n1 3\n"), "4\n");
     assert_eq!(answer(count, "v0 v1\nv1 v3\n"), "2\n");
     assert_eq!(answer(count, "source target\nu v\nw x\n"), "4\n");
@@ -181,6 +198,7 @@ fn a_nonogram_reads_alike_in_every_form() {
         "2 3\n1 1\n3\n#\n2\n1\n2\n",
         "# cup\n3,2\n\"1,1\",\n3,\n\n# columns\n2\n1\n2\n",
         JSON,
+        &format!("```json\n{JSON}\n```\n"),
         "[{\n\"width\": 3, \"col_clues\": [2, 1.0, [2]],\n\"rowClues\": [\"1 1\", 3]\n}]",
         "\"rows\"\n\"1\",\"1\"\n\"3\"\n\"columns\"\n2\n1\n2\n",
     ];
@@ -206,6 +224,32 @@ fn a_nonogram_reads_alike_in_every_form() {
             ("\n{\"rows\": [[1]],\n\"columns\" [[1]]}", ":3: bad JSON"),
         ],
     );
+}
+
+#[test]
+fn a_magic_square_is_read_as_saved_but_not_with_labels_or_a_margin() {
+    for text in
+        ["2.0,7.0,\n,,\n,,\n", "sep=;\n2;7;\n;;\n;;\n", "2.0e+00 7.0e+00 nan\n0.0 0 0\n0 0 0\n"]
+    {
+        assert_eq!(answer("solve magic-square --all", text), "2 7 6\n9 5 1\n4 3 8\n", "{text}");
+    }
+    assert_all_refused(
+        "count magic-square",
+        &[
+            (
+                ",0,1,2\n0,2,7,0\n1,0,0,0\n2,0,0,0\n",
+                ":1: this line labels the columns, or is a row",
+            ),
+            (",1,2,3\n1,2,7,\n2,,,\n3,,,\n", "labels the columns"),
+            ("0,1,2\n2,7,0\n0,0,0\n0,0,0\n", "labels the columns"),
+            (
+                ",,,\n,2,7,6\n,9,5,1\n,4,3,8\n",
+                ":1: the first row and column are a margin, or blanks",
+            ),
+        ],
+    );
+    assert_eq!(answer("count magic-square", ".,,,\n,2,7,6\n,9,5,1\n,4,3,8\n"), "0\n");
+    assert_eq!(answer("count magic-square", ",,\n,5,\n,,\n"), "8\n");
 }
 
 #[test]

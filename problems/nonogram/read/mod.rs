@@ -106,7 +106,7 @@ impl Draft {
         let (word, value) = text.split_once(is_separator).unwrap_or((text, ""));
         let (word, value) = (word.trim_end_matches(':'), value.trim_start_matches(is_separator));
         let fault = |why| InputError::at(line, why);
-        if text.starts_with('#') {
+        if text.starts_with('#') || text.starts_with("```") {
             return Ok(None);
         }
         let is_keyword = word.starts_with(char::is_alphabetic) && word.chars().count() > 1;
