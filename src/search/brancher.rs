@@ -1,7 +1,5 @@
 //! Choosing the next decision, and learning from failures which variables matter.
 
-use std::cmp::Reverse;
-
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -236,42 +234,51 @@ impl Brancher {
                 }
             };
         };
-        let is_by_size =
-            matches!(order, VarOrder::Dom | VarOrder::Mrv | VarOrder::DomDeg | VarOrder::DomWdeg);
-        if !ALL && is_by_size && vars.len() >= MANY {
-            let score = |var: IntVar| {
-                let weight = match order {
-                    VarOrder::DomDeg => degree(&var).into(),
-                    VarOrder::DomWdeg => weight(&var),
-                    _ => 1.0,
-                };
-                weight / domains.size(var) as i64 as f64
-            };
+        let size = |var: IntVar| i128::from(domains.size(var));
+        // A score is not negative, so its bits are in its order.
+        let per_value =
+            |score: f64, var| -i128::from((score / domains.size(var) as i64 as f64).to_bits());
+        let key = |var: IntVar| match order {
+            VarOrder::Input | VarOrder::Random => 0,
+            VarOrder::Dom | VarOrder::Mrv => size(var),
+            VarOrder::DomDeg => per_value(degree(&var).into(), var),
+            VarOrder::DomWdeg => per_value(weight(&var), var),
+            VarOrder::Activity => per_value(self.activity[var.index()], var),
+            VarOrder::MaxDom => -size(var),
+            VarOrder::Deg => -i128::from(degree(&var)),
+            VarOrder::DomThenDeg => (size(var) << 32) - i128::from(degree(&var)),
+            VarOrder::Smallest => domains.min(var).into(),
+            VarOrder::Largest => domains.min(-var).into(),
+            VarOrder::MaxRegret => (domains.min(var) - domains.nth(var, 1)).into(),
+        };
+        let are_many = !ALL && vars.len() >= MANY;
+        if order == VarOrder::Input {
+            return open.next();
+        } else if are_many && order == VarOrder::Random {
+            let draws = std::iter::repeat_with(|| {
+                vars[self.random.random_range(0..vars.len() as u64) as usize]
+            });
+            return draws.inspect(|_| self.cost += 8).find(|&var| !domains.is_fixed(var));
+        } else if are_many && self.leader.leads(step, from + vars.len(), &engine.context) {
             let (var, read) =
-                self.leader.choose((step, &self.steps[step].vars), from, &engine.context, score)?;
+                self.leader.choose((step, &self.steps[step].vars), &engine.context, key)?;
             self.cost += 2 * read;
             return Some(var);
         }
-        self.cost += if order == VarOrder::Input { 0 } else { 2 * vars.len() };
+        self.cost += 2 * vars.len();
         match order {
-            VarOrder::Input => open.next(),
-            VarOrder::Dom | VarOrder::Mrv if ALL => open.min_by_key(|&var| domains.size(var)),
-            VarOrder::Dom | VarOrder::Mrv => smallest_domain(vars, domains),
-            VarOrder::DomDeg => best_per_value(open, domains, |var| degree(var).into()),
+            VarOrder::Dom | VarOrder::Mrv if !ALL => smallest_domain(vars, domains),
+            // Among many it rounds as the leader does, so that a listing's order does not depend on its cuts.
+            VarOrder::DomDeg if !are_many => {
+                best_per_value(open, domains, |var| degree(var).into())
+            }
             VarOrder::DomWdeg => best_per_value(open, domains, weight),
             VarOrder::Activity => best_per_value(open, domains, |var| self.activity[var.index()]),
             VarOrder::Random => {
                 let rank = self.random.random_range(0..open.clone().count() as u64);
                 open.nth(rank as usize)
             }
-            VarOrder::MaxDom => open.min_by_key(|&var| Reverse(domains.size(var))),
-            VarOrder::Deg => open.min_by_key(|var| Reverse(degree(var))),
-            VarOrder::DomThenDeg => {
-                open.min_by_key(|var| (domains.size(*var), Reverse(degree(var))))
-            }
-            VarOrder::Smallest => open.min_by_key(|&var| domains.min(var)),
-            VarOrder::Largest => open.min_by_key(|&var| domains.min(-var)),
-            VarOrder::MaxRegret => open.min_by_key(|&var| domains.min(var) - domains.nth(var, 1)),
+            _ => open.min_by_key(|&var| key(var)),
         }
     }
 

@@ -1,58 +1,72 @@
 //! Finding the best of very many variables without reading them all.
 //!
-//! Going down the tree, only a variable that has changed can score more than the last one chosen. That bounds the
-//! best score, and the first variable to reach the bound is the one that a full scan would find.
+//! Going down the tree, only a variable that has changed can get a better key. So a long descent keeps a heap, adds
+//! those to it, and corrects any other entry when it comes to the top. The choice is always that of a full scan.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use crate::engine::{Context, IntVar};
 
 /// Fewer variables are all read.
 pub(super) const MANY: usize = if cfg!(test) { 4 } else { 1024 };
+/// A shorter descent does not repay a heap.
+const LONG: usize = if cfg!(test) { 1 } else { 8 };
 
 #[derive(Default)]
 pub(super) struct Leader {
-    /// The step of the last choice, the place of the node below it, and its score.
-    last: Option<(usize, (u64, usize), f64)>,
-    /// By index, whether a variable is in that step.
-    is_member: Vec<bool>,
+    /// The step of the last choice, and the moves and the depth at the node below it.
+    below: (usize, u64, usize),
+    /// The choices in a row that were each made just below the last, after few changes.
+    descent: usize,
+    /// The index and the position of each variable of a step, sorted; and that step.
+    positions: (Vec<(usize, usize)>, Option<usize>),
+    /// Keys with positions.
+    heap: BinaryHeap<Reverse<(i128, usize)>>,
 }
 
 impl Leader {
-    /// The first unfixed variable with the highest score, past the first `skipped` of a step, and how many it read.
+    /// Hears of each choice in a step, which has `len` variables, and says whether [`Self::choose`] is to make it.
+    pub fn leads(&mut self, step: usize, len: usize, context: &Context) -> bool {
+        let is_light = cfg!(test) || 64 * context.changed().size_hint().0 < len;
+        let is_below = self.below == (step, context.moves(), context.depth());
+        let descends = is_below && is_light && (self.descent < LONG || self.heap.len() < 2 * len);
+        self.descent = if descends { self.descent + 1 } else { 0 };
+        self.below = (step, context.moves() + 1, context.depth() + 1);
+        self.descent >= LONG
+    }
+
+    /// The first unfixed variable of a step with the least key, and about how many reads that took.
     pub fn choose(
         &mut self,
         (step, vars): (usize, &[IntVar]),
-        skipped: usize,
         context: &Context,
-        score: impl Fn(IntVar) -> f64,
+        key: impl Fn(IntVar) -> i128,
     ) -> Option<(IntVar, usize)> {
-        if self.last.is_none_or(|last| last.0 != step) {
-            self.is_member = vec![false; context.stated()];
-            vars.iter().for_each(|var| self.is_member[var.index()] = true);
+        let entry = |at: usize| (!context.is_fixed(vars[at])).then(|| Reverse((key(vars[at]), at)));
+        let (positions, own) = &mut self.positions;
+        if own.replace(step) != Some(step) {
+            *positions = vars.iter().map(|var| var.index()).zip(0..).collect();
+            positions.sort_unstable();
         }
-        let changed = context.changed().filter(|&it| self.is_member.get(it) == Some(&true));
-        let changed =
-            changed.map(|index| IntVar::new(0, index)).filter(|&var| !context.is_fixed(var));
-        let bound = match self.last {
-            Some((own, place, last))
-                if own == step && place == (context.moves(), context.depth()) =>
-            {
-                changed.map(&score).fold(last, f64::max)
-            }
-            _ => f64::INFINITY,
-        };
-        let (mut best, mut read) = (None, 0);
-        for &var in
-            vars[skipped..].iter().inspect(|_| read += 1).filter(|&&var| !context.is_fixed(var))
-        {
-            if best.is_none_or(|(_, highest)| score(var) > highest) {
-                best = Some((var, score(var)));
-                if score(var) >= bound {
-                    break;
-                }
-            }
+        let mut read = 8 * context.changed().size_hint().0;
+        if self.descent == LONG {
+            read += vars.len();
+            self.heap = (0..vars.len()).filter_map(entry).collect();
         }
-        self.last =
-            best.map(|(_, score)| (step, (context.moves() + 1, context.depth() + 1), score));
-        Some((best?.0, read))
+        for index in context.changed() {
+            let from = &positions[positions.partition_point(|it| it.0 < index)..];
+            self.heap
+                .extend(from.iter().take_while(|it| it.0 == index).filter_map(|it| entry(it.1)));
+        }
+        loop {
+            let top = *self.heap.peek()?;
+            if entry(top.0.1) == Some(top) {
+                return Some((vars[top.0.1], read));
+            }
+            self.heap.pop();
+            self.heap.extend(entry(top.0.1));
+            read += 8;
+        }
     }
 }
