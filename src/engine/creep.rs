@@ -4,6 +4,8 @@
 //! time. Sweeps to and fro along the chain take a few passes. Around a cycle such as `x < y < x`, bounds creep through
 //! the whole range, but its precedences show at once that it has no solution.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::fixpoint::{Engine, Halt};
@@ -13,6 +15,8 @@ use crate::budget::Budget;
 
 /// Chains have settled after half of the sweeps, so what changes in the others is suspect.
 const SWEEPS: usize = 8;
+/// Each inequality is also multiplied by so many of the smallest factors.
+const MAX_SCALES: usize = 8;
 
 impl Engine {
     /// The runs after which a propagation is taken to creep.
@@ -113,8 +117,19 @@ fn has_positive_cycle(inequalities: &[Inequality], steps: usize) -> bool {
             nodes.len() - 1
         })
     };
+    // Multiples link inequalities that have no term in common, as `y < z` does `2x < 3y` and `3z < 2x`.
+    let factors = inequalities.iter().flat_map(|it| it.0.map(|term| term.0));
+    let scales = BTreeSet::from_iter(factors.filter(|&it| it < 1 << 30).chain([1]));
+    let multiples = scales.iter().take(MAX_SCALES).flat_map(|&scale| {
+        let fits = move |it: &&Inequality| {
+            scale == 1 || (it.0[0].0 | it.0[1].0) < 1 << 30 && it.1.abs() < 1 << 90
+        };
+        let times =
+            move |&(terms, gap): &Inequality| (terms.map(|(a, x)| (scale * a, x)), scale * gap);
+        inequalities.iter().filter(fits).map(times)
+    });
     let mut edges = Vec::new();
-    for &([(a, x), (b, y)], gap) in inequalities {
+    for ([(a, x), (b, y)], gap) in multiples {
         // A weight may be lowered, or its edge left out. Then no sum of them overflows.
         let weight = (gap + a * i128::from(x.offset) - b * i128::from(y.offset)).min(1 << 64);
         if weight > -(1 << 64) {

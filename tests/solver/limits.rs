@@ -41,10 +41,9 @@ fn the_failure_limit_is_met_exactly() {
 fn a_slow_fixpoint_is_stopped_and_not_taken_for_a_failure() {
     let mut model = Model::new();
     let [x, y, z] = [(); 3].map(|()| model.int_var(0..1 << 50));
-    // No two of these have a term in common, so the cycle is not seen.
-    model.post((2 * x).lt(3 * y));
-    model.post((5 * y).lt(2 * z));
-    model.post((3 * z).lt(5 * x));
+    // Only parity refutes these, so their bounds creep.
+    model.post((2 * y).eq(x));
+    model.post((2 * z + 1).eq(x));
     let solver = Solver::new(&model).options(Options::new().time_limit(Duration::from_millis(10)));
     assert_eq!(solver.solve().unwrap().stop(), Some(Stop::TimeLimit));
     assert_eq!(solver.count().unwrap().stop(), Some(Stop::TimeLimit));

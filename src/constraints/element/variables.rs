@@ -3,7 +3,8 @@
 use super::{constants, entry};
 use crate::constraints::order::precede;
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
+    Context, Domains, Event, Fail, Inequality, IntVar, Priority, Propagator, Reason, Reversible,
+    Setup, Status,
 };
 use crate::model::{Constraint, Shape};
 
@@ -209,6 +210,13 @@ impl Propagator for Selection {
             return Ok(chosen == position);
         }
         self.recheck(position, context)
+    }
+
+    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+        if let Some(chosen) = domains.value(self.index).map(|position| self.at(position)) {
+            let pairs = [[chosen, self.result], [self.result, chosen]];
+            all.extend(pairs.map(|pair| (pair.map(|var| (1, var)), 0)));
+        }
     }
 
     /// Each position is gone, or its entry has no value of the result.
