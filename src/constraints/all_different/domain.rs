@@ -44,7 +44,9 @@ struct ByDomain {
 impl Propagator for ByDomain {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let before = context.get(self.open) as usize;
-        let (mut open, mut min, mut max, mut least) = (before, i64::MAX, i64::MIN, u64::MAX);
+        let (mut open, mut min, mut max) = (before, i64::MAX, i64::MIN);
+        // One narrow domain, such as a search has just halved, uses up nothing by itself.
+        let (mut least, mut second) = (u64::MAX, u64::MAX);
         for at in (0..before).rev() {
             let var = self.nodes[at].var;
             if context.is_fixed(var) {
@@ -52,7 +54,8 @@ impl Propagator for ByDomain {
                 self.nodes.swap(at, open);
             } else {
                 (min, max) = (min.min(context.min(var)), max.max(context.max(var)));
-                least = least.min(context.size(var));
+                let size = context.size(var);
+                (least, second) = (least.min(size), second.min(least.max(size)));
             }
         }
         // Two unfixed variables always leave each other a value.
@@ -63,15 +66,14 @@ impl Propagator for ByDomain {
         }
         let nodes = &mut self.nodes[..open];
         let differ = |a: usize, b: usize| context.runs(nodes[a].var).ne(context.runs(nodes[b].var));
-        if least >= open as u64 {
+        if second >= open as u64 {
             // No set of variables but the whole can use up its values.
         } else if max - min >= 64
-            && least + 1 == open as u64
-            && differ(0, 1)
-            && differ(0, 2)
-            && differ(1, 2)
+            && second + 1 == open as u64
+            && open > 3
+            && (1..4).all(|a| (0..a).all(|b| differ(a, b)))
         {
-            // All but one could, if they had one domain.
+            // All but one could, if those other than the narrowest had one domain.
         } else if max - min >= 64 {
             let vars = nodes.iter().map(|node| node.var);
             self.wide.get_or_insert_default().prune(vars, context)?;

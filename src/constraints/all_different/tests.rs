@@ -136,6 +136,31 @@ fn larger_instances_are_pruned_as_defined() {
 }
 
 #[test]
+fn nearly_full_domains_and_a_narrow_one_are_pruned_as_defined() {
+    let mut pruned = 0;
+    for seed in 0..1000 {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (len, mut model) = (random.random_range(4..7), Model::new());
+        let narrow = random.random_range(0..len);
+        let domain = |at| {
+            let (gone, end) = (random.random_range(0..4), if at == narrow { 3 } else { len });
+            Vec::from_iter((0..end).filter(|&it| it != gone).map(|it| 100 * it))
+        };
+        let before: Vec<Vec<i64>> = (0..len).map(domain).collect();
+        let vars = Vec::from_iter(before.iter().map(|it| model.int_var_from(it.clone())));
+        let mut setup = model.setup();
+        model.post_domains(&mut setup).unwrap();
+        all_different(&vars).consistency(Consistency::Domain).post(&mut setup).unwrap();
+        let mut engine = setup.finish().unwrap();
+        let after = (engine.propagate(&mut Budget::default()).ok())
+            .map(|()| Vec::from_iter(vars.iter().map(|&var| engine.context.values(var).collect())));
+        pruned += usize::from(after.as_ref() != Some(&before));
+        assert_eq!(after, closure(before, Consistency::Domain), "seed {seed}");
+    }
+    assert!(pruned > 5, "{pruned}");
+}
+
+#[test]
 fn a_hall_set_is_cut_from_an_unbounded_domain() {
     for consistency in [Consistency::Bounds, Consistency::Domain] {
         for len in [3, 63, 64, 65, 300] {

@@ -137,11 +137,13 @@ impl Connected {
 
 impl Propagator for Connected {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        // While each of many paths can go on to nearly any other, there is nothing to find.
+        // While many paths, but for one that a search may have halved, can go on to nearly any other, there is little to find.
         let sizes = self.next.iter().map(|&var| context.size(var)).filter(|&size| size > 1);
-        let (open, least) =
-            sizes.fold((0, u64::MAX), |(open, least), size| (open + 1, least.min(size)));
-        if open > 128 && 8 * least > 7 * open {
+        let (open, _, second) = sizes
+            .fold((0, u64::MAX, u64::MAX), |(open, least, second), size| {
+                (open + 1, least.min(size), second.min(least.max(size)))
+            });
+        if open > 128 && 8 * second > 7 * open {
             return Ok(Status::Fixpoint);
         }
         let root = super::root(&self.next, context);
