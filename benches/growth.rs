@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 /// A name, the smaller size, the arguments before the file, the file's name, and its text at a size.
 type Job = (&'static str, usize, &'static str, &'static str, fn(usize) -> String);
 
-const JOBS: [Job; 9] = [
+const JOBS: [Job; 11] = [
     ("A chain x1 < x2 < …", 10_000, "solve", "chain.fzn", chain),
     ("0/1 variables that sum to half", 20_000, "solve", "sum.fzn", sum),
     ("`repair queens`, a valid board", 1000, "repair queens", "board.txt", board),
@@ -22,6 +22,8 @@ const JOBS: [Job; 9] = [
     ("x < y < x, over so many values", 100_000_000, "solve", "cycle.fzn", cycle),
     ("One all-different, in input order", 500, "solve --var-order input", "all.fzn", permutation),
     ("One circuit", 200, "solve", "circuit.fzn", circuit),
+    ("One machine, with no objective", 1000, "solve", "machine.fzn", machine),
+    ("A path of ≠, by `dom-wdeg`", 10_000, "solve --var-order dom-wdeg", "path.fzn", path),
 ];
 
 fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
@@ -38,6 +40,19 @@ fn model(count: usize, domain: &str, constraints: &str) -> String {
 fn chain(size: usize) -> String {
     let links = lines(size - 1, |at| format!("constraint int_lt(x{at}, x{});", at + 1));
     model(size, &format!("1..{}", 2 * size), &links)
+}
+
+fn path(size: usize) -> String {
+    model(size, "1..5", &lines(size - 1, |at| format!("constraint int_ne(x{at}, x{});", at + 1)))
+}
+
+fn machine(size: usize) -> String {
+    let durations = vec!["3"; size].join(",");
+    model(
+        size,
+        &format!("0..{}", 10 * size),
+        &format!("constraint fzn_disjunctive({{}}, [{durations}]);"),
+    )
 }
 
 fn sum(size: usize) -> String {

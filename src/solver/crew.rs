@@ -35,13 +35,14 @@ impl<'a> Crew<'a> {
         let is_local = options.kernel == Kernel::Local;
         let walks = is_local || is_free && options.kernel == Kernel::Auto;
         let (helps, improves) = (is_open && !is_local, is_free && optimises && !is_local);
-        let orders = walks && optimises && options.trace.is_none();
+        let opens = search.schedules() && first.start.is_empty();
+        let orders = walks && (optimises || opens) && options.trace.is_none();
         let roles = [
             (Role::First, !(is_local || is_open && first.learns)),
             (Role::Learner, helps),
             (Role::Tabu, walks),
             (Role::Shop(0), orders),
-            (Role::Shop(1), orders),
+            (Role::Shop(1), orders && optimises),
             (Role::Neighbourhoods(0), improves),
             (Role::Neighbourhoods(1), improves),
             (Role::StatedNeighbourhood, helps && optimises && model.neighbourhood.is_some()),

@@ -2,7 +2,8 @@
 
 use ferz::problems::queens::{self, Board, Repair};
 use ferz::{
-    Domains, IntVar, Learning, Model, Options, Solver, Sum, VarOrder, all_different, maximum,
+    Domains, IntVar, Learning, Model, Options, Solver, Sum, VarOrder, all_different, disjunctive,
+    element, maximum,
 };
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -40,7 +41,7 @@ fn a_chain_settles_in_a_few_passes_whatever_its_order() {
 
 #[test]
 fn a_cycle_is_refuted_without_creeping() {
-    for case in 0..6 {
+    for case in 0..8 {
         let mut model = Model::new();
         let [x, y, z] = [(); 3].map(|()| model.int_var(0..1_000_000_000));
         let (small, is_on) = (model.int_var(1..=3), model.bool_var());
@@ -51,6 +52,15 @@ fn a_cycle_is_refuted_without_creeping() {
             2 => model.post((3 * y + 2 * small).le(3 * x)),
             3 => model.post(maximum([y, z], x)),
             4 => [(2 * y).lt(3 * z), (3 * z).lt(2 * y)].into_iter().for_each(|it| model.post(it)),
+            5 => {
+                let last = model.int_var(0..1_000_000_000);
+                model.post((3 * y).le(2 * last));
+                model.post((2 * last).le(3 * x));
+            }
+            6 => {
+                let index = model.constant(1);
+                model.post(element(index, [z, y], x));
+            }
             _ => {
                 model.post((y - x).le(0).only_if(is_on));
                 model.post((y - x).eq(-1).only_if(is_on.eq(0)));
@@ -116,24 +126,40 @@ fn a_wide_board_is_judged_and_repaired_at_once() {
 }
 
 #[test]
-fn first_fail_among_many_variables_chooses_as_a_full_scan_does() {
+fn an_order_among_many_variables_chooses_as_a_full_scan_does() {
     let (mut model, mut random) = (Model::new(), Random::seed_from_u64(3));
-    let vars: Vec<_> = (0..1500).map(|_| model.int_var(0..random.random_range(4..7))).collect();
+    let vars: Vec<_> = (0..1200).map(|_| model.int_var(0..random.random_range(12..16))).collect();
     for at in 1..vars.len() {
         (0..2).for_each(|_| model.post(vars[at].ne(vars[random.random_range(0..at)])));
     }
-    let scan = |vars: &[IntVar], domains: &Domains| {
-        let var = vars
-            .iter()
-            .filter(|&&var| !domains.is_fixed(var))
-            .min_by_key(|&&var| domains.size(var))?;
-        Some(var.eq(domains.min(*var)))
-    };
+    type Key = fn(IntVar, &Domains) -> i64;
+    let orders: [(VarOrder, Key); 4] = [
+        (VarOrder::Dom, |var, domains| domains.size(var) as i64),
+        (VarOrder::MaxDom, |var, domains| -(domains.size(var) as i64)),
+        (VarOrder::Smallest, |var, domains| domains.min(var)),
+        (VarOrder::Largest, |var, domains| -domains.max(var)),
+    ];
     let first = |options| {
         Vec::from_iter(Solver::new(&model).options(options).solutions().unwrap().take(30))
     };
-    assert_eq!(
-        first(Options::new().var_order(VarOrder::Dom)),
-        first(Options::new().heuristic(scan))
-    );
+    for (order, key) in orders {
+        let scan = move |vars: &[IntVar], domains: &Domains| {
+            let open = vars.iter().filter(|&&var| !domains.is_fixed(var));
+            let var = open.min_by_key(|&&var| key(var, domains))?;
+            Some(var.eq(domains.min(*var)))
+        };
+        assert_eq!(first(Options::new().var_order(order)), first(Options::new().heuristic(scan)));
+    }
+}
+
+#[test]
+fn a_large_shop_without_an_objective_is_scheduled_without_search() {
+    let mut model = Model::new();
+    let (starts, three) = (model.int_vars(600, 0..6000), model.constant(3));
+    model.post(disjunctive(starts.iter().map(|&start| (start, three))));
+    let outcome = Solver::new(&model).solve().unwrap();
+    assert!(outcome.stats().nodes < 10, "{:?}", outcome.stats());
+    let mut times = outcome.complete().unwrap().unwrap().values(&starts);
+    times.sort_unstable();
+    assert!(times.windows(2).all(|pair| pair[0] + 3 <= pair[1]));
 }

@@ -83,6 +83,8 @@ impl Graph {
             queues.push(Vec::from_iter(first as u32..tasks.len() as u32));
         }
         (pairs > 0).then_some(())?;
+        // Without an objective, no tail matters.
+        let objective = objective.unwrap_or(IntVar::new(0, 0));
         let mut ends = vec![-FAR; none + 1];
         ends[objective.index()] = objective.apply(0);
         let (heads, tails) = (Side::new(into, [floors, vec![-FAR]].concat()), Side::new(out, ends));

@@ -221,6 +221,10 @@ impl Shop {
 
 impl Worker for Shop {
     fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
+        if turn.brief.first.objective.is_none() {
+            // There is no path to shorten, so it offers only its first schedule.
+            return News { solution: self.graph.solution(), ..News::retirement() };
+        }
         let mut news = News::default();
         self.value = self.value.min(turn.value);
         while self.value > turn.bound {

@@ -15,7 +15,7 @@ pub(super) struct Reading {
     pub machines: Vec<Vec<(u32, i64, i64)>>,
     /// The results of maxima, each with its candidates.
     pub maxima: Vec<(IntVar, Vec<IntVar>)>,
-    pub objective: IntVar,
+    pub objective: Option<IntVar>,
     /// Each variable's bounds at the root. They keep whatever is left out here.
     pub floors: Vec<i64>,
     pub ceilings: Vec<i64>,
@@ -24,7 +24,7 @@ pub(super) struct Reading {
 impl Reading {
     /// `None` if the model is anything more.
     pub fn new(brief: &Brief<'_>, budget: &mut Budget) -> Option<Self> {
-        let (model, objective) = (brief.model, brief.first.objective.filter(|_| brief.schedules)?);
+        let (model, objective) = (brief.schedules.then_some(brief.model)?, brief.first.objective);
         let is_plain = |shape| {
             matches!(
                 shape,
@@ -50,7 +50,7 @@ impl Reading {
             budget.pay(constraint.vars().len(), 32);
             reading.add(constraint.shape(), constraint.vars(), root)?;
         }
-        node(objective, root).map(|_| reading)
+        objective.is_none_or(|it| node(it, root).is_some()).then_some(reading)
     }
 
     fn add(&mut self, shape: Shape<'_>, vars: &[IntVar], root: &Domains) -> Option<()> {
