@@ -43,6 +43,8 @@ mod packed;
 mod portfolio;
 mod search;
 mod solver;
+#[allow(dead_code)]
+mod threads;
 
 pub use budget::{Cancel, Kernel, Stats, Stop};
 pub use comparison::Comparison;
