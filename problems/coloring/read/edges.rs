@@ -26,6 +26,7 @@ const AGAIN: &str = "this heading starts another graph, or more of this one; spl
     or delete the line";
 const MIXED: &str = "some vertices are numbers and some are names, or are not whole; delete a \
     line that is no edge, or put a letter before each number to make it a name";
+const UNREADABLE: &str = "a name is not in UTF-8, or holds a terminal's codes; save plain UTF-8";
 const LISTS: &str = "each row is an edge, or the neighbours of one vertex, which are not read; \
     for edges, put `source target` or `source target weight` above";
 const THIRD: &str = "the third column is a weight, or 0 for no edge, whose lines are to be \
@@ -152,7 +153,8 @@ fn headed(rows: &mut [Row]) -> Read<Option<usize>> {
         let is_parted = top.separator != ' '
             && row.separator != top.separator
             && row.iter().any(|it| it.word().contains(top.separator));
-        let is_again = ends(row) == ends(top) && matches!(ends(top)[0], Word(_));
+        let is_again =
+            columns.iter().all(|&at| matches!(top[at], Word(_)) && *row.cell(at) == top[at]);
         row.check(&[(is_parted, SEPARATORS), (row.len() > top.len(), WIDTH), (is_again, AGAIN)])?;
         row.cells = ends(row).into();
     }
@@ -228,9 +230,9 @@ fn starts_with_counts(rows: &[Row]) -> Read<bool> {
 
 /// The number of vertices that the rows of counts declare, if they fit the edges.
 fn declared(rows: &[&Row], edges: &[Row]) -> Read<Option<u64>> {
+    let Some(first) = rows.first() else { return Ok(None) };
     let (least, listed) = (span(edges), edges.len() as u64);
     let why = match rows.iter().flat_map(|row| row.iter().cloned()).collect::<Vec<_>>()[..] {
-        [] => return Ok(None),
         [Whole(count)] if count == listed && count < least => return Ok(None),
         [Whole(count)] if count == listed && count > least => {
             format!("this is the number of vertices, or of edges; write both, as `{least} {count}`")
@@ -242,7 +244,7 @@ fn declared(rows: &[&Row], edges: &[Row]) -> Read<Option<u64>> {
         [Whole(vertices), ..] if least <= vertices => return Ok(Some(vertices)),
         _ => format!("the edges need {least} vertices, which is more than this line promises"),
     };
-    Err(InputError::at(rows[0].line, why))
+    Err(InputError::at(first.line, why))
 }
 
 /// Refuses rows that are something else than edges, or may be.
@@ -260,7 +262,7 @@ fn check(edges: &[Row], is_headed: bool, is_uncounted: bool) -> Read<()> {
             ([row.len(), first.len()] != [width; 2], WIDTH),
             (any(&|it| *it == Empty || it.word().ends_with(':')), WIDTH),
             (any(&|it| matches!(it, Real(_)) || matches!(it, Word(_)) != is_named), MIXED),
-            (any(&|it| it.word().contains('\u{fffd}')), "a name is not in UTF-8; save the file so"),
+            (any(&|it| it.word().contains(['\u{fffd}', '\u{1b}'])), UNREADABLE),
         ])?;
     }
     let (firsts, thirds) = (edges.iter().map(|it| &it[0]), edges.iter().map(|it| it.cell(2)));
@@ -291,7 +293,7 @@ fn check_spelling(names: &[Cell], edges: &[Row]) -> Read<()> {
     let mut spellings = FxHashMap::default();
     let line = |name| edges.iter().find(|row| row.contains(name)).map_or(0, |row| row.line);
     for name in names {
-        let plain: String = name.word().trim_end_matches('.').nfkc().collect();
+        let plain: String = name.word().trim_end_matches('.').replace("**", "").nfkc().collect();
         // Single letters are told apart by case.
         let plain = if plain.chars().count() > 1 { plain.to_lowercase() } else { plain };
         if let Some(other) = spellings.insert(plain, name) {

@@ -1,5 +1,7 @@
 //! Adjacency matrices, with or without labels and a line that gives the size.
 
+use rustc_hash::FxHashSet;
+
 use super::table::Cell::{self, Empty, Whole, Word};
 use super::table::{MAX_HEAD, Row};
 use super::{Draft, InputError, Read, TITLE, edges::heading};
@@ -77,8 +79,8 @@ fn layout(rows: &[Row], at: usize) -> Option<(&[Row], &[Row], usize)> {
             .zip(firsts.clone())
             .all(|(a, b)| a == b || matches!(a, Word(a) if a.eq_ignore_ascii_case(b.word())))
         && (left == 1 || left == 0 && top[0] == Empty)
-        && (size > 2
-            || labels[0] != labels[size - 1] && matches!(body[0].cell(1), Empty | Whole(0)));
+        && (size > 2 || size == 2 && matches!(body[0].cell(1), Empty | Whole(0)))
+        && FxHashSet::from_iter(labels).len() == size;
     let is_full = |row: &Row| {
         row.len() == size + left && !row.contains(&Empty) && row[left].number().is_some()
     };

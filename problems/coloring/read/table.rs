@@ -1,6 +1,8 @@
 //! Text as rows of cells. They are held, since what the first row means depends on the others.
 
-use std::{collections::HashSet, mem::take, ops::Deref, rc::Rc};
+use std::{mem::take, ops::Deref, rc::Rc};
+
+use rustc_hash::FxHashSet;
 
 use super::super::super::fields::{Fields, separator, unquoted, whole};
 use super::super::super::input::{InputError, Line};
@@ -70,7 +72,7 @@ pub(super) struct Table {
     fields: Fields,
     rows: Vec<Row>,
     /// Each word is held once.
-    words: HashSet<Rc<String>>,
+    words: FxHashSet<Rc<String>>,
     bytes: usize,
     /// In a printed list or array: how many brackets are open, and the text since the last one.
     depth: usize,
@@ -80,7 +82,7 @@ pub(super) struct Table {
 impl Table {
     pub(super) fn take(&mut self, &Line { number: line, ref text }: &Line) -> Read<()> {
         let fault = |why: &str| Err(InputError::at(line, why));
-        let code = text.split("# ").next().unwrap_or_default();
+        let code = text.find('#').and_then(|_| text.split("# ").next()).unwrap_or_default();
         let text = uncommented(text).trim_end_matches('\u{1a}');
         let list = text.trim_start().trim_start_matches("array(");
         if let Some(error) = ERRORS.iter().find(|error| code.contains(*error)) {
@@ -120,9 +122,10 @@ impl Table {
         fields.iter_mut().for_each(|field| *field = unquoted(field, '\'').trim());
         while fields.pop_if(|last| last.is_empty()).is_some() {}
         let is_rule = fields.iter().all(|it| it.chars().all(|it| "-=+: ".contains(it)));
+        let first = fields.iter().find(|field| !field.is_empty());
         match fields[..] {
             _ if text.matches('"').count() % 2 == 1 => return Err(fault("a quote is not closed")),
-            _ if is_rule || fields.concat().starts_with("# ") => return Ok(()),
+            _ if is_rule || first.is_some_and(|it| it.starts_with("# ")) => return Ok(()),
             [_, "-" | "--" | "->", _] if separator == ' ' => drop(fields.remove(1)),
             ["p" | "P", "edge" | "edges" | "col", ..] => return Err(fault(NO_HEADER)),
             ["e" | "E", a, b] if whole(a).and(whole(b)).is_some() => return Err(fault(NO_HEADER)),
@@ -134,9 +137,14 @@ impl Table {
                 cells.extend(field.split_whitespace().flat_map(number));
                 cells.extend(field.is_empty().then_some(Empty));
             } else {
-                let word = Rc::new(field.to_owned());
-                self.bytes += usize::from(self.words.insert(word.clone())) * (field.len() + 96);
-                cells.extend(self.words.get(&word).cloned().map(Word));
+                let text = field.to_owned();
+                let word = self.words.get(&text).cloned().unwrap_or_else(|| {
+                    self.bytes += field.len() + 96;
+                    let word = Rc::new(text);
+                    self.words.insert(word.clone());
+                    word
+                });
+                cells.push(Word(word));
             }
         }
         self.bytes += size_of_val(&cells[..]);
@@ -165,6 +173,7 @@ fn number(text: &str) -> Option<Cell> {
     match text {
         "False" | "FALSE" | "false" => Some(Whole(0)),
         "True" | "TRUE" | "true" => Some(Whole(1)),
+        _ if text.starts_with(char::is_alphabetic) => None,
         _ => whole(text).map(Whole).or_else(|| real().map(|it| Real(it.to_bits()))),
     }
 }
