@@ -76,7 +76,8 @@ class Result:
 
 
 def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, timeout=FLATTEN_SECONDS)
+    done = subprocess.run(command, capture_output=True, text=True, check=False,
+                          timeout=FLATTEN_SECONDS)
     if done.returncode != 0:
         raise subprocess.SubprocessError(done.stderr.strip())
     return done.stdout
@@ -139,7 +140,7 @@ def solve(solver: Path, flat: Path, objective: str | None, limit: int) -> Result
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     before = cpu_seconds()
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_cpu)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=limit_cpu)
     seconds, out = cpu_seconds() - before, done.stdout
     if done.returncode == -signal.SIGXCPU:
         return Result(TIMEOUT, seconds)

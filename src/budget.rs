@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::error::Error;
+pub(crate) use crate::error::Stop;
 use crate::named::named_enum;
 
 named_enum! {
@@ -26,34 +27,6 @@ named_enum! {
 impl Kernel {
     pub(crate) fn cannot_serve(self, why: impl fmt::Display) -> Error {
         Error::Unsupported(format!("the {self} kernel cannot serve this request: {why}"))
-    }
-}
-
-/// Why a search ended before it was complete.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// The time limit or the deadline passed.
-    TimeLimit,
-    /// The limit on failures was reached.
-    FailureLimit,
-    /// [`Cancel::cancel`] was called.
-    Cancelled,
-    /// Local search found no solution, and complete search was not allowed, or not possible.
-    GaveUp,
-    /// A solution failed its check against the model: a propagator accepts what its constraint does not.
-    WrongSolution,
-}
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::TimeLimit => "the time limit was reached",
-            Self::FailureLimit => "the failure limit was reached",
-            Self::Cancelled => "it was cancelled",
-            Self::GaveUp => "local search gave up",
-            Self::WrongSolution => "a propagator accepted values that break its constraint",
-        })
     }
 }
 

@@ -1,6 +1,6 @@
-//! Why a request got no answer. An unsatisfiable model is an answer, not an error.
+//! Why a request got no answer, or only part of one. An unsatisfiable model is an answer, not an error.
 
-use crate::budget::Stop;
+use std::fmt;
 
 /// Why a model cannot be solved as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,5 +35,33 @@ pub enum Error {
 impl Error {
     pub(crate) fn count_overflow() -> Self {
         Self::TooLarge("there are 2^128 solutions or more".into())
+    }
+}
+
+/// Why a search ended before it was complete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time limit or the deadline passed.
+    TimeLimit,
+    /// The limit on failures was reached.
+    FailureLimit,
+    /// [`Cancel::cancel`](crate::Cancel::cancel) was called.
+    Cancelled,
+    /// Local search found no solution, and complete search was not allowed, or not possible.
+    GaveUp,
+    /// A solution failed its check against the model: a propagator accepts what its constraint does not.
+    WrongSolution,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TimeLimit => "the time limit was reached",
+            Self::FailureLimit => "the failure limit was reached",
+            Self::Cancelled => "it was cancelled",
+            Self::GaveUp => "local search gave up",
+            Self::WrongSolution => "a propagator accepted values that break its constraint",
+        })
     }
 }

@@ -43,28 +43,31 @@ mod packed;
 mod portfolio;
 mod search;
 mod solver;
+mod textbook;
 #[allow(dead_code)]
 mod threads;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod trace;
 
-pub use budget::{Cancel, Kernel, Stats, Stop};
+pub use budget::{Cancel, Kernel, Stats};
 pub use comparison::Comparison;
 pub use constraints::*;
 pub use engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason,
     Reversible, Setup, Status, Watches,
 };
-pub use error::Error;
+pub use error::{Error, Stop};
 pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
 };
 /// A count of any size, from the `num-bigint` crate.
 #[doc(no_inline)]
 pub use num_bigint::BigUint;
-pub use search::Propagation;
 pub use solver::{
     Answer, Diagnosis, Generated, Hint, Incremental, Inquiry, Learning, Options, Outcome, Progress,
     Relaxation, Solutions, Solver,
 };
+pub use textbook::Propagation;
 
 // The entry points of the two binaries. They are not part of the library's interface.
 #[cfg(feature = "cli")]

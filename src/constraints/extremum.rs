@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::order::precede;
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequality, IntVar, Priority, Propagator, Reason, Reversible,
+    Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
 use crate::model::{Constraint, Shape};
@@ -231,12 +231,12 @@ impl Propagator for Largest {
         }
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
-        all.extend(self.candidates.iter().map(|&var| ([(1, var), (1, self.result)], 0)));
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
+        all.0.extend(self.candidates.iter().map(|&var| ([(1, var), (1, self.result)], 0)));
         let mut live =
             self.candidates.iter().filter(|&&var| domains.max(var) >= domains.min(self.result));
         if let (Some(&only), None) = (live.next(), live.next()) {
-            all.push(([(1, self.result), (1, only)], 0));
+            all.0.push(([(1, self.result), (1, only)], 0));
         }
     }
 }

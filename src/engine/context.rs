@@ -162,6 +162,13 @@ impl Context {
         }
     }
 
+    /// Makes a condition false, and fails if there is none.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn refute(&mut self, condition: Option<Literal>) -> Result<(), Fail> {
+        self.enforce(!condition.ok_or(Fail)?)
+    }
+
     /// Removes the values of `var` that `other` lacks, at a cost for each run and not for each value.
     pub(crate) fn intersect(&mut self, var: IntVar, other: IntVar) -> Result<(), Fail> {
         self.set_min(var, self.min(other))?;

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::fixpoint::{Engine, Halt};
-use super::propagator::Inequality;
+use super::propagator::{Inequalities, Inequality};
 use super::var::IntVar;
 use crate::budget::Budget;
 
@@ -62,12 +62,12 @@ impl Engine {
         order.iter().for_each(|&id| self.context.queue.schedule(id));
         suspects.sort_unstable();
         suspects.dedup();
-        let mut edges = Vec::new();
+        let mut edges = Inequalities::default();
         suspects.iter().for_each(|&id| {
             self.entries[id as usize].propagator.precedences(&self.context, &mut edges)
         });
         // A search that learns would ask for a reason. Its graph of precedences finds cycles itself.
-        if !self.context.is_learning() && has_positive_cycle(&edges, runs) {
+        if !self.context.is_learning() && has_positive_cycle(&edges.0, runs) {
             Err(Halt::Failed)
         } else {
             Ok(())

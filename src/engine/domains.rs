@@ -136,6 +136,13 @@ impl Domains {
         }
     }
 
+    /// The truth of a condition. The lack of one is true.
+    #[inline(always)]
+    pub(crate) fn applies(&self, condition: Option<Literal>) -> Option<bool> {
+        let Some(literal) = condition else { return Some(true) };
+        self.truth(literal)
+    }
+
     /// Whether the literal is already true, already false, or (`None`) still open.
     #[inline(always)]
     pub fn truth(&self, literal: Literal) -> Option<bool> {

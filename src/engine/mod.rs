@@ -29,7 +29,7 @@ pub(crate) use atoms::Atom;
 pub use context::Context;
 pub use domains::Domains;
 pub(crate) use fixpoint::{Engine, Halt};
-pub(crate) use propagator::Inequality;
+pub(crate) use propagator::Inequalities;
 pub use propagator::{Event, Fail, Priority, Propagator, Status};
 pub use reason::Reason;
 pub use setup::{Consistency, Setup, Watches};

@@ -61,7 +61,7 @@ fn view(side: u32) -> IntVar {
 
 pub(super) fn post(mut all: Vec<Precedence>, setup: &mut Setup) {
     all.retain_mut(|(x, y, condition)| {
-        let truth = condition.map_or(Some(true), |literal| setup.truth(literal));
+        let truth = setup.applies(*condition);
         condition.take_if(|_| truth.is_some());
         truth != Some(false) && setup.max(*x) > setup.min(*y)
     });

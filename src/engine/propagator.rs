@@ -50,7 +50,11 @@ pub enum Priority {
 }
 
 /// `[(a, x), (b, y)]` and `d`, for `a·x + d ≤ b·y`. The factors are positive.
-pub type Inequality = ([(i128, IntVar); 2], i128);
+pub(super) type Inequality = ([(i128, IntVar); 2], i128);
+
+/// What [`Propagator::precedences`] appends to. Users cannot name it, and so cannot override that.
+#[derive(Default)]
+pub struct Inequalities(pub(crate) Vec<Inequality>);
 
 /// Removes values that cannot be part of a solution to a constraint.
 ///
@@ -84,7 +88,7 @@ pub trait Propagator: Send {
 
     /// Appends inequalities between two variables that it now requires. It is not part of the library's interface.
     #[doc(hidden)]
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         let _ = (domains, all);
     }
 }

@@ -74,6 +74,12 @@ impl<'a> Reason<'a> {
         self.add_fact(literal.into());
     }
 
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn add_each(&mut self, literals: impl IntoIterator<Item = Literal>) {
+        literals.into_iter().for_each(|literal| self.add(literal));
+    }
+
     /// Cites all that is known of a variable.
     pub fn add_domain(&mut self, var: IntVar) {
         let (min, max) = (self.min(var), self.max(var));

@@ -7,7 +7,7 @@ use super::annotation::Annotation;
 use super::flat::{Flat, Value};
 use super::lexer::quote;
 use super::parser::{Names, element, look_up};
-use crate::model::Schedule;
+use crate::model::RestartPolicy;
 use crate::{Restarts, ValueOrder, VarOrder};
 
 /// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
@@ -24,7 +24,7 @@ pub(super) struct Step {
 #[derive(Default)]
 pub(super) struct Search {
     pub steps: Vec<Step>,
-    pub restarts: Option<Schedule>,
+    pub restarts: Option<RestartPolicy>,
     /// The values to try first.
     pub start: Vec<(Value, i64)>,
     /// The variables of `relax_and_reconstruct`, and the percentage of them to hold.
@@ -79,21 +79,21 @@ impl Search {
                     self.warn(name, format!("`{name}` has the wrong arguments, and is ignored"));
                 }
             }
-            ("restart_none", _) => self.restarts = Some(Schedule::Never),
+            ("restart_none", _) => self.restarts = Some(RestartPolicy::Never),
             ("restart_constant", &[Annotation::Int(failures)]) => {
-                self.restarts = Some(Schedule::Constant(scale(failures)));
+                self.restarts = Some(RestartPolicy::Constant(scale(failures)));
             }
             ("restart_linear", &[Annotation::Int(failures)]) => {
-                self.restarts = Some(Schedule::Linear(scale(failures)));
+                self.restarts = Some(RestartPolicy::Linear(scale(failures)));
             }
             ("restart_luby", &[Annotation::Int(failures)]) => {
-                self.restarts = Some(Schedule::Luby(scale(failures)));
+                self.restarts = Some(RestartPolicy::Luby(scale(failures)));
             }
             ("restart_geometric", &[Annotation::Float(base), Annotation::Int(failures)]) => {
-                self.restarts = Some(Schedule::Geometric(scale(failures), base.max(1.0)));
+                self.restarts = Some(RestartPolicy::Geometric(scale(failures), base.max(1.0)));
             }
             ("restart_geometric", &[Annotation::Int(base), Annotation::Int(failures)]) => {
-                self.restarts = Some(Schedule::Geometric(scale(failures), base.max(1) as f64));
+                self.restarts = Some(RestartPolicy::Geometric(scale(failures), base.max(1) as f64));
             }
             ("restart_constant" | "restart_luby", _) => self.restarts = Some(Restarts::Luby.into()),
             ("restart_linear" | "restart_geometric", _) => {

@@ -14,7 +14,7 @@ use crate::budget::Budget;
 use crate::constraints::AllDifferent;
 use crate::engine::{IntVar, Literal, Op};
 use crate::model::{Constraint, Model};
-use crate::search::trace::Trace;
+use crate::trace::Trace;
 use conflicts::Conflicts;
 use moves::Moves;
 use walk::Walk;

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::conflicts::Conflicts;
 use super::moves::Moves;
 use crate::budget::Budget;
-use crate::search::trace::{Step, Trace};
+use crate::trace::{Step, Trace};
 
 /// The moves tried for one variable in one step.
 const CANDIDATES: usize = 32;

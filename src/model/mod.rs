@@ -14,8 +14,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub use constraint::Constraint;
+pub(crate) use restarts::RestartPolicy;
 pub use restarts::Restarts;
-pub(crate) use restarts::Schedule;
 pub(crate) use shape::{Shape, Usage};
 pub use solution::Solution;
 
@@ -71,7 +71,7 @@ pub struct Model {
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
     /// The restarts of the model's own search.
-    pub(crate) restarts: Option<Schedule>,
+    pub(crate) restarts: Option<RestartPolicy>,
     /// The values that its search tries first.
     pub(crate) start: Vec<Literal>,
     /// The variables of its own neighbourhood, and the percentage of them to hold.
@@ -219,9 +219,14 @@ impl Model {
 
     /// Adds a neighbourhood search to the search for the best solution: again and again it holds each
     /// of `vars` at its best value, with a chance of `percentage` in 100, and searches the rest.
-    pub fn relax_and_reconstruct(&mut self, vars: &[IntVar], percentage: u32) {
-        self.admit(vars);
-        self.neighbourhood = Some((vars.to_vec(), percentage.min(100)));
+    pub fn relax_and_reconstruct(
+        &mut self,
+        vars: impl IntoIterator<Item = impl Into<IntVar>>,
+        percentage: u32,
+    ) {
+        let vars: Vec<_> = vars.into_iter().map(Into::into).collect();
+        self.admit(&vars);
+        self.neighbourhood = Some((vars, percentage.min(100)));
     }
 
     /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.

@@ -17,7 +17,7 @@ named_enum! {
 /// The failures that each run may have, from a scale of at least 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
-pub(crate) enum Schedule {
+pub(crate) enum RestartPolicy {
     Never,
     Constant(u64),
     Linear(u64),
@@ -28,7 +28,7 @@ pub(crate) enum Schedule {
     Tenths,
 }
 
-impl From<Restarts> for Schedule {
+impl From<Restarts> for RestartPolicy {
     fn from(restarts: Restarts) -> Self {
         match restarts {
             Restarts::None => Self::Never,
@@ -38,7 +38,7 @@ impl From<Restarts> for Schedule {
     }
 }
 
-impl Schedule {
+impl RestartPolicy {
     /// The failures allowed in the run with this number, from 0.
     pub fn allowance(self, run: u64) -> u64 {
         match self {
@@ -47,7 +47,10 @@ impl Schedule {
             Self::Linear(scale) => scale.saturating_mul(run + 1),
             Self::Luby(scale) => scale.saturating_mul(luby(run + 1)),
             Self::Geometric(scale, base) => (scale as f64 * base.powf(run as f64)) as u64,
-            Self::Tenths => (0..run).fold(10u64, |limit, _| limit.saturating_add(limit / 10)),
+            // It has saturated by the five hundredth run.
+            Self::Tenths => {
+                (0..run.min(500)).fold(10u64, |limit, _| limit.saturating_add(limit / 10))
+            }
         }
     }
 }
@@ -61,15 +64,16 @@ fn luby(mut position: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::Schedule;
+    use super::RestartPolicy;
 
     #[test]
     fn each_schedule_follows_its_sequence() {
-        let start = |schedule: Schedule| std::array::from_fn(|run| schedule.allowance(run as u64));
-        assert_eq!(start(Schedule::Luby(3)), [3, 3, 6, 3, 3, 6, 12, 3]);
-        assert_eq!(start(Schedule::Constant(7)), [7; 8]);
-        assert_eq!(start(Schedule::Linear(2)), [2, 4, 6, 8, 10, 12, 14, 16]);
-        assert_eq!(start(Schedule::Geometric(4, 1.5)), [4, 6, 9, 13, 20, 30, 45, 68]);
-        assert_eq!(Schedule::Geometric(4, 1e300).allowance(9), u64::MAX);
+        let start =
+            |schedule: RestartPolicy| std::array::from_fn(|run| schedule.allowance(run as u64));
+        assert_eq!(start(RestartPolicy::Luby(3)), [3, 3, 6, 3, 3, 6, 12, 3]);
+        assert_eq!(start(RestartPolicy::Constant(7)), [7; 8]);
+        assert_eq!(start(RestartPolicy::Linear(2)), [2, 4, 6, 8, 10, 12, 14, 16]);
+        assert_eq!(start(RestartPolicy::Geometric(4, 1.5)), [4, 6, 9, 13, 20, 30, 45, 68]);
+        assert_eq!(RestartPolicy::Geometric(4, 1e300).allowance(9), u64::MAX);
     }
 }

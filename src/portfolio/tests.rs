@@ -8,7 +8,7 @@ use super::member::{Member, Role};
 use super::worker::{Brief, Turn};
 use crate::budget::Budget;
 use crate::engine::Engine;
-use crate::model::Schedule;
+use crate::model::RestartPolicy;
 use crate::search::Strategy;
 use crate::search::planter::{Planter, seeds};
 use crate::*;
@@ -159,7 +159,7 @@ fn brief(model: &Model) -> Brief<'_> {
         assumptions: Vec::new(),
         start: Vec::new(),
         steps: vec![Branching::new(model.vars())],
-        restarts: Schedule::Luby(4),
+        restarts: RestartPolicy::Luby(4),
         seed: 0,
         all_different: None,
         objective: model.objective,

@@ -12,13 +12,13 @@ use super::path::Path;
 use super::projection::{Projection, Verdict};
 use super::runs::Runs;
 use super::sharing::Nogood;
-use super::textbook::{Propagation, Textbook};
-use super::trace::{Failure, Origin, Step, Trace};
 use super::vsids::Vsids;
 use crate::budget::Budget;
 use crate::engine::{Consistency, Domains, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
-use crate::model::{Branching, Model, Schedule};
+use crate::model::{Branching, Model, RestartPolicy};
+use crate::textbook::{Propagation, Textbook};
+use crate::trace::{Failure, Origin, Step, Trace};
 
 /// A start that has not led to a solution is given up after this many failures.
 const START_FAILURES: u64 = 100;
@@ -31,7 +31,7 @@ pub(crate) struct Strategy {
     pub start: Vec<Literal>,
     /// Between them, the steps cover every variable.
     pub steps: Vec<Branching>,
-    pub restarts: Schedule,
+    pub restarts: RestartPolicy,
     pub seed: u64,
     pub all_different: Option<Consistency>,
     pub propagation: Propagation,
@@ -81,7 +81,7 @@ pub(crate) struct Search {
 impl Search {
     /// Posts the model and propagates its root.
     pub fn new(model: &Model, strategy: &Strategy, budget: &mut Budget) -> Result<Self, Error> {
-        let (count, restarts) = (model.vars().len(), strategy.restarts != Schedule::Never);
+        let (count, restarts) = (model.vars().len(), strategy.restarts != RestartPolicy::Never);
         let mut setup = model.setup();
         setup.all_different = strategy.all_different;
         setup.learns = strategy.learns;

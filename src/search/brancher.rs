@@ -3,11 +3,11 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::checker::Checker;
 use super::leader::{Leader, MANY};
-use super::textbook::Textbook;
 use crate::engine::{Context, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
+use crate::textbook::Checker;
+use crate::textbook::Textbook;
 
 /// The share of its activity that a variable keeps from one node to the next.
 const ACTIVITY_DECAY: f64 = 0.999;

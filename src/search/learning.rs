@@ -6,10 +6,10 @@
 
 use super::backtrack::{Search, State};
 use super::sharing::{Nogood, is_worth_sharing};
-use super::trace::{Origin, Step};
 use super::vsids::Vsids;
 use crate::budget::Budget;
 use crate::engine::{Halt, Literal};
+use crate::trace::{Origin, Step};
 
 #[derive(Default)]
 pub(super) struct Learner {

@@ -2,7 +2,6 @@
 
 mod backtrack;
 mod brancher;
-mod checker;
 mod leader;
 mod learning;
 mod objective;
@@ -15,9 +14,6 @@ mod sharing;
 mod split;
 #[cfg(test)]
 mod tests;
-mod textbook;
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
-pub(crate) mod trace;
 mod vsids;
 
 pub(crate) use backtrack::{Search, Strategy};
@@ -26,4 +22,3 @@ pub(crate) use brancher::outwards_from_zero;
 pub(crate) use learning::Payoff;
 pub(crate) use sharing::Nogood;
 pub(crate) use split::{Cut, Splitter, log_size};
-pub use textbook::Propagation;

@@ -1,16 +1,16 @@
 //! Counting failures towards the next restart.
 
-use crate::model::Schedule;
+use crate::model::RestartPolicy;
 
 pub(super) struct Runs {
-    schedule: Schedule,
+    schedule: RestartPolicy,
     /// The runs that used up their failures, and what the current one has left.
     finished: u64,
     failures_left: u64,
 }
 
 impl Runs {
-    pub fn new(schedule: Schedule) -> Self {
+    pub fn new(schedule: RestartPolicy) -> Self {
         Self { schedule, finished: 0, failures_left: schedule.allowance(0) }
     }
 

@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use super::backtrack::Search;
-use super::trace::Origin;
 use crate::budget::Budget;
 use crate::engine::{Fail, Literal};
+use crate::trace::Origin;
 
 /// A clause that every better solution satisfies.
 pub(crate) type Nogood = Arc<[Literal]>;

@@ -9,7 +9,7 @@ use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::engine::{Literal, Op};
 use crate::error::Error;
 use crate::local::Local;
-use crate::model::{Constraint, Schedule, Shape, Solution};
+use crate::model::{Constraint, RestartPolicy, Shape, Solution};
 
 /// The fresh starts that the local kernel gets when it is asked for, and when it is only tried.
 const ATTEMPTS: u64 = 20;
@@ -100,7 +100,7 @@ fn locally(
     let is_asked = options.kernel == Kernel::Local;
     let is_free = options.kernel == Kernel::Auto && options.limits.failures.is_none();
     let has_search = !model.branchings.is_empty()
-        || model.restarts.is_some_and(|restarts| restarts != Schedule::Never);
+        || model.restarts.is_some_and(|restarts| restarts != RestartPolicy::Never);
     if !(is_asked || is_free && !has_search && Local::may_suit(model)) {
         return Ok(None);
     }

@@ -9,8 +9,8 @@ use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
 use crate::named::named_enum;
-use crate::search::Propagation;
-use crate::search::trace::Trace;
+use crate::textbook::Propagation;
+use crate::trace::Trace;
 
 /// More threads than this are never started.
 const MAX_THREADS: usize = 1024;

@@ -7,7 +7,7 @@ use super::symmetry::Group;
 use super::{Learning, Options, Outcome, Solver};
 use crate::budget::{Budget, Kernel, Stats};
 use crate::error::Error;
-use crate::model::{Branching, Model, Restarts, Schedule, ValueOrder, VarOrder};
+use crate::model::{Branching, Model, RestartPolicy, Restarts, ValueOrder, VarOrder};
 use crate::packed::Table;
 use crate::search::{Search, Strategy};
 
@@ -179,13 +179,13 @@ pub(super) fn strategy(
     let is_flexible = solves && options.kernel != Kernel::Packed && !options.is_textbook();
     let follows_model = is_flexible && !options.free_search;
     let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
-    if !solves && stated.is_some_and(|restarts| restarts != Schedule::Never) {
+    if !solves && stated.is_some_and(|restarts| restarts != RestartPolicy::Never) {
         return Err(Error::Unsupported("counting and listing do not restart".into()));
     }
     let restarts = stated.unwrap_or(match (is_free, learns) {
-        (false, _) => Schedule::Never,
+        (false, _) => RestartPolicy::Never,
         (true, false) => Restarts::Geometric.into(),
-        (true, true) => Schedule::Luby(LEARNING_RUN),
+        (true, true) => RestartPolicy::Luby(LEARNING_RUN),
     });
     // Free search adapts as it goes, which would make a listing's order depend on how it is split.
     let plain_order = match question {

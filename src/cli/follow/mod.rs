@@ -18,7 +18,7 @@ use super::ending::Ending;
 use super::task::Task;
 use crate::problems::picture::SVG;
 use crate::problems::problem::Format;
-use crate::search::trace::{Step, Trace};
+use crate::trace::{Step, Trace};
 use crate::{Kernel, Learning, Options};
 
 #[derive(Args, Clone, Default)]

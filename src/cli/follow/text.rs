@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::words::{Runs, Words, runs};
-use crate::search::trace::{Failure, Origin, Step};
+use crate::trace::{Failure, Origin, Step};
 use crate::{Domains, Literal};
 
 /// Deeper lines are numbered, and not indented further.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::words::{Runs, Words, runs};
 use crate::cli::ending::Ending;
 use crate::problems::picture::{Anchor, Color, Grid, Picture, Point, breadth};
-use crate::search::trace::{Origin, Step};
+use crate::trace::{Origin, Step};
 
 /// Later nodes are not drawn.
 const MAX_NODES: usize = 1000;

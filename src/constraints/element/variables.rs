@@ -3,7 +3,7 @@
 use super::{constants, entry};
 use crate::constraints::order::precede;
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequality, IntVar, Priority, Propagator, Reason, Reversible,
+    Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
 use crate::model::{Constraint, Shape};
@@ -212,10 +212,10 @@ impl Propagator for Selection {
         self.recheck(position, context)
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         if let Some(chosen) = domains.value(self.index).map(|position| self.at(position)) {
             let pairs = [[chosen, self.result], [self.result, chosen]];
-            all.extend(pairs.map(|pair| (pair.map(|var| (1, var)), 0)));
+            all.0.extend(pairs.map(|pair| (pair.map(|var| (1, var)), 0)));
         }
     }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::form::{Form, gcd};
 use super::pair::{refute, required};
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequality, IntVar, Literal, Op, Priority, Propagator, Reason,
+    Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
     Reversible, Setup, Status,
 };
 
@@ -101,7 +101,7 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
         self.test.explain(self.terms.as_ref(), reason);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         self.test.precedences(self.terms.as_ref(), domains, all);
     }
 }
@@ -140,7 +140,7 @@ impl<N: Number> Propagator for Long<N> {
         self.test.explain(&self.terms, reason);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         self.test.precedences(&self.terms, domains, all);
     }
 }
@@ -281,7 +281,7 @@ impl<N: Number> Test<N> {
     }
 
     /// The precedences between two of the widest terms, with the others at their best.
-    fn precedences(&self, terms: &[Term<N>], domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, terms: &[Term<N>], domains: &Domains, all: &mut Inequalities) {
         let mut terms: Vec<(i128, IntVar)> =
             terms.iter().map(|&(a, var)| (a.into(), var)).collect();
         terms.sort_by_key(|term| std::cmp::Reverse(domains.size(term.1)));
@@ -297,7 +297,7 @@ impl<N: Number> Test<N> {
                 let divisor = gcd(terms[one].0, terms[other].0);
                 let pair =
                     [(terms[one].0 / divisor, view(one)), (terms[other].0 / divisor, -view(other))];
-                all.push((pair, -(side * self.bound.into() - least).div_euclid(divisor)));
+                all.0.push((pair, -(side * self.bound.into() - least).div_euclid(divisor)));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `x = y`, `x ≠ y` and `x ≤ y` on two views, at domain strength, each under an optional condition.
 
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequality, IntVar, Literal, Op, Priority, Propagator, Reason,
+    Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
     Setup, Status,
 };
 
@@ -65,9 +65,9 @@ impl Propagator for Equal {
         reason.add_disjoint(self.x, self.y);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         if required(self.condition, domains) == Some(true) {
-            all.extend(
+            all.0.extend(
                 [[self.x, self.y], [self.y, self.x]].map(|pair| (pair.map(|var| (1, var)), 0)),
             );
         }
@@ -124,8 +124,8 @@ impl Propagator for LessEqual {
         Ok(if context.max(x) <= context.min(y) { Status::Entailed } else { Status::Fixpoint })
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Vec<Inequality>) {
-        all.extend(
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
+        all.0.extend(
             (required(self.condition, domains) == Some(true))
                 .then_some(([(1, self.x), (1, self.y)], 0)),
         );

@@ -13,7 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::worker::{News, Turn, Worker};
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
-use crate::model::Schedule;
+use crate::model::RestartPolicy;
 use crate::search::{Search, Strategy};
 use generators::{Generator, Graph};
 use orders::Orders;
@@ -91,7 +91,8 @@ impl Neighbourhoods {
             (learner.objective?, learner.seed ^ twin.map_or(0, |it| (it + 1) << 32));
         let (mut model, stated) = (turn.brief.model.clone(), turn.brief.model);
         let mut orders = Orders::new(&mut model);
-        let restarts = if learner.is_free { Schedule::Constant(RUN) } else { learner.restarts };
+        let restarts =
+            if learner.is_free { RestartPolicy::Constant(RUN) } else { learner.restarts };
         let strategy = Strategy { start: Vec::new(), restarts, seed, ..learner };
         let mut search = Search::new(&model, &strategy, budget).ok()?;
         orders.read(stated, &search);

@@ -21,7 +21,7 @@ use super::worker::{News, Turn, Worker};
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
 use crate::search::Search;
-use crate::search::trace::Step;
+use crate::trace::Step;
 use state::State;
 
 /// The variables that a step looks at, and the values of each.

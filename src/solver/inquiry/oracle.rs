@@ -13,9 +13,10 @@ use crate::engine::{Literal, Op};
 use crate::error::Error;
 use crate::model::{Constraint, Model, Shape, Solution};
 use crate::portfolio::{Brief, Portfolio, Role};
-use crate::search::{Propagation, Search};
+use crate::search::Search;
 use crate::solver::plan::{Question, strategy};
 use crate::solver::{Learning, Options, Outcome, Solver};
+use crate::textbook::Propagation;
 
 /// The work of the first turn at a hard question.
 const TURN: u64 = 1 << 25;

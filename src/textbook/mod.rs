@@ -2,9 +2,12 @@
 //!
 //! A variable is *assigned* by a decision, and not by being left with one value. Only those that are fixed from the start need none.
 
+mod checker;
+
 use std::collections::VecDeque;
 
-use super::checker::{Checker, Clash};
+pub(crate) use self::checker::Checker;
+use self::checker::Clash;
 use crate::budget::Budget;
 use crate::engine::{Context, Engine, Fail, Halt, IntVar, Literal, Reversible, Setup};
 use crate::model::Model;
@@ -33,7 +36,7 @@ enum Cause {
     Empty(usize),
 }
 
-pub(super) struct Textbook {
+pub(crate) struct Textbook {
     propagation: Propagation,
     checker: Checker,
     /// How many of the checker's values hold at this node.

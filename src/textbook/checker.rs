@@ -12,15 +12,15 @@ use crate::engine::{Domains, IntVar, Op};
 use crate::model::{Constraint, Model, Shape};
 
 /// A variable with more values than this is a follower too, as they cannot all be tried.
-pub(super) const MAX_TRIED: u64 = 1 << 12;
+pub(crate) const MAX_TRIED: u64 = 1 << 12;
 /// The most values read to find a least constraining one, as limits are not checked meanwhile.
 const MAX_RATING: usize = 1 << 26;
 
 /// The constraint that an assignment breaks, and for an all-different, the other variable.
 #[derive(Clone, Copy)]
-pub(super) struct Clash(pub usize, pub Option<usize>);
+pub(crate) struct Clash(pub usize, pub Option<usize>);
 
-pub(super) struct Checker {
+pub(crate) struct Checker {
     pub constraints: Vec<Arc<dyn Constraint>>,
     pub is_pairwise: Vec<bool>,
     /// By variable.
