@@ -21,6 +21,7 @@ mod minizinc;
 mod names;
 mod optimal;
 mod output;
+mod report;
 mod request;
 mod solve;
 mod standing;

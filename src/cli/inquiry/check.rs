@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 
 use super::puzzle::{Clue, Puzzle};
-use super::report::{Report, STOPPED, counted};
 use super::{Asker, laws};
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::Scope;
+use crate::cli::report::{Report, STOPPED, counted};
 use crate::{Diagnosis, Literal, Model, Solution};
-
-/// The most differences that text names. JSON has them all.
-const MAX_DIFFERENCES_NAMED: usize = 20;
 
 pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
     if asker.task.request.start.is_some() {
@@ -25,8 +22,8 @@ pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending
 
 fn unique(asker: &mut Asker, plain: &Puzzle, solution: &Solution) -> Result<Report, Ending> {
     asker.confirm(plain, 1)?;
-    let mut report = Report::new("unique", "this model has exactly one solution");
-    asker.show(&mut report, "solutions", plain, &[solution])?;
+    let report = Report::new("unique", "this model has exactly one solution");
+    let report = asker.with_solutions(report, "solutions", plain, &[solution])?;
     if !asker.task.request.seeks_redundant {
         return Ok(report);
     }
@@ -56,12 +53,9 @@ fn several(asker: &Asker, plain: &Puzzle, solutions: [&Solution; 2]) -> Result<R
     let count = differences.len();
     let lines =
         differences.iter().map(|(name, [one, other])| format!("{name} is {one} or {other}"));
-    let more = count.saturating_sub(MAX_DIFFERENCES_NAMED);
-    let mut report =
-        Report::new("several", format!("two solutions differ in {}", counted(count, "variable")))
-            .lines(lines.take(MAX_DIFFERENCES_NAMED))
-            .lines((more > 0).then(|| format!("and {more} more")));
-    asker.show(&mut report, "solutions", plain, &solutions)?;
+    let meaning = format!("two solutions differ in {}", counted(count, "variable"));
+    let report = Report::new("several", meaning).differences(lines);
+    let report = asker.with_solutions(report, "solutions", plain, &solutions)?;
     Ok(report.field("differences", Vec::from_iter(differences.iter().map(|it| &**it.0))))
 }
 

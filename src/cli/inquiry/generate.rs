@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::Asker;
 use super::puzzle::Puzzle;
-use super::report::{Report, STOPPED, counted};
 use crate::cli::ending::Ending;
+use crate::cli::report::{Report, STOPPED, counted};
 use crate::problems::answer::{Values, quoted};
 use crate::problems::problem::{Format, write_line};
 use crate::{Diagnosis, IntVar, Literal, Model, Solution, Solver, clause};
@@ -177,8 +177,8 @@ impl Setter<'_, '_> {
         } else {
             let shapes = plain.shapes.iter().filter(|it| !it.1.groups().is_empty());
             let givens = shapes.map(|(name, it)| (name.clone(), it.json(&values, &plain.form)));
-            let mut report = Report::default().field("givens", Value::from_iter(givens));
-            self.asker.show(&mut report, "solution", plain, &[solution])?;
+            let report = Report::default().field("givens", Value::from_iter(givens));
+            let report = self.asker.with_solutions(report, "solution", plain, &[solution])?;
             text = report.field("minimal", is_minimal).write(task.format());
         }
         task.print(&text);

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::puzzle::Puzzle;
-use super::report::{Report, STOPPED};
 use super::{Asker, check};
 use crate::cli::ending::Ending;
+use crate::cli::report::{Report, STOPPED};
 use crate::problems::answer::literal;
 use crate::{Hint, Sum};
 

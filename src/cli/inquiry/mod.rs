@@ -9,14 +9,13 @@ mod generate;
 mod hint;
 mod puzzle;
 mod repair;
-mod report;
 
 use self::puzzle::Puzzle;
-use self::report::Report;
 use super::ending::{Cause, Ending, Tally};
 use super::minizinc::Scope;
+use super::report::{Report, STOPPED, json_of};
 use super::task::Task;
-use crate::problems::problem::{Instance, Verb};
+use crate::problems::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
@@ -31,14 +30,14 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
     let report = match report {
         Err(Ending::Stopped(cause)) => {
             asker.stop = Some(cause);
-            Report::new("unknown", report::STOPPED)
+            Report::new("unknown", STOPPED)
         }
         report => report?,
     };
-    let text = report.write(task.format());
+    let (passes, text) = (report.passes(), report.write(task.format()));
     let Some(cause) = asker.stop else {
         let is_check = task.request.question.verb == Verb::Check;
-        tally.some_did_not_pass |= is_check && !report.passes();
+        tally.some_did_not_pass |= is_check && !passes;
         task.print(&text);
         return Ok(());
     };
@@ -132,23 +131,28 @@ impl Asker<'_> {
         self.stop.map_or_else(|| self.task.refuse(why), Ending::Stopped)
     }
 
-    /// Adds solutions to a report, as `solve` prints them. A `key` in the plural takes a list.
-    fn show(
+    /// Adds solutions as `solve` prints them: in JSON, as a list if the `key` is `solutions`.
+    fn with_solutions(
         &self,
-        report: &mut Report,
-        key: &'static str,
+        report: Report,
+        key: &str,
         puzzle: &Puzzle,
         solutions: &[&Solution],
-    ) -> Result<(), Ending> {
-        let (format, mut printed) = (self.task.format(), Vec::new());
-        for solution in solutions {
-            let mut text = Vec::new();
-            let written = puzzle.instance.write_solution(solution, format, &mut text);
-            written.map_err(|why| self.task.refuse(why))?;
-            printed.push(String::from_utf8_lossy(&text).into_owned());
+    ) -> Result<Report, Ending> {
+        let format = self.task.format();
+        let write = |solution, out: &mut _| puzzle.instance.write_solution(solution, format, out);
+        if format == Format::Text {
+            let mut body = Vec::new();
+            solutions
+                .iter()
+                .try_for_each(|it| write(it, &mut body))
+                .map_err(|why| self.task.refuse(why))?;
+            return Ok(report.body(body));
         }
-        report.attach(key, printed, format);
-        Ok(())
+        let values = solutions.iter().map(|it| json_of(|out| write(it, out)));
+        let mut values: Vec<_> =
+            values.collect::<Result<_, _>>().map_err(|why| self.task.refuse(why))?;
+        Ok(report.field(key, if key == "solutions" { values.into() } else { values.remove(0) }))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::report::counted;
 use crate::cli::ending::Ending;
+use crate::cli::report::counted;
 use crate::cli::start::{Start, fits};
 use crate::problems::answer::{ABSENT, Form, Given, Place, Shape, Words};
 use crate::problems::problem::Instance;

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::Asker;
 use super::puzzle::Puzzle;
-use super::report::{Report, STOPPED, counted};
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::Scope;
+use crate::cli::report::{Report, STOPPED, counted};
 use crate::problems::answer::literal;
 
 pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
@@ -19,8 +19,8 @@ pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending
 fn drop_rules(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
     if let Some(solution) = asker.solve(&plain.model, &[])? {
         let report = Report::new("valid", "this model has a solution as it is");
-        let mut report = report.names("drop", Vec::new()).field("optimal", true);
-        return asker.show(&mut report, "solution", plain, &[&solution]).map(|()| report);
+        let report = report.names("drop", Vec::new()).field("optimal", true);
+        return asker.with_solutions(report, "solution", plain, &[&solution]);
     }
     let (instance, most) = (asker.open_rules(false)?, most(asker));
     let ruled = asker.puzzle(&*instance)?;
@@ -38,8 +38,8 @@ fn drop_rules(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
     };
     let meaning = format!("give up {}; {}", ruled.count(found.dropped()), proof(asker));
     let report = Report::new("repaired", meaning).names("drop", ruled.names(found.dropped()));
-    let mut report = report.field("optimal", asker.is_complete());
-    asker.show(&mut report, "solution", &ruled, &[found.solution()]).map(|()| report)
+    let report = report.field("optimal", asker.is_complete());
+    asker.with_solutions(report, "solution", &ruled, &[found.solution()])
 }
 
 fn change_values(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
@@ -74,11 +74,11 @@ fn change_values(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
     let entries = changes.iter().map(
         |(name, from, to)| json!({"variable": name, "from": literal(from), "to": literal(to)}),
     );
-    let mut report = report
+    let report = report
         .lines(changes.iter().map(|(name, from, to)| format!("change {name} from {from} to {to}")))
         .field("changes", Value::from_iter(entries))
         .field("optimal", asker.is_complete());
-    asker.show(&mut report, "solution", plain, &[found.solution()]).map(|()| report)
+    asker.with_solutions(report, "solution", plain, &[found.solution()])
 }
 
 fn most(asker: &Asker) -> usize {
