@@ -6,7 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::history::History;
-use crate::{Stats, Stop};
+use crate::problems::problem::Refusal;
+use crate::{Error, Stats, Stop};
 
 const NOT_PASSED: u8 = 1;
 pub(super) const ERROR: u8 = 2;
@@ -16,12 +17,30 @@ pub(super) const INTERNAL_ERROR: &str = "internal error; please report it";
 /// Why a run ends before every instance is answered.
 pub(super) enum Ending {
     Failed(String),
+    /// A failure that is about the instance, whose place is yet to be added.
+    Refused(String),
     Stopped(Cause),
     /// Nobody reads the output any more.
     PipeClosed,
 }
 
+impl From<Error> for Ending {
+    fn from(error: Error) -> Self {
+        Self::refused(error)
+    }
+}
+
+impl From<Refusal> for Ending {
+    fn from(why: Refusal) -> Self {
+        Self::refused(why)
+    }
+}
+
 impl Ending {
+    pub(super) fn refused(why: impl Display) -> Self {
+        Self::Refused(why.to_string())
+    }
+
     pub(super) fn unsaved(path: &Path, error: io::Error) -> Self {
         Self::Failed(format!("{}: cannot write it: {error}", path.display()))
     }
@@ -81,7 +100,7 @@ impl Cause {
 
 /// What the answers so far add up to.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Totals {
     pub(super) stats: Stats,
     pub(super) some_did_not_pass: bool,
     /// Whether an instance reached its own time limit.
@@ -90,7 +109,7 @@ pub(super) struct Tally {
     pub(super) history: Option<History>,
 }
 
-impl Tally {
+impl Totals {
     /// The lines of `--stats`.
     pub(super) fn print_stats(&self, elapsed: Duration) {
         let stats = &self.stats;
@@ -116,11 +135,11 @@ impl Tally {
 }
 
 /// Says why the run ended, if that needs saying, and gives the exit status.
-pub(super) fn conclude(result: Result<(), Ending>, tally: &Tally) -> u8 {
+pub(super) fn conclude(result: Result<(), Ending>, totals: &Totals) -> u8 {
     match result {
-        Ok(()) | Err(Ending::PipeClosed) if tally.some_did_not_pass => NOT_PASSED,
+        Ok(()) | Err(Ending::PipeClosed) if totals.some_did_not_pass => NOT_PASSED,
         Ok(()) | Err(Ending::PipeClosed) => 0,
-        Err(Ending::Failed(message)) => {
+        Err(Ending::Failed(message) | Ending::Refused(message)) => {
             tell(format_args!("error: {message}"));
             ERROR
         }

@@ -10,7 +10,7 @@ use std::{mem, thread};
 
 use clap::Parser;
 
-use super::ending::{self, Ending, Tally, tell};
+use super::ending::{self, Ending, Totals, tell};
 use super::input::whole_text;
 use super::names::one_of;
 use super::standing::{self, Standing};
@@ -66,7 +66,7 @@ struct Arguments {
 pub fn main() -> ExitCode {
     let started = Instant::now();
     let result = run(&Arguments::parse(), started);
-    ExitCode::from(ending::conclude(result, &Tally::default()))
+    ExitCode::from(ending::conclude(result, &Totals::default()))
 }
 
 fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {

@@ -41,7 +41,7 @@ use std::time::Instant;
 use clap::Parser;
 
 use self::args::{Arguments, Command, Minizinc};
-use self::ending::{Ending, Tally};
+use self::ending::{Ending, Totals};
 use self::request::Request;
 use self::start::Start;
 use self::watch::Watch;
@@ -53,16 +53,16 @@ pub fn main() -> ExitCode {
         return relayed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let started = Instant::now();
-    let mut tally = Tally::default();
+    let mut totals = Totals::default();
     let result = match Arguments::try_parse() {
-        Ok(arguments) => run(arguments.command, started, &mut tally),
+        Ok(arguments) => run(arguments.command, started, &mut totals),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             return ExitCode::from(ending::ERROR);
         }
         Err(help) => help.print().map_err(Ending::unwritten),
     };
-    ExitCode::from(ending::conclude(result, &tally))
+    ExitCode::from(ending::conclude(result, &totals))
 }
 
 /// The model in a FlatZinc text, or the line of its fault, for the fuzz target.
@@ -96,7 +96,7 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
     instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
 }
 
-fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Ending> {
+fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), Ending> {
     let (request, file) = match command {
         Command::Solve {
             job,
@@ -153,14 +153,14 @@ fn run(command: Command, started: Instant, tally: &mut Tally) -> Result<(), Endi
         }
     };
     request.admit(file.as_deref())?;
-    answer(request, file, started, tally)
+    answer(request, file, started, totals)
 }
 
 fn answer(
     mut request: Request,
     start: Option<PathBuf>,
     started: Instant,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let question = request.question;
@@ -179,9 +179,9 @@ fn answer(
     });
     let source = request.storage.admit(source?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
-    let result = output::print(&batches, question, &unanswered, &watch, tally);
+    let result = output::print(&batches, question, &unanswered, &watch, totals);
     if wants_stats {
-        tally.print_stats(started.elapsed());
+        totals.print_stats(started.elapsed());
     }
     result
 }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::ending::{Cause, Ending, Tally, tell};
+use super::ending::{Cause, Ending, Totals, tell};
 use super::live::LiveLine;
 use super::watch::Watch;
 use crate::problems::picture::{SVG, Sheet};
@@ -53,7 +53,7 @@ struct Contents {
     standing: Option<String>,
     /// Whether the bytes end the answer to a stopped search.
     shows_stop: bool,
-    end: Option<(Result<(), Ending>, Tally)>,
+    end: Option<(Result<(), Ending>, Totals)>,
 }
 
 impl Spool {
@@ -97,8 +97,8 @@ impl Spool {
         self.lock().standing = Some(standing);
     }
 
-    pub(super) fn finish(&self, result: Result<(), Ending>, tally: Tally) {
-        self.lock().end = Some((result, tally));
+    pub(super) fn finish(&self, result: Result<(), Ending>, totals: Totals) {
+        self.lock().end = Some((result, totals));
         self.changed.notify_all();
     }
 
@@ -139,17 +139,17 @@ pub(super) fn print(
     question: Question,
     unanswered: &str,
     watch: &Watch,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> Result<(), Ending> {
     let mut out = io::stdout().lock();
     if question.is_colored {
-        return print_spools(spools, &mut AutoStream::always(out), unanswered, watch, tally);
+        return print_spools(spools, &mut AutoStream::always(out), unanswered, watch, totals);
     }
     if question.format != Format::Own(SVG) {
-        return print_spools(spools, &mut out, unanswered, watch, tally);
+        return print_spools(spools, &mut out, unanswered, watch, totals);
     }
     let mut sheet = Sheet::default();
-    let result = print_spools(spools, &mut sheet, unanswered, watch, tally);
+    let result = print_spools(spools, &mut sheet, unanswered, watch, totals);
     let warning = match result {
         Ok(()) => None,
         Err(Ending::Stopped(_)) => Some(PARTIAL),
@@ -180,13 +180,13 @@ fn print_spools(
     out: &mut dyn Write,
     unanswered: &str,
     watch: &Watch,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> Result<(), Ending> {
     let (mut contents, mut tail) = (Contents::default(), Tail::default());
     let ending = loop {
         let printed = match spools.recv_timeout(TICK) {
-            Ok(spool) => print_spool(&spool, out, &mut contents, &mut tail, watch, tally),
-            Err(RecvTimeoutError::Disconnected) if tally.some_ran_out => {
+            Ok(spool) => print_spool(&spool, out, &mut contents, &mut tail, watch, totals),
+            Err(RecvTimeoutError::Disconnected) if totals.some_ran_out => {
                 return Err(Ending::Stopped(Cause::InstanceLimit));
             }
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
@@ -210,16 +210,16 @@ fn print_spool(
     contents: &mut Contents,
     tail: &mut Tail,
     watch: &Watch,
-    tally: &mut Tally,
+    totals: &mut Totals,
 ) -> Result<(), Ending> {
     let (mut silent_ticks, mut live) = (0, LiveLine::default());
     loop {
         spool.swap(contents);
         if let Some((_, batch)) = &mut contents.end {
-            tally.stats += batch.stats;
-            tally.some_did_not_pass |= batch.some_did_not_pass;
-            tally.some_ran_out |= batch.some_ran_out;
-            tally.history = batch.history.take().or(tally.history.take());
+            totals.stats += batch.stats;
+            totals.some_did_not_pass |= batch.some_did_not_pass;
+            totals.some_ran_out |= batch.some_ran_out;
+            totals.history = batch.history.take().or(totals.history.take());
         }
         if !contents.bytes.is_empty() || !contents.notes.is_empty() {
             live.clear();

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::ending::{Cause, Ending, Tally};
+use super::ending::{Cause, Ending};
 use super::optimal::at_optimum;
 use super::output::{PARTIAL, UNKNOWN};
 use super::standing::Standing;
@@ -13,24 +13,24 @@ use crate::problems::problem::{End, Format, write_line};
 use crate::solver::count;
 use crate::{IntVar, Solution, Solver};
 
-pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
+pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let start = task.request.start.as_ref().map(|start| start.values(task)).transpose()?;
     let (options, follower) = task.request.follow.start(task, task.options())?;
     let solver = task.solver_with(options).start(start.into_iter().flatten());
     let mut printer = Printer::new(task, None);
     let searched = match (task.instance.objective(), task.request.listing) {
         (Some(objective), _) if task.request.all_optimal => {
-            match printer.prove(&solver, objective, tally) {
-                Ok(Some(best)) => return list_optimal(task, &best, best.value(objective), tally),
+            match printer.prove(&solver, objective) {
+                Ok(Some(best)) => return list_optimal(task, &best, best.value(objective)),
                 proved => proved.map(|_| true),
             }
         }
         (Some(_), _) if task.request.samples => {
             let why = "it has an objective; add --all-optimal to draw from its optimal solutions";
-            return Err(task.refuse(format_args!("cannot sample: {why}")));
+            return Err(Ending::refused(format_args!("cannot sample: {why}")));
         }
-        (None, None) => printer.any(&solver, tally),
-        _ => printer.list(&solver, tally),
+        (None, None) => printer.any(&solver),
+        _ => printer.list(&solver),
     };
     printer.end(&searched);
     let drawn = match (follower, &searched) {
@@ -44,10 +44,10 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
 }
 
 /// Lists the solutions that are as good as `best`, or if it is stopped before any, `best` itself.
-fn list_optimal(task: &Task, best: &Solution, value: i64, tally: &mut Tally) -> Result<(), Ending> {
+fn list_optimal(task: &Task, best: &Solution, value: i64) -> Result<(), Ending> {
     let (searched, count) = at_optimum(task, value, |task, solver| {
         let mut printer = Printer::new(task, Some(value));
-        (printer.list(solver, tally), printer.count)
+        (printer.list(solver), printer.count)
     });
     let mut printer = Printer { count, ..Printer::new(task, Some(value)) };
     if count == 0 && matches!(searched, Err(Ending::Stopped(_))) {
@@ -85,16 +85,15 @@ impl<'a> Printer<'a> {
         &mut self,
         solver: &Solver<'_>,
         objective: IntVar,
-        tally: &mut Tally,
     ) -> Result<Option<Solution>, Ending> {
         let task = self.task;
         task.spool.hold(true);
-        let outcome = solver.solve().map_err(|error| task.refuse(error))?;
+        let outcome = solver.solve()?;
         let best = outcome.so_far().as_ref();
         let value = best.map(|best| best.value(objective));
         self.standing = Standing::new(value, outcome.bound(), &task.instance.soundness());
-        let proved = (task.account(outcome.stop(), outcome.stats(), tally))
-            .and_then(|()| task.confirm_exhausted(best, 0));
+        let proved = (task.record(outcome.stop(), outcome.stats()))
+            .and_then(|()| Ok(task.instance.confirm_exhausted(best, 0)?));
         if let Some(best) = best.filter(|_| proved.is_err()) {
             self.print(best, false)?;
         }
@@ -102,26 +101,26 @@ impl<'a> Printer<'a> {
     }
 
     /// Prints any one solution. Like [`Self::list`], it answers whether the search was exhausted.
-    fn any(&mut self, solver: &Solver<'_>, tally: &mut Tally) -> Result<bool, Ending> {
+    fn any(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
         let task = self.task;
-        let outcome = solver.solve().map_err(|error| task.refuse(error))?;
+        let outcome = solver.solve()?;
         if let Some(solution) = outcome.so_far() {
             task.spool.hold(true);
             self.print(solution, false)?;
         }
-        task.account(outcome.stop(), outcome.stats(), tally)?;
+        task.record(outcome.stop(), outcome.stats())?;
         if self.count == 0 {
-            task.confirm_exhausted(None, 0)?;
+            task.instance.confirm_exhausted(None, 0)?;
         }
         Ok(self.count == 0)
     }
 
     /// Prints the solutions that were asked for, or else the last.
-    fn list(&mut self, solver: &Solver<'_>, tally: &mut Tally) -> Result<bool, Ending> {
+    fn list(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
         let task = self.task;
         let listing = task.request.listing;
         if let Some(size) = listing.filter(|_| task.request.samples) {
-            return self.sample(solver, size, tally);
+            return self.sample(solver, size);
         }
         // JSON says of each solution whether it is optimal, which only the search after it tells.
         let lags = listing.is_none() || (self.objective().is_some() && self.is_json());
@@ -129,7 +128,7 @@ impl<'a> Printer<'a> {
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
         let prints_each = listing.is_some() && !is_one_line;
-        let mut solutions = solver.solutions().map_err(|error| task.refuse(error))?;
+        let mut solutions = solver.solutions()?;
         let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
         let (mut best, objective, sound) = (None, self.objective(), task.instance.soundness());
         let settled = self.standing;
@@ -160,7 +159,7 @@ impl<'a> Printer<'a> {
         let is_exhausted =
             stop.is_none() && (wanted > 0 || objective.is_some() && self.standing.is_optimal());
         let confirmed = if is_exhausted {
-            task.confirm_exhausted(best.as_ref(), self.count.into())
+            task.instance.confirm_exhausted(best.as_ref(), self.count.into())
         } else {
             Ok(())
         };
@@ -168,7 +167,7 @@ impl<'a> Printer<'a> {
             self.print(&solution, is_exhausted && confirmed.is_ok())?;
         }
         confirmed?;
-        match task.account(stop, &solutions.stats(), tally) {
+        match task.record(stop, &solutions.stats()) {
             Err(Ending::Stopped(Cause::GaveUp)) if best.is_some() => {
                 Err(Ending::Stopped(Cause::Stalled))
             }
@@ -176,29 +175,24 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn sample(
-        &mut self,
-        solver: &Solver<'_>,
-        size: u64,
-        tally: &mut Tally,
-    ) -> Result<bool, Ending> {
+    fn sample(&mut self, solver: &Solver<'_>, size: u64) -> Result<bool, Ending> {
         let task = self.task;
         let outcome = count::sample(solver, size.try_into().unwrap_or(usize::MAX));
-        let outcome = outcome.map_err(|error| task.refuse(error))?;
+        let outcome = outcome?;
         let (solutions, total) = outcome.so_far();
         if outcome.is_complete() || !solutions.is_empty() {
-            task.confirm_exhausted(None, total.try_into().unwrap_or(u128::MAX))?;
+            task.instance.confirm_exhausted(None, total.try_into().unwrap_or(u128::MAX))?;
         }
         task.spool.hold(true);
         solutions.iter().try_for_each(|solution| self.print(solution, false))?;
-        task.account(outcome.stop(), outcome.stats(), tally).map(|()| self.count == 0)
+        task.record(outcome.stop(), outcome.stats()).map(|()| self.count == 0)
     }
 
     fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
         let (task, format) = (self.task, self.task.format());
         self.text.clear();
         let written = task.instance.write_solution(solution, format, &mut self.text);
-        written.map_err(|why| task.refuse(why))?;
+        written?;
         let objective = self.objective().map(|var| solution.value(var)).or(self.optimum);
         let is_optimal = is_optimal || self.optimum.is_some();
         task.spool.write(|out| {

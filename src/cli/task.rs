@@ -1,10 +1,11 @@
 //! One instance to answer, with what every verb needs to search and to print.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::ending::{Cause, Ending, Tally, tell};
+use super::ending::{Cause, Ending, Totals, tell};
 use super::history::Recorder;
 use super::live::has_terminal;
 use super::output::{Spool, UNKNOWN};
@@ -12,7 +13,7 @@ use super::request::Request;
 use super::standing;
 use super::watch::Watch;
 use crate::problems::problem::{Format, Instance};
-use crate::{Options, Solution, Solver, Stats, Stop};
+use crate::{Options, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {
     pub(super) request: &'a Request,
@@ -26,6 +27,8 @@ pub(super) struct Task<'a> {
     pub(super) deadline: Option<Instant>,
     pub(super) spool: &'a Arc<Spool>,
     pub(super) recorder: &'a Recorder,
+    /// Those of the instance's batch.
+    pub(super) totals: &'a RefCell<Totals>,
 }
 
 impl Task<'_> {
@@ -80,6 +83,25 @@ impl Task<'_> {
         }
     }
 
+    /// Prints a verdict, which says itself if its search was stopped, and passes `ended` on.
+    pub(super) fn print_verdict(
+        &self,
+        text: &[u8],
+        ended: Result<(), Ending>,
+    ) -> Result<(), Ending> {
+        match ended {
+            Ok(()) => self.print(text),
+            Err(Ending::Stopped(cause)) => self.print_stop(cause, |out| {
+                if !text.is_empty() {
+                    self.separate(0, out);
+                }
+                out.extend_from_slice(text);
+            }),
+            Err(_) => {}
+        }
+        ended
+    }
+
     /// Appends the separator, if an instance or `earlier` solutions came before.
     pub(super) fn separate(&self, earlier: u64, out: &mut Vec<u8>) {
         if earlier > 0 || self.index > 0 {
@@ -112,26 +134,9 @@ impl Task<'_> {
     }
 
     /// Records a search's effort, and ends the answer if the search was stopped.
-    pub(super) fn account(
-        &self,
-        stop: Option<Stop>,
-        stats: &Stats,
-        tally: &mut Tally,
-    ) -> Result<(), Ending> {
-        tally.stats += *stats;
+    pub(super) fn record(&self, stop: Option<Stop>, stats: &Stats) -> Result<(), Ending> {
+        self.totals.borrow_mut().stats += *stats;
         self.ending(stop).map_or(Ok(()), Err)
-    }
-
-    pub(super) fn confirm_exhausted(
-        &self,
-        last: Option<&Solution>,
-        count: u128,
-    ) -> Result<(), Ending> {
-        self.instance.confirm_exhausted(last, count).map_err(|why| self.refuse(why))
-    }
-
-    pub(super) fn refuse(&self, why: impl Display) -> Ending {
-        Ending::Failed(self.locate(why))
     }
 
     /// An instance given as an argument needs no pointing out.

@@ -10,7 +10,7 @@ use std::{fs, io, process, thread};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::ending::{self, Cause, Ending, INTERNAL_ERROR, Tally};
+use super::ending::{self, Cause, Ending, INTERNAL_ERROR, Totals};
 use crate::{Cancel, Options};
 
 const SIGNALS: &[(c_int, Cause)] = &[
@@ -125,7 +125,7 @@ impl Watch {
                 thread::sleep(LAST_RESORT);
                 // On a thread of its own, since standard error may be the same full pipe.
                 let explain =
-                    move || ending::conclude(Err(Ending::Stopped(cause)), &Tally::default());
+                    move || ending::conclude(Err(Ending::Stopped(cause)), &Totals::default());
                 let _ = thread::Builder::new().spawn(explain);
                 thread::sleep(GUARD_POLL);
                 process::exit(cause.status().into());

@@ -1,5 +1,6 @@
 //! The threads that read instances and answer them.
 
+use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::backlog::{Backlog, Batch};
-use super::ending::{Cause, Ending, INTERNAL_ERROR, Tally};
+use super::ending::{Cause, Ending, INTERNAL_ERROR, Totals};
 use super::history::Recorder;
 use super::input::Source;
 use super::output::Spool;
@@ -77,13 +78,13 @@ impl Crew {
             let started = Instant::now();
             let split = batch.is_lone && most <= MAX_BATCH_TO_SPLIT;
             let threads = if split { self.request.threads } else { 1 };
-            let mut tally = Tally::default();
-            let answer = || self.answer(batch, threads, &spool, &mut tally);
+            let totals = RefCell::default();
+            let answer = || self.answer(batch, threads, &spool, &totals);
             // A bug must end the run, not leave the printer waiting.
             let result = panic::catch_unwind(AssertUnwindSafe(answer))
                 .unwrap_or_else(|_| Err(Ending::Failed(INTERNAL_ERROR.into())));
             let is_last = result.is_err();
-            spool.finish(result, tally);
+            spool.finish(result, totals.into_inner());
             if is_last {
                 return;
             }
@@ -112,7 +113,7 @@ impl Crew {
         batch: Batch,
         threads: usize,
         spool: &Arc<Spool>,
-        tally: &mut Tally,
+        totals: &RefCell<Totals>,
     ) -> Result<(), Ending> {
         let (request, recorder) = (&self.request, Recorder::default());
         for (index, item) in (batch.first..).zip(batch.items) {
@@ -131,16 +132,19 @@ impl Crew {
                 deadline: request.instance_time_limit.and_then(|limit| self.watch.end_of(limit)),
                 spool,
                 recorder: &recorder,
+                totals,
             };
-            let answered = verbs::answer(&task, tally);
-            tally.history = recorder.take(answered.is_ok()).or(tally.history.take());
+            let answered = verbs::answer(&task);
+            let mut totals = totals.borrow_mut();
+            totals.history = recorder.take(answered.is_ok()).or(totals.history.take());
             match answered {
                 Err(Ending::Stopped(cause @ Cause::InstanceLimit)) => {
-                    tally.some_ran_out = true;
+                    totals.some_ran_out = true;
                     if line.is_some() {
                         spool.note(task.locate(cause.describe()));
                     }
                 }
+                Err(Ending::Refused(why)) => return Err(Ending::Failed(task.locate(why))),
                 result => result?,
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Report, STOPPED, counted};
-use crate::cli::ending::{Cause, Ending, Tally};
+use crate::cli::ending::{Cause, Ending};
 use crate::cli::output::UNKNOWN;
 use crate::cli::task::Task;
 use crate::problems::picture::{Picture, SVG};
@@ -35,15 +35,11 @@ struct Draw {
     is_minimal: bool,
 }
 
-pub(in crate::cli) fn answer(
-    task: &Task,
-    puzzle: &dyn Blanks,
-    tally: &mut Tally,
-) -> Result<(), Ending> {
+pub(in crate::cli) fn answer(task: &Task, puzzle: &dyn Blanks) -> Result<(), Ending> {
     // The number of draws depends on their effort, which repeats only on one thread.
     let threads = if puzzle.prizes_few() { 1 } else { task.threads };
     let solver = Solver::new(puzzle.model()).options(task.options().threads(threads));
-    let inquiry = solver.inquiry(&puzzle.clues()).map_err(|error| task.refuse(error))?;
+    let inquiry = solver.inquiry(&puzzle.clues())?;
     let places = puzzle.cells().iter().copied().zip(0..).collect();
     let (made, stats) = (HashSet::new(), Stats::default());
     let mut setter = Setter { puzzle, inquiry, places, made, stats, stop: None };
@@ -51,16 +47,16 @@ pub(in crate::cli) fn answer(
     // A puzzle that is not yet minimal is still worth waiting for.
     task.spool.hold(true);
     while count < wanted && setter.stop.is_none() {
-        let Some(draw) = setter.next().map_err(|error| task.refuse(error))? else { break };
+        let Some(draw) = setter.next()? else { break };
         let mut text = Vec::new();
-        write(puzzle, &draw, format, &mut text).map_err(|why| task.refuse(why))?;
+        write(puzzle, &draw, format, &mut text)?;
         task.spool.write(|out| {
             task.separate(count, out);
             out.append(&mut text);
         });
         count += 1;
     }
-    let result = task.account(setter.stop, &setter.stats, tally);
+    let result = task.record(setter.stop, &setter.stats);
     match result {
         Err(Ending::Stopped(cause)) => mark_partial(task, cause, count),
         Ok(()) if count == 0 => task.print(&unsolvable(format)),

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use self::checkpoint::Checkpoint;
 use self::progress::Progress;
 use self::record::{Record, SHARD, Shard};
-use super::ending::{Cause, Ending, Tally};
+use super::ending::{Cause, Ending};
 use super::live::has_terminal;
 use super::optimal::at_optimum;
 use super::request::Request;
@@ -48,29 +48,29 @@ impl Saved {
     }
 }
 
-pub(super) fn answer(task: &Task<'_>, tally: &mut Tally) -> Result<(), Ending> {
+pub(super) fn answer(task: &Task<'_>) -> Result<(), Ending> {
     let Some(objective) = task.instance.objective() else {
-        return count(task, &task.solver(), tally);
+        return count(task, &task.solver());
     };
     if !task.request.all_optimal {
-        return Err(task.refuse(format_args!("cannot count: {NOT_COUNTED}")));
+        return Err(Ending::refused(format_args!("cannot count: {NOT_COUNTED}")));
     }
-    let outcome = task.solver().solve().map_err(|error| task.refuse(error))?;
+    let outcome = task.solver().solve()?;
     if !outcome.is_complete() {
         mark_partial(task, "no count: the optimum is not yet proved".into(), outcome.stop());
     }
-    task.account(outcome.stop(), outcome.stats(), tally)?;
-    task.confirm_exhausted(outcome.so_far().as_ref(), 0)?;
+    task.record(outcome.stop(), outcome.stats())?;
+    task.instance.confirm_exhausted(outcome.so_far().as_ref(), 0)?;
     let Some(best) = outcome.so_far() else {
         task.spool.write(|out| write_line(out, 0));
         return Ok(());
     };
-    at_optimum(task, best.value(objective), |task, solver| count(task, solver, tally))
+    at_optimum(task, best.value(objective), count)
 }
 
 /// A bare number is also JSON, so every format prints a whole count the same.
-fn count(task: &Task<'_>, solver: &Solver<'_>, tally: &mut Tally) -> Result<(), Ending> {
-    let mut count = Count::new(solver).map_err(|error| task.refuse(error))?;
+fn count(task: &Task<'_>, solver: &Solver<'_>) -> Result<(), Ending> {
+    let mut count = Count::new(solver)?;
     let limit = task.request.count_limit.map(u128::from);
     count.plan.limit = limit;
     let (outcome, shard) = match task.request.storage.is_used() {
@@ -78,7 +78,7 @@ fn count(task: &Task<'_>, solver: &Solver<'_>, tally: &mut Tally) -> Result<(), 
         false => (plain(task, count), None),
     };
     let outcome = outcome.and_then(|outcome| outcome.total(shard.is_none()));
-    let outcome = outcome.map_err(|error| task.refuse(error))?;
+    let outcome = outcome?;
     let count = outcome.so_far();
     // How far past the limit the threads have come is chance, so it is not told.
     if let Some(limit) = limit.filter(|&limit| *count >= limit.into()) {
@@ -86,12 +86,12 @@ fn count(task: &Task<'_>, solver: &Solver<'_>, tally: &mut Tally) -> Result<(), 
             Format::Text => write_line(out, format_args!("at least {limit}")),
             _ => write_line(out, format_args!(r#"{{"status":"at least","count":{limit}}}"#)),
         });
-        return task.account(None, outcome.stats(), tally);
+        return task.record(None, outcome.stats());
     }
     if outcome.is_complete() {
         // If all shards together found too many, one found at least its share of them.
         let shards = task.request.storage.shard.map_or(1, |(_, of)| of as u128);
-        task.confirm_exhausted(None, (count * shards).try_into().unwrap_or(u128::MAX))?;
+        task.instance.confirm_exhausted(None, (count * shards).try_into().unwrap_or(u128::MAX))?;
         task.spool.write(|out| match &shard {
             Some(shard) => out.extend(shard.write().bytes()),
             None => write_line(out, count),
@@ -99,7 +99,7 @@ fn count(task: &Task<'_>, solver: &Solver<'_>, tally: &mut Tally) -> Result<(), 
     } else {
         mark_partial(task, format!("partial count: {count} solution(s) so far"), outcome.stop());
     }
-    task.account(outcome.stop(), outcome.stats(), tally)
+    task.record(outcome.stop(), outcome.stats())
 }
 
 fn mark_partial(task: &Task<'_>, note: String, stop: Option<Stop>) {
@@ -173,7 +173,7 @@ fn stored(
         let outcome = count.finish(work, (saves || shows_progress(task)).then_some(observer));
         drop(sender);
         saver.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
-        outcome.map_err(|error| task.refuse(error))
+        Ok::<_, Ending>(outcome?)
     })?;
     let Work { parts, tally, .. } = outcome.so_far();
     update(&mut record, parts, tally);

@@ -74,9 +74,9 @@ impl Follow {
         if !self.is_asked() {
             return Ok((options, None));
         } else if self.tree.is_some() && task.index > 0 {
-            return Err(
-                task.refuse("`--tree` draws the search of one instance, and this is a second")
-            );
+            return Err(Ending::refused(
+                "`--tree` draws the search of one instance, and this is a second",
+            ));
         }
         let tree = self.tree.clone().map(|path| Tree::new(path, self.domains));
         tree.iter().for_each(|_| task.spool.owe_file());

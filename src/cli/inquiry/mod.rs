@@ -11,15 +11,15 @@ mod puzzle;
 mod repair;
 
 use self::puzzle::Puzzle;
-use super::ending::{Cause, Ending, Tally};
+use super::ending::{Cause, Ending};
 use super::minizinc::Scope;
 use super::report::{Report, STOPPED, json_of};
 use super::task::Task;
 use crate::problems::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
-pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
-    let mut asker = Asker { task, tally, stop: None, has_warned: false };
+pub(super) fn answer(task: &Task) -> Result<(), Ending> {
+    let mut asker = Asker { task, stop: None, has_warned: false };
     let plain = asker.puzzle(task.instance)?;
     let report = match task.request.question.verb {
         Verb::Check => check::answer(&mut asker, &plain),
@@ -34,21 +34,14 @@ pub(super) fn answer(task: &Task, tally: &mut Tally) -> Result<(), Ending> {
         }
         report => report?,
     };
-    let (passes, text) = (report.passes(), report.write(task.format()));
-    let Some(cause) = asker.stop else {
-        let is_check = task.request.question.verb == Verb::Check;
-        tally.some_did_not_pass |= is_check && !passes;
-        task.print(&text);
-        return Ok(());
-    };
-    task.print_stop(cause, |out| out.extend(text));
-    Err(Ending::Stopped(cause))
+    let is_judged = task.request.question.verb == Verb::Check && asker.is_complete();
+    task.totals.borrow_mut().some_did_not_pass |= is_judged && !report.passes();
+    task.print_verdict(&report.write(task.format()), asker.go_on())
 }
 
 /// Runs the searches and flattenings of one verb.
 struct Asker<'a> {
     task: &'a Task<'a>,
-    tally: &'a mut Tally,
     /// Why the latest result is partial, if it is.
     stop: Option<Cause>,
     /// Whether the answer has had its warnings.
@@ -87,7 +80,7 @@ impl Asker<'_> {
 
     fn inquiry<'m>(&self, model: &'m Model, clues: &[Literal]) -> Result<Inquiry<'m>, Ending> {
         let solver = Solver::new(model).options(self.task.options());
-        solver.inquiry(clues).map_err(|error| self.task.refuse(error))
+        Ok(solver.inquiry(clues)?)
     }
 
     fn solve(&mut self, model: &Model, clues: &[Literal]) -> Result<Option<Solution>, Ending> {
@@ -97,8 +90,8 @@ impl Asker<'_> {
 
     /// The result so far, which is partial if [`Self::stop`] is then set.
     fn so_far<T>(&mut self, outcome: Result<Outcome<T>, Error>) -> Result<T, Ending> {
-        let outcome = outcome.map_err(|error| self.task.refuse(error))?;
-        match self.task.account(outcome.stop(), outcome.stats(), self.tally) {
+        let outcome = outcome?;
+        match self.task.record(outcome.stop(), outcome.stats()) {
             Err(Ending::Stopped(cause)) => self.stop = Some(cause),
             ended => ended?,
         }
@@ -122,13 +115,13 @@ impl Asker<'_> {
 
     /// Checks that unbounded variables leave it proved that there are only `count` solutions.
     fn confirm(&self, puzzle: &Puzzle, count: u128) -> Result<(), Ending> {
-        puzzle.instance.confirm_exhausted(None, count).map_err(|why| self.task.refuse(why))
+        Ok(puzzle.instance.confirm_exhausted(None, count)?)
     }
 
     /// How a search ends that has found nothing, where something is known to exist.
     fn missing(&self) -> Ending {
         let why = "the model has other solutions once its rules are guarded; please report it";
-        self.stop.map_or_else(|| self.task.refuse(why), Ending::Stopped)
+        self.stop.map_or_else(|| Ending::refused(why), Ending::Stopped)
     }
 
     /// Adds solutions as `solve` prints them: in JSON, as a list if the `key` is `solutions`.
@@ -143,15 +136,11 @@ impl Asker<'_> {
         let write = |solution, out: &mut _| puzzle.instance.write_solution(solution, format, out);
         if format == Format::Text {
             let mut body = Vec::new();
-            solutions
-                .iter()
-                .try_for_each(|it| write(it, &mut body))
-                .map_err(|why| self.task.refuse(why))?;
+            solutions.iter().try_for_each(|it| write(it, &mut body))?;
             return Ok(report.body(body));
         }
         let values = solutions.iter().map(|it| json_of(|out| write(it, out)));
-        let mut values: Vec<_> =
-            values.collect::<Result<_, _>>().map_err(|why| self.task.refuse(why))?;
+        let mut values: Vec<_> = values.collect::<Result<_, _>>()?;
         Ok(report.field(key, if key == "solutions" { values.into() } else { values.remove(0) }))
     }
 }
