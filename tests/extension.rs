@@ -1,8 +1,11 @@
 //! A constraint, its propagator and a heuristic, all defined outside the library.
 
+use std::collections::HashSet;
+
 use ferz::{
-    Constraint, Context, Domains, Event, Fail, Heuristic, IntVar, Learning, Literal, Model,
+    Constraint, Context, Domains, Event, Fail, Heuristic, IntVar, Kernel, Learning, Literal, Model,
     Options, Priority, Propagator, Reversible, Setup, Solver, Status, Sum, all_different,
+    predicate,
 };
 
 /// At most `most` of the variables are odd.
@@ -137,4 +140,77 @@ fn propagators_without_reasons_work_while_learning() {
         Solver::new(&model).options(Options::new().learning(Learning::On)).count().unwrap();
     assert!(outcome.stats().nogoods > 0);
     assert_eq!(outcome.complete(), Ok(expected));
+}
+
+/// An all-different that prunes only when one variable is left, and may keep quiet about what it is.
+struct Distinct {
+    vars: Vec<IntVar>,
+    tells: bool,
+}
+
+fn are_distinct(values: &[i64]) -> bool {
+    values.iter().collect::<HashSet<_>>().len() == values.len()
+}
+
+impl Constraint for Distinct {
+    fn vars(&self) -> &[IntVar] {
+        &self.vars
+    }
+
+    fn holds(&self, values: &[i64]) -> bool {
+        are_distinct(values)
+    }
+
+    fn is_all_different(&self) -> bool {
+        self.tells
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        predicate(&self.vars, are_distinct).post(setup)
+    }
+}
+
+fn queens(size: i64, tells: bool) -> (Model, Vec<IntVar>) {
+    let mut model = Model::new();
+    let columns = model.int_vars(size as usize, 0..size);
+    for slope in -1..=1 {
+        let vars = columns.iter().zip(0..).map(|(&var, row)| var + slope * row).collect();
+        model.post(Distinct { vars, tells });
+    }
+    (model, columns)
+}
+
+#[test]
+fn an_outside_all_different_gets_the_packed_kernel() {
+    let outcome = Solver::new(&queens(8, true).0).count().unwrap();
+    assert_eq!(outcome.stats().kernel, Kernel::Packed);
+    assert_eq!(outcome.complete(), Ok(92));
+
+    let packed = Options::new().kernel(Kernel::Packed);
+    assert!(Solver::new(&queens(8, false).0).options(packed).count().is_err());
+}
+
+#[test]
+fn an_outside_all_different_gets_the_local_kernel() {
+    let (model, columns) = queens(200, true);
+    let outcome = Solver::new(&model).solve().unwrap();
+    assert_eq!(outcome.stats().kernel, Kernel::Local);
+    let columns = outcome.complete().unwrap().unwrap().values(&columns);
+    for (row, other) in (0..200).flat_map(|row| (0..row).map(move |other| (row, other))) {
+        assert!(![0, (row - other) as u64].contains(&columns[row].abs_diff(columns[other])));
+    }
+}
+
+#[test]
+fn local_search_avoids_a_fixed_value_that_an_outside_all_different_has_not_removed() {
+    let mut model = Model::new();
+    let (mut vars, total) = (model.int_vars(4, 0..8), model.int_var(0..32));
+    model.post(vars.iter().sum::<Sum>().eq(total));
+    model.minimize(total);
+    vars.push(model.constant(1));
+    model.post(Distinct { vars, tells: true });
+    let solver = Solver::new(&model).options(Options::new().kernel(Kernel::Local));
+    let least = 2 + 3 + 4;
+    let mut totals = solver.solutions().unwrap().map(|solution| solution.value(total));
+    assert_eq!(totals.find(|&total| total <= least), Some(least));
 }

@@ -130,7 +130,7 @@ pub enum Op {
 }
 
 impl Op {
-    pub fn holds<T: Ord>(self, left: T, right: T) -> bool {
+    pub(crate) fn holds<T: Ord>(self, left: T, right: T) -> bool {
         match self {
             Self::Eq => left == right,
             Self::Ne => left != right,
@@ -140,7 +140,7 @@ impl Op {
     }
 
     /// The opposite comparison, and what it adds to the right side.
-    pub fn negated(self) -> (Self, i64) {
+    pub(crate) fn negated(self) -> (Self, i64) {
         match self {
             Self::Eq => (Self::Ne, 0),
             Self::Ne => (Self::Eq, 0),

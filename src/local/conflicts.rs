@@ -3,8 +3,8 @@
 //! An all-different counts the variables on each value, so a move costs it constant time.
 //! Any other constraint is asked again for its [`Constraint::violations`].
 
+use super::Local;
 use super::moves::Moves;
-use super::{Local, is_all_different};
 use crate::engine::{IntVar, Op};
 use crate::model::{Constraint, Model};
 
@@ -13,7 +13,7 @@ const MAX_SPARSENESS: i64 = 64;
 
 /// The range of an all-different's values, if it is one, and can have a counter for each.
 pub(super) fn counted_range(model: &Model, constraint: &dyn Constraint) -> Option<(i64, i64)> {
-    let vars = is_all_different(constraint).then(|| constraint.vars())?;
+    let vars = constraint.is_all_different().then(|| constraint.vars())?;
     let (min, max) =
         vars.iter().map(|&var| model.bounds(var)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
     (max - min < MAX_SPARSENESS * vars.len() as i64).then_some((min, max))

@@ -8,12 +8,9 @@ mod conflicts;
 mod moves;
 mod walk;
 
-use std::any::Any;
-
 use crate::budget::Budget;
-use crate::constraints::AllDifferent;
 use crate::engine::{IntVar, Literal, Op};
-use crate::model::{Constraint, Model};
+use crate::model::{Constraint, Model, Shape};
 use crate::trace::Trace;
 use conflicts::Conflicts;
 use moves::Moves;
@@ -38,9 +35,10 @@ impl<'a> Local<'a> {
         let bounds = model.vars().map(|var| model.bounds(var));
         let (mut values, mut is_frozen): (Vec<_>, Vec<_>) =
             bounds.map(|(min, max)| (min, min == max)).unzip();
-        let posted =
-            model.constraints().iter().filter_map(|constraint| as_kind::<Literal>(&**constraint));
-        for literal in posted.chain(assumptions).filter(|literal| literal.op == Op::Eq) {
+        let posted = model.constraints().iter().filter_map(|constraint| as_literal(&**constraint));
+        for literal in
+            posted.chain(assumptions.iter().copied()).filter(|literal| literal.op == Op::Eq)
+        {
             let (index, raw) = (literal.var.index(), literal.var.unapply(literal.value));
             if model.allows(index, raw) {
                 (values[index], is_frozen[index]) = (raw, true);
@@ -105,10 +103,10 @@ impl<'a> Local<'a> {
     }
 }
 
-fn as_kind<T: Constraint>(constraint: &dyn Constraint) -> Option<&T> {
-    (constraint as &dyn Any).downcast_ref()
-}
-
-fn is_all_different(constraint: &dyn Constraint) -> bool {
-    as_kind::<AllDifferent>(constraint).is_some()
+/// The literal that a constraint comes to, if it is one.
+fn as_literal(constraint: &dyn Constraint) -> Option<Literal> {
+    match (constraint.vars().len() == 1).then(|| constraint.shape())? {
+        Shape::AtLeast(1, literals) if literals.len() == 1 => Some(literals[0]),
+        _ => None,
+    }
 }

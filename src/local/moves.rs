@@ -5,7 +5,6 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::is_all_different;
 use crate::engine::IntVar;
 use crate::model::Model;
 
@@ -38,7 +37,7 @@ impl<'a> Moves<'a> {
             is_kept: Vec::new(),
         };
         for constraint in model.constraints() {
-            let is_kept = is_all_different(&**constraint) && moves.claim(constraint.vars());
+            let is_kept = constraint.is_all_different() && moves.claim(constraint.vars());
             moves.is_kept.push(is_kept);
             if !is_kept {
                 continue;

@@ -25,6 +25,12 @@ pub trait Constraint: std::any::Any + Send + Sync {
         u64::from(!self.holds(values))
     }
 
+    /// Whether the condition is exactly that [`Self::vars`] take different values.
+    /// The packed and local kernels then serve it as they do [`all_different`](crate::all_different).
+    fn is_all_different(&self) -> bool {
+        false
+    }
+
     /// Writes all that the fixed variables still mean to the unfixed ones, so that a count can tell when it
     /// meets the same subproblem again. Returns false instead if every assignment from `domains` satisfies it.
     ///
@@ -38,7 +44,7 @@ pub trait Constraint: std::any::Any + Send + Sync {
     /// The form of a built-in constraint. It is not part of the library's interface.
     #[doc(hidden)]
     fn shape(&self) -> Shape<'_> {
-        Shape::Opaque
+        if self.is_all_different() { Shape::AllDifferent } else { Shape::Opaque }
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Usage {
 
 impl Shape<'_> {
     /// The position of the variable that the others determine.
-    pub fn result(&self) -> Option<usize> {
+    pub(crate) fn result(&self) -> Option<usize> {
         match *self {
             Self::Maximum(_) => Some(0),
             Self::Lookup(_) => Some(1),

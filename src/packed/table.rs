@@ -3,7 +3,6 @@
 //! A variable's *place* is its position among the unfixed variables. Its *lane* is its position
 //! when those with the most clashes come first, since the search breaks ties by lane.
 
-use std::any::Any;
 use std::array::from_fn;
 use std::cmp::Reverse;
 
@@ -11,7 +10,6 @@ use rand::Rng;
 
 use super::frame::{Choice, Frame};
 use super::lanes::{Lanes, Wide, bits};
-use crate::constraints::AllDifferent;
 use crate::engine::{Domains, IntVar, Literal};
 use crate::model::{Constraint, Model};
 
@@ -76,7 +74,7 @@ impl Table {
         }
 
         for constraint in model.constraints() {
-            if is_all_different(&**constraint) {
+            if constraint.is_all_different() {
                 table.add_all_different(constraint.vars());
             } else {
                 table.add_by_trial(&**constraint);
@@ -336,10 +334,6 @@ impl Column {
     }
 }
 
-pub(super) fn is_all_different(constraint: &dyn Constraint) -> bool {
-    (constraint as &dyn Any).is::<AllDifferent>()
-}
-
 /// The unfixed variables, if the model is within the kernel's limits.
 fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
     let unfixed = model.vars().filter(|&var| !root.is_fixed(var));
@@ -358,7 +352,7 @@ fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
         let places = constraint.vars().iter().filter_map(|view| place(view).ok());
         let scope = places.fold(0u32, |scope, place| scope | 1 << place);
         let trials = match scope.count_ones() {
-            _ if is_all_different(&**constraint) => WIDTH as u64,
+            _ if constraint.is_all_different() => WIDTH as u64,
             0..=2 => bits(scope).map(|place| root.size(unfixed[place])).product(),
             arity => {
                 return Err(format!(

@@ -62,9 +62,7 @@ fn brute_force(model: &Model, domains: &Domains) -> Vec<Vec<i64>> {
     let (mut prefixes, mut scope) = (vec![Vec::new()], Vec::new());
     for var in model.vars() {
         let last = |c: &dyn Constraint| c.vars().iter().map(|view| view.index()).max();
-        let is_due = |c: &&dyn Constraint| {
-            last(*c) == Some(var.index()) || super::table::is_all_different(*c)
-        };
+        let is_due = |c: &&dyn Constraint| last(*c) == Some(var.index()) || c.is_all_different();
         let due: Vec<_> = model.constraints().iter().map(|c| &**c).filter(is_due).collect();
         let mut longer = Vec::new();
         for mut values in prefixes {

@@ -331,7 +331,7 @@ fn a_portfolio_reports_the_same_true_steps_on_any_number_of_threads() {
     for seed in seeds(18) {
         let (mut model, cost, _) = [planted, packing, shop][seed as usize % 3](seed / 3);
         if seed % 2 == 0 {
-            model.relax_and_reconstruct(&Vec::from_iter(model.vars().take(6)), 60);
+            model.relax_and_reconstruct(Vec::from_iter(model.vars().take(6)), 60);
         }
         let least = cost.read(&plainly(&model).unwrap());
         let steps = |threads| {

@@ -9,7 +9,7 @@ use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::engine::{Literal, Op};
 use crate::error::Error;
 use crate::local::Local;
-use crate::model::{Constraint, RestartPolicy, Shape, Solution};
+use crate::model::{Constraint, RestartPolicy, Solution};
 
 /// The fresh starts that the local kernel gets when it is asked for, and when it is only tried.
 const ATTEMPTS: u64 = 20;
@@ -71,8 +71,7 @@ fn evaluate(
     };
     let broken = model.constraints().iter().find(is_broken);
     // Any other constraint may be malformed, which is an error.
-    let is_clear =
-        broken.map_or(model.has_values(), |it| matches!(it.shape(), Shape::AllDifferent));
+    let is_clear = broken.map_or(model.has_values(), |it| it.is_all_different());
     let (failures, elapsed) = (broken.is_some().into(), start.elapsed());
     let stats = Stats { kernel: Kernel::General, nodes: 1, failures, elapsed, ..Stats::default() };
     let found = broken.is_none().then(|| model.solution(values));

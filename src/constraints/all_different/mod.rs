@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use crate::engine::{Consistency, Domains, Fail, IntVar, Setup};
 use crate::error::Error;
-use crate::model::{Constraint, Shape};
+use crate::model::Constraint;
 
 /// Each fixed variable visits every unfixed one, and may leave a hole in it.
 const MAX_PAIRS: usize = 100_000_000;
@@ -73,8 +73,8 @@ impl Constraint for AllDifferent {
         values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::AllDifferent
+    fn is_all_different(&self) -> bool {
+        true
     }
 
     /// The values that are taken have left the other domains.

@@ -50,8 +50,10 @@ impl Clashes {
         Self { lines, neighbours, clashing: Set::new(count), ..Self::default() }
     }
 
-    /// Requires `vars` to differ, if they are narrow and of one sign. Returns whether they are.
+    /// Requires `vars` to differ, if they are narrow and of one sign, and the fixed ones cannot clash. Returns whether so.
     pub fn add(&mut self, vars: &[IntVar], root: &Domains) -> bool {
+        let mut taken: Vec<i64> = vars.iter().filter_map(|&var| root.value(var)).collect();
+        taken.sort_unstable();
         let vars: Vec<IntVar> = vars.iter().copied().filter(|&var| !root.is_fixed(var)).collect();
         let fits = |&var: &IntVar| {
             root.max(var) - root.min(var) < MAX_SPAN && var.sign() == vars[0].sign()
@@ -61,6 +63,14 @@ impl Clashes {
         let is_full =
             self.pairs + vars.len() * vars.len() > MAX_SIZE || self.counts.len() > MAX_SIZE;
         if is_full || !vars.iter().all(fits) || indices.windows(2).any(|it| it[0] == it[1]) {
+            return false;
+        }
+        // A user's propagator need not have removed the values that are taken.
+        let may_clash = |&var: &IntVar| {
+            let above = &taken[taken.partition_point(|&it| it < root.min(var))..];
+            above.iter().take_while(|&&it| it <= root.max(var)).any(|&it| root.contains(var, it))
+        };
+        if !taken.is_sorted_by(|a, b| a < b) || vars.iter().any(may_clash) {
             return false;
         }
         self.pairs += vars.len() * vars.len();
