@@ -112,7 +112,7 @@ impl Form {
 }
 
 /// The name of the element at a position in reading order.
-pub(super) fn element(name: &str, indices: &[Vec<String>], mut at: usize) -> String {
+pub(crate) fn element(name: &str, indices: &[Vec<String>], mut at: usize) -> String {
     let mut words = Vec::new();
     for dimension in indices.iter().rev() {
         words.insert(0, &*dimension[at % dimension.len()]);

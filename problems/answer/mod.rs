@@ -9,7 +9,7 @@ mod shape;
 
 use serde_json::{Deserializer, Value, json};
 
-pub(crate) use self::form::{Filled, Form, Given, Place, Words};
+pub(crate) use self::form::{Filled, Form, Given, Place, Words, element};
 pub(crate) use self::shape::{ABSENT, Shape, Values, literal, quoted};
 use super::input::InputError;
 

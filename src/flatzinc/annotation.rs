@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::Fault;
-use super::lexer::{Cursor, Token};
+use super::lexer::{Cursor, Fault, Token};
+
+/// The annotation that makes a constraint part of the rule that it names.
+pub(crate) const RULE: &str = "ferz_rule";
 
 const MAX_DEPTH: usize = 100;
 

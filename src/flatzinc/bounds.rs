@@ -7,9 +7,10 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::Fault;
-use super::builtins::{Comparison, Kind, Mode};
-use super::flat::{Call, Flat, Value};
+use super::call::{Call, Comparison, Kind, Mode};
+use super::flat::Flat;
+use super::lexer::Fault;
+use super::value::Value;
 use super::variables::INFINITY;
 
 type Range = (i128, i128);
@@ -34,7 +35,7 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
         is_queued[index] = false;
         let call = flat.calls[index];
         for (value, range) in implied(call, flat) {
-            let root = value.var().map(|var| flat.variables.view(var).root);
+            let root = flat.variables.root_of(value);
             let Some((wakings, calls)) = root.and_then(|root| watchers.get_mut(&root)) else {
                 continue;
             };
@@ -56,12 +57,12 @@ pub(super) fn infer(flat: &mut Flat) -> Result<(), Fault> {
 
 /// Ranges that a constraint implies for some of its arguments.
 fn implied(call: Call, flat: &Flat) -> Vec<(Value, Range)> {
-    let arguments = match flat.array(call.arguments) {
-        arguments if call.builtin.mode == Mode::Plain => arguments,
-        _ if call.builtin.mode == Mode::Implies => return Vec::new(),
-        [arguments @ .., truth] if flat.variables.fixed(*truth) == Some(1) => arguments,
-        _ => return Vec::new(),
-    };
+    let (arguments, truth) = flat.arguments(call);
+    if call.builtin.mode == Mode::Implies
+        || truth.is_some_and(|it| flat.variables.fixed(it) != Some(1))
+    {
+        return Vec::new();
+    }
     let range = |value: Value| flat.variables.range(value);
     let size = |value: Value| range(value).1.max(-range(value).0);
     let within = |size: i128| (-size, size);

@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::{Comparison, Kind, Mode};
-use super::flat::{Call, Flat, Value};
+use super::call::{Call, Comparison, Kind, Mode};
+use super::flat::Flat;
+use super::value::Value;
 use crate::{IntVar, Literal, Model, clause};
 
 pub(super) struct Builder<'a> {
@@ -39,7 +40,7 @@ impl<'a> Builder<'a> {
         for definition in
             flat.calls.iter().enumerate().filter_map(|(at, &call)| definition(at, call, flat))
         {
-            let root = definition.truth.var().map(|var| variables.view(var).root);
+            let root = variables.root_of(definition.truth);
             if let Some(root) = root.filter(|root| !listed.contains_key(root))
                 && !std::mem::replace(&mut is_defined[root as usize], true)
             {
@@ -87,14 +88,14 @@ impl<'a> Builder<'a> {
 
     /// `literal`, or its opposite if the Boolean `value` negates its root.
     fn oriented(&self, value: Value, literal: Literal) -> Literal {
-        match value.var().map(|var| self.flat.variables.view(var).sign) {
+        match self.flat.variables.view_of(value).map(|view| view.sign) {
             Some(-1) => !literal,
             _ => literal,
         }
     }
 
     pub fn var(&mut self, value: Value) -> IntVar {
-        let Some(view) = value.var().map(|var| self.flat.variables.view(var)) else {
+        let Some(view) = self.flat.variables.view_of(value) else {
             let constant = value.constant().unwrap_or(0);
             return *(self.constants.entry(constant))
                 .or_insert_with(|| self.model.constant(constant));
@@ -111,7 +112,7 @@ impl<'a> Builder<'a> {
 
     /// Whether [`Self::var`] would find a variable, and not make one.
     pub fn has_var(&self, value: Value) -> bool {
-        let root = value.var().map(|var| self.flat.variables.view(var).root);
+        let root = self.flat.variables.root_of(value);
         root.is_some_and(|root| self.vars[root as usize].is_some())
     }
 
@@ -126,7 +127,7 @@ impl<'a> Builder<'a> {
 
     /// The literal that says that a Boolean is true.
     pub fn literal(&mut self, value: Value) -> Literal {
-        let root = value.var().map(|var| self.flat.variables.view(var).root);
+        let root = self.flat.variables.root_of(value);
         match root.filter(|&root| self.vars[root as usize].is_none()) {
             Some(root) => self.oriented(value, self.literals[&root]),
             None => self.var(value).into(),

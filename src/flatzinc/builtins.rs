@@ -1,78 +1,10 @@
 //! The constraints that a file may name, and the arguments that each takes.
 
-use super::flat::{Flat, Value};
+use super::call::{Builtin, Comparison, Kind, Mode};
+use super::flat::Flat;
 use super::lexer::quote;
+use super::value::Value;
 use crate::IntVar;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Comparison {
-    Eq,
-    Ne,
-    Le,
-    Lt,
-    Ge,
-    Gt,
-}
-
-impl Comparison {
-    pub fn opposite(self) -> Self {
-        [Self::Ne, Self::Eq, Self::Gt, Self::Ge, Self::Lt, Self::Le][self as usize]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// Of two integers, or of a weighted sum and an integer.
-    Linear(Comparison),
-    /// Of two Booleans.
-    Boolean(Comparison),
-    And,
-    Or,
-    Clause,
-    Xor,
-    Member,
-    Plus,
-    Times,
-    Div,
-    Mod,
-    Pow,
-    Abs,
-    Min,
-    Max,
-    Element,
-    AllDifferent,
-    Table,
-    Regular,
-    Inverse,
-    Circuit,
-    LexLess,
-    LexLessEq,
-    Cardinality,
-    /// The last four take starts and durations first, and any presences last.
-    Cumulative,
-    Disjunctive,
-    Alternative,
-    Span,
-}
-
-/// What a Boolean after the other arguments says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
-    /// There is none.
-    Plain,
-    /// It implies the constraint.
-    Implied,
-    /// The constraint implies it. No file says this, but a reification may be weakened to it.
-    Implies,
-    /// It equals the constraint's truth.
-    Reified,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Builtin {
-    pub kind: Kind,
-    pub mode: Mode,
-}
 
 /// A name's meaning and its parameters, one letter each: `i` and `b` for an integer and a Boolean,
 /// `n` and `t` for constant ones, `s` for a constant set, and capitals for arrays of them.

@@ -4,8 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::builtins::{Builtin, Comparison, Kind, Mode};
-use super::flat::{Call, Flat, Value};
+use super::call::{Builtin, Call, Comparison, Kind, Mode};
+use super::flat::Flat;
+use super::value::Value;
 use crate::IntVar;
 
 /// A clique is grown from at most this many neighbours, which bounds the work where there are few.
@@ -63,7 +64,7 @@ pub(super) fn gather(flat: &mut Flat, kept: impl Iterator<Item = Value>) {
 
 /// Each pair of tasks, the lesser first, with the positions of its disjunction and its two orders.
 fn pairs(flat: &Flat, kept: impl Iterator<Item = Value>) -> BTreeMap<(Task, Task), [usize; 3]> {
-    let root = |value: Value| value.var().map(|var| flat.variables.view(var).root as usize);
+    let root = |value: Value| flat.variables.root_of(value).map(|root| root as usize);
     let mut uses = vec![(0_u8, usize::MAX); flat.variables.len() as usize];
     let others = kept.chain(flat.shown()).map(|value| (value, None));
     let scopes = (0..flat.calls.len())
@@ -76,9 +77,9 @@ fn pairs(flat: &Flat, kept: impl Iterator<Item = Value>) -> BTreeMap<(Task, Task
     // The task that a Boolean puts first, the start that it puts second, and where it does.
     let order = |truth: Value| {
         let (2, at) = uses[root(truth)?] else { return None };
-        let call = flat.calls.get(at).filter(|call| call.builtin.mode != Mode::Plain)?;
-        let (&own, arguments) = flat.array(call.arguments).split_last()?;
-        let is_free = own.var() == truth.var() && flat.variables.range(truth) == (0, 1);
+        let call = *flat.calls.get(at)?;
+        let (arguments, own) = flat.arguments(call);
+        let is_free = own?.var() == truth.var() && flat.variables.range(truth) == (0, 1);
         let mut length: i128 = match call.builtin.kind {
             Kind::Linear(Comparison::Le) if is_free => 0,
             Kind::Linear(Comparison::Lt) if is_free => 1,
@@ -86,7 +87,7 @@ fn pairs(flat: &Flat, kept: impl Iterator<Item = Value>) -> BTreeMap<(Task, Task
         };
         let mut ends = [None; 2];
         for (factor, value) in flat.terms(arguments) {
-            let Some(view) = value.var().map(|var| flat.variables.view(var)) else {
+            let Some(view) = flat.variables.view_of(value) else {
                 length = length.checked_add(i128::from(factor) * i128::from(value.constant()?))?;
                 continue;
             };
@@ -101,9 +102,8 @@ fn pairs(flat: &Flat, kept: impl Iterator<Item = Value>) -> BTreeMap<(Task, Task
         Some(((ends[0]?, length), ends[1]?, at))
     };
     let pair = |(at, call): (usize, &Call)| {
-        let arguments = flat.array(call.arguments);
-        let is_required =
-            call.builtin.mode == Mode::Plain || flat.variables.fixed(*arguments.last()?) == Some(1);
+        let (arguments, truth) = flat.arguments(*call);
+        let is_required = truth.is_none_or(|truth| flat.variables.fixed(truth) == Some(1));
         let literals = match (call.builtin.kind, arguments) {
             (Kind::Clause, [positive, negative, ..]) if flat.array(*negative).is_empty() => {
                 flat.array(*positive)

@@ -2,57 +2,10 @@
 //!
 //! Constraints wait here until the file ends, since a later one may show that two variables are one.
 
-use super::builtins::{Builtin, Comparison, Kind, Mode};
+use super::call::{Builtin, Call, Comparison, Kind, Mode};
 use super::output::Output;
+use super::value::{Runs, Value};
 use super::variables::{INFINITY, Variables, hull};
-use crate::Consistency;
-
-/// A set of integers, as ascending ranges with gaps between them.
-pub(super) type Runs = Vec<(i64, i64)>;
-
-/// Whether neither end of a range stands for infinity.
-pub(super) fn is_finite((first, last): (i64, i64)) -> bool {
-    first != i64::MIN && last != i64::MAX
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Value {
-    Int(i64),
-    Bool(bool),
-    IntVar(u32),
-    BoolVar(u32),
-    /// A position in [`Flat::sets`].
-    Set(u32),
-    /// A start and an end in [`Flat::values`].
-    Array(u32, u32),
-}
-
-impl Value {
-    pub fn constant(self) -> Option<i64> {
-        match self {
-            Self::Int(value) => Some(value),
-            Self::Bool(value) => Some(value.into()),
-            _ => None,
-        }
-    }
-
-    pub fn var(self) -> Option<u32> {
-        match self {
-            Self::IntVar(var) | Self::BoolVar(var) => Some(var),
-            _ => None,
-        }
-    }
-}
-
-/// A constraint item.
-#[derive(Clone, Copy)]
-pub(super) struct Call {
-    pub builtin: Builtin,
-    pub consistency: Option<Consistency>,
-    /// An array of the arguments.
-    pub arguments: Value,
-    pub at: usize,
-}
 
 #[derive(Clone, Default)]
 pub(super) struct Flat {
@@ -151,6 +104,16 @@ impl Flat {
     /// The values that a solution shows.
     pub fn shown(&self) -> impl Iterator<Item = Value> + '_ {
         self.outputs.iter().flat_map(|output| output.items.iter().copied())
+    }
+
+    /// A call's arguments, and apart from them the Boolean that its mode speaks of.
+    pub fn arguments(&self, call: Call) -> (&[Value], Option<Value>) {
+        match self.array(call.arguments) {
+            [arguments @ .., truth] if call.builtin.mode != Mode::Plain => {
+                (arguments, Some(*truth))
+            }
+            arguments => (arguments, None),
+        }
     }
 
     /// Every argument of a call, with arrays spread out.

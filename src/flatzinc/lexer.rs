@@ -1,11 +1,25 @@
-//! FlatZinc's tokens, and a cursor that looks one ahead.
+//! FlatZinc's tokens, a cursor that looks one ahead, and errors at a place in the text.
 
 use logos::Logos;
 
-use super::Fault;
-
 /// The most characters of the source that a message quotes.
 const QUOTED: usize = 60;
+
+/// An error at a byte of the source. Lines are counted only when one is reported.
+pub(super) struct Fault {
+    pub at: usize,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into() }
+    }
+
+    pub fn out_of_range(at: usize, what: &str) -> Self {
+        Self::new(at, format!("{what} is out of range: variables hold values from -2^60 to 2^60"))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
 #[logos(skip r"[ \t\r\n\f\u{a0}\u{feff}]+")]

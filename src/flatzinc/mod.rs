@@ -8,6 +8,7 @@ mod annotation;
 mod bounds;
 mod builder;
 mod builtins;
+mod call;
 mod disjunctions;
 mod flat;
 mod lexer;
@@ -21,23 +22,21 @@ mod search;
 #[cfg(test)]
 mod tests;
 mod unbounded;
+mod value;
 mod variables;
-
-pub(crate) use library::{LIBRARY, STD_FLAGS};
 
 use std::sync::Arc;
 
+pub(crate) use self::annotation::RULE;
 use self::builder::Builder;
-use self::flat::Value;
-use self::output::Output;
+use self::lexer::Fault;
+pub(crate) use self::library::{LIBRARY, STD_FLAGS};
+pub(crate) use self::output::{Output, SOLUTION_END, UNSATISFIABLE, closing};
 use self::search::Step;
 use self::unbounded::Unbounded;
-use crate::problems::problem::Soundness;
+use self::value::Value;
 use crate::search::outwards_from_zero;
 use crate::{Branching, Error, IntVar, Model, Solution};
-
-/// The annotation that makes a constraint part of the rule that it names.
-pub(crate) const RULE: &str = "ferz_rule";
 
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,22 +44,6 @@ pub(crate) struct ReadError {
     /// From 1.
     pub line: usize,
     pub message: String,
-}
-
-/// A [`ReadError`] at a byte of the source. Lines are counted only when one is reported.
-struct Fault {
-    at: usize,
-    message: String,
-}
-
-impl Fault {
-    fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, message: message.into() }
-    }
-
-    fn out_of_range(at: usize, what: &str) -> Self {
-        Self::new(at, format!("{what} is out of range: variables hold values from -2^60 to 2^60"))
-    }
 }
 
 fn line_at(source: &str, at: usize) -> usize {
@@ -210,9 +193,22 @@ impl Program {
         self.objective
     }
 
-    /// Each variable that a solution shows, by name.
-    pub fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
-        self.outputs.iter().flat_map(Output::variables)
+    pub fn outputs(&self) -> &[Output<IntVar>] {
+        &self.outputs
+    }
+
+    /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
+    /// They are no longer printed, and no longer tell solutions apart.
+    pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {
+        let taken = self.outputs.extract_if(.., |output| output.name.starts_with(prefix));
+        let taken = taken.flat_map(|output| output.items).collect();
+        self.model.project(self.outputs.iter().flat_map(|output| &output.items));
+        taken
+    }
+
+    /// Tells solutions apart by `vars`, in place of the outputs.
+    pub fn project(&mut self, vars: impl Iterator<Item = IntVar>) {
+        self.model.project(vars);
     }
 
     /// Checks that a search that ran to its end, with this many solutions or with this best one,
@@ -231,7 +227,7 @@ impl Program {
     }
 
     /// What the solver's bounds prove, given that it searches only within the range.
-    pub fn soundness(&self) -> Soundness {
+    pub fn soundness(&self) -> Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>> {
         let unbounded = Arc::clone(self.unbounded.as_ref()?);
         Some(Arc::new(move |bound| unbounded.bound(bound)))
     }

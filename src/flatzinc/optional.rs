@@ -5,14 +5,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::{Comparison, Kind, Mode};
-use super::flat::{Flat, Value};
+use super::call::{Comparison, Kind, Mode};
+use super::flat::Flat;
+use super::value::Value;
+use super::variables::View;
 
 /// The search from a presence to an equation visits at most this many Booleans.
 const MAX_VISITS: usize = 32;
 
-/// A root, a sign and an offset.
-type View = (u32, i8, i64);
 /// A root, and whether it has the greater of its two values.
 type Truth = (u32, bool);
 
@@ -45,13 +45,12 @@ pub(super) fn share_starts(flat: &mut Flat) {
     }
 }
 
-fn view(value: Value, flat: &Flat) -> Option<View> {
-    value.var().map(|var| flat.variables.view(var)).map(|it| (it.root, it.sign, it.offset))
-}
-
 /// That a Boolean is true, unless it is fixed.
 fn truth(value: Value, flat: &Flat) -> Option<Truth> {
-    view(value, flat).filter(|_| flat.variables.range(value) == (0, 1)).map(|it| (it.0, it.1 > 0))
+    flat.variables
+        .view_of(value)
+        .filter(|_| flat.variables.range(value) == (0, 1))
+        .map(|it| (it.root, it.sign > 0))
 }
 
 fn not((root, is_high): Truth) -> Truth {
@@ -94,7 +93,9 @@ impl Links {
     }
 
     fn equate(&mut self, copy: Value, original: Value, when: Value, flat: &Flat) {
-        if let Some(copy) = view(copy, flat).filter(|_| flat.variables.fixed(when) != Some(0)) {
+        if let Some(copy) =
+            flat.variables.view_of(copy).filter(|_| flat.variables.fixed(when) != Some(0))
+        {
             self.equals.entry((copy, truth(when, flat))).or_insert(original);
         }
     }
@@ -109,7 +110,8 @@ impl Links {
 
     /// What `start` equals if `presence` is true, by a breadth-first search of its consequences.
     fn original(&self, start: Value, presence: Value, flat: &Flat) -> Option<Value> {
-        let (start, mut known) = (view(start, flat)?, Vec::from_iter(truth(presence, flat)));
+        let (start, mut known) =
+            (flat.variables.view_of(start)?, Vec::from_iter(truth(presence, flat)));
         let mut at = 0;
         while let Some(&next) = known.get(at) {
             if let Some(&original) = self.equals.get(&(start, Some(next))) {

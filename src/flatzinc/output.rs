@@ -3,32 +3,38 @@
 use std::io::Write;
 
 use super::annotation::Annotation;
-use super::flat::{Flat, Value};
-use super::lexer::quote;
-use super::{Fault, Program};
-use crate::problems::answer::{Form, Words};
+use super::lexer::{Fault, quote};
+use super::value::Value;
 use crate::{IntVar, Solution};
 
 const MAX_DIMENSIONS: usize = 32;
 
+pub(crate) const SOLUTION_END: &str = "----------";
+pub(crate) const UNSATISFIABLE: &str = "=====UNSATISFIABLE=====";
+
+/// The line that follows the last of `count` solutions, if the search has left no other.
+pub(crate) fn closing(is_exhausted: bool, count: u64) -> Option<&'static str> {
+    is_exhausted.then_some(if count == 0 { UNSATISFIABLE } else { "==========" })
+}
+
 /// An output variable or array. `T` is a [`Value`] of the file, and then a variable of the model.
 #[derive(Clone)]
-pub(super) struct Output<T> {
-    name: String,
+pub(crate) struct Output<T> {
+    pub name: String,
     /// The index range of each dimension. A lone variable has none.
-    ranges: Vec<(i64, i64)>,
-    is_bool: bool,
+    pub ranges: Vec<(i64, i64)>,
+    pub is_bool: bool,
     pub items: Vec<T>,
-    pub at: usize,
+    pub(super) at: usize,
 }
 
 impl Output<Value> {
-    /// The output that a declaration's annotations ask for, if any.
-    pub fn new(
+    /// The output that a declaration's annotations ask for, if any. An array has `items`.
+    pub(super) fn new(
         name: &str,
         value: Value,
+        items: &[Value],
         annotations: &[Annotation<'_>],
-        flat: &Flat,
         at: usize,
     ) -> Result<Option<Self>, Fault> {
         let refuse = |why: &str| Fault::new(at, format!("cannot output {}: {why}", quote(name)));
@@ -41,7 +47,6 @@ impl Output<Value> {
         let (ranges, items) = match (annotations.iter().find(asks), value) {
             (None, _) => return Ok(None),
             (Some(Annotation::Call(.., arguments)), Value::Array(..)) => {
-                let items = flat.array(value);
                 let ranges = index_ranges(arguments, items.len()).ok_or_else(|| {
                     refuse("`output_array` needs a list of ranges that match its length")
                 })?;
@@ -67,37 +72,6 @@ impl Output<Value> {
             items,
             at: self.at,
         }
-    }
-}
-
-impl Program {
-    /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
-    /// They are no longer printed, and no longer tell solutions apart.
-    pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {
-        let taken = self.outputs.extract_if(.., |output| output.name.starts_with(prefix));
-        let taken = taken.flat_map(|output| output.items).collect();
-        self.model.project(self.outputs.iter().flat_map(|output| &output.items));
-        taken
-    }
-
-    /// The outputs, for an answer to fill.
-    pub fn form(&self) -> Form {
-        let truths = Words::new([("false".into(), 0), ("true".into(), 1)].into());
-        let (mut form, numbers) = (Form::default(), Words::default());
-        for Output { name, ranges, is_bool, items, .. } in &self.outputs {
-            // An empty array's other ranges may be of any size.
-            let words = |&(first, last): &(i64, i64)| {
-                (first..=last).take(items.len()).map(|it| it.to_string()).collect()
-            };
-            let values = if *is_bool { &truths } else { &numbers };
-            form.add(name, ranges.iter().map(words).collect(), items.iter().copied(), values);
-        }
-        form
-    }
-
-    /// Tells solutions apart by `vars`, in place of the outputs.
-    pub fn project(&mut self, vars: impl Iterator<Item = IntVar>) {
-        self.model.project(vars);
     }
 }
 
@@ -140,22 +114,6 @@ impl Output<IntVar> {
             };
         }
         out.extend_from_slice(if is_array { b"]);\n" } else { b";\n" });
-    }
-
-    /// Each item under a name such as `x` or `grid[2,3]`.
-    pub fn variables(&self) -> impl Iterator<Item = (String, IntVar)> {
-        self.items.iter().enumerate().map(|(at, &item)| {
-            let mut stride = self.items.len();
-            let index = |&range: &(i64, i64)| {
-                stride /= size(range);
-                (range.0 + (at / stride % size(range)) as i64).to_string()
-            };
-            let indices: Vec<_> = self.ranges.iter().map(index).collect();
-            match indices.is_empty() {
-                true => (self.name.clone(), item),
-                false => (format!("{}[{}]", self.name, indices.join(",")), item),
-            }
-        })
     }
 
     /// The name and the value, with one level of lists for each dimension.

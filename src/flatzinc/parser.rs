@@ -3,16 +3,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::annotation::{self, Annotation};
-use super::builtins::{self, Kind, Mode};
-use super::flat::{Call, Flat, Runs, Value, is_finite};
-use super::lexer::{Cursor, Token, quote};
+use super::annotation::{self, Annotation, RULE};
+use super::builtins;
+use super::call::{Call, Kind, Mode};
+use super::flat::Flat;
+use super::lexer::{Cursor, Fault, Token, quote};
 use super::output::Output;
 use super::search::Search;
-use super::{Fault, RULE};
+use super::value::{Runs, Value, is_finite};
 use crate::{Consistency, IntVar};
-
-pub(super) type Names<'a> = FxHashMap<&'a str, Value>;
 
 /// The solve item.
 pub(super) struct Goal {
@@ -26,7 +25,7 @@ pub(super) struct Goal {
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    names: Names<'a>,
+    names: FxHashMap<&'a str, Value>,
     flat: Flat,
     unbounded: Vec<(Value, usize)>,
     /// Whether the file comes from ferz's library, and uses a Boolean as a number.
@@ -36,7 +35,7 @@ struct Parser<'a> {
 pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
     let mut parser = Parser {
         cursor: Cursor::new(source),
-        names: Names::default(),
+        names: FxHashMap::default(),
         flat: Flat::default(),
         unbounded: Vec::new(),
         restores_clauses: false,
@@ -180,7 +179,7 @@ impl<'a> Parser<'a> {
         if let Some(runs) = domain {
             self.confine(value, runs, at);
         }
-        if let Some(output) = Output::new(name, value, &annotations, &self.flat, at)? {
+        if let Some(output) = Output::new(name, value, self.flat.array(value), &annotations, at)? {
             self.flat.outputs.push(output);
         }
         Ok(())
@@ -255,13 +254,50 @@ impl<'a> Parser<'a> {
     /// The value of a name, or of an element such as `x[2]`.
     fn named(&mut self) -> Result<Value, Fault> {
         let (at, name) = (self.cursor.at, self.cursor.advance());
-        let value = look_up(&self.names, name, at)?;
+        let value = self.look_up(name, at)?;
         if !self.cursor.eat("[") {
             return Ok(value);
         }
         let index = self.cursor.int()?;
         self.cursor.expect("]")?;
-        element(&self.flat, name, value, index, at)
+        self.element(name, value, index, at)
+    }
+
+    fn look_up(&self, name: &str, at: usize) -> Result<Value, Fault> {
+        match name {
+            "true" => Ok(Value::Bool(true)),
+            "false" => Ok(Value::Bool(false)),
+            _ => (self.names.get(name).copied())
+                .ok_or_else(|| Fault::new(at, format!("unknown name {}", quote(name)))),
+        }
+    }
+
+    /// `name[index]`, where `name` stands for `array`.
+    fn element(&self, name: &str, array: Value, index: i64, at: usize) -> Result<Value, Fault> {
+        let position = usize::try_from(index.saturating_sub(1)).ok();
+        let item = position.and_then(|position| self.flat.array(array).get(position).copied());
+        item.ok_or_else(|| Fault::new(at, format!("{} has no element {index}", quote(name))))
+    }
+
+    /// The variables and constants that an argument of a search annotation lists.
+    fn listed(&self, list: &Annotation<'_>, at: usize) -> Result<Vec<Value>, Fault> {
+        let wrong = || Fault::new(at, "a search annotation takes an array of variables first");
+        let value = |item: &Annotation<'_>| match *item {
+            Annotation::Name(name, at) => self.look_up(name, at),
+            Annotation::Element(name, at, index) => {
+                self.element(name, self.look_up(name, at)?, index, at)
+            }
+            Annotation::Int(value) => Ok(Value::Int(value)),
+            _ => Err(wrong()),
+        };
+        match *list {
+            Annotation::Name(name, at) => match self.look_up(name, at)? {
+                array @ Value::Array(..) => Ok(self.flat.array(array).to_vec()),
+                _ => Err(wrong()),
+            },
+            Annotation::List(ref items) => items.iter().map(value).collect(),
+            _ => Err(wrong()),
+        }
     }
 
     fn constraint(&mut self) -> Result<(), Fault> {
@@ -354,7 +390,10 @@ impl<'a> Parser<'a> {
         if self.cursor.token != Token::End {
             return Err(self.cursor.unexpected("nothing after the solve item"));
         }
-        let search = Search::new(&annotations, &self.names, &self.flat)?;
+        let mut search = Search::default();
+        for annotation in &annotations {
+            search.add(annotation, &|list, at| self.listed(list, at))?;
+        }
         let unbounded = self.unbounded;
         Ok((self.flat, Goal { objective, search, unbounded, at }))
     }
@@ -374,26 +413,4 @@ fn merged(mut runs: Runs) -> Runs {
     });
     runs.shrink_to_fit();
     runs
-}
-
-pub(super) fn look_up(names: &Names<'_>, name: &str, at: usize) -> Result<Value, Fault> {
-    match name {
-        "true" => Ok(Value::Bool(true)),
-        "false" => Ok(Value::Bool(false)),
-        _ => (names.get(name).copied())
-            .ok_or_else(|| Fault::new(at, format!("unknown name {}", quote(name)))),
-    }
-}
-
-/// `name[index]`, where `name` stands for `array`.
-pub(super) fn element(
-    flat: &Flat,
-    name: &str,
-    array: Value,
-    index: i64,
-    at: usize,
-) -> Result<Value, Fault> {
-    let position = usize::try_from(index.saturating_sub(1)).ok();
-    let item = position.and_then(|position| flat.array(array).get(position).copied());
-    item.ok_or_else(|| Fault::new(at, format!("{} has no element {index}", quote(name))))
 }

@@ -3,16 +3,15 @@
 //!
 //! MiniZinc could do this, but version 2.6.4 does it wrongly.
 
-use super::builtins::{Comparison, Kind, Mode};
-use super::flat::{Call, Flat, Value};
+use super::call::{Call, Comparison, Kind, Mode};
+use super::flat::Flat;
+use super::value::Value;
 
 /// For each root, how many uses can be broken by lowering it, and by raising it.
 struct Uses(Vec<[u32; 2]>);
 
 /// Marks each reification that one direction serves for. The `kept` variables must keep their values.
 pub(super) fn weaken(flat: &mut Flat, kept: impl Iterator<Item = Value>) {
-    let root =
-        |value: Value, flat: &Flat| value.var().map(|var| flat.variables.view(var).root as usize);
     for call in flat.calls.iter_mut().filter(|call| call.builtin.mode == Mode::Reified) {
         let Value::Array(_, end) = call.arguments else { continue };
         match flat.variables.fixed(flat.values[end as usize - 1]) {
@@ -27,15 +26,14 @@ pub(super) fn weaken(flat: &mut Flat, kept: impl Iterator<Item = Value>) {
     let mut definitions = vec![None; uses.0.len()];
     for (at, &call) in flat.calls.iter().enumerate() {
         for_each_use(call, flat, |value, needs| uses.count(value, needs, 1, flat));
-        if let Some(truth) = truth(call, flat).and_then(|truth| root(truth, flat)) {
-            definitions[truth] = Some(at as u32);
+        if let Some(truth) = truth(call, flat).and_then(|truth| flat.variables.root_of(truth)) {
+            definitions[truth as usize] = Some(at as u32);
         }
     }
     let mut open: Vec<u32> = definitions.iter().flatten().copied().collect();
     while let Some(at) = open.pop() {
         let mut call = flat.calls[at as usize];
-        let Some(view) = truth(call, flat).and_then(Value::var).map(|var| flat.variables.view(var))
-        else {
+        let Some(view) = truth(call, flat).and_then(|it| flat.variables.view_of(it)) else {
             continue;
         };
         // The reification itself counts once each way.
@@ -49,14 +47,14 @@ pub(super) fn weaken(flat: &mut Flat, kept: impl Iterator<Item = Value>) {
         flat.calls[at as usize] = call;
         for_each_use(call, flat, |value, needs| {
             uses.count(value, needs, 1, flat);
-            open.extend(root(value, flat).and_then(|root| definitions[root]));
+            open.extend(flat.variables.root_of(value).and_then(|root| definitions[root as usize]));
         });
     }
 }
 
 impl Uses {
     fn count(&mut self, value: Value, needs: [bool; 2], step: i32, flat: &Flat) {
-        let Some(view) = value.var().map(|var| flat.variables.view(var)) else { return };
+        let Some(view) = flat.variables.view_of(value) else { return };
         for side in (0..2).filter(|&side| needs[side]) {
             let count = &mut self.0[view.root as usize][side ^ usize::from(view.sign < 0)];
             *count = count.saturating_add_signed(step);
@@ -67,7 +65,7 @@ impl Uses {
 /// The Boolean of a full reification that may be weakened. A comparison with a constant is left
 /// whole, since its Boolean is a literal and costs nothing.
 fn truth(call: Call, flat: &Flat) -> Option<Value> {
-    let (&truth, arguments) = flat.array(call.arguments).split_last()?;
+    let (arguments, Some(truth)) = flat.arguments(call) else { return None };
     let is_literal = matches!(call.builtin.kind, Kind::Linear(_))
         && arguments.len() == 2
         && arguments.iter().any(|argument| argument.constant().is_some());
@@ -78,8 +76,7 @@ fn truth(call: Call, flat: &Flat) -> Option<Value> {
 /// Visits each argument, with whether the call may need it high, and low.
 fn for_each_use(call: Call, flat: &Flat, mut visit: impl FnMut(Value, [bool; 2])) {
     use Comparison::{Ge, Gt, Le, Lt};
-    let (all, mode) = (flat.array(call.arguments), call.builtin.mode);
-    let arguments = &all[..all.len() - usize::from(mode != Mode::Plain)];
+    let ((arguments, truth), mode) = (flat.arguments(call), call.builtin.mode);
     let mut monotone = |value, is_rising: bool| {
         let is_rising = is_rising != (mode == Mode::Implies);
         visit(value, [is_rising, !is_rising]);
@@ -104,7 +101,7 @@ fn for_each_use(call: Call, flat: &Flat, mut visit: impl FnMut(Value, [bool; 2])
             spread.for_each(|&value| visit(value, [true; 2]));
         }
     }
-    if let [.., truth] = all[arguments.len()..] {
+    if let Some(truth) = truth {
         visit(truth, [mode == Mode::Implies, mode == Mode::Implied]);
     }
 }

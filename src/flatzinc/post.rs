@@ -1,8 +1,8 @@
 //! Posts each constraint item as the model's constraints.
 
 use super::builder::Builder;
-use super::builtins::{Comparison, Kind, Mode};
-use super::flat::{Call, Value};
+use super::call::{Call, Comparison, Kind, Mode};
+use super::value::Value;
 use crate::constraints::{self as c, clause};
 use crate::{Consistency, Error, IntVar, Literal, Sum, Task};
 
@@ -12,12 +12,8 @@ const MAX_REACH: i128 = i128::MAX / 16;
 impl Builder<'_> {
     pub fn post(&mut self, call: Call) -> Result<(), Error> {
         let (kind, mode) = (call.builtin.kind, call.builtin.mode);
-        let (arguments, truth) = match self.flat.array(call.arguments) {
-            [arguments @ .., truth] if mode != Mode::Plain => {
-                (arguments, Some(self.literal(*truth)))
-            }
-            arguments => (arguments, None),
-        };
+        let (arguments, truth) = self.flat.arguments(call);
+        let truth = truth.map(|truth| self.literal(truth));
         match kind {
             Kind::Linear(comparison) => {
                 self.linear(self.flat.terms(arguments), comparison, truth, mode)?;

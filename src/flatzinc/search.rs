@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Fault;
 use super::annotation::Annotation;
-use super::flat::{Flat, Value};
-use super::lexer::quote;
-use super::parser::{Names, element, look_up};
+use super::lexer::{Fault, quote};
+use super::value::Value;
 use crate::model::RestartPolicy;
 use crate::{Restarts, ValueOrder, VarOrder};
 
@@ -35,23 +33,11 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new(
-        annotations: &[Annotation<'_>],
-        names: &Names<'_>,
-        flat: &Flat,
-    ) -> Result<Self, Fault> {
-        let mut search = Self::default();
-        for annotation in annotations {
-            search.add(annotation, names, flat)?;
-        }
-        Ok(search)
-    }
-
-    fn add(
+    /// Takes one annotation of the solve item. `array` gives what an argument lists, or a fault at the byte given.
+    pub fn add(
         &mut self,
         annotation: &Annotation<'_>,
-        names: &Names<'_>,
-        flat: &Flat,
+        array: &impl Fn(&Annotation<'_>, usize) -> Result<Vec<Value>, Fault>,
     ) -> Result<(), Fault> {
         let (name, at, arguments) = match annotation {
             Annotation::Call(name, at, arguments) => (*name, *at, &arguments[..]),
@@ -62,11 +48,11 @@ impl Search {
         match (self.stand_in(name), arguments) {
             ("seq_search" | "warm_start_array", [Annotation::List(steps)]) => {
                 for step in steps {
-                    self.add(step, names, flat)?;
+                    self.add(step, array)?;
                 }
             }
             ("int_search" | "bool_search", [vars, var_choice, value_choice, ..]) => {
-                let mut vars = array(vars, names, flat, at)?;
+                let mut vars = array(vars, at)?;
                 // Constants need no search.
                 vars.retain(|value| value.var().is_some());
                 let var_order = self.choice(var_choice, var_order).unwrap_or(VarOrder::Input);
@@ -74,8 +60,7 @@ impl Search {
                 self.steps.push(Step { vars, var_order, value_order });
             }
             ("warm_start" | "warm_start_array" | "relax_and_reconstruct", _) => {
-                if self.advise(name, arguments, |list| array(list, names, flat, at).ok()).is_none()
-                {
+                if self.advise(name, arguments, |list| array(list, at).ok()).is_none() {
                     self.warn(name, format!("`{name}` has the wrong arguments, and is ignored"));
                 }
             }
@@ -178,34 +163,6 @@ impl Search {
             self.warnings.push(warning);
         }
     }
-}
-
-/// The variables and constants that an argument lists.
-fn array(
-    list: &Annotation<'_>,
-    names: &Names<'_>,
-    flat: &Flat,
-    at: usize,
-) -> Result<Vec<Value>, Fault> {
-    let wrong = || Fault::new(at, "a search annotation takes an array of variables first");
-    Ok(match *list {
-        Annotation::Name(name, at) => match look_up(names, name, at)? {
-            array @ Value::Array(..) => flat.array(array).to_vec(),
-            _ => return Err(wrong()),
-        },
-        Annotation::List(ref items) => {
-            let value = |item: &Annotation<'_>| match *item {
-                Annotation::Name(name, at) => look_up(names, name, at),
-                Annotation::Element(name, at, index) => {
-                    element(flat, name, look_up(names, name, at)?, index, at)
-                }
-                Annotation::Int(value) => Ok(Value::Int(value)),
-                _ => Err(wrong()),
-            };
-            items.iter().map(value).collect::<Result<_, _>>()?
-        }
-        _ => return Err(wrong()),
-    })
 }
 
 fn var_order(name: &str) -> Option<VarOrder> {

@@ -11,8 +11,9 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::bounds::infer;
-use super::builtins::{Kind, Mode};
-use super::flat::{Call, Flat, Value};
+use super::call::{Call, Kind};
+use super::flat::Flat;
+use super::value::Value;
 use super::variables::INFINITY;
 use crate::IntVar;
 
@@ -84,8 +85,7 @@ fn systems(flat: &Flat) -> Option<Vec<System>> {
         }
     }
     for &call in &flat.calls {
-        let roots =
-            flat.scope(call).filter_map(Value::var).map(|var| flat.variables.view(var).root);
+        let roots = flat.scope(call).filter_map(|it| flat.variables.root_of(it));
         let open: Vec<u32> = roots.filter(|root| owners.contains_key(root)).collect();
         let largest =
             open.iter().map(|root| owners[root]).max_by_key(|&at| systems[at].roots.len());
@@ -108,10 +108,9 @@ fn systems(flat: &Flat) -> Option<Vec<System>> {
 
 /// Upper bounds on a constraint's inequalities: their factor, how many are independent, and their constant.
 fn rows(call: Call, flat: &Flat) -> Option<(u128, usize, u128)> {
-    let all = flat.array(call.arguments);
-    let arguments = &all[..all.len() - usize::from(call.builtin.mode != Mode::Plain)];
+    let (arguments, _) = flat.arguments(call);
     let is_open = |value: &Value| flat.variables.is_unbounded(*value);
-    let sign = |value: Value| value.var().map_or(1, |var| flat.variables.view(var).sign);
+    let sign = |value: Value| flat.variables.view_of(value).map_or(1, |view| view.sign);
     let size = |value| magnitude(value, flat);
     let open = flat.scope(call).filter(is_open);
     let (count, total) = (open.clone().count(), flat.scope(call).map(size).sum::<u128>());
@@ -151,7 +150,7 @@ fn magnitude(value: Value, flat: &Flat) -> u128 {
     let (min, max) = flat.variables.range(value);
     let runs = flat.set(value).iter().flat_map(|run| [run.0, run.1]);
     let members = runs.filter(|end| ![i64::MIN, i64::MAX].contains(end)).map(i128::from);
-    let offset = value.var().map_or(0, |var| flat.variables.view(var).offset);
+    let offset = flat.variables.view_of(value).map_or(0, |view| view.offset);
     let ends = [min, max].into_iter().filter(|end| end.abs() != INFINITY).chain(members);
     ends.map(i128::unsigned_abs).max().unwrap_or(0) + u128::from(offset.unsigned_abs())
 }

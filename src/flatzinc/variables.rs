@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flat::{Runs, Value};
+use super::value::{Runs, Value};
 use crate::IntVar;
 
 /// A bound that is not there. Its negative is the lower one.
@@ -14,7 +14,7 @@ const LIMIT: i128 = IntVar::LIMIT as i128;
 const MAX_SHIFT: i128 = 1 << 31;
 
 /// `sign * root + offset`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct View {
     pub root: u32,
     pub sign: i8,
@@ -89,6 +89,15 @@ impl Variables {
         view
     }
 
+    /// `None` for anything but a variable.
+    pub fn view_of(&self, value: Value) -> Option<View> {
+        value.var().map(|var| self.view(var))
+    }
+
+    pub fn root_of(&self, value: Value) -> Option<u32> {
+        self.view_of(value).map(|view| view.root)
+    }
+
     /// Halves the path from a variable to its root.
     fn shorten(&mut self, value: Value) {
         let Some(mut var) = value.var() else { return };
@@ -108,7 +117,7 @@ impl Variables {
 
     /// The known bounds of a variable or a constant.
     pub fn range(&self, value: Value) -> (i128, i128) {
-        let Some(view) = value.var().map(|var| self.view(var)) else {
+        let Some(view) = self.view_of(value) else {
             let constant = value.constant().unwrap_or(0).into();
             return (constant, constant);
         };
@@ -138,7 +147,7 @@ impl Variables {
             self.is_unsatisfiable = true;
             return false;
         }
-        let Some(view) = value.var().map(|var| self.view(var)) else {
+        let Some(view) = self.view_of(value) else {
             return false;
         };
         let (min, max) = view.preimage(range);
@@ -173,7 +182,7 @@ impl Variables {
     pub fn merge(&mut self, x: Value, sign: i8, y: Value, offset: i64, at: usize) -> bool {
         self.shorten(x);
         self.shorten(y);
-        let (Some(left), Some(right)) = (x.var(), y.var()) else {
+        let (Some(left), Some(right)) = (self.view_of(x), self.view_of(y)) else {
             let view = View { root: 0, sign, offset };
             let is_small = i128::from(offset).abs() <= LIMIT;
             if is_small {
@@ -182,7 +191,6 @@ impl Variables {
             }
             return is_small;
         };
-        let (left, right) = (self.view(left), self.view(right));
         // The relation between the roots is `left = sign * right + shift`.
         let moved = i128::from(offset) + i128::from(i64::from(sign) * right.offset - left.offset);
         let (sign, shift) = (left.sign * sign * right.sign, i128::from(left.sign) * moved);

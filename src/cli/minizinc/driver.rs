@@ -10,10 +10,10 @@ use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::process::ChildStdout;
 
-use super::UNSATISFIABLE;
 use super::invocation::{Invocation, NOT_FLATTENED, Process};
 use crate::cli::ending::Ending;
 use crate::cli::input;
+use crate::flatzinc::UNSATISFIABLE;
 use crate::problems::problem::Refusal;
 
 /// The environment variable that makes ferz a relay, and names the pipe that brings it solutions.

@@ -23,14 +23,14 @@ use serde_json::{Value, json};
 pub(super) use self::data::{Data, Parameter};
 use self::driver::Driver;
 use self::invocation::Invocation;
-use self::names::{Labels, Names};
+use self::names::{Labels, Names, output_form};
 use self::rules::Guards;
 pub(super) use self::rules::Scope;
 use super::count::Saved;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
-use crate::flatzinc::{self, Program};
+use crate::flatzinc::{self, Program, SOLUTION_END};
 use crate::problems::answer::{Filled, Form};
 use crate::problems::input::InputError;
 use crate::problems::problem::{
@@ -38,8 +38,6 @@ use crate::problems::problem::{
 };
 use crate::{IntVar, Model, Solution};
 
-const SOLUTION_END: &str = "----------";
-const UNSATISFIABLE: &str = "=====UNSATISFIABLE=====";
 const EARLIER: &str = "an earlier ferz began this checkpoint, so the model is flattened as it was \
     then; MiniZinc before 2.8.4 has a fault in half reification that can make such a count too \
     high, as when an array's index holds a condition; a new checkpoint avoids it";
@@ -262,14 +260,14 @@ impl Instance for Posed {
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
         match (&self.driver, self.names.is_labelled()) {
             (Some(_), _) => self.names.form().fill(answer),
-            (None, false) => self.program.form().fill(answer),
+            (None, false) => output_form(&self.program).fill(answer),
             // MiniZinc has refuted the model, and left nothing of it.
             (None, true) => Ok(Filled::default()),
         }
     }
 
     fn form(&self) -> Form {
-        if self.names.is_labelled() { self.names.form() } else { self.program.form() }
+        if self.names.is_labelled() { self.names.form() } else { output_form(&self.program) }
     }
 
     fn soundness(&self) -> Soundness {
@@ -309,10 +307,8 @@ impl Instance for Posed {
     }
 
     fn write_end(&self, end: End, _format: Format, out: &mut Vec<u8>) {
-        match (end.is_exhausted, end.count) {
-            (true, 0) => write_line(out, UNSATISFIABLE),
-            (true, _) => write_line(out, "=========="),
-            (false, _) => {}
+        if let Some(line) = flatzinc::closing(end.is_exhausted, end.count) {
+            write_line(out, line);
         }
     }
 }

@@ -13,8 +13,8 @@ use super::invocation::Invocation;
 use super::labels;
 use crate::IntVar;
 use crate::cli::ending::Ending;
-use crate::flatzinc::{self, Program, ReadError};
-use crate::problems::answer::{Form, Place, Words};
+use crate::flatzinc::{self, Output, Program, ReadError};
+use crate::problems::answer::{Form, Place, Words, element};
 
 /// What starts the name of each predicate in `labels.mzn`, and of each output that a label becomes.
 const PREFIX: &str = "ferz_name_";
@@ -47,7 +47,11 @@ struct Part {
 impl Names {
     /// The outputs of a FlatZinc model, which has no other words.
     pub(super) fn plain(program: &Program) -> Self {
-        let variables = program.variables().map(|(name, var)| (name, var, 0)).collect();
+        let mut variables = Vec::new();
+        for output in program.outputs() {
+            let (indices, items) = (indices(output), output.items.iter().enumerate());
+            variables.extend(items.map(|(at, &var)| (element(&output.name, &indices, at), var, 0)));
+        }
         Self { variables, parts: vec![Part::default()], ..Self::default() }
     }
 
@@ -95,6 +99,25 @@ impl Names {
         let is_named = |part: usize| names.contains(&self.parts[part].declaration);
         self.variables.iter().filter(move |it| is_named(it.2)).map(|it| it.1)
     }
+}
+
+/// The outputs of a FlatZinc model, for an answer to fill.
+pub(super) fn output_form(program: &Program) -> Form {
+    let truths = Words::new([("false".into(), 0), ("true".into(), 1)].into());
+    let (mut form, numbers) = (Form::default(), Words::default());
+    for output in program.outputs() {
+        let values = if output.is_bool { &truths } else { &numbers };
+        form.add(&output.name, indices(output), output.items.iter().copied(), values);
+    }
+    form
+}
+
+/// The indices of each dimension. Those of an empty array are left out, since they may be countless.
+fn indices(output: &Output<IntVar>) -> Vec<Vec<String>> {
+    let words = |&(first, last): &(i64, i64)| {
+        (first..=last).take(output.items.len()).map(|it| it.to_string()).collect()
+    };
+    output.ranges.iter().map(words).collect()
 }
 
 /// Labels that were added to a model, and are yet to be read from its FlatZinc.
