@@ -2,10 +2,10 @@
 //! point and minimising; and from a false assumption to a core.
 
 use super::atoms::{Atom, DENSE_SPAN};
+use super::domains::Fail;
 use super::fact::{FIXED, MAX, MIN};
 use super::fixpoint::Engine;
 use super::log::{CLAUSES, DECISION, DIFFERENCES, DOMAIN, Premise, ROOT};
-use super::propagator::Fail;
 use super::var::Literal;
 use crate::budget::Budget;
 
@@ -28,7 +28,7 @@ enum State {
 }
 
 #[derive(Default)]
-pub(super) struct Analysis {
+pub(crate) struct Analysis {
     /// For each change in the log, what is known of it, and the fact that is wanted of it.
     marks: Vec<(State, Premise)>,
     marked: Vec<u32>,
@@ -47,8 +47,8 @@ pub(super) struct Analysis {
     cost: usize,
 }
 
-/// A nogood that is ready to be added.
-pub(crate) struct Lesson {
+/// What is known of a nogood that is ready to be added.
+pub(crate) struct Backjump {
     /// The shallowest level at which it propagates.
     pub level: usize,
     /// The number of levels that it spans.
@@ -56,6 +56,120 @@ pub(crate) struct Lesson {
 }
 
 impl Analysis {
+    /// After a failure, the deepest level that it rests on. Analysis starts here.
+    pub fn conflict_level(&mut self, engine: &mut Engine) -> usize {
+        self.premises.clear();
+        if engine.context.depth() > 0 {
+            engine.explain_failure(&mut self.premises);
+        }
+        match engine.culprit {
+            Some(CLAUSES) => engine.clauses.touch(engine.context.note),
+            Some(cause @ ..DOMAIN) => self.cost += engine.reason_cost(cause),
+            _ => {}
+        }
+        let last = self.premises.iter().map(|premise| premise.change).max();
+        engine.context.log.changes[last.unwrap_or(ROOT) as usize].level as usize
+    }
+
+    /// Derives a nogood from a failure at a level that has one decision. `None` if it is stopped.
+    /// The `assumed` levels count as one in its distance (Audemard, Lagniez and Simon, 2013).
+    pub fn analyse(
+        &mut self,
+        level: usize,
+        assumed: usize,
+        engine: &mut Engine,
+        budget: &mut Budget,
+    ) -> Option<Backjump> {
+        self.start(engine);
+        let point = self.resolve(level as u32, engine, budget)?;
+        let met = self.marked.len();
+        self.minimise(point, engine);
+        self.nogood.sort_unstable_by(|a, b| b.cmp(a));
+        for at in 0..=self.nogood.len() {
+            let change = at.checked_sub(1).map_or(point, |at| self.nogood[at]);
+            let atom = self.intern(change, engine);
+            self.clause.push(!atom);
+        }
+        #[cfg(test)]
+        if self.trusted == 0 {
+            let changes = self.nogood.iter().chain([&point]);
+            let premises = Vec::from_iter(changes.map(|&at| self.marks[at as usize].1));
+            engine.check_planted(&premises, None);
+        }
+        for at in 0..met {
+            let change = self.marked[at];
+            let Premise { fact, atom, .. } = self.marks[change as usize].1;
+            let root = &engine.context.log.vars[fact.index()].root;
+            // A wide variable would get new atoms without end.
+            if atom != Atom::TRUE || root.max() - root.min() < DENSE_SPAN {
+                let atom = self.intern(change, engine);
+                self.involved.push(atom);
+            }
+        }
+        let level_of = |change: &u32| engine.context.log.changes[*change as usize].level as usize;
+        let backjump = Backjump {
+            level: self.nogood.first().map_or(0, level_of),
+            lbd: 1 + self
+                .nogood
+                .chunk_by(|a, b| level_of(a).max(assumed) == level_of(b).max(assumed))
+                .count(),
+        };
+        self.pay(budget);
+        Some(backjump)
+    }
+
+    /// Adds the nogood of the last analysis, after a backjump to its level or a deeper one.
+    pub fn learn(&self, backjump: &Backjump, engine: &mut Engine) -> Result<(), Fail> {
+        engine.clauses.learn(&self.clause, backjump.lbd, &mut engine.context)?;
+        engine.clauses.reduce(&mut engine.context);
+        Ok(())
+    }
+
+    /// The levels of the facts in the nogood of the last analysis, but for the last fact.
+    pub fn levels(&self, engine: &Engine) -> impl Iterator<Item = usize> {
+        self.nogood.iter().map(|&at| engine.context.log.changes[at as usize].level as usize)
+    }
+
+    /// The nogood of the last analysis, as a clause.
+    pub fn nogood(&self, engine: &Engine) -> impl ExactSizeIterator<Item = Literal> {
+        self.clause.iter().map(|&atom| engine.context.atoms.fact(atom).into())
+    }
+
+    /// Leaves the facts of the first level out of nogoods, which then hold only as long as it does.
+    pub fn trust_first_level(&mut self) {
+        self.trusted = 1;
+    }
+
+    /// The atoms that the last analysis met.
+    pub fn involved(&self) -> &[Atom] {
+        &self.involved
+    }
+
+    /// The levels whose decisions make a literal false.
+    pub fn core_levels(&mut self, literal: Literal, engine: &Engine) -> Vec<usize> {
+        if engine.context.is_log_full() {
+            return (1..=engine.context.depth()).rev().collect();
+        }
+        self.start(engine);
+        self.premises.clear();
+        self.premises.push(engine.context.log.locate((!literal).into(), &engine.context));
+        engine.open_gaps(0, &mut self.premises);
+        let mut levels = Vec::new();
+        for (at, change) in engine.context.log.changes.iter().enumerate().skip(1).rev() {
+            while let Some(premise) = self.premises.pop() {
+                self.need(premise, engine);
+            }
+            match self.marks[at] {
+                (State::Needed, _) if change.cause == DECISION => {
+                    levels.push(change.level as usize)
+                }
+                (State::Needed, premise) => engine.explain(premise, &mut self.premises),
+                _ => {}
+            }
+        }
+        levels
+    }
+
     /// Adds a fact to those that are wanted. Returns whether its change is new among them.
     #[inline]
     fn need(&mut self, premise: Premise, engine: &Engine) -> bool {
@@ -105,7 +219,7 @@ impl Analysis {
             if change.cause == CLAUSES {
                 engine.clauses.touch(change.note);
             } else if change.cause < DOMAIN {
-                self.cost += engine.effort(change.cause);
+                self.cost += engine.reason_cost(change.cause);
             }
             engine.explain(premise, &mut self.premises);
         }
@@ -134,7 +248,7 @@ impl Analysis {
         match engine.context.log.changes[premise.change as usize].cause {
             DECISION => return false,
             CLAUSES | DIFFERENCES | DOMAIN => {}
-            cause if engine.effort(cause) > MAX_SCOPE => return false,
+            cause if engine.reason_cost(cause) > MAX_SCOPE => return false,
             _ => {}
         }
         let start = self.premises.len();
@@ -208,122 +322,5 @@ impl Analysis {
         self.nogood.clear();
         self.involved.clear();
         self.clause.clear();
-    }
-}
-
-impl Engine {
-    /// After a failure, the deepest level that it rests on. Analysis starts here.
-    pub fn conflict_level(&mut self) -> usize {
-        let mut premises = std::mem::take(&mut self.analysis.premises);
-        premises.clear();
-        if self.context.depth() > 0 {
-            self.explain_failure(&mut premises);
-        }
-        match self.culprit {
-            Some(CLAUSES) => self.clauses.touch(self.context.note),
-            Some(cause @ ..DOMAIN) => self.analysis.cost += self.effort(cause),
-            _ => {}
-        }
-        let last = premises.iter().map(|premise| premise.change).max();
-        self.analysis.premises = premises;
-        self.context.log.changes[last.unwrap_or(ROOT) as usize].level as usize
-    }
-
-    /// Derives a nogood from a failure at a level that has one decision. `None` if it is stopped.
-    /// The `assumed` levels count as one in its distance (Audemard, Lagniez and Simon, 2013).
-    pub fn analyse(&mut self, level: usize, assumed: usize, budget: &mut Budget) -> Option<Lesson> {
-        let mut analysis = std::mem::take(&mut self.analysis);
-        analysis.start(self);
-        let point = analysis.resolve(level as u32, self, budget)?;
-        let met = analysis.marked.len();
-        analysis.minimise(point, self);
-        analysis.nogood.sort_unstable_by(|a, b| b.cmp(a));
-        for at in 0..=analysis.nogood.len() {
-            let change = at.checked_sub(1).map_or(point, |at| analysis.nogood[at]);
-            let atom = analysis.intern(change, self);
-            analysis.clause.push(!atom);
-        }
-        #[cfg(test)]
-        if analysis.trusted == 0 {
-            let changes = analysis.nogood.iter().chain([&point]);
-            let premises = Vec::from_iter(changes.map(|&at| analysis.marks[at as usize].1));
-            self.check_planted(&premises, None);
-        }
-        for at in 0..met {
-            let change = analysis.marked[at];
-            let Premise { fact, atom, .. } = analysis.marks[change as usize].1;
-            let root = &self.context.log.vars[fact.index()].root;
-            // A wide variable would get new atoms without end.
-            if atom != Atom::TRUE || root.max() - root.min() < DENSE_SPAN {
-                let atom = analysis.intern(change, self);
-                analysis.involved.push(atom);
-            }
-        }
-        let level_of = |change: &u32| self.context.log.changes[*change as usize].level as usize;
-        let lesson = Lesson {
-            level: analysis.nogood.first().map_or(0, level_of),
-            lbd: 1 + analysis
-                .nogood
-                .chunk_by(|a, b| level_of(a).max(assumed) == level_of(b).max(assumed))
-                .count(),
-        };
-        analysis.pay(budget);
-        self.analysis = analysis;
-        Some(lesson)
-    }
-
-    /// Adds the nogood of the last analysis, after a backjump to its level or a deeper one.
-    pub fn learn(&mut self, lesson: &Lesson) -> Result<(), Fail> {
-        self.clauses.learn(&self.analysis.clause, lesson.lbd, &mut self.context)?;
-        self.clauses.reduce(&mut self.context);
-        Ok(())
-    }
-
-    /// The levels of the facts in the nogood of the last analysis, but for the last fact.
-    pub fn levels(&self) -> impl Iterator<Item = usize> + '_ {
-        self.analysis.nogood.iter().map(|&at| self.context.log.changes[at as usize].level as usize)
-    }
-
-    /// The nogood of the last analysis, as a clause.
-    pub fn nogood(&self) -> impl ExactSizeIterator<Item = Literal> + '_ {
-        self.analysis.clause.iter().map(|&atom| self.context.atoms.fact(atom).into())
-    }
-
-    /// At the root, deletes every nogood. Those that follow hold only as long as the first level does.
-    pub fn forget(&mut self) {
-        self.clauses.forget(&mut self.context);
-        self.analysis.trusted = 1;
-    }
-
-    /// The atoms that the last analysis met.
-    pub fn involved(&self) -> &[Atom] {
-        &self.analysis.involved
-    }
-
-    /// The levels whose decisions make a literal false.
-    pub fn blame(&mut self, literal: Literal) -> Vec<usize> {
-        if self.context.is_log_full() {
-            return (1..=self.context.depth()).rev().collect();
-        }
-        let mut analysis = std::mem::take(&mut self.analysis);
-        analysis.start(self);
-        analysis.premises.clear();
-        analysis.premises.push(self.context.log.locate((!literal).into(), &self.context));
-        self.open_gaps(0, &mut analysis.premises);
-        let mut levels = Vec::new();
-        for (at, change) in self.context.log.changes.iter().enumerate().skip(1).rev() {
-            while let Some(premise) = analysis.premises.pop() {
-                analysis.need(premise, self);
-            }
-            match analysis.marks[at] {
-                (State::Needed, _) if change.cause == DECISION => {
-                    levels.push(change.level as usize)
-                }
-                (State::Needed, premise) => self.explain(premise, &mut analysis.premises),
-                _ => {}
-            }
-        }
-        self.analysis = analysis;
-        levels
     }
 }

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::atoms::Atom;
 use super::context::Context;
+use super::domains::Fail;
 use super::fact::Fact;
 use super::log::CLAUSES;
-use super::propagator::Fail;
 
 /// A clause is a header of these four words, and then its atoms, with the watched two first.
 const LEN: usize = 0;

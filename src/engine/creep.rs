@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::fixpoint::{Engine, Halt};
@@ -21,19 +22,19 @@ const MAX_SCALES: usize = 8;
 impl Engine {
     /// The runs after which a propagation is taken to creep.
     #[inline]
-    pub(super) fn patience(&self) -> usize {
-        // Unit tests hasten nearly every one.
+    pub(super) fn run_limit(&self) -> usize {
+        // Unit tests sweep nearly every one.
         if cfg!(test) { 8 } else { 4096 + SWEEPS * self.entries.len() }
     }
 
     /// Goes on to the fixpoint with a propagation that creeps.
     #[cold]
     #[inline(never)]
-    pub(super) fn persist(&mut self, budget: &mut Budget) -> Result<(), Halt> {
-        let mut runs = self.patience();
+    pub(super) fn propagate_creeping(&mut self, budget: &mut Budget) -> Result<(), Halt> {
+        let mut runs = self.run_limit();
         loop {
-            self.hasten(runs, budget)?;
-            if self.work(runs, budget)? {
+            self.sweep(runs, budget)?;
+            if self.run_up_to(runs, budget)? {
                 return Ok(());
             }
             runs = runs.saturating_mul(2);
@@ -41,7 +42,7 @@ impl Engine {
     }
 
     /// Does some of the work that is queued, for about as much as so many `runs` take.
-    fn hasten(&mut self, runs: usize, budget: &mut Budget) -> Result<(), Halt> {
+    fn sweep(&mut self, runs: usize, budget: &mut Budget) -> Result<(), Halt> {
         let (mut order, mut suspects) = (self.by_distance(), Vec::new());
         for sweep in 0..SWEEPS {
             let start = self.context.changes;
@@ -50,7 +51,7 @@ impl Engine {
                 // Any others that it wakes are left to the sweep.
                 self.context.queue.release_all();
                 self.context.queue.schedule(id);
-                self.work(1, budget)?;
+                self.run_up_to(1, budget)?;
                 suspects
                     .extend((sweep >= SWEEPS / 2 && self.context.changes != before).then_some(id));
             }
@@ -80,26 +81,17 @@ impl Engine {
         let mut uses: Vec<(u32, u32)> =
             ids.clone().flat_map(|id| self.scope(id).iter().map(move |&var| (var, id))).collect();
         uses.sort_unstable();
-        let (mut is_seen, mut is_passed) =
-            (vec![false; ids.len()], vec![false; self.degrees.len()]);
+        let mut seen = FixedBitSet::with_capacity(ids.len());
+        let mut passed = FixedBitSet::with_capacity(self.degrees.len());
         let (mut order, mut next) = (Vec::with_capacity(ids.len()), 0);
         for first in ids {
-            order.extend((!std::mem::replace(&mut is_seen[first as usize], true)).then_some(first));
+            order.extend((!seen.put(first as usize)).then_some(first));
             while let Some(&id) = order.get(next) {
                 next += 1;
-                for &var in self
-                    .scope(id)
-                    .iter()
-                    .filter(|&&it| !std::mem::replace(&mut is_passed[it as usize], true))
-                {
-                    let users = uses[uses.partition_point(|it| it.0 < var)..]
-                        .iter()
-                        .take_while(|it| it.0 == var);
-                    order.extend(
-                        users
-                            .map(|it| it.1)
-                            .filter(|&it| !std::mem::replace(&mut is_seen[it as usize], true)),
-                    );
+                for &var in self.scope(id).iter().filter(|&&it| !passed.put(it as usize)) {
+                    let from = uses.partition_point(|it| it.0 < var);
+                    let users = uses[from..].iter().take_while(|it| it.0 == var);
+                    order.extend(users.map(|it| it.1).filter(|&it| !seen.put(it as usize)));
                 }
             }
         }

@@ -5,8 +5,7 @@
 //! so no two possible differences share a bit.
 
 use super::context::Context;
-use super::domains::Domains;
-use super::propagator::Fail;
+use super::domains::{Domains, Fail};
 use super::reason::Reason;
 use super::var::IntVar;
 

@@ -3,6 +3,10 @@
 use super::holes::Holes;
 use super::var::{IntVar, Literal, Op};
 
+/// The current domains hold no solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fail;
+
 /// The reversible part of a variable. It is never empty: a change that would empty it fails.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Domain {

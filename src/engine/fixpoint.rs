@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::analysis::Analysis;
 use super::atoms::Atom;
 use super::clauses::Clauses;
 use super::context::Context;
 use super::differences::Differences;
+use super::domains::Fail;
 use super::log::{CLAUSES, DECISION, DIFFERENCES};
-use super::propagator::{Fail, Propagator, Status};
+use super::propagator::{Propagator, Status};
 use super::queue::Subscriber;
 use super::var::{IntVar, Literal};
 use crate::budget::Budget;
@@ -56,7 +56,6 @@ pub(crate) struct Engine {
     pub(super) scopes: Vec<u32>,
     pub(super) named: Vec<u32>,
     pub(super) clauses: Clauses,
-    pub(super) analysis: Analysis,
     pub(super) differences: Differences,
     /// The propagator that failed, if the last propagation did.
     pub(super) culprit: Option<u32>,
@@ -79,7 +78,6 @@ impl Engine {
             culprit: None,
             is_refuted: false,
             named: Vec::new(),
-            analysis: Analysis::default(),
         }
     }
 
@@ -90,12 +88,16 @@ impl Engine {
         if self.is_refuted {
             return Err(Halt::Failed);
         }
-        if self.work(self.patience(), budget)? { Ok(()) } else { self.persist(budget) }
+        if self.run_up_to(self.run_limit(), budget)? {
+            Ok(())
+        } else {
+            self.propagate_creeping(budget)
+        }
     }
 
     /// Runs up to so many propagators, and delivers all notices. Returns whether that reached the fixpoint.
     #[inline(never)]
-    pub(super) fn work(&mut self, mut runs: usize, budget: &mut Budget) -> Result<bool, Halt> {
+    pub(super) fn run_up_to(&mut self, mut runs: usize, budget: &mut Budget) -> Result<bool, Halt> {
         loop {
             // Plain search weights the constraint that fails, and a long clause says less of the cause.
             let (id, cost) = if self.context.atoms.has_pending()
@@ -180,7 +182,7 @@ impl Engine {
     }
 
     /// About how many variables a propagator reads to give a reason.
-    pub(super) fn effort(&self, propagator: u32) -> usize {
+    pub(super) fn reason_cost(&self, propagator: u32) -> usize {
         self.entries[propagator as usize].reason_cost as usize
     }
 
@@ -195,6 +197,11 @@ impl Engine {
     pub fn add_nogood(&mut self, literals: impl IntoIterator<Item = Literal>) -> Result<(), Fail> {
         self.clauses.reduce(&mut self.context);
         self.clauses.add(literals.into_iter().map(Into::into), &mut self.context)
+    }
+
+    /// At the root, deletes every nogood.
+    pub fn forget(&mut self) {
+        self.clauses.forget(&mut self.context);
     }
 
     /// The index of an atom's variable.

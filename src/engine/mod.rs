@@ -1,7 +1,7 @@
 //! The general kernel's state, its propagation loop, and conflict analysis.
 //!
 //! [`Domains`] is what can be read, [`Context`] adds the ways to change it, [`Setup`] adds the
-//! ways to register propagators, and [`Engine`] runs them to a fixpoint and learns from a failure.
+//! ways to register propagators, [`Engine`] runs them to a fixpoint, and [`Analysis`] learns from a failure.
 
 mod analysis;
 mod atoms;
@@ -25,12 +25,14 @@ mod setup;
 mod trail;
 mod var;
 
+pub(crate) use analysis::{Analysis, Backjump};
 pub(crate) use atoms::Atom;
 pub use context::Context;
-pub use domains::Domains;
+pub use domains::{Domains, Fail};
 pub(crate) use fixpoint::{Engine, Halt};
 pub(crate) use propagator::Inequalities;
-pub use propagator::{Event, Fail, Priority, Propagator, Status};
+pub use propagator::{Event, Propagator, Status};
+pub use queue::Priority;
 pub use reason::Reason;
 pub use setup::{Consistency, Setup, Watches};
 pub use trail::Reversible;

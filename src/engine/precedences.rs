@@ -5,9 +5,9 @@
 
 use super::atoms::Atom;
 use super::context::Context;
-use super::propagator::{Event, Fail, Priority, Propagator, Status};
+use super::domains::Fail;
+use super::propagator::{Propagator, Status};
 use super::reason::Reason;
-use super::setup::Setup;
 use super::var::{IntVar, Literal};
 
 /// A side is checked for a cycle when it has risen this often, and at each doubling.
@@ -33,7 +33,7 @@ struct Node {
     is_queued: bool,
 }
 
-struct Precedences {
+pub(super) struct Precedences {
     /// By side, and one more.
     nodes: Vec<Node>,
     edges: Vec<Edge>,
@@ -59,43 +59,51 @@ fn view(side: u32) -> IntVar {
     if side & 1 == 0 { var } else { -var }
 }
 
-pub(super) fn post(mut all: Vec<Precedence>, setup: &mut Setup) {
-    all.retain_mut(|(x, y, condition)| {
-        let truth = setup.applies(*condition);
-        condition.take_if(|_| truth.is_some());
-        truth != Some(false) && setup.max(*x) > setup.min(*y)
-    });
-    if all.is_empty() {
-        return;
+impl Precedences {
+    /// The graph of those precedences that are still open, if any is.
+    pub fn new(mut all: Vec<Precedence>, context: &mut Context) -> Option<Self> {
+        all.retain_mut(|(x, y, condition)| {
+            let truth = context.applies(*condition);
+            condition.take_if(|_| truth.is_some());
+            truth != Some(false) && context.max(*x) > context.min(*y)
+        });
+        if all.is_empty() {
+            return None;
+        }
+        let mut order: Vec<(u32, u32)> =
+            (all.iter().flat_map(|&(x, y, _)| [side(x), side(-y)])).zip(0..).collect();
+        order.sort_unstable();
+        let mut nodes = vec![Node::default(); 2 * context.slots.len() + 1];
+        let (mut edges, mut origins, mut pairs) = (Vec::new(), Vec::new(), vec![[0; 2]; all.len()]);
+        for (place, &(from, number)) in (0..).zip(&order) {
+            let (x, y, condition) = all[number as usize / 2];
+            let atom = condition.map_or(Atom::TRUE, |literal| context.intern(literal.into()));
+            let to = if number % 2 == 0 { side(y) } else { side(-x) };
+            edges.push(Edge { weight: x.offset - y.offset, to, condition: atom });
+            origins.push((from, condition));
+            pairs[number as usize / 2][number as usize % 2] = place;
+        }
+        for (side, node) in (0..).zip(&mut nodes) {
+            node.first = order.partition_point(|edge| edge.0 < side) as u32;
+        }
+        let mut sides: Vec<u32> = order.iter().map(|edge| edge.0).collect();
+        sides.dedup();
+        sides.iter().for_each(|&side| nodes[side as usize].is_queued = true);
+        pairs.retain(|pair| origins[pair[0] as usize].1.is_some());
+        let queue = topological(&sides, &nodes, &edges);
+        Some(Self { nodes, edges, origins, queue, sides, pairs, cycle: Vec::new() })
     }
-    let mut order: Vec<(u32, u32)> =
-        (all.iter().flat_map(|&(x, y, _)| [side(x), side(-y)])).zip(0..).collect();
-    order.sort_unstable();
-    let mut nodes = vec![Node::default(); 2 * setup.slots.len() + 1];
-    let (mut edges, mut origins, mut pairs) = (Vec::new(), Vec::new(), vec![[0; 2]; all.len()]);
-    for (place, &(from, number)) in (0..).zip(&order) {
-        let (x, y, condition) = all[number as usize / 2];
-        let atom = condition.map_or(Atom::TRUE, |literal| setup.intern(literal.into()));
-        let to = if number % 2 == 0 { side(y) } else { side(-x) };
-        edges.push(Edge { weight: x.offset - y.offset, to, condition: atom });
-        origins.push((from, condition));
-        pairs[number as usize / 2][number as usize % 2] = place;
+
+    /// The views and then the conditions that it must hear of, in the order of their tags.
+    pub fn watched(&self) -> (Vec<IntVar>, Vec<Literal>) {
+        let conditions = self.pairs.iter().filter_map(|pair| self.origins[pair[0] as usize].1);
+        (self.sides.iter().map(|&side| view(side)).collect(), conditions.collect())
     }
-    for (side, node) in (0..).zip(&mut nodes) {
-        node.first = order.partition_point(|edge| edge.0 < side) as u32;
+
+    /// The mean number of edges that leave a view.
+    pub fn degree(&self) -> u32 {
+        (self.edges.len() / self.sides.len()) as u32
     }
-    let mut sides: Vec<u32> = order.iter().map(|edge| edge.0).collect();
-    sides.dedup();
-    sides.iter().for_each(|&side| nodes[side as usize].is_queued = true);
-    pairs.retain(|pair| origins[pair[0] as usize].1.is_some());
-    let (views, cost): (Vec<_>, _) =
-        (sides.iter().map(|&it| view(it)).collect(), edges.len() / sides.len());
-    let queue = topological(&sides, &nodes, &edges);
-    let graph = Precedences { nodes, edges, origins, queue, sides, pairs, cycle: Vec::new() };
-    (setup.add(graph, Priority::Fast))
-        .tagged(Event::Min, views)
-        .tagged_on_true(all.iter().filter_map(|precedence| precedence.2))
-        .costs(16, 16 + 4 * cost as u32, 3);
 }
 
 /// Some sides in an order that follows the unconditional edges, but for cycles. One round then settles a chain.

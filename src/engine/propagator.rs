@@ -1,13 +1,9 @@
 //! The contract between the engine and the algorithms that remove values.
 
 use super::context::Context;
-use super::domains::Domains;
+use super::domains::{Domains, Fail};
 use super::reason::Reason;
 use super::var::IntVar;
-
-/// The current domains hold no solution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fail;
 
 /// What a propagator knows after a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,18 +31,6 @@ pub enum Event {
     Bounds,
     /// Any value was removed.
     Domain,
-}
-
-/// The cost of a run. Cheaper propagators reach their fixpoint before a dearer one starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Priority {
-    /// Constant time.
-    Fast,
-    /// About linear in the number of variables.
-    Medium,
-    /// Anything slower.
-    Slow,
 }
 
 /// `[(a, x), (b, y)]` and `d`, for `a·x + d ≤ b·y`. The factors are positive.

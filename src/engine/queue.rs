@@ -2,7 +2,17 @@
 
 use std::collections::VecDeque;
 
-use super::propagator::Priority;
+/// The cost of a run. Cheaper propagators reach their fixpoint before a dearer one starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Priority {
+    /// Constant time.
+    Fast,
+    /// About linear in the number of variables.
+    Medium,
+    /// Anything slower.
+    Slow,
+}
 
 /// A propagator's interest in one event on one variable.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,14 +4,14 @@ use std::ops::{Deref, DerefMut, Range};
 
 use super::clauses::Clauses;
 use super::context::Context;
-use super::domains::Slot;
+use super::domains::{Fail, Slot};
 use super::fact::Fact;
 use super::fixpoint::{Engine, Entry};
 use super::holes::Holes;
 use super::log::DIFFERENCES;
-use super::precedences::{self, Precedence};
-use super::propagator::{Event, Fail, Priority, Propagator};
-use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Subscriber, UNTAGGED};
+use super::precedences::{Precedence, Precedences};
+use super::propagator::{Event, Propagator};
+use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Priority, Subscriber, UNTAGGED};
 use super::trail::Reversible;
 use super::var::{IntVar, Literal};
 use crate::error::Error;
@@ -180,7 +180,7 @@ impl Setup {
 
     /// A new reversible number.
     pub fn reversible(&mut self, value: i64) -> Reversible {
-        self.add_cell(value)
+        self.trail.add_cell(value)
     }
 
     /// Makes the solver answer `error` instead of searching. Return the result from `post`.
@@ -207,7 +207,13 @@ impl Setup {
         open.into_iter().for_each(|fact| _ = self.intern(fact));
         let conditional = self.precedences.iter().filter_map(|&(x, y, it)| Some((x, y, it?)));
         self.engine.conditional = conditional.collect();
-        precedences::post(std::mem::take(&mut self.precedences), &mut self);
+        if let Some(graph) = Precedences::new(std::mem::take(&mut self.precedences), &mut self) {
+            let ((views, conditions), degree) = (graph.watched(), graph.degree());
+            (self.add(graph, Priority::Fast))
+                .tagged(Event::Min, views)
+                .tagged_on_true(conditions.into_iter())
+                .costs(16, 16 + 4 * degree, 3);
+        }
         self.lay_out_subscribers();
         let Engine { context, clauses, is_refuted, .. } = &mut self.engine;
         let mut rest = &self.facts[..];

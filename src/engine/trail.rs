@@ -2,9 +2,7 @@
 //!
 //! A domain or a number is saved once a level: its stamp is the depth at which it was last saved.
 
-use super::context::Context;
-use super::domains::{Domain, Slot};
-use super::log::DECISION;
+use super::domains::{Domain, Domains, Slot};
 
 /// A number that is restored on backtracking. [`Setup::reversible`](super::Setup::reversible) makes one.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +23,15 @@ struct Level {
     holes: usize,
     removals: usize,
     cells: usize,
-    entailed: usize,
-    atoms: usize,
-    log: usize,
+    marks: Marks,
+}
+
+/// The lengths of the stacks that others undo themselves.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Marks {
+    pub entailed: usize,
+    pub atoms: usize,
+    pub log: usize,
 }
 
 #[derive(Debug, Default)]
@@ -76,104 +80,84 @@ impl Trail {
             self.saved_holes.push((index, first, last));
         }
     }
-}
 
-impl Context {
-    /// The value of a reversible number.
     #[inline]
     pub fn get(&self, cell: Reversible) -> i64 {
-        self.trail.cells[cell.0 as usize].0
+        self.cells[cell.0 as usize].0
     }
 
-    /// Sets a reversible number until the search backtracks past this node.
     #[inline]
     pub fn set(&mut self, cell: Reversible, value: i64) {
-        let depth = self.trail.levels.len() as u32;
-        let (old, stamp) =
-            std::mem::replace(&mut self.trail.cells[cell.0 as usize], (value, depth));
+        let depth = self.levels.len() as u32;
+        let (old, stamp) = std::mem::replace(&mut self.cells[cell.0 as usize], (value, depth));
         if stamp != depth {
-            self.trail.saved_cells.push(Saved { index: cell.0, stamp, value: old });
+            self.saved_cells.push(Saved { index: cell.0, stamp, value: old });
         }
     }
 
     /// A reversible number that has had `value` since the root.
-    pub(super) fn add_cell(&mut self, value: i64) -> Reversible {
-        self.trail.cells.push((value, 0));
-        Reversible(self.trail.cells.len() as u32 - 1)
+    pub fn add_cell(&mut self, value: i64) -> Reversible {
+        self.cells.push((value, 0));
+        Reversible(self.cells.len() as u32 - 1)
     }
 
-    /// The number of open levels.
     #[inline]
-    pub(crate) fn depth(&self) -> usize {
-        self.trail.levels.len()
+    pub fn depth(&self) -> usize {
+        self.levels.len()
     }
 
-    /// The levels opened and the backtracks so far.
-    pub(crate) fn moves(&self) -> u64 {
-        self.trail.steps
-    }
-
-    /// Opens a level. Propagation must be at its fixpoint.
     #[inline]
-    pub(crate) fn push_level(&mut self) {
-        self.trail.steps += 1;
-        let atoms = self.atoms.mark(self.depth() == 0);
-        self.trail.levels.push(Level {
-            atoms,
-            log: self.log.changes.len(),
-            domains: self.trail.saved_domains.len(),
-            holes: self.trail.saved_holes.len(),
-            removals: self.trail.removals.len(),
-            cells: self.trail.saved_cells.len(),
-            entailed: self.queue.entailed(),
+    pub fn push_level(&mut self, marks: Marks) {
+        self.steps += 1;
+        self.levels.push(Level {
+            domains: self.saved_domains.len(),
+            holes: self.saved_holes.len(),
+            removals: self.removals.len(),
+            cells: self.saved_cells.len(),
+            marks,
         });
     }
 
-    /// Undoes all that happened since there were `depth` open levels.
-    pub(crate) fn backtrack(&mut self, depth: usize) {
-        let Some(&level) = self.trail.levels.get(depth) else {
-            return;
-        };
-        self.atoms.backtrack(level.atoms, depth, self.trail.levels.len());
-        self.log.backtrack(level.log);
-        if self.trail.removals.len() > level.removals {
-            self.restore_by_level(depth);
+    /// Restores the domains and numbers of the time when there were `depth` open levels, if there are more.
+    #[inline]
+    pub fn backtrack(&mut self, depth: usize, domains: &mut Domains) -> Option<Marks> {
+        let level = *self.levels.get(depth)?;
+        if self.removals.len() > level.removals {
+            self.restore_by_level(depth, domains);
         }
-        self.trail.levels.truncate(depth);
-        self.trail.steps += 1;
-        self.cause = DECISION;
-        self.restore_domains(level.domains);
-        for saved in self.trail.saved_cells[level.cells..].iter().rev() {
-            self.trail.cells[saved.index as usize] = (saved.value, saved.stamp);
+        self.levels.truncate(depth);
+        self.steps += 1;
+        self.restore_domains(level.domains, domains);
+        for saved in self.saved_cells[level.cells..].iter().rev() {
+            self.cells[saved.index as usize] = (saved.value, saved.stamp);
         }
-        self.trail.saved_cells.truncate(level.cells);
-        for &(index, first, last) in &self.trail.saved_holes[level.holes..] {
-            self.domains.holes[index].remove(first, last);
+        self.saved_cells.truncate(level.cells);
+        for &(index, first, last) in &self.saved_holes[level.holes..] {
+            domains.holes[index].remove(first, last);
         }
-        self.trail.saved_holes.truncate(level.holes);
-        self.queue.reset(level.entailed);
+        self.saved_holes.truncate(level.holes);
+        Some(level.marks)
     }
 
     #[inline(always)]
-    fn restore_domains(&mut self, from: usize) {
-        for saved in self.trail.saved_domains[from..].iter().rev() {
-            let slot = &mut self.domains.slots[saved.index as usize];
+    fn restore_domains(&mut self, from: usize, domains: &mut Domains) {
+        for saved in self.saved_domains[from..].iter().rev() {
+            let slot = &mut domains.slots[saved.index as usize];
             (slot.domain, slot.stamp) = (saved.value, saved.stamp);
         }
-        self.trail.saved_domains.truncate(from);
+        self.saved_domains.truncate(from);
     }
 
     /// Within a level, a variable's removals come before its domain is saved.
     #[cold]
-    fn restore_by_level(&mut self, depth: usize) {
-        for at in (depth..self.trail.levels.len()).rev() {
-            let level = self.trail.levels[at];
-            self.restore_domains(level.domains);
-            for (index, raw) in self.trail.removals.drain(level.removals..).rev() {
-                let (domain, raw) =
-                    (&mut self.domains.slots[index as usize].domain, i64::from(raw));
+    fn restore_by_level(&mut self, depth: usize, domains: &mut Domains) {
+        for at in (depth..self.levels.len()).rev() {
+            let level = self.levels[at];
+            self.restore_domains(level.domains, domains);
+            for (index, raw) in self.removals.drain(level.removals..).rev() {
+                let (domain, raw) = (&mut domains.slots[index as usize].domain, i64::from(raw));
                 if domain.min() < raw && raw < domain.max() {
-                    self.domains.holes[index as usize].remove(raw, raw);
+                    domains.holes[index as usize].remove(raw, raw);
                 }
                 domain.bounds = [domain.bounds[0].min(raw), domain.bounds[1].min(-raw)];
                 domain.size += 1;
@@ -181,11 +165,9 @@ impl Context {
         }
     }
 
-    /// The indices of the variables that changed in the innermost level. A wide one may come more than once.
-    pub(crate) fn changed(&self) -> impl Iterator<Item = usize> + '_ {
-        let (domains, removals) =
-            self.trail.levels.last().map_or((0, 0), |it| (it.domains, it.removals));
-        let saved = self.trail.saved_domains[domains..].iter().map(|saved| saved.index as usize);
-        saved.chain(self.trail.removals[removals..].iter().map(|it| it.0 as usize))
+    pub fn changed(&self) -> impl Iterator<Item = usize> + '_ {
+        let (domains, removals) = self.levels.last().map_or((0, 0), |it| (it.domains, it.removals));
+        let saved = self.saved_domains[domains..].iter().map(|saved| saved.index as usize);
+        saved.chain(self.removals[removals..].iter().map(|it| it.0 as usize))
     }
 }

@@ -6,46 +6,21 @@
 use num_bigint::BigUint;
 
 use super::brancher::Brancher;
-use super::learning::{Learner, Payoff};
+use super::learner::{Learner, Nogood, Payoff};
 use super::objective::Objective;
 use super::path::Path;
 use super::projection::{Projection, Verdict};
 use super::runs::Runs;
-use super::sharing::Nogood;
-use super::vsids::Vsids;
+use super::strategy::{Root, Strategy};
 use crate::budget::Budget;
-use crate::engine::{Consistency, Domains, Engine, Halt, IntVar, Literal};
+use crate::engine::{Domains, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
-use crate::model::{Branching, Model, RestartPolicy};
-use crate::textbook::{Propagation, Textbook};
-use crate::trace::{Failure, Origin, Step, Trace};
+use crate::model::Model;
+use crate::textbook::Textbook;
+use crate::trace::{Origin, Step, Trace};
 
 /// A start that has not led to a solution is given up after this many failures.
 const START_FAILURES: u64 = 100;
-
-/// Everything but the model that determines a search.
-#[derive(Clone, Debug)]
-pub(crate) struct Strategy {
-    pub assumptions: Vec<Literal>,
-    /// The values to try first.
-    pub start: Vec<Literal>,
-    /// Between them, the steps cover every variable.
-    pub steps: Vec<Branching>,
-    pub restarts: RestartPolicy,
-    pub seed: u64,
-    pub all_different: Option<Consistency>,
-    pub propagation: Propagation,
-    /// The view to minimise, if each solution is to improve on the last.
-    pub objective: Option<IntVar>,
-    /// Whether the solver picks the decisions. It then restarts at each improvement, and aims past it.
-    pub is_free: bool,
-    pub learns: bool,
-    /// Whether every solution is wanted.
-    pub enumerates: bool,
-    /// The variables that tell solutions apart, if not all do.
-    pub projection: Option<Vec<IntVar>>,
-    pub trace: Option<Trace>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -72,56 +47,17 @@ pub(crate) struct Search {
     pub(super) projection: Option<Projection>,
     pub(super) learner: Option<Learner>,
     /// Clauses from other searches, to be added at the root.
-    pub(super) inbox: Vec<Nogood>,
+    pub(super) imported: Vec<Nogood>,
     pub payoff: Payoff,
-    textbook: Option<Box<Textbook>>,
+    pub(super) textbook: Option<Box<Textbook>>,
     pub(super) trace: Option<Trace>,
 }
 
 impl Search {
     /// Posts the model and propagates its root.
     pub fn new(model: &Model, strategy: &Strategy, budget: &mut Budget) -> Result<Self, Error> {
-        let (count, restarts) = (model.vars().len(), strategy.restarts != RestartPolicy::Never);
-        let mut setup = model.setup();
-        setup.all_different = strategy.all_different;
-        setup.learns = strategy.learns;
-        let mut brancher = Brancher::new(strategy.steps.clone(), strategy.seed, model, &mut setup);
-        let learner = strategy.learns.then(|| Learner {
-            vsids: strategy.is_free.then(Vsids::new),
-            alternates: strategy.steps.iter().any(Branching::is_ordered)
-                && restarts
-                && !strategy.enumerates,
-            enumerates: strategy.enumerates,
-            ..Learner::default()
-        });
-        let leaps = strategy.is_free && restarts;
-        let (mut textbook, mut posted);
-        if let Some(trace) = &strategy.trace {
-            let mut declared = model.setup();
-            _ = model.post_domains(&mut declared);
-            _ = strategy.assumptions.iter().try_for_each(|&it| declared.enforce(it));
-            trace.tell(Step::Parent(&declared));
-        }
-        if strategy.propagation == Propagation::Default {
-            (textbook, posted) = (None, model.post_all(&strategy.assumptions, &mut setup, budget));
-            brancher.prepare(model, &setup);
-        } else {
-            // Only posting tells whether a constraint is malformed.
-            let mut whole = model.setup();
-            _ = model.post_all(&strategy.assumptions, &mut whole, budget);
-            whole.finish()?;
-            let made =
-                Textbook::post(strategy.propagation, model, &strategy.assumptions, &mut setup);
-            (textbook, posted) = (Some(Box::new(made.0)), made.1);
-        }
-        let is_stated = |step: &Branching| step.is_ordered() || step.value_order.is_some();
-        if strategy.is_free && restarts && !strategy.steps.iter().any(is_stated) {
-            brancher.dispatch(setup.starts.clone());
-        }
-        let mut engine = setup.finish()?;
-        if let Some(textbook) = &mut textbook {
-            posted = posted.and_then(|()| textbook.start(&mut engine, budget));
-        }
+        let Root { engine, brancher, textbook, posted } = strategy.post(model, budget)?;
+        let (count, restarts) = (model.vars().len(), strategy.has_restarts());
         let mut search = Self {
             engine,
             textbook,
@@ -130,16 +66,18 @@ impl Search {
             is_unsatisfiable: false,
             path: Path::new(restarts && !strategy.learns),
             floor: 0,
-            objective: strategy.objective.map(|var| Objective::new(var, leaps)),
+            objective: strategy
+                .objective
+                .map(|var| Objective::new(var, strategy.is_free && restarts)),
             runs: Runs::new(strategy.restarts),
             projection: strategy.projection.clone().map(|shown| Projection::new(shown, count)),
-            learner,
-            inbox: Vec::new(),
+            learner: strategy.learner(),
+            imported: Vec::new(),
             payoff: Payoff::default(),
             trace: strategy.trace.clone(),
         };
         if !strategy.start.is_empty() {
-            search.brancher.suggest(&strategy.start);
+            search.brancher.phases.suggest(&strategy.start);
             search.runs.limit(START_FAILURES);
         }
         if search.node(Origin::Root, posted, budget) {
@@ -213,8 +151,8 @@ impl Search {
         if let Some(textbook) = &mut self.textbook {
             return self.brancher.assignment(textbook, &mut self.engine);
         }
-        if self.brancher.is_suggesting()
-            && let Some(suggestion) = self.brancher.suggestion(&mut self.engine.context)
+        if self.brancher.phases.is_suggesting()
+            && let Some(suggestion) = self.brancher.phases.suggestion(&mut self.engine.context)
         {
             return Some(suggestion);
         }
@@ -261,7 +199,8 @@ impl Search {
     /// Asks only for less than `best` from now on.
     pub(super) fn improve(&mut self, best: i64) {
         let Some(objective) = &mut self.objective else { return };
-        if objective.improve(best) || self.learner.is_some() || self.brancher.is_suggesting() {
+        if objective.improve(best) || self.learner.is_some() || self.brancher.phases.is_suggesting()
+        {
             self.runs.limit(0);
         }
         if self.state == State::Open && self.engine.context.min(objective.var) >= best {
@@ -361,38 +300,6 @@ impl Search {
         self.brancher.observe(&self.engine, literal, failed);
     }
 
-    /// [`Self::visit`] in a textbook's search.
-    #[cold]
-    fn assign(&mut self, literal: Literal, budget: &mut Budget) {
-        let Some(textbook) = &mut self.textbook else { return };
-        let applied = textbook.assign(literal, &mut self.engine, budget);
-        let culprits = applied.is_err().then(|| textbook.culprits());
-        let failed = !self.node(Origin::Decision(literal), applied, budget);
-        self.brancher.observe(&self.engine, literal, failed);
-        culprits
-            .into_iter()
-            .for_each(|it| self.brancher.weigh(it.into_iter().chain([literal.var.index()])));
-    }
-
-    #[inline]
-    pub(super) fn tell_parent(&self) {
-        self.trace.iter().for_each(|trace| trace.tell(Step::Parent(self.domains())));
-    }
-
-    #[cold]
-    fn tell_node(&self, trace: &Trace, origin: Origin, is_propagated: bool) {
-        let failure = matches!(self.state, State::Closed | State::Conflict).then(|| {
-            let mut culprits = self.textbook.as_ref().map_or(Vec::new(), |it| it.culprits());
-            // Otherwise the engine still holds an earlier conflict.
-            if culprits.is_empty() && (is_propagated || self.textbook.is_some()) {
-                self.engine.for_each_in_conflict(|index| culprits.push(index));
-            }
-            Failure { emptied: self.textbook.as_ref().and_then(|it| it.emptied()), culprits }
-        });
-        let depth = self.path.depth() - usize::from(matches!(origin, Origin::Decision(_)));
-        trace.tell(Step::Node { origin, depth, domains: self.domains(), failure });
-    }
-
     /// Propagates a new node under the objective's bound. Returns whether it is open.
     #[inline]
     pub(super) fn node(
@@ -439,7 +346,7 @@ impl Search {
         // Reading a solution visits every variable.
         budget.burn(self.engine.degrees.len() as u32);
         if let Some(objective) = &self.objective {
-            self.brancher.follow(self.engine.context.minima());
+            self.brancher.phases.follow(self.engine.context.minima());
             self.improve(self.domains().min(objective.var));
         }
         let domains: &Domains = &self.engine.context;
@@ -473,13 +380,14 @@ impl Search {
         budget.stats.restarts += 1;
         self.brancher.restart();
         // A restart for an improvement does not lengthen the runs, or a wide objective would end them.
-        self.runs.start(!self.objective.as_ref().is_some_and(Objective::has_leapt));
+        self.runs.start(!self.objective.as_ref().is_some_and(Objective::has_improved));
         self.tell_parent();
-        let added = added.and_then(|()| self.open_inbox());
+        let added = added.and_then(|()| self.add_imported());
         if self.node(Origin::Root, added.map_err(Halt::from), budget)
-            && let Some(aim) = self.objective.as_mut().and_then(|it| it.aim(&self.engine.context))
+            && let Some(probe) =
+                self.objective.as_mut().and_then(|it| it.probe(&self.engine.context))
         {
-            self.choose(aim, budget);
+            self.choose(probe, budget);
         }
     }
 }

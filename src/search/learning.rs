@@ -5,40 +5,10 @@
 //! refuted in turn (Gebser, Kaufmann, Neumann and Schaub, 2007).
 
 use super::backtrack::{Search, State};
-use super::sharing::{Nogood, is_worth_sharing};
-use super::vsids::Vsids;
+use super::learner::Learner;
 use crate::budget::Budget;
 use crate::engine::{Halt, Literal};
 use crate::trace::{Origin, Step};
-
-#[derive(Default)]
-pub(super) struct Learner {
-    /// Present in free search.
-    pub vsids: Option<Vsids>,
-    /// Whether every other run follows the steps alone.
-    pub alternates: bool,
-    /// Whether every solution is wanted, so that decisions must keep solutions apart.
-    pub enumerates: bool,
-    /// The number of pinned choices.
-    pub pinned: usize,
-    /// The first choices, one for each.
-    pub assumptions: Vec<Literal>,
-    /// The positions of the assumptions that were found to clash.
-    pub core: Vec<usize>,
-    /// For each assumption, how often nogoods have cited it or what followed from it.
-    pub citations: Vec<u64>,
-    /// Its short nogoods, if another search is to have them.
-    pub outbox: Option<Vec<Nogood>>,
-}
-
-/// Sums over the failures of a search, which show how much its nogoods generalise.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Payoff {
-    pub failures: u64,
-    /// The decisions that were open, and the levels that the nogood spans.
-    pub depths: u64,
-    pub distances: u64,
-}
 
 impl Search {
     /// Starts over under other assumptions, keeping what was learnt.
@@ -52,7 +22,7 @@ impl Search {
         match self.is_unsatisfiable {
             true => self.state = State::Done,
             false => {
-                let added = self.open_inbox().map_err(Halt::from);
+                let added = self.add_imported().map_err(Halt::from);
                 self.node(Origin::Root, added, budget);
             }
         }
@@ -76,7 +46,7 @@ impl Search {
         };
         match learner.assumptions.get(depth) {
             Some(&assumption) if self.engine.context.truth(assumption) == Some(false) => {
-                let levels = self.engine.blame(assumption);
+                let levels = learner.analysis.core_levels(assumption, &self.engine);
                 learner.core = levels.iter().rev().map(|level| level - 1).chain([depth]).collect();
                 learner.core.dedup();
                 self.state = State::Done;
@@ -99,7 +69,7 @@ impl Search {
         };
         let literal = vsids
             .decide(&self.engine, self.engine.context.depth(), |it| !*enumerates || is_shown(it))?;
-        Some(self.brancher.towards_best(literal))
+        Some(self.brancher.phases.towards_best(literal))
     }
 
     /// Learns a nogood from a failure, and returns to the first level where it propagates.
@@ -116,40 +86,37 @@ impl Search {
         } else if is_log_full {
             return self.restart(budget);
         }
-        let (level, depth, pinned) =
-            (self.engine.conflict_level(), self.path.depth(), learner.pinned);
+        let (engine, depth, pinned) = (&mut self.engine, self.path.depth(), learner.pinned);
+        let level = learner.analysis.conflict_level(engine);
         if level <= self.floor + pinned {
             self.is_unsatisfiable |= level == 0;
             self.path.truncate(level.saturating_sub(self.floor));
             self.state = State::Closed;
             return;
         }
-        let Some(lesson) = self.engine.analyse(level, learner.assumptions.len(), budget) else {
+        let assumed = learner.assumptions.len();
+        let Some(backjump) = learner.analysis.analyse(level, assumed, engine, budget) else {
             self.state = State::Done;
             return;
         };
-        let target = lesson.level.saturating_sub(self.floor).max(pinned);
-        learner.vsids.iter_mut().for_each(|vsids| vsids.bump(self.engine.involved()));
-        for level in self.engine.levels().take_while(|_| !learner.assumptions.is_empty()) {
-            learner.citations.get_mut(level.wrapping_sub(1)).into_iter().for_each(|it| *it += 1);
-        }
-        if let Some(outbox) = &mut learner.outbox
-            && is_worth_sharing(lesson.lbd, self.engine.nogood().len())
-        {
-            outbox.push(self.engine.nogood().collect());
-        }
-        self.brancher.blame(&self.engine);
-        self.payoff.distances += lesson.lbd as u64;
+        let target = backjump.level.saturating_sub(self.floor).max(pinned);
+        learner.record(&backjump, engine);
+        self.brancher.weigh_conflict(learner.analysis.involved(), engine);
+        self.payoff.distances += backjump.lbd as u64;
         budget.stats.nogoods += 1;
         budget.stats.backjumps += u64::from(target + 1 < depth);
         let mut origin = Origin::Root;
         if let Some(trace) = &self.trace {
-            origin = self.engine.nogood().next().map_or(origin, Origin::Backjump);
-            trace.tell(Step::Nogood(self.engine.nogood().collect()));
+            let nogood: Vec<_> = learner.analysis.nogood(engine).collect();
+            origin = nogood.first().copied().map_or(origin, Origin::Backjump);
+            trace.tell(Step::Nogood(nogood));
         }
         self.backtrack(target);
         self.tell_parent();
-        let applied = self.engine.learn(&lesson).map_err(Halt::from);
-        self.node(origin, applied, budget);
+        let applied = self
+            .learner
+            .as_ref()
+            .map_or(Ok(()), |it| it.analysis.learn(&backjump, &mut self.engine));
+        self.node(origin, applied.map_err(Halt::from), budget);
     }
 }

@@ -2,7 +2,7 @@
 
 mod backtrack;
 mod brancher;
-mod leader;
+mod learner;
 mod learning;
 mod objective;
 mod path;
@@ -12,13 +12,15 @@ mod projection;
 mod runs;
 mod sharing;
 mod split;
+mod strategy;
+mod teaching;
 #[cfg(test)]
 mod tests;
 mod vsids;
 
-pub(crate) use backtrack::{Search, Strategy};
+pub(crate) use backtrack::Search;
 #[cfg(feature = "cli")]
 pub(crate) use brancher::outwards_from_zero;
-pub(crate) use learning::Payoff;
-pub(crate) use sharing::Nogood;
+pub(crate) use learner::{Nogood, Payoff};
 pub(crate) use split::{Cut, Splitter, log_size};
+pub(crate) use strategy::Strategy;

@@ -10,48 +10,48 @@ pub(super) struct Objective {
     /// The least that it can be there, as far as the root shows.
     pub least: i64,
     /// How far under the bound the next run aims, if the search restarts at each improvement.
-    leap: Option<i64>,
+    step: Option<i64>,
     /// The bound at the last restart.
-    aimed_from: i64,
+    probed_from: i64,
 }
 
 impl Objective {
-    pub fn new(var: IntVar, leaps: bool) -> Self {
+    pub fn new(var: IntVar, probes: bool) -> Self {
         Self {
             var,
             bound: i64::MAX,
             least: i64::MIN,
-            leap: leaps.then_some(0),
-            aimed_from: i64::MAX,
+            step: probes.then_some(0),
+            probed_from: i64::MAX,
         }
     }
 
     /// Asks for less than `value` from now on. Returns whether the search should restart for that.
     pub fn improve(&mut self, value: i64) -> bool {
         self.bound = value - 1;
-        self.leap = self.leap.map(|leap| leap.saturating_mul(2).saturating_add(1));
-        self.leap.is_some()
+        self.step = self.step.map(|step| step.saturating_mul(2).saturating_add(1));
+        self.step.is_some()
     }
 
     /// Starts afresh, under any bound.
     pub fn reset(&mut self, bound: i64) {
-        (self.bound, self.aimed_from, self.leap) = (bound, bound, self.leap.map(|_| 0));
+        (self.bound, self.probed_from, self.step) = (bound, bound, self.step.map(|_| 0));
     }
 
     /// Whether the current run is ending for an improvement.
-    pub fn has_leapt(&self) -> bool {
-        self.leap.is_some() && self.aimed_from != self.bound
+    pub fn has_improved(&self) -> bool {
+        self.step.is_some() && self.probed_from != self.bound
     }
 
     /// The first decision of a run. After an improvement it asks for one twice as large, so that a
     /// wide objective takes a logarithmic number of solutions.
-    pub fn aim(&mut self, root: &Domains) -> Option<Literal> {
-        let leap = self.leap.as_mut()?;
-        if std::mem::replace(&mut self.aimed_from, self.bound) == self.bound {
-            *leap = 0;
+    pub fn probe(&mut self, root: &Domains) -> Option<Literal> {
+        let step = self.step.as_mut()?;
+        if std::mem::replace(&mut self.probed_from, self.bound) == self.bound {
+            *step = 0;
         }
         let (min, max) = (root.min(self.var), root.max(self.var));
-        let gain = (*leap / 2).min((max - min) / 2);
+        let gain = (*step / 2).min((max - min) / 2);
         (gain > 0).then(|| self.var.le(max - gain))
     }
 }

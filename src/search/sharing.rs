@@ -2,27 +2,19 @@
 //!
 //! All of it holds for the solutions that are better than the best one known.
 
-use std::sync::Arc;
-
 use super::backtrack::Search;
+use super::learner::Nogood;
 use crate::budget::Budget;
 use crate::engine::{Fail, Literal};
 use crate::trace::Origin;
 
-/// A clause that every better solution satisfies.
-pub(crate) type Nogood = Arc<[Literal]>;
-
 /// A search that does not return to its root holds no more nogoods than this for it.
-const MAX_INBOX: usize = 1 << 14;
-
-pub(super) fn is_worth_sharing(lbd: usize, literals: usize) -> bool {
-    lbd <= 2 && literals <= 16
-}
+const MAX_IMPORTED: usize = 1 << 14;
 
 impl Search {
     /// Makes free search try a solution's values first.
     pub fn follow(&mut self, values: &[i64]) {
-        self.brancher.follow(values.iter().copied());
+        self.brancher.phases.follow(values.iter().copied());
     }
 
     /// Asks only for improvements on a solution, unless it has one that is as good.
@@ -41,19 +33,20 @@ impl Search {
 
     /// Keeps a nogood until the search is next at its root.
     pub fn receive(&mut self, nogood: Nogood) {
-        if self.inbox.len() < MAX_INBOX || nogood.len() == 1 && self.inbox.pop().is_some() {
-            self.inbox.push(nogood);
+        if self.imported.len() < MAX_IMPORTED || nogood.len() == 1 && self.imported.pop().is_some()
+        {
+            self.imported.push(nogood);
         }
     }
 
-    pub(super) fn open_inbox(&mut self) -> Result<(), Fail> {
-        let count = if self.engine.context.depth() == 0 { self.inbox.len() } else { 0 };
-        self.inbox.drain(..count).try_for_each(|it| self.engine.add_nogood(it.iter().copied()))
+    pub(super) fn add_imported(&mut self) -> Result<(), Fail> {
+        let count = if self.engine.context.depth() == 0 { self.imported.len() } else { 0 };
+        self.imported.drain(..count).try_for_each(|it| self.engine.add_nogood(it.iter().copied()))
     }
 
     /// The short nogoods that it has learnt since it was last asked. It keeps none before that.
     pub fn take_nogoods(&mut self) -> Vec<Nogood> {
-        self.learner.as_mut().and_then(|it| it.outbox.replace(Vec::new())).unwrap_or_default()
+        self.learner.as_mut().and_then(|it| it.exported.replace(Vec::new())).unwrap_or_default()
     }
 
     /// Starts over in the neighbourhood where `held` holds and the objective is at most `bound`. Its nogoods
@@ -63,6 +56,7 @@ impl Search {
         self.floor = 0;
         self.backtrack(0);
         self.engine.forget();
+        self.learner.iter_mut().for_each(|it| it.analysis.trust_first_level());
         let Some(objective) = &mut self.objective else { return };
         objective.reset(ceiling);
         let within = objective.var.le(bound);

@@ -1,7 +1,7 @@
 //! Testing assignments by what the constraints mean, as textbooks do, without their propagators.
 //!
 //! An all-different is taken pair by pair, and any other constraint is tested once all its variables have values. A model's
-//! auxiliary variables are *followers*: one takes its value as soon as a constraint leaves it just one. So `|x - y| ≠ 2`
+//! auxiliary variables are *dependents*: one takes its value as soon as a constraint leaves it just one. So `|x - y| ≠ 2`
 //! is a constraint on `x` and `y`, however it was flattened.
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::engine::{Domains, IntVar, Op};
 use crate::model::{Constraint, Model, Shape};
 
-/// A variable with more values than this is a follower too, as they cannot all be tried.
+/// A variable with more values than this is a dependent too, as they cannot all be tried.
 pub(crate) const MAX_TRIED: u64 = 1 << 12;
 /// The most values read to find a least constraining one, as limits are not checked meanwhile.
 const MAX_RATING: usize = 1 << 26;
@@ -25,7 +25,7 @@ pub(crate) struct Checker {
     pub is_pairwise: Vec<bool>,
     /// By variable.
     uses: Vec<Vec<usize>>,
-    pub is_follower: Vec<bool>,
+    pub is_dependent: Vec<bool>,
     pub values: Vec<Option<i64>>,
     /// The variables that have values, in order.
     pub assigned: Vec<usize>,
@@ -43,11 +43,11 @@ impl Checker {
         uses.iter_mut().for_each(Vec::dedup);
         let searched = model.branchings.iter().flat_map(|step| step.vars.clone()).collect();
         let own = model.projection.clone().or(Some(searched).filter(|it: &Vec<_>| !it.is_empty()));
-        let mut is_follower = vec![own.is_some(); count];
-        own.iter().flatten().for_each(|var| is_follower[var.index()] = false);
+        let mut is_dependent = vec![own.is_some(); count];
+        own.iter().flatten().for_each(|var| is_dependent[var.index()] = false);
         for var in model.vars() {
-            let is_follower = &mut is_follower[var.index()];
-            *is_follower = *is_follower && !root.is_fixed(var) || root.size(var) > MAX_TRIED;
+            let is_dependent = &mut is_dependent[var.index()];
+            *is_dependent = *is_dependent && !root.is_fixed(var) || root.size(var) > MAX_TRIED;
         }
         let is_pairwise =
             constraints.iter().map(|it| matches!(it.shape(), Shape::AllDifferent)).collect();
@@ -55,7 +55,7 @@ impl Checker {
             constraints,
             is_pairwise,
             uses,
-            is_follower,
+            is_dependent,
             values: vec![None; count],
             assigned: Vec::new(),
             cost: 0,
@@ -85,7 +85,7 @@ impl Checker {
         self.assigned.push(index);
     }
 
-    /// Gives a variable a value, and its followers theirs, and tests them. It undoes nothing.
+    /// Gives a variable a value, and its dependents theirs, and tests them. It undoes nothing.
     pub fn assign(&mut self, index: usize, value: i64, domains: &Domains) -> Result<(), Clash> {
         let first = self.assigned.len();
         self.set(index, value);
@@ -137,7 +137,7 @@ impl Checker {
         let Some(var) = first else {
             return constraint.holds(&scope(0)).then_some(()).ok_or(Clash(at, None));
         };
-        if !self.is_follower[var.index()] || open.any(|other| other != var) {
+        if !self.is_dependent[var.index()] || open.any(|other| other != var) {
             return Ok(());
         }
         let holds = |&raw: &i64| domains.contains(var, raw) && constraint.holds(&scope(raw));
@@ -157,19 +157,19 @@ impl Checker {
         Ok(())
     }
 
-    /// The variables without a value that share a constraint with one, directly or through followers. In order.
+    /// The variables without a value that share a constraint with one, directly or through dependents. In order.
     pub fn neighbours(&mut self, index: usize) -> Vec<usize> {
         let (mut seen, mut open) = (rustc_hash::FxHashSet::from_iter([index]), vec![index]);
         while let Some(from) = open.pop() {
             for var in self.uses[from].iter().flat_map(|&at| self.constraints[at].vars()) {
                 self.cost += 4;
-                if seen.insert(var.index()) && self.is_follower[var.index()] {
+                if seen.insert(var.index()) && self.is_dependent[var.index()] {
                     open.push(var.index());
                 }
             }
         }
         let is_open =
-            |&it: &usize| it != index && !self.is_follower[it] && self.values[it].is_none();
+            |&it: &usize| it != index && !self.is_dependent[it] && self.values[it].is_none();
         let mut neighbours: Vec<usize> = seen.into_iter().filter(is_open).collect();
         neighbours.sort_unstable();
         neighbours

@@ -75,7 +75,7 @@ impl Textbook {
         let tested =
             (0..checker.constraints.len()).try_for_each(|at| checker.test(at, None, domains));
         let tested = tested.and_then(|()| checker.test_from(0, domains));
-        let all = (0..checker.values.len()).filter(|&it| !checker.is_follower[it]).collect();
+        let all = (0..checker.values.len()).filter(|&it| !checker.is_dependent[it]).collect();
         self.settle(tested, 0, all, engine, budget)
     }
 
@@ -145,7 +145,7 @@ impl Textbook {
             engine.propagate(budget)?;
             let shrunk =
                 engine.context.sizes().zip(sizes).enumerate().filter(|(_, (now, was))| now < was);
-            queue.extend(shrunk.map(|it| it.0).filter(|&it| !self.checker.is_follower[it]));
+            queue.extend(shrunk.map(|it| it.0).filter(|&it| !self.checker.is_dependent[it]));
             if queue.is_empty() {
                 return Ok(());
             }

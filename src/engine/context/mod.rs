@@ -1,12 +1,15 @@
 //! Every change to a domain.
 
+mod levels;
+mod publish;
+
 use std::ops::Deref;
 
+use self::publish::Action;
 use super::atoms::Atoms;
-use super::domains::{Domain, Domains, Slot};
+use super::domains::{Domain, Domains, Fail, Slot};
 use super::holes::Holes;
-use super::log::{Action, DECISION, Log};
-use super::propagator::Fail;
+use super::log::{DECISION, Log};
 use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Queue};
 use super::trail::Trail;
 use super::var::{IntVar, Literal, Op};

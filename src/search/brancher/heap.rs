@@ -14,7 +14,7 @@ pub(super) const MANY: usize = if cfg!(test) { 4 } else { 1024 };
 const LONG: usize = if cfg!(test) { 1 } else { 8 };
 
 #[derive(Default)]
-pub(super) struct Leader {
+pub(super) struct Heap {
     /// The step of the last choice, and the moves and the depth at the node below it.
     below: (usize, u64, usize),
     /// The choices in a row that were each made just below the last, after few changes.
@@ -22,15 +22,15 @@ pub(super) struct Leader {
     /// The index and the position of each variable of a step, sorted; and that step.
     positions: (Vec<(usize, usize)>, Option<usize>),
     /// Keys with positions.
-    heap: BinaryHeap<Reverse<(i128, usize)>>,
+    keys: BinaryHeap<Reverse<(i128, usize)>>,
 }
 
-impl Leader {
+impl Heap {
     /// Hears of each choice in a step, which has `len` variables, and says whether [`Self::choose`] is to make it.
-    pub fn leads(&mut self, step: usize, len: usize, context: &Context) -> bool {
+    pub fn pays(&mut self, step: usize, len: usize, context: &Context) -> bool {
         let is_light = cfg!(test) || 64 * context.changed().size_hint().0 < len;
         let is_below = self.below == (step, context.moves(), context.depth());
-        let descends = is_below && is_light && (self.descent < LONG || self.heap.len() < 2 * len);
+        let descends = is_below && is_light && (self.descent < LONG || self.keys.len() < 2 * len);
         self.descent = if descends { self.descent + 1 } else { 0 };
         self.below = (step, context.moves() + 1, context.depth() + 1);
         self.descent >= LONG
@@ -52,20 +52,20 @@ impl Leader {
         let mut read = 8 * context.changed().size_hint().0;
         if self.descent == LONG {
             read += vars.len();
-            self.heap = (0..vars.len()).filter_map(entry).collect();
+            self.keys = (0..vars.len()).filter_map(entry).collect();
         }
         for index in context.changed() {
             let from = &positions[positions.partition_point(|it| it.0 < index)..];
-            self.heap
+            self.keys
                 .extend(from.iter().take_while(|it| it.0 == index).filter_map(|it| entry(it.1)));
         }
         loop {
-            let top = *self.heap.peek()?;
+            let top = *self.keys.peek()?;
             if entry(top.0.1) == Some(top) {
                 return Some((vars[top.0.1], read));
             }
-            self.heap.pop();
-            self.heap.extend(entry(top.0.1));
+            self.keys.pop();
+            self.keys.extend(entry(top.0.1));
             read += 8;
         }
     }

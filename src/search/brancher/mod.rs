@@ -1,13 +1,17 @@
 //! Choosing the next decision, and learning from failures which variables matter.
 
+mod assignment;
+mod heap;
+mod phases;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::leader::{Leader, MANY};
-use crate::engine::{Context, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
+use self::heap::{Heap, MANY};
+use self::phases::Phases;
+use crate::engine::{Atom, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
 use crate::textbook::Checker;
-use crate::textbook::Textbook;
 
 /// The share of its activity that a variable keeps from one node to the next.
 const ACTIVITY_DECAY: f64 = 0.999;
@@ -38,18 +42,14 @@ pub(super) struct Brancher {
     last_conflict: Option<(usize, IntVar)>,
     /// The cheap free decisions since the last failure.
     streak: u64,
-    /// The raw values of the best solution so far, or before that, of the start.
-    guide: Vec<Option<i64>>,
-    /// The first run's first decisions, and how many of them are behind it.
-    start: Vec<Literal>,
-    started: Reversible,
+    pub phases: Phases,
     unbounded: Vec<usize>,
     learns: bool,
     /// Whether the first step is to be dropped at a restart.
-    dispatches_once: bool,
+    schedules_once: bool,
     /// Whether a step asks for the weights by name.
     is_weighted: bool,
-    leader: Leader,
+    heap: Heap,
     /// Present if a step asks for the least constraining value.
     checker: Option<Box<Checker>>,
     /// The variables read since [`Self::take_cost`].
@@ -72,13 +72,11 @@ impl Brancher {
             last_step: 0,
             last_conflict: None,
             streak: 0,
-            guide: Vec::new(),
-            start: Vec::new(),
-            started: setup.reversible(0),
+            phases: Phases::new(setup),
             learns: setup.learns,
             is_weighted: steps.iter().any(|step| step.var_order == Some(VarOrder::DomWdeg)),
-            dispatches_once: false,
-            leader: Leader::default(),
+            schedules_once: false,
+            heap: Heap::default(),
             checker: None,
             cost: 0,
             unbounded: model.unbounded.clone(),
@@ -94,34 +92,11 @@ impl Brancher {
 
     /// Makes the search schedule these starts first, the earliest first. That finds schedules but proves
     /// little, so without learning it lasts for one run.
-    pub fn dispatch(&mut self, mut starts: Vec<IntVar>) {
+    pub fn schedule_first(&mut self, mut starts: Vec<IntVar>) {
         starts.sort_unstable_by_key(|var| (var.index(), var.sign()));
         starts.dedup_by_key(|var| var.index());
         self.steps.insert(0, Branching::new(starts).heuristic(earliest));
-        self.dispatches_once = !self.learns;
-    }
-
-    /// Makes the first run try these values before any other, and free search prefer them after it.
-    pub fn suggest(&mut self, start: &[Literal]) {
-        for &Literal { var, value, .. } in start {
-            self.guide.resize(self.guide.len().max(var.index() + 1), None);
-            self.guide[var.index()] = Some(var.unapply(value).clamp(-IntVar::LIMIT, IntVar::LIMIT));
-        }
-        self.start = start.to_vec();
-    }
-
-    #[inline]
-    pub fn is_suggesting(&self) -> bool {
-        !self.start.is_empty()
-    }
-
-    /// The first value of the start that is still open.
-    pub fn suggestion(&mut self, context: &mut Context) -> Option<Literal> {
-        let from = context.get(self.started) as usize;
-        let open = self.start[from..].iter().position(|&it| context.truth(it).is_none());
-        let at = open.map_or(self.start.len(), |open| from + open);
-        context.set(self.started, at as i64);
-        self.start.get(at).copied()
+        self.schedules_once = !self.learns;
     }
 
     /// The next decision, or `None` when every variable is fixed.
@@ -146,7 +121,7 @@ impl Brancher {
             let Some(heuristic) = &step.heuristic else {
                 let var = self.choose_var::<false>(at, from + open, engine)?;
                 let decision = self.choose_value(at, var, &engine.context);
-                return match self.strays(decision, &engine.context) {
+                return match self.is_unbounded(decision, &engine.context) {
                     true => outwards_from_zero(&[var], &engine.context),
                     false => Some(decision),
                 };
@@ -160,47 +135,9 @@ impl Brancher {
         None
     }
 
-    /// The next assignment of a textbook's search, to which a variable is open until it is assigned. Followers come last.
-    #[cold]
-    pub fn assignment(&mut self, textbook: &mut Textbook, engine: &mut Engine) -> Option<Literal> {
-        let current = textbook.current(&engine.context);
-        let checker = textbook.checker(&engine.context);
-        let steps =
-            (0..self.steps.len()).map(|at| (at, false)).chain([(self.steps.len() - 1, true)]);
-        let (step, open) = steps.into_iter().find_map(|(at, takes_followers)| {
-            let vars = if takes_followers {
-                (0..checker.values.len()).map(|it| IntVar::new(0, it)).collect()
-            } else {
-                self.steps[at].vars.clone()
-            };
-            let is_open = |var: &IntVar| {
-                let is_due = current
-                    .map_or(takes_followers || !checker.is_follower[var.index()], |it| {
-                        it == var.index()
-                    });
-                is_due && checker.values[var.index()].is_none()
-            };
-            self.cost += vars.len();
-            Some((at, Vec::from_iter(vars.into_iter().filter(is_open))))
-                .filter(|it| !it.1.is_empty())
-        })?;
-        let all = std::mem::replace(&mut self.steps[step].vars, open);
-        let var = self.choose_var::<true>(step, 0, engine);
-        self.steps[step].vars = all;
-        let (var, domains) = (var?, &engine.context);
-        let value = match self.steps[step].value_order {
-            Some(ValueOrder::Lcv) => checker.least_constraining(var, domains),
-            Some(ValueOrder::Split) => domains.min(var),
-            Some(ValueOrder::ReverseSplit) => domains.max(var),
-            _ => self.choose_value(step, var, domains).value,
-        };
-        textbook.set_current(var, &mut engine.context);
-        Some(var.eq(value))
-    }
-
     /// Whether a decision heads for the far end of a variable that has no bound there.
     #[inline]
-    fn strays(&self, Literal { var, op, value }: Literal, domains: &Domains) -> bool {
+    fn is_unbounded(&self, Literal { var, op, value }: Literal, domains: &Domains) -> bool {
         let reach = if op == Op::Eq { value.unsigned_abs() } else { domains.size(var) };
         reach > FAR && self.unbounded.binary_search(&var.index()).is_ok()
     }
@@ -259,16 +196,16 @@ impl Brancher {
                 vars[self.random.random_range(0..vars.len() as u64) as usize]
             });
             return draws.inspect(|_| self.cost += 8).find(|&var| !domains.is_fixed(var));
-        } else if are_many && self.leader.leads(step, from + vars.len(), &engine.context) {
+        } else if are_many && self.heap.pays(step, from + vars.len(), &engine.context) {
             let (var, read) =
-                self.leader.choose((step, &self.steps[step].vars), &engine.context, key)?;
+                self.heap.choose((step, &self.steps[step].vars), &engine.context, key)?;
             self.cost += 2 * read;
             return Some(var);
         }
         self.cost += 2 * vars.len();
         match order {
             VarOrder::Dom | VarOrder::Mrv if !ALL => smallest_domain(vars, domains),
-            // Among many it rounds as the leader does, so that a listing's order does not depend on its cuts.
+            // Among many it rounds as the heap does, so that a listing's order does not depend on its cuts.
             VarOrder::DomDeg if !are_many => {
                 best_per_value(open, domains, |var| degree(var).into())
             }
@@ -286,7 +223,7 @@ impl Brancher {
         let (min, max, size) = (domains.min(var), domains.max(var), domains.size(var));
         let mean = min + (max - min) / 2;
         let Some(order) = self.steps[step].value_order else {
-            return match self.guide.get(var.index()).and_then(|&raw| Some(var.apply(raw?))) {
+            return match self.phases.of(var) {
                 Some(best) if domains.contains(var, best) => Literal::new(var, Op::Eq, best),
                 _ if size > SPLIT_ABOVE => Literal::new(var, Op::Le, mean),
                 _ => Literal::new(var, Op::Eq, min),
@@ -339,9 +276,9 @@ impl Brancher {
     }
 
     /// Adds weight to the variables that a conflict's analysis met.
-    pub fn blame(&mut self, engine: &Engine) {
+    pub fn weigh_conflict(&mut self, involved: &[Atom], engine: &Engine) {
         if self.is_weighted {
-            self.weigh(engine.involved().iter().map(|&atom| engine.index_of(atom)));
+            self.weigh(involved.iter().map(|&atom| engine.index_of(atom)));
         }
     }
 
@@ -351,30 +288,16 @@ impl Brancher {
         std::mem::take(&mut self.cost).min(1 << 30) as u32
     }
 
-    /// The literal or its opposite, whichever the best solution satisfies.
-    pub fn towards_best(&self, literal: Literal) -> Literal {
-        match self.guide.get(literal.var.index()) {
-            Some(&Some(raw)) if !literal.accepts(literal.var.apply(raw)) => !literal,
-            _ => literal,
-        }
-    }
-
     /// Shakes the weights a little, so that the next run breaks ties another way.
     pub fn restart(&mut self) {
         self.last_conflict = None;
-        self.start.clear();
-        if std::mem::take(&mut self.dispatches_once) {
+        self.phases.end_suggestions();
+        if std::mem::take(&mut self.schedules_once) {
             self.steps[0].vars.clear();
         }
         for weight in self.weights.iter_mut().take_while(|_| self.is_weighted || !self.learns) {
             *weight += self.random.random::<f64>() / 1024.0;
         }
-    }
-
-    /// Makes free search try a solution's values first.
-    pub fn follow(&mut self, values: impl Iterator<Item = i64>) {
-        self.guide.clear();
-        self.guide.extend(values.map(Some));
     }
 }
 

@@ -1,0 +1,56 @@
+//! The state of a search that learns.
+
+use std::sync::Arc;
+
+use super::vsids::Vsids;
+use crate::engine::{Analysis, Backjump, Engine, Literal};
+
+/// A clause that every better solution satisfies.
+pub(crate) type Nogood = Arc<[Literal]>;
+
+#[derive(Default)]
+pub(super) struct Learner {
+    pub analysis: Analysis,
+    /// Present in free search.
+    pub vsids: Option<Vsids>,
+    /// Whether every other run follows the steps alone.
+    pub alternates: bool,
+    /// Whether every solution is wanted, so that decisions must keep solutions apart.
+    pub enumerates: bool,
+    /// The number of pinned choices.
+    pub pinned: usize,
+    /// The first choices, one for each.
+    pub assumptions: Vec<Literal>,
+    /// The positions of the assumptions that were found to clash.
+    pub core: Vec<usize>,
+    /// For each assumption, how often nogoods have cited it or what followed from it.
+    pub citations: Vec<u64>,
+    /// Its short nogoods, if another search is to have them.
+    pub exported: Option<Vec<Nogood>>,
+}
+
+/// Sums over the failures of a search, which show how much its nogoods generalise.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Payoff {
+    pub failures: u64,
+    /// The decisions that were open, and the levels that the nogood spans.
+    pub depths: u64,
+    pub distances: u64,
+}
+
+impl Learner {
+    /// Takes note of the nogood that the last analysis made.
+    pub fn record(&mut self, backjump: &Backjump, engine: &Engine) {
+        self.vsids.iter_mut().for_each(|vsids| vsids.bump(self.analysis.involved()));
+        for level in self.analysis.levels(engine).take_while(|_| !self.assumptions.is_empty()) {
+            self.citations.get_mut(level.wrapping_sub(1)).into_iter().for_each(|it| *it += 1);
+        }
+        let nogood = self.analysis.nogood(engine);
+        if let Some(exported) = &mut self.exported
+            && backjump.lbd <= 2
+            && nogood.len() <= 16
+        {
+            exported.push(nogood.collect());
+        }
+    }
+}
