@@ -1,21 +1,18 @@
 //! Instances that are short enough to be an argument. A file holds one a line.
 
 use super::input::{InputError, Lines};
-use super::problem::{Instance, Instances};
+use super::problem::{Instances, Parsed};
 
-/// An instance, or the fault in its text.
-pub(crate) type Posed = Result<Box<dyn Instance>, String>;
-
-/// Poses each line, leaving out blank ones and `#` comments.
-pub(crate) fn one_a_line(lines: Lines, pose: impl Fn(&str) -> Posed + 'static) -> Instances {
+/// Parses each line, leaving out blank ones and `#` comments.
+pub(crate) fn one_a_line(lines: Lines, parse: fn(&str) -> Parsed) -> Instances {
     Box::new(lines.filter_map(move |line| {
-        let posed = line.and_then(|line| {
+        let found = line.and_then(|line| {
             let text = line.text.split('#').next().unwrap_or_default().trim();
-            let instance = (!text.is_empty()).then(|| pose(text)).transpose();
+            let instance = (!text.is_empty()).then(|| parse(text)).transpose();
             let instance = instance.map_err(|why| InputError::at(line.number, why))?;
             Ok(instance.map(|instance| (Some(line.number), instance)))
         });
-        posed.transpose()
+        found.transpose()
     }))
 }
 

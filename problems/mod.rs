@@ -34,13 +34,13 @@ mod sudoku;
 
 /// The problems that the command line knows.
 #[cfg(feature = "cli")]
-pub(crate) const ALL: &[&dyn problem::Problem] = &[
-    &queens::problem::QueensProblem,
-    &sudoku::problem::SudokuProblem,
-    &nonogram::NonogramProblem,
-    &coloring::ColoringProblem,
-    &cryptarithm::Cryptarithm,
-    &magic_square::MagicSquare,
-    &golomb::Golomb,
-    &job_shop::JobShop,
+pub(crate) const ALL: &[&problem::Problem] = &[
+    &queens::problem::PROBLEM,
+    &sudoku::problem::PROBLEM,
+    &nonogram::PROBLEM,
+    &coloring::PROBLEM,
+    &cryptarithm::PROBLEM,
+    &magic_square::PROBLEM,
+    &golomb::PROBLEM,
+    &job_shop::PROBLEM,
 ];

@@ -1,14 +1,12 @@
-//! What the command line needs to know of a problem.
-//!
-//! The verbs are written once against these traits. A problem reads instances; an instance
-//! gives a model and prints its own solutions.
+//! What a puzzle supplies: a [`Problem`] reads instances, and an [`Instance`] gives a model and prints
+//! its solutions. That is enough to solve and count; a [`Puzzle`] has the other verbs too.
 
 use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::answer::{self, Filled, Form};
 use super::input::{InputError, Lines};
@@ -38,26 +36,6 @@ impl Verb {
             Self::Generate => "generate",
         }
     }
-
-    /// Why a model alone cannot answer this verb, if it cannot.
-    fn beyond_a_model(self) -> Option<&'static str> {
-        match self {
-            Self::Solve | Self::Count => None,
-            Self::Check => Some(NOT_CHECKED),
-            Self::Repair => Some(NOT_REPAIRED),
-            Self::Hint | Self::Generate => Some(NO_BLANKS),
-        }
-    }
-
-    /// The same for a problem that has its own `check` or `repair`, but no blanks.
-    pub(crate) fn beyond_a_repair(self) -> Option<&'static str> {
-        matches!(self, Self::Hint | Self::Generate).then_some(NO_BLANKS)
-    }
-
-    /// The same for a model with an objective.
-    pub(crate) fn beyond_an_optimisation(self) -> Option<&'static str> {
-        self.beyond_a_model().or((self == Self::Count).then_some(NOT_COUNTED))
-    }
 }
 
 /// How answers are printed.
@@ -66,7 +44,7 @@ pub(crate) enum Format {
     Text,
     Json,
     Jsonl,
-    /// One of [`About::own_formats`].
+    /// One of [`Problem::own_formats`].
     Own(&'static str),
 }
 
@@ -110,17 +88,15 @@ pub(crate) type Instances = Box<dyn Iterator<Item = Result<Located, InputError>>
 /// Why an instance cannot be answered.
 pub(crate) type Refusal = Box<dyn Error + Send + Sync>;
 
+/// The result of appending to the output.
+pub(crate) type Printed = Result<(), Refusal>;
+
+/// An instance, or the fault in its text.
+pub(crate) type Parsed = Result<Box<dyn Instance>, String>;
+
 /// Turns a bound on the model's objective into one on the instance's, if it has one.
 /// `None` where the two have the same solutions.
 pub(crate) type Soundness = Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>>;
-
-/// Why an optimisation is not counted.
-pub(crate) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
-    there are; `solve` finds it, and `count --all-optimal` counts those that are as good";
-
-const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
-const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
-pub(crate) const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
 
 /// How a listing that was not stopped has ended.
 #[derive(Clone, Copy, Debug)]
@@ -131,80 +107,84 @@ pub(crate) struct End {
     pub(crate) is_exhausted: bool,
 }
 
-/// What can be said of a problem without an instance.
-pub(crate) struct About {
+/// A family of instances, with a name on the command line.
+pub(crate) struct Problem {
     pub(crate) name: &'static str,
     /// One line for `ferz problems`.
     pub(crate) summary: &'static str,
     /// What a verb takes as an instance, such as "a size, or a file of boards".
     pub(crate) expects: fn(Verb) -> &'static str,
-    /// Why a verb makes no sense here, if it does not.
-    pub(crate) declines: fn(Verb) -> Option<&'static str>,
+    /// Any but `solve` and `count` need an instance that is a [`Puzzle`].
+    pub(crate) verbs: &'static [Verb],
+    /// Why a verb is missing, where the usual reason would mislead.
+    pub(crate) why_not: Option<(Verb, &'static str)>,
+    pub(crate) read: fn(Lines, Question) -> Instances,
+    /// The instance that an argument spells out, or `None` if it is to be taken as a file's name.
+    pub(crate) parse: fn(&str, Question) -> Option<Parsed>,
+    /// Reads back the solutions that are printed in other formats than JSON.
+    pub(crate) answers: answer::Reader,
     /// The formats that a verb has besides `text`, `json` and `jsonl`.
     pub(crate) own_formats: fn(Verb) -> &'static [&'static str],
+    /// Whether a format has a line for an instance without a solution.
+    pub(crate) has_line_for_each: fn(Format) -> bool,
+    /// Whether input without any instance is valid. Mostly it means that an earlier step failed.
+    pub(crate) allows_empty_input: fn(Question) -> bool,
     /// Whether `--colors` means anything here.
     pub(crate) takes_colors: bool,
     /// Whether `hint` takes `--answer`, since an instance's own file cannot hold the values so far.
     pub(crate) hints_from_answer: bool,
-    /// Reads back the solutions that are printed in other formats than JSON.
-    pub(crate) answers: answer::Reader,
 }
 
-/// A model of the user's own, which has no more than every problem has.
-impl Default for About {
-    fn default() -> Self {
-        Self {
-            name: "FILE.mzn, FILE.fzn",
-            summary: "a MiniZinc or FlatZinc model of your own",
-            expects: |_| "any data files of a .mzn model",
-            declines: Verb::beyond_a_model,
-            own_formats: |_| &[],
-            takes_colors: false,
-            hints_from_answer: false,
-            answers: answer::numbers,
-        }
-    }
+impl Problem {
+    /// A problem replaces at least `name`, `summary`, `expects` and `read`.
+    pub(crate) const DEFAULT: Self = Self {
+        name: "",
+        summary: "",
+        expects: |_| "",
+        verbs: &[Verb::Solve, Verb::Count],
+        why_not: None,
+        read: |_, _| Box::new(std::iter::empty()),
+        parse: |_, _| None,
+        answers: answer::numbers,
+        own_formats: |_| &[],
+        has_line_for_each: |format| format == Format::Jsonl,
+        allows_empty_input: |_| false,
+        takes_colors: false,
+        hints_from_answer: false,
+    };
 }
 
-impl About {
-    pub(crate) fn formats(&self, verb: Verb) -> impl Iterator<Item = Format> {
-        let own = (self.own_formats)(verb).iter().copied().map(Format::Own);
-        [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own)
-    }
-
-    pub(crate) fn format_names(&self, verb: Verb) -> String {
-        let names: Vec<_> = self.formats(verb).map(Format::name).collect();
-        names.join(", ")
-    }
-}
-
-/// A family of instances, with a name on the command line.
-pub(crate) trait Problem: Sync {
-    fn about(&self) -> About;
-
-    /// The instance that `argument` spells out, or `None` if it is to be taken as a file's name.
-    fn parse(
-        &self,
-        _argument: &str,
-        _question: Question,
-    ) -> Option<Result<Box<dyn Instance>, InputError>> {
-        None
-    }
-
-    fn read(&self, lines: Lines, question: Question) -> Instances;
-
-    /// Whether input without any instance is valid. Mostly it means that an earlier step failed.
-    fn allows_empty_input(&self, _question: Question) -> bool {
-        false
-    }
-}
-
-/// One puzzle: a model, which many instances may share, and the clues assumed in it.
+/// A model, which many instances may share, and the clues assumed in it.
 pub(crate) trait Instance: Send {
     fn model(&self) -> &Model;
 
+    /// The values to try first, so as to find this answer or one like it.
+    fn start(&self, answer: &Value) -> Result<Filled, InputError>;
+
+    /// Appends whole lines; for the JSON formats, one value without a line break. In an optimisation
+    /// that value is an object with some field, ahead of which the verb puts its own.
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed;
+
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        None
+    }
+
+    /// The clues, which start with the puzzle's givens.
     fn assumptions(&self) -> Vec<Literal> {
-        Vec::new()
+        let Some(puzzle) = self.puzzle() else { return Vec::new() };
+        let cells = puzzle.cells();
+        puzzle.givens().into_iter().map(|(cell, value)| cells[cell].eq(value)).collect()
+    }
+
+    /// Names for a search tree's labels, each with the view whose values the user would give.
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        let Some(puzzle) = self.puzzle() else { return Vec::new() };
+        (0..).zip(puzzle.cells()).map(|(cell, &var)| (puzzle.cell_name(cell), var)).collect()
+    }
+
+    /// A value of the variable at this position in [`Self::variables`], as the user writes it.
+    fn value_text(&self, _variable: usize, value: i64) -> String {
+        value.to_string()
     }
 
     /// What tells this instance's constraints from those of another with the same domains and
@@ -220,22 +200,9 @@ pub(crate) trait Instance: Send {
 
     /// An instance that has, once each, all solutions with this objective, if the model of this one does not.
     /// Where that has no objective, it has no other solutions.
-    fn unabridged(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+    fn with_all_optima(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         None
     }
-
-    /// Names for a search tree's labels, each with the view whose values the user would give.
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        Vec::new()
-    }
-
-    /// A value of the variable at this position in [`Self::variables`], as the user writes it.
-    fn value_text(&self, _variable: usize, value: i64) -> String {
-        value.to_string()
-    }
-
-    /// The values to try first, so as to find this answer or one like it.
-    fn start(&self, answer: &Value) -> Result<Filled, InputError>;
 
     /// For a model of the user's own, the variables that an answer may name.
     fn form(&self) -> Form {
@@ -252,36 +219,14 @@ pub(crate) trait Instance: Send {
     }
 
     /// Roughly the bytes that this instance holds, which bounds how far reading runs ahead.
-    fn footprint(&self) -> usize;
+    fn footprint(&self) -> usize {
+        self.puzzle().map_or(1 << 16, |puzzle| 256 * puzzle.cells().len())
+    }
 
     /// What stands between two answers, or two solutions.
     fn separator(&self, format: Format) -> &'static str {
         if format == Format::Text { "\n" } else { "" }
     }
-
-    /// What starts a line of `text` that is not part of a solution.
-    fn comment_mark(&self) -> char {
-        '#'
-    }
-
-    /// Whether `jsonl` prints `null` if there is no solution, as opposed to nothing.
-    fn writes_null(&self) -> bool {
-        true
-    }
-
-    /// Whether a format of the problem's own has a line for an instance without a solution.
-    fn has_line_for_each(&self, _format: Format) -> bool {
-        false
-    }
-
-    /// Appends whole lines; for the JSON formats, one value without a line break. In an optimisation
-    /// that value is an object with some field, ahead of which the verb puts its own.
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal>;
 
     /// Appends what follows the last solution. Not called for a stopped search, nor for the JSON
     /// formats, which the verb closes.
@@ -290,93 +235,69 @@ pub(crate) trait Instance: Send {
             write_line(out, "# no solution");
         }
     }
-
-    /// This instance as a model and some clues, which is all that `check` and `repair` need. They
-    /// then call neither of the methods below.
-    fn puzzle(&self) -> Option<&dyn Puzzle> {
-        None
-    }
-
-    /// This instance as places to fill, which `hint` and `generate` need.
-    fn blanks(&self) -> Option<&dyn Blanks> {
-        None
-    }
-
-    /// Appends the findings, and says whether the instance passed.
-    fn check(
-        &self,
-        _options: Options,
-        _format: Format,
-        _out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal> {
-        Err(NOT_CHECKED.into())
-    }
-
-    /// Appends the nearest solution, or that there is none within `moves`, if the user gave them.
-    fn repair(
-        &self,
-        _moves: Option<usize>,
-        _options: Options,
-        _format: Format,
-        _out: &mut Vec<u8>,
-    ) -> Result<Outcome<()>, Refusal> {
-        Err(NOT_REPAIRED.into())
-    }
 }
 
-/// An instance with clues, which are known by their positions in [`Self::clues`].
+/// An instance with cells to fill. Cells are known by their positions in [`Self::cells`], and clues
+/// by theirs in [`Instance::assumptions`].
+///
+/// For a hint, the model may have [rules](Model::rule), to be named in the reason.
 pub(crate) trait Puzzle: Instance {
-    /// Each holds in [`Instance::model`] only where it is assumed.
-    fn clues(&self) -> Vec<Literal> {
-        self.assumptions()
+    fn cells(&self) -> &[IntVar];
+
+    /// Such as `r1c3`.
+    fn cell_name(&self, cell: usize) -> String;
+
+    /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
+    /// own, and for the JSON formats one value without a line break.
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed;
+
+    /// The cells that are given, with their values.
+    fn givens(&self) -> Vec<(usize, i64)> {
+        Vec::new()
     }
 
-    /// The clue in the puzzle's own terms, such as `r1c3`.
-    fn clue_name(&self, clue: usize) -> String;
+    /// The same puzzle with more givens, each in a blank of its own. `hint` and `generate` need it.
+    fn with_givens(&self, _more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
+        None
+    }
 
-    /// What the clue says, or else what it would have to say to agree with `solution`.
-    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value;
+    /// A cell's value as the puzzle writes it.
+    fn spell(&self, value: i64) -> Value {
+        value.into()
+    }
 
-    /// The name of every place that a solution fills, with its value there, always in one order.
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)>;
+    /// That a cell has a value, as a sentence.
+    fn statement(&self, cell: usize, value: i64) -> String {
+        format!("{} is {}", self.cell_name(cell), plain(&self.spell(value)))
+    }
+
+    /// The name of each clue that follows the givens, and what it says, or else what it would have
+    /// to say to agree with `solution`.
+    fn other_clues(&self, _solution: Option<&Solution>) -> Vec<(String, Value)> {
+        Vec::new()
+    }
 
     /// Whether `repair` looks for a second solution to a puzzle that it leaves as it is.
     fn seeks_second(&self) -> bool {
         true
     }
 
-    /// Appends the puzzle with its marks: whole lines for text, a whole picture for a format of its
-    /// own, and for the JSON formats one value without a line break.
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal>;
-}
-
-/// A puzzle in which any place can be given its value. Places are known by their positions in [`Self::cells`].
-///
-/// For a hint, the model may have [rules](Model::rule), to be named in the reason.
-pub(crate) trait Blanks: Puzzle {
-    /// The variable of each place.
-    fn cells(&self) -> &[IntVar];
-
-    /// A place's name, and a value of its variable as the puzzle writes it.
-    fn place(&self, place: usize, value: i64) -> (String, Value);
-
-    /// The same puzzle with these values as further clues. No place has two, or has a clue already.
-    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks>;
-
-    /// That a place has a value, as a sentence.
-    fn statement(&self, place: usize, value: i64) -> String {
-        let (name, value) = self.place(place, value);
-        format!("{name} is {}", plain(&value))
-    }
-
-    /// The clue as a reason names it.
-    fn citation(&self, clue: usize) -> String {
-        format!("{} = {}", self.clue_name(clue), plain(&self.clue_value(clue, None)))
-    }
-
-    /// Whether the best puzzle is the one with the fewest givens.
+    /// Whether `generate` looks for the puzzle with the fewest givens.
     fn prizes_few(&self) -> bool {
         false
+    }
+
+    /// Appends the findings of a `check` or `repair` that is the puzzle's own, in place of the one
+    /// on clues, and says whether the puzzle passed. `moves` is the value of `--moves`.
+    fn verdict(
+        &self,
+        _verb: Verb,
+        _moves: Option<usize>,
+        _options: Options,
+        _format: Format,
+        _out: &mut Vec<u8>,
+    ) -> Result<Option<Outcome<bool>>, Refusal> {
+        Ok(None)
     }
 }
 
@@ -392,10 +313,23 @@ pub(crate) struct Marks<'a> {
     pub(crate) clash: &'a [usize],
     /// Clues to be shown as they are in `solution`.
     pub(crate) changed: &'a [usize],
-    /// A place to be shown with this value.
+    /// A cell to be shown with this value.
     pub(crate) hint: Option<(usize, i64)>,
     /// What forces it: clues, and past them, rules.
     pub(crate) because: &'a [usize],
+}
+
+/// Makes an instance of each item that a reader finds, with its line.
+pub(crate) fn located<T, I: Instance + 'static>(
+    items: impl Iterator<Item = Result<(usize, T), InputError>> + 'static,
+    mut make: impl FnMut(T) -> I + 'static,
+) -> Instances {
+    Box::new(items.map(move |item| item.map(|(line, it)| (Some(line), Box::new(make(it)) as _))))
+}
+
+/// The name of a cell, counted in reading order, such as `r1c3`.
+pub(crate) fn cell_name(cell: usize, width: usize) -> String {
+    format!("r{}c{}", cell / width + 1, cell % width + 1)
 }
 
 /// A value as people write it: a string without quotes, a list with spaces.
@@ -406,6 +340,17 @@ pub(crate) fn plain(value: &Value) -> String {
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
         _ => value.to_string(),
     }
+}
+
+/// Appends values as one line of text, or in JSON as the field `key`.
+pub(crate) fn write_row(key: &str, values: &[i64], format: Format, out: &mut Vec<u8>) -> Printed {
+    match format {
+        Format::Text => {
+            write_line(out, values.iter().map(i64::to_string).collect::<Vec<_>>().join(" "))
+        }
+        _ => serde_json::to_writer(out, &json!({ key: values }))?,
+    }
+    Ok(())
 }
 
 /// Appends a line to a buffer, which cannot fail.

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::super::input::InputError;
 use super::super::picture::legible;
-use super::{BLANK, last};
+
+pub(crate) const BLANK: &str = "_";
 
 /// What MiniZinc adds to a solution.
 const EXTRAS: [&str; 3] = ["_objective", "_checker", "_output"];
@@ -336,4 +337,15 @@ fn describe(value: &Value) -> String {
         _ if value.get("set").is_some() => "a set".into(),
         _ => format!("a list of {}", value.as_object().map_or(0, |items| items.len())),
     }
+}
+
+/// The last of a listing of arrays that are `depth` deep, or the one such array.
+pub(crate) fn last(mut answer: &Value, depth: usize) -> &Value {
+    let depth_of = |value| std::iter::successors(Some(value), |it: &&Value| it.get(0)).count() - 1;
+    while let Some(last) =
+        answer.as_array().and_then(|all| all.last()).filter(|_| depth_of(answer) > depth)
+    {
+        answer = last;
+    }
+    answer
 }

@@ -9,11 +9,9 @@ mod shape;
 
 use serde_json::{Deserializer, Value, json};
 
-pub(crate) use self::form::{Filled, Form, Given, Place, Words, element};
+pub(crate) use self::form::{BLANK, Filled, Form, Given, Place, Words, element, last};
 pub(crate) use self::shape::{ABSENT, Shape, Values, literal, quoted};
 use super::input::InputError;
-
-pub(crate) const BLANK: &str = "_";
 
 /// Reads the answers in a text that is not JSON.
 pub(crate) type Reader = fn(&str) -> Result<Vec<Value>, InputError>;
@@ -158,15 +156,4 @@ pub(crate) fn paragraphs(text: &str, row: impl Fn(&str) -> Option<Value>) -> Vec
     let rows = |lines: &[&str]| lines.iter().filter_map(|line| row(line)).collect::<Vec<_>>();
     let all = lines.split(|line| line.is_empty()).map(rows);
     all.filter(|rows| !rows.is_empty()).map(Value::from).collect()
-}
-
-/// The last of a listing of arrays that are `depth` deep, or the one such array.
-pub(crate) fn last(mut answer: &Value, depth: usize) -> &Value {
-    let depth_of = |value| std::iter::successors(Some(value), |it: &&Value| it.get(0)).count() - 1;
-    while let Some(last) =
-        answer.as_array().and_then(|all| all.last()).filter(|_| depth_of(answer) > depth)
-    {
-        answer = last;
-    }
-    answer
 }

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::form::element;
-use super::{BLANK, Form, Place};
+use super::form::{BLANK, Form, Place, element};
 
 /// A declaration, or a part of one. Variables go by their names in [`Form::places`].
 pub(crate) enum Shape {

@@ -9,48 +9,42 @@ use serde_json::{Value, json};
 
 use super::answer::{Filled, Form};
 use super::input::{InputError, Lines};
-use super::problem::{About, Format, Instance, Instances, Problem, Question, Refusal, write_line};
+use super::problem::{Format, Instance, Instances, Printed, Problem, Question, write_row};
 use model::Coloring;
 
-/// The `coloring` problem.
-pub(crate) struct ColoringProblem;
+pub(super) const PROBLEM: Problem = Problem {
+    name: "coloring",
+    summary: "colour a graph with the fewest colours, or with --colors K, so that neighbours differ",
+    expects: |_| "a DIMACS .col file, a list of edges or an adjacency matrix",
+    read: instances,
+    takes_colors: true,
+    ..Problem::DEFAULT
+};
 
-impl Problem for ColoringProblem {
-    fn about(&self) -> About {
-        About {
-            name: "coloring",
-            summary: "colour a graph with the fewest colours, or with --colors K, so that neighbours differ",
-            expects: |_| "a DIMACS .col file, a list of edges or an adjacency matrix",
-            takes_colors: true,
-            ..About::default()
-        }
-    }
-
-    fn read(&self, lines: Lines, question: Question) -> Instances {
-        let warn = lines.warn.clone();
-        let mut lines = lines.peekable();
-        let graphs =
-            std::iter::from_fn(move || read::graph(&mut lines, question.seeks_one()).transpose());
-        Box::new(graphs.map(move |item| {
-            let (line, graph, warnings) = item?;
-            warnings.into_iter().for_each(&*warn);
-            let coloring = match question.colors.map(i64::from) {
-                Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
-                limit => Coloring::any(&graph, limit),
-            };
-            let footprint = graph.neighbours.iter().map(|list| 256 + 64 * list.len()).sum();
-            Ok((Some(line), Box::new(Posed { coloring, graph, footprint }) as _))
-        }))
-    }
+fn instances(lines: Lines, question: Question) -> Instances {
+    let warn = lines.warn.clone();
+    let mut lines = lines.peekable();
+    let graphs =
+        std::iter::from_fn(move || read::graph(&mut lines, question.seeks_one()).transpose());
+    Box::new(graphs.map(move |item| {
+        let (line, graph, warnings) = item?;
+        warnings.into_iter().for_each(&*warn);
+        let coloring = match question.colors.map(i64::from) {
+            Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
+            limit => Coloring::any(&graph, limit),
+        };
+        let footprint = graph.neighbours.iter().map(|list| 256 + 64 * list.len()).sum();
+        Ok((Some(line), Box::new(ColoringInstance { coloring, graph, footprint }) as _))
+    }))
 }
 
-struct Posed {
+struct ColoringInstance {
     coloring: Coloring,
     graph: graph::Graph,
     footprint: usize,
 }
 
-impl Instance for Posed {
+impl Instance for ColoringInstance {
     fn model(&self) -> &Model {
         &self.coloring.model
     }
@@ -64,7 +58,7 @@ impl Instance for Posed {
     }
 
     /// No fewer colours will do, so each colouring uses them all.
-    fn unabridged(&self, optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+    fn with_all_optima(&self, optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         let (coloring, graph) = (Coloring::every(&self.graph, optimum), self.graph.clone());
         Some(Box::new(Self { coloring, graph, footprint: self.footprint }))
     }
@@ -86,18 +80,7 @@ impl Instance for Posed {
         self.footprint
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
-        let colors = solution.values(&self.coloring.colors);
-        if format == Format::Text {
-            let colors: Vec<_> = colors.iter().map(i64::to_string).collect();
-            write_line(out, colors.join(" "));
-            return Ok(());
-        }
-        Ok(serde_json::to_writer(out, &json!({ "colors": colors }))?)
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
+        write_row("colors", &solution.values(&self.coloring.colors), format, out)
     }
 }

@@ -9,41 +9,24 @@ use ferz::{IntVar, Model, Solution};
 use serde_json::{Map, Value};
 
 use super::answer::{Filled, Form, Words};
-use super::arguments::{self, Posed};
-use super::input::{InputError, Lines};
-use super::problem::{
-    self, About, Format, Instance, Instances, Marks, Problem, Question, Refusal, Verb, write_line,
+use super::arguments::one_a_line;
+use super::input::InputError;
+use super::problem::{Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line};
+use model::Columns;
+
+pub(super) const PROBLEM: Problem = Problem {
+    name: "cryptarithm",
+    summary: "give each letter its own digit so that an equation holds",
+    expects: |_| "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them",
+    verbs: &[Verb::Solve, Verb::Count, Verb::Check],
+    why_not: Some((Verb::Repair, "an equation has no clues to drop; `check` judges it")),
+    read: |lines, _| one_a_line(lines, instance),
+    parse: |text, _| {
+        (text.contains(['=', '+']) && !Path::new(text).exists()).then(|| instance(text))
+    },
+    answers: keys,
+    ..Problem::DEFAULT
 };
-use model::Puzzle;
-
-/// The `cryptarithm` problem.
-pub(crate) struct Cryptarithm;
-
-impl Problem for Cryptarithm {
-    fn about(&self) -> About {
-        About {
-            name: "cryptarithm",
-            summary: "give each letter its own digit so that an equation holds",
-            expects: |_| "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them",
-            declines: |verb| {
-                (verb == Verb::Repair)
-                    .then_some("an equation has no clues to drop; `check` judges it")
-                    .or(verb.beyond_a_repair())
-            },
-            answers: keys,
-            ..About::default()
-        }
-    }
-
-    fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {
-        let is_equation = argument.contains(['=', '+']) && !Path::new(argument).exists();
-        is_equation.then(|| pose(argument).map_err(InputError::new))
-    }
-
-    fn read(&self, lines: Lines, _: Question) -> Instances {
-        arguments::one_a_line(lines, pose)
-    }
-}
 
 /// Reads keys such as `S=9 E=5`, with a blank line between them, and passes over equations.
 fn keys(text: &str) -> Result<Vec<Value>, InputError> {
@@ -69,22 +52,22 @@ fn keys(text: &str) -> Result<Vec<Value>, InputError> {
     Ok(keys)
 }
 
-fn pose(text: &str) -> Posed {
+fn instance(text: &str) -> Parsed {
     let terms = read::terms(text)?;
-    let puzzle = Puzzle::new(&terms);
+    let columns = Columns::new(&terms);
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Ok(Box::new(Equation { text, terms, puzzle }))
+    Ok(Box::new(Equation { text, terms, columns }))
 }
 
 struct Equation {
     text: String,
     terms: Vec<read::Term>,
-    puzzle: Puzzle,
+    columns: Columns,
 }
 
 impl Instance for Equation {
     fn model(&self) -> &Model {
-        &self.puzzle.model
+        &self.columns.model
     }
 
     fn identity(&self) -> String {
@@ -92,14 +75,10 @@ impl Instance for Equation {
         serde_json::json!(terms.collect::<Vec<_>>()).to_string()
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        self.puzzle.letters.iter().map(|&(letter, digit)| (letter.to_string(), digit)).collect()
-    }
-
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
         let mut form = Form::default();
-        for &(letter, digit) in &self.puzzle.letters {
-            form.add(&letter.to_string(), Vec::new(), [digit], &Words::default());
+        for (letter, digit) in self.variables() {
+            form.add(&letter, Vec::new(), [digit], &Words::default());
         }
         form.fill(answer)
     }
@@ -108,13 +87,9 @@ impl Instance for Equation {
         self.text.len() << if self.text.contains(['*', '×', '·']) { 14 } else { 8 }
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
-        let digits: Map<_, _> = problem::Puzzle::places(self, solution).into_iter().collect();
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
+        let digit = |(letter, var)| (letter, solution.value(var).into());
+        let digits: Map<_, _> = self.variables().into_iter().map(digit).collect();
         if format != Format::Text {
             return Ok(serde_json::to_writer(out, &digits)?);
         }
@@ -129,27 +104,21 @@ impl Instance for Equation {
         Ok(())
     }
 
-    fn puzzle(&self) -> Option<&dyn problem::Puzzle> {
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
     }
 }
 
-/// The equation is all there is, so no clue is ever asked about.
-impl problem::Puzzle for Equation {
-    fn clue_name(&self, _clue: usize) -> String {
-        String::new()
+impl Puzzle for Equation {
+    fn cells(&self) -> &[IntVar] {
+        &self.columns.digits
     }
 
-    fn clue_value(&self, _clue: usize, _solution: Option<&Solution>) -> Value {
-        Value::Null
+    fn cell_name(&self, cell: usize) -> String {
+        self.columns.letters[cell].into()
     }
 
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
-        let letters = self.puzzle.letters.iter();
-        letters.map(|&(letter, digit)| (letter.into(), solution.value(digit).into())).collect()
-    }
-
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
         if format != Format::Text {
             return Ok(serde_json::to_writer(out, &self.text)?);
         }

@@ -4,25 +4,26 @@ use ferz::{Branching, Consistency, IntVar, Model, Sum, all_different, times};
 
 use super::read::{Term, Word};
 
-pub(super) struct Puzzle {
+pub(super) struct Columns {
     pub(super) model: Model,
     /// In order of appearance.
-    pub(super) letters: Vec<(char, IntVar)>,
+    pub(super) letters: Vec<char>,
+    /// The variable of each letter.
+    pub(super) digits: Vec<IntVar>,
 }
 
 /// A number as its columns from the units up, before any carrying, and the most that one can hold.
-type Columns = (Vec<IntVar>, i64);
+type Number = (Vec<IntVar>, i64);
 
-impl Puzzle {
+impl Columns {
     pub(super) fn new(terms: &[Term]) -> Self {
-        let (model, letters) = (Model::new(), Vec::new());
-        let mut puzzle = Self { model, letters };
+        let mut columns = Self { model: Model::new(), letters: Vec::new(), digits: Vec::new() };
         let (mut totals, mut most) = (Vec::new(), 0);
         for term in terms {
-            let mut product = puzzle.word(&term.factors[0]);
+            let mut product = columns.word(&term.factors[0]);
             for factor in &term.factors[1..] {
-                let factor = puzzle.word(factor);
-                product = puzzle.multiply(product, factor);
+                let factor = columns.word(factor);
+                product = columns.multiply(product, factor);
             }
             totals.resize(totals.len().max(product.0.len()), Sum::from(0));
             for (total, column) in totals.iter_mut().zip(product.0) {
@@ -31,20 +32,19 @@ impl Puzzle {
             most += product.1;
         }
 
-        let Self { model, letters } = &mut puzzle;
+        let Self { model, digits, .. } = &mut columns;
         let mut carry = model.constant(0);
         for total in totals {
             let incoming = std::mem::replace(&mut carry, model.int_var(-most / 9..=most / 9));
             model.post((total + incoming).eq(10 * carry));
         }
         model.post(carry.eq(0));
-        let digits: Vec<_> = letters.iter().map(|letter| letter.1).collect();
-        model.post(all_different(&digits).consistency(Consistency::Domain));
-        model.branch(Branching::new(digits));
-        puzzle
+        model.post(all_different(&*digits).consistency(Consistency::Domain));
+        model.branch(Branching::new(&*digits));
+        columns
     }
 
-    fn word(&mut self, word: &Word) -> Columns {
+    fn word(&mut self, word: &Word) -> Number {
         let mut digits: Vec<_> = word.iter().map(|&symbol| self.digit(symbol)).collect();
         if word.len() > 1 && !word[0].is_ascii_digit() {
             self.model.post(digits[0].ne(0));
@@ -57,16 +57,17 @@ impl Puzzle {
         if let Some(digit) = symbol.to_digit(10) {
             return self.model.constant(digit.into());
         }
-        let known = self.letters.iter().find(|letter| letter.0 == symbol);
-        known.map(|letter| letter.1).unwrap_or_else(|| {
-            let digit = self.model.int_var(0..=9);
-            self.letters.push((symbol, digit));
-            digit
-        })
+        let known = self.letters.iter().position(|&letter| letter == symbol);
+        let at = known.unwrap_or_else(|| {
+            self.letters.push(symbol);
+            self.digits.push(self.model.int_var(0..=9));
+            self.letters.len() - 1
+        });
+        self.digits[at]
     }
 
     /// Long multiplication.
-    fn multiply(&mut self, (left, left_most): Columns, (right, right_most): Columns) -> Columns {
+    fn multiply(&mut self, (left, left_most): Number, (right, right_most): Number) -> Number {
         let mut sums = vec![Sum::from(0); left.len() + right.len() - 1];
         for (shift, &x) in left.iter().enumerate() {
             for (sum, &y) in sums[shift..].iter_mut().zip(&right) {

@@ -1,16 +1,28 @@
 //! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
 
 use ferz::{Branching, Consistency, IntVar, Model, Solution, VarOrder, all_different};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::answer::{Filled, Form};
-use super::arguments::{self, Posed};
-use super::input::{InputError, Lines};
-use super::problem::{
-    About, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
-};
+use super::arguments::{is_size, one_a_line, size};
+use super::input::InputError;
+use super::problem::{Format, Instance, Parsed, Printed, Problem, Verb, write_row};
 
 const MAX_MARKS: usize = 100;
+
+pub(super) const PROBLEM: Problem = Problem {
+    name: "golomb",
+    summary: "find the shortest ruler with N marks whose distances all differ",
+    expects: |_| "a number of marks, or a file of them",
+    verbs: &[Verb::Solve],
+    read: |lines, _| one_a_line(lines, instance),
+    parse: |text, _| is_size(text).then(|| instance(text)),
+    ..Problem::DEFAULT
+};
+
+fn instance(text: &str) -> Parsed {
+    Ok(Box::new(Ruler::new(size(text, MAX_MARKS)?, false)))
+}
 
 struct Ruler {
     model: Model,
@@ -63,7 +75,7 @@ impl Instance for Ruler {
         self.marks.last().copied()
     }
 
-    fn unabridged(&self, _optimum: i64, up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+    fn with_all_optima(&self, _optimum: i64, up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         (!up_to_symmetry).then(|| Box::new(Self::new(self.marks.len(), true)) as _)
     }
 
@@ -91,45 +103,7 @@ impl Instance for Ruler {
         256 * self.marks.len().pow(2)
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
-        let marks = solution.values(&self.marks);
-        if format == Format::Text {
-            let marks: Vec<_> = marks.iter().map(i64::to_string).collect();
-            write_line(out, marks.join(" "));
-            return Ok(());
-        }
-        Ok(serde_json::to_writer(out, &json!({ "marks": marks }))?)
-    }
-}
-
-fn pose(size: &str) -> Posed {
-    Ok(Box::new(Ruler::new(arguments::size(size, MAX_MARKS)?, false)))
-}
-
-/// The `golomb` problem.
-pub(crate) struct Golomb;
-
-impl Problem for Golomb {
-    fn about(&self) -> About {
-        About {
-            name: "golomb",
-            summary: "find the shortest ruler with N marks whose distances all differ",
-            expects: |_| "a number of marks, or a file of them",
-            declines: Verb::beyond_an_optimisation,
-            ..About::default()
-        }
-    }
-
-    fn parse(&self, argument: &str, _: Question) -> Option<Result<Box<dyn Instance>, InputError>> {
-        arguments::is_size(argument).then(|| pose(argument).map_err(InputError::new))
-    }
-
-    fn read(&self, lines: Lines, _: Question) -> Instances {
-        arguments::one_a_line(lines, pose)
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
+        write_row("marks", &solution.values(&self.marks), format, out)
     }
 }

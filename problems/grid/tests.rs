@@ -9,17 +9,17 @@ use serde_json::{Value, json};
 
 use super::super::input::Lines;
 use super::super::problem::Problem;
-use super::super::queens::problem::QueensProblem;
+use super::super::queens::problem::PROBLEM as QUEENS;
 use super::super::queens::read;
-use super::super::sudoku::problem::SudokuProblem;
+use super::super::sudoku::problem::PROBLEM as SUDOKU;
 
 /// What was read: each board's columns or each sudoku's rows, or else the message.
-fn read(problem: &dyn Problem, text: &str) -> Result<Vec<Value>, String> {
-    (problem.about().answers)(text).map_err(|error| error.to_string())
+fn read(problem: &Problem, text: &str) -> Result<Vec<Value>, String> {
+    (problem.answers)(text).map_err(|error| error.to_string())
 }
 
 /// A puzzle, its cells with `""` for an empty one, and what reading it should give.
-fn puzzle(random: &mut Random) -> (&'static dyn Problem, Vec<Vec<String>>, Value) {
+fn puzzle(random: &mut Random) -> (&'static Problem, Vec<Vec<String>>, Value) {
     let (height, width) = *[(2, 2), (2, 3), (2, 4), (3, 3), (2, 5), (3, 4)].choose(random).unwrap();
     let size = height * width;
     let mut order: Vec<usize> = (1..=size).collect();
@@ -27,7 +27,7 @@ fn puzzle(random: &mut Random) -> (&'static dyn Problem, Vec<Vec<String>>, Value
     if random.random() {
         let row =
             |&queen: &usize| (1..=size).map(|at| "Q".repeat(usize::from(at == queen))).collect();
-        return (&QueensProblem, order.iter().map(row).collect(), json!(order));
+        return (&QUEENS, order.iter().map(row).collect(), json!(order));
     }
     // The diagonals are given, so the clues reach every side. No side is full, as labels are.
     let mut cell = |row: usize, column: usize| {
@@ -39,7 +39,7 @@ fn puzzle(random: &mut Random) -> (&'static dyn Problem, Vec<Vec<String>>, Value
     let rows: Vec<Vec<_>> =
         (0..size).map(|row| (0..size).map(|at| cell(row, at)).collect()).collect();
     let text = |cell: &Option<usize>| cell.map_or(String::new(), |it| it.to_string());
-    (&SudokuProblem, rows.iter().map(|row| row.iter().map(text).collect()).collect(), json!(rows))
+    (&SUDOKU, rows.iter().map(|row| row.iter().map(text).collect()).collect(), json!(rows))
 }
 
 /// The grid as a spreadsheet, a table or plain text, and whether that has only one reading.
@@ -149,8 +149,8 @@ const BOARDS: [&str; 20] = [
 #[test]
 fn what_programs_save_is_read_alone_and_joined() {
     let four = json!(FOUR.map(|row| row.map(|cell| (cell > 0).then_some(cell))));
-    let boards = BOARDS.map(|text| (&QueensProblem as &dyn Problem, text, json!([2, 4, 1, 3])));
-    let sudokus = SUDOKUS.map(|text| (&SudokuProblem as &dyn Problem, text, four.clone()));
+    let boards = BOARDS.map(|text| (&QUEENS, text, json!([2, 4, 1, 3])));
+    let sudokus = SUDOKUS.map(|text| (&SUDOKU, text, four.clone()));
     for (problem, text, expected) in boards.into_iter().chain(sudokus) {
         assert_eq!(read(problem, text), Ok(vec![expected.clone()]), "{text}");
         let joined = format!("{text}\n\n\u{feff}{text}");
@@ -162,14 +162,14 @@ fn what_programs_save_is_read_alone_and_joined() {
 fn a_saved_game_gives_only_its_clues() {
     let cells = "5|-|0|3|1,2,|1|".to_owned() + &"0|-|1|".repeat(79);
     let text = format!("<opensudoku>\n<game data=\"version: 1&#10;{cells}\" />\n</opensudoku>");
-    assert_eq!(read(&SudokuProblem, &text), read(&SudokuProblem, &format!("5{}", ".".repeat(80))));
+    assert_eq!(read(&SUDOKU, &text), read(&SUDOKU, &format!("5{}", ".".repeat(80))));
 }
 
 #[test]
 fn xml_that_is_cut_short_is_refused() {
     let text = "<opensudoku>\n<game data='1000001003000002'/>\n<game data='10";
-    assert!(read(&SudokuProblem, text).unwrap_err().contains("ends before"));
-    assert!(read(&SudokuProblem, &format!("{text}</opensudoku>")).unwrap_err().contains("bad XML"));
+    assert!(read(&SUDOKU, text).unwrap_err().contains("ends before"));
+    assert!(read(&SUDOKU, &format!("{text}</opensudoku>")).unwrap_err().contains("bad XML"));
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn two_readings_are_both_named() {
         ("letting n = 4\nletting init = [[0, 4]]", "off the board"),
         ("1Q2/3Q/Q4/2Q1", "`Q4` is 5 wide"),
     ] {
-        let found = read(&QueensProblem, text).expect_err(text);
+        let found = read(&QUEENS, text).expect_err(text);
         assert!(found.contains(cause), "{text}: {found}");
     }
 }
@@ -233,8 +233,8 @@ fn a_mutated_sample_ends_in_puzzles_or_a_located_error() {
             text.splice(start..end, new);
         }
         let text = String::from_iter(text);
-        for problem in [&QueensProblem as &dyn Problem, &SudokuProblem] {
-            let line = (problem.about().answers)(&text).err().and_then(|error| error.line);
+        for problem in [&QUEENS, &SUDOKU] {
+            let line = (problem.answers)(&text).err().and_then(|error| error.line);
             assert!(line.is_none_or(|it| (1..=text.lines().count() + 1).contains(&it)), "{text}");
         }
     }

@@ -8,44 +8,30 @@ use ferz::{IntVar, Model, Solution};
 use serde_json::{Value, json};
 
 use super::answer::{Filled, Form};
-use super::input::{InputError, Lines};
+use super::input::InputError;
 use super::picture::{SVG, legible};
-use super::problem::{
-    About, Format, Instance, Instances, Problem, Question, Refusal, Verb, write_line,
-};
+use super::problem::{Format, Instance, Printed, Problem, Verb, located, write_line};
 use model::Schedule;
 use read::Shop;
 
-/// The `job-shop` problem.
-pub(crate) struct JobShop;
+pub(super) const PROBLEM: Problem = Problem {
+    name: "job-shop",
+    summary: "schedule jobs on machines with the shortest makespan",
+    expects: |_| "a file of shops in OR-Library's or Taillard's form",
+    verbs: &[Verb::Solve],
+    read: |lines, _| {
+        located(read::shops(lines), |shop| JobShopInstance { schedule: Schedule::new(&shop), shop })
+    },
+    own_formats: |verb| if verb == Verb::Solve { &[SVG] } else { &[] },
+    ..Problem::DEFAULT
+};
 
-impl Problem for JobShop {
-    fn about(&self) -> About {
-        About {
-            name: "job-shop",
-            summary: "schedule jobs on machines with the shortest makespan",
-            expects: |_| "a file of shops in OR-Library's or Taillard's form",
-            declines: Verb::beyond_an_optimisation,
-            own_formats: |verb| if verb == Verb::Solve { &[SVG] } else { &[] },
-            ..About::default()
-        }
-    }
-
-    fn read(&self, lines: Lines, _: Question) -> Instances {
-        Box::new(read::shops(lines).map(|item| {
-            let (line, shop) = item?;
-            let schedule = Schedule::new(&shop);
-            Ok((Some(line), Box::new(Posed { shop, schedule }) as _))
-        }))
-    }
-}
-
-struct Posed {
+struct JobShopInstance {
     shop: Shop,
     schedule: Schedule,
 }
 
-impl Instance for Posed {
+impl Instance for JobShopInstance {
     fn model(&self) -> &Model {
         &self.schedule.model
     }
@@ -55,7 +41,7 @@ impl Instance for Posed {
     }
 
     /// Two operations of length 0 can share a start in either order, which is one schedule.
-    fn unabridged(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+    fn with_all_optima(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         let mut schedule = Schedule::new(&self.shop);
         schedule.model.project(&schedule.starts);
         Some(Box::new(Self { shop: self.shop.clone(), schedule }))
@@ -77,12 +63,7 @@ impl Instance for Posed {
         256 * self.shop.operations.len().pow(2) / self.shop.machines
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
         let starts = solution.values(&self.schedule.starts);
         let jobs: Vec<_> = starts.chunks(self.shop.machines).collect();
         let makespan = solution.value(self.schedule.makespan);

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::super::picture::{Anchor, Color, Grid, Picture, legible};
+use super::super::picture::{Anchor, Cells, Color, Picture, legible};
 use super::super::problem::{Marks, write_line};
-use super::{Posed, symbol};
+use super::{NonogramInstance, symbol};
 
 const SIDE: f64 = 18.0;
 
@@ -35,41 +35,41 @@ pub(super) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(posed: &'a Posed, marks: &Marks) -> Self {
+    pub(super) fn new(puzzle: &'a NonogramInstance, marks: &Marks) -> Self {
         let clue = |line| {
-            let clue = posed.known.len() + line;
+            let clue = puzzle.known.len() + line;
             let change = marks.solution.filter(|_| marks.changed.contains(&clue));
             let fault = (Color::FAULT, Color::FAULT_TINT);
             let fault = marks.clash.contains(&clue).then_some(fault);
             let reason = marks.because.contains(&clue).then_some((Color::INK, Color::REASON_TINT));
             Clue {
-                runs: posed.runs(line, change),
+                runs: puzzle.runs(line, change),
                 mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault).or(reason),
             }
         };
-        let mut rows: Vec<_> = (0..posed.clues.lines().count()).map(clue).collect();
-        let columns = rows.split_off(posed.clues.rows.len());
+        let mut rows: Vec<_> = (0..puzzle.clues.lines().count()).map(clue).collect();
+        let columns = rows.split_off(puzzle.clues.rows.len());
         let merge = |(one, other): (String, String)| {
             let pairs = one.chars().zip(other.chars());
             pairs.map(|(a, b)| if a == b { a } else { '?' }).collect()
         };
         let mut cells = marks.solution.map_or_else(Vec::new, |solution| {
-            let others = posed.rows(marks.other.unwrap_or(solution));
-            posed.rows(solution).zip(others).map(merge).collect()
+            let others = puzzle.rows(marks.other.unwrap_or(solution));
+            puzzle.rows(solution).zip(others).map(merge).collect()
         });
-        let is_draft = cells.is_empty() && (marks.hint.is_some() || !posed.known.is_empty());
+        let is_draft = cells.is_empty() && (marks.hint.is_some() || !puzzle.known.is_empty());
         let draft = is_draft.then(|| {
             let width = columns.len();
             let mut all = vec!['?'; rows.len() * width];
-            posed.known.iter().chain(&marks.hint).for_each(|&(at, value)| all[at] = symbol(value));
+            puzzle.known.iter().chain(&marks.hint).for_each(|&(at, value)| all[at] = symbol(value));
             cells = all.chunks(width).map(String::from_iter).collect();
             let cited = (marks.clash.iter().map(|clue| (clue, Color::FAULT)))
                 .chain(marks.because.iter().map(|clue| (clue, Color::SOLVED)))
-                .filter_map(|(clue, color)| Some((posed.known.get(*clue)?.0, color)));
+                .filter_map(|(clue, color)| Some((puzzle.known.get(*clue)?.0, color)));
             let marked = cited.chain(marks.hint.map(|(at, _)| (at, Color::CHANGE)));
             marked.map(|(at, color)| ((at / width, at % width), color)).collect()
         });
-        Self { title: posed.clues.title.as_deref(), rows, columns, cells, draft }
+        Self { title: puzzle.clues.title.as_deref(), rows, columns, cells, draft }
     }
 
     pub(super) fn json(&self) -> Value {
@@ -119,7 +119,7 @@ impl<'a> Scene<'a> {
     pub(super) fn picture(&self, caption: &str, out: &mut Vec<u8>) {
         let (height, width) = (self.rows.len(), self.columns.len());
         let (left, top) = (depth(&self.rows), depth(&self.columns));
-        let sheet = Grid { origin: (0.0, 0.0), side: SIDE };
+        let sheet = Cells { origin: (0.0, 0.0), side: SIDE };
         let size = sheet.corner(top + height, left + width);
         let mut picture = Picture::new(self.title.unwrap_or("Nonogram"), size);
         let rows = (top..).zip(&self.rows).map(|(row, clue)| (clue, (row, left), (0, 1)));
@@ -135,7 +135,7 @@ impl<'a> Scene<'a> {
             }
         }
         let origin = sheet.corner(top, left);
-        let grid = Grid { origin, ..sheet };
+        let grid = Cells { origin, ..sheet };
         for row in 0..height {
             let fills: Vec<_> = (0..width).map(|column| self.fill(row, column)).collect();
             let mut column = 0;

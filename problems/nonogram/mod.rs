@@ -11,43 +11,33 @@ use serde_json::{Value, json};
 
 use self::model::Nonogram;
 use super::answer::{self, BLANK, Filled, Form};
-use super::input::{InputError, Lines};
+use super::input::InputError;
 use super::picture::SVG;
 use super::problem::{
-    About, Blanks, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal, Verb,
+    Format, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, cell_name, located,
 };
 
-/// The `nonogram` problem.
-pub(crate) struct NonogramProblem;
-
-impl Problem for NonogramProblem {
-    fn about(&self) -> About {
-        About {
-            name: "nonogram",
-            summary: "fill a grid so that each row and column shows the runs in its clue",
-            expects: |_| "a .non, .nin, .mk or JSON file",
-            declines: |verb| {
-                (verb == Verb::Generate).then_some(
-                    "its clues follow from a picture; `check` says whether they are enough",
-                )
-            },
-            hints_from_answer: true,
-            own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
-            answers: |text| {
-                Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
-            },
-            ..About::default()
-        }
-    }
-
-    fn read(&self, lines: Lines, question: Question) -> Instances {
-        Box::new(read::puzzles(lines).map(move |item| {
-            let (line, clues) = item?;
-            let posed = Posed::new(clues, Vec::new(), question.is_colored);
-            Ok((Some(line), Box::new(posed) as _))
-        }))
-    }
-}
+pub(super) const PROBLEM: Problem = Problem {
+    name: "nonogram",
+    summary: "fill a grid so that each row and column shows the runs in its clue",
+    expects: |_| "a .non, .nin, .mk or JSON file",
+    verbs: &[Verb::Solve, Verb::Count, Verb::Check, Verb::Repair, Verb::Hint],
+    why_not: Some((
+        Verb::Generate,
+        "its clues follow from a picture; `check` says whether they are enough",
+    )),
+    read: |lines, Question { is_colored, .. }| {
+        located(read::puzzles(lines), move |clues| {
+            NonogramInstance::new(clues, Vec::new(), is_colored)
+        })
+    },
+    answers: |text| {
+        Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
+    },
+    own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
+    hints_from_answer: true,
+    ..Problem::DEFAULT
+};
 
 /// The lengths of the runs in each line. There is at least one row and one column.
 #[derive(Clone)]
@@ -69,7 +59,7 @@ impl Clues {
     }
 }
 
-struct Posed {
+struct NonogramInstance {
     clues: Clues,
     /// The cells that are given, with their values. As clues they come before the lines,
     /// so that a reason leans on them rather than on more lines.
@@ -79,7 +69,7 @@ struct Posed {
     is_colored: bool,
 }
 
-impl Posed {
+impl NonogramInstance {
     fn new(clues: Clues, known: Vec<(usize, i64)>, is_colored: bool) -> Self {
         Self { clues, known, nonogram: OnceLock::new(), is_colored }
     }
@@ -108,7 +98,7 @@ impl Posed {
     }
 }
 
-impl Instance for Posed {
+impl Instance for NonogramInstance {
     fn model(&self) -> &Model {
         &self.nonogram().model
     }
@@ -121,10 +111,6 @@ impl Instance for Posed {
         let Nonogram { follows, cells, .. } = self.nonogram();
         let known = self.known.iter().map(|&(at, value)| cells[at].eq(value));
         known.chain(follows.iter().copied()).collect()
-    }
-
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        (0..).map(|at| self.place(at, 0).0).zip(self.cells().iter().copied()).collect()
     }
 
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
@@ -151,12 +137,7 @@ impl Instance for Posed {
         self.clues.lines().map(bytes).sum()
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
         if matches!(format, Format::Json | Format::Jsonl) {
             return Ok(serde_json::to_writer(out, &Value::from_iter(self.rows(solution)))?);
         }
@@ -167,57 +148,41 @@ impl Instance for Posed {
     fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
     }
-
-    fn blanks(&self) -> Option<&dyn Blanks> {
-        Some(self)
-    }
 }
 
 fn symbol(value: i64) -> char {
     if value == 1 { '#' } else { '.' }
 }
 
-impl Blanks for Posed {
+impl Puzzle for NonogramInstance {
     fn cells(&self) -> &[IntVar] {
         &self.nonogram().cells
     }
 
-    fn place(&self, place: usize, value: i64) -> (String, Value) {
-        let width = self.clues.columns.len();
-        (format!("r{}c{}", place / width + 1, place % width + 1), json!(symbol(value)))
+    fn cell_name(&self, cell: usize) -> String {
+        cell_name(cell, self.clues.columns.len())
     }
 
-    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
-        Box::new(Self::new(self.clues.clone(), [&self.known, values].concat(), self.is_colored))
+    fn givens(&self) -> Vec<(usize, i64)> {
+        self.known.clone()
     }
 
-    fn statement(&self, place: usize, value: i64) -> String {
-        format!("{} is {}", self.place(place, value).0, if value == 1 { "filled" } else { "empty" })
+    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
+        Some(Box::new(Self::new(self.clues.clone(), [&self.known, more].concat(), self.is_colored)))
     }
 
-    fn citation(&self, clue: usize) -> String {
-        let Some(&(place, value)) = self.known.get(clue) else { return self.clue_name(clue) };
-        format!("{} = {}", self.place(place, value).0, symbol(value))
-    }
-}
-
-/// Only the clues of lines have a name and a value. A given cell is [cited](Blanks::citation).
-impl Puzzle for Posed {
-    fn clue_name(&self, clue: usize) -> String {
-        let line = clue - self.known.len();
-        match line.checked_sub(self.clues.rows.len()) {
-            None => format!("row {}", line + 1),
-            Some(column) => format!("column {}", column + 1),
-        }
+    fn spell(&self, value: i64) -> Value {
+        json!(symbol(value))
     }
 
-    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
-        self.runs(clue - self.known.len(), solution).into()
+    fn statement(&self, cell: usize, value: i64) -> String {
+        format!("{} is {}", self.cell_name(cell), if value == 1 { "filled" } else { "empty" })
     }
 
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
-        let values = solution.values(self.cells()).into_iter().enumerate();
-        values.map(|(place, value)| self.place(place, value)).collect()
+    fn other_clues(&self, solution: Option<&Solution>) -> Vec<(String, Value)> {
+        let rows = (1..=self.clues.rows.len()).map(|row| format!("row {row}"));
+        let columns = (1..=self.clues.columns.len()).map(|column| format!("column {column}"));
+        rows.chain(columns).zip((0..).map(|line| self.runs(line, solution).into())).collect()
     }
 
     /// Ruling out a second solution can take far longer than finding the first.
@@ -225,7 +190,7 @@ impl Puzzle for Posed {
         false
     }
 
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
         let scene = draw::Scene::new(self, marks);
         match format {
             Format::Text if self.is_colored => scene.terminal(out),

@@ -36,12 +36,12 @@ pub(crate) enum Anchor {
 
 /// Square cells, counted from 0.
 #[derive(Clone, Copy)]
-pub(crate) struct Grid {
+pub(crate) struct Cells {
     pub(crate) origin: Point,
     pub(crate) side: f64,
 }
 
-impl Grid {
+impl Cells {
     pub(crate) fn corner(self, row: usize, column: usize) -> Point {
         let (x, y) = self.origin;
         (x + column as f64 * self.side, y + row as f64 * self.side)
@@ -78,12 +78,12 @@ impl Picture {
         self.drawing.append(shape.set("fill", color.0));
     }
 
-    pub(crate) fn cell(&mut self, grid: Grid, row: usize, column: usize, color: Color) {
+    pub(crate) fn cell(&mut self, grid: Cells, row: usize, column: usize, color: Color) {
         self.rectangle(grid.corner(row, column), (grid.side, grid.side), color);
     }
 
     /// Rules off rows and columns of cells, with heavy lines around them and around each `block`.
-    pub(crate) fn rule(&mut self, grid: Grid, cells: (usize, usize), block: (usize, usize)) {
+    pub(crate) fn rule(&mut self, grid: Cells, cells: (usize, usize), block: (usize, usize)) {
         let (rows, columns) = cells;
         for (is_heavy, width, color) in [(false, 1.0, Color::RULE), (true, 2.0, Color::INK)] {
             let is_due = |at, last, step| (at == last || at % step == 0) == is_heavy;
@@ -136,7 +136,7 @@ impl Picture {
     /// SVG path data, drawn for a square 100 wide, fitted to a cell. Unlike a glyph, it needs no font.
     pub(crate) fn figure(
         &mut self,
-        grid: Grid,
+        grid: Cells,
         row: usize,
         column: usize,
         path: &str,

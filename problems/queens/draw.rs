@@ -1,6 +1,6 @@
 //! Boards with their attacks and moves, as pictures and in a terminal's colours.
 
-use super::super::picture::{Anchor, Color, Grid, Picture};
+use super::super::picture::{Anchor, Cells, Color, Picture};
 use super::super::problem::write_line;
 use super::{Board, Move, Square};
 
@@ -26,7 +26,11 @@ pub(super) struct Scene<'a> {
     pub(super) marked: &'a [(Square, Color)],
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    pub(super) fn of(board: &'a Board) -> Self {
+        Self { board, attacks: &[], moves: &[], marked: &[] }
+    }
+
     pub(super) fn picture(&self, notes: &[String], out: &mut Vec<u8>) {
         let size = self.board.size();
         let side = match size {
@@ -34,7 +38,7 @@ impl Scene<'_> {
             _ => 1024.0 / size as f64,
         };
         let (origin, width) = ((GUTTER, GUTTER), side * size as f64);
-        let grid = Grid { origin, side };
+        let grid = Cells { origin, side };
         let mut picture = Picture::new(format!("{size}-queens"), (GUTTER + width, GUTTER + width));
         notes.iter().take(MAX_NOTES).for_each(|note| picture.note(note));
         if notes.len() > MAX_NOTES {
@@ -110,7 +114,7 @@ fn shade(row: usize, column: usize) -> Color {
 }
 
 /// Adds the dark squares, and the numbers of the rows and columns.
-fn checker(picture: &mut Picture, grid: Grid, size: usize) {
+fn checker(picture: &mut Picture, grid: Cells, size: usize) {
     for line in 0..size {
         for column in (0..size).filter(|&column| shade(line, column) == Color::DARK_SQUARE) {
             picture.cell(grid, line, column, Color::DARK_SQUARE);

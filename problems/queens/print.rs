@@ -99,7 +99,7 @@ pub(super) fn check(
         let more = attacks.len() - MAX_ATTACKS_NAMED;
         notes.push(format!("and {more} more"));
     }
-    let scene = Scene { board, attacks, moves: &[], marked: &[] };
+    let scene = Scene { attacks, ..Scene::of(board) };
     show(&scene, &notes, format, is_colored, out);
 }
 

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
+use ferz::{IntVar, Model, Options, Outcome, Solution};
 use serde_json::Value;
 
 use super::super::answer::{self, Filled, Form};
@@ -11,71 +11,55 @@ use super::super::arguments::{is_size, size};
 use super::super::input::{InputError, Lines};
 use super::super::picture::{Color, SVG};
 use super::super::problem::{
-    About, Blanks, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal,
-    Verb, write_line,
+    End, Format, Instance, Instances, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
+    write_line,
 };
 use super::board::MAX_SIZE;
 use super::draw::Scene;
 use super::print::{self, COLUMNS, LISTING, VERDICT};
 use super::{Board, Check, MAX_SEARCHED, Queens, Square, read};
 
-/// The `queens` problem.
-pub(crate) struct QueensProblem;
+pub(crate) const PROBLEM: Problem = Problem {
+    name: "queens",
+    summary: "place N queens on an N by N board so that none attacks another",
+    expects: |verb| match takes_sizes(verb) {
+        true => "a size, or a file of sizes or boards",
+        false => "a file of boards",
+    },
+    verbs: &Verb::ALL,
+    read: instances,
+    parse: |text, question| {
+        (is_size(text) && takes_sizes(question.verb))
+            .then(|| empty(text, question).map_err(|why| why.to_string()))
+    },
+    answers: |text| {
+        let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
+        boards.map(|found| Ok(columns(&found?.1))).collect()
+    },
+    own_formats: |verb| match verb {
+        Verb::Solve => &[COLUMNS, LISTING, SVG],
+        Verb::Repair => &[VERDICT, SVG],
+        Verb::Check | Verb::Hint | Verb::Generate => &[SVG],
+        Verb::Count => &[],
+    },
+    has_line_for_each: |_| false,
+    // The judge's format is any number of cases up to the end of the file.
+    allows_empty_input: |question| question.format == Format::Own(VERDICT),
+    ..Problem::DEFAULT
+};
 
-impl Problem for QueensProblem {
-    fn about(&self) -> About {
-        About {
-            name: "queens",
-            summary: "place N queens on an N by N board so that none attacks another",
-            expects: |verb| match takes_sizes(verb) {
-                true => "a size, or a file of sizes or boards",
-                false => "a file of boards",
-            },
-            declines: |_| None,
-            own_formats: |verb| match verb {
-                Verb::Solve => &[COLUMNS, LISTING, SVG],
-                Verb::Repair => &[VERDICT, SVG],
-                Verb::Check | Verb::Hint | Verb::Generate => &[SVG],
-                Verb::Count => &[],
-            },
-            answers: |text| {
-                let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
-                boards.map(|found| Ok(columns(&found?.1))).collect()
-            },
-            ..About::default()
-        }
-    }
+fn instances(lines: Lines, question: Question) -> Instances {
+    let mut last_model = None;
+    Box::new(read::boards(lines, takes_sizes(question.verb)).map(move |item| {
+        let (line, board) = item?;
+        let made = instance(board, question, &mut last_model);
+        Ok((Some(line), made.map_err(|why| InputError::at(line, why.to_string()))?))
+    }))
+}
 
-    fn parse(
-        &self,
-        argument: &str,
-        question: Question,
-    ) -> Option<Result<Box<dyn Instance>, InputError>> {
-        (is_size(argument) && takes_sizes(question.verb))
-            .then(|| {
-                let most = if question.seeks_one() { MAX_SIZE } else { MAX_SEARCHED };
-                let board = Board::empty(size(argument, most)?)?;
-                pose(board, question, &mut None)
-            })
-            .map(|posed| posed.map_err(|why| InputError::new(why.to_string())))
-    }
-
-    fn read(&self, lines: Lines, question: Question) -> Instances {
-        let mut last_model = None;
-        let boards = read::boards(lines, takes_sizes(question.verb));
-        Box::new(boards.map(move |item| {
-            let (line, board) = item?;
-            match pose(board, question, &mut last_model) {
-                Ok(instance) => Ok((Some(line), instance)),
-                Err(why) => Err(InputError::at(line, why.to_string())),
-            }
-        }))
-    }
-
-    /// The judge's format is any number of cases up to the end of the file.
-    fn allows_empty_input(&self, question: Question) -> bool {
-        question.format == Format::Own(VERDICT)
-    }
+fn empty(text: &str, question: Question) -> Result<Box<dyn Instance>, Refusal> {
+    let most = if question.seeks_one() { MAX_SIZE } else { MAX_SEARCHED };
+    instance(Board::empty(size(text, most)?)?, question, &mut None)
 }
 
 /// The column of a queen in each row, from 1, or `null`.
@@ -89,8 +73,8 @@ fn takes_sizes(verb: Verb) -> bool {
     matches!(verb, Verb::Solve | Verb::Count | Verb::Generate)
 }
 
-/// Makes an instance of `board`. Consecutive boards of one size share `last_model`.
-fn pose(
+/// Consecutive boards of one size share `last_model`.
+fn instance(
     board: Board,
     question: Question,
     last_model: &mut Option<Arc<Queens>>,
@@ -104,22 +88,18 @@ fn pose(
     }
     last_model.take_if(|queens| queens.columns().len() != size);
     let queens = Arc::clone(last_model.get_or_insert_with(|| Arc::new(Queens::new(size))));
-    Ok(Box::new(Posed { queens, board, is_colored: question.is_colored }))
+    Ok(Box::new(QueensInstance { queens, board, is_colored: question.is_colored }))
 }
 
-struct Posed {
+struct QueensInstance {
     queens: Arc<Queens>,
     board: Board,
     is_colored: bool,
 }
 
-impl Instance for Posed {
+impl Instance for QueensInstance {
     fn model(&self) -> &Model {
         self.queens.model()
-    }
-
-    fn assumptions(&self) -> Vec<Literal> {
-        self.queens.clues(&self.board)
     }
 
     fn variables(&self) -> Vec<(String, IntVar)> {
@@ -152,21 +132,11 @@ impl Instance for Posed {
         }
     }
 
-    fn writes_null(&self) -> bool {
-        false
-    }
-
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
         let columns = self.queens.placement(solution);
         if self.is_colored || format == Format::Own(SVG) {
             let board = &Board::from_columns(&columns.collect::<Vec<_>>())?;
-            let scene = Scene { board, attacks: &[], moves: &[], marked: &[] };
-            print::show(&scene, &[], format, self.is_colored, out);
+            print::show(&Scene::of(board), &[], format, self.is_colored, out);
         } else {
             print::solution(self.board.size(), columns, format, out);
         }
@@ -181,60 +151,28 @@ impl Instance for Posed {
             }
             Format::Text if count == 0 => write_line(out, "# no solution"),
             Format::Own(SVG) if count == 0 => {
-                let (board, attacks) = (&self.board, &super::check::attacks(&self.board));
-                let scene = Scene { board, attacks, moves: &[], marked: &[] };
-                scene.picture(&["no solution".into()], out);
+                let attacks = &super::check::attacks(&self.board);
+                Scene { attacks, ..Scene::of(&self.board) }.picture(&["no solution".into()], out);
             }
             _ => {}
         }
     }
 
-    fn blanks(&self) -> Option<&dyn Blanks> {
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
-    }
-
-    fn check(
-        &self,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<bool>, Refusal> {
-        let outcome = self.queens.check(&self.board, options)?;
-        print::check(&self.board, outcome.so_far(), format, self.is_colored, out);
-        Ok(outcome.map(|check| check == Check::Valid))
-    }
-
-    fn repair(
-        &self,
-        moves: Option<usize>,
-        options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Outcome<()>, Refusal> {
-        let most = moves.unwrap_or(1);
-        let outcome = super::repair(&self.board, most, options)?;
-        print::repair(&self.board, most, &outcome, format, self.is_colored, out);
-        Ok(outcome.map(drop))
     }
 }
 
-/// For `hint` and `generate`. A board's `check` and `repair` are its own.
-impl Puzzle for Posed {
-    fn clue_name(&self, clue: usize) -> String {
-        self.place(self.board.queens()[clue].row, 0).0
+impl Puzzle for QueensInstance {
+    fn cells(&self) -> &[IntVar] {
+        self.queens.columns()
     }
 
-    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
-        let Square { row, column } = self.board.queens()[clue];
-        self.place(row, solution.map_or(column as i64, |it| it.value(self.cells()[row]))).1
+    fn cell_name(&self, row: usize) -> String {
+        format!("row {}", row + 1)
     }
 
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
-        let columns = solution.values(self.cells()).into_iter().enumerate();
-        columns.map(|(row, column)| self.place(row, column)).collect()
-    }
-
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
         let (queens, hinted) = (self.board.queens(), marks.hint.map(square));
         let board = &self.board.with(hinted);
         if matches!(format, Format::Json | Format::Jsonl) {
@@ -245,24 +183,22 @@ impl Puzzle for Posed {
             .chain(hinted.map(|square| (square, Color::CHANGE_TINT)))
             .collect();
         let notes = Vec::from_iter((format != Format::Text).then(|| marks.caption.into()));
-        let scene = Scene { board, attacks: &[], moves: &[], marked: &marked };
+        let scene = Scene { marked: &marked, ..Scene::of(board) };
         print::show(&scene, &notes, format, self.is_colored, out);
         Ok(())
     }
-}
 
-impl Blanks for Posed {
-    fn cells(&self) -> &[IntVar] {
-        self.queens.columns()
+    fn givens(&self) -> Vec<(usize, i64)> {
+        self.board.queens().iter().map(|queen| (queen.row, queen.column as i64)).collect()
     }
 
-    fn place(&self, row: usize, column: i64) -> (String, Value) {
-        (format!("row {}", row + 1), (column + 1).into())
+    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
+        let board = self.board.with(more.iter().copied().map(square));
+        Some(Box::new(Self { queens: Arc::clone(&self.queens), board, ..*self }))
     }
 
-    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
-        let board = self.board.with(values.iter().copied().map(square));
-        Box::new(Self { queens: Arc::clone(&self.queens), board, is_colored: self.is_colored })
+    fn spell(&self, column: i64) -> Value {
+        (column + 1).into()
     }
 
     fn statement(&self, row: usize, column: i64) -> String {
@@ -271,6 +207,26 @@ impl Blanks for Posed {
 
     fn prizes_few(&self) -> bool {
         true
+    }
+
+    /// A board is judged by its attacks, and repaired by moving queens.
+    fn verdict(
+        &self,
+        verb: Verb,
+        moves: Option<usize>,
+        options: Options,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<Option<Outcome<bool>>, Refusal> {
+        if verb == Verb::Check {
+            let outcome = self.queens.check(&self.board, options)?;
+            print::check(&self.board, outcome.so_far(), format, self.is_colored, out);
+            return Ok(Some(outcome.map(|check| check == Check::Valid)));
+        }
+        let most = moves.unwrap_or(1);
+        let outcome = super::repair(&self.board, most, options)?;
+        print::repair(&self.board, most, &outcome, format, self.is_colored, out);
+        Ok(Some(outcome.map(|_| true)))
     }
 }
 

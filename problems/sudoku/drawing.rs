@@ -54,7 +54,7 @@ impl Role {
 pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &mut Vec<u8>) {
     let extent = GUTTER + SIDE * grid.size as f64;
     let mut picture = Picture::new(title, (extent, extent));
-    let frame = picture::Grid { origin: (GUTTER, GUTTER), side: SIDE };
+    let frame = picture::Cells { origin: (GUTTER, GUTTER), side: SIDE };
     for at in 0..grid.size {
         let (middle, _) = frame.center(at, at);
         for place in [(middle, GUTTER / 2.0), (GUTTER / 2.0 - 2.0, middle)] {

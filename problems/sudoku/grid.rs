@@ -71,8 +71,3 @@ impl Grid {
         }
     }
 }
-
-/// The name of the cell at `index` in a grid of `size`, such as `r1c3`.
-pub(super) fn cell_name(index: usize, size: usize) -> String {
-    format!("r{}c{}", index / size + 1, index % size + 1)
-}

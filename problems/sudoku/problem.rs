@@ -5,90 +5,74 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{IntVar, Literal, Model, Solution};
+use ferz::{IntVar, Model, Solution};
 use serde_json::Value;
 
 use super::super::answer::{Filled, Form};
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
-    About, Blanks, End, Format, Instance, Instances, Marks, Problem, Puzzle, Question, Refusal,
-    Verb, write_line,
+    End, Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb, cell_name,
+    located, write_line,
 };
 use super::drawing::{self, Role};
-use super::grid::{Grid, SIZES, Symbols, cell_name};
+use super::grid::{Grid, SIZES, Symbols};
 use super::model::{Sudoku, units};
 use super::print;
 use super::read;
 
 const LINE: &str = "line";
 
-/// The `sudoku` problem.
-pub(crate) struct SudokuProblem;
-
-impl Problem for SudokuProblem {
-    fn about(&self) -> About {
-        About {
-            name: "sudoku",
-            summary: "fill a grid so that no value repeats in a row, a column or a box",
-            expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
-            declines: |_| None,
-            own_formats: |verb| match verb {
-                Verb::Solve | Verb::Generate => &[LINE, SVG],
-                Verb::Check | Verb::Repair | Verb::Hint => &[SVG],
-                Verb::Count => &[],
-            },
-            answers: |text| {
-                let grids = read::grids(Lines::new(Cursor::new(text.to_owned())));
-                grids.map(|found| Ok(print::rows(&found?.1))).collect()
-            },
-            ..About::default()
-        }
-    }
-
-    fn parse(
-        &self,
-        argument: &str,
-        question: Question,
-    ) -> Option<Result<Box<dyn Instance>, InputError>> {
-        let is_spelled = |byte: u8| byte.is_ascii_digit() || byte == b'.' || byte == b'_';
-        let grid = if argument.len() >= 16
-            && argument.bytes().all(is_spelled)
-            && !Path::new(argument).exists()
-        {
-            let found = read::grids(Lines::new(Cursor::new(argument.to_owned()))).next()?;
-            found.map(|(_, grid)| grid).map_err(|error| InputError::new(error.message))
-        } else if !argument.is_empty() && argument.bytes().all(|byte| byte.is_ascii_digit()) {
-            let grid = argument.parse().ok().and_then(Grid::empty);
-            grid.ok_or_else(|| InputError::new(SIZES))
-        } else {
-            return None;
-        };
-        Some(grid.map(|grid| pose(grid, question, &mut HashMap::new())))
-    }
-
-    fn read(&self, lines: Lines, question: Question) -> Instances {
+pub(crate) const PROBLEM: Problem = Problem {
+    name: "sudoku",
+    summary: "fill a grid so that no value repeats in a row, a column or a box",
+    expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
+    verbs: &Verb::ALL,
+    read: |lines, question| {
         let mut models = HashMap::new();
-        Box::new(read::grids(lines).map(move |found| {
-            found.map(|(line, grid)| (Some(line), pose(grid, question, &mut models)))
-        }))
-    }
+        located(read::grids(lines), move |grid| instance(grid, question, &mut models))
+    },
+    parse,
+    answers: |text| {
+        let grids = read::grids(Lines::new(Cursor::new(text.to_owned())));
+        grids.map(|found| Ok(print::rows(&found?.1))).collect()
+    },
+    own_formats: |verb| match verb {
+        Verb::Solve | Verb::Generate => &[LINE, SVG],
+        Verb::Check | Verb::Repair | Verb::Hint => &[SVG],
+        Verb::Count => &[],
+    },
+    has_line_for_each: |format| matches!(format, Format::Jsonl | Format::Own(LINE)),
+    ..Problem::DEFAULT
+};
+
+fn parse(text: &str, question: Question) -> Option<Parsed> {
+    let is_spelled = |byte: u8| byte.is_ascii_digit() || byte == b'.' || byte == b'_';
+    let grid = if text.len() >= 16 && text.bytes().all(is_spelled) && !Path::new(text).exists() {
+        let found = read::grids(Lines::new(Cursor::new(text.to_owned()))).next()?;
+        found.map(|(_, grid)| grid).map_err(|error| error.message)
+    } else if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        text.parse().ok().and_then(Grid::empty).ok_or_else(|| SIZES.into())
+    } else {
+        return None;
+    };
+    Some(grid.map(|grid| Box::new(instance(grid, question, &mut HashMap::new())) as _))
 }
 
-/// Makes an instance of `grid`. Grids with boxes of one shape share one of the `models`.
-fn pose(
+/// Grids with boxes of one shape share one of the `models`.
+fn instance(
     grid: Grid,
     question: Question,
     models: &mut HashMap<(usize, usize), Arc<Sudoku>>,
-) -> Box<dyn Instance> {
+) -> SudokuInstance {
     let shape = models.entry((grid.box_height, grid.box_width()));
     let names_rules = question.verb == Verb::Hint;
     let rules = shape
         .or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width, names_rules)));
-    Box::new(Posed::new(rules, grid, question.is_colored))
+    SudokuInstance::new(rules, grid, question.is_colored)
 }
 
-struct Posed {
+struct SudokuInstance {
     rules: Arc<Sudoku>,
     grid: Grid,
     /// The cell of each clue.
@@ -96,7 +80,7 @@ struct Posed {
     is_colored: bool,
 }
 
-impl Posed {
+impl SudokuInstance {
     fn new(rules: &Arc<Sudoku>, grid: Grid, is_colored: bool) -> Self {
         let given = (0..grid.cells.len()).filter(|&at| grid.cells[at] > 0).collect();
         Self { rules: Arc::clone(rules), grid, given, is_colored }
@@ -111,33 +95,15 @@ impl Posed {
         let role = |&value: &u8| if value > 0 { Role::Clue } else { Role::Solved };
         self.grid.cells.iter().map(role).collect()
     }
-
-    /// A value in a report: the puzzle's own symbol, as a number if it is one.
-    fn spell(&self, value: u8) -> Value {
-        match self.grid.symbols {
-            Symbols::Numbers => self.grid.number(value).into(),
-            _ => self.grid.symbol(value).into(),
-        }
-    }
 }
 
-impl Instance for Posed {
+impl Instance for SudokuInstance {
     fn model(&self) -> &Model {
         &self.rules.model
     }
 
     fn identity(&self) -> String {
         self.grid.box_height.to_string()
-    }
-
-    fn assumptions(&self) -> Vec<Literal> {
-        let clue = |&at: &usize| self.rules.cells[at].eq(i64::from(self.grid.cells[at]));
-        self.given.iter().map(clue).collect()
-    }
-
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        let cells = self.rules.cells.iter().enumerate();
-        cells.map(|(at, &cell)| (cell_name(at, self.grid.size), cell)).collect()
     }
 
     fn value_text(&self, _variable: usize, value: i64) -> String {
@@ -156,16 +122,7 @@ impl Instance for Posed {
         size_of::<Self>() + self.grid.cells.len() + size_of_val(&self.given[..])
     }
 
-    fn has_line_for_each(&self, format: Format) -> bool {
-        format == Format::Own(LINE)
-    }
-
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
+    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
         let (grid, values) = (&self.grid, self.values(solution));
         match format {
             Format::Text => {
@@ -192,46 +149,37 @@ impl Instance for Posed {
     fn puzzle(&self) -> Option<&dyn Puzzle> {
         Some(self)
     }
-
-    fn blanks(&self) -> Option<&dyn Blanks> {
-        Some(self)
-    }
 }
 
-impl Blanks for Posed {
+impl Puzzle for SudokuInstance {
     fn cells(&self) -> &[IntVar] {
         &self.rules.cells
     }
 
-    fn place(&self, place: usize, value: i64) -> (String, Value) {
-        (cell_name(place, self.grid.size), self.spell(value as u8))
+    fn cell_name(&self, cell: usize) -> String {
+        cell_name(cell, self.grid.size)
     }
 
-    fn with_values(&self, values: &[(usize, i64)]) -> Box<dyn Blanks> {
+    fn givens(&self) -> Vec<(usize, i64)> {
+        self.given.iter().map(|&at| (at, self.grid.cells[at].into())).collect()
+    }
+
+    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
         let mut grid = self.grid.clone();
-        values.iter().for_each(|&(at, value)| grid.cells[at] = value as u8);
-        Box::new(Self::new(&self.rules, grid, self.is_colored))
-    }
-}
-
-impl Puzzle for Posed {
-    fn clue_name(&self, clue: usize) -> String {
-        cell_name(self.given[clue], self.grid.size)
+        more.iter().for_each(|&(at, value)| grid.cells[at] = value as u8);
+        Some(Box::new(Self::new(&self.rules, grid, self.is_colored)))
     }
 
-    fn clue_value(&self, clue: usize, solution: Option<&Solution>) -> Value {
-        let at = self.given[clue];
-        let solved = solution.map(|solution| solution.value(self.rules.cells[at]) as u8);
-        self.spell(solved.unwrap_or(self.grid.cells[at]))
-    }
-
-    fn places(&self, solution: &Solution) -> Vec<(String, Value)> {
-        let place = |(at, value)| (cell_name(at, self.grid.size), self.spell(value));
-        self.values(solution).into_iter().enumerate().map(place).collect()
+    /// The puzzle's own symbol, as a number if it is one.
+    fn spell(&self, value: i64) -> Value {
+        match self.grid.symbols {
+            Symbols::Numbers => self.grid.number(value as u8).into(),
+            _ => self.grid.symbol(value as u8).into(),
+        }
     }
 
     /// Text and JSON hold the clues alone, so that they read back as the puzzle.
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Result<(), Refusal> {
+    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
         let (grid, mut roles) = (&self.grid, self.roles());
         let mut clues = grid.cells.clone();
         let (cited, rules) =

@@ -6,20 +6,17 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::args::Arguments;
-use super::subject::Subject;
+use super::subject::{MODELS, format_names};
 use crate::problems::ALL;
 use crate::problems::problem::Verb;
 
 pub(super) fn problems() -> io::Result<()> {
     let mut out = io::stdout().lock();
-    let built_in = ALL.iter().map(|problem| problem.about());
-    for about in built_in.chain([Subject::about_models()]) {
-        writeln!(out, "{}: {}", about.name, about.summary)?;
-        for verb in Verb::ALL {
-            if (about.declines)(verb).is_none() {
-                let (expects, formats) = ((about.expects)(verb), about.format_names(verb));
-                writeln!(out, "  {:<8}  {expects}; formats: {formats}", verb.name())?;
-            }
+    for problem in ALL.iter().chain([&&MODELS]) {
+        writeln!(out, "{}: {}", problem.name, problem.summary)?;
+        for &verb in problem.verbs {
+            let (expects, formats) = ((problem.expects)(verb), format_names(problem, verb));
+            writeln!(out, "  {:<8}  {expects}; formats: {formats}", verb.name())?;
         }
     }
     out.flush()
@@ -32,7 +29,7 @@ pub(super) fn completions(shell: Shell) -> io::Result<()> {
     if shell == Shell::Fish {
         // Its script leaves out the values of positional arguments.
         let verbs = Verb::ALL.map(Verb::name).join(" ");
-        let names: Vec<_> = ALL.iter().map(|problem| problem.about().name).collect();
+        let names: Vec<_> = ALL.iter().map(|problem| problem.name).collect();
         let names = names.join(" ");
         let condition = format!(
             "__fish_seen_subcommand_from {verbs} bench; and not __fish_seen_subcommand_from {names}"

@@ -29,19 +29,19 @@ pub(super) fn stdin(wanted: &str) -> io::Stdin {
 }
 
 pub(super) fn open(
-    problem: &dyn Problem,
+    problem: &Problem,
     path: Option<&Path>,
     question: Question,
 ) -> Result<Instances, InputError> {
     let wanted = format!(
         "`{} {}` takes {}",
         question.verb.name(),
-        problem.about().name,
-        (problem.about().expects)(question.verb)
+        problem.name,
+        (problem.expects)(question.verb)
     );
     let mut lines = if let Some(path) = path {
-        if let Some(instance) = path.to_str().and_then(|text| problem.parse(text, question)) {
-            return Ok(Box::new(iter::once(Ok((None, instance?)))));
+        if let Some(instance) = path.to_str().and_then(|text| (problem.parse)(text, question)) {
+            return Ok(Box::new(iter::once(Ok((None, instance.map_err(InputError::new)?)))));
         }
         let unopened = |error| InputError::new(format!("cannot open it: {error}; {wanted}"));
         Lines::new(File::open(path).map_err(unopened)?)
@@ -52,8 +52,8 @@ pub(super) fn open(
     lines.warn = Arc::new(move |InputError { line, message }| {
         tell(format_args!("warning: {}", locate(file.as_deref(), line, &message)));
     });
-    let mut instances = problem.read(lines, question).peekable();
-    if instances.peek().is_none() && !problem.allows_empty_input(question) {
+    let mut instances = (problem.read)(lines, question).peekable();
+    if instances.peek().is_none() && !(problem.allows_empty_input)(question) {
         return Err(InputError::new(format!("there is no instance; {wanted}")));
     }
     Ok(Box::new(instances))

@@ -84,15 +84,14 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
     let problem = problems::ALL[choice % count];
     let verb = Some(Verb::ALL[choice / count % Verb::ALL.len()]);
     let question = Question {
-        verb: (verb.filter(|&verb| (problem.about().declines)(verb).is_none()))
-            .unwrap_or(Verb::Solve),
+        verb: (verb.filter(|&verb| problem.verbs.contains(&verb))).unwrap_or(Verb::Solve),
         format: Format::Text,
         is_colored: false,
         is_listing: false,
         colors: None,
     };
     let lines = problems::input::Lines::new(std::io::Cursor::new(text.to_vec()));
-    let mut instances = problem.read(lines, question);
+    let mut instances = (problem.read)(lines, question);
     instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
 }
 

@@ -9,7 +9,7 @@ pub(super) fn at_optimum<T>(
     optimum: i64,
     answer: impl FnOnce(&Task, &Solver<'_>) -> T,
 ) -> T {
-    let whole = task.instance.unabridged(optimum, task.request.up_to_symmetry);
+    let whole = task.instance.with_all_optima(optimum, task.request.up_to_symmetry);
     let instance = whole.as_deref().unwrap_or(task.instance);
     let mut model = instance.model().clone();
     model.objective = None;

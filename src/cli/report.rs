@@ -53,6 +53,11 @@ impl Report {
         Self { body, ..self }
     }
 
+    /// The verdict in one line.
+    pub(super) fn caption(&self) -> &str {
+        self.lines.first().map_or("", String::as_str)
+    }
+
     pub(super) fn passes(&self) -> bool {
         matches!(self.status, Some("unique" | "valid"))
     }

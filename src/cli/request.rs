@@ -13,7 +13,7 @@ use super::input::{self, Source};
 use super::minizinc::{Data, Extras, Scope};
 use super::start::Start;
 use super::storage::Storage;
-use super::subject::{NO_PARAMETERS, Subject};
+use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
 use super::{minizinc, names, output};
 use crate::Options;
@@ -168,7 +168,7 @@ impl Request {
     /// be taken for a solution or a count has nothing.
     pub(super) fn unanswered(&self) -> String {
         let is_data = matches!(self.question.verb, Verb::Solve | Verb::Generate);
-        let mark = if is_data && matches!(self.subject, Subject::Model(_)) { '%' } else { '#' };
+        let mark = if is_data { self.subject.comment_mark() } else { '#' };
         match (self.question.verb, self.question.format) {
             (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => String::new(),
             (_, Format::Text) => format!("{mark} {}\n", output::PARTIAL),
@@ -208,15 +208,15 @@ impl Job {
 
     fn format(&self, verb: Verb) -> Result<Format, Ending> {
         let about = self.problem.about();
-        let found = about.formats(verb).find(|format| format.name() == self.format);
+        let found = formats(about, verb).find(|format| format.name() == self.format);
         found.ok_or_else(|| {
             Ending::Failed(format!(
                 "`{} {}` has no format `{}`; it has {}{}",
                 verb.name(),
                 self.problem.name(),
                 self.format,
-                about.format_names(verb),
-                names::tip(&self.format, about.formats(verb).map(Format::name)),
+                format_names(about, verb),
+                names::tip(&self.format, formats(about, verb).map(Format::name)),
             ))
         })
     }

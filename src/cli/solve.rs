@@ -309,11 +309,9 @@ impl<'a> Printer<'a> {
 
     /// Whether an instance without a solution has a line that says so.
     fn has_line_for_each(&self) -> bool {
-        let Task { request, instance, .. } = self.task;
-        match self.task.format() {
-            Format::Jsonl => request.writes_null || instance.writes_null(),
-            format => instance.has_line_for_each(format),
-        }
+        let (request, format) = (self.task.request, self.task.format());
+        format == Format::Jsonl && request.writes_null
+            || (request.subject.about().has_line_for_each)(format)
     }
 
     fn remark_on_bound(&self, out: &mut Vec<u8>) {
@@ -323,7 +321,7 @@ impl<'a> Printer<'a> {
     /// Appends a comment line, in the one format that has them.
     fn remark(&self, remark: impl Display, out: &mut Vec<u8>) {
         if self.task.format() == Format::Text {
-            let mark = self.task.instance.comment_mark();
+            let mark = self.task.request.subject.comment_mark();
             write_line(out, format_args!("{mark} {remark}"));
         }
     }

@@ -32,7 +32,7 @@ impl Start {
         let text =
             text.map_err(|error| refuse(InputError::new(format!("cannot read it: {error}"))))?;
         let answers = match subject {
-            Subject::Builtin(problem) => answer::each(&text, problem.about().answers),
+            Subject::Builtin(problem) => answer::each(&text, problem.answers),
             Subject::Model(_) => answer::of_model(&text).map(|answer| vec![answer]),
         };
         Ok(Self { answers: answers.map_err(refuse)?, name, text })

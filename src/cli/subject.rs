@@ -10,30 +10,46 @@ use clap::{Arg, Command};
 use super::minizinc;
 use super::names::one_of;
 use crate::problems::ALL;
-use crate::problems::problem::{About, Problem, Verb};
+use crate::problems::problem::{Format, Problem, Verb};
+
+pub(super) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
+    there are; `solve` finds it, and `count --all-optimal` counts those that are as good";
+const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
+const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
+pub(super) const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
+
+/// Describes the user's own models, which [`minizinc::open`] reads.
+pub(super) const MODELS: Problem = Problem {
+    name: "FILE.mzn, FILE.fzn",
+    summary: "a MiniZinc or FlatZinc model of your own",
+    expects: |_| "any data files of a .mzn model",
+    verbs: &Verb::ALL,
+    ..Problem::DEFAULT
+};
 
 #[derive(Clone)]
 pub(super) enum Subject {
-    Builtin(&'static dyn Problem),
+    Builtin(&'static Problem),
     /// A `.mzn` or `.fzn` file.
     Model(PathBuf),
 }
 
 impl Subject {
-    pub(super) fn about(&self) -> About {
+    pub(super) fn about(&self) -> &'static Problem {
         match self {
-            Self::Builtin(problem) => problem.about(),
-            Self::Model(_) => Self::about_models(),
+            Self::Builtin(problem) => problem,
+            Self::Model(_) => &MODELS,
         }
     }
 
-    pub(super) fn about_models() -> About {
-        About { declines: |_| None, ..About::default() }
+    /// What starts a line of `text` that is not part of a solution.
+    pub(super) fn comment_mark(&self) -> char {
+        if matches!(self, Self::Model(_)) { '%' } else { '#' }
     }
 
     pub(super) fn name(&self) -> String {
         match self {
-            Self::Builtin(problem) => problem.about().name.into(),
+            Self::Builtin(problem) => problem.name.into(),
             Self::Model(path) => path.display().to_string(),
         }
     }
@@ -51,9 +67,29 @@ impl Subject {
             (None, true) if verb == Verb::Count => {
                 Some("say how many colours there are, with --colors K")
             }
-            _ => (about.declines)(verb),
+            _ => why_not(about, verb),
         }
     }
+}
+
+/// Why the problem lacks this verb, if it does.
+fn why_not(problem: &Problem, verb: Verb) -> Option<&'static str> {
+    (!problem.verbs.contains(&verb)).then_some(match (verb, problem.why_not) {
+        (_, Some((lacking, why))) if lacking == verb => why,
+        (Verb::Count, _) => NOT_COUNTED,
+        (Verb::Check, _) => NOT_CHECKED,
+        (Verb::Repair, _) => NOT_REPAIRED,
+        _ => NO_BLANKS,
+    })
+}
+
+pub(super) fn formats(problem: &Problem, verb: Verb) -> impl Iterator<Item = Format> {
+    let own = (problem.own_formats)(verb).iter().copied().map(Format::Own);
+    [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own)
+}
+
+pub(super) fn format_names(problem: &Problem, verb: Verb) -> String {
+    formats(problem, verb).map(Format::name).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) const NO_PARAMETERS: &str = "-D sets a parameter of a .mzn model";
@@ -82,7 +118,7 @@ impl TypedValueParser for SubjectParser {
         if minizinc::is_model(value.as_ref()) {
             return Ok(Subject::Model(value.into()));
         }
-        let named = one_of(ALL, |problem| problem.about().name).parse_ref(command, arg, value);
+        let named = one_of(ALL, |problem| problem.name).parse_ref(command, arg, value);
         named.map(Subject::Builtin).map_err(|mut error| {
             let tip = "a model of your own is a .mzn or .fzn file";
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
@@ -91,6 +127,6 @@ impl TypedValueParser for SubjectParser {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(ALL.iter().map(|problem| problem.about().name.into())))
+        Some(Box::new(ALL.iter().map(|problem| problem.name.into())))
     }
 }

@@ -1,6 +1,7 @@
 //! Which value each symbol of a grid stands for.
 
-use super::super::grid::{Grid, SIZES, Symbols, cell_name};
+use super::super::super::problem::cell_name;
+use super::super::grid::{Grid, SIZES, Symbols};
 use super::line::Cell;
 
 /// The grid with these cells, or the index of a cell at fault and the cause.

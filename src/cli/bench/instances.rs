@@ -81,7 +81,7 @@ pub(super) fn refusal(subject: &str, why: &str) -> Ending {
 }
 
 fn puzzles(
-    problem: &dyn Problem,
+    problem: &Problem,
     mut arguments: Vec<PathBuf>,
     question: Question,
 ) -> Result<Vec<Case>, Ending> {
@@ -92,19 +92,19 @@ fn puzzles(
     for argument in arguments {
         let text = argument.to_string_lossy();
         // A small sudoku on one line can look like a range.
-        let is_spelled = || matches!(problem.parse(&text, question), Some(Ok(_)));
+        let is_spelled = || matches!((problem.parse)(&text, question), Some(Ok(_)));
         let Some(ends) = range_ends(&text).filter(|_| !argument.exists() && !is_spelled()) else {
             let path = (text != "-").then_some(argument.as_path());
             let name = if path.is_some() { &text } else { "<stdin>" };
             let opened = input::open(problem, path, question);
-            list.add(problem.about().name, name, opened.map_err(|it| fault(name, it))?)?;
+            list.add(problem.name, name, opened.map_err(|it| fault(name, it))?)?;
             continue;
         };
         let refuse = |why: String| Ending::Failed(format!("{text}: {why}"));
         for size in sizes(ends).map_err(refuse)? {
-            let (size, name) = (size.to_string(), problem.about().name);
-            let parsed = problem.parse(&size, question).ok_or_else(|| {
-                let expected = (problem.about().expects)(question.verb);
+            let (size, name) = (size.to_string(), problem.name);
+            let parsed = (problem.parse)(&size, question).ok_or_else(|| {
+                let expected = (problem.expects)(question.verb);
                 refuse(format!("{name} has no sizes; it takes {expected}"))
             })?;
             let instance = parsed.map_err(|error| refuse(format!("at {size}, {error}")))?;

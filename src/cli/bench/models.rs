@@ -9,8 +9,9 @@ use super::lineup::cross;
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::{self, Data, Extras, Parameter, has_extension, is_model};
 use crate::cli::subject::NO_PARAMETERS;
+use crate::cli::subject::NOT_COUNTED;
 use crate::cli::watch::Watch;
-use crate::problems::problem::{Instance, NOT_COUNTED, Question, Verb};
+use crate::problems::problem::{Instance, Question, Verb};
 
 /// Models in a row, and the data files after them, which they share.
 struct Group<'a> {

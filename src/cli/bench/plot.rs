@@ -1,7 +1,7 @@
 //! Plots of a benchmark in SVG: effort against size, time against instances finished, and
 //! the objective against time.
 
-use crate::problems::picture::{self, Anchor, Color, Grid, Picture, breadth, legible};
+use crate::problems::picture::{self, Anchor, Cells, Color, Picture, breadth, legible};
 
 /// The plotting area, right of the vertical axis's labels, unless those are long.
 const LEFT: f64 = 60.0;
@@ -217,7 +217,7 @@ impl Style {
     fn mark(self, picture: &mut Picture, (x, y): picture::Point, is_hollow: bool) {
         let mut stamp = |side: f64, color| {
             let origin = (x - side / 2.0, y - side / 2.0);
-            picture.figure(Grid { origin, side }, 0, 0, self.shape, color);
+            picture.figure(Cells { origin, side }, 0, 0, self.shape, color);
         };
         stamp(if is_hollow { 11.0 } else { 7.5 }, self.color);
         if is_hollow {

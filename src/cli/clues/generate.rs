@@ -1,13 +1,17 @@
-//! `generate` for every puzzle with blanks: givens that leave one solution, drawn until they are new.
+//! `generate`: givens that leave one solution, drawn until they are new.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Report, STOPPED, counted};
+use serde_json::json;
+
+use super::puzzle::{self, cells_by_var};
 use crate::cli::ending::{Cause, Ending};
 use crate::cli::output::UNKNOWN;
+use crate::cli::report::{Report, STOPPED, counted, json_of};
+use crate::cli::subject::NO_BLANKS;
 use crate::cli::task::Task;
 use crate::problems::picture::{Picture, SVG};
-use crate::problems::problem::{Blanks, Format, Marks, Refusal, write_line};
+use crate::problems::problem::{Format, Marks, Printed, Puzzle, write_line};
 use crate::{Error, Generated, Inquiry, IntVar, Solver, Stats, Stop};
 
 /// Where few givens are prized, a puzzle is the best of so many draws, or of those that fit in so many nodes.
@@ -17,13 +21,13 @@ const NODES: u64 = 150_000;
 /// There seem to be no more puzzles after so many repeats in a row, and as many again for every 8 that were made.
 const PATIENCE: usize = 200;
 
-/// The places that are given, with their values.
+/// The cells that are given, with their values.
 type Givens = Vec<(usize, i64)>;
 
-struct Setter<'a> {
-    puzzle: &'a dyn Blanks,
+struct Generator<'a> {
+    puzzle: &'a dyn Puzzle,
     inquiry: Inquiry<'a>,
-    places: HashMap<IntVar, usize>,
+    cells: HashMap<IntVar, usize>,
     made: HashSet<Givens>,
     stats: Stats,
     stop: Option<Stop>,
@@ -35,19 +39,19 @@ struct Draw {
     is_minimal: bool,
 }
 
-pub(in crate::cli) fn answer(task: &Task, puzzle: &dyn Blanks) -> Result<(), Ending> {
+pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
     // The number of draws depends on their effort, which repeats only on one thread.
     let threads = if puzzle.prizes_few() { 1 } else { task.threads };
     let solver = Solver::new(puzzle.model()).options(task.options().threads(threads));
-    let inquiry = solver.inquiry(&puzzle.clues())?;
-    let places = puzzle.cells().iter().copied().zip(0..).collect();
+    let inquiry = solver.inquiry(&puzzle.assumptions())?;
+    let cells = cells_by_var(puzzle);
     let (made, stats) = (HashSet::new(), Stats::default());
-    let mut setter = Setter { puzzle, inquiry, places, made, stats, stop: None };
+    let mut generator = Generator { puzzle, inquiry, cells, made, stats, stop: None };
     let (format, wanted, mut count) = (task.format(), task.request.puzzles, 0);
     // A puzzle that is not yet minimal is still worth waiting for.
     task.spool.hold(true);
-    while count < wanted && setter.stop.is_none() {
-        let Some(draw) = setter.next()? else { break };
+    while count < wanted && generator.stop.is_none() {
+        let Some(draw) = generator.next()? else { break };
         let mut text = Vec::new();
         write(puzzle, &draw, format, &mut text)?;
         task.spool.write(|out| {
@@ -56,13 +60,13 @@ pub(in crate::cli) fn answer(task: &Task, puzzle: &dyn Blanks) -> Result<(), End
         });
         count += 1;
     }
-    let result = task.record(setter.stop, &setter.stats);
+    let result = task.record(generator.stop, &generator.stats);
     match result {
         Err(Ending::Stopped(cause)) => mark_partial(task, cause, count),
         Ok(()) if count == 0 => task.print(&unsolvable(format)),
         Ok(()) if count < wanted => {
             let (found, repeats) =
-                (counted(setter.made.len(), "different puzzle"), setter.patience());
+                (counted(generator.made.len(), "different puzzle"), generator.patience());
             let why =
                 format!("found only {found}, not {wanted}; {repeats} more draws gave no other");
             task.spool.note(format!("warning: {}", task.locate(why)));
@@ -73,7 +77,7 @@ pub(in crate::cli) fn answer(task: &Task, puzzle: &dyn Blanks) -> Result<(), End
     result
 }
 
-impl Setter<'_> {
+impl Generator<'_> {
     /// A puzzle that was not made before, unless there is no solution, it is stopped, or it finds no other.
     fn next(&mut self) -> Result<Option<Draw>, Error> {
         let (mut best, nodes) = (None::<Draw>, self.stats.nodes);
@@ -82,7 +86,7 @@ impl Setter<'_> {
             self.stats += *outcome.stats();
             self.stop = outcome.stop();
             let Some(generated) = outcome.into_so_far() else { break };
-            let given = |var| (self.places[var], generated.solution().value(*var));
+            let given = |var| (self.cells[var], generated.solution().value(*var));
             let givens: Givens = generated.givens().iter().map(given).collect();
             let is_minimal = self.stop.is_none();
             let is_better = |best: &Draw| is_minimal && givens.len() < best.givens.len();
@@ -111,13 +115,9 @@ impl Setter<'_> {
 }
 
 /// Appends whole lines, which read back as the puzzle.
-fn write(
-    draft: &dyn Blanks,
-    draw: &Draw,
-    format: Format,
-    out: &mut Vec<u8>,
-) -> Result<(), Refusal> {
-    let (puzzle, kept) = (draft.with_values(&draw.givens), draft.clues().len());
+fn write(draft: &dyn Puzzle, draw: &Draw, format: Format, out: &mut Vec<u8>) -> Printed {
+    let puzzle = draft.with_givens(&draw.givens).ok_or(NO_BLANKS)?;
+    let (kept, marks) = (draft.givens().len(), Marks::default());
     let count = match kept {
         0 => counted(draw.givens.len(), "given"),
         _ => format!("{} and {} more", counted(kept, "given"), draw.givens.len()),
@@ -130,21 +130,23 @@ fn write(
     };
     match format {
         Format::Text | Format::Own(SVG) => {
-            Report::new("generated", &meaning).write(&*puzzle, format, out)?
+            puzzle::draw(Report::new("generated", meaning), &*puzzle, marks, format, out)?
         }
         Format::Own(_) => {
-            puzzle.draw(&Marks::default(), format, out)?;
+            puzzle.draw(&marks, format, out)?;
             if !draw.is_minimal {
                 out.pop();
                 write_line(out, " # not minimal");
             }
         }
         Format::Json | Format::Jsonl => {
-            out.extend(br#"{"givens":"#);
-            puzzle.draw(&Marks::default(), format, out)?;
-            out.extend(br#","solution":"#);
-            draft.write_solution(draw.generated.solution(), format, out)?;
-            write_line(out, format_args!(r#","minimal":{}}}"#, draw.is_minimal));
+            let givens = json_of(|out| puzzle.draw(&marks, format, out))?;
+            let solution =
+                json_of(|out| draft.write_solution(draw.generated.solution(), format, out))?;
+            write_line(
+                out,
+                json!({"givens": givens, "solution": solution, "minimal": draw.is_minimal}),
+            );
         }
     }
     Ok(())
@@ -154,7 +156,7 @@ fn unsolvable(format: Format) -> Vec<u8> {
     let mut out = Vec::new();
     match format {
         Format::Text => write_line(&mut out, "# none: there is no solution to make a puzzle of"),
-        Format::Json | Format::Jsonl => write_line(&mut out, r#"{"status":"none"}"#),
+        Format::Json | Format::Jsonl => write_line(&mut out, json!({"status": "none"})),
         Format::Own(SVG) => Picture::new("No solution", (0.0, 0.0)).write(&mut out),
         Format::Own(_) => write_line(&mut out, "no solution"),
     }

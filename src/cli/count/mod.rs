@@ -20,7 +20,8 @@ use super::optimal::at_optimum;
 use super::request::Request;
 use super::subject::Subject;
 use super::task::Task;
-use crate::problems::problem::{Format, Instance, NOT_COUNTED, write_line};
+use crate::cli::subject::NOT_COUNTED;
+use crate::problems::problem::{Format, Instance, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
 use crate::{Error, Outcome, Solver, Stop};
 
@@ -184,7 +185,7 @@ fn stored(
 
 fn fingerprint(task: &Task<'_>) -> String {
     let problem = match task.request.subject {
-        Subject::Builtin(problem) => problem.about().name,
+        Subject::Builtin(problem) => problem.name,
         Subject::Model(_) => MODEL,
     };
     record::fingerprint(problem, task.instance, task.request.up_to_symmetry)

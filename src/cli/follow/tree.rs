@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::words::{Runs, Words, runs};
 use crate::cli::ending::Ending;
-use crate::problems::picture::{Anchor, Color, Grid, Picture, Point, breadth};
+use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth};
 use crate::trace::{Origin, Step};
 
 /// Later nodes are not drawn.
@@ -236,5 +236,5 @@ fn mark(picture: &mut Picture, (x, y): Point, fate: Fate) {
         Fate::Solution => ("M50-25l75 75l-75 75l-75-75z", Color::CHANGE),
     };
     let origin = (x - MARK / 2.0, y - MARK / 2.0);
-    picture.figure(Grid { origin, side: MARK }, 0, 0, shape, color);
+    picture.figure(Cells { origin, side: MARK }, 0, 0, shape, color);
 }

@@ -283,10 +283,6 @@ impl Instance for Posed {
         ""
     }
 
-    fn comment_mark(&self) -> char {
-        '%'
-    }
-
     fn write_solution(
         &self,
         solution: &Solution,
