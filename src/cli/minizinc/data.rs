@@ -9,6 +9,10 @@ use logos::Logos;
 
 use crate::cli::ending::Ending;
 
+pub(in crate::cli) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
 pub(in crate::cli) struct Data {
     pub(in crate::cli) files: Vec<PathBuf>,
     pub(in crate::cli) parameters: Vec<Parameter>,

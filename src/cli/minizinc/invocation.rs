@@ -9,7 +9,8 @@ use std::{env, iter};
 
 use tempfile::TempDir;
 
-use super::{Data, Parameter, has_extension, install};
+use super::data::{Data, Parameter, has_extension};
+use super::install;
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;

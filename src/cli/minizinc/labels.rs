@@ -13,9 +13,9 @@ pub(super) fn write<'a>(
     let mut writer = Writer { text: include_str!("labels.mzn").into(), parts: 0 };
     let mut owners = Vec::new();
     for (name, kind) in declarations {
-        let (term, label) = (format!("'{name}'"), identifier(name));
-        let place = Place { term, label, loops: Vec::new(), arrays: Vec::new() };
-        writer.declaration(place, kind);
+        let (expr, label) = (format!("'{name}'"), identifier(name));
+        let term = Term { expr, label, loops: Vec::new(), arrays: Vec::new() };
+        writer.declaration(term, kind);
         owners.resize(writer.parts, name.clone());
     }
     (writer.text, owners)
@@ -27,58 +27,58 @@ struct Writer {
 }
 
 impl Writer {
-    fn declaration(&mut self, mut place: Place, kind: &Value) {
+    fn declaration(&mut self, mut term: Term, kind: &Value) {
         if let Some(dimensions) = kind["dims"].as_array() {
-            place = place.element(dimensions);
+            term = term.element(dimensions);
         }
         match (&kind["field_types"], kind["type"].as_str()) {
             (Value::Array(fields), _) => {
                 for (number, kind) in (1..).zip(fields) {
                     self.declaration(
-                        place.field(&number.to_string(), &format!("\"{number}\"")),
+                        term.field(&number.to_string(), &format!("\"{number}\"")),
                         kind,
                     );
                 }
             }
             (Value::Object(fields), _) => {
                 for (name, kind) in fields {
-                    self.declaration(place.field(&format!("'{name}'"), &identifier(name)), kind);
+                    self.declaration(term.field(&format!("'{name}'"), &identifier(name)), kind);
                 }
             }
             (_, Some(base @ ("int" | "bool"))) => {
-                let (term, loops) = (&place.term, place.loops_after("ferz_never in 1..0"));
-                let guard = format!("ferz_is_var([{term} = {term} | {loops}])");
+                let (expr, loops) = (&term.expr, term.loops_after("ferz_never in 1..0"));
+                let guard = format!("ferz_is_var([{expr} = {expr} | {loops}])");
                 self.text += &format!("constraint if {guard} then true");
-                self.variable(place, base, kind);
+                self.variable(term, base, kind);
                 self.text += " else true endif;\n";
             }
             _ => {}
         }
     }
 
-    fn variable(&mut self, mut place: Place, base: &str, kind: &Value) {
-        let (term, enumeration) = (place.term.clone(), kind["enum_type"].as_str());
-        place.arrays.iter().for_each(|shape| self.require(shape));
+    fn variable(&mut self, mut term: Term, base: &str, kind: &Value) {
+        let (expr, enumeration) = (term.expr.clone(), kind["enum_type"].as_str());
+        term.arrays.iter().for_each(|shape| self.require(shape));
         let is_optional = kind["optional"] == true;
         if is_optional {
-            let occurs = format!("occurs({term})");
-            let label = format!(r#""occurs(" ++ {} ++ ")""#, place.label);
-            self.part(&Place { term: occurs.clone(), label, ..place.clone() }, "bool");
-            place.term = format!("deopt({term})");
+            let occurs = format!("occurs({expr})");
+            let label = format!(r#""occurs(" ++ {} ++ ")""#, term.label);
+            self.part(&Term { expr: occurs.clone(), label, ..term.clone() }, "bool");
+            term.expr = format!("deopt({expr})");
             let may_occur = format!("if is_fixed({occurs}) then fix({occurs}) else true endif");
-            place.loops.push(format!("ferz_present in 1..1 where {may_occur}"));
+            term.loops.push(format!("ferz_present in 1..1 where {may_occur}"));
         }
         if kind["set"] == true {
-            let members = enumeration.map_or(format!("ub({})", place.term), String::from);
+            let members = enumeration.map_or(format!("ub({})", term.expr), String::from);
             let words = line(
                 &word("ferz_member", enumeration.is_some()),
                 &format!("ferz_member in {members}"),
             );
-            self.require(&place.for_all(&format!("ferz_name_set(0, 0, {}{words})", place.label)));
-            self.part(&place.member(enumeration), "bool");
+            self.require(&term.for_all(&format!("ferz_name_set(0, 0, {}{words})", term.label)));
+            self.part(&term.member(enumeration), "bool");
             return;
         }
-        let part = self.part(&place, base);
+        let part = self.part(&term, base);
         if let Some(values) = enumeration {
             let word = format!("ferz_name_value(ferz_value, {part}, showDzn(ferz_value))");
             self.require(&format!("forall(ferz_value in {values})({word})"));
@@ -88,17 +88,17 @@ impl Writer {
             let absent = format!(r#"ferz_name_value(0, {part}, "<>")"#);
             let lacks_zero = match enumeration {
                 Some(_) => "true".into(),
-                None => place.for_all(&format!("not (0 in dom({term}))")),
+                None => term.for_all(&format!("not (0 in dom({expr}))")),
             };
             self.require(&format!("if {lacks_zero} then {absent} else true endif"));
         }
     }
 
-    /// Labels the integers or Booleans at a place as a new part, and gives its number.
-    fn part(&mut self, place: &Place, base: &str) -> usize {
-        let (Place { term, label, .. }, part) = (place, self.parts);
+    /// Labels the integers or Booleans of a term as a new part, and gives its number.
+    fn part(&mut self, term: &Term, base: &str) -> usize {
+        let (Term { expr, label, .. }, part) = (term, self.parts);
         self.parts += 1;
-        self.require(&place.for_all(&format!("ferz_name_{base}({term}, {part}, {label})")));
+        self.require(&term.for_all(&format!("ferz_name_{base}({expr}, {part}, {label})")));
         if base == "bool" {
             self.require(&format!(r#"ferz_name_value(0, {part}, "false")"#));
             self.require(&format!(r#"ferz_name_value(1, {part}, "true")"#));
@@ -113,8 +113,8 @@ impl Writer {
 
 /// Something within a declaration, in pieces of MiniZinc.
 #[derive(Clone)]
-struct Place {
-    term: String,
+struct Term {
+    expr: String,
     /// A string expression for the term as the user would write it.
     label: String,
     /// The generators of the indices that both use.
@@ -123,12 +123,12 @@ struct Place {
     arrays: Vec<String>,
 }
 
-impl Place {
+impl Term {
     /// Any element of an array, each of whose dimensions is `int` or an enum.
     fn element(mut self, dimensions: &[Value]) -> Self {
         let count = dimensions.len();
         if count > MAX_DIMENSIONS {
-            self.term = format!("array1d({})", self.term);
+            self.expr = format!("array1d({})", self.expr);
             self.label = format!(r#""array1d(" ++ {} ++ ")""#, self.label);
             return self.element(&["int".into()]);
         }
@@ -137,7 +137,7 @@ impl Place {
         for (number, dimension) in (1..).zip(dimensions) {
             let index = format!("ferz_index{}", self.loops.len());
             let which = if count == 1 { String::new() } else { format!("_{number}of{count}") };
-            let generator = format!("{index} in index_set{which}({})", self.term);
+            let generator = format!("{index} in index_set{which}({})", self.expr);
             let word = word(&index, dimension != "int");
             shape += &line(&word, &generator);
             self.loops.push(generator);
@@ -145,26 +145,26 @@ impl Place {
             indices.push(index);
         }
         self.arrays.push(whole.for_all(&format!("ferz_name_array(0, 0, {shape})")));
-        self.term += &format!("[{}]", indices.join(", "));
+        self.expr += &format!("[{}]", indices.join(", "));
         self.label += &format!(r#" ++ "[" ++ {} ++ "]""#, words.join(r#" ++ "," ++ "#));
         self
     }
 
     fn field(&self, name: &str, label: &str) -> Self {
-        let term = format!("({}).{name}", self.term);
-        Self { term, label: format!(r#"{} ++ "." ++ {label}"#, self.label), ..self.clone() }
+        let expr = format!("({}).{name}", self.expr);
+        Self { expr, label: format!(r#"{} ++ "." ++ {label}"#, self.label), ..self.clone() }
     }
 
     /// Whether a set holds any one of its possible members.
     fn member(mut self, enumeration: Option<&str>) -> Self {
-        let possible = format!("ferz_member in ub({})", self.term);
+        let possible = format!("ferz_member in ub({})", self.expr);
         // MiniZinc 2.6 forgets that the bound of a set of enums holds enums.
         self.loops.push(match enumeration {
             Some(values) => format!("ferz_member in {values} where {possible}"),
             None => possible,
         });
         let member = word("ferz_member", enumeration.is_some());
-        self.term = format!("ferz_member in {}", self.term);
+        self.expr = format!("ferz_member in {}", self.expr);
         self.label = format!(r#""(" ++ {member} ++ " in " ++ {} ++ ")""#, self.label);
         self
     }

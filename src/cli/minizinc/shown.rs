@@ -5,28 +5,10 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use logos::Logos;
-
 use super::invocation::Invocation;
+use super::tokens::{Kind, Tokens};
 use crate::cli::ending::Ending;
 use crate::cli::input::whole_text;
-
-#[derive(Clone, Copy, PartialEq, Logos)]
-#[logos(skip r"[ \t\r\n]+")]
-#[logos(skip(r"%[^\n]*", allow_greedy = true))]
-enum Token {
-    #[regex(r"[A-Za-z0-9_[^\x00-\x7f]]+")]
-    #[regex("'[^'\n]*'")]
-    Name,
-    #[token(":")]
-    Colon,
-    #[regex(r"[(\[{]")]
-    Open,
-    #[regex(r"[)\]}]")]
-    Close,
-    #[regex(r#"::|"([^"\\]|\\.)*""#)]
-    Other,
-}
 
 /// Flattens the model as it is for `text` and `count`, and gives the names that printing needs.
 pub(super) fn ask(invocation: &Invocation<'_>) -> Result<HashSet<String>, Ending> {
@@ -34,24 +16,14 @@ pub(super) fn ask(invocation: &Invocation<'_>) -> Result<HashSet<String>, Ending
     command.args(["--compile", "--fzn"]).arg(invocation.path("shown.fzn")).arg("--ozn").arg(&ozn);
     invocation.output(&mut command)?;
     let text = File::open(ozn).and_then(whole_text).map_err(|error| invocation.refuse(error))?;
-    Ok(declared(&text))
+    Ok(declared(text))
 }
 
 /// The names that follow a colon outside all brackets, other than those of functions.
-fn declared(ozn: &str) -> HashSet<String> {
-    let mut tokens = Token::lexer(ozn).spanned().peekable();
-    let (mut names, mut depth, mut previous) = (HashSet::new(), 0_usize, Err(()));
-    while let Some((token, span)) = tokens.next() {
-        let is_called = matches!(tokens.peek(), Some((Ok(Token::Open), _)));
-        match token {
-            Ok(Token::Open) => depth += 1,
-            Ok(Token::Close) => depth = depth.saturating_sub(1),
-            Ok(Token::Name) if depth == 0 && previous == Ok(Token::Colon) && !is_called => {
-                names.insert(ozn[span].trim_matches('\'').into());
-            }
-            _ => {}
-        }
-        previous = token;
-    }
-    names
+fn declared(ozn: String) -> HashSet<String> {
+    let tokens = Tokens::new(ozn);
+    let names = tokens.top(0..tokens.len()).filter(|&at| tokens.get(at) == ":").map(|at| at + 1);
+    let names = names
+        .filter(|&at| tokens.is(at, Kind::Word) && !matches!(tokens.get(at + 1), "(" | "[" | "{"));
+    names.map(|at| tokens.get(at).trim_matches('\'').into()).collect()
 }

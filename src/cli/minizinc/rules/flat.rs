@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Scope;
-use super::tokens::{Kind, Span, Tokens, quoted};
+use super::rewrite::Scope;
+use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 use crate::flatzinc::RULE;
 
 /// A FlatZinc model whose named constraints are marked, and under a wider scope the others too. No line moves.
@@ -25,6 +25,11 @@ pub(in crate::cli::minizinc) fn mark_names(text: String, file: &str, scope: Scop
     tokens.insert(marks)
 }
 
+/// Those of a constraint item.
+fn arguments(tokens: &Tokens, item: &Span) -> Vec<Span> {
+    tokens.split(tokens.inside(item.start + 2), &[","])
+}
+
 /// The items that call a predicate, each with its arguments.
 fn calls<'a>(
     tokens: &'a Tokens,
@@ -33,14 +38,8 @@ fn calls<'a>(
     let is_call = move |item: &Span| {
         tokens.get(item.start) == "constraint" && is_wanted(tokens.get(item.start + 1))
     };
-    let arguments = |item: Span| {
-        tokens
-            .split(tokens.inside(item.start + 2), &[","])
-            .into_iter()
-            .map(|it| tokens.text(it))
-            .collect()
-    };
-    tokens.items().into_iter().filter(is_call).map(arguments)
+    let texts = |item| arguments(tokens, &item).into_iter().map(|it| tokens.text(it)).collect();
+    tokens.items().into_iter().filter(is_call).map(texts)
 }
 
 fn is_label(predicate: &str) -> bool {
@@ -62,12 +61,12 @@ pub(super) fn mark_guards(flat: &str, apart: &[(String, String)]) -> String {
     let labelled = calls(&tokens, is_label).filter_map(|it| Some((*it.last()?, *it.first()?)));
     let labelled: HashMap<&str, &str> = labelled.collect();
     for item in tokens.items() {
-        let arguments = || tokens.split(tokens.inside(item.start + 2), &[","]);
         match (tokens.get(item.start), tokens.get(item.start + 1)) {
             ("constraint", "ferz_rule_apart") => {}
             ("constraint", "ferz_rule_guard") => {
+                let arguments = arguments(&tokens, &item);
                 let [guard, name] =
-                    [0, 1].map(|at| arguments().get(at).map_or("", |it| tokens.text(it.clone())));
+                    [0, 1].map(|at| arguments.get(at).map_or("", |it| tokens.text(it.clone())));
                 text += &format!("constraint int_eq({guard},1)::{RULE}({name});\n");
             }
             (kind, _) => {
@@ -100,7 +99,7 @@ fn add_apart(
     for item in tokens.items() {
         let (kind, predicate) = (tokens.get(item.start), tokens.get(item.start + 1));
         if kind == "constraint" && is_label(predicate) {
-            let arguments = tokens.split(tokens.inside(item.start + 2), &[","]);
+            let arguments = arguments(tokens, &item);
             if let Some(other) =
                 arguments.last().and_then(|label| labelled.get(tokens.text(label.clone())))
             {

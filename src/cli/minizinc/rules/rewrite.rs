@@ -7,9 +7,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::Scope;
-use super::sources::Source;
-use super::tokens::{Kind, Span, Tokens, quoted};
+use super::files::ModelFile;
+use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
 const MAX_DEPTH: usize = 200;
@@ -22,9 +21,19 @@ const WRAPPERS: [&str; 5] = [
     "symmetry_breaking_constraint",
 ];
 
+/// Which constraints are rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::cli) enum Scope {
+    Named,
+    /// Each other item too, called `FILE:LINE`.
+    Items,
+    /// Also the domain of each variable that has a definition.
+    Domains,
+}
+
 /// What a leaf becomes.
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
+pub(super) enum Leaf<'a> {
     Guarded,
     Omitted,
     /// A call that lists its rule, for a leaf that cannot be guarded.
@@ -73,10 +82,10 @@ pub(super) struct Rewriter<'a> {
     predicates: HashSet<&'a str>,
     /// What `type` items define.
     synonyms: HashSet<&'a str>,
-    forms: &'a dyn Fn(usize) -> Form<'a>,
+    forms: &'a dyn Fn(usize) -> Leaf<'a>,
     pub found: Found,
-    source: &'a Source,
-    /// For each token of the source, how many before it are names or such predicates.
+    file: &'a ModelFile,
+    /// For each token of the file, how many before it are names or such predicates.
     names: Vec<usize>,
 }
 
@@ -109,16 +118,16 @@ fn bare(word: &str) -> &str {
 }
 
 impl<'a> Rewriter<'a> {
-    /// There is at least one source.
-    pub fn new(sources: &'a [Source], scope: Scope, forms: &'a dyn Fn(usize) -> Form<'a>) -> Self {
-        let definitions = |Source { tokens, .. }: &'a Source| {
+    /// There is at least one file.
+    pub fn new(files: &'a [ModelFile], scope: Scope, forms: &'a dyn Fn(usize) -> Leaf<'a>) -> Self {
+        let definitions = |ModelFile { tokens, .. }: &'a ModelFile| {
             tokens
                 .items()
                 .into_iter()
                 .filter_map(move |item| Some((tokens, definition(tokens, &item)?)))
         };
         let (mut rest, mut predicates) =
-            (Vec::from_iter(sources.iter().flat_map(definitions)), HashSet::new());
+            (Vec::from_iter(files.iter().flat_map(definitions)), HashSet::new());
         loop {
             let has_name = |(tokens, (_, body)): &mut (&Tokens, (usize, Span))| {
                 body.clone().any(|at| {
@@ -131,30 +140,30 @@ impl<'a> Rewriter<'a> {
             }
             predicates.extend(found.into_iter().map(|(tokens, (name, _))| bare(tokens.get(name))));
         }
-        let synonyms = |Source { tokens, .. }: &'a Source| {
+        let synonyms = |ModelFile { tokens, .. }: &'a ModelFile| {
             let items = tokens.items().into_iter().filter(|item| tokens.get(item.start) == "type");
             items.map(|item| tokens.get(item.start + 1))
         };
-        let synonyms = sources.iter().flat_map(synonyms).collect();
+        let synonyms = files.iter().flat_map(synonyms).collect();
         let (found, names) = Default::default();
-        Self { scope, predicates, synonyms, forms, found, source: &sources[0], names }
+        Self { scope, predicates, synonyms, forms, found, file: &files[0], names }
     }
 
-    pub fn file(&mut self, source: &'a Source) -> String {
-        let (tokens, mut count) = (&source.tokens, 0);
+    pub fn rewrite(&mut self, file: &'a ModelFile) -> String {
+        let (tokens, mut count) = (&file.tokens, 0);
         let before = |at: usize| {
             let is_name =
                 name_at(tokens, at).is_some() || self.predicates.contains(bare(tokens.get(at)));
             count += usize::from(is_name);
             count - usize::from(is_name)
         };
-        (self.names, self.source) = ((0..=tokens.len()).map(before).collect(), source);
+        (self.names, self.file) = ((0..=tokens.len()).map(before).collect(), file);
         // Each item keeps its line, for MiniZinc's messages.
         let (mut text, mut twins, mut line) = (String::new(), String::new(), 1);
         for item in tokens.items() {
             text.extend((line..tokens.line(item.start)).map(|_| '\n'));
             line = line.max(tokens.line(item.start));
-            let place = quoted(&format!("{}:{}", source.name, tokens.line(item.start)));
+            let place = quoted(&format!("{}:{}", file.name, tokens.line(item.start)));
             let twin = definition(tokens, &item)
                 .filter(|it| self.predicates.contains(bare(tokens.get(it.0))));
             if let Some((name, body)) = twin {
@@ -166,7 +175,7 @@ impl<'a> Rewriter<'a> {
             } else if !matches!(tokens.get(item.start), "constraint" | "output" | "solve") {
                 self.stray(item.clone());
             }
-            let new = match (tokens.get(item.start), source.includes.get(&item.start)) {
+            let new = match (tokens.get(item.start), file.includes.get(&item.start)) {
                 ("constraint", _) if self.scope != Scope::Named => {
                     self.constraint(item, Owner::Rule(&place), 0)
                 }
@@ -188,7 +197,7 @@ impl<'a> Rewriter<'a> {
 
     /// The call or the head of a predicate's twin, with one more argument.
     fn twin(&self, name: usize, first: &str) -> String {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         let rest =
             if tokens.get(name + 1) == "(" { tokens.text(tokens.inside(name + 1)) } else { "" };
         format!(
@@ -204,7 +213,7 @@ impl<'a> Rewriter<'a> {
 
     /// The domain of a declaration, if it restricts a definition, as in `var 0..8: n = sum(x)`.
     fn domain(&self, item: &Span) -> Option<Span> {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         let top = tokens.top(item.clone());
         let colon = top.clone().find(|&at| tokens.get(at) == ":")?;
         let var = top.clone().take_while(|&at| at < colon).find(|&at| tokens.get(at) == "var")?;
@@ -223,7 +232,7 @@ impl<'a> Rewriter<'a> {
 
     /// A declaration without its domain, and then that domain as a constraint.
     fn loosened(&mut self, item: Span, domain: Span, owner: Owner<'_>) -> String {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         let (kind, name) = (tokens.text(item.start..domain.end), tokens.get(domain.end + 1));
         let leaf = self.leaf(&format!("let {{ {kind}: ferz_defined = {name} }} in true"), owner);
         let wide = format!("enum_of({})", tokens.text(domain.clone()));
@@ -232,7 +241,7 @@ impl<'a> Rewriter<'a> {
 
     /// A constraint item, of the model or of a `let`.
     fn constraint(&mut self, item: Span, owner: Owner<'_>, depth: usize) -> String {
-        let body = match name_at(&self.source.tokens, item.start + 1) {
+        let body = match name_at(&self.file.tokens, item.start + 1) {
             Some(name) => self.named(name.end..item.end, name, depth),
             None => self.expression(item.start + 1..item.end, owner, depth),
         };
@@ -240,7 +249,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn named(&mut self, span: Span, name: Span, depth: usize) -> String {
-        let (own, name) = (format!("ferz_rule_{depth}"), self.source.tokens.text(name));
+        let (own, name) = (format!("ferz_rule_{depth}"), self.file.tokens.text(name));
         format!(
             "(let {{ string: {own} = {name} }} in ({}))",
             self.expression(span, Owner::Rule(&own), depth + 1)
@@ -255,13 +264,13 @@ impl<'a> Rewriter<'a> {
             if has_name {
                 self.stray(span.clone());
             }
-            self.leaf(self.source.tokens.text(span), owner)
+            self.leaf(self.file.tokens.text(span), owner)
         })
     }
 
     fn stray(&mut self, mut span: Span) {
         let Some(at) = span.find(|&at| self.has_name(&(at..at + 1))) else { return };
-        let Source { name, tokens, .. } = self.source;
+        let ModelFile { name, tokens, .. } = self.file;
         let before = tokens.get(at.saturating_sub(1));
         let tip = match tokens.get(at) == "::" && !matches!(before, ")" | "constraint") {
             true => r#"; to name a comparison, put it in brackets: `(x = y) :: "name"`"#,
@@ -276,7 +285,7 @@ impl<'a> Rewriter<'a> {
 
     /// An expression with names in it, unless they are where no constraint is.
     fn nested(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         // A `let` takes all that follows it.
         let top = tokens.top(span.clone()).take_while(|&at| tokens.get(at) != "let");
         let operands = |sign: &str| {
@@ -306,7 +315,7 @@ impl<'a> Rewriter<'a> {
 
     /// A `let` with names in it.
     fn local(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let (tokens, first) = (&self.source.tokens, self.found.leaves);
+        let (tokens, first) = (&self.file.tokens, self.found.leaves);
         let mut parts = tokens.split(tokens.inside(span.start + 1), &[";", ","]);
         let has = |item: &Span, word| tokens.top(item.clone()).any(|at| tokens.get(at) == word);
         let is_free = parts.iter().any(|item| has(item, "var") && !has(item, "="));
@@ -322,7 +331,7 @@ impl<'a> Rewriter<'a> {
         };
         let leaves = first..self.found.leaves;
         if is_free && (leaves.len() > 1 || calls || span.clone().any(repeats)) {
-            let place = format!("{}:{}", self.source.name, tokens.line(span.start));
+            let place = format!("{}:{}", self.file.name, tokens.line(span.start));
             self.found.lets.push((place, leaves, calls));
         }
         text
@@ -336,7 +345,7 @@ impl<'a> Rewriter<'a> {
         owner: Owner<'_>,
         depth: usize,
     ) -> Option<String> {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         parts.retain(|part| !part.is_empty() && part.end <= span.end);
         let mut from = span.start;
         parts.first()?;
@@ -359,7 +368,7 @@ impl<'a> Rewriter<'a> {
 
     /// An expression without operators, and its annotations.
     fn atom(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let tokens = &self.source.tokens;
+        let tokens = &self.file.tokens;
         let is_atom = |part: &Span| {
             let is_head = tokens.is(part.start, Kind::Word)
                 || tokens.is(part.start, Kind::Text)
@@ -425,12 +434,12 @@ impl<'a> Rewriter<'a> {
         self.found.leaves += 1;
         let ruled = match (self.forms)(self.found.leaves - 1) {
             // The `let` makes a guard also for a rule that always holds.
-            Form::Guarded => format!(
+            Leaf::Guarded => format!(
                 "(let {{ var int: ferz_on = ferz_guard({name}) }} in (ferz_on = 1 -> ({text})))"
             ),
-            Form::Omitted => "true".into(),
-            Form::Listed => format!("(ferz_apart({name}) = 1)"),
-            Form::Only(rule) => format!("if {name} = {rule} then ({text}) else true endif"),
+            Leaf::Omitted => "true".into(),
+            Leaf::Listed => format!("(ferz_apart({name}) = 1)"),
+            Leaf::Only(rule) => format!("if {name} = {rule} then ({text}) else true endif"),
         };
         match owner {
             Owner::Caller => format!("if {CALLER} = \"\" then ({text}) else {ruled} endif"),

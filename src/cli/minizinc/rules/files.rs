@@ -6,32 +6,32 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input::whole;
 use crate::cli::minizinc::invocation::Invocation;
+use crate::cli::minizinc::tokens::Tokens;
 
-pub(super) struct Source {
+pub(super) struct ModelFile {
     /// As the user would write it.
     pub name: String,
     pub tokens: Tokens,
-    /// By the position of an item that includes another source, the file that stands for that one.
+    /// By the position of an item that includes another of them, the file that stands for that one.
     pub includes: HashMap<usize, String>,
 }
 
-/// The file that stands for the source at a position.
+/// The file that stands for the one at a position.
 pub(super) fn stand_in(at: usize) -> String {
     format!("ferz-ruled-{at}.mzn")
 }
 
 /// The files that are given come first.
-pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<Source>, Ending> {
-    let mut files = invocation.models().to_vec();
+pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending> {
+    let mut texts = invocation.models().to_vec();
     let whereabouts = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let mut known: HashMap<PathBuf, usize> =
-        files.iter().map(|it| whereabouts(&it.0)).zip(0..).collect();
-    let (mut sources, mut standard) = (Vec::new(), None);
-    while let Some((path, bytes)) = files.get(sources.len()).cloned() {
+        texts.iter().map(|it| whereabouts(&it.0)).zip(0..).collect();
+    let (mut files, mut standard) = (Vec::new(), None);
+    while let Some((path, bytes)) = texts.get(files.len()).cloned() {
         let (tokens, mut includes) =
             (Tokens::new(String::from_utf8_lossy(&bytes).into()), HashMap::new());
         for item in tokens.items().into_iter().filter(|item| tokens.get(item.start) == "include") {
@@ -50,17 +50,17 @@ pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<Source>, Ending> {
             {
                 continue;
             }
-            let at = *known.entry(whereabouts(&own)).or_insert(files.len());
-            if at == files.len() {
+            let at = *known.entry(whereabouts(&own)).or_insert(texts.len());
+            if at == texts.len() {
                 let unread =
                     |error| Ending::Failed(format!("{}: cannot read it: {error}", own.display()));
-                files.push((own.clone(), File::open(&own).and_then(whole).map_err(unread)?));
+                texts.push((own.clone(), File::open(&own).and_then(whole).map_err(unread)?));
             }
             includes.insert(item.start, stand_in(at));
         }
-        sources.push(Source { name: path.display().to_string(), tokens, includes });
+        files.push(ModelFile { name: path.display().to_string(), tokens, includes });
     }
-    Ok(sources)
+    Ok(files)
 }
 
 fn standard_library(invocation: &Invocation<'_>) -> Result<PathBuf, Ending> {

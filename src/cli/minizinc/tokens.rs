@@ -1,4 +1,4 @@
-//! As much of MiniZinc's syntax as it takes to find constraints and their names: tokens, and brackets that pair.
+//! As much of MiniZinc's syntax as it takes to find declarations, constraints and their names: tokens, and brackets that pair.
 
 use std::ops::Range;
 

@@ -1,0 +1,140 @@
+//! A user's model once it is read: its identity, its answers and its printing.
+
+use std::cell::RefCell;
+
+use serde_json::{Value, json};
+
+use super::driver::Driver;
+use super::names::{Names, output_form};
+use crate::flatzinc::{self, Program, SOLUTION_END};
+use crate::problems::answer::{Filled, Form};
+use crate::problems::input::InputError;
+use crate::problems::problem::{End, Format, Instance, Refusal, Soundness, Verb, write_line};
+use crate::{IntVar, Model, Solution};
+
+pub(super) struct UserModel {
+    pub(super) program: Program,
+    /// Empty unless they are needed.
+    names: Names,
+    /// The FlatZinc, kept to identify a count.
+    text: Option<String>,
+    /// `None` for FlatZinc, whose assignments are printed as they are.
+    driver: Option<RefCell<Driver>>,
+    /// Whether there is an objective, and the verb heeds it.
+    optimises: bool,
+}
+
+impl UserModel {
+    pub(super) fn new(
+        program: Program,
+        names: Names,
+        text: String,
+        driver: Option<Driver>,
+        verb: Verb,
+    ) -> Self {
+        let optimises = verb == Verb::Solve && program.objective().is_some();
+        let (text, driver) = ((verb == Verb::Count).then_some(text), driver.map(RefCell::new));
+        Self { program, names, text, driver, optimises }
+    }
+
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
+        let Some(driver) = &self.driver else {
+            self.program.write_solution(solution, out);
+            return Ok(());
+        };
+        let mut assignments = Vec::new();
+        self.program.write_solution(solution, &mut assignments);
+        write_line(&mut assignments, SOLUTION_END);
+        driver.borrow_mut().format(&assignments, out)
+    }
+
+    fn to_json(&self, solution: &Solution) -> Result<Value, Refusal> {
+        if self.driver.is_none() {
+            return Ok(self.program.to_json(solution));
+        }
+        let mut text = Vec::new();
+        self.write_text(solution, &mut text)?;
+        serde_json::from_slice(&text)
+            .map_err(|error| format!("MiniZinc's JSON for a solution is malformed: {error}").into())
+    }
+}
+
+impl Instance for UserModel {
+    fn model(&self) -> &Model {
+        self.program.model()
+    }
+
+    fn identity(&self) -> String {
+        flatzinc::tokens(self.text.as_deref().unwrap_or_default())
+    }
+
+    fn objective(&self) -> Option<IntVar> {
+        self.program.objective()
+    }
+
+    fn variables(&self) -> Vec<(String, IntVar)> {
+        self.names.variables().collect()
+    }
+
+    fn value_text(&self, variable: usize, value: i64) -> String {
+        self.names.value_text(variable, value)
+    }
+
+    fn confirm_exhausted(&self, last: Option<&Solution>, count: u128) -> Result<(), Refusal> {
+        let confirmed = self.program.confirm_exhausted(last, count);
+        confirmed.map_err(|error| {
+            format!("line {} of the FlatZinc: {}", error.line, error.message).into()
+        })
+    }
+
+    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
+        match (&self.driver, self.names.is_labelled()) {
+            (Some(_), _) => self.names.form().fill(answer),
+            (None, false) => output_form(&self.program).fill(answer),
+            // MiniZinc has refuted the model, and left nothing of it.
+            (None, true) => Ok(Filled::default()),
+        }
+    }
+
+    fn form(&self) -> Form {
+        if self.names.is_labelled() { self.names.form() } else { output_form(&self.program) }
+    }
+
+    fn soundness(&self) -> Soundness {
+        self.program.soundness()
+    }
+
+    /// There is no second instance to read ahead.
+    fn footprint(&self) -> usize {
+        0
+    }
+
+    fn separator(&self, _format: Format) -> &'static str {
+        ""
+    }
+
+    fn write_solution(
+        &self,
+        solution: &Solution,
+        format: Format,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Refusal> {
+        if format == Format::Text {
+            self.write_text(solution, out)?;
+            write_line(out, SOLUTION_END);
+            return Ok(());
+        }
+        let mut value = self.to_json(solution)?;
+        // The variables get a field of their own, since one may be named `objective`.
+        if self.optimises {
+            value = json!({ "solution": value });
+        }
+        Ok(serde_json::to_writer(out, &value)?)
+    }
+
+    fn write_end(&self, end: End, _format: Format, out: &mut Vec<u8>) {
+        if let Some(line) = flatzinc::closing(end.is_exhausted, end.count) {
+            write_line(out, line);
+        }
+    }
+}
