@@ -9,8 +9,9 @@ use crate::problems::answer::{ABSENT, Form, Given, Place, Shape, Words};
 use crate::problems::problem::Instance;
 use crate::{IntVar, Literal, Model, Solution, Sum};
 
-pub(super) struct Puzzle<'a> {
-    pub(super) instance: &'a dyn Instance,
+pub(super) struct Flattening {
+    /// `None` if it is of the task's own instance.
+    pub(super) reopened: Option<Box<dyn Instance>>,
     /// Without an objective, and projected on `own`.
     pub(super) model: Model,
     pub(super) form: Form,
@@ -37,10 +38,10 @@ impl Clue {
     }
 }
 
-impl<'a> Puzzle<'a> {
+impl Flattening {
     /// Also gives the warnings about the answer.
     pub(super) fn new(
-        instance: &'a dyn Instance,
+        instance: &dyn Instance,
         answer: Option<&Start>,
     ) -> Result<(Self, Vec<String>), Ending> {
         let (form, mut model) = (instance.form(), instance.model().clone());
@@ -48,31 +49,32 @@ impl<'a> Puzzle<'a> {
         let (filled, warnings) = answer.map(|it| it.fill(&form)).transpose()?.unwrap_or_default();
         let (is_refuted, never) = (form.places.is_empty(), model.constant(0).eq(1));
         let (shapes, own, clues) = Default::default();
-        let mut puzzle = Self { instance, model, form, shapes, own, clues, is_refuted };
-        let is_outside: Vec<_> = filled.given.iter().map(|it| !fits(it, &puzzle.model)).collect();
-        puzzle.join_optionals();
+        let mut flattening = Self { reopened: None, model, form, shapes, own, clues, is_refuted };
+        let is_outside: Vec<_> =
+            filled.given.iter().map(|it| !fits(it, &flattening.model)).collect();
+        flattening.join_optionals();
         for (given, is_outside) in filled.given.into_iter().zip(is_outside) {
             let Given { name, value, huge, .. } = given;
             let optional = name.strip_prefix("occurs(").and_then(|it| it.strip_suffix(')'));
             let (name, value) = match optional {
                 Some(_) if value == 1 => continue,
-                Some(name) => (name.into(), puzzle.model.bounds(puzzle.var(name)).0),
+                Some(name) => (name.into(), flattening.model.bounds(flattening.var(name)).0),
                 None => (name.clone(), value),
             };
             let word =
-                Some(puzzle.word(&name, value)).filter(|it| optional.is_some() || it != ABSENT);
-            let literal = if is_outside { never } else { puzzle.var(&name).eq(value) };
+                Some(flattening.word(&name, value)).filter(|it| optional.is_some() || it != ABSENT);
+            let literal = if is_outside { never } else { flattening.var(&name).eq(value) };
             let word = huge.or(word).unwrap_or_else(|| value.to_string());
-            puzzle.clues.push(Clue { name, word, literal, is_outside });
+            flattening.clues.push(Clue { name, word, literal, is_outside });
         }
         let stray = |(name, word)| Clue { name, word, literal: never, is_outside: true };
-        puzzle.clues.extend(filled.strays.into_iter().map(stray));
-        puzzle.shapes = puzzle.form.shapes();
-        let groups = puzzle.shapes.iter().flat_map(|it| it.1.groups());
-        puzzle.own = groups.flatten().map(String::from).collect();
-        let vars: Vec<_> = puzzle.own.iter().map(|name| puzzle.var(name)).collect();
-        puzzle.model.project(vars);
-        Ok((puzzle, warnings))
+        flattening.clues.extend(filled.strays.into_iter().map(stray));
+        flattening.shapes = flattening.form.shapes();
+        let groups = flattening.shapes.iter().flat_map(|it| it.1.groups());
+        flattening.own = groups.flatten().map(String::from).collect();
+        let vars: Vec<_> = flattening.own.iter().map(|name| flattening.var(name)).collect();
+        flattening.model.project(vars);
+        Ok((flattening, warnings))
     }
 
     /// Makes each optional variable a single one, whose least value stands for absence.

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Asker;
-use super::puzzle::Puzzle;
+use super::Session;
+use super::flattening::Flattening;
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED, counted};
 use crate::problems::answer::{Values, quoted};
@@ -18,36 +18,37 @@ use crate::{Diagnosis, IntVar, Literal, Model, Solution, Solver, clause};
 /// The draws in a row that give nothing new, after which the puzzles are enumerated.
 const MAX_REPEATS: usize = 32;
 
-pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
+pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {
     let is_unbounded = |name: &&String| plain.model.unbounded.contains(&plain.var(name).index());
     if let Some(name) = plain.own.iter().find(is_unbounded) {
         let why = format!("`{name}` has no bounds to draw a value from; give it a domain");
-        return Err(Ending::Failed(asker.task.request.locate(None, &why)));
+        return Err(Ending::Failed(session.task.request.locate(None, &why)));
     }
     let groups: Vec<_> = plain.shapes.iter().flat_map(|it| it.1.groups()).collect();
     let vars =
         groups.iter().map(|group| group.iter().map(|name| plain.var(name)).collect()).collect();
-    let mut setter = Setter { asker, plain, groups, vars, made: HashSet::new() };
-    setter.draw()?;
-    if setter.made.is_empty() {
-        setter.asker.confirm(plain, 0)?;
+    let mut generator = Generator { session, plain, groups, vars, made: HashSet::new() };
+    generator.draw()?;
+    if generator.made.is_empty() {
+        generator.session.confirm(plain, 0)?;
         return Ok(Report::new("none", "the model has no solution; `check` says why"));
     }
-    if setter.wants_more() {
-        setter.enumerate()?;
+    if generator.wants_more() {
+        generator.enumerate()?;
     }
-    if setter.wants_more() {
-        let (count, request) = (counted(setter.made.len(), "different puzzle"), asker.task.request);
+    if generator.wants_more() {
+        let (count, request) =
+            (counted(generator.made.len(), "different puzzle"), session.task.request);
         let why = format!("the model has only {count}, not {}", request.puzzles);
-        asker.task.spool.note(format!("warning: {}", request.locate(None, &why)));
+        session.task.spool.note(format!("warning: {}", request.locate(None, &why)));
     }
     Ok(Report::default())
 }
 
 /// A puzzle's *givens* are positions in `groups`, in order.
-struct Setter<'a, 't> {
-    asker: &'a mut Asker<'t>,
-    plain: &'a Puzzle<'a>,
+struct Generator<'a, 't> {
+    session: &'a mut Session<'t>,
+    plain: &'a Flattening,
     /// The names of the variables that are given together, and those variables.
     groups: Vec<Vec<&'a str>>,
     vars: Vec<Vec<IntVar>>,
@@ -55,25 +56,25 @@ struct Setter<'a, 't> {
     made: HashSet<(Vec<usize>, Vec<i64>)>,
 }
 
-impl Setter<'_, '_> {
+impl Generator<'_, '_> {
     fn wants_more(&self) -> bool {
-        self.asker.is_complete() && (self.made.len() as u64) < self.asker.task.request.puzzles
+        self.session.is_complete() && (self.made.len() as u64) < self.session.task.request.puzzles
     }
 
     fn draw(&mut self) -> Result<(), Ending> {
-        let (mut inquiry, mut repeats) = (self.asker.inquiry(&self.plain.model, &[])?, 0);
+        let (mut inquiry, mut repeats) = (self.session.inquiry(&self.plain.model, &[])?, 0);
         while self.wants_more() && repeats < MAX_REPEATS {
-            let Some(drawn) = self.asker.so_far(inquiry.generate())? else {
-                return self.asker.go_on();
+            let Some(drawn) = self.session.so_far(inquiry.generate())? else {
+                return self.session.go_on();
             };
-            self.asker.confirm(self.plain, 1)?;
+            self.session.confirm(self.plain, 1)?;
             let mut left: HashSet<IntVar> = drawn.givens().iter().copied().collect();
             let is_given =
                 |at: &usize| self.vars[*at].iter().filter(|var| left.remove(var)).count() > 0;
             let mut givens: Vec<_> = (0..self.vars.len()).filter(is_given).collect();
             // A whole set says more than the members that were drawn.
             if givens.iter().any(|&at| self.vars[at].len() > 1) {
-                self.thin(&mut givens, drawn.solution())?;
+                self.minimise(&mut givens, drawn.solution())?;
             }
             repeats = if self.print(givens, drawn.solution())? { 0 } else { repeats + 1 };
         }
@@ -81,19 +82,19 @@ impl Setter<'_, '_> {
     }
 
     fn enumerate(&mut self) -> Result<(), Ending> {
-        let (task, mut count) = (self.asker.task, 0);
+        let (task, mut count) = (self.session.task, 0);
         let mut rest = self.plain.model.clone();
-        while let Some(solution) = self.asker.solve(&rest, &[])? {
+        while let Some(solution) = self.session.solve(&rest, &[])? {
             // Its solutions are the givens that are neither known to be too few, nor to hold a puzzle.
             let mut untried = Model::new();
             let flags = untried.int_vars(self.vars.len(), 0..=1);
             while let Some(choice) =
-                self.asker.complete(Solver::new(&untried).options(task.options()).solve())?
+                self.session.complete(Solver::new(&untried).options(task.options()).solve())?
             {
                 let mut givens: Vec<_> =
                     (0..flags.len()).filter(|&at| choice.value(flags[at]) == 1).collect();
                 let rival = self.rival(&givens, &solution)?;
-                self.asker.go_on()?;
+                self.session.go_on()?;
                 if let Some(rival) = rival {
                     let differs = |at: &usize| {
                         rival.values(&self.vars[*at]) != solution.values(&self.vars[*at])
@@ -102,8 +103,8 @@ impl Setter<'_, '_> {
                         .post(clause((0..flags.len()).filter(differs).map(|at| flags[at].eq(1))));
                     continue;
                 }
-                self.thin(&mut givens, &solution)?;
-                self.asker.go_on()?;
+                self.minimise(&mut givens, &solution)?;
+                self.session.go_on()?;
                 untried.post(clause(givens.iter().map(|&at| flags[at].eq(0))));
                 self.print(givens, &solution)?;
                 if !self.wants_more() {
@@ -113,15 +114,15 @@ impl Setter<'_, '_> {
             rest.post(clause(self.vars.iter().flatten().map(|&var| var.ne(solution.value(var)))));
             count += 1;
         }
-        self.asker.confirm(self.plain, count)
+        self.session.confirm(self.plain, count)
     }
 
     /// Another solution with these givens. If the search is stopped, there may be one all the same.
     fn rival(&mut self, givens: &[usize], solution: &Solution) -> Result<Option<Solution>, Ending> {
         let vars = givens.iter().flat_map(|&at| &self.vars[at]);
         let clues: Vec<Literal> = vars.map(|&var| var.eq(solution.value(var))).collect();
-        let mut inquiry = self.asker.inquiry(&self.plain.model, &clues)?;
-        Ok(match self.asker.so_far(inquiry.diagnose())? {
+        let mut inquiry = self.session.inquiry(&self.plain.model, &clues)?;
+        Ok(match self.session.so_far(inquiry.diagnose())? {
             Diagnosis::Several(one, other) => {
                 [one, other].into_iter().find(|it| !inquiry.differences(it, solution).is_empty())
             }
@@ -130,12 +131,12 @@ impl Setter<'_, '_> {
     }
 
     /// Leaves out givens until each is needed, or the search is stopped.
-    fn thin(&mut self, givens: &mut Vec<usize>, solution: &Solution) -> Result<(), Ending> {
+    fn minimise(&mut self, givens: &mut Vec<usize>, solution: &Solution) -> Result<(), Ending> {
         for at in (0..givens.len()).rev() {
             let rest = [&givens[..at], &givens[at + 1..]].concat();
-            if self.asker.is_complete()
+            if self.session.is_complete()
                 && self.rival(&rest, solution)?.is_none()
-                && self.asker.is_complete()
+                && self.session.is_complete()
             {
                 *givens = rest;
             }
@@ -145,14 +146,14 @@ impl Setter<'_, '_> {
 
     /// Prints a puzzle if it is new, and says whether it was.
     fn print(&mut self, givens: Vec<usize>, solution: &Solution) -> Result<bool, Ending> {
-        let (plain, task, count) = (self.plain, self.asker.task, givens.len());
+        let (plain, task, count) = (self.plain, self.session.task, givens.len());
         let names = givens.iter().flat_map(|&at| &self.groups[at]);
         let values: Values = names.map(|&name| (name, plain.value(name, solution))).collect();
         let numbers = givens.iter().flat_map(|&at| solution.values(&self.vars[at])).collect();
         if !self.made.insert((givens, numbers)) {
-            return self.asker.go_on().map(|()| false);
+            return self.session.go_on().map(|()| false);
         }
-        let (mut text, is_minimal) = (Vec::new(), self.asker.is_complete());
+        let (mut text, is_minimal) = (Vec::new(), self.session.is_complete());
         if task.format() == Format::Text {
             if self.made.len() > 1 {
                 write_line(&mut text, "----------");
@@ -178,7 +179,7 @@ impl Setter<'_, '_> {
             let shapes = plain.shapes.iter().filter(|it| !it.1.groups().is_empty());
             let givens = shapes.map(|(name, it)| (name.clone(), it.json(&values, &plain.form)));
             let report = Report::default().field("givens", Value::from_iter(givens));
-            let report = self.asker.with_solutions(report, "solution", plain, &[solution])?;
+            let report = self.session.with_solutions(report, "solution", plain, &[solution])?;
             text = report.field("minimal", is_minimal).write(task.format());
         }
         task.print(&text);

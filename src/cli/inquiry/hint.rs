@@ -2,35 +2,38 @@
 
 use std::collections::HashSet;
 
-use super::puzzle::Puzzle;
-use super::{Asker, check};
+use super::flattening::Flattening;
+use super::{Session, check};
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED};
 use crate::problems::answer::literal;
 use crate::{Hint, Sum};
 
-pub(super) fn answer(asker: &mut Asker, plain: &Puzzle) -> Result<Report, Ending> {
-    if asker.solve(&plain.model, &plain.literals())?.is_none() {
-        return check::blame(asker, "none");
+pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {
+    if session.solve(&plain.model, &plain.literals())?.is_none() {
+        return check::blame(session, "none");
     } else if plain.blanks().is_empty() {
         return Ok(Report::new("finished", "no blank is left"));
     }
-    let instance = asker.open_rules(true)?;
-    let ruled = asker.puzzle(&*instance)?;
+    let ruled = session.flatten_rules(true)?;
     // A value that the model states outright is no news, so it comes last.
     let (fixed, open) = ruled.blanks().into_iter().partition(|name| {
         let (min, max) = ruled.model.bounds(ruled.var(name));
         min == max
     });
     for blanks in [open, fixed] {
-        if let Some(report) = forced(asker, &ruled, blanks)? {
+        if let Some(report) = forced(session, &ruled, blanks)? {
             return Ok(report);
         }
     }
     Ok(Report::new("open", "each blank can take more than one value"))
 }
 
-fn forced(asker: &mut Asker, ruled: &Puzzle, blanks: Vec<&str>) -> Result<Option<Report>, Ending> {
+fn forced(
+    session: &mut Session,
+    ruled: &Flattening,
+    blanks: Vec<&str>,
+) -> Result<Option<Report>, Ending> {
     if blanks.is_empty() {
         return Ok(None);
     }
@@ -44,15 +47,15 @@ fn forced(asker: &mut Asker, ruled: &Puzzle, blanks: Vec<&str>) -> Result<Option
         model.post(Sum::from(copy).eq(std::mem::replace(var, copy)));
     }
     model.project(&vars);
-    let (var, value, because) = match asker.so_far(asker.inquiry(&model, &clues)?.hint())? {
+    let (var, value, because) = match session.so_far(session.inquiry(&model, &clues)?.hint())? {
         Hint::Forced(var, value, because) => (var, value, because),
-        Hint::Open => return asker.go_on().map(|()| None),
-        _ => return Err(asker.missing()),
+        Hint::Open => return session.go_on().map(|()| None),
+        _ => return Err(session.missing()),
     };
-    asker.confirm(ruled, 1)?;
+    session.confirm(ruled, 1)?;
     let name = blanks[vars.iter().position(|&it| it == var).expect("it is projected")];
     let word = ruled.word(name, value);
-    let why = match (because.len(), asker.is_complete()) {
+    let why = match (because.len(), session.is_complete()) {
         (0, _) => "whatever the rules and given values".into(),
         (_, true) => format!("because of {}", ruled.count(&because)),
         (_, false) => format!("because of {}; {STOPPED}, so fewer may do", ruled.count(&because)),
@@ -61,5 +64,5 @@ fn forced(asker: &mut Asker, ruled: &Puzzle, blanks: Vec<&str>) -> Result<Option
         .field("variable", name)
         .field("value", literal(&word))
         .names("because", ruled.names(&because));
-    Ok(Some(report.field("minimal", asker.is_complete())))
+    Ok(Some(report.field("minimal", session.is_complete())))
 }

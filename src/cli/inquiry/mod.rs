@@ -1,16 +1,16 @@
 //! `check`, `repair`, `hint` and `generate` for a model of the user's own.
 //!
 //! A model comes flattened as it is, which propagates best but has no rules. It is flattened again,
-//! with its rules guarded, only when something is to be blamed. Each flattening is a [`Puzzle`], and
+//! with its rules guarded, only when something is to be blamed. Each flattening is a [`Flattening`], and
 //! two of them have nothing in common but names.
 
 mod check;
+mod flattening;
 mod generate;
 mod hint;
-mod puzzle;
 mod repair;
 
-use self::puzzle::Puzzle;
+use self::flattening::Flattening;
 use super::ending::{Cause, Ending};
 use super::minizinc::Scope;
 use super::report::{Report, STOPPED, json_of};
@@ -19,28 +19,28 @@ use crate::problems::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
-    let mut asker = Asker { task, stop: None, has_warned: false };
-    let plain = asker.puzzle(task.instance)?;
+    let mut session = Session { task, stop: None, has_warned: false };
+    let plain = session.flattening(None)?;
     let report = match task.request.question.verb {
-        Verb::Check => check::answer(&mut asker, &plain),
-        Verb::Repair => repair::answer(&mut asker, &plain),
-        Verb::Hint => hint::answer(&mut asker, &plain),
-        _ => generate::answer(&mut asker, &plain),
+        Verb::Check => check::answer(&mut session, &plain),
+        Verb::Repair => repair::answer(&mut session, &plain),
+        Verb::Hint => hint::answer(&mut session, &plain),
+        _ => generate::answer(&mut session, &plain),
     };
     let report = match report {
         Err(Ending::Stopped(cause)) => {
-            asker.stop = Some(cause);
+            session.stop = Some(cause);
             Report::new("unknown", STOPPED)
         }
         report => report?,
     };
-    let is_judged = task.request.question.verb == Verb::Check && asker.is_complete();
+    let is_judged = task.request.question.verb == Verb::Check && session.is_complete();
     task.totals.borrow_mut().some_did_not_pass |= is_judged && !report.passes();
-    task.print_verdict(&report.write(task.format()), asker.go_on())
+    task.print_verdict(&report.write(task.format()), session.go_on())
 }
 
 /// Runs the searches and flattenings of one verb.
-struct Asker<'a> {
+struct Session<'a> {
     task: &'a Task<'a>,
     /// Why the latest result is partial, if it is.
     stop: Option<Cause>,
@@ -48,16 +48,26 @@ struct Asker<'a> {
     has_warned: bool,
 }
 
-impl Asker<'_> {
-    fn puzzle<'i>(&mut self, instance: &'i dyn Instance) -> Result<Puzzle<'i>, Ending> {
-        let (puzzle, warnings) = Puzzle::new(instance, self.task.request.start.as_ref())?;
-        if !puzzle.is_refuted && !std::mem::replace(&mut self.has_warned, true) {
+impl Session<'_> {
+    /// That of a reopened instance, or else of the task's.
+    fn flattening(&mut self, reopened: Option<Box<dyn Instance>>) -> Result<Flattening, Ending> {
+        let instance = reopened.as_deref().unwrap_or(self.task.instance);
+        let (flattening, warnings) = Flattening::new(instance, self.task.request.start.as_ref())?;
+        if !flattening.is_refuted && !std::mem::replace(&mut self.has_warned, true) {
             warnings.into_iter().for_each(|it| self.task.spool.note(format!("warning: {it}")));
         }
-        Ok(puzzle)
+        Ok(Flattening { reopened, ..flattening })
+    }
+
+    fn instance<'f>(&'f self, flattening: &'f Flattening) -> &'f dyn Instance {
+        flattening.reopened.as_deref().unwrap_or(self.task.instance)
     }
 
     /// Flattens the model again.
+    fn flatten(&mut self, scope: Scope) -> Result<Flattening, Ending> {
+        self.flattening(Some(self.open(scope)?))
+    }
+
     fn open(&self, scope: Scope) -> Result<Box<dyn Instance>, Ending> {
         let Task { request, watch, spool, .. } = *self.task;
         // A stopped run then waits until MiniZinc's files are removed.
@@ -71,11 +81,11 @@ impl Asker<'_> {
     }
 
     /// The model with its named rules; or with each item as a rule, if it names none or its laws clash.
-    fn open_rules(&mut self, is_satisfiable: bool) -> Result<Box<dyn Instance>, Ending> {
+    fn flatten_rules(&mut self, is_satisfiable: bool) -> Result<Flattening, Ending> {
         let named = self.open(Scope::Named)?;
         let serves = !named.model().rules().is_empty()
             && (is_satisfiable || self.solve(&laws(named.model()), &[])?.is_some());
-        if serves { Ok(named) } else { self.open(Scope::Items) }
+        if serves { self.flattening(Some(named)) } else { self.flatten(Scope::Items) }
     }
 
     fn inquiry<'m>(&self, model: &'m Model, clues: &[Literal]) -> Result<Inquiry<'m>, Ending> {
@@ -114,8 +124,8 @@ impl Asker<'_> {
     }
 
     /// Checks that unbounded variables leave it proved that there are only `count` solutions.
-    fn confirm(&self, puzzle: &Puzzle, count: u128) -> Result<(), Ending> {
-        Ok(puzzle.instance.confirm_exhausted(None, count)?)
+    fn confirm(&self, flattening: &Flattening, count: u128) -> Result<(), Ending> {
+        Ok(self.instance(flattening).confirm_exhausted(None, count)?)
     }
 
     /// How a search ends that has found nothing, where something is known to exist.
@@ -129,11 +139,12 @@ impl Asker<'_> {
         &self,
         report: Report,
         key: &str,
-        puzzle: &Puzzle,
+        flattening: &Flattening,
         solutions: &[&Solution],
     ) -> Result<Report, Ending> {
         let format = self.task.format();
-        let write = |solution, out: &mut _| puzzle.instance.write_solution(solution, format, out);
+        let write =
+            |solution, out: &mut _| self.instance(flattening).write_solution(solution, format, out);
         if format == Format::Text {
             let mut body = Vec::new();
             solutions.iter().try_for_each(|it| write(it, &mut body))?;
