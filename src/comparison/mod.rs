@@ -45,12 +45,12 @@ pub struct Comparison {
     counts: bool,
     /// The models that are ranked apart. Unless they are compared, there is one, without a name.
     models: Vec<String>,
-    instances: Vec<Instance>,
+    instances: Vec<Runs>,
 }
 
 /// The runs on one model.
 #[derive(Clone, Debug)]
-struct Instance {
+struct Runs {
     label: String,
     model: usize,
     trials: Vec<Trial>,
@@ -104,7 +104,7 @@ impl Comparison {
         for seed in self.seeds.clone() {
             for setting in 0..self.settings.len() {
                 let (trial, _) = self.attempt(setting, seed, model, &[], |options| options)?;
-                self.keep(trial);
+                self.record(setting, Some(trial));
             }
         }
         Ok(())
@@ -119,7 +119,7 @@ impl Comparison {
     /// Starts the runs on an instance. Those of several models on one instance follow each other.
     pub(crate) fn begin(&mut self, label: String, model: usize) {
         let (trials, proof, skipped) = Default::default();
-        self.instances.push(Instance { label, model, trials, proof, skipped });
+        self.instances.push(Runs { label, model, trials, proof, skipped });
     }
 
     /// Makes one run on the latest instance, and checks it against the model and the runs kept.
@@ -154,16 +154,12 @@ impl Comparison {
         self.check(&trial).map(|()| (trial, best))
     }
 
-    pub(crate) fn keep(&mut self, trial: Trial) {
+    /// Keeps a run, or with `None`, that it could not be made.
+    pub(crate) fn record(&mut self, setting: usize, trial: Option<Trial>) {
         let instance = self.instances.last_mut().expect(BEGUN);
+        let Some(trial) = trial else { return instance.skipped.push(setting) };
         instance.proof = instance.proof.or(trial.is_finished.then_some(instance.trials.len()));
         instance.trials.push(trial);
-    }
-
-    /// Records a run that could not be made.
-    #[cfg(feature = "cli")]
-    pub(crate) fn skip(&mut self, setting: usize) {
-        self.instances.last_mut().expect(BEGUN).skipped.push(setting);
     }
 
     fn check(&self, trial: &Trial) -> Result<(), Error> {
@@ -190,7 +186,7 @@ impl Comparison {
     }
 
     fn disagreement(&self, what: String) -> Error {
-        let Instance { label, model, .. } = self.instances.last().expect(BEGUN);
+        let Runs { label, model, .. } = self.instances.last().expect(BEGUN);
         let place = format!("{} {label}", self.models[*model]);
         Error::Disagreement(format!("on {}, {what}", place.trim_start()))
     }

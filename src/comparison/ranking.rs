@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::table::Table;
-use super::{Comparison, Instance, Trial};
+use super::{Comparison, Runs, Trial};
 use crate::Kernel;
 
 /// What the table's figures mean.
@@ -55,7 +55,7 @@ impl Trial {
 
 /// How one setting did over all instances of one model.
 #[derive(Default)]
-pub(crate) struct Standing<'a> {
+pub(crate) struct Rank<'a> {
     pub model: &'a str,
     pub label: &'a str,
     kernels: Vec<Kernel>,
@@ -72,31 +72,31 @@ pub(crate) struct Standing<'a> {
 
 impl Comparison {
     /// Best first: by the share of runs finished, then of best objectives reached, then by time.
-    pub(crate) fn standings(&self) -> Vec<Standing<'_>> {
+    pub(crate) fn ranks(&self) -> Vec<Rank<'_>> {
         let blanks = self.models.iter().flat_map(|model| {
-            let blank = move |label| Standing { model, label, ..Standing::default() };
+            let blank = move |label| Rank { model, label, ..Rank::default() };
             self.settings.iter().map(move |(label, _)| blank(label))
         });
-        let mut standings = Vec::from_iter(blanks);
+        let mut ranks = Vec::from_iter(blanks);
         for rivals in self.instances.chunk_by(|a, b| a.model != b.model && a.label == b.label) {
             let least = rivals.iter().flat_map(|it| &it.trials).filter_map(|it| it.cost).min();
             for instance in rivals {
-                let own = &mut standings[instance.model * self.settings.len()..];
+                let own = &mut ranks[instance.model * self.settings.len()..];
                 instance.add_to(&mut own[..self.settings.len()], least);
             }
         }
-        let key = |it: &Standing<'_>| {
+        let key = |it: &Rank<'_>| {
             let share = |part: usize| part as f64 / it.runs.max(1) as f64;
             (-share(it.solved), -share(it.best), share(it.skipped), it.seconds.median)
         };
-        standings.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("no figure is NaN"));
-        standings
+        ranks.sort_by(|a, b| key(a).partial_cmp(&key(b)).expect("no figure is NaN"));
+        ranks
     }
 
     pub(crate) fn table(&self) -> Table {
-        let standings = self.standings();
-        let optimises = standings.iter().any(|it| it.best > 0);
-        let varies = standings.iter().any(|it| it.failures.low < it.failures.high);
+        let ranks = self.ranks();
+        let optimises = ranks.iter().any(|it| it.best > 0);
+        let varies = ranks.iter().any(|it| it.failures.low < it.failures.high);
         let columns = [
             ("rank", true),
             ("model", self.models.len() > 1),
@@ -104,52 +104,52 @@ impl Comparison {
             ("kernel", true),
             ("solved", true),
             ("time-outs", true),
-            ("skipped", standings.iter().any(|it| it.skipped > 0)),
+            ("skipped", ranks.iter().any(|it| it.skipped > 0)),
             ("best", optimises),
             ("seconds", true),
             ("nodes", true),
             ("failures", true),
             ("failures by seed", varies),
         ];
-        Table::new(columns, standings.iter().zip(1..).map(|(it, rank)| it.cells(rank)))
+        Table::new(columns, ranks.iter().zip(1..).map(|(it, place)| it.cells(place)))
     }
 }
 
-impl Instance {
-    /// Adds its runs to the standing of each setting. No model has reached a cost below `least`.
-    fn add_to(&self, standings: &mut [Standing<'_>], least: Option<i64>) {
+impl Runs {
+    /// Adds its runs to the rank of each setting. No model has reached a cost below `least`.
+    fn add_to(&self, ranks: &mut [Rank<'_>], least: Option<i64>) {
         for &setting in &self.skipped {
-            standings[setting].runs += 1;
-            standings[setting].skipped += 1;
+            ranks[setting].runs += 1;
+            ranks[setting].skipped += 1;
         }
-        let mut by_setting = vec![Vec::new(); standings.len()];
+        let mut by_setting = vec![Vec::new(); ranks.len()];
         for trial in &self.trials {
             by_setting[trial.setting].push(trial);
-            let standing = &mut standings[trial.setting];
+            let rank = &mut ranks[trial.setting];
             let is_best = trial.cost.is_some() && (trial.is_finished || trial.cost == least);
-            standing.runs += 1;
-            standing.solved += usize::from(trial.is_finished);
-            standing.best += usize::from(is_best);
-            if !standing.kernels.contains(&trial.stats.kernel) {
-                standing.kernels.push(trial.stats.kernel);
+            rank.runs += 1;
+            rank.solved += usize::from(trial.is_finished);
+            rank.best += usize::from(is_best);
+            if !rank.kernels.contains(&trial.stats.kernel) {
+                rank.kernels.push(trial.stats.kernel);
             }
         }
-        for (standing, trials) in standings.iter_mut().zip(&by_setting) {
-            standing.seconds.add(trials, Trial::seconds);
-            standing.nodes.add(trials, Trial::nodes);
-            standing.failures.add(trials, Trial::failures);
+        for (rank, trials) in ranks.iter_mut().zip(&by_setting) {
+            rank.seconds.add(trials, Trial::seconds);
+            rank.nodes.add(trials, Trial::nodes);
+            rank.failures.add(trials, Trial::failures);
         }
     }
 }
 
-impl Standing<'_> {
-    fn cells(&self, rank: usize) -> [String; 12] {
+impl Rank<'_> {
+    fn cells(&self, place: usize) -> [String; 12] {
         let never_ran = self.skipped > 0 && self.skipped == self.runs;
         let figure = |text: String| if self.solved > 0 { text } else { "-".into() };
         let kernels: Vec<_> = self.kernels.iter().map(|kernel| kernel.name()).collect();
         let Spread { low, median, high } = self.failures;
         [
-            if never_ran { "-".into() } else { rank.to_string() },
+            if never_ran { "-".into() } else { place.to_string() },
             self.model.into(),
             self.label.into(),
             if never_ran { "-".into() } else { kernels.join("+") },

@@ -6,14 +6,14 @@ use std::io;
 use std::path::Path;
 
 use super::args::Bench;
-use super::plot::{self, Point, Series};
-use super::report::{self, Report, Table};
+use super::plot::{self, Sample, Series};
+use super::report::{html, table};
 use super::results::{Cell, DETAILS, MAX_LISTED, Results};
 use crate::cli::ending::Ending;
 use crate::cli::subject::Subject;
 use crate::comparison::Trial;
 use crate::comparison::ranking::{LEGEND, Spread};
-use crate::comparison::table;
+use crate::comparison::table::Table;
 use crate::problems::problem::Verb;
 
 /// The most instances whose objectives the report plots.
@@ -84,7 +84,7 @@ impl Figures<'_> {
         &self,
         cells: impl IntoIterator<Item = &'c Cell<'c>>,
         by_variant: bool,
-        points: impl Fn(&Cell<'_>) -> Vec<Point>,
+        points: impl Fn(&Cell<'_>) -> Vec<Sample>,
     ) -> Vec<Series> {
         let (mut families, mut all) = (HashMap::new(), BTreeMap::new());
         for cell in cells.into_iter().filter(|cell| cell.trials().next().is_some()) {
@@ -119,7 +119,7 @@ impl Figures<'_> {
                 let chosen = cell.trials().filter(|it| it.is_finished != timed_out);
                 let values = chosen.map(measure).filter(|value| value.is_finite());
                 let Spread { low, median, high } = Spread::of(values)?;
-                Some(Point { x: cell.case.size?, low, median, high, timed_out })
+                Some(Sample { x: cell.case.size?, low, median, high, timed_out })
             };
             [false, true].into_iter().filter_map(point).collect()
         });
@@ -132,7 +132,7 @@ impl Figures<'_> {
         let series = self.series(self.cells.iter().flatten(), false, |cell| {
             let time =
                 cell.finished(Trial::seconds).filter(|_| 2 * cell.solved() > cell.runs.len());
-            Vec::from_iter(time.map(|time| Point::at(0.0, time.median)))
+            Vec::from_iter(time.map(|time| Sample::at(0.0, time.median)))
         });
         plot::cactus(&self.title("instances solved"), series)
     }
@@ -142,9 +142,9 @@ impl Figures<'_> {
         let series = self.series(cells, false, |cell| {
             let Ok(made) = &cell.median().made else { return Vec::new() };
             let steps = made.history.steps.iter();
-            let mut points = Vec::from_iter(steps.map(|&(at, value)| Point::at(at, value as f64)));
+            let mut points = Vec::from_iter(steps.map(|&(at, value)| Sample::at(at, value as f64)));
             let (x, timed_out) = (made.trial.seconds(), !made.trial.is_finished);
-            points.extend(points.last().map(|&best| Point { x, timed_out, ..best }));
+            points.extend(points.last().map(|&best| Sample { x, timed_out, ..best }));
             points
         });
         let title = self.title(&format!("objective on {}", cells[0].case.label));
@@ -153,9 +153,8 @@ impl Figures<'_> {
 
     fn report(&self) -> String {
         let results = self.results;
-        let table = |caption: &str, note, cells| Table { caption: caption.into(), note, cells };
-        let ranking = table("Ranking", Some(LEGEND), results.comparison.table());
-        let details = results.details().map(|it| table("Runs", Some(DETAILS), it));
+        let ranking = table("Ranking", Some(LEGEND), &results.comparison.table());
+        let details = results.details().map(|it| table("Runs", Some(DETAILS), &it));
         let count = |trial: &Trial| trial.solutions.to_string().parse().unwrap_or(f64::NAN);
         let efforts = [
             self.effort("nodes", Trial::nodes),
@@ -164,15 +163,11 @@ impl Figures<'_> {
         ];
         let objectives = self.cells.iter().filter_map(|it| self.objective(it)).take(MAX_PLOTTED);
         let plots = efforts.into_iter().flatten().chain([self.cactus()]).chain(objectives);
-        report::html(&Report {
-            command: &results.facts.command,
-            facts: &results.facts(),
-            tables: &Vec::from_iter([ranking, self.by_instance()].into_iter().chain(details)),
-            plots: &Vec::from_iter(plots),
-        })
+        let figures = [ranking].into_iter().chain(plots).chain([self.by_instance()]).chain(details);
+        html(&results.facts.command, &results.facts(), figures)
     }
 
-    fn by_instance(&self) -> Table {
+    fn by_instance(&self) -> String {
         let Results { suite, settings, .. } = self.results;
         let text = |cell: &Cell<'_>| {
             let late = cell.trials().count() - cell.solved();
@@ -193,13 +188,10 @@ impl Figures<'_> {
         });
         let labels = columns.clone().map(|(model, setting)| self.label(model, "", setting));
         let header = ["instance".into()].into_iter().chain(labels).collect();
-        Table {
-            caption: match self.cells.len() > MAX_LISTED {
-                true => format!("Median failures on the first {MAX_LISTED} instances"),
-                false => "Median failures on each instance".into(),
-            },
-            note: None,
-            cells: table::Table { header, rows: rows.collect() },
-        }
+        let caption = match self.cells.len() > MAX_LISTED {
+            true => format!("Median failures on the first {MAX_LISTED} instances"),
+            false => "Median failures on each instance".into(),
+        };
+        table(&caption, None, &Table { header, rows: rows.collect() })
     }
 }

@@ -5,53 +5,15 @@ use std::path::PathBuf;
 
 use super::args::Bench;
 use super::models;
+use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, fault, place, refusal};
 use crate::cli::ending::Ending;
 use crate::cli::input;
-use crate::cli::minizinc::Parameter;
 use crate::cli::subject::{NO_PARAMETERS, Subject};
 use crate::cli::watch::Watch;
-use crate::problems::input::InputError;
-use crate::problems::problem::{Format, Instance, Instances, Problem, Question};
+use crate::problems::problem::{Format, Instances, Problem, Question};
 
-/// The most sizes in a range.
-pub(super) const MAX_RANGE: u64 = 1000;
-pub(super) const MAX_CASES: usize = 100_000;
 /// The most that the instances' footprints add up to.
 const MAX_FOOTPRINT: usize = 256 << 20;
-
-/// An instance, and its name in the results.
-pub(super) struct Case {
-    pub(super) problem: String,
-    pub(super) label: String,
-    /// Which of [`Suite::models`] it is of.
-    pub(super) model: usize,
-    /// Its size, or the value of [`Suite::scale`].
-    pub(super) size: Option<f64>,
-    /// What tells it from other instances of that size.
-    pub(super) variant: String,
-    pub(super) parameters: Vec<Parameter>,
-    /// Or why nothing can run on it.
-    pub(super) instance: Result<Box<dyn Instance>, String>,
-}
-
-pub(super) struct Suite {
-    /// Where models are compared, those of one instance follow each other.
-    pub(super) cases: Vec<Case>,
-    /// The models that are compared, or else one empty name.
-    pub(super) models: Vec<String>,
-    /// The parameter that plots are drawn against, if it is not a puzzle's size.
-    pub(super) scale: Option<String>,
-}
-
-impl Suite {
-    pub(super) fn of(cases: Vec<Case>) -> Self {
-        Self { cases, models: vec![String::new()], scale: None }
-    }
-
-    pub(super) fn instances(&self) -> impl Iterator<Item = &dyn Instance> {
-        self.cases.iter().filter_map(|case| case.instance.as_deref().ok())
-    }
-}
 
 pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Suite, Ending> {
     if let Some(why) = bench.problem.objection(bench.task, bench.colors) {
@@ -74,10 +36,6 @@ pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Suite, Ending> {
             watch.wait_for(move || puzzles(problem, arguments, question))?.map(Suite::of)
         }
     }
-}
-
-pub(super) fn refusal(subject: &str, why: &str) -> Ending {
-    Ending::Failed(format!("cannot bench {subject}: {why}"))
 }
 
 fn puzzles(
@@ -166,12 +124,4 @@ impl List {
         }
         Ok(())
     }
-}
-
-fn place(name: &str, line: Option<usize>) -> String {
-    line.map_or_else(|| name.into(), |line| format!("{name}:{line}"))
-}
-
-pub(super) fn fault(name: &str, error: InputError) -> Ending {
-    Ending::Failed(format!("{}: {}", place(name, error.line), error.message))
 }

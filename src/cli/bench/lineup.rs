@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::args::Bench;
 use super::axes::{AXES, DEFAULT, FREE};
-use super::instances::Suite;
+use super::suite::{Suite, cross};
 use crate::{Kernel, Options};
 
 /// The variable orders that are compared if no list is given.
@@ -41,14 +41,6 @@ pub(super) fn settings(bench: &Bench, suite: &Suite) -> Vec<Setting> {
         list.retain(|name| seen.insert(name.clone()));
     }
     cross(&lists).into_iter().map(|names| Setting::new(bench, names)).collect()
-}
-
-/// Each way to take one item from every list. The last list varies fastest.
-pub(super) fn cross<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
-    lists.iter().fold(vec![Vec::new()], |cells, list| {
-        let pairs = cells.iter().flat_map(|cell| list.iter().map(move |item| (cell, item)));
-        pairs.map(|(cell, item)| cell.iter().chain([item]).cloned().collect()).collect()
-    })
 }
 
 impl Setting {

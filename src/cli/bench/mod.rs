@@ -5,6 +5,7 @@
 
 mod args;
 mod axes;
+mod facts;
 mod figures;
 mod instances;
 mod lineup;
@@ -13,21 +14,17 @@ mod plot;
 mod report;
 mod results;
 mod rows;
+mod suite;
 
-use std::env;
-use std::ops::Range;
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressStyle};
-use sysinfo::{CpuRefreshKind, RefreshKind, System};
+use std::time::Instant;
 
 pub(super) use self::args::Bench;
-use self::instances::Suite;
+use self::facts::Facts;
 use self::results::Results;
 use self::rows::Rows;
+use self::suite::{Suite, bar};
 use super::ending::{Ending, tell};
 use super::watch::Watch;
-use crate::problems::problem::Verb;
 
 const MAX_RUNS: u64 = 1_000_000;
 
@@ -84,59 +81,5 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
     match ran {
         Err(Ending::Failed(_)) => ran,
         _ => written.and(ran).and(closed.map_err(Ending::unwritten)),
-    }
-}
-
-/// It hides itself unless standard error is a terminal.
-fn bar(total: u64, what: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {elapsed}");
-    let bar = ProgressBar::new(total).with_style(style.expect("the template is well formed"));
-    bar.with_message(what)
-}
-
-/// What it takes to repeat a benchmark.
-struct Facts {
-    command: String,
-    processor: String,
-    task: Verb,
-    time_limit: Duration,
-    seeds: Range<u64>,
-}
-
-impl Facts {
-    const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-    fn new(bench: &Bench, seeds: Range<u64>) -> Self {
-        let words = env::args_os().skip(1).map(|word| {
-            let word = word.to_string_lossy();
-            // The quoter would also quote each list, for commas that no shell reads.
-            let quote = |part| shlex::try_quote(part).unwrap_or_default();
-            Vec::from_iter(word.split(',').map(quote)).join(",")
-        });
-        let cpus = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
-        let system = System::new_with_specifics(cpus);
-        let brand = system.cpus().first().map_or("", |cpu| cpu.brand());
-        Self {
-            command: format!("ferz {}", Vec::from_iter(words).join(" ")),
-            processor: format!("{brand} ({})", env::consts::ARCH).trim().into(),
-            task: bench.task,
-            time_limit: bench.time_limit,
-            seeds,
-        }
-    }
-
-    fn list(&self, partial: Option<&str>, skipped: Vec<String>) -> Vec<(String, String)> {
-        let limit = humantime::format_duration(self.time_limit);
-        let seeds = match (self.seeds.start, self.seeds.end - 1) {
-            (first, last) if first == last => format!("seed {first}"),
-            (first, last) => format!("seeds {first} to {last}"),
-        };
-        let runs = format!("{}, one thread, at most {limit} each, {seeds}", self.task.name());
-        let solver = format!("ferz {} on {}", Self::VERSION, self.processor);
-        let partial = partial.map(|how_far| ("partial", how_far.into()));
-        let skipped = skipped.into_iter().map(|why| ("skipped", why));
-        let all = partial.into_iter().chain([("runs", runs), ("solver", solver)]);
-        let named = all.chain(skipped).map(|(name, fact)| (name.into(), fact));
-        named.collect()
     }
 }

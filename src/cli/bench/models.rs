@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::args::Bench;
-use super::instances::{Case, MAX_CASES, MAX_RANGE, Suite, fault, refusal};
-use super::lineup::cross;
+use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, bar, cross, fault, refusal};
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::{self, Data, Extras, Parameter, has_extension, is_model};
 use crate::cli::subject::NO_PARAMETERS;
@@ -47,7 +46,7 @@ pub(super) fn read(
         suite.models = distinct.map(|at| models[at].clone()).collect();
     }
 
-    let (choices, progress) = (cross(&values), super::bar(total as u64, "models read"));
+    let (choices, progress) = (cross(&values), bar(total as u64, "models read"));
     for Group { models, files } in groups {
         for file in files.iter().map(Some).chain(files.is_empty().then_some(None)) {
             // One for all that read it, since standard input can be read only once.

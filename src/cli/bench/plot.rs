@@ -1,7 +1,7 @@
 //! Plots of a benchmark in SVG: effort against size, time against instances finished, and
 //! the objective against time.
 
-use crate::problems::picture::{self, Anchor, Cells, Color, Picture, breadth, legible};
+use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth, legible};
 
 /// The plotting area, right of the vertical axis's labels, unless those are long.
 const LEFT: f64 = 60.0;
@@ -11,7 +11,7 @@ const HEIGHT: f64 = 380.0;
 /// Keeps marks clear of the area's sides.
 const INSET: f64 = 16.0;
 /// The room under a log scale for zero.
-const CELLAR: f64 = 30.0;
+const ZERO_BAND: f64 = 30.0;
 const TEXT_SIZE: f64 = 12.0;
 const LEGEND_ROW: f64 = 19.0;
 /// The length of a dash and its gap.
@@ -35,12 +35,12 @@ pub(super) struct Series {
     /// Which model it is of, or which data.
     pub(super) family: usize,
     pub(super) setting: usize,
-    pub(super) points: Vec<Point>,
+    pub(super) points: Vec<Sample>,
 }
 
 /// A figure at `x`, over all seeds.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(super) struct Sample {
     pub(super) x: f64,
     pub(super) low: f64,
     pub(super) median: f64,
@@ -49,7 +49,7 @@ pub(super) struct Point {
     pub(super) timed_out: bool,
 }
 
-impl Point {
+impl Sample {
     pub(super) fn at(x: f64, y: f64) -> Self {
         Self { x, low: y, median: y, high: y, timed_out: false }
     }
@@ -76,7 +76,7 @@ pub(super) fn cactus(title: &str, mut series: Vec<Series>) -> String {
         let (count, stride) = (points.len(), points.len().div_ceil(MAX_STEPS));
         let ranked = (1..).zip(&*points);
         let drawn = ranked.filter(|(rank, _)| (rank - 1) % stride == 0 || *rank == count);
-        *points = drawn.map(|(rank, time)| Point::at(rank as f64, time.median)).collect();
+        *points = drawn.map(|(rank, time)| Sample::at(rank as f64, time.median)).collect();
         *label += &format!(" ({count} finished)");
     }
     plot(title, ("instances finished", "seconds allowed for each"), &series, Kind::Cactus)
@@ -151,7 +151,7 @@ fn plot(title: &str, (x_label, y_label): (&str, &str), series: &[Series], kind: 
 }
 
 fn curve(picture: &mut Picture, axes: &Axes, series: &Series, style: Style, shift: f64) {
-    let at = |point: &Point, value| (axes.x(point.x) + shift, axes.y(value));
+    let at = |point: &Sample, value| (axes.x(point.x) + shift, axes.y(value));
     for (a, b) in series.points.iter().zip(series.points.iter().skip(1)) {
         if !a.timed_out && !b.timed_out {
             style.line(picture, at(a, a.median), at(b, b.median));
@@ -166,7 +166,7 @@ fn curve(picture: &mut Picture, axes: &Axes, series: &Series, style: Style, shif
 }
 
 fn stairs(picture: &mut Picture, axes: &Axes, series: &Series, style: Style, shift: f64) {
-    let at = |point: &Point| (axes.x(point.x), axes.y(point.median) + shift);
+    let at = |point: &Sample| (axes.x(point.x), axes.y(point.median) + shift);
     for (a, b) in series.points.iter().zip(series.points.iter().skip(1)) {
         let corner = (at(b).0, at(a).1);
         style.line(picture, at(a), corner);
@@ -204,7 +204,7 @@ impl Style {
         })
     }
 
-    fn line(self, picture: &mut Picture, from: picture::Point, to: picture::Point) {
+    fn line(self, picture: &mut Picture, from: Point, to: Point) {
         let (across, down) = (to.0 - from.0, to.1 - from.1);
         let dashes = if self.is_dashed { (across.hypot(down) / DASH).ceil() } else { 1.0 };
         let at = |dash: f64| (from.0 + across * dash / dashes, from.1 + down * dash / dashes);
@@ -214,7 +214,7 @@ impl Style {
         }
     }
 
-    fn mark(self, picture: &mut Picture, (x, y): picture::Point, is_hollow: bool) {
+    fn mark(self, picture: &mut Picture, (x, y): Point, is_hollow: bool) {
         let mut stamp = |side: f64, color| {
             let origin = (x - side / 2.0, y - side / 2.0);
             picture.figure(Cells { origin, side }, 0, 0, self.shape, color);
@@ -226,7 +226,7 @@ impl Style {
     }
 }
 
-fn caption(picture: &mut Picture, at: picture::Point, text: &str, anchor: Anchor) {
+fn caption(picture: &mut Picture, at: Point, text: &str, anchor: Anchor) {
     picture.label(at, text, TEXT_SIZE, anchor, Color::MUTED);
 }
 
@@ -262,11 +262,11 @@ impl Scale {
         let (least, most) = self.ends;
         let share = |value| if most > least { (value - least) / (most - least) } else { 0.5 };
         let has_zero = self.ticks.last().is_some_and(|tick| tick.0 == 0.0);
-        let cellar = if has_zero { CELLAR } else { 0.0 };
+        let band = if has_zero { ZERO_BAND } else { 0.0 };
         match self.is_log {
             false => INSET + share(value) * (length - 2.0 * INSET),
-            true if value <= 0.0 => CELLAR / 3.0,
-            true => cellar + share(value.log10()) * (length - cellar),
+            true if value <= 0.0 => ZERO_BAND / 3.0,
+            true => band + share(value.log10()) * (length - band),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use svg::node::Text;
 
-use crate::comparison::table;
+use crate::comparison::table::Table;
 
 const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; color: #22272e; background: #fff;
@@ -20,66 +20,50 @@ tbody tr:hover { background: #f4f5f7 }
 .number { text-align: right; white-space: nowrap }
 ";
 
-pub(super) struct Report<'a> {
-    pub(super) command: &'a str,
-    /// Names and values, such as the version and the processor.
-    pub(super) facts: &'a [(String, String)],
-    /// The first stands above the plots, and the others below.
-    pub(super) tables: &'a [Table],
-    /// Documents from [`super::plot`].
-    pub(super) plots: &'a [String],
-}
-
-pub(super) struct Table {
-    pub(super) caption: String,
-    pub(super) note: Option<&'static str>,
-    pub(super) cells: table::Table,
-}
-
-pub(super) fn html(report: &Report<'_>) -> String {
-    let command = Text::new(report.command);
+/// The `facts` are names and values, such as the version, and the `figures` are tables and plots.
+pub(super) fn html(
+    command: &str,
+    facts: &[(&str, String)],
+    figures: impl Iterator<Item = String>,
+) -> String {
+    let command = Text::new(command);
     let mut page = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/>\n\
          <title>{command}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
          <h1>Benchmark</h1>\n<pre>{command}</pre>\n<dl>\n"
     );
-    for (name, value) in report.facts {
-        page += &format!("<dt>{}</dt><dd>{}</dd>\n", Text::new(name), Text::new(value));
+    for (name, value) in facts {
+        page += &format!("<dt>{}</dt><dd>{}</dd>\n", Text::new(*name), Text::new(value));
     }
     page += "</dl>\n";
-    let mut tables = report.tables.iter().map(Table::html);
-    let figures = tables.next().into_iter();
-    for figure in figures.chain(report.plots.iter().cloned()).chain(tables) {
+    for figure in figures {
         page += &format!("<figure>\n{figure}</figure>\n");
     }
     page + "</body>\n</html>\n"
 }
 
-impl Table {
-    fn html(&self) -> String {
-        let table::Table { header, rows } = &self.cells;
-        let is_numeric = |column: usize| {
-            let cells = rows.iter().filter_map(|row| row.get(column));
-            let numbers =
-                cells.filter(|cell| cell.starts_with(|it: char| it.is_ascii_digit() || it == '-'));
-            2 * numbers.count() >= rows.len()
-        };
-        let numeric: Vec<_> = (0..header.len()).map(is_numeric).collect();
-        let row = |tag: &str, cells: &[String]| {
-            let cells = cells.iter().zip(&numeric).map(|(cell, &is_numeric)| {
-                let class = if is_numeric { " class=\"number\"" } else { "" };
-                format!("<{tag}{class}>{}</{tag}>", Text::new(cell))
-            });
-            format!("<tr>{}</tr>\n", cells.collect::<String>())
-        };
-        let body: String = rows.iter().map(|cells| row("td", cells)).collect();
-        let note = self.note.map(|note| format!("<p>{}</p>\n", Text::new(note)));
-        format!(
-            "<table>\n<caption>{}</caption>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n{}",
-            Text::new(&self.caption),
-            row("th", header),
-            note.unwrap_or_default(),
-        )
-    }
+pub(super) fn table(caption: &str, note: Option<&str>, Table { header, rows }: &Table) -> String {
+    let is_numeric = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        let numbers =
+            cells.filter(|cell| cell.starts_with(|it: char| it.is_ascii_digit() || it == '-'));
+        2 * numbers.count() >= rows.len()
+    };
+    let numeric: Vec<_> = (0..header.len()).map(is_numeric).collect();
+    let row = |tag: &str, cells: &[String]| {
+        let cells = cells.iter().zip(&numeric).map(|(cell, &is_numeric)| {
+            let class = if is_numeric { " class=\"number\"" } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", Text::new(cell))
+        });
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let body: String = rows.iter().map(|cells| row("td", cells)).collect();
+    let note = note.map(|note| format!("<p>{}</p>\n", Text::new(note)));
+    format!(
+        "<table>\n<caption>{}</caption>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n{}",
+        Text::new(caption),
+        row("th", header),
+        note.unwrap_or_default(),
+    )
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Facts;
-use super::instances::{Case, Suite};
+use super::facts::Facts;
 use super::lineup::Setting;
+use super::suite::{Case, Suite};
 use crate::cli::ending::Ending;
 use crate::cli::history::{History, Recorder};
 use crate::cli::watch::Watch;
@@ -74,10 +74,7 @@ impl<'a> Results<'a> {
             for seed in self.facts.seeds.clone() {
                 for setting in 0..self.settings.len() {
                     let made = self.attempt(case, setting, seed, watch)?;
-                    match &made {
-                        Ok(made) => self.comparison.keep(made.trial.clone()),
-                        Err(_) => self.comparison.skip(setting),
-                    }
+                    self.comparison.record(setting, made.as_ref().ok().map(|it| it.trial.clone()));
                     let was_made = made.is_ok();
                     self.runs.push(Run { case: at, setting, seed, made });
                     report(self, was_made)?;
@@ -112,8 +109,8 @@ impl<'a> Results<'a> {
         };
         if trial.is_finished && (best.is_none() || instance.objective().is_some()) {
             let count = (&trial.solutions).try_into().unwrap_or(u128::MAX);
-            if let Err(doubt) = instance.confirm_exhausted(best.as_ref(), count) {
-                return Ok(Err(doubt.to_string()));
+            if let Err(why) = instance.confirm_exhausted(best.as_ref(), count) {
+                return Ok(Err(why.to_string()));
             }
         }
         Ok(Ok(Made { history: recorder.take(trial.is_finished).unwrap_or_default(), trial }))
@@ -173,7 +170,7 @@ impl<'a> Results<'a> {
         lines.collect()
     }
 
-    pub(super) fn facts(&self) -> Vec<(String, String)> {
+    pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
         self.facts.list(self.partial.as_deref(), self.skipped())
     }
 

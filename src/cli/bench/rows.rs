@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::Facts;
 use super::args::Layout;
 use super::axes::AXES;
+use super::facts::Facts;
 use super::results::{DETAILS, Made, Results, Run};
 use crate::cli::minizinc::Parameter;
 use crate::comparison::ranking::{LEGEND, Spread};
@@ -99,7 +99,11 @@ impl Rows {
                     (markdown(&comparison.table()), details.unwrap_or_default());
                 print(&format!("{ranking}\n{LEGEND}\n\n{facts}{details}"))
             }
-            Layout::Json => print(&format!("\n],{}\n", &summary(results).to_string()[1..])),
+            Layout::Json => {
+                let summary = summary(results);
+                let fields = summary.iter().map(|(key, value)| format!(",{}:{value}", json!(key)));
+                print(&format!("\n]{}}}\n", fields.collect::<String>()))
+            }
         }
     }
 }
@@ -148,8 +152,9 @@ fn nanoseconds(seconds: f64) -> f64 {
     (seconds * 1e9).round() / 1e9
 }
 
-fn summary(results: &Results<'_>) -> Value {
-    let ranking = results.comparison.standings().into_iter().map(|it| {
+/// The fields that follow the runs.
+fn summary(results: &Results<'_>) -> [(&'static str, Value); 7] {
+    let ranking = results.comparison.ranks().into_iter().map(|it| {
         let figures = |Spread { low, median, high }| {
             (it.solved > 0).then(|| json!({ "low": low, "median": median, "high": high }))
         };
@@ -166,15 +171,15 @@ fn summary(results: &Results<'_>) -> Value {
         })
     });
     let facts = results.facts;
-    json!({
-        "ranking": Value::from_iter(ranking),
-        "skipped": results.skipped(),
-        "command": facts.command,
-        "version": Facts::VERSION,
-        "processor": facts.processor,
-        "time_limit": facts.time_limit.as_secs_f64(),
-        "partial": results.partial.is_some(),
-    })
+    [
+        ("ranking", ranking.collect()),
+        ("skipped", json!(results.skipped())),
+        ("command", json!(facts.command)),
+        ("version", json!(Facts::VERSION)),
+        ("processor", json!(facts.processor)),
+        ("time_limit", json!(facts.time_limit.as_secs_f64())),
+        ("partial", json!(results.partial.is_some())),
+    ]
 }
 
 fn print(text: &str) -> io::Result<()> {
