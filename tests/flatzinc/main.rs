@@ -9,6 +9,7 @@ mod faults;
 mod finished;
 mod inquiries;
 mod library;
+mod measured;
 mod minizinc;
 mod random;
 mod starts;

@@ -15,9 +15,7 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
         Ok(model) => model,
         Err(line) => return assert!((1..=source.len() + 1).contains(&line)),
     };
-    let options = Options::new()
-        .failure_limit(20)
-        .time_limit(Duration::from_millis(5));
+    let options = Options::new().failure_limit(20).time_limit(Duration::from_millis(5));
     let outcome = Solver::new(&model).options(options).solve();
     if let Ok(Some(solution)) = outcome.map(|outcome| outcome.into_so_far()) {
         assert!(model.is_solution(&solution));
