@@ -183,6 +183,8 @@ def main() -> int:
     parser.add_argument("--ferz", type=Path, default=built, help="the binary, beside fzn-ferz")
     parser.add_argument("--time-limit", type=int, default=10, help="CPU seconds for each run")
     parser.add_argument("--rounds", type=int, default=1, help="runs of each solver")
+    parser.add_argument("--list", type=Path, help="only these: a model and its data on each line, "
+                        "within the first folder")
     arguments = parser.parse_args()
     for program in ("minizinc", "fzn-gecode", arguments.ferz):
         if not shutil.which(program):
@@ -198,7 +200,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         output_of(arguments.ferz.absolute(), "minizinc", "install", "--dir", scratch)
         solvers = [install_gecode(Path(scratch)), Path(scratch, "ferz.msc")]
-        for files in instances([path.absolute() for path in arguments.paths], solvers[1]):
+        paths = [path.absolute() for path in arguments.paths]
+        lines = arguments.list.read_text().splitlines() if arguments.list else []
+        listed = [[paths[0] / name for name in line.split()] for line in lines]
+        for files in listed or instances(paths, solvers[1]):
             theirs, ours = (
                 measure(solver, files, arguments.time_limit, arguments.rounds) for solver in solvers)
             is_decided = {theirs.answer, ours.answer}.isdisjoint({TIMEOUT, ERROR})
