@@ -39,6 +39,12 @@ fn cancel_on_panic<T>(abort: &Cancel, work: impl FnOnce() -> T) -> T {
     })
 }
 
+/// Locks `mutex` even after a panic, which is reported where it is caught.
+#[cfg(feature = "cli")]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
 /// Keeps the results of jobs in the order in which the jobs were taken.
 pub(crate) struct Sequencer<H>(Mutex<SyncSender<H>>);
 

@@ -9,10 +9,9 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
 use super::bench::Bench;
-use super::follow::Follow;
 use super::minizinc::Parameter;
 use super::names::one_of;
-use super::storage::Storage;
+use super::stored::Storage;
 use super::subject::Subject;
 use crate::{Consistency, Kernel, Learning, Propagation, Restarts, ValueOrder, VarOrder};
 
@@ -37,7 +36,7 @@ pub(super) enum Command {
         ferz solve model.mzn data.dzn --time-limit 10s")]
     Solve {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// List every solution; when optimising, each that improves on the last
         #[arg(long)]
         all: bool,
@@ -60,14 +59,14 @@ pub(super) enum Command {
         #[arg(long, value_name = "FILE")]
         start: Option<PathBuf>,
         #[command(flatten)]
-        follow: Follow,
+        trace: TraceArgs,
     },
     /// Count the solutions
     #[command(after_help = "Examples:\n  ferz count queens 16\n  \
         ferz count coloring graph.col --colors 4")]
     Count {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// Count the solutions that reach the optimum
         #[arg(long, conflicts_with_all = ["shard", "checkpoint"])]
         all_optimal: bool,
@@ -92,7 +91,7 @@ pub(super) enum Command {
         ferz check model.mzn data.dzn --answer draft.dzn")]
     Check {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// For a model: judge this .dzn or .json answer, in which `_` or null is a blank
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
@@ -106,7 +105,7 @@ pub(super) enum Command {
         ferz repair model.mzn data.dzn --answer plan.dzn")]
     Repair {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues, values or rules]
         #[arg(long, value_name = "K", value_parser = most_moves)]
         moves: Option<usize>,
@@ -119,7 +118,7 @@ pub(super) enum Command {
         ferz hint model.mzn data.dzn --answer draft.dzn")]
     Hint {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// The values so far: for a model, a .dzn or .json answer with `_` or null for a blank; for a nonogram, rows with `?`
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
@@ -129,7 +128,7 @@ pub(super) enum Command {
         ferz generate model.mzn data.dzn > puzzle.dzn")]
     Generate {
         #[command(flatten)]
-        job: Job,
+        common: Common,
         /// Make K different puzzles
         #[arg(long, value_name = "K", default_value = "1")]
         count: NonZero<u64>,
@@ -164,7 +163,7 @@ pub(super) enum Minizinc {
 
 /// What every verb takes.
 #[derive(Args)]
-pub(super) struct Job {
+pub(super) struct Common {
     /// A built-in problem, or a .mzn or .fzn model
     pub(super) problem: Subject,
     /// A file, or an instance such as a size; with `-` or none, standard input. For a .mzn model, any data files
@@ -186,11 +185,11 @@ pub(super) struct Job {
     #[arg(long)]
     pub(super) progress: bool,
     #[command(flatten)]
-    pub(super) search: Search,
+    pub(super) search: SearchArgs,
 }
 
 #[derive(Args)]
-pub(super) struct Search {
+pub(super) struct SearchArgs {
     /// Which variable to branch on
     #[arg(long, value_name = "H", help_heading = "Search")]
     #[arg(value_parser = one_of(VarOrder::ALL, |order| order.name()))]
@@ -243,6 +242,25 @@ pub(super) struct Search {
     #[arg(long, value_name = "D", help_heading = "Search")]
     #[arg(value_parser = humantime::parse_duration)]
     pub(super) instance_time_limit: Option<Duration>,
+}
+
+#[derive(Args, Default)]
+pub(super) struct TraceArgs {
+    /// Print each decision, what it removes, each failure and each backtrack
+    #[arg(long)]
+    pub(super) trace: bool,
+    /// Draw the search tree in this file
+    #[arg(long, value_name = "FILE.svg")]
+    pub(super) tree: Option<PathBuf>,
+    /// Show the domains at each node of the tree
+    #[arg(long, requires = "tree")]
+    pub(super) domains: bool,
+}
+
+impl TraceArgs {
+    pub(super) fn is_asked(&self) -> bool {
+        self.trace || self.tree.is_some()
+    }
 }
 
 fn most_moves(text: &str) -> Result<usize, &'static str> {

@@ -4,10 +4,11 @@
 //! for a batch to fill, so an instance that is typed slowly is answered at once.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use crate::problems::input::InputError;
 use crate::problems::problem::Located;
+use crate::threads::lock;
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -43,7 +44,7 @@ pub(super) struct Batch {
 impl Backlog {
     /// Adds an item, then waits until there is room for more.
     pub(super) fn push(&self, item: Item) {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         if state.items.is_empty() {
             self.filled.notify_one();
         }
@@ -56,14 +57,14 @@ impl Backlog {
     }
 
     pub(super) fn close(&self) {
-        self.lock().closed = true;
+        lock(&self.state).closed = true;
         self.filled.notify_all();
     }
 
     /// Waits for an item, and takes up to `most`. `None` is the end of the input.
     pub(super) fn take(&self, most: usize) -> Option<Batch> {
         let awaited = |state: &mut State| state.items.is_empty() && !state.closed;
-        let state = self.filled.wait_while(self.lock(), awaited);
+        let state = self.filled.wait_while(lock(&self.state), awaited);
         let mut state = state.unwrap_or_else(PoisonError::into_inner);
         let waiting = state.items.len();
         if waiting == 0 {
@@ -77,10 +78,6 @@ impl Backlog {
             self.drained.notify_one();
         }
         Some(Batch { first, items, is_lone: waiting == 1 })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

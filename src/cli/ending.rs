@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use super::history::History;
+use super::progress::History;
 use crate::problems::problem::Refusal;
 use crate::{Error, Stats, Stop};
 
@@ -110,6 +110,13 @@ pub(super) struct Totals {
 }
 
 impl Totals {
+    pub(super) fn add(&mut self, later: Self) {
+        self.stats += later.stats;
+        self.some_did_not_pass |= later.some_did_not_pass;
+        self.some_ran_out |= later.some_ran_out;
+        self.history = later.history.or(self.history.take());
+    }
+
     /// The lines of `--stats`.
     pub(super) fn print_stats(&self, elapsed: Duration) {
         let stats = &self.stats;

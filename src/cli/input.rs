@@ -1,5 +1,6 @@
 //! Where instances come from: the argument itself, a file, or standard input.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::iter;
@@ -11,6 +12,9 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::ending::tell;
 use crate::problems::input::{InputError, Lines, NOT_TEXT, unmarked};
 use crate::problems::problem::{Instances, Problem, Question};
+
+/// The path that stands for standard input.
+pub(super) const STDIN: &str = "-";
 
 const END_OF_INPUT: &str = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
 
@@ -48,9 +52,9 @@ pub(super) fn open(
     } else {
         Lines::new(stdin(&wanted))
     };
-    let file = path.map(Path::to_owned);
+    let file = path.unwrap_or(Path::new(STDIN)).to_owned();
     lines.warn = Arc::new(move |InputError { line, message }| {
-        tell(format_args!("warning: {}", locate(file.as_deref(), line, &message)));
+        tell(format_args!("warning: {}", locate(&file, line, message)));
     });
     let mut instances = (problem.read)(lines, question).peekable();
     if instances.peek().is_none() && !(problem.allows_empty_input)(question) {
@@ -59,13 +63,27 @@ pub(super) fn open(
     Ok(Box::new(instances))
 }
 
+pub(super) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == STDIN
+}
+
 /// A message with its place, as compilers give it: `boards.txt:7: message`.
-pub(super) fn locate(file: Option<&Path>, line: Option<usize>, message: &str) -> String {
-    let name = file.map_or("<stdin>".into(), Path::to_string_lossy);
-    match line {
-        Some(line) => format!("{name}:{line}: {message}"),
-        None => format!("{name}: {message}"),
-    }
+pub(super) fn locate(path: &Path, line: Option<usize>, message: impl Display) -> String {
+    format!("{}: {message}", place(path, line))
+}
+
+pub(super) fn place(path: &Path, line: Option<usize>) -> String {
+    let name = if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() };
+    line.map_or_else(|| name.to_string(), |line| format!("{name}:{line}"))
+}
+
+/// The text of a file or of standard input, or a message. Someone at a terminal is told what is `wanted`.
+pub(super) fn read(path: &Path, wanted: Option<&str>) -> Result<String, String> {
+    let text = match is_stdin(path) {
+        true => whole_text(wanted.map_or_else(io::stdin, stdin)),
+        false => File::open(path).and_then(whole_text),
+    };
+    text.map_err(|error| locate(path, None, format_args!("cannot read it: {error}")))
 }
 
 /// All of a text, in UTF-8 and without byte-order marks. Binary and endless input are refused.

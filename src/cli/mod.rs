@@ -2,7 +2,8 @@
 //!
 //! The `args` of a verb become a checked `request`.
 //! One thread reads instances into a `backlog`, `workers` answer them in batches with the
-//! `verbs`, and the main thread prints each batch's `output` in the order of the input.
+//! `verbs`, and the main thread prints each batch's `spool` to the `output`,
+//! in the order of the input.
 
 mod args;
 mod backlog;
@@ -11,30 +12,29 @@ mod catalog;
 mod clues;
 mod count;
 mod ending;
-mod follow;
 pub mod fzn;
-mod history;
 mod input;
 mod inquiry;
 mod live;
 mod minizinc;
 mod names;
-mod optimal;
 mod output;
+mod progress;
 mod report;
 mod request;
+mod search;
 mod solve;
-mod standing;
+mod spool;
 mod start;
-mod storage;
+mod stored;
 mod subject;
 mod task;
+mod trace;
 mod verbs;
 mod watch;
 mod workers;
 
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -42,7 +42,7 @@ use clap::Parser;
 
 use self::args::{Arguments, Command, Minizinc};
 use self::ending::{Ending, Totals};
-use self::request::Request;
+use self::request::{Request, VerbFlags};
 use self::start::Start;
 use self::watch::Watch;
 use crate::problems::problem::Verb;
@@ -96,9 +96,10 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
 }
 
 fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), Ending> {
-    let (request, file) = match command {
+    let none = VerbFlags::default();
+    let (verb, common, flags) = match command {
         Command::Solve {
-            job,
+            common,
             all,
             all_optimal,
             limit,
@@ -106,44 +107,38 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
             up_to_symmetry,
             null,
             start,
-            follow,
+            trace,
         } => {
-            follow.admit(&job.search)?;
-            let request = Request::new(Verb::Solve, job)?
-                .listing(
-                    limit.or(sample).map(NonZero::get).or((all || all_optimal).then_some(u64::MAX)),
-                )
-                .up_to_symmetry(up_to_symmetry);
-            (
-                Request {
-                    follow,
-                    writes_null: null,
-                    samples: sample.is_some(),
-                    all_optimal,
-                    ..request
-                },
-                start,
-            )
+            trace::validate(&trace, &common.search)?;
+            let most = limit.or(sample).map(NonZero::get);
+            let flags = VerbFlags {
+                listing: most.or((all || all_optimal).then_some(u64::MAX)),
+                samples: sample.is_some(),
+                all_optimal,
+                up_to_symmetry,
+                writes_null: null,
+                answer: start,
+                trace,
+                ..none
+            };
+            (Verb::Solve, common, flags)
         }
-        Command::Count { job, all_optimal, limit, up_to_symmetry, storage } => {
-            // Whatever can be solved has optimal solutions to count.
-            let like = if all_optimal { Verb::Solve } else { Verb::Count };
-            let request =
-                Request::admitted_as(like, Verb::Count, job)?.up_to_symmetry(up_to_symmetry);
+        Command::Count { common, all_optimal, limit, up_to_symmetry, storage } => {
             let count_limit = limit.map(NonZero::get);
-            (Request { storage, all_optimal, count_limit, ..request }, None)
+            let flags = VerbFlags { all_optimal, count_limit, up_to_symmetry, storage, ..none };
+            (Verb::Count, common, flags)
         }
-        Command::Check { job, answer, redundant } => {
-            (Request { seeks_redundant: redundant, ..Request::new(Verb::Check, job)? }, answer)
+        Command::Check { common, answer, redundant } => {
+            (Verb::Check, common, VerbFlags { answer, seeks_redundant: redundant, ..none })
         }
-        Command::Repair { job, moves, answer } => {
-            (Request { moves, ..Request::new(Verb::Repair, job)? }, answer)
+        Command::Repair { common, moves, answer } => {
+            (Verb::Repair, common, VerbFlags { moves, answer, ..none })
         }
-        Command::Hint { job, answer } => (Request::new(Verb::Hint, job)?, answer),
-        Command::Generate { job, count } => {
-            (Request { puzzles: count.get(), ..Request::new(Verb::Generate, job)? }, None)
+        Command::Hint { common, answer } => (Verb::Hint, common, VerbFlags { answer, ..none }),
+        Command::Generate { common, count } => {
+            (Verb::Generate, common, VerbFlags { puzzles: count.get(), ..none })
         }
-        Command::Merge { files } => return count::merge::run(&files),
+        Command::Merge { files } => return stored::merge::run(&files),
         Command::Bench(bench) => return bench::run(&bench, started),
         Command::Problems => return catalog::problems().map_err(Ending::unwritten),
         Command::Minizinc(Minizinc::Install { dir }) => return minizinc::install::run(dir),
@@ -151,32 +146,27 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
             return catalog::completions(shell).map_err(Ending::unwritten);
         }
     };
-    request.admit(file.as_deref())?;
-    answer(request, file, started, totals)
+    answer(Request::new(verb, common, flags)?, started, totals)
 }
 
-fn answer(
-    mut request: Request,
-    start: Option<PathBuf>,
-    started: Instant,
-    totals: &mut Totals,
-) -> Result<(), Ending> {
+fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result<(), Ending> {
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
     let unanswered = request.unanswered();
     let subject = request.subject.clone();
+    let start = request.flags.answer.clone();
     let start = start.map(|path| watch.wait_for(move || Start::read(path, &subject))?);
     let source = start.transpose().and_then(|start| {
         request.start = start;
-        request.source(&watch)
+        request.source(None, &watch)
     });
     let source = source.inspect_err(|ending| {
         if let Ending::Stopped(_) = ending {
-            output::show_stop(&mut std::io::stdout(), &unanswered);
+            let _ = output::print_now(unanswered.as_bytes());
         }
     });
-    let source = request.storage.admit(source?);
+    let source = request.flags.storage.validate(source?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &unanswered, &watch, totals);
     if wants_stats {

@@ -2,60 +2,69 @@
 
 use std::fmt::Display;
 
+use serde::Serialize;
+use serde_json::Value;
+
 use super::ending::{Cause, Ending};
-use super::optimal::at_optimum;
 use super::output::{PARTIAL, UNKNOWN};
-use super::standing::Standing;
+use super::progress::Standing;
+use super::report::json_of;
 use super::subject::Subject;
 use super::task::Task;
+use super::{search, trace};
 use crate::problems::picture::{Picture, SVG};
 use crate::problems::problem::{End, Format, write_line};
 use crate::solver::count;
 use crate::{IntVar, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
-    let start = task.request.start.as_ref().map(|start| start.values(task)).transpose()?;
-    let (options, follower) = task.request.follow.start(task, task.options())?;
-    let solver = task.solver_with(options).start(start.into_iter().flatten());
+    let start = task.start_values()?;
+    let (options, tracer) = trace::start(task)?;
+    let solver = task.solver_with(options).start(start);
     let mut printer = Printer::new(task, None);
-    let searched = match (task.instance.objective(), task.request.listing) {
-        (Some(objective), _) if task.request.all_optimal => {
-            match printer.prove(&solver, objective) {
-                Ok(Some(best)) => return list_optimal(task, &best, best.value(objective)),
-                proved => proved.map(|_| true),
-            }
-        }
-        (Some(_), _) if task.request.samples => {
+    let searched = match task.instance.objective() {
+        Some(objective) if task.request.flags.all_optimal => match printer.prove(&solver) {
+            Ok(Some(best)) => return list_optimal(task, &best, best.value(objective)),
+            proved => proved.map(|_| true),
+        },
+        Some(_) if task.request.flags.samples => {
             let why = "it has an objective; add --all-optimal to draw from its optimal solutions";
             return Err(Ending::refused(format_args!("cannot sample: {why}")));
         }
-        (None, None) => printer.any(&solver),
-        _ => printer.list(&solver),
+        _ => printer.search(&solver),
     };
     printer.end(&searched);
-    let drawn = match (follower, &searched) {
-        (Some(follower), Ok(_) | Err(Ending::Stopped(_))) => {
-            follower.finish(task, searched.is_err())
-        }
+    let drawn = match (tracer, &searched) {
+        (Some(it), Ok(_) | Err(Ending::Stopped(_))) => trace::finish(&it, task, searched.is_err()),
         _ => Ok(()),
     };
-    task.spool.hold(false);
+    task.spool.set_pending(false);
     drawn.and(searched.map(drop))
 }
 
 /// Lists the solutions that are as good as `best`, or if it is stopped before any, `best` itself.
 fn list_optimal(task: &Task, best: &Solution, value: i64) -> Result<(), Ending> {
-    let (searched, count) = at_optimum(task, value, |task, solver| {
+    let (searched, count) = task.at_optimum(value, |task, solver| {
         let mut printer = Printer::new(task, Some(value));
-        (printer.list(solver), printer.count)
+        (printer.search(solver), printer.count)
     });
     let mut printer = Printer { count, ..Printer::new(task, Some(value)) };
     if count == 0 && matches!(searched, Err(Ending::Stopped(_))) {
         printer.print(best, true)?;
     }
     printer.end(&searched);
-    task.spool.hold(false);
+    task.spool.set_pending(false);
     searched.map(drop)
+}
+
+/// A solution of an optimisation, in JSON.
+#[derive(Serialize)]
+struct Best {
+    objective: i64,
+    optimal: bool,
+    bound: Option<i64>,
+    #[serde(flatten)]
+    solution: Value,
 }
 
 struct Printer<'a> {
@@ -81,98 +90,59 @@ impl<'a> Printer<'a> {
     }
 
     /// An optimal solution, which it prints only if the proof is cut short.
-    fn prove(
-        &mut self,
-        solver: &Solver<'_>,
-        objective: IntVar,
-    ) -> Result<Option<Solution>, Ending> {
+    fn prove(&mut self, solver: &Solver<'_>) -> Result<Option<Solution>, Ending> {
         let task = self.task;
-        task.spool.hold(true);
-        let outcome = solver.solve()?;
-        let best = outcome.so_far().as_ref();
-        let value = best.map(|best| best.value(objective));
-        self.standing = Standing::new(value, outcome.bound(), &task.instance.soundness());
-        let proved = (task.record(outcome.stop(), outcome.stats()))
-            .and_then(|()| Ok(task.instance.confirm_exhausted(best, 0)?));
-        if let Some(best) = best.filter(|_| proved.is_err()) {
+        task.spool.set_pending(true);
+        let searched = search::solve(solver, self.objective(), &task.instance.soundness())?;
+        self.standing = searched.standing;
+        let proved = task.conclude(&searched);
+        if let Some(best) = searched.best().filter(|_| proved.is_err()) {
             self.print(best, false)?;
         }
-        proved.map(|()| outcome.into_so_far())
+        proved.map(|()| searched.last)
     }
 
-    /// Prints any one solution. Like [`Self::list`], it answers whether the search was exhausted.
-    fn any(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
-        let task = self.task;
-        let outcome = solver.solve()?;
-        if let Some(solution) = outcome.so_far() {
-            task.spool.hold(true);
-            self.print(solution, false)?;
-        }
-        task.record(outcome.stop(), outcome.stats())?;
-        if self.count == 0 {
-            task.instance.confirm_exhausted(None, 0)?;
-        }
-        Ok(self.count == 0)
-    }
-
-    /// Prints the solutions that were asked for, or else the last.
-    fn list(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
-        let task = self.task;
-        let listing = task.request.listing;
-        if let Some(size) = listing.filter(|_| task.request.samples) {
+    /// Prints the solutions that were asked for, or else the last, and says whether the search was exhausted.
+    fn search(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
+        let (task, objective) = (self.task, self.objective());
+        let (listing, sound) = (task.request.flags.listing, task.instance.soundness());
+        if let Some(size) = listing.filter(|_| task.request.flags.samples) {
             return self.sample(solver, size);
         }
         // JSON says of each solution whether it is optimal, which only the search after it tells.
-        let lags = listing.is_none() || (self.objective().is_some() && self.is_json());
+        let lags = listing.is_none() || (objective.is_some() && task.is_json());
         // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
-        let prints_each = listing.is_some() && !is_one_line;
-        let mut solutions = solver.solutions()?;
-        let (mut wanted, mut last) = (listing.unwrap_or(u64::MAX), None);
-        let (mut best, objective, sound) = (None, self.objective(), task.instance.soundness());
-        let settled = self.standing;
-        let standing = |best: &Option<Solution>, bound| match objective {
-            Some(var) => Standing::new(best.as_ref().map(|best| best.value(var)), bound, &sound),
-            None => settled,
-        };
-        while wanted > 0
-            && let Some(solution) = solutions.next()
-        {
-            wanted -= 1;
-            best = objective.map(|_| solution.clone());
-            task.spool.hold(true);
-            let due = match lags {
-                true => last.replace(solution).filter(|_| prints_each),
-                false => Some(solution),
-            };
-            if let Some(solution) = due {
-                self.standing = standing(&best, solutions.bound());
-                self.print(&solution, false)?;
+        let mut previous = None;
+        let each = |solution: &Solution, bound| {
+            task.spool.set_pending(true);
+            let earlier = (lags && listing.is_some() && !is_one_line)
+                .then(|| previous.replace(solution.clone()))
+                .flatten();
+            if let Some(due) = if lags { earlier.as_ref() } else { Some(solution) } {
+                if objective.is_some() {
+                    self.standing = Standing::of(Some(solution), objective, bound, &sound);
+                }
+                self.print(due, false)?;
             }
             // The last solution of an optimisation is followed by its bound.
-            task.spool.hold(lags || objective.is_some());
-        }
-        self.standing = standing(&best, solutions.bound());
-        // Threads search ahead, and may have been stopped after all that was asked for.
-        let stop = solutions.stop().filter(|_| wanted > 0);
-        let is_exhausted =
-            stop.is_none() && (wanted > 0 || objective.is_some() && self.standing.is_optimal());
-        let confirmed = if is_exhausted {
-            task.instance.confirm_exhausted(best.as_ref(), self.count.into())
-        } else {
+            task.spool.set_pending(objective.is_some());
             Ok(())
         };
-        if let Some(solution) = last {
-            self.print(&solution, is_exhausted && confirmed.is_ok())?;
+        let searched = match (objective, listing) {
+            (None, None) => search::solve(solver, None, &sound)?,
+            _ => search::list(solver, objective, &sound, listing.unwrap_or(u64::MAX), each)?,
+        };
+        if objective.is_some() {
+            self.standing = searched.standing;
         }
-        confirmed?;
-        match task.record(stop, &solutions.stats()) {
-            Err(Ending::Stopped(Cause::GaveUp)) if best.is_some() => {
-                Err(Ending::Stopped(Cause::Stalled))
-            }
-            result => result.map(|()| is_exhausted),
+        let ended = task.conclude(&searched);
+        if let Some(last) = searched.last.as_ref().filter(|_| lags) {
+            task.spool.set_pending(true);
+            self.print(last, searched.is_exhausted && ended.is_ok())?;
         }
+        ended.map(|()| searched.is_exhausted)
     }
 
     fn sample(&mut self, solver: &Solver<'_>, size: u64) -> Result<bool, Ending> {
@@ -183,37 +153,34 @@ impl<'a> Printer<'a> {
         if outcome.is_complete() || !solutions.is_empty() {
             task.instance.confirm_exhausted(None, total.try_into().unwrap_or(u128::MAX))?;
         }
-        task.spool.hold(true);
+        task.spool.set_pending(true);
         solutions.iter().try_for_each(|solution| self.print(solution, false))?;
         task.record(outcome.stop(), outcome.stats()).map(|()| self.count == 0)
     }
 
     fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
         let (task, format) = (self.task, self.task.format());
-        self.text.clear();
-        let written = task.instance.write_solution(solution, format, &mut self.text);
-        written?;
         let objective = self.objective().map(|var| solution.value(var)).or(self.optimum);
-        let is_optimal = is_optimal || self.optimum.is_some();
+        let write = |out: &mut _| task.instance.write_solution(solution, format, out);
+        self.text.clear();
+        match objective.filter(|_| task.is_json()) {
+            Some(objective) => {
+                let (optimal, bound) = (is_optimal || self.optimum.is_some(), self.standing.bound);
+                let best = Best { objective, optimal, bound, solution: json_of(write)? };
+                serde_json::to_writer(&mut self.text, &best).map_err(Ending::refused)?;
+            }
+            None => write(&mut self.text)?,
+        }
         task.spool.write(|out| {
             match (format, self.count) {
                 (Format::Json, 0) => out.push(b'['),
                 (Format::Json, _) => out.extend_from_slice(b",\n "),
                 _ => task.separate(self.count, out),
             }
-            let mut text = &self.text[..];
-            match objective {
-                Some(value) if self.is_json() => {
-                    let bound = serde_json::json!(self.standing.bound);
-                    let fields =
-                        format!(r#"{{"objective":{value},"optimal":{is_optimal},"bound":{bound},"#);
-                    out.extend(fields.bytes());
-                    text = &text[1..];
-                }
-                Some(value) => self.remark(format_args!("objective: {value}"), out),
-                None => {}
+            if let Some(value) = objective {
+                self.remark(format_args!("objective: {value}"), out);
             }
-            out.extend_from_slice(text);
+            out.extend_from_slice(&self.text);
             if format == Format::Jsonl {
                 out.push(b'\n');
             }
@@ -310,7 +277,7 @@ impl<'a> Printer<'a> {
     /// Whether an instance without a solution has a line that says so.
     fn has_line_for_each(&self) -> bool {
         let (request, format) = (self.task.request, self.task.format());
-        format == Format::Jsonl && request.writes_null
+        format == Format::Jsonl && request.flags.writes_null
             || (request.subject.about().has_line_for_each)(format)
     }
 
@@ -324,9 +291,5 @@ impl<'a> Printer<'a> {
             let mark = self.task.request.subject.comment_mark();
             write_line(out, format_args!("{mark} {remark}"));
         }
-    }
-
-    fn is_json(&self) -> bool {
-        matches!(self.task.format(), Format::Json | Format::Jsonl)
     }
 }

@@ -1,21 +1,18 @@
 //! `--start` and `--answer`: a file of values to try first, or to ask about.
 
-use std::fs::File;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::ending::Ending;
-use super::input::{stdin, whole_text};
+use super::input::{self, locate};
 use super::subject::Subject;
-use super::task::Task;
 use crate::problems::answer::{self, Filled, Form, Given};
-use crate::problems::input::InputError;
+use crate::problems::problem::Instance;
 use crate::{IntVar, Model};
 
 pub(super) struct Start {
-    /// The file, as messages call it.
-    name: String,
+    path: PathBuf,
     /// For each instance in turn.
     answers: Vec<Value>,
     text: String,
@@ -24,24 +21,18 @@ pub(super) struct Start {
 impl Start {
     /// This may block.
     pub(super) fn read(path: PathBuf, subject: &Subject) -> Result<Self, Ending> {
-        let (name, text) = match path.as_os_str() == "-" {
-            true => ("<stdin>".into(), whole_text(stdin("an answer is expected"))),
-            false => (path.display().to_string(), File::open(path).and_then(whole_text)),
-        };
-        let refuse = |error| Ending::Failed(locate(&name, error));
-        let text =
-            text.map_err(|error| refuse(InputError::new(format!("cannot read it: {error}"))))?;
+        let text = input::read(&path, Some("an answer is expected")).map_err(Ending::Failed)?;
         let answers = match subject {
             Subject::Builtin(problem) => answer::each(&text, problem.answers),
             Subject::Model(_) => answer::of_model(&text).map(|answer| vec![answer]),
         };
-        Ok(Self { answers: answers.map_err(refuse)?, name, text })
+        let answers = answers.map_err(|it| Ending::Failed(locate(&path, it.line, it.message)))?;
+        Ok(Self { path, answers, text })
     }
 
     /// What the answer to a model says, and the warnings about it.
     pub(super) fn fill(&self, form: &Form) -> Result<(Filled, Vec<String>), Ending> {
-        let at =
-            |line, message: &str| locate(&self.name, InputError { line, message: message.into() });
+        let at = |line, message: &str| locate(&self.path, line, message);
         let (mut all, mut warnings) = (Filled::default(), Vec::new());
         // A puzzle without givens is only a comment.
         let is_comment = |line: &str| line.starts_with('%') || line.is_empty();
@@ -93,33 +84,33 @@ impl Start {
         answer.unwrap_or(&Value::Null)
     }
 
-    /// The values for a task's instance. Those that it cannot take get a warning.
-    pub(super) fn values(&self, task: &Task<'_>) -> Result<Vec<(IntVar, i64)>, Ending> {
-        let about = |message: &str| task.locate(format_args!("{}: {message}", self.name));
-        let warn = |message: &str| task.spool.note(format!("warning: {}", about(message)));
-        let (answer, model) = (self.answer(task.index), task.instance.model());
+    /// The values for the instance with `index` before it. It `warn`s of those that it cannot take.
+    pub(super) fn values(
+        &self,
+        instance: &dyn Instance,
+        index: u64,
+        warn: impl Fn(String),
+    ) -> Result<Vec<(IntVar, i64)>, Ending> {
+        let about = |message: &str| locate(&self.path, None, message);
+        let answer = self.answer(index);
         if answer.is_null() {
-            if self.answers.len() as u64 == task.index
-                || self.answers == [Value::Null] && task.index == 0
-            {
-                warn("it holds no answer to start from");
+            if self.answers.len() as u64 == index || self.answers == [Value::Null] && index == 0 {
+                warn(about("it holds no answer to start from"));
             }
             return Ok(Vec::new());
         }
-        let filled =
-            task.instance.start(answer).map_err(|it| Ending::Failed(about(&it.message)))?;
+        let filled = instance.start(answer).map_err(|it| Ending::Refused(about(&it.message)))?;
         for name in filled.parameters {
-            warn(&ignored(&name));
+            warn(about(&ignored(&name)));
         }
         let (possible, impossible): (Vec<_>, Vec<_>) =
-            filled.given.into_iter().partition(|it| fits(it, model));
+            filled.given.into_iter().partition(|it| fits(it, instance.model()));
         if let [Given { name, .. }, others @ ..] = &impossible[..] {
-            let others = if others.is_empty() {
-                String::new()
-            } else {
-                format!(" (nor can {} more)", others.len())
+            let others = match others.len() {
+                0 => String::new(),
+                more => format!(" (nor can {more} more)"),
             };
-            warn(&format!("`{name}` cannot take its value{others}; the rest is used"));
+            warn(about(&format!("`{name}` cannot take its value{others}; the rest is used")));
         }
         Ok(possible.into_iter().map(|it| (it.var, it.value)).collect())
     }
@@ -129,11 +120,6 @@ impl Start {
 pub(super) fn fits(&Given { var, value, .. }: &Given, model: &Model) -> bool {
     let (min, max) = model.bounds(var);
     (min..=max).contains(&value) && model.allows(var.index(), var.unapply(value))
-}
-
-fn locate(name: &str, InputError { line, message }: InputError) -> String {
-    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-    format!("{name}{line}: {message}")
 }
 
 fn ignored(parameter: &str) -> String {

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::ending::{Cause, Ending, Totals, tell};
-use super::history::Recorder;
 use super::live::has_terminal;
-use super::output::{Spool, UNKNOWN};
+use super::output::UNKNOWN;
+use super::progress::{Recorder, Standing};
 use super::request::Request;
-use super::standing;
+use super::search::Searched;
+use super::spool::Spool;
 use super::watch::Watch;
 use crate::problems::problem::{Format, Instance};
-use crate::{Options, Solver, Stats, Stop};
+use crate::{IntVar, Options, Restarts, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {
     pub(super) request: &'a Request,
@@ -36,6 +37,17 @@ impl Task<'_> {
         self.request.question.format
     }
 
+    pub(super) fn is_json(&self) -> bool {
+        matches!(self.format(), Format::Json | Format::Jsonl)
+    }
+
+    /// What `--start` or `--answer` says of the instance.
+    pub(super) fn start_values(&self) -> Result<Vec<(IntVar, i64)>, Ending> {
+        let Some(start) = &self.request.start else { return Ok(Vec::new()) };
+        let warn = |why| self.spool.note(format!("warning: {}", self.locate(why)));
+        start.values(self.instance, self.index, warn)
+    }
+
     pub(super) fn options(&self) -> Options {
         let options = self.request.options.clone().threads(self.threads);
         match self.deadline {
@@ -55,14 +67,28 @@ impl Task<'_> {
         Solver::new(self.instance.model()).options(options).assume(self.instance.assumptions())
     }
 
+    /// Lets `answer` list or count the solutions that reach `optimum`, in a model without an objective.
+    pub(super) fn at_optimum<T>(
+        &self,
+        optimum: i64,
+        answer: impl FnOnce(&Task, &Solver<'_>) -> T,
+    ) -> T {
+        let whole = self.instance.with_all_optima(optimum, self.request.flags.up_to_symmetry);
+        let instance = whole.as_deref().unwrap_or(self.instance);
+        let mut model = instance.model().clone();
+        model.objective = None;
+        // Restarts were for the search for the optimum.
+        let solver = Solver::new(&model).options(self.options().restarts(Restarts::None));
+        let reached = instance.objective().map(|objective| objective.eq(optimum));
+        answer(&Task { instance, ..*self }, &solver.assume(instance.assumptions()).assume(reached))
+    }
+
     fn show_progress(&self, options: Options) -> Options {
         let (started, sound) = (self.watch.started, self.instance.soundness());
         if self.request.progress {
             let place = self.locate("");
-            self.recorder.follow(options, sound, move |standing| {
-                let seconds = started.elapsed().as_secs_f64();
-                tell(format_args!("{place}{}", standing::line(seconds, standing)));
-            })
+            let show = move |it: Standing| tell(format_args!("{place}{}", it.line(started)));
+            self.recorder.follow(options, sound, show)
         } else if has_terminal() {
             let spool = Arc::clone(self.spool);
             self.recorder.follow(options, sound, move |it| spool.show(it.to_string()))
@@ -119,8 +145,7 @@ impl Task<'_> {
 
     /// The line that keeps an unanswered instance's place, in a format of one line for each.
     pub(super) fn placeholder(&self) -> String {
-        let is_json = matches!(self.format(), Format::Json | Format::Jsonl);
-        format!("{}\n", if is_json { UNKNOWN } else { "unknown" })
+        format!("{}\n", if self.is_json() { UNKNOWN } else { "unknown" })
     }
 
     /// How the answer ends, if its search was stopped.
@@ -139,10 +164,23 @@ impl Task<'_> {
         self.ending(stop).map_or(Ok(()), Err)
     }
 
+    /// As [`Self::record`], and checks that an exhausted search proves what it seems to.
+    pub(super) fn conclude(&self, searched: &Searched<'_>) -> Result<(), Ending> {
+        match self.record(searched.stop, &searched.stats) {
+            Ok(()) if searched.is_exhausted => {
+                Ok(self.instance.confirm_exhausted(searched.best(), searched.count.into())?)
+            }
+            Err(Ending::Stopped(Cause::GaveUp)) if searched.best().is_some() => {
+                Err(Ending::Stopped(Cause::Stalled))
+            }
+            ended => ended,
+        }
+    }
+
     /// An instance given as an argument needs no pointing out.
     pub(super) fn locate(&self, message: impl Display) -> String {
         match self.line {
-            Some(_) => self.request.locate(self.line, &message.to_string()),
+            Some(_) => self.request.locate(self.line, message),
             None => message.to_string(),
         }
     }

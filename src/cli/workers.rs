@@ -2,21 +2,22 @@
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::backlog::{Backlog, Batch};
 use super::ending::{Cause, Ending, INTERNAL_ERROR, Totals};
-use super::history::Recorder;
 use super::input::Source;
-use super::output::Spool;
+use super::progress::Recorder;
 use super::request::Request;
+use super::spool::Spool;
 use super::task::Task;
 use super::verbs;
 use super::watch::Watch;
 use crate::problems::input::InputError;
+use crate::threads::{self, Sequencer};
 
 /// Batches grow until they take about this long, which hides the cost of handing them over.
 const BATCH_TIME: Duration = Duration::from_millis(2);
@@ -28,7 +29,7 @@ const MAX_BATCH_TO_SPLIT: usize = 4;
 /// How many batches, for each worker, may be ahead of the one being printed.
 const WINDOW: usize = 8;
 
-struct Crew {
+struct Pool {
     request: Request,
     watch: Watch,
     backlog: Backlog,
@@ -44,18 +45,14 @@ pub(super) fn start(
 ) -> io::Result<Receiver<Arc<Spool>>> {
     request.options = watch.limit(request.options);
     let threads = request.threads;
-    let (sender, receiver) = mpsc::sync_channel(WINDOW * threads);
-    let sender = Arc::new(Mutex::new(sender));
-    let crew = Arc::new(Crew { request, watch: watch.clone(), backlog: Backlog::default() });
-    for _ in 0..threads {
-        let (crew, sender) = (Arc::clone(&crew), Arc::clone(&sender));
-        thread::Builder::new().spawn(move || crew.work(&sender))?;
-    }
-    thread::Builder::new().spawn(move || crew.read(source))?;
-    Ok(receiver)
+    let pool = Arc::new(Pool { request, watch: watch.clone(), backlog: Backlog::default() });
+    let reader = Arc::clone(&pool);
+    let (spools, _) = threads::ordered(threads, WINDOW * threads, move |order| pool.work(order))?;
+    thread::Builder::new().spawn(move || reader.read(source))?;
+    Ok(spools)
 }
 
-impl Crew {
+impl Pool {
     fn read(&self, source: Source) {
         let read_all = || {
             for item in source() {
@@ -72,15 +69,19 @@ impl Crew {
         self.backlog.close();
     }
 
-    fn work(&self, printer: &Mutex<SyncSender<Arc<Spool>>>) {
+    fn work(&self, order: &Sequencer<Arc<Spool>>) {
+        let take = |most| {
+            let (batch, spool) = (self.backlog.take(most)?, Arc::<Spool>::default());
+            Some(((batch, Arc::clone(&spool)), spool))
+        };
         let mut most = 1;
-        while let Some((batch, spool)) = self.claim(most, printer) {
+        while let Some((batch, spool)) = order.claim(|| take(most)) {
             let started = Instant::now();
             let split = batch.is_lone && most <= MAX_BATCH_TO_SPLIT;
             let threads = if split { self.request.threads } else { 1 };
             let totals = RefCell::default();
             let answer = || self.answer(batch, threads, &spool, &totals);
-            // A bug must end the run, not leave the printer waiting.
+            // A bug must end the run, not leave the main thread waiting.
             let result = panic::catch_unwind(AssertUnwindSafe(answer))
                 .unwrap_or_else(|_| Err(Ending::Failed(INTERNAL_ERROR.into())));
             let is_last = result.is_err();
@@ -93,19 +94,6 @@ impl Crew {
                 false => most.div_ceil(2),
             };
         }
-    }
-
-    /// Takes a batch and its place in the output under one lock, which keeps the two in step.
-    fn claim(
-        &self,
-        most: usize,
-        printer: &Mutex<SyncSender<Arc<Spool>>>,
-    ) -> Option<(Batch, Arc<Spool>)> {
-        let printer = printer.lock().ok()?;
-        let batch = self.backlog.take(most)?;
-        let spool = Arc::<Spool>::default();
-        printer.send(Arc::clone(&spool)).ok()?;
-        Some((batch, spool))
     }
 
     fn answer(

@@ -6,7 +6,7 @@ use super::facts::Facts;
 use super::lineup::Setting;
 use super::suite::{Case, Suite};
 use crate::cli::ending::Ending;
-use crate::cli::history::{History, Recorder};
+use crate::cli::progress::{History, Recorder};
 use crate::cli::watch::Watch;
 use crate::comparison::ranking::Spread;
 use crate::comparison::table::Table;

@@ -47,9 +47,9 @@ pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
     let cells = cells_by_var(puzzle);
     let (made, stats) = (HashSet::new(), Stats::default());
     let mut generator = Generator { puzzle, inquiry, cells, made, stats, stop: None };
-    let (format, wanted, mut count) = (task.format(), task.request.puzzles, 0);
+    let (format, wanted, mut count) = (task.format(), task.request.flags.puzzles, 0);
     // A puzzle that is not yet minimal is still worth waiting for.
-    task.spool.hold(true);
+    task.spool.set_pending(true);
     while count < wanted && generator.stop.is_none() {
         let Some(draw) = generator.next()? else { break };
         let mut text = Vec::new();
@@ -73,7 +73,7 @@ pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
         }
         _ => {}
     }
-    task.spool.hold(false);
+    task.spool.set_pending(false);
     result
 }
 
@@ -165,7 +165,8 @@ fn unsolvable(format: Format) -> Vec<u8> {
 
 /// Says that a puzzle is missing. One that is not minimal says so itself.
 fn mark_partial(task: &Task, cause: Cause, count: u64) {
-    let (goes_on, is_short) = (matches!(cause, Cause::InstanceLimit), count < task.request.puzzles);
+    let (goes_on, is_short) =
+        (matches!(cause, Cause::InstanceLimit), count < task.request.flags.puzzles);
     task.print_stop(cause, |out| match task.format() {
         Format::Text if is_short => {
             task.separate(count, out);

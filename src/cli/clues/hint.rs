@@ -10,9 +10,9 @@ use crate::{Hint, Solver};
 
 pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
     // Values that the puzzle's own file has no room for.
-    let answer = task.request.start.as_ref().map(|answer| answer.values(task)).transpose()?;
+    let answer = task.start_values()?;
     let cells = cells_by_var(puzzle);
-    let more = answer.iter().flatten().filter_map(|(var, value)| Some((*cells.get(var)?, *value)));
+    let more = answer.iter().filter_map(|(var, value)| Some((*cells.get(var)?, *value)));
     let puzzle = puzzle.with_givens(&more.collect::<Vec<_>>());
     let puzzle = &*puzzle.ok_or_else(|| Ending::refused(NO_BLANKS))?;
 

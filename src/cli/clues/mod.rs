@@ -23,7 +23,7 @@ pub(super) fn answer(task: &Task) -> Result<(), Ending> {
 
 /// `check` or `repair`: the puzzle's own if it has one, or else that on its clues.
 fn judge(task: &Task, puzzle: &dyn Puzzle, verb: Verb) -> Result<(), Ending> {
-    let (moves, options, format) = (task.request.moves, task.options(), task.format());
+    let (moves, options, format) = (task.request.flags.moves, task.options(), task.format());
     let mut text = Vec::new();
     let outcome = match puzzle.verdict(verb, moves, options.clone(), format, &mut text)? {
         Some(outcome) => outcome,

@@ -28,7 +28,7 @@ fn unique(
     session.confirm(plain, 1)?;
     let report = Report::new("unique", "this model has exactly one solution");
     let report = session.with_solutions(report, "solutions", plain, &[solution])?;
-    if !session.task.request.seeks_redundant {
+    if !session.task.request.flags.seeks_redundant {
         return Ok(report);
     }
     let ruled = session.flatten_rules(true)?;

@@ -39,7 +39,7 @@ pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report
     if generator.wants_more() {
         let (count, request) =
             (counted(generator.made.len(), "different puzzle"), session.task.request);
-        let why = format!("the model has only {count}, not {}", request.puzzles);
+        let why = format!("the model has only {count}, not {}", request.flags.puzzles);
         session.task.spool.note(format!("warning: {}", request.locate(None, &why)));
     }
     Ok(Report::default())
@@ -58,7 +58,8 @@ struct Generator<'a, 't> {
 
 impl Generator<'_, '_> {
     fn wants_more(&self) -> bool {
-        self.session.is_complete() && (self.made.len() as u64) < self.session.task.request.puzzles
+        self.session.is_complete()
+            && (self.made.len() as u64) < self.session.task.request.flags.puzzles
     }
 
     fn draw(&mut self) -> Result<(), Ending> {

@@ -71,9 +71,9 @@ impl Session<'_> {
     fn open(&self, scope: Scope) -> Result<Box<dyn Instance>, Ending> {
         let Task { request, watch, spool, .. } = *self.task;
         // A stopped run then waits until MiniZinc's files are removed.
-        spool.hold(true);
-        let source = request.scoped_source(Some(scope), watch);
-        spool.hold(false);
+        spool.set_pending(true);
+        let source = request.source(Some(scope), watch);
+        spool.set_pending(false);
         let read = source?().next().expect("a model is one instance");
         let (_, instance) =
             read.map_err(|error| Ending::Failed(request.locate(error.line, &error.message)))?;
@@ -106,7 +106,7 @@ impl Session<'_> {
             ended => ended?,
         }
         // A stopped run then waits until the result is formatted.
-        self.task.spool.hold(self.stop.is_some());
+        self.task.spool.set_pending(self.stop.is_some());
         Ok(outcome.into_so_far())
     }
 

@@ -10,7 +10,7 @@ use crate::cli::report::{Report, STOPPED, counted};
 use crate::problems::answer::literal;
 
 pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {
-    let most = session.task.request.moves.unwrap_or(usize::MAX);
+    let most = session.task.request.flags.moves.unwrap_or(usize::MAX);
     match session.task.request.start {
         Some(_) => change_values(session, plain, most),
         None => drop_rules(session, plain, most),

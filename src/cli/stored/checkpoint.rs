@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Write};
 use std::iter;
 use std::path::{self, Path, PathBuf};
-use std::sync::mpsc::Receiver;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -14,7 +13,7 @@ use crate::cli::ending::Ending;
 /// More links in a row than any system follows.
 const MAX_LINKS: usize = 100;
 
-pub(super) struct Checkpoint {
+pub(in crate::cli) struct Checkpoint {
     path: PathBuf,
     /// What the file held when this run last read or wrote it.
     contents: Option<Vec<u8>>,
@@ -44,11 +43,6 @@ impl Checkpoint {
     pub fn refuse(&self, why: impl std::fmt::Display) -> Ending {
         let path = self.path.display();
         Ending::Failed(format!("{path}: {why}; the file is left as it is"))
-    }
-
-    /// Saves each record that comes. It has a thread of its own, since a busy disk can take seconds.
-    pub fn follow(&mut self, records: Receiver<Record>) -> Result<(), Ending> {
-        records.iter().try_for_each(|record| self.save(&record))
     }
 
     pub fn save(&mut self, record: &Record) -> Result<(), Ending> {

@@ -13,14 +13,14 @@ const WHOLE: u32 = 1_000_000;
 /// Instances are counted side by side, but only one at a time has the line.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-pub(super) struct Progress {
+pub(super) struct Bar {
     start: Instant,
     /// The millionths that earlier runs left to do.
     inherited: u32,
     bar: Option<ProgressBar>,
 }
 
-impl Progress {
+impl Bar {
     pub fn new(done: u32) -> Self {
         Self { start: Instant::now(), inherited: WHOLE.saturating_sub(done), bar: None }
     }
@@ -49,7 +49,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Bar {
     fn drop(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();

@@ -1,11 +1,16 @@
-//! `--shard` and `--checkpoint`, the options that store a count.
+//! Stored counts: `--shard`, `--checkpoint`, their files, and `ferz merge`.
+
+pub(super) mod checkpoint;
+pub(super) mod merge;
+pub(super) mod record;
 
 use std::path::PathBuf;
 
+use self::checkpoint::Checkpoint;
+use self::record::MAX_SHARDS;
 use super::input::Source;
 use crate::problems::input::InputError;
-
-pub(super) const MAX_SHARDS: usize = 10_000;
+use crate::problems::problem::Instance;
 
 #[derive(clap::Args, Default)]
 pub(super) struct Storage {
@@ -31,7 +36,7 @@ impl Storage {
     }
 
     /// Refuses a second instance, before the first is counted, if the count is stored.
-    pub(super) fn admit(&self, source: Source) -> Source {
+    pub(super) fn validate(&self, source: Source) -> Source {
         if !self.is_used() {
             return source;
         }
@@ -51,5 +56,27 @@ impl Storage {
             });
             Box::new(only.into_iter())
         })
+    }
+}
+
+/// The problem's name in a model's fingerprint.
+pub(super) const MODEL: &str = "flatzinc";
+
+/// Tells which model a checkpoint counts.
+#[derive(Clone)]
+pub(super) struct Saved {
+    fingerprint: String,
+    up_to_symmetry: bool,
+}
+
+impl Saved {
+    /// `None` without a sound checkpoint. What is wrong with one is said when the count opens it.
+    pub(super) fn find(storage: &Storage, up_to_symmetry: bool) -> Option<Self> {
+        let record = Checkpoint::open(storage.checkpoint.as_deref()?).ok()?.1?;
+        Some(Self { fingerprint: record.fingerprint, up_to_symmetry })
+    }
+
+    pub(super) fn is_of(&self, model: &dyn Instance) -> bool {
+        self.fingerprint == record::fingerprint(MODEL, model, self.up_to_symmetry)
     }
 }

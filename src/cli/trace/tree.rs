@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::words::{Runs, Words, runs};
+use super::names::{Names, Runs, runs};
 use crate::cli::ending::Ending;
 use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth};
 use crate::trace::{Origin, Step};
@@ -24,7 +24,7 @@ const MARK: f64 = 10.0;
 const TOP: f64 = 56.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Status {
     Open,
     Failure,
     Solution,
@@ -33,13 +33,14 @@ enum Fate {
 /// A node, with the words on the branch that leads to it, those after it, and those below that branch.
 struct Node {
     parent: Option<usize>,
-    fate: Fate,
+    status: Status,
     at: Point,
     branch: String,
     remark: String,
     domains: Vec<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Tree {
     path: PathBuf,
     shows_domains: bool,
@@ -56,7 +57,7 @@ pub(super) struct Tree {
 }
 
 /// Checks that the file can be written, and leaves it as it is.
-pub(super) fn admit(path: &Path) -> Result<(), Ending> {
+pub(super) fn validate(path: &Path) -> Result<(), Ending> {
     if !path.extension().unwrap_or_default().eq_ignore_ascii_case("svg") {
         let path = path.display();
         return Err(Ending::Failed(format!(
@@ -72,33 +73,23 @@ pub(super) fn admit(path: &Path) -> Result<(), Ending> {
 
 impl Tree {
     pub fn new(path: PathBuf, shows_domains: bool) -> Self {
-        let (nodes, forks) = Default::default();
-        Self {
-            path,
-            shows_domains,
-            nodes,
-            omitted: 0,
-            forks,
-            restarts: 0,
-            solutions: 0,
-            bottom: TOP - ROW,
-        }
+        Self { path, shows_domains, bottom: TOP - ROW, ..Self::default() }
     }
 
-    pub fn hear(&mut self, step: &Step<'_>, words: &Words) {
+    pub fn observe(&mut self, step: &Step<'_>, names: &Names) {
         match *step {
             Step::Node { .. } if self.nodes.len() == MAX_NODES => self.omitted += 1,
             Step::Node { origin, depth, domains, ref failure } => {
                 let emptied = failure.as_ref().and_then(|it| it.emptied);
-                let is_long = words.order.len() > MAX_DOMAINS;
-                let all = words.order.iter().map(|&it| {
+                let is_long = names.order.len() > MAX_DOMAINS;
+                let all = names.order.iter().map(|&it| {
                     (it, if emptied == Some(it) { Runs::new() } else { runs(domains, it) })
                 });
                 // Of many variables, those that are fixed say the least.
                 let mut shown =
                     all.filter(|it| !is_long || !matches!(it.1[..], [(min, max)] if min == max));
                 let line = |(index, runs): (usize, Runs)| {
-                    format!("{} {}", words.name(index), words.set(index, &runs))
+                    format!("{} {}", names.name(index), names.set(index, &runs))
                 };
                 let mut lines = Vec::new();
                 if self.shows_domains {
@@ -108,16 +99,16 @@ impl Tree {
                 self.add(
                     origin,
                     depth,
-                    if failure.is_some() { Fate::Failure } else { Fate::Open },
+                    if failure.is_some() { Status::Failure } else { Status::Open },
                     lines,
-                    words,
+                    names,
                 );
             }
             Step::Solution(objective) => {
                 self.solutions += 1;
                 if let (Some(last), 0) = (self.nodes.last_mut(), self.omitted) {
-                    (last.fate, last.remark) =
-                        (Fate::Solution, words.solution(self.solutions, objective));
+                    (last.status, last.remark) =
+                        (Status::Solution, names.solution(self.solutions, objective));
                 }
             }
             _ => {}
@@ -128,9 +119,9 @@ impl Tree {
         &mut self,
         origin: Origin,
         depth: usize,
-        fate: Fate,
+        status: Status,
         domains: Vec<String>,
-        words: &Words,
+        names: &Names,
     ) {
         let (parent, branch) = match origin {
             Origin::Root if self.nodes.is_empty() => (None, "start".into()),
@@ -139,7 +130,7 @@ impl Tree {
                 (None, format!("restart {}", self.restarts))
             }
             Origin::Decision(it) | Origin::Refutation(it) | Origin::Backjump(it) => {
-                (self.forks.get(depth).copied(), words.literal(it))
+                (self.forks.get(depth).copied(), names.literal(it))
             }
         };
         let (x, y) = parent.map_or((0.0, 0.0), |parent| self.nodes[parent].at);
@@ -150,7 +141,7 @@ impl Tree {
         self.bottom = self.bottom.max(y + LINE * domains.len() as f64);
         self.forks.resize(depth + usize::from(matches!(origin, Origin::Decision(_))), 0);
         self.forks.push(self.nodes.len());
-        self.nodes.push(Node { parent, fate, at, branch, remark: String::new(), domains });
+        self.nodes.push(Node { parent, status, at, branch, remark: String::new(), domains });
     }
 
     pub fn write(&self, is_stopped: bool) -> Result<(), Ending> {
@@ -165,25 +156,25 @@ fn draw(tree: &Tree, is_stopped: bool) -> Picture {
     let size = (nodes.iter().map(right).fold(0.0, f64::max), tree.bottom.max(TOP) + MARK);
     let mut picture = Picture::new(title(tree, is_stopped), size);
     let legend =
-        [(Fate::Open, "open node"), (Fate::Failure, "failure"), (Fate::Solution, "solution")];
-    for (index, (fate, meaning)) in legend.into_iter().enumerate() {
+        [(Status::Open, "open node"), (Status::Failure, "failure"), (Status::Solution, "solution")];
+    for (index, (status, meaning)) in legend.into_iter().enumerate() {
         let x = MARK / 2.0 + 90.0 * index as f64;
-        mark(&mut picture, (x, MARK), fate);
+        mark(&mut picture, (x, MARK), status);
         picture.label((x + MARK, MARK), meaning, TEXT_SIZE, Anchor::Start, Color::MUTED);
     }
 
     // Whether a solution lies at or under each node.
-    let mut bears = vec![false; nodes.len()];
+    let mut has_solution = vec![false; nodes.len()];
     for (index, node) in nodes.iter().enumerate().rev() {
-        bears[index] |= node.fate == Fate::Solution;
+        has_solution[index] |= node.status == Status::Solution;
         if let Some(parent) = node.parent {
-            bears[parent] |= bears[index];
+            has_solution[parent] |= has_solution[index];
         }
     }
-    for (node, bears) in nodes.iter().zip(bears) {
+    for (node, has_solution) in nodes.iter().zip(has_solution) {
         let (x, y) = node.at;
         let from = node.parent.map_or((0.0, y), |parent| nodes[parent].at);
-        let (width, color) = match bears {
+        let (width, color) = match has_solution {
             true => (2.0, Color::CHANGE),
             false => (1.0, Color::RULE),
         };
@@ -202,7 +193,7 @@ fn draw(tree: &Tree, is_stopped: bool) -> Picture {
         }
     }
     for node in nodes {
-        mark(&mut picture, node.at, node.fate);
+        mark(&mut picture, node.at, node.status);
     }
 
     picture.note("A decision goes straight on. What was tried in its place branches off below.");
@@ -217,9 +208,9 @@ fn draw(tree: &Tree, is_stopped: bool) -> Picture {
 
 fn title(Tree { nodes, omitted, .. }: &Tree, is_stopped: bool) -> String {
     let count =
-        |is_counted: fn(Fate) -> bool| nodes.iter().filter(|it| is_counted(it.fate)).count();
-    let failures = count(|fate| fate == Fate::Failure);
-    let solutions = count(|fate| fate == Fate::Solution);
+        |is_counted: fn(Status) -> bool| nodes.iter().filter(|it| is_counted(it.status)).count();
+    let failures = count(|status| status == Status::Failure);
+    let solutions = count(|status| status == Status::Solution);
     let subject = if is_stopped { "Tree of a stopped search" } else { "Search tree" };
     let size = match nodes.len() as u64 {
         drawn if *omitted > 0 => format!(", cut off at {drawn} of {} nodes:", drawn + omitted),
@@ -229,11 +220,11 @@ fn title(Tree { nodes, omitted, .. }: &Tree, is_stopped: bool) -> String {
 }
 
 /// A disc, a square or a diamond, so that colour is not needed to tell them apart.
-fn mark(picture: &mut Picture, (x, y): Point, fate: Fate) {
-    let (shape, color) = match fate {
-        Fate::Open => ("M15 50a35 35 0 1 0 70 0a35 35 0 1 0-70 0z", Color::SOLVED),
-        Fate::Failure => ("M5 5h90v90h-90z", Color::FAULT),
-        Fate::Solution => ("M50-25l75 75l-75 75l-75-75z", Color::CHANGE),
+fn mark(picture: &mut Picture, (x, y): Point, status: Status) {
+    let (shape, color) = match status {
+        Status::Open => ("M15 50a35 35 0 1 0 70 0a35 35 0 1 0-70 0z", Color::SOLVED),
+        Status::Failure => ("M5 5h90v90h-90z", Color::FAULT),
+        Status::Solution => ("M50-25l75 75l-75 75l-75-75z", Color::CHANGE),
     };
     let origin = (x - MARK / 2.0, y - MARK / 2.0);
     picture.figure(Cells { origin, side: MARK }, 0, 0, shape, color);

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::words::{Runs, Words, runs};
+use super::names::{Names, Runs, runs};
 use crate::trace::{Failure, Origin, Step};
 use crate::{Domains, Literal};
 
@@ -12,7 +12,7 @@ const MAX_INDENT: usize = 32;
 const MAX_NAMED: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Narrator {
+pub(super) struct Text {
     /// The domains of the named variables before the next node.
     before: Vec<Runs>,
     decisions: Vec<Literal>,
@@ -25,68 +25,68 @@ pub(super) struct Narrator {
     lines: String,
 }
 
-impl Narrator {
+impl Text {
     /// The lines for a step.
-    pub fn tell(&mut self, step: &Step<'_>, words: &Words) -> String {
+    pub fn lines(&mut self, step: &Step<'_>, names: &Names) -> String {
         match *step {
             Step::Parent(domains) => {
-                self.before = words.order.iter().map(|&it| runs(domains, it)).collect()
+                self.before = names.order.iter().map(|&it| runs(domains, it)).collect()
             }
             Step::Node { origin, depth, domains, ref failure } => {
-                self.arrive(origin, depth, words);
-                self.removals(origin, domains, failure.as_ref(), words);
+                self.arrive(origin, depth, names);
+                self.removals(origin, domains, failure.as_ref(), names);
                 if let Some(failure) = failure {
-                    self.say(self.depth, fails(failure, origin, domains, words));
+                    self.add_line(self.depth, fails(failure, origin, domains, names));
                 }
             }
             Step::Solution(objective) => {
                 self.solutions += 1;
-                self.say(self.depth, words.solution(self.solutions, objective));
+                self.add_line(self.depth, names.solution(self.solutions, objective));
             }
             Step::Nogood(ref clause) => {
-                let causes: Vec<_> = clause.iter().rev().map(|&it| words.literal(!it)).collect();
-                self.say(
+                let causes: Vec<_> = clause.iter().rev().map(|&it| names.literal(!it)).collect();
+                self.add_line(
                     self.depth,
                     format_args!("learns the nogood: not ({})", causes.join(" and ")),
                 );
             }
             Step::Attempt => self.values.clear(),
-            Step::Move(values, conflicts) => self.walk(values, conflicts, words),
+            Step::Move(values, conflicts) => self.walk(values, conflicts, names),
         }
         std::mem::take(&mut self.lines)
     }
 
-    fn say(&mut self, depth: usize, line: impl Display) {
+    fn add_line(&mut self, depth: usize, line: impl Display) {
         let number = if depth > MAX_INDENT { format!("[{depth}] ") } else { String::new() };
         self.lines += &format!("{:1$}{number}{line}\n", "", 2 * depth.min(MAX_INDENT));
     }
 
-    fn arrive(&mut self, origin: Origin, depth: usize, words: &Words) {
+    fn arrive(&mut self, origin: Origin, depth: usize, names: &Names) {
         let undone = self.decisions.split_off(depth.min(self.decisions.len()));
         let line = match origin {
             Origin::Root if std::mem::replace(&mut self.has_started, true) => "restart".into(),
             Origin::Root => "start".into(),
             Origin::Backjump(literal) => {
                 let target =
-                    self.decisions.last().map_or("the start".into(), |&it| words.literal(it));
-                self.say(
+                    self.decisions.last().map_or("the start".into(), |&it| names.literal(it));
+                self.add_line(
                     depth,
                     format_args!("backjump to {target}, undoing {} decision(s)", undone.len()),
                 );
-                format!("{}, by the nogood", words.literal(literal))
+                format!("{}, by the nogood", names.literal(literal))
             }
             Origin::Decision(literal) | Origin::Refutation(literal) => {
                 for (at, &decision) in undone.iter().enumerate().rev() {
-                    self.say(
+                    self.add_line(
                         depth + at,
-                        format_args!("backtrack from {}", words.literal(decision)),
+                        format_args!("backtrack from {}", names.literal(decision)),
                     );
                 }
                 self.decisions.extend(matches!(origin, Origin::Decision(_)).then_some(literal));
-                words.literal(literal)
+                names.literal(literal)
             }
         };
-        self.say(depth, line);
+        self.add_line(depth, line);
         self.depth = depth + 1;
     }
 
@@ -95,54 +95,57 @@ impl Narrator {
         origin: Origin,
         domains: &Domains,
         failure: Option<&Failure>,
-        words: &Words,
+        names: &Names,
     ) {
         let emptied = failure.and_then(|it| it.emptied);
-        for (&index, before) in words.order.iter().zip(std::mem::take(&mut self.before)) {
+        for (&index, before) in names.order.iter().zip(std::mem::take(&mut self.before)) {
             let after = if emptied == Some(index) { Runs::new() } else { runs(domains, index) };
             let is_decided = matches!(origin, Origin::Decision(it) | Origin::Refutation(it) | Origin::Backjump(it) if it.var.index() == index);
             if after != before && !is_decided {
                 let [lost, left] =
-                    [&without(&before, &after), &after].map(|it| words.set(index, it));
-                self.say(
+                    [&without(&before, &after), &after].map(|it| names.set(index, it));
+                self.add_line(
                     self.depth,
-                    format_args!("removes {lost} from {}, leaving {left}", words.name(index)),
+                    format_args!("removes {lost} from {}, leaving {left}", names.name(index)),
                 );
             }
         }
     }
 
-    fn walk(&mut self, values: &[i64], conflicts: u128, words: &Words) {
+    fn walk(&mut self, values: &[i64], conflicts: u128, names: &Names) {
         let before = std::mem::replace(&mut self.values, values.to_vec());
-        let moved = words.order.iter().filter(|&&index| before.get(index) != Some(&values[index]));
+        let moved = names.order.iter().filter(|&&index| before.get(index) != Some(&values[index]));
         let change = |&index: &usize| {
-            let (name, value) = (words.name(index), words.value(index, values[index]));
+            let (name, value) = (names.name(index), names.value(index, values[index]));
             match before.get(index) {
-                Some(&old) => format!("{name} from {} to {value}", words.value(index, old)),
+                Some(&old) => format!("{name} from {} to {value}", names.value(index, old)),
                 None => format!("{name} = {value}"),
             }
         };
         let moved = list(moved.map(change));
         if before.is_empty() {
-            self.say(0, format_args!("local search starts with {moved}: {conflicts} conflict(s)"));
+            self.add_line(
+                0,
+                format_args!("local search starts with {moved}: {conflicts} conflict(s)"),
+            );
         } else if !moved.is_empty() {
-            self.say(1, format_args!("moves {moved}: {conflicts} conflict(s) left"));
+            self.add_line(1, format_args!("moves {moved}: {conflicts} conflict(s) left"));
         }
     }
 }
 
-fn fails(failure: &Failure, origin: Origin, domains: &Domains, words: &Words) -> String {
+fn fails(failure: &Failure, origin: Origin, domains: &Domains, names: &Names) -> String {
     if let Some(index) = failure.emptied {
-        return format!("fails: {} has no value left", words.name(index));
+        return format!("fails: {} has no value left", names.name(index));
     }
     let own = if let Origin::Decision(literal) = origin { Some(literal.var.index()) } else { None };
     let others =
-        words.order.iter().filter(|&&it| Some(it) != own && failure.culprits.contains(&it));
+        names.order.iter().filter(|&&it| Some(it) != own && failure.culprits.contains(&it));
     let state = |&index: &usize| match runs(domains, index)[..] {
         [(first, last)] if first == last => {
-            format!("{} = {}", words.name(index), words.value(index, first))
+            format!("{} = {}", names.name(index), names.value(index, first))
         }
-        ref runs => format!("{} in {}", words.name(index), words.set(index, runs)),
+        ref runs => format!("{} in {}", names.name(index), names.set(index, runs)),
     };
     match list(others.map(state)) {
         others if others.is_empty() => "fails".into(),

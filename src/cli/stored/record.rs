@@ -8,20 +8,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::cli::storage::MAX_SHARDS;
 use crate::engine::Op;
 use crate::problems::problem::Instance;
 use crate::solver::count::{self, Tally, Work};
 use crate::{Literal, Model};
 
 pub(super) const CHECKPOINT: &str = "ferz-checkpoint";
-pub(super) const SHARD: &str = "ferz-shard";
+pub(in crate::cli) const SHARD: &str = "ferz-shard";
+pub(super) const MAX_SHARDS: usize = 10_000;
 /// The newest. A record has the oldest version that can hold it.
 const VERSION: u64 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Record {
+pub(in crate::cli) struct Record {
     pub format: String,
     version: u64,
     pub fingerprint: String,
@@ -37,7 +37,7 @@ pub(super) struct Record {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Shard {
+pub(in crate::cli) struct Shard {
     pub index: usize,
     pub of: usize,
     pub plan: String,
@@ -46,7 +46,7 @@ pub(super) struct Shard {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Branch {
+pub(in crate::cli) struct Branch {
     literals: Vec<Raw>,
     orbit: Vec<(usize, i64)>,
     anchor: Option<(usize, i64)>,
@@ -57,7 +57,7 @@ pub(super) struct Branch {
 
 /// The position of a branch, and more literals.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Part(usize, Vec<Raw>);
+pub(in crate::cli) struct Part(usize, Vec<Raw>);
 
 /// A literal on the variable at an index, rather than on a view.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -204,12 +204,16 @@ pub(super) fn damaged(why: impl std::fmt::Display) -> String {
 }
 
 /// The digest of a plan: its branches, and the parts of each shard in order.
-pub(super) fn plan(branches: &[Branch], shards: &[Vec<Part>]) -> String {
+pub(in crate::cli) fn plan(branches: &[Branch], shards: &[Vec<Part>]) -> String {
     digest(&(branches, shards))
 }
 
 /// What is being counted, in terms that no heuristic or propagator affects.
-pub(super) fn fingerprint(problem: &str, instance: &dyn Instance, up_to_symmetry: bool) -> String {
+pub(in crate::cli) fn fingerprint(
+    problem: &str,
+    instance: &dyn Instance,
+    up_to_symmetry: bool,
+) -> String {
     let model = instance.model();
     let domains: Vec<_> = model.vars().map(|var| model.bounds(var)).collect();
     let assumptions = sorted(instance.assumptions().iter().map(Raw::from));

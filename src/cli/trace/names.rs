@@ -23,7 +23,7 @@ struct Named {
     words: Option<(i64, Vec<String>)>,
 }
 
-pub(super) struct Words {
+pub(super) struct Names {
     /// By a variable's index.
     named: BTreeMap<usize, Named>,
     /// Those indices in the instance's order.
@@ -31,7 +31,7 @@ pub(super) struct Words {
     objective: Option<IntVar>,
 }
 
-impl Words {
+impl Names {
     pub fn of(instance: &dyn Instance) -> Self {
         let own = (0..).zip(instance.variables()).map(|(at, (name, view))| {
             let ((min, max), text) =

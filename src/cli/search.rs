@@ -1,0 +1,63 @@
+//! Running a search, and saying what it has shown: for `solve`, `count --all-optimal` and `fzn-ferz`.
+
+use super::ending::Ending;
+use super::progress::Standing;
+use crate::problems::problem::Soundness;
+use crate::{IntVar, Solution, Solutions, Solver, Stats, Stop};
+
+pub(super) struct Searched<'m> {
+    /// With an objective, the best.
+    pub(super) last: Option<Solution>,
+    pub(super) count: u64,
+    pub(super) standing: Standing,
+    pub(super) stop: Option<Stop>,
+    pub(super) stats: Stats,
+    /// Whether the model has no other solution, or with an objective no better one.
+    pub(super) is_exhausted: bool,
+    /// Freeing a large search takes time, which should not hold up its answer.
+    _rest: Option<Solutions<'m>>,
+}
+
+impl Searched<'_> {
+    /// `None` without an objective.
+    pub(super) fn best(&self) -> Option<&Solution> {
+        self.standing.objective.and(self.last.as_ref())
+    }
+}
+
+/// Finds any one solution, or the best.
+pub(super) fn solve<'m>(
+    solver: &Solver<'m>,
+    objective: Option<IntVar>,
+    sound: &Soundness,
+) -> Result<Searched<'m>, Ending> {
+    let outcome = solver.solve()?;
+    let (stop, stats, bound) = (outcome.stop(), *outcome.stats(), outcome.bound());
+    let last = outcome.into_so_far();
+    let standing = Standing::of(last.as_ref(), objective, bound, sound);
+    let is_exhausted = stop.is_none() && (last.is_none() || objective.is_some());
+    let count = last.is_some().into();
+    Ok(Searched { last, count, standing, stop, stats, is_exhausted, _rest: None })
+}
+
+/// Hands `each` up to `most` solutions, or improving ones, with the solver's bound at the time.
+pub(super) fn list<'m>(
+    solver: &Solver<'m>,
+    objective: Option<IntVar>,
+    sound: &Soundness,
+    most: u64,
+    mut each: impl FnMut(&Solution, Option<i64>) -> Result<(), Ending>,
+) -> Result<Searched<'m>, Ending> {
+    let (mut solutions, mut last, mut count) = (solver.solutions()?, None, 0);
+    while count < most
+        && let Some(solution) = solutions.next()
+    {
+        each(last.insert(solution), solutions.bound())?;
+        count += 1;
+    }
+    let standing = Standing::of(last.as_ref(), objective, solutions.bound(), sound);
+    // Threads search ahead, and may have been stopped after all that was asked for.
+    let (stop, stats) = (solutions.stop().filter(|_| count < most), solutions.stats());
+    let is_exhausted = stop.is_none() && (count < most || standing.is_optimal());
+    Ok(Searched { last, count, standing, stop, stats, is_exhausted, _rest: Some(solutions) })
+}

@@ -1,0 +1,81 @@
+//! Following a search step by step: `--trace` as [`text`], and `--tree` as a picture.
+
+mod names;
+mod text;
+mod tree;
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+
+use self::names::Names;
+use self::text::Text;
+use self::tree::Tree;
+use super::args::{SearchArgs, TraceArgs};
+use super::ending::Ending;
+use super::task::Task;
+use crate::problems::picture::SVG;
+use crate::problems::problem::Format;
+use crate::threads::lock;
+use crate::trace::{Step, Trace};
+use crate::{Kernel, Learning, Options};
+
+/// What has been seen of one instance's search.
+pub(super) struct Tracer {
+    names: Names,
+    text: Option<Text>,
+    tree: Option<Tree>,
+}
+
+type Shared = Arc<Mutex<Tracer>>;
+
+/// Refuses a search that cannot be followed, and a file that cannot be written.
+pub(super) fn validate(args: &TraceArgs, search: &SearchArgs) -> Result<(), Ending> {
+    let why = match (&args.tree, search.kernel) {
+        (Some(_), Kernel::Packed | Kernel::Local) => {
+            "`--tree` draws the search of the general kernel only; leave out `--kernel`"
+        }
+        (None, Kernel::Packed) if args.trace => {
+            "`--trace` cannot follow the packed kernel, which searches many nodes at once; leave out `--kernel`"
+        }
+        (Some(_), _) if search.learning == Learning::On => {
+            "a search that learns has no tree to draw; `--trace` can follow it"
+        }
+        (path, _) => return path.as_deref().map_or(Ok(()), tree::validate),
+    };
+    Err(Ending::Failed(why.into()))
+}
+
+/// The task's options, under which a search tells its steps if that is asked for.
+pub(super) fn start(task: &Task<'_>) -> Result<(Options, Option<Shared>), Ending> {
+    let args = &task.request.flags.trace;
+    if !args.is_asked() {
+        return Ok((task.options(), None));
+    } else if args.tree.is_some() && task.index > 0 {
+        let why = "`--tree` draws the search of one instance, and this is a second";
+        return Err(Ending::refused(why));
+    }
+    let tree = args.tree.clone().map(|path| Tree::new(path, args.domains));
+    tree.iter().for_each(|_| task.spool.set_writes_file());
+    let (names, text) = (Names::of(task.instance), args.trace.then(Text::default));
+    let tracer = Arc::new(Mutex::new(Tracer { names, text, tree }));
+    let (shared, spool) = (Arc::clone(&tracer), Arc::clone(task.spool));
+    // A document stays whole.
+    let is_apart = task.is_json() || task.format() == Format::Own(SVG);
+    let observe = move |step: &Step<'_>| {
+        let Tracer { names, text, tree } = &mut *lock(&shared);
+        tree.iter_mut().for_each(|tree| tree.observe(step, names));
+        match text.as_mut().map(|text| text.lines(step, names)) {
+            Some(lines) if is_apart => _ = io::stderr().write_all(lines.as_bytes()),
+            Some(lines) => spool.write(|out| out.extend(lines.bytes())),
+            None => {}
+        }
+    };
+    Ok((task.options().trace(Trace(Arc::new(observe))), Some(tracer)))
+}
+
+/// Writes the tree, if there is one.
+pub(super) fn finish(tracer: &Shared, task: &Task<'_>, is_stopped: bool) -> Result<(), Ending> {
+    let Some(tree) = &lock(tracer).tree else { return Ok(()) };
+    task.spool.set_pending(true);
+    tree.write(is_stopped)
+}
