@@ -100,6 +100,9 @@ impl Request {
             Subject::Builtin(_) if self.flags.seeks_redundant => {
                 "--redundant is for a .mzn or .fzn model"
             }
+            Subject::Builtin(_) if answer.is_some_and(is_stdin) && is_stdin(self.path()) => {
+                "standard input cannot hold both its instances and an answer"
+            }
             Subject::Model(_)
                 if answer.is_some_and(is_stdin)
                     && self.data.files.iter().any(|it| is_stdin(it)) =>

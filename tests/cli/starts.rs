@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
-use crate::{Run, answer, command};
+use crate::{Run, answer, assert_refused, command};
 
 const SHOP: &str = "3 3\n0 3 1 2 2 2\n0 2 2 1 1 4\n1 4 2 3 0 1\n";
 const NONOGRAM: &str = "title \"Two ways\"\nwidth 2\nheight 2\nrows\n1\n1\ncolumns\n1\n1\n";
@@ -123,4 +123,15 @@ fn a_start_that_does_not_fit_is_named() {
         let run = started(job, "", start);
         assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
     }
+}
+
+#[test]
+fn standard_input_holds_the_instances_or_the_start_but_not_both() {
+    for job in ["solve queens --start -", "solve sudoku - --start -", "hint nonogram --answer -"] {
+        assert_refused(job, "4\n", "standard input cannot hold both its instances and an answer");
+    }
+    assert_eq!(
+        answer("solve magic-square 3 --start -", "2 9 4\n7 5 3\n6 1 8\n"),
+        "2 9 4\n7 5 3\n6 1 8\n"
+    );
 }
