@@ -2,8 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::batch::{Item, SLACK};
-use super::lanes::{KEY_UNIT, Lanes, Node};
+use super::lanes::{Item, KEY_UNIT, Lanes, Node, SLACK};
 
 /// `KEY_UNIT` in an item read as a 32-bit word, whose upper half is the key.
 const UNIT: i32 = (KEY_UNIT as i32) << 16;

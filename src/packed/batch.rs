@@ -4,38 +4,7 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::avx2::Avx2;
-use super::lanes::{KEY_UNIT, Key, Lanes, Node};
-
-/// The loops may touch this many entries past the end of their nodes and items.
-pub(super) const SLACK: usize = 8;
-
-/// A node of a batch, as its position and its least key.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(super) struct Item {
-    /// In bytes, which saves the innermost loop a shift.
-    offset: u16,
-    key: Key,
-}
-
-impl Item {
-    #[inline(always)]
-    pub fn node<L>(self, nodes: &[Node<L>]) -> &Node<L> {
-        &nodes[usize::from(self.offset) / size_of::<Node<L>>()]
-    }
-
-    /// The open lane with the smallest domain.
-    #[inline(always)]
-    pub fn lane(self) -> usize {
-        usize::from(self.key % KEY_UNIT)
-    }
-
-    /// The size of that domain.
-    #[inline(always)]
-    pub fn size(self) -> usize {
-        usize::from(self.key / KEY_UNIT)
-    }
-}
+use super::lanes::{Item, KEY_UNIT, Key, Lanes, Node};
 
 /// The instructions to use.
 #[derive(Clone, Copy)]

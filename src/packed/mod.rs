@@ -23,14 +23,13 @@ mod tests;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-pub(crate) use join::Classes;
+pub(crate) use join::{Classes, Join};
 pub(crate) use table::Table;
 
 use crate::budget::Budget;
 use crate::engine::{Domains, Literal};
 use batch::Cpu;
 use frame::Choice;
-use join::Joiner;
 use listing::Listing;
 use sweep::{Goal, Sweeper};
 
@@ -94,39 +93,6 @@ impl Packed {
         let mut values = self.table.blank_solution();
         self.table.decode(&choice, &mut values);
         Some(values)
-    }
-}
-
-/// One thread's counts of a table that has two classes.
-pub(crate) struct Join<'a> {
-    table: &'a Table,
-    joiner: Joiner<'a>,
-    sweeper: Sweeper,
-}
-
-impl<'a> Join<'a> {
-    /// `None` if it would not fit in `memory`.
-    pub fn new(table: &'a Table, classes: &'a Classes, memory: usize) -> Option<Self> {
-        Self::on(Cpu::best(), table, classes, memory)
-    }
-
-    fn on(cpu: Cpu, table: &'a Table, classes: &'a Classes, memory: usize) -> Option<Self> {
-        Some(Self {
-            table,
-            joiner: Joiner::new(table, classes, cpu, memory)?,
-            sweeper: Sweeper::new(cpu),
-        })
-    }
-
-    /// A stopped count keeps what it found.
-    pub fn count(&mut self, domains: &Domains, budget: &mut Budget) -> u128 {
-        let sweep = |masks, budget: &mut Budget| {
-            let mut tally = [0];
-            let _ =
-                self.sweeper.search(&self.table.frame(&[]), masks, Goal::Tally(&mut tally), budget);
-            tally[0]
-        };
-        self.table.masks(domains).map_or(0, |masks| self.joiner.count(masks, budget, sweep))
     }
 }
 

@@ -6,9 +6,9 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::batch::{Cpu, Item, SLACK};
+use super::batch::Cpu;
 use super::frame::{Choice, Frame};
-use super::lanes::{Lanes, Narrow, Node, Wide};
+use super::lanes::{Item, Lanes, Narrow, Node, SLACK, Wide};
 use crate::budget::Budget;
 
 /// Nodes and visited solutions between two reports to the budget.
@@ -52,11 +52,11 @@ impl Sweeper {
         goal: Goal,
         budget: &mut Budget,
     ) -> ControlFlow<()> {
-        let mut job = Job { cpu: self.cpu, goal, budget, nodes: 0, failures: 0, visited: 0 };
-        job.report()?;
-        let flow = job.search(frame, domains, &mut self.wide, Some(&mut self.narrow));
+        let mut sweep = Sweep { cpu: self.cpu, goal, budget, nodes: 0, failures: 0, visited: 0 };
+        sweep.report()?;
+        let flow = sweep.search(frame, domains, &mut self.wide, Some(&mut self.narrow));
         // The answer stands even if the budget runs out just now.
-        let _ = job.report();
+        let _ = sweep.report();
         flow
     }
 }
@@ -81,7 +81,7 @@ impl<L: Lanes> Level<L> {
 }
 
 /// One search, with the effort that the budget has not yet been told of.
-struct Job<'a, 'g> {
+struct Sweep<'a, 'g> {
     cpu: Cpu,
     goal: Goal<'g>,
     budget: &'a mut Budget,
@@ -90,7 +90,7 @@ struct Job<'a, 'g> {
     visited: u64,
 }
 
-impl Job<'_, '_> {
+impl Sweep<'_, '_> {
     fn search<L: Lanes>(
         &mut self,
         frame: &Frame<L>,

@@ -19,8 +19,10 @@ use self::placements::{Key, Placements};
 use self::sieve::{Counts, Sieve};
 use super::batch::Cpu;
 use super::lanes::{Lanes, Wide};
+use super::sweep::{Goal, Sweeper};
 use super::table::Table;
 use crate::budget::Budget;
+use crate::engine::Domains;
 
 /// More placements are not kept: by then, using them takes far longer than listing them again.
 const MAX_KEPT: usize = 1 << 26;
@@ -31,7 +33,7 @@ const PLACEMENT_BYTES: usize = 160;
 const PLACEMENT_COST: f64 = 24.0;
 
 /// One thread's joins of a table.
-pub(super) struct Joiner<'a> {
+pub(crate) struct Join<'a> {
     table: &'a Table,
     classes: &'a Classes,
     cpu: Cpu,
@@ -43,6 +45,8 @@ pub(super) struct Joiner<'a> {
     sieves: [FxHashMap<Key, Option<Rc<Sieve>>>; 2],
     kept: usize,
     counts: Counts,
+    /// For what takes too much memory to join.
+    sweeper: Sweeper,
 }
 
 impl Classes {
@@ -102,9 +106,18 @@ fn binomial(from: u32, chosen: usize) -> f64 {
         .fold(1.0, |ways, at| ways * (f64::from(from) - at as f64).max(0.0) / (at + 1) as f64)
 }
 
-impl<'a> Joiner<'a> {
+impl<'a> Join<'a> {
     /// `None` if not even the tally fits in `memory`.
-    pub fn new(table: &'a Table, classes: &'a Classes, cpu: Cpu, memory: usize) -> Option<Self> {
+    pub fn new(table: &'a Table, classes: &'a Classes, memory: usize) -> Option<Self> {
+        Self::on(Cpu::best(), table, classes, memory)
+    }
+
+    pub(super) fn on(
+        cpu: Cpu,
+        table: &'a Table,
+        classes: &'a Classes,
+        memory: usize,
+    ) -> Option<Self> {
         Some(Self {
             table,
             classes,
@@ -115,20 +128,15 @@ impl<'a> Joiner<'a> {
             sieves: Default::default(),
             kept: 0,
             counts: Vec::new(),
+            sweeper: Sweeper::new(cpu),
         })
     }
 
-    /// The solutions within `masks`, or if it is stopped, some. What takes too much memory is left to `otherwise`.
-    pub fn count(
-        &mut self,
-        masks: Wide,
-        budget: &mut Budget,
-        mut otherwise: impl FnMut(Wide, &mut Budget) -> u128,
-    ) -> u128 {
-        let classes = self.classes;
-        if (masks.union().count_ones() as usize) < self.table.lanes() {
-            return 0;
-        }
+    /// The solutions within `domains`, or if it is stopped, some.
+    pub fn count(&mut self, domains: &Domains, budget: &mut Budget) -> u128 {
+        let (table, classes) = (self.table, self.classes);
+        let has_values = |masks: &Wide| masks.union().count_ones() as usize >= table.lanes();
+        let Some(masks) = table.masks(domains).filter(has_values) else { return 0 };
         let sides = classes.pairs.map(|class| class.and(&masks));
         let [mut outers, mut inners] =
             [classes.outer, classes.inner].map(|it| classes.shares(it, &sides));
@@ -146,8 +154,11 @@ impl<'a> Joiner<'a> {
                 }
                 budget.stats.nodes += 1;
                 let own = |lane: usize| sides[usize::from(first >> lane & 1 == 0)].get(lane);
-                let joined = self.join(&sides, first, budget);
-                total += joined.unwrap_or_else(|| otherwise(Wide::from_fn(own), budget));
+                total += self.join(&sides, first, budget).unwrap_or_else(|| {
+                    let (frame, masks, mut tally) = (table.frame(&[]), Wide::from_fn(own), [0]);
+                    let _ = self.sweeper.search(&frame, masks, Goal::Tally(&mut tally), budget);
+                    tally[0]
+                });
             }
         }
         total
