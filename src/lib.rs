@@ -36,6 +36,7 @@ mod engine;
 mod error;
 #[cfg(feature = "cli")]
 mod flatzinc;
+mod lists;
 mod local;
 mod model;
 mod named;
@@ -58,7 +59,7 @@ pub use engine::{
 };
 pub use error::{Error, Stop};
 pub use model::{
-    Branching, Constraint, Heuristic, Model, Restarts, Solution, ValueOrder, VarOrder,
+    Branching, Constraint, Heuristic, Model, Restarts, Solution, Task, ValueOrder, VarOrder,
 };
 /// A count of any size, from the `num-bigint` crate.
 #[doc(no_inline)]

@@ -6,20 +6,20 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 /// Threads seldom meet at a lock, and a table that doubles is a small part of the whole.
-const MIN_SHELVES: usize = 256;
+const MIN_SHARDS: usize = 256;
 /// The bytes of a place in a table, and a little to spare.
 const SLOT: usize = size_of::<(u128, (BigUint, u8))>() + 2;
 
 /// Its keys are hashes of 128 bits, and are trusted: even among 2^40, two collide with a chance under 2^-48.
 pub(crate) struct Cache {
-    shelves: Vec<Mutex<Shelf>>,
+    shards: Vec<Mutex<Shard>>,
     /// The bytes that each may take.
     room: usize,
 }
 
 #[derive(Default)]
 #[repr(align(64))]
-struct Shelf {
+struct Shard {
     /// Each count with its worth: the logarithm of the work that it took, raised by use and lowered by age.
     counts: FxHashMap<u128, (BigUint, u8)>,
     /// The bytes of the counts that are too long to lie in the table.
@@ -29,40 +29,40 @@ struct Shelf {
 impl Cache {
     pub fn new(bytes: usize) -> Self {
         // A table has a power of two of slots, so it is the number of tables that fills the room.
-        let room = SLOT << (bytes / MIN_SHELVES / SLOT).max(8).ilog2();
-        let shelves = (0..(bytes / room).max(1)).map(|_| Mutex::default()).collect();
-        Self { shelves, room: room.min(bytes) }
+        let room = SLOT << (bytes / MIN_SHARDS / SLOT).max(8).ilog2();
+        let shards = (0..(bytes / room).max(1)).map(|_| Mutex::default()).collect();
+        Self { shards, room: room.min(bytes) }
     }
 
     /// Multiplies `product` by the count under `key`, if there is one.
     pub(super) fn multiply(&self, product: &mut BigUint, key: u128) -> bool {
-        let mut shelf = self.shelf(key);
-        let Some((count, worth)) = shelf.counts.get_mut(&key) else { return false };
+        let mut shard = self.shard(key);
+        let Some((count, worth)) = shard.counts.get_mut(&key) else { return false };
         *product *= &*count;
         *worth = worth.saturating_add(1);
         true
     }
 
     pub(super) fn insert(&self, key: u128, count: &BigUint, work: u64) {
-        let mut shelf = self.shelf(key);
-        let fits = |shelf: &Shelf| shelf.bytes_with_one_more() + digits(count) <= self.room;
-        if !fits(&shelf) {
-            shelf.evict();
+        let mut shard = self.shard(key);
+        let fits = |shard: &Shard| shard.bytes_with_one_more() + digits(count) <= self.room;
+        if !fits(&shard) {
+            shard.evict();
         }
         let worth = 4 * work.max(1).ilog2() as u8;
-        if fits(&shelf) && shelf.counts.insert(key, (count.clone(), worth)).is_none() {
-            shelf.digits += digits(count);
+        if fits(&shard) && shard.counts.insert(key, (count.clone(), worth)).is_none() {
+            shard.digits += digits(count);
         }
     }
 
-    fn shelf(&self, key: u128) -> MutexGuard<'_, Shelf> {
-        self.shelves[(key >> 64) as usize % self.shelves.len()]
+    fn shard(&self, key: u128) -> MutexGuard<'_, Shard> {
+        self.shards[(key >> 64) as usize % self.shards.len()]
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Shelf {
+impl Shard {
     fn bytes_with_one_more(&self) -> usize {
         // A table fills seven eighths of its slots.
         let slots = ((self.counts.len() + 1) * 8).div_ceil(7).next_power_of_two();

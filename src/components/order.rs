@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::graph::{Graph, NONE};
-use super::widths::{Ties, Widths};
+use super::widths::{Hypergraph, Widths};
 use crate::budget::Budget;
 use crate::engine::Domains;
+use crate::model::{Constraint, Model, Shape};
 
-/// A tie with more members says little of which are near each other, and is dear to follow.
+/// An edge with more members says little of which are near each other, and is dear to follow.
 const MAX_MEMBERS: usize = 64;
 /// The fronts that are tried, each from another pair of corners.
 const FRONTS: usize = 4;
@@ -19,37 +20,61 @@ const MAX_PAIRS: usize = 1 << 22;
 /// Scores are in this fraction of a bit's unit, which small numbers divide.
 const SCALE: i64 = 5040;
 
-pub(super) struct Order {
-    pub vars: Vec<u32>,
-    pub is_dense: Vec<bool>,
-    pub nodes: f64,
+struct Order {
+    vars: Vec<u32>,
+    is_dense: Vec<bool>,
+    nodes: f64,
 }
 
-pub(super) fn choose(graph: &Graph<'_>, root: &Domains, budget: &mut Budget) -> Order {
-    let ties = Ties::new(graph, root);
-    let declared: Vec<u32> = (0..ties.vars as u32).collect();
+impl<'a> Graph<'a> {
+    /// The graph at the root, with its variables in the chosen order.
+    pub fn new(model: &'a Model, root: &Domains, budget: &mut Budget) -> Self {
+        let is_live = |constraint: &&dyn Constraint| {
+            !matches!(constraint.shape(), Shape::Redundant)
+                && constraint.vars().iter().any(|&var| !root.is_fixed(var))
+                && constraint.residue(root, &mut Vec::new())
+        };
+        let constraints = model.constraints().iter().map(|it| &**it).filter(is_live).collect();
+        let vars = model.vars().filter(|&var| !root.is_fixed(var)).collect();
+        let declared = Self::link(model, vars, constraints);
+        let Order { mut vars, is_dense, nodes } = choose(&declared, root, budget);
+        let is_shown = declared.determined(model, root);
+        vars.sort_by_key(|&var| !is_shown[var as usize]);
+        let ordered = vars.iter().map(|&var| declared.vars[var as usize]).collect();
+        Self {
+            shown: is_shown.iter().filter(|&&it| it).count(),
+            is_dense: vars.iter().map(|&var| is_dense[var as usize]).collect(),
+            nodes,
+            ..Self::link(model, ordered, declared.constraints)
+        }
+    }
+}
+
+fn choose(graph: &Graph<'_>, root: &Domains, budget: &mut Budget) -> Order {
+    let hypergraph = Hypergraph::new(graph, root);
+    let declared: Vec<u32> = (0..hypergraph.vars as u32).collect();
     let mut best =
-        Order { vars: declared.clone(), is_dense: vec![true; ties.vars], nodes: f64::MAX };
+        Order { vars: declared.clone(), is_dense: vec![true; hypergraph.vars], nodes: f64::MAX };
     let (mut sides, mut is_stated) = (Vec::new(), false);
-    let cost = ties.members.iter().map(|it| 1 + it.len()).sum();
-    let near = |var| ties.opened_by(var).map(|tie| ties.near(tie).len());
+    let cost = hypergraph.members.iter().map(|it| 1 + it.len()).sum();
+    let near = |var| hypergraph.opened_by(var).map(|edge| hypergraph.near(edge).len());
     let pairs: usize = declared.iter().copied().flat_map(near).sum();
     for candidate in 0..if pairs > MAX_PAIRS { 2 } else { FRONTS + 3 } {
         // With a few nodes for each mention, no order can be much better.
         if best.nodes <= 16.0 * cost as f64 || !budget.pay(cost, 64) {
             break;
         }
-        sides = if candidate == 2 { self::sides(&ties) } else { sides };
+        sides = if candidate == 2 { self::sides(&hypergraph) } else { sides };
         let vars = match candidate {
             0 => declared.clone(),
             1 => mentioned(graph),
-            _ if candidate == FRONTS + 2 => eliminate(&ties),
-            _ => Front::new(&ties).advance(sides.iter().map(|it| &it[candidate - 2][..])),
+            _ if candidate == FRONTS + 2 => eliminate(&hypergraph),
+            _ => Front::new(&hypergraph).advance(sides.iter().map(|it| &it[candidate - 2][..])),
         };
         // A model tends to name variables before those that follow from them, which is worth something.
         let margin = if candidate > 1 && is_stated { 2.0 } else { 1.0 };
         if let Some(Widths { nodes, is_dense }) =
-            ties.widths(&vars).filter(|it| it.nodes * margin < best.nodes)
+            hypergraph.widths(&vars).filter(|it| it.nodes * margin < best.nodes)
         {
             (best, is_stated) = (Order { vars, is_dense, nodes }, candidate < 2);
         }
@@ -65,37 +90,38 @@ fn mentioned(graph: &Graph<'_>) -> Vec<u32> {
     named.map(|var| graph.numbers[var.index()]).filter(is_new).collect()
 }
 
-impl Ties {
-    /// The members of a tie, or none if they are too many, or it holds no information.
-    fn near(&self, tie: u32) -> &[u32] {
-        Some(self.members.get(tie))
-            .filter(|it| it.len() <= MAX_MEMBERS && self.bits[tie as usize] > 0)
+impl Hypergraph {
+    /// The members of an edge, or none if they are too many, or it holds no information.
+    fn near(&self, edge: u32) -> &[u32] {
+        Some(self.members.get(edge))
+            .filter(|it| it.len() <= MAX_MEMBERS && self.bits[edge as usize] > 0)
             .unwrap_or_default()
     }
 
-    /// The ties that fixing `var` brings to mind.
+    /// The edges that fixing `var` brings to mind.
     fn opened_by(&self, var: u32) -> impl Iterator<Item = u32> {
-        let residues = self.memberships.get(var).iter().filter(|&&tie| tie as usize >= self.vars);
+        let residues = self.memberships.get(var).iter().filter(|&&edge| edge as usize >= self.vars);
         residues.copied().chain([var])
     }
 
     /// With repeats, and perhaps `var` itself.
     fn neighbours(&self, var: u32) -> impl Iterator<Item = u32> {
-        self.opened_by(var).flat_map(|tie| self.near(tie)).copied()
+        self.opened_by(var).flat_map(|edge| self.near(edge)).copied()
     }
 }
 
 /// The reverse of an elimination by least degree, which suits graphs that are like trees.
-fn eliminate(ties: &Ties) -> Vec<u32> {
-    let mut near = vec![BTreeSet::new(); ties.vars];
-    for var in 0..ties.vars as u32 {
-        for other in ties.neighbours(var).filter(|&other| other != var).take(2 * MAX_MEMBERS) {
+fn eliminate(hypergraph: &Hypergraph) -> Vec<u32> {
+    let mut near = vec![BTreeSet::new(); hypergraph.vars];
+    for var in 0..hypergraph.vars as u32 {
+        for other in hypergraph.neighbours(var).filter(|&other| other != var).take(2 * MAX_MEMBERS)
+        {
             near[var as usize].insert(other);
             near[other as usize].insert(var);
         }
     }
     let mut queue: BTreeSet<_> =
-        near.iter().map(BTreeSet::len).zip((0..ties.vars as u32).map(Reverse)).collect();
+        near.iter().map(BTreeSet::len).zip((0..hypergraph.vars as u32).map(Reverse)).collect();
     let mut order = Vec::new();
     while let Some((degree, Reverse(var))) = queue.pop_first() {
         order.push(var);
@@ -115,14 +141,14 @@ fn eliminate(ties: &Ties) -> Vec<u32> {
 /// For each connected part, paths from which a front may start: a corner with its shortest residue, and from there
 /// to other corners.
 /// A corner has few neighbours, and is far from the others. So on a grid, some of the paths are its sides.
-fn sides(ties: &Ties) -> Vec<[Vec<u32>; FRONTS]> {
+fn sides(hypergraph: &Hypergraph) -> Vec<[Vec<u32>; FRONTS]> {
     let degrees: Vec<usize> =
-        (0..ties.vars as u32).map(|var| ties.neighbours(var).count()).collect();
-    let (mut sides, mut is_done) = (Vec::new(), vec![false; ties.vars]);
+        (0..hypergraph.vars as u32).map(|var| hypergraph.neighbours(var).count()).collect();
+    let (mut sides, mut is_done) = (Vec::new(), vec![false; hypergraph.vars]);
     // By variable: the last walk that reached it, its distance and the step before; and how far the corners are.
     let (mut steps, mut walks, mut gaps) =
-        (vec![(0, 0, NONE); ties.vars], 0, vec![u64::MAX; ties.vars]);
-    let is_hub = |var: u32| ties.members.get(var).len() > MAX_MEMBERS;
+        (vec![(0, 0, NONE); hypergraph.vars], 0, vec![u64::MAX; hypergraph.vars]);
+    let is_hub = |var: u32| hypergraph.members.get(var).len() > MAX_MEMBERS;
     // A step costs the degree, so that paths keep to the border.
     let mut walk = |start: u32, steps: &mut [(u32, u64, u32)]| {
         let (mut queue, mut reached) = (BinaryHeap::from([Reverse((0, start, NONE))]), Vec::new());
@@ -131,7 +157,7 @@ fn sides(ties: &Ties) -> Vec<[Vec<u32>; FRONTS]> {
             if steps[var as usize].0 != walks {
                 steps[var as usize] = (walks, distance, before);
                 reached.push(var);
-                let next = ties.neighbours(var).filter(|&it| steps[it as usize].0 != walks);
+                let next = hypergraph.neighbours(var).filter(|&it| steps[it as usize].0 != walks);
                 let next = next.filter(|&it| !is_hub(it) && !is_hub(var));
                 queue.extend(
                     next.map(|it| Reverse((distance + degrees[it as usize] as u64, it, var))),
@@ -140,7 +166,7 @@ fn sides(ties: &Ties) -> Vec<[Vec<u32>; FRONTS]> {
         }
         reached
     };
-    for var in 0..ties.vars as u32 {
+    for var in 0..hypergraph.vars as u32 {
         if is_done[var as usize] {
             continue;
         }
@@ -161,8 +187,10 @@ fn sides(ties: &Ties) -> Vec<[Vec<u32>; FRONTS]> {
         let before = |&var: &u32| Some(steps[var as usize].2).filter(|&it| it != NONE);
         let mut paths: [Vec<u32>; FRONTS] =
             corners.map(|end| std::iter::successors(Some(end), before).collect());
-        let residues =
-            ties.opened_by(corners[0]).filter(|&tie| tie != corners[0]).map(|tie| ties.near(tie));
+        let residues = hypergraph
+            .opened_by(corners[0])
+            .filter(|&edge| edge != corners[0])
+            .map(|edge| hypergraph.near(edge));
         paths[0].extend(
             residues.filter(|it| !it.is_empty()).min_by_key(|it| it.len()).unwrap_or_default(),
         );
@@ -174,9 +202,9 @@ fn sides(ties: &Ties) -> Vec<[Vec<u32>; FRONTS]> {
 
 /// A greedy order: next comes the variable that opens the least, and does most towards closing what is open.
 struct Front<'a> {
-    ties: &'a Ties,
+    hypergraph: &'a Hypergraph,
     order: Vec<u32>,
-    /// By tie.
+    /// By edge.
     is_open: Vec<bool>,
     unfixed: Vec<usize>,
     /// By variable: its score, and when the front reached it.
@@ -186,17 +214,18 @@ struct Front<'a> {
 }
 
 impl<'a> Front<'a> {
-    fn new(ties: &'a Ties) -> Self {
+    fn new(hypergraph: &'a Hypergraph) -> Self {
         let unfixed: Vec<usize> =
-            (0..ties.members.len() as u32).map(|tie| ties.near(tie).len()).collect();
-        let opens = |var| ties.opened_by(var).filter(|&tie| unfixed[tie as usize] > 0);
-        let score = |var| opens(var).map(|tie| ties.bits[tie as usize] as i64 * SCALE).sum();
+            (0..hypergraph.members.len() as u32).map(|edge| hypergraph.near(edge).len()).collect();
+        let opens = |var| hypergraph.opened_by(var).filter(|&edge| unfixed[edge as usize] > 0);
+        let score =
+            |var| opens(var).map(|edge| hypergraph.bits[edge as usize] as i64 * SCALE).sum();
         Self {
-            ties,
+            hypergraph,
             order: Vec::new(),
             is_open: vec![false; unfixed.len()],
-            scores: (0..ties.vars as u32).map(|var| (score(var), usize::MAX)).collect(),
-            is_fixed: vec![false; ties.vars],
+            scores: (0..hypergraph.vars as u32).map(|var| (score(var), usize::MAX)).collect(),
+            is_fixed: vec![false; hypergraph.vars],
             queue: BTreeSet::new(),
             unfixed,
         }
@@ -214,32 +243,36 @@ impl<'a> Front<'a> {
     }
 
     fn fix(&mut self, var: u32) {
-        let ties = self.ties;
+        let hypergraph = self.hypergraph;
         if std::mem::replace(&mut self.is_fixed[var as usize], true) {
             return;
         }
         self.order.push(var);
-        for &tie in
-            ties.memberships.get(var).iter().chain([&var]).filter(|&&it| !ties.near(it).is_empty())
+        for &edge in hypergraph
+            .memberships
+            .get(var)
+            .iter()
+            .chain([&var])
+            .filter(|&&it| !hypergraph.near(it).is_empty())
         {
-            let (at, before) = (tie as usize, self.weight(tie));
-            self.unfixed[at] -= usize::from(tie != var);
-            self.is_open[at] |= tie == var || at >= ties.vars;
-            let change = self.weight(tie) - before;
+            let (at, before) = (edge as usize, self.weight(edge));
+            self.unfixed[at] -= usize::from(edge != var);
+            self.is_open[at] |= edge == var || at >= hypergraph.vars;
+            let change = self.weight(edge) - before;
             if self.is_open[at] {
-                ties.near(tie).iter().for_each(|&member| self.adjust(member, change));
+                hypergraph.near(edge).iter().for_each(|&member| self.adjust(member, change));
             } else if self.unfixed[at] == 0 {
-                self.adjust(tie, -(ties.bits[at] as i64) * SCALE);
+                self.adjust(edge, -(hypergraph.bits[at] as i64) * SCALE);
             }
         }
     }
 
-    /// What a tie adds to the score of each of its members.
-    fn weight(&self, tie: u32) -> i64 {
-        let (at, bits) = (tie as usize, self.ties.bits[tie as usize] as i64 * SCALE);
+    /// What an edge adds to the score of each of its members.
+    fn weight(&self, edge: u32) -> i64 {
+        let (at, bits) = (edge as usize, self.hypergraph.bits[edge as usize] as i64 * SCALE);
         match self.is_open[at] {
             true => -bits / self.unfixed[at].max(1) as i64,
-            false => bits * i64::from(at >= self.ties.vars),
+            false => bits * i64::from(at >= self.hypergraph.vars),
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Mark {
 
 /// An exploration from one variable, which joins those that it meets.
 #[derive(Clone, Copy)]
-struct Group {
+struct Region {
     leader: u32,
     /// The variables that it has reached and not yet left.
     waiting: u32,
@@ -53,10 +53,10 @@ pub(super) struct Residual<'a> {
     /// By item, the last pass that met it.
     stamps: Vec<u64>,
     pass: u64,
-    /// The variables that an exploration has reached, and by variable, from which group.
+    /// The variables that an exploration has reached, and by variable, from which region.
     reached: Vec<u32>,
     origins: Vec<u32>,
-    groups: Vec<Group>,
+    regions: Vec<Region>,
     touched: Vec<u32>,
     residue: Vec<i64>,
     /// The work since it was last taken, in the budget's units.
@@ -77,7 +77,7 @@ impl<'a> Residual<'a> {
             pass: 0,
             reached: Vec::new(),
             origins: vec![0; vars],
-            groups: Vec::new(),
+            regions: Vec::new(),
             touched: Vec::new(),
             residue: Vec::new(),
             cost: 0,
@@ -149,7 +149,7 @@ impl<'a> Residual<'a> {
         self.has(item) && std::mem::replace(&mut self.stamps[item as usize], self.pass) != self.pass
     }
 
-    /// Updates the key, and seeds a group in every piece that the component may have fallen into.
+    /// Updates the key, and seeds a region in every piece that the component may have fallen into.
     fn rehash(
         &mut self,
         component: &mut Component,
@@ -175,7 +175,7 @@ impl<'a> Residual<'a> {
             self.cost += graph.uses.get(number).len();
         }
         self.pass += 1;
-        self.groups.clear();
+        self.regions.clear();
         self.reached.clear();
         for at in touched.drain(..) {
             let (constraint, scope) = (graph.constraints[at as usize], graph.scopes.get(at));
@@ -208,17 +208,17 @@ impl<'a> Residual<'a> {
 
     fn seed(&mut self, var: u32) {
         if self.meets(var) {
-            let leader = self.groups.len() as u32;
-            self.groups.push(Group { leader, waiting: 0, key: 0 });
+            let leader = self.regions.len() as u32;
+            self.regions.push(Region { leader, waiting: 0, key: 0 });
             self.reach(var, leader);
         }
     }
 
     #[inline]
     fn reach(&mut self, var: u32, leader: u32) {
-        let group = &mut self.groups[leader as usize];
-        group.waiting += 1;
-        group.key = group.key.wrapping_add(self.hashes[var as usize]);
+        let region = &mut self.regions[leader as usize];
+        region.waiting += 1;
+        region.key = region.key.wrapping_add(self.hashes[var as usize]);
         self.origins[var as usize] = leader;
         self.reached.push(var);
     }
@@ -226,18 +226,18 @@ impl<'a> Residual<'a> {
     #[inline]
     fn leader(&mut self, var: u32) -> u32 {
         let mut at = self.origins[var as usize];
-        while self.groups[at as usize].leader != at {
-            let above = self.groups[self.groups[at as usize].leader as usize].leader;
-            self.groups[at as usize].leader = above;
+        while self.regions[at as usize].leader != at {
+            let above = self.regions[self.regions[at as usize].leader as usize].leader;
+            self.regions[at as usize].leader = above;
             at = above;
         }
         at
     }
 
-    /// Grows the groups side by side until at most one is unfinished. That one comes last.
+    /// Grows the regions side by side until at most one is unfinished. That one comes last.
     fn explore(&mut self, mut rest: Component, components: &mut Vec<Component>) {
         let (graph, offset) = (self.graph, self.graph.vars.len() as u32);
-        let (mut unfinished, mut left, mut has_split) = (self.groups.len(), 0, false);
+        let (mut unfinished, mut left, mut has_split) = (self.regions.len(), 0, false);
         while unfinished > 1 {
             let var = self.reached[left];
             let own = self.leader(var) as usize;
@@ -253,28 +253,28 @@ impl<'a> Residual<'a> {
                         && let met = self.leader(other) as usize
                         && met != own
                     {
-                        self.groups[met].leader = own as u32;
-                        self.groups[own].waiting += self.groups[met].waiting;
-                        key = key.wrapping_add(self.groups[met].key);
+                        self.regions[met].leader = own as u32;
+                        self.regions[own].waiting += self.regions[met].waiting;
+                        key = key.wrapping_add(self.regions[met].key);
                         unfinished -= 1;
                     }
                 }
-                self.groups[own].key = self.groups[own].key.wrapping_add(key);
+                self.regions[own].key = self.regions[own].key.wrapping_add(key);
                 self.cost += 4 * graph.scopes.get(at).len();
             }
-            self.groups[own].waiting -= 1;
-            let is_finished = self.groups[own].waiting == 0;
+            self.regions[own].waiting -= 1;
+            let is_finished = self.regions[own].waiting == 0;
             (unfinished, left) = (unfinished - usize::from(is_finished), left + 1);
             has_split |= is_finished;
         }
         let mut pieces = Vec::new();
         for at in (0..left).take_while(|_| has_split) {
             let (var, leader) = (self.reached[at], self.leader(self.reached[at]));
-            pieces.extend((self.groups[leader as usize].waiting == 0).then_some((leader, var)));
+            pieces.extend((self.regions[leader as usize].waiting == 0).then_some((leader, var)));
         }
         pieces.sort_unstable();
         for piece in pieces.chunk_by(|a, b| a.0 == b.0) {
-            let (key, list) = (self.groups[piece[0].0 as usize].key, self.lists.len() as u32);
+            let (key, list) = (self.regions[piece[0].0 as usize].key, self.lists.len() as u32);
             for &(_, var) in piece {
                 self.saved_owners
                     .push((var, std::mem::replace(&mut self.owners[var as usize], list)));

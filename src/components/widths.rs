@@ -1,7 +1,8 @@
 //! What a count has to keep in mind as it follows an order, and so how many subproblems it meets.
 
-use super::graph::{Graph, Lists, NONE};
+use super::graph::{Graph, NONE};
 use crate::engine::{Domains, IntVar, Op};
+use crate::lists::Lists;
 use crate::model::{Constraint, Shape};
 use crate::search::{Cut, log_size};
 
@@ -10,14 +11,14 @@ const MAX_PAIRED: usize = 16;
 /// With more things in mind at once, an order is hopeless.
 const MAX_CONTEXT: usize = 128;
 
-/// Things to keep in mind, each until its *members* are fixed. First comes each variable's value, whose members are
+/// Its edges are things to keep in mind, each until its *members* are fixed. First comes each variable's value, whose members are
 /// its neighbours. The rest are residues, which are in mind from when one of their members is fixed.
-pub(super) struct Ties {
+pub(super) struct Hypergraph {
     pub vars: usize,
     /// The information in each, in [`Cut::BIT`]s.
     pub bits: Vec<u64>,
     pub members: Lists,
-    /// By variable, the ties that it is a member of.
+    /// By variable, the edges that it is a member of.
     pub memberships: Lists,
 }
 
@@ -28,7 +29,7 @@ pub(super) struct Widths {
     pub is_dense: Vec<bool>,
 }
 
-impl Ties {
+impl Hypergraph {
     pub fn new(graph: &Graph<'_>, root: &Domains) -> Self {
         let vars = graph.vars.len();
         let mut bits: Vec<u64> = graph.vars.iter().map(|&var| log_size(root.size(var))).collect();
@@ -72,14 +73,14 @@ impl Ties {
         Self { vars, bits, memberships: members.transposed(vars), members }
     }
 
-    /// Builds the order's elimination tree from its leaves. A variable's *context* is the ties that join its subtree to
+    /// Builds the order's elimination tree from its leaves. A variable's *context* is the edges that join its subtree to
     /// what comes before, and the subtree is counted once for each state of that. `None` if the order is hopeless.
     pub fn widths(&self, order: &[u32]) -> Option<Widths> {
         let mut places = vec![0; self.vars];
         order.iter().zip(0..).for_each(|(&var, place)| places[var as usize] = place);
         let mut openers = Lists::new();
-        for (members, tie) in self.members.iter().zip(0..) {
-            let mut own: Vec<u32> = match places.get(tie) {
+        for (members, edge) in self.members.iter().zip(0..) {
+            let mut own: Vec<u32> = match places.get(edge) {
                 Some(&place) => vec![place],
                 None => members.iter().map(|&var| places[var as usize]).collect(),
             };
@@ -93,22 +94,22 @@ impl Ties {
         for (place, &var) in order.iter().enumerate().rev() {
             let mut context = std::mem::take(&mut contexts[place]);
             context.extend(self.memberships.get(var));
-            context.retain(|&tie| (openers.get(tie)[0] as usize) < place);
+            context.retain(|&edge| (openers.get(edge)[0] as usize) < place);
             context.sort_unstable();
             context.dedup();
             (context.len() <= MAX_CONTEXT).then_some(())?;
             let (mut width, mut parent) = (0, 0);
-            for &tie in &context {
-                let (openers, bits) = (openers.get(tie), self.bits[tie as usize]);
+            for &edge in &context {
+                let (openers, bits) = (openers.get(edge), self.bits[edge as usize]);
                 let fixed = openers.partition_point(|&other| (other as usize) < place);
                 let last = openers[fixed - 1];
                 parent = parent.max(last);
-                let is_rival = |other: &u32| *other < tie && context.binary_search(other).is_ok();
-                let near = self.members.get(tie).iter().take(MAX_CONTEXT);
-                width += match tie as usize {
+                let is_rival = |other: &u32| *other < edge && context.binary_search(other).is_ok();
+                let near = self.members.get(edge).iter().take(MAX_CONTEXT);
+                width += match edge as usize {
                     // Neighbours rule out some of each other's values.
-                    tie if tie < self.vars && near.clone().any(is_rival) => bits * 2 / 3,
-                    tie if tie < self.vars => bits,
+                    edge if edge < self.vars && near.clone().any(is_rival) => bits * 2 / 3,
+                    edge if edge < self.vars => bits,
                     _ => bits.min(
                         fixed.min(openers.len() - fixed) as u64
                             * self.bits[order[last as usize] as usize]

@@ -38,7 +38,7 @@ pub use linear::{Operand, Relation, Sum};
 pub use predicate::predicate;
 pub use regular::regular;
 pub use scheduling::{
-    Task, alternative, cumulative, disjunctive, optional_cumulative, optional_disjunctive, span,
+    alternative, cumulative, disjunctive, optional_cumulative, optional_disjunctive, span,
 };
 pub use table::table;
 pub use xor::xor;

@@ -175,6 +175,7 @@ fn branch_on_unbounded(builder: &mut Builder<'_>, unbounded: impl Iterator<Item 
         -IntVar::LIMIT < min && max < IntVar::LIMIT
     });
     model.unbounded = rest.into_iter().map(IntVar::index).collect();
+    model.stated_steps = model.branchings.len();
     model.branch(Branching::new(bounded));
     model.branch(Branching::new(unbounded).heuristic(outwards_from_zero));
 }

@@ -6,6 +6,7 @@
 use super::Local;
 use super::moves::Moves;
 use crate::engine::{IntVar, Op};
+use crate::lists::Lists;
 use crate::model::{Constraint, Model};
 
 /// An all-different gets a counter for each value if it has at most this many for each variable.
@@ -17,31 +18,6 @@ pub(super) fn counted_range(model: &Model, constraint: &dyn Constraint) -> Optio
     let (min, max) =
         vars.iter().map(|&var| model.bounds(var)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
     (max - min < MAX_SPARSENESS * vars.len() as i64).then_some((min, max))
-}
-
-/// For each variable, a list, all in one array.
-struct Lists<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy + Default> Lists<T> {
-    fn new(vars: usize, entries: impl Iterator<Item = (usize, T)> + Clone) -> Self {
-        let mut starts = vec![0; vars + 1];
-        entries.clone().for_each(|(index, _)| starts[index] += 1);
-        (1..=vars).for_each(|index| starts[index] += starts[index - 1]);
-        let mut items = vec![T::default(); starts[vars] as usize];
-        for (index, item) in entries {
-            starts[index] -= 1;
-            items[starts[index] as usize] = item;
-        }
-        Self { starts, items }
-    }
-
-    #[inline]
-    fn of(&self, index: usize) -> &[T] {
-        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
-    }
 }
 
 /// A variable's place in an all-different: its raw value `v` is counted at `origin + sign * v`.
@@ -110,8 +86,8 @@ impl<'a> Conflicts<'a> {
             values: local.values.clone(),
             total: 0,
             counters: vec![0; counters as usize],
-            places: Lists::new(count, places),
-            others_on: Lists::new(count, on),
+            places: Lists::grouped(count, places),
+            others_on: Lists::grouped(count, on),
             others,
             scope: Vec::new(),
         }
@@ -120,7 +96,11 @@ impl<'a> Conflicts<'a> {
     /// How many placed variables this value would clash with in all-differents.
     #[inline]
     pub fn clashes(&self, index: usize, raw: i64) -> u64 {
-        self.places.of(index).iter().map(|place| u64::from(self.counters[place.counter(raw)])).sum()
+        self.places
+            .get(index as u32)
+            .iter()
+            .map(|place| u64::from(self.counters[place.counter(raw)]))
+            .sum()
     }
 
     /// Counts a variable that is not counted, at this value. Returns whether it clashes.
@@ -128,7 +108,7 @@ impl<'a> Conflicts<'a> {
     pub fn place(&mut self, index: usize, raw: i64) -> bool {
         let before = self.total;
         self.values[index] = raw;
-        for place in self.places.of(index) {
+        for place in self.places.get(index as u32) {
             let counter = &mut self.counters[place.counter(raw)];
             self.total += u128::from(*counter > 0);
             *counter += 1;
@@ -143,15 +123,15 @@ impl<'a> Conflicts<'a> {
 
     /// Moves a variable, and returns the work that it took.
     pub fn assign(&mut self, index: usize, raw: i64) -> usize {
-        for place in self.places.of(index) {
+        for place in self.places.get(index as u32) {
             let counter = &mut self.counters[place.counter(self.values[index])];
             *counter -= 1;
             self.total -= u128::from(*counter > 0);
         }
         self.place(index, raw);
-        let mut work = self.places.of(index).len();
-        for at in 0..self.others_on.of(index).len() {
-            self.ask(self.others_on.of(index)[at] as usize);
+        let mut work = self.places.get(index as u32).len();
+        for at in 0..self.others_on.get(index as u32).len() {
+            self.ask(self.others_on.get(index as u32)[at] as usize);
             work += self.scope.len();
         }
         work
@@ -168,7 +148,7 @@ impl<'a> Conflicts<'a> {
 
     pub fn is_in_conflict(&self, index: usize) -> bool {
         self.places
-            .of(index)
+            .get(index as u32)
             .iter()
             .any(|place| self.counters[place.counter(self.values[index])] > 1)
             || self.violated_on(index).next().is_some()
@@ -176,7 +156,7 @@ impl<'a> Conflicts<'a> {
 
     /// The variables of each violated constraint on a variable, other than all-differents.
     pub fn violated_on(&self, index: usize) -> impl Iterator<Item = &'a [IntVar]> + '_ {
-        let on = self.others_on.of(index).iter().map(|&id| self.others[id as usize]);
+        let on = self.others_on.get(index as u32).iter().map(|&id| self.others[id as usize]);
         on.filter(|other| other.1 > 0).map(|other| other.0.vars())
     }
 }

@@ -84,7 +84,7 @@ impl<'a> Moves<'a> {
 
     /// Gives each free variable a first value: the one that `cost` finds best among up to `tries`
     /// random ones. `place` hears each choice, and ends the work by answering false.
-    pub fn deal<S>(
+    pub fn initialise<S>(
         &mut self,
         is_frozen: &[bool],
         random: &mut impl Rng,

@@ -44,7 +44,7 @@ impl<'a> Walk<'a> {
         let mut frozen = (0..is_frozen.len()).filter(|&index| is_frozen[index]);
         frozen.all(|index| !conflicts.place(index, conflicts.values[index])).then_some(())?;
         let mut free = 0;
-        self.moves.deal(
+        self.moves.initialise(
             is_frozen,
             &mut self.random,
             conflicts,

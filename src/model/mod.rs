@@ -6,6 +6,7 @@ mod restarts;
 mod rules;
 mod shape;
 mod solution;
+mod task;
 
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
@@ -16,8 +17,9 @@ pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub use constraint::Constraint;
 pub(crate) use restarts::RestartPolicy;
 pub use restarts::Restarts;
-pub(crate) use shape::{Shape, Usage};
+pub(crate) use shape::{Shape, sole_position};
 pub use solution::Solution;
+pub use task::Task;
 
 use crate::budget::Budget;
 use crate::engine::{Fail, Halt, IntVar, Literal, Setup};
@@ -70,6 +72,8 @@ pub struct Model {
     maximizes: bool,
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
+    /// Any branchings after so many only keep the search away from unbounded variables.
+    pub(crate) stated_steps: usize,
     /// The restarts of the model's own search.
     pub(crate) restarts: Option<RestartPolicy>,
     /// The values that its search tries first.
@@ -117,6 +121,7 @@ impl Model {
             neighbourhood: None,
             projection: None,
             branchings: Vec::new(),
+            stated_steps: usize::MAX,
             restarts: None,
             unbounded: Vec::new(),
             symmetries: Vec::new(),

@@ -1,8 +1,6 @@
 //! What built-in constraints tell of their meaning, for the searches that do not propagate them.
 
-use std::iter::once;
-
-use super::Model;
+use super::Task;
 use crate::engine::{IntVar, Literal, Op};
 
 /// The form of a constraint, over its [`vars`](super::Constraint::vars).
@@ -31,17 +29,8 @@ pub enum Shape<'a> {
     Function(usize, fn(&[i64]) -> Option<i64>),
     /// The variables are read in order, by an automaton with this many states.
     Automaton(usize),
-    /// Tasks, and the capacity that they share. It is 1 if there is none.
-    Resource(Vec<Usage>, Option<IntVar>),
-}
-
-/// A task on a resource. Unless it says otherwise, it is present and needs one unit.
-#[derive(Clone, Copy)]
-pub struct Usage {
-    pub start: IntVar,
-    pub duration: IntVar,
-    pub demand: Option<IntVar>,
-    pub presence: Option<Literal>,
+    /// Tasks with their demands, and the capacity that they share. An amount that is missing is 1.
+    Resource(Vec<(Task, Option<IntVar>)>, Option<IntVar>),
 }
 
 impl Shape<'_> {
@@ -57,31 +46,8 @@ impl Shape<'_> {
     }
 }
 
-impl Model {
-    /// The open variables that a plan consists of, each once: those of the model's search, or else
-    /// those that it shows and does not compute, or else all that it does not compute, or else all.
-    pub(crate) fn decisions(&self, is_open: impl Fn(IntVar) -> bool) -> Vec<IntVar> {
-        let mut is_result = vec![false; self.vars().len()];
-        for constraint in self.constraints() {
-            let result = constraint.shape().result().map(|at| constraint.vars()[at]);
-            result.into_iter().for_each(|var| is_result[var.index()] = true);
-        }
-        let is_given = |var: &IntVar| !is_result[var.index()];
-        // Where variables are unbounded, the last two steps only keep the search away from them.
-        let steps =
-            self.branchings.len().saturating_sub(2 * usize::from(!self.unbounded.is_empty()));
-        let tiers: [Vec<IntVar>; 3] = [
-            self.branchings[..steps].iter().flat_map(|step| step.vars.iter().copied()).collect(),
-            self.projection.iter().flatten().copied().filter(is_given).collect(),
-            self.vars().filter(is_given).collect(),
-        ];
-        let distinct = |vars: Vec<IntVar>| {
-            let mut is_seen = vec![false; self.vars().len()];
-            self.objective.iter().for_each(|var| is_seen[var.index()] = true);
-            let is_new = |var: &IntVar| !std::mem::replace(&mut is_seen[var.index()], true);
-            vars.into_iter().map(IntVar::base).filter(|&var| is_open(var)).filter(is_new).collect()
-        };
-        let mut tiers = tiers.into_iter().chain(once(self.vars().collect())).map(distinct);
-        tiers.find(|vars: &Vec<IntVar>| vars.len() > 1).unwrap_or_default()
-    }
+/// The position of the variable with this index, if `vars` name it exactly once.
+pub(crate) fn sole_position(vars: &[IntVar], index: usize) -> Option<usize> {
+    let mut positions = (0..vars.len()).filter(|&at| vars[at].index() == index);
+    positions.next().filter(|_| positions.next().is_none())
 }

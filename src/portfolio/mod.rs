@@ -6,6 +6,7 @@
 
 mod cores;
 mod costs;
+mod decisions;
 mod member;
 mod neighbourhoods;
 mod relaxation;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::engine::{Domains, IntVar, Op};
-use crate::model::{Constraint, Model, Shape};
+use crate::model::{Constraint, Model, Shape, sole_position};
 
 /// A variable with more values than this is a dependent too, as they cannot all be tried.
 pub(crate) const MAX_TRIED: u64 = 1 << 12;
@@ -49,8 +49,7 @@ impl Checker {
             let is_dependent = &mut is_dependent[var.index()];
             *is_dependent = *is_dependent && !root.is_fixed(var) || root.size(var) > MAX_TRIED;
         }
-        let is_pairwise =
-            constraints.iter().map(|it| matches!(it.shape(), Shape::AllDifferent)).collect();
+        let is_pairwise = constraints.iter().map(|it| it.is_all_different()).collect();
         Self {
             constraints,
             is_pairwise,
@@ -202,8 +201,7 @@ impl Checker {
 /// The only value that `var` could take, given the other `values`, if the constraint's shape tells.
 fn solve(constraint: &dyn Constraint, var: IntVar, values: &[i64]) -> Option<Option<i64>> {
     let vars = constraint.vars();
-    let mut places = (0..vars.len()).filter(|&at| vars[at].base() == var);
-    let (Some(at), None) = (places.next(), places.next()) else { return None };
+    let at = sole_position(vars, var.index())?;
     let value = match constraint.shape() {
         Shape::Linear { factors, constant, op: Op::Eq, condition: None, .. }
             if factors[at] != 0 =>

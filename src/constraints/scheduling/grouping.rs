@@ -1,6 +1,7 @@
 //! A task that stands for others: for one of them, or for the time that they span.
 
-use super::task::{Task, Tasks};
+use super::Task;
+use super::task::Tasks;
 use crate::constraints::at_least;
 use crate::engine::{
     Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status,

@@ -17,11 +17,10 @@ mod window;
 use std::cmp::Reverse;
 
 pub use grouping::{alternative, span};
-pub use task::Task;
 
 use self::task::Tasks;
 use crate::engine::{Event, Fail, IntVar, Setup, Watches};
-use crate::model::{Constraint, Shape, Usage};
+use crate::model::{Constraint, Shape, Task};
 
 /// With more tasks, a demand stays a demand: the rules for optional tasks cost more than they save.
 const MAX_RECAST: usize = 64;
@@ -156,7 +155,7 @@ impl Constraint for Disjunctive {
     }
 
     fn shape(&self) -> Shape<'_> {
-        Shape::Resource(self.0.all.iter().map(Task::usage).collect(), None)
+        Shape::Resource(self.0.all.iter().map(|&task| (task, None)).collect(), None)
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
@@ -202,8 +201,8 @@ impl Constraint for Cumulative {
 
     fn shape(&self) -> Shape<'_> {
         let (demands, capacity) = self.split(&self.0.vars);
-        let usage = |(task, &demand): (&Task, _)| Usage { demand: Some(demand), ..task.usage() };
-        Shape::Resource(self.0.all.iter().zip(demands).map(usage).collect(), Some(capacity))
+        let tasks = self.0.all.iter().zip(demands).map(|(&task, &demand)| (task, Some(demand)));
+        Shape::Resource(tasks.collect(), Some(capacity))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -1,31 +1,9 @@
-//! A task that may be absent, and how a constraint lists it among its variables.
+//! What propagators ask of a task that may be absent, and how a constraint lists it among its variables.
 
 use crate::engine::{Context, Domains, Fail, IntVar, Literal, Reason};
-use crate::model::Usage;
-
-/// A start and a duration, which count only if the task is present.
-#[derive(Clone, Copy, Debug)]
-pub struct Task {
-    pub(super) start: IntVar,
-    pub(super) duration: IntVar,
-    pub(super) presence: Option<Literal>,
-}
+use crate::model::Task;
 
 impl Task {
-    /// A task that is always present.
-    pub fn new(start: IntVar, duration: IntVar) -> Self {
-        Self { start, duration, presence: None }
-    }
-
-    /// A task that is present exactly when `presence` is true.
-    pub fn optional(start: IntVar, duration: IntVar, presence: impl Into<Literal>) -> Self {
-        Self { start, duration, presence: Some(presence.into()) }
-    }
-
-    pub(super) fn usage(&self) -> Usage {
-        Usage { start: self.start, duration: self.duration, demand: None, presence: self.presence }
-    }
-
     /// `None` while that is open.
     #[inline]
     pub(super) fn is_present(&self, domains: &Domains) -> Option<bool> {

@@ -183,8 +183,10 @@ fn a_resource_has_the_shape_of_its_tasks() {
     let sizes = [[None; 3], [d, a, capacity].map(Some)];
     for (constraint, [first, second, limit]) in model.constraints().iter().zip(sizes) {
         let Shape::Resource(usages, capacity) = constraint.shape() else { panic!("no resource") };
-        let told: Vec<_> =
-            usages.iter().map(|u| (u.start, u.duration, u.demand, u.presence)).collect();
+        let told: Vec<_> = usages
+            .iter()
+            .map(|&(it, demand)| (it.start, it.duration, demand, it.presence))
+            .collect();
         assert_eq!(told, [(a, b, first, Some(flag.eq(2))), (c, d, second, None)]);
         assert_eq!(capacity, limit);
     }

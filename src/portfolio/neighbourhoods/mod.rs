@@ -10,6 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::decisions::decisions;
 use super::worker::{News, Turn, Worker};
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
@@ -100,7 +101,7 @@ impl Neighbourhoods {
         let decisions = match own {
             Some((vars, _)) => vars.clone(),
             None => {
-                let decisions = stated.decisions(|var| !search.domains().is_fixed(var));
+                let decisions = decisions(stated, |var| !search.domains().is_fixed(var));
                 orders.complete(deciding(decisions, best, &mut search, budget), stated)
             }
         };

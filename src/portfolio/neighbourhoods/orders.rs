@@ -12,14 +12,16 @@ use crate::budget::Budget;
 use crate::engine::{
     Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status,
 };
-use crate::model::{Constraint, Model, Shape, Usage};
+use crate::model::{Constraint, Model, Shape, Task};
 use crate::search::Search;
 
 /// A task's start and duration, and a start that follows its end.
 type Link = (IntVar, IntVar, IntVar);
+/// A demand or a capacity. `None` is 1.
+type Amount = Option<IntVar>;
 
 pub(super) struct Orders {
-    resources: Vec<(Vec<Usage>, Option<IntVar>)>,
+    resources: Vec<(Vec<(Task, Amount)>, Amount)>,
     chains: Chains,
     /// The engine's conditional precedences, and whether the current solution makes each condition true.
     precedences: Vec<(IntVar, IntVar, Literal)>,
@@ -34,12 +36,14 @@ impl Orders {
         let mut resources = Vec::new();
         for constraint in model.constraints() {
             if let Shape::Resource(mut tasks, capacity) = constraint.shape() {
-                tasks.retain(|it| it.start + model.bounds(it.duration).1 != IntVar::OVERFLOWED);
+                tasks
+                    .retain(|(it, _)| it.start + model.bounds(it.duration).1 != IntVar::OVERFLOWED);
                 resources.push((tasks, capacity));
             }
         }
         let tasks = resources.iter().flat_map(|resource| &resource.0);
-        let mut vars: Vec<_> = tasks.flat_map(|it| [it.start.base(), it.duration.base()]).collect();
+        let mut vars: Vec<_> =
+            tasks.flat_map(|(it, _)| [it.start.base(), it.duration.base()]).collect();
         vars.sort_unstable_by_key(|var| var.index());
         vars.dedup();
         vars.insert(0, model.bool_var());
@@ -126,18 +130,18 @@ impl Orders {
         held.push(self.chains.vars[0].into());
         let mut links = Vec::new();
         for (tasks, capacity) in &self.resources {
-            let amount = |var: Option<IntVar>| var.map_or(1, |var| var.read(values));
-            let runs = |task: &&Usage| {
+            let amount = |var: Amount| var.map_or(1, |var| var.read(values));
+            let runs = |task: &Task| {
                 task.duration.read(values) > 0 && task.presence.is_none_or(|it| it.holds_in(values))
             };
-            let mut tasks: Vec<&Usage> =
-                tasks.iter().filter(runs).filter(|it| is_held(it.start)).collect();
-            tasks.sort_by_key(|task| task.start.read(values));
+            let mut tasks: Vec<_> =
+                tasks.iter().filter(|(it, _)| runs(it) && is_held(it.start)).collect();
+            tasks.sort_by_key(|(task, _)| task.start.read(values));
             // The last task on some units, if they have had one, and how many those are.
-            let mut lanes: Vec<(Option<&Usage>, i64)> = vec![(None, amount(*capacity))];
-            let end = |task: &Usage| task.start.read(values) + task.duration.read(values);
-            for task in tasks {
-                let mut need = amount(task.demand);
+            let mut lanes: Vec<(Option<&Task>, i64)> = vec![(None, amount(*capacity))];
+            let end = |task: &Task| task.start.read(values) + task.duration.read(values);
+            for (task, demand) in tasks {
+                let mut need = amount(*demand);
                 while need > 0 && budget.pay(lanes.len(), 8) {
                     let is_idle = |&at: &usize| {
                         lanes[at].0.is_none_or(|it| end(it) <= task.start.read(values))
@@ -149,8 +153,7 @@ impl Orders {
                     (need, lanes[at].1) = (need - taken, lanes[at].1 - taken);
                     lanes.retain(|lane| lane.1 > 0);
                 }
-                lanes
-                    .extend((amount(task.demand) > 0).then_some((Some(task), amount(task.demand))));
+                lanes.extend((amount(*demand) > 0).then_some((Some(task), amount(*demand))));
             }
         }
         links.retain(|link| link.0.index() != link.2.index());

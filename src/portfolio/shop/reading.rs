@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar, Op};
-use crate::model::{Shape, Usage};
+use crate::model::{Shape, Task};
 use crate::portfolio::worker::Brief;
 
 /// No least value, offset, gap or duration is larger, so no path overflows.
@@ -90,13 +90,13 @@ impl Reading {
                 self.maxima.push((vars[0], candidates));
             }
             Shape::Resource(tasks, capacity) if is_one(capacity) => {
-                let task = |it: &Usage| {
-                    let is_unit = it.presence.is_none() && is_one(it.demand);
+                let task = |(it, demand): (Task, _)| {
+                    let is_unit = it.presence.is_none() && is_one(demand);
                     let duration =
                         root.value(it.duration).filter(|&it| is_unit && it <= MAX_VALUE)?;
                     Some((node(it.start, root)?, it.start.apply(0), duration))
                 };
-                let mut tasks: Vec<_> = tasks.iter().map(task).collect::<Option<_>>()?;
+                let mut tasks: Vec<_> = tasks.into_iter().map(task).collect::<Option<_>>()?;
                 tasks.retain(|task| task.2 > 0);
                 self.machines.extend((tasks.len() > 1).then_some(tasks));
             }

@@ -5,8 +5,9 @@
 
 use super::node::{Kind, Node};
 use crate::engine::{Domains, IntVar, Op};
-use crate::model::Model;
+use crate::model::{Model, sole_position};
 use crate::portfolio::costs::Costs;
+use crate::portfolio::decisions::decisions;
 use crate::portfolio::rows::{Test, is_flag};
 
 pub(super) struct Follower {
@@ -29,7 +30,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Fol
     let costs = model.objective.map(|objective| Costs::new(model, objective).terms);
     costs.iter().flatten().for_each(|cost| may_follow[cost.1.index()] = true);
     let (mut is_known, mut followers) = (vec![false; count], Vec::new());
-    let mut decisions = model.decisions(|var| !root.is_fixed(var)).into_iter().map(IntVar::index);
+    let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
     // The variables that an equation or a function is ready to define, and then all the rest.
     let (mut ready, mut rest) = (Vec::new(), 0..count);
     loop {
@@ -78,8 +79,7 @@ fn can_set(node: &Node, index: usize, root: &Domains) -> bool {
             result.index() == index && candidates.iter().all(|it| it.index() != index)
         }
         Kind::Other(constraint) => {
-            let mut places = (0..).zip(constraint.vars()).filter(|it| it.1.index() == index);
-            let place = places.next().filter(|_| places.next().is_none()).map(|it| it.0);
+            let place = sole_position(constraint.vars(), index);
             is_flag(IntVar::new(0, index), root)
                 || place.is_some() && place == constraint.shape().result()
         }
