@@ -3,8 +3,8 @@
 //! Only matched values are nodes, in increasing order. A run of a domain is then a range of nodes,
 //! and holds an unmatched value if it is the longer of the two: nothing is paid for each value.
 
-use crate::constraints::components::Graph;
 use crate::constraints::ranks::Ranks;
+use crate::constraints::scc::Graph;
 use crate::engine::{Context, Domains, Fail, IntVar};
 
 const UNSEEN: u32 = u32::MAX;

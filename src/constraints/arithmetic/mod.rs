@@ -28,7 +28,7 @@ use crate::model::{Constraint, Shape};
 /// # Ok::<(), ferz::Error>(())
 /// ```
 pub fn times(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
-    Product(Arithmetic([x, y, result], Times))
+    Arithmetic([x, y, result], Times)
 }
 
 /// Requires `result` to be `x / y`, rounded towards zero, and so `y` not to be zero.
@@ -57,32 +57,6 @@ pub fn pow(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
     Arithmetic([x, y, result], Power)
 }
 
-/// A product, which is posted as a square if it is one.
-struct Product(Arithmetic<Times>);
-
-impl Constraint for Product {
-    fn vars(&self) -> &[IntVar] {
-        self.0.vars()
-    }
-
-    fn holds(&self, values: &[i64]) -> bool {
-        self.0.holds(values)
-    }
-
-    fn shape(&self) -> Shape<'_> {
-        self.0.shape()
-    }
-
-    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let [x, y, z] = self.0.0;
-        match ratio(x, y) {
-            Some(1) => Arithmetic([x, x, z], Square).post(setup),
-            Some(_) => Arithmetic([x, x, -z], Square).post(setup),
-            None => self.0.post(setup),
-        }
-    }
-}
-
 /// The two operands and the result.
 #[derive(Clone, Copy)]
 struct Arithmetic<O>([IntVar; 3], O);
@@ -101,9 +75,12 @@ impl<O: Operation> Constraint for Arithmetic<O> {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let [x, y, z] = self.0;
+        if let Some(sign) = ratio(x, y).filter(|_| O::IS_PRODUCT) {
+            return Arithmetic([x, x, if sign == 1 { z } else { -z }], Square).post(setup);
+        }
         O::prepare(self.0, setup)?;
         setup.add(*self, Priority::Fast).on(Event::Bounds, self.0);
-        let [x, y, z] = self.0;
         let repeats = |a: IntVar, b: IntVar| a.index() == b.index() && !setup.is_fixed(a);
         if let Some((var, _)) = [(x, z), (y, z), (x, y)][..if O::IS_UNARY { 1 } else { 3 }]
             .iter()

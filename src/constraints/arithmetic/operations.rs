@@ -9,7 +9,8 @@ pub(super) trait Operation: Copy + Send + Sync + 'static {
     const IS_UNARY: bool = false;
     /// Whether a zero operand decides the result, whatever the other is.
     const ABSORBS_ZERO: bool = false;
-
+    /// Whether it is posted as a square if `y` is `x` or `-x`.
+    const IS_PRODUCT: bool = false;
     /// Whether the result is linear in the operands while their quotient stays the same.
     const DIVIDES: bool = false;
 
@@ -59,6 +60,7 @@ pub(super) fn ratio(x: IntVar, y: IntVar) -> Option<i64> {
 pub(super) struct Times;
 
 impl Operation for Times {
+    const IS_PRODUCT: bool = true;
     const ABSORBS_ZERO: bool = true;
 
     fn apply(x: i64, y: i64) -> Option<i64> {

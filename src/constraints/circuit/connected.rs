@@ -25,7 +25,7 @@ struct Visit {
 }
 
 /// How far a search has come.
-struct Progress {
+struct Dfs {
     visited: u32,
     first_unseen: usize,
     /// The first numbers of the last subtree and of the current one. The root is a subtree too.
@@ -47,7 +47,7 @@ impl Connected {
         }
     }
 
-    fn enter(&mut self, node: usize, progress: &mut Progress) {
+    fn enter(&mut self, node: usize, progress: &mut Dfs) {
         progress.visited += 1;
         self.numbers[node] = progress.visited;
         while self.numbers.get(progress.first_unseen) > Some(&0) {
@@ -67,7 +67,7 @@ impl Connected {
     }
 
     /// Sorts out the arcs of a node whose successors are all seen, and returns their least number.
-    fn leave(&mut self, node: usize, progress: &mut Progress, domains: &Domains) -> u32 {
+    fn leave(&mut self, node: usize, progress: &mut Dfs, domains: &Domains) -> u32 {
         let (var, mut low) = (self.next[node], u32::MAX);
         for (first, last) in domains.runs(var) {
             let numbers = &self.numbers[first as usize..=last as usize];
@@ -89,7 +89,7 @@ impl Connected {
     }
 
     fn search(&mut self, root: usize, domains: &Domains) -> Result<(), Fail> {
-        let mut progress = Progress {
+        let mut progress = Dfs {
             visited: 0,
             first_unseen: 0,
             previous: 1,

@@ -4,7 +4,7 @@ mod connected;
 mod narrow;
 
 use super::all_different::all_different;
-use super::components::Graph;
+use super::scc::Graph;
 use crate::engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
 };

@@ -1,4 +1,4 @@
-//! Reading an array of constants.
+//! LookupPropagator an array of constants.
 
 use super::entry;
 use crate::engine::{
@@ -67,7 +67,7 @@ pub(super) fn post(
     setup.keep_runs(result, &runs)?;
     let first = setup.min(index);
     let ranks = (first..=setup.max(index)).map(|at| values.binary_search(&array(at)).unwrap_or(0));
-    let reading = Reading {
+    let reading = LookupPropagator {
         index,
         result,
         first,
@@ -87,7 +87,7 @@ pub(super) fn post(
 }
 
 /// Keeps the positions whose entry the result has, and the results that some position gives.
-struct Reading {
+struct LookupPropagator {
     index: IntVar,
     result: IntVar,
     /// The distinct entries in increasing order, and each position's rank there, from `first` on.
@@ -101,7 +101,7 @@ struct Reading {
     live: Reversible,
 }
 
-impl Reading {
+impl LookupPropagator {
     #[inline]
     fn rank(&self, position: i64) -> usize {
         self.ranks[(position - self.first) as usize] as usize
@@ -177,7 +177,7 @@ impl Reading {
     }
 }
 
-impl Propagator for Reading {
+impl Propagator for LookupPropagator {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         if let Some(position) = context.value(self.index) {
             context.fix(self.result, self.values[self.rank(position)])?;

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use crate::constraints::components::Graph;
 use crate::constraints::ranks::Ranks;
+use crate::constraints::scc::Graph;
 use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Status};
 
 const NONE: usize = usize::MAX;

@@ -4,7 +4,6 @@ use std::ops::{Add, Div, Mul, Rem, Sub};
 
 use smallvec::SmallVec;
 
-use super::form::{Form, gcd};
 use super::pair::{refute, required};
 use crate::engine::{
     Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
@@ -24,6 +23,9 @@ pub(super) trait Number:
     + Div<Output = Self>
     + Rem<Output = Self>
 {
+    /// Whether it is an `i64`, as reversible numbers are.
+    const IS_NARROW: bool;
+
     /// Converts a number that the form has shown to fit.
     fn fit(number: i128) -> Self;
     /// Converts a number that is known to lie within a domain's span, or a narrow form's reach.
@@ -31,6 +33,8 @@ pub(super) trait Number:
 }
 
 impl Number for i64 {
+    const IS_NARROW: bool = true;
+
     fn fit(number: i128) -> Self {
         number as i64
     }
@@ -41,6 +45,8 @@ impl Number for i64 {
 }
 
 impl Number for i128 {
+    const IS_NARROW: bool = false;
+
     fn fit(number: i128) -> Self {
         number
     }
@@ -55,17 +61,23 @@ type Term<N> = (N, IntVar);
 /// The most terms that each run reads. Unit tests have short sums.
 const MAX_READ: usize = if cfg!(test) { 6 } else { 512 };
 
-pub(super) fn post<N: Number>(form: &Form, op: Op, condition: Option<Literal>, setup: &mut Setup) {
-    let terms = form.terms.iter().map(|&(a, var)| (N::fit(a), var));
-    let test = Test { bound: N::fit(form.bound), op, condition };
-    let term = |at: usize| (N::fit(form.terms[at].0), form.terms[at].1);
-    let mut watches = match form.terms.len() {
-        len if len > MAX_READ && form.is_narrow && op != Op::Ne => {
+pub(super) fn post<N: Number>(
+    given: &[Term<i128>],
+    bound: i128,
+    op: Op,
+    condition: Option<Literal>,
+    setup: &mut Setup,
+) {
+    let terms = given.iter().map(|&(a, var)| (N::fit(a), var));
+    let test = Test { bound: N::fit(bound), op, condition };
+    let term = |at: usize| (N::fit(given[at].0), given[at].1);
+    let mut watches = match given.len() {
+        len if len > MAX_READ && N::IS_NARROW && op != Op::Ne => {
             return Huge::post(terms.collect(), test, setup);
         }
         2 => setup.add(Short { terms: [0, 1].map(term), test }, Priority::Fast),
         3 => setup.add(Short { terms: [0, 1, 2].map(term), test }, Priority::Fast),
-        len if len < 6 || !form.is_narrow => {
+        len if len < 6 || !N::IS_NARROW => {
             setup.add(Short { terms: terms.collect::<Box<_>>(), test }, Priority::Medium)
         }
         len => {
@@ -78,7 +90,15 @@ pub(super) fn post<N: Number>(form: &Form, op: Op, condition: Option<Literal>, s
         Op::Ne => Event::Fixed,
         _ => Event::Min,
     };
-    watches.on(event, form.terms.iter().map(|term| term.1)).on_true(condition);
+    watches.on(event, given.iter().map(|term| term.1)).on_true(condition);
+}
+
+pub(super) fn gcd(a: i128, b: i128) -> i128 {
+    match a {
+        0 => b,
+        1 => 1,
+        _ => gcd(b % a, a),
+    }
 }
 
 /// A sum whose terms are read afresh at each run. In an array, the loops over them unroll.

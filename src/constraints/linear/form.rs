@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{bounds, pair};
+use super::bounds::{self, gcd};
+use super::pair;
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 
 /// While learning, a sum of more terms than this is split. Unit tests split nearly all.
@@ -11,10 +12,10 @@ const MAX_TERMS: usize = if cfg!(test) { 4 } else { 128 };
 /// `Σ terms` against `bound`. Coefficients are positive, and the variables are distinct and unfixed.
 #[derive(Clone, Debug)]
 pub(super) struct Form {
-    pub terms: SmallVec<[(i128, IntVar); 4]>,
-    pub bound: i128,
+    terms: SmallVec<[(i128, IntVar); 4]>,
+    bound: i128,
     /// Whether every partial sum and difference that a propagator forms fits an `i64`.
-    pub is_narrow: bool,
+    is_narrow: bool,
 }
 
 impl Form {
@@ -94,8 +95,10 @@ impl Form {
             [(1, x), (1, y)] if bound.unsigned_abs() <= IntVar::LIMIT as u64 => {
                 pair::post(x, bound - y, op, condition, setup);
             }
-            _ if self.is_narrow => bounds::post::<i64>(&self, op, condition, setup),
-            _ => bounds::post::<i128>(&self, op, condition, setup),
+            _ if self.is_narrow => {
+                bounds::post::<i64>(&self.terms, self.bound, op, condition, setup)
+            }
+            _ => bounds::post::<i128>(&self.terms, self.bound, op, condition, setup),
         }
         Ok(())
     }
@@ -119,13 +122,5 @@ impl Form {
             self.terms.push((divisor, total));
         }
         Ok(())
-    }
-}
-
-pub(super) fn gcd(a: i128, b: i128) -> i128 {
-    match a {
-        0 => b,
-        1 => 1,
-        _ => gcd(b % a, a),
     }
 }

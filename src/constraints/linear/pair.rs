@@ -5,24 +5,22 @@ use crate::engine::{
     Setup, Status,
 };
 
+struct Pair {
+    x: IntVar,
+    y: IntVar,
+    condition: Option<Literal>,
+}
+
 pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, setup: &mut Setup) {
+    let pair = Pair { x, y, condition };
     if op == Op::Eq {
-        setup
-            .add(Equal { x, y, condition }, Priority::Fast)
-            .on(Event::Domain, [x, y])
-            .on_true(condition);
+        setup.add(Equal(pair), Priority::Fast).on(Event::Domain, [x, y]).on_true(condition);
     } else if op == Op::Le && setup.learns {
         setup.add_precedence(x, y, condition);
     } else if op == Op::Le {
-        setup
-            .add(LessEqual { x, y, condition }, Priority::Fast)
-            .on(Event::Min, [x, -y])
-            .on_true(condition);
+        setup.add(LessEqual(pair), Priority::Fast).on(Event::Min, [x, -y]).on_true(condition);
     } else if condition.is_some() || !setup.try_add_differences(&[x, y]) {
-        setup
-            .add(NotEqual { x, y, condition }, Priority::Fast)
-            .on(Event::Fixed, [x, y])
-            .on_true(condition);
+        setup.add(NotEqual(pair), Priority::Fast).on(Event::Fixed, [x, y]).on_true(condition);
     }
 }
 
@@ -39,15 +37,11 @@ pub(super) fn refute(condition: Option<Literal>, context: &mut Context) -> Resul
     Ok(Status::Entailed)
 }
 
-struct Equal {
-    x: IntVar,
-    y: IntVar,
-    condition: Option<Literal>,
-}
+struct Equal(Pair);
 
 impl Propagator for Equal {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let Self { x, y, condition } = *self;
+        let Pair { x, y, condition } = self.0;
         match required(condition, context) {
             Some(false) => Ok(Status::Entailed),
             None if context.intersects(x, y) => Ok(Status::Fixpoint),
@@ -61,28 +55,25 @@ impl Propagator for Equal {
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {
-        self.condition.into_iter().for_each(|condition| reason.add(condition));
-        reason.add_disjoint(self.x, self.y);
+        self.0.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_disjoint(self.0.x, self.0.y);
     }
 
     fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        if required(self.condition, domains) == Some(true) {
+        if required(self.0.condition, domains) == Some(true) {
             all.0.extend(
-                [[self.x, self.y], [self.y, self.x]].map(|pair| (pair.map(|var| (1, var)), 0)),
+                [[self.0.x, self.0.y], [self.0.y, self.0.x]]
+                    .map(|pair| (pair.map(|var| (1, var)), 0)),
             );
         }
     }
 }
 
-struct NotEqual {
-    x: IntVar,
-    y: IntVar,
-    condition: Option<Literal>,
-}
+struct NotEqual(Pair);
 
 impl Propagator for NotEqual {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let Self { x, y, condition } = *self;
+        let Pair { x, y, condition } = self.0;
         let (fixed, other) = if context.is_fixed(x) { (x, y) } else { (y, x) };
         match (required(condition, context), context.value(fixed)) {
             (Some(false), _) => {}
@@ -96,22 +87,18 @@ impl Propagator for NotEqual {
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {
-        self.condition.into_iter().for_each(|condition| reason.add(condition));
-        reason.add_domain(self.x);
-        reason.add_domain(self.y);
+        self.0.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_domain(self.0.x);
+        reason.add_domain(self.0.y);
     }
 }
 
 /// It knows when it is entailed, which counting needs. While learning, the graph of precedences serves.
-struct LessEqual {
-    x: IntVar,
-    y: IntVar,
-    condition: Option<Literal>,
-}
+struct LessEqual(Pair);
 
 impl Propagator for LessEqual {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
-        let Self { x, y, condition } = *self;
+        let Pair { x, y, condition } = self.0;
         match required(condition, context) {
             Some(false) => return Ok(Status::Entailed),
             None if context.min(x) > context.max(y) => return refute(condition, context),
@@ -126,8 +113,8 @@ impl Propagator for LessEqual {
 
     fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         all.0.extend(
-            (required(self.condition, domains) == Some(true))
-                .then_some(([(1, self.x), (1, self.y)], 0)),
+            (required(self.0.condition, domains) == Some(true))
+                .then_some(([(1, self.0.x), (1, self.0.y)], 0)),
         );
     }
 }

@@ -38,7 +38,7 @@ struct Step {
     is_dirty: bool,
 }
 
-struct Graph {
+struct Transitions {
     /// One bitset for each layer, end to end.
     states: Vec<Reversible>,
     /// The same transitions twice. A chain-like automaton has few moves for a whole word of states;
@@ -49,14 +49,14 @@ struct Graph {
 
 struct Layers {
     steps: Vec<Step>,
-    graph: Graph,
+    graph: Transitions,
     /// The value of each symbol. If they fit a word, they have no gaps.
     values: Vec<i64>,
     fits_word: bool,
     /// The steps to revise forwards, and then backwards.
     dirty: Vec<usize>,
     behind: Vec<usize>,
-    /// Scratch bitsets for [`Graph::cross`].
+    /// Scratch bitsets for [`Transitions::cross`].
     reached: Vec<u64>,
     present: Vec<u64>,
     used: Vec<u64>,
@@ -111,7 +111,7 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
         used: vec![0; values.len().div_ceil(64)],
         values,
         fits_word,
-        graph: Graph { states, by_word, by_state },
+        graph: Transitions { states, by_word, by_state },
     };
     (setup.add(layers, Priority::Medium)).tagged(Event::Domain, vars);
     Ok(())
@@ -128,7 +128,7 @@ fn shrink(context: &mut Context, cell: Reversible, bits: u64) -> bool {
     shrinks
 }
 
-impl Graph {
+impl Transitions {
     /// Keeps the states that a transition on a `present` symbol joins, and adds its symbol to `used`.
     /// Answers whether the layer before the step shrank, and whether the one after it did.
     ///
@@ -181,7 +181,7 @@ impl Graph {
 }
 
 impl Layers {
-    /// Keeps the states and values that a transition of this step uses; answers as [`Graph::cross`].
+    /// Keeps the states and values that a transition of this step uses; answers as [`Transitions::cross`].
     #[inline(always)]
     fn revise(&mut self, step: usize, context: &mut Context) -> Result<(bool, bool), Fail> {
         let (&Step { var, size, .. }, graph) = (&self.steps[step], &self.graph);

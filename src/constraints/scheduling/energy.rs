@@ -142,12 +142,7 @@ impl Propagator for Energy {
                 }
             }
         }
-        let is_settled = |User { task, demand }: &User| {
-            let is_fixed =
-                [task.start, task.duration, *demand].map(|it| context.size(it)) == [1; 3];
-            task.is_present(context).is_some_and(|is_present| is_fixed || !is_present)
-        };
-        let is_entailed = self.users.iter().all(is_settled);
+        let is_entailed = self.users.iter().all(|user| user.is_settled(context));
         Ok(if is_entailed { Status::Entailed } else { Status::Again })
     }
 }

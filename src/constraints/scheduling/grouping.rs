@@ -30,7 +30,7 @@ use crate::model::Constraint;
 /// # Ok::<(), ferz::Error>(())
 /// ```
 pub fn alternative(task: Task, options: impl IntoIterator<Item = Task>) -> impl Constraint {
-    Group { tasks: Tasks::new([task].into_iter().chain(options)), is_choice: true }
+    Composite { tasks: Tasks::new([task].into_iter().chain(options)), is_choice: true }
 }
 
 /// Requires `task` to be present exactly if one of `parts` is, and then to start with the first
@@ -46,17 +46,17 @@ pub fn alternative(task: Task, options: impl IntoIterator<Item = Task>) -> impl 
 /// # Ok::<(), ferz::Error>(())
 /// ```
 pub fn span(task: Task, parts: impl IntoIterator<Item = Task>) -> impl Constraint {
-    Group { tasks: Tasks::new([task].into_iter().chain(parts)), is_choice: false }
+    Composite { tasks: Tasks::new([task].into_iter().chain(parts)), is_choice: false }
 }
 
-struct Group {
+struct Composite {
     /// The whole, and then its members.
     tasks: Tasks,
     /// Whether at most one member is present.
     is_choice: bool,
 }
 
-impl Constraint for Group {
+impl Constraint for Composite {
     fn vars(&self) -> &[IntVar] {
         &self.tasks.vars
     }

@@ -19,7 +19,7 @@ use std::cmp::Reverse;
 pub use grouping::{alternative, span};
 
 use self::task::Tasks;
-use crate::engine::{Event, Fail, IntVar, Setup, Watches};
+use crate::engine::{Domains, Event, Fail, IntVar, Setup, Watches};
 use crate::model::{Constraint, Shape, Task};
 
 /// With more tasks, a demand stays a demand: the rules for optional tasks cost more than they save.
@@ -97,6 +97,14 @@ struct User {
 }
 
 impl User {
+    /// Whether it is absent, or present with nothing left to choose.
+    #[inline]
+    fn is_settled(&self, domains: &Domains) -> bool {
+        let vars = [self.task.start, self.task.duration, self.demand];
+        let is_fixed = vars.map(|var| domains.size(var)) == [1; 3];
+        self.task.is_present(domains).is_some_and(|is_present| is_fixed || !is_present)
+    }
+
     /// Turns a demand of all or nothing into a presence, which is what models mean by it.
     fn recast(&mut self, setup: &mut Setup) {
         let (demand, all) = (self.demand, setup.max(self.demand));

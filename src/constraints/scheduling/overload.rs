@@ -80,11 +80,7 @@ impl Propagator for Overload {
                 }
             }
         }
-        let is_settled = |load: &Load| {
-            let User { task, demand } = self.users[load.task];
-            let sizes = [task.start, task.duration, demand].map(|var| context.size(var));
-            task.is_present(context).is_some_and(|is_present| !is_present || sizes == [1; 3])
-        };
+        let is_settled = |load: &Load| self.users[load.task].is_settled(context);
         // Only counting asks, and other propagators check what this one would.
         let is_entailed = !context.is_learning() && self.loads.iter().all(is_settled);
         Ok(if is_entailed { Status::Entailed } else { Status::Again })

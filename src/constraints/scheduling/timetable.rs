@@ -64,7 +64,7 @@ fn add_running(User { task, demand }: &User, first: i64, last: i64, reason: &mut
 }
 
 /// The time in which a task is sure to run, and its least demand.
-type Part<'a> = (Range<i64>, i128, &'a User);
+type CompulsoryPart<'a> = (Range<i64>, i128, &'a User);
 
 fn is_focus(User { task, demand }: &User, reason: &Reason<'_>) -> bool {
     [task.start, task.duration, *demand].iter().any(|&it| reason.is_focus(it))
@@ -72,7 +72,11 @@ fn is_focus(User { task, demand }: &User, reason: &Reason<'_>) -> bool {
 }
 
 /// The first of `parts` that together need more than `room` at `time`, if they do.
-fn overfill<'a>(parts: &'a [Part<'a>], time: i64, room: i128) -> Option<(&'a [Part<'a>], i128)> {
+fn overfill<'a>(
+    parts: &'a [CompulsoryPart<'a>],
+    time: i64,
+    room: i128,
+) -> Option<(&'a [CompulsoryPart<'a>], i128)> {
     let mut height = 0;
     let last = parts.iter().position(|(part, demand, _)| {
         height += if part.contains(&time) { *demand } else { 0 };
@@ -105,7 +109,12 @@ impl Timetable {
     }
 
     /// Cites, for each start that a task has, a point that it would cover and `others` leave no room at.
-    fn explain_exclusion(&self, user: &User, others: &[Part<'_>], reason: &mut Reason<'_>) {
+    fn explain_exclusion(
+        &self,
+        user: &User,
+        others: &[CompulsoryPart<'_>],
+        reason: &mut Reason<'_>,
+    ) {
         let User { task: Task { start, duration, .. }, demand } = *user;
         let (mut time, lst, length) = (reason.min(start), reason.max(start), reason.min(duration));
         let (capacity, height) = (reason.max(self.capacity), reason.min(demand));
@@ -293,7 +302,7 @@ impl Propagator for Timetable {
     /// Cites the tasks that overfill one point in time.
     fn explain(&self, reason: &mut Reason<'_>) {
         let excluded = reason.note().checked_sub(1);
-        let mut parts: Vec<Part<'_>> = Vec::new();
+        let mut parts: Vec<CompulsoryPart<'_>> = Vec::new();
         for (index, user @ User { task, demand }) in self.users.iter().enumerate() {
             if task.was_present(reason) && Some(index) != excluded {
                 let end = reason.min(task.start) + reason.min(task.duration);

@@ -203,6 +203,7 @@ impl Propagator for Compact {
                 let values = column.values[..size].iter().map(|it| it.value);
                 context.set_min(column.var, values.clone().min().ok_or(Fail)?)?;
                 context.set_max(column.var, values.max().ok_or(Fail)?)?;
+                // Values between its bounds may have no row, so it counts twice: alone, it entails nothing.
                 open += usize::from(size > 1);
             }
             open += usize::from(size > 1);
