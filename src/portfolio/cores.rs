@@ -6,7 +6,7 @@
 
 use super::costs::Costs;
 use super::tree::closes_gap;
-use super::worker::{Brief, News, Turn, Worker};
+use super::worker::{Config, Report, Round, Worker};
 use crate::budget::Budget;
 use crate::constraints::Sum;
 use crate::engine::{IntVar, Literal};
@@ -41,12 +41,11 @@ pub(super) struct Cores {
 }
 
 impl Cores {
-    pub fn new(brief: &Brief<'_>, budget: &mut Budget) -> Option<Self> {
-        let learner = brief.learner.clone()?;
-        let Costs { terms, constant } = Costs::new(brief.model, learner.objective?);
+    pub fn new(config: &Config<'_>, budget: &mut Budget) -> Option<Self> {
+        let (strategy, objective) = config.learner_and_objective()?;
+        let Costs { terms, constant } = Costs::new(config.model, objective);
         (terms.len() > 1).then_some(())?;
-        let strategy = Strategy { objective: None, start: Vec::new(), ..learner };
-        let search = Search::new(brief.model, &strategy, budget).ok()?;
+        let search = Search::new(config.model, &strategy, budget).ok()?;
         let root = search.domains();
         let reach = |&(weight, var): &(i64, IntVar)| {
             weight.saturating_mul(root.min(var).abs().max(root.max(var).abs()))
@@ -56,7 +55,7 @@ impl Cores {
         let cost = |(weight, var)| Cost { weight, var, least: root.min(var) };
         let costs: Vec<Cost> = terms.into_iter().map(cost).collect();
         let stratum = costs.iter().map(|cost| cost.weight).max()? / 2 + 1;
-        let (model, known, value) = (brief.model.clone(), costs.len(), i64::MAX);
+        let (model, known, value) = (config.model.clone(), costs.len(), i64::MAX);
         Some(Self {
             model,
             strategy,
@@ -138,18 +137,18 @@ impl Cores {
     }
 
     /// Makes the search anew, with all the sums. The objective in its new terms keeps each of them small.
-    fn rebuild(&mut self, turn: &Turn<'_>, budget: &mut Budget) -> Option<()> {
+    fn rebuild(&mut self, round: &Round<'_>, budget: &mut Budget) -> Option<()> {
         for spent in self.costs.extract_if(.., |cost| cost.weight == 0) {
             self.model.post(spent.var.ge(spent.least));
         }
-        let (mut model, objective) = (self.model.clone(), turn.brief.first.objective?);
+        let (mut model, objective) = (self.model.clone(), round.config.first.objective?);
         self.costs.iter().for_each(|cost| model.post(cost.var.ge(cost.least)));
         let sum: Sum = self.costs.iter().map(|cost| cost.weight * cost.var).sum();
         model.post((sum + self.constant).le(objective));
         model.post(objective.lt(self.value));
         model.validate([]).ok()?;
         self.search = Search::new(&model, &self.strategy, budget).ok()?;
-        turn.best.into_iter().for_each(|best| self.search.follow(best));
+        round.best.into_iter().for_each(|best| self.search.follow(best));
         self.known = self.costs.len();
         Some(())
     }
@@ -164,10 +163,10 @@ impl Cores {
 }
 
 impl Worker for Cores {
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
-        let (mut news, stated) = (News::default(), turn.brief.model.vars().len());
-        let Some(objective) = turn.brief.first.objective else { return News::retirement() };
-        turn.best.into_iter().for_each(|best| self.improve_on(best, objective));
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
+        let (mut report, stated) = (Report::default(), round.config.model.vars().len());
+        let Some(objective) = round.config.first.objective else { return Report::retirement() };
+        round.best.into_iter().for_each(|best| self.improve_on(best, objective));
         let before = self.bound();
         while self.bound() < self.value && budget.lasts(until) {
             let assumed = self.assumed.take().unwrap_or_else(|| self.begin(budget));
@@ -175,28 +174,28 @@ impl Worker for Cores {
                 let values: Vec<i64> = self.search.domains().assignment().take(stated).collect();
                 if objective.read(&values) < self.value {
                     self.improve_on(&values, objective);
-                    news.solution = Some(values);
+                    report.solution = Some(values);
                 }
                 let lighter = self.costs.iter().map(|it| it.weight).filter(|&it| it < self.stratum);
                 if self.known == self.costs.len() {
                     self.stratum = lighter.max().unwrap_or(0) / 2 + 1;
-                } else if self.rebuild(turn, budget).is_none() {
-                    return News { solution: news.solution, ..News::retirement() };
+                } else if self.rebuild(round, budget).is_none() {
+                    return Report { solution: report.solution, ..Report::retirement() };
                 }
             } else if !self.search.is_done() || budget.stop().is_some() {
                 self.assumed = Some(assumed);
             } else {
                 let core = self.search.core().iter().rev().map(|&at| assumed[at]).collect();
                 match self.trim(core, budget)[..] {
-                    [] => return News { bound: i64::MAX, ..news },
+                    [] => return Report { bound: i64::MAX, ..report },
                     ref core => self.relax(core),
                 }
             }
         }
-        news.bound = self.bound();
-        let is_catching_up = closes_gap(news.bound, &Turn { bound: before, ..*turn });
-        news.has_advanced = news.solution.is_some() || is_catching_up;
-        news
+        report.bound = self.bound();
+        let is_catching_up = closes_gap(report.bound, &Round { bound: before, ..*round });
+        report.has_advanced = report.solution.is_some() || is_catching_up;
+        report
     }
 
     fn receive(&mut self, nogood: Nogood) {

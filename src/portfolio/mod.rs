@@ -1,7 +1,7 @@
 //! Searching for one solution or the best with several workers, which share what they find.
 //!
 //! The first worker starts alone, so that an easy model pays for no other. After that all work in
-//! rounds of counted work. Each sees only what was known when the round began, and their news is
+//! rounds of counted work. Each sees only what was known when the round began, and their reports are
 //! merged in a fixed order, so more threads only finish a round sooner.
 
 mod cores;
@@ -24,10 +24,11 @@ use std::sync::Mutex;
 
 use crate::budget::{Budget, Cancel, Stats, Stop};
 use crate::search::Search;
+use crate::threads;
 use member::Member;
 pub(crate) use member::Role;
-pub(crate) use worker::Brief;
-use worker::{News, Turn};
+pub(crate) use worker::Config;
+use worker::{Report, Round};
 
 /// The work of the head start and of the shortest round. Unit tests change workers all the time.
 const ROUND: u64 = if cfg!(test) { 1 << 12 } else { 1 << 23 };
@@ -36,7 +37,7 @@ const LONGEST_ROUND: u64 = 8 * ROUND;
 const DESCENT: u64 = 256 * ROUND;
 
 pub(crate) struct Portfolio<'a> {
-    brief: Brief<'a>,
+    config: Config<'a>,
     members: Vec<Member>,
     threads: usize,
     /// About the work of posting the model once more.
@@ -54,7 +55,7 @@ pub(crate) struct Portfolio<'a> {
 impl<'a> Portfolio<'a> {
     /// `search` has propagated its root. It is the first worker, unless the first role is another.
     pub fn new(
-        brief: Brief<'a>,
+        config: Config<'a>,
         search: Search,
         roles: &[Role],
         threads: usize,
@@ -62,14 +63,14 @@ impl<'a> Portfolio<'a> {
     ) -> Self {
         let setup = budget.work() + search.encoding_cost();
         // Under the model's own search the others pay less often, so they wait for longer.
-        let wait = if brief.first.is_free { setup / 2 } else { 4 * (setup + ROUND) };
-        let stated = brief.first.objective.map_or(i64::MIN, |var| brief.model.bounds(var).0);
+        let wait = if config.first.is_free { setup / 2 } else { 4 * (setup + ROUND) };
+        let stated = config.first.objective.map_or(i64::MIN, |var| config.model.bounds(var).0);
         let bound = stated.max(search.lower_bound());
         let mut members: Vec<Member> = roles.iter().map(|&role| Member::new(role)).collect();
         members[0].adopt(search);
         let alone_until = budget.work() + ROUND + wait;
         let (best, is_new, value) = (None, false, i64::MAX);
-        Self { brief, members, threads, setup, alone_until, best, is_new, value, bound }
+        Self { config, members, threads, setup, alone_until, best, is_new, value, bound }
     }
 
     /// Whether the best solution is optimal, or there is none.
@@ -79,9 +80,9 @@ impl<'a> Portfolio<'a> {
 
     /// The best solution's objective and the bound, as stated, unless there is no objective or the model is infeasible.
     pub fn standing(&self) -> Option<(Option<i64>, i64)> {
-        let (model, bound) = (self.brief.model, self.bound.min(self.value));
+        let (model, bound) = (self.config.model, self.bound.min(self.value));
         let value = self.best.as_ref().map(|_| self.value);
-        (self.brief.first.objective.is_some() && bound < i64::MAX)
+        (self.config.first.objective.is_some() && bound < i64::MAX)
             .then(|| (value.map(|value| model.as_stated(value)), model.as_stated(bound)))
     }
 
@@ -92,54 +93,58 @@ impl<'a> Portfolio<'a> {
 
     /// Works for a round, or while the first worker is alone, up to its next solution.
     pub fn advance(&mut self, budget: &mut Budget) {
-        if !self.members.iter().any(|member| member.is_awake(self.value)) {
+        if !self.members.iter().any(|member| member.is_active(self.value)) {
             return budget.halt(Stop::GaveUp);
         }
         let (Stats { nodes, failures, .. }, vars) =
-            (budget.stats, self.brief.model.vars().len() as u64);
+            (budget.stats, self.config.model.vars().len() as u64);
         // Its first nodes are the dearest.
         let is_on_course = budget.work() < DESCENT / 4 + DESCENT / vars.max(1) * nodes.min(vars);
         let is_descending = self.best.is_none() && 256 * failures < nodes && is_on_course;
         if is_descending
             && self.members[0].role == Role::First
-            && !self.members[1..].iter().any(Member::is_hired)
+            && !self.members[1..].iter().any(Member::is_built)
         {
             self.alone_until = self.alone_until.max(budget.work() + ROUND);
         }
-        let Self { brief, members, value, .. } = self;
+        let Self { config, members, value, .. } = self;
         let rest = if members.len() == 1 { u64::MAX } else { self.alone_until }
             .saturating_sub(budget.work());
-        let is_alone = rest > 0 && members[0].is_awake(*value);
-        let round = (budget.work() / 32).clamp(ROUND, LONGEST_ROUND);
+        let is_alone = rest > 0 && members[0].is_active(*value);
+        let work = (budget.work() / 32).clamp(ROUND, LONGEST_ROUND);
         // In a large shop, orders give a first schedule far sooner than propagation does.
-        let opens = |it: &Member| it.role == Role::Shop(0) && !it.is_hired() && it.is_awake(*value);
+        let opens =
+            |it: &Member| it.role == Role::Shop(0) && !it.is_built() && it.is_active(*value);
         let opener =
-            members.iter().position(opens).filter(|_| self.setup > ROUND / 4 && brief.schedules);
+            members.iter().position(opens).filter(|_| self.setup > ROUND / 4 && config.schedules);
         let is_alone = is_alone && opener.is_none();
         let slices = match is_alone {
             _ if opener.is_some() => {
                 (0..members.len()).map(|at| u64::from(Some(at) == opener)).collect()
             }
             true => vec![rest.min(LONGEST_ROUND)],
-            false => shares::deal(members, round, self.setup, *value, brief),
+            false => shares::allocate(members, work, self.setup, *value, config),
         };
         let (best, value, bound) = (self.best.as_deref(), *value, self.bound);
-        let turn = Turn { brief, best, value, bound, is_alone };
-        let mut jobs: Vec<Job<'_>> = members.iter_mut().zip(slices).enumerate().collect();
-        jobs.retain(|(_, (_, slice))| *slice > 0);
-        let reports = match self.threads.min(jobs.len()) {
-            ..=1 => in_turn(jobs, &turn, budget),
-            threads => at_once(jobs, threads, &turn, budget),
+        let round = Round { config, best, value, bound, is_alone };
+        let mut slices: Vec<_> = members.iter_mut().zip(slices).enumerate().collect();
+        slices.retain(|(_, (_, slice))| *slice > 0);
+        let reports = match self.threads.min(slices.len()) {
+            // One budget for all lets a limit on failures be met exactly.
+            ..=1 => Vec::from_iter(slices.into_iter().map_while(|(at, (member, slice))| {
+                budget.stop().is_none().then(|| (at, member.work(&round, slice, budget), None))
+            })),
+            threads => work_at_once(slices, threads, &round, budget),
         };
-        for (at, news, own) in reports {
+        for (at, report, own) in reports {
             own.iter().for_each(|own| budget.join(own));
-            self.merge(at, news, budget);
+            self.merge(at, report, budget);
         }
     }
 
-    fn merge(&mut self, from: usize, news: News, budget: &mut Budget) {
-        if let Some(values) = news.solution {
-            let Brief { model, first, .. } = &self.brief;
+    fn merge(&mut self, from: usize, report: Report, budget: &mut Budget) {
+        if let Some(values) = report.solution {
+            let Config { model, first, .. } = &self.config;
             let is_assumed = first.assumptions.iter().all(|literal| literal.holds_in(&values));
             if !is_assumed || !model.accepts(&values) {
                 return budget.halt(Stop::WrongSolution);
@@ -147,57 +152,40 @@ impl<'a> Portfolio<'a> {
             let value = first.objective.map_or(i64::MIN, |var| var.read(&values));
             if value < self.value {
                 (self.best, self.value, self.is_new) = (Some(values), value, true);
-                (0..).zip(&mut self.members).for_each(|(at, it)| it.account.score(at == from));
+                (0..).zip(&mut self.members).for_each(|(at, it)| it.share.score(at == from));
             }
         }
-        self.bound = self.bound.max(news.bound);
-        if matches!(self.members[from].role, Role::Shop(_)) && self.members[from].is_hired() {
+        self.bound = self.bound.max(report.bound);
+        if matches!(self.members[from].role, Role::Shop(_)) && self.members[from].is_built() {
             // Whatever suits the search on orders is hopeless for one on times.
             self.members.iter_mut().filter(|it| it.role == Role::Tabu).for_each(Member::retire);
         }
-        let (stated, role) = (self.brief.model.vars().len(), self.members[from].role);
+        let (stated, role) = (self.config.model.vars().len(), self.members[from].role);
         for (_, member) in self.members.iter_mut().enumerate().filter(|it| it.0 != from) {
-            member.deliver(&news.nogoods, role, stated);
+            member.deliver(&report.nogoods, role, stated);
         }
     }
 }
 
-/// A member's position, the member, and its slice of the round.
-type Job<'a> = (usize, (&'a mut Member, u64));
-/// A member's position, its news, and its budget if it had one of its own.
-type Report = (usize, News, Option<Budget>);
-
-fn in_turn(jobs: Vec<Job<'_>>, turn: &Turn<'_>, budget: &mut Budget) -> Vec<Report> {
-    let work = |(at, (member, slice)): Job<'_>| {
-        budget.stop().is_none().then(|| (at, member.work(turn, slice, budget), None))
-    };
-    jobs.into_iter().map_while(work).collect()
-}
-
-/// Threads take the largest jobs first. The reports are in the members' order all the same.
-fn at_once(
-    mut jobs: Vec<Job<'_>>,
+/// Gives each member its slice. Threads take the largest first, and the reports are in the members' order all the same.
+/// Each comes with the member's position, and the budget that it used.
+fn work_at_once(
+    mut slices: Vec<(usize, (&mut Member, u64))>,
     threads: usize,
-    turn: &Turn<'_>,
+    round: &Round<'_>,
     budget: &Budget,
-) -> Vec<Report> {
-    jobs.sort_by_key(|(_, (_, slice))| Reverse(*slice));
-    let queue = Mutex::new(jobs.into_iter());
+) -> Vec<(usize, Report, Option<Budget>)> {
+    slices.sort_by_key(|(_, (_, slice))| Reverse(*slice));
+    let queue = Mutex::new(slices.into_iter());
     let take = || {
-        let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
-        Vec::from_iter(jobs.map(|(at, (member, slice))| {
+        let slices = std::iter::from_fn(|| queue.lock().ok()?.next());
+        Vec::from_iter(slices.map(|(at, (member, slice))| {
             let mut own = budget.fork(&Cancel::new());
-            (at, member.work(turn, slice, &mut own), Some(own))
+            (at, member.work(round, slice, &mut own), Some(own))
         }))
     };
-    std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, take).ok();
-        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut reports = take();
-        for other in others {
-            reports.extend(other.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
-        }
-        reports.sort_by_key(|report| report.0);
-        reports
-    })
+    let reports = threads::scoped(threads, &Cancel::new(), take, |_| take());
+    let mut reports: Vec<_> = reports.into_iter().flatten().collect();
+    reports.sort_by_key(|report| report.0);
+    reports
 }

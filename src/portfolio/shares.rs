@@ -5,8 +5,8 @@
 //! Finding the last few solutions raises that floor.
 
 use super::ROUND;
-use super::member::{Member, Role};
-use super::worker::{Brief, News};
+use super::member::{Member, Role, Share};
+use super::worker::Config;
 use crate::search::Payoff;
 
 /// Less work than this is saved up for a later round.
@@ -20,64 +20,30 @@ const LARGE_MODEL: f64 = 4096.0;
 /// Nogoods that span more levels than this seldom add up to a proof.
 const SHORT_NOGOOD: f64 = 18.0;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Account {
-    /// The work that it is owed.
-    credit: f64,
-    spent: u64,
-    /// What it had spent when it last advanced.
-    advanced_at: u64,
-    /// Its share of the recent solutions.
-    wins: f64,
-    payoff: Payoff,
-}
-
-impl Account {
-    pub fn charge(&mut self, work: u64, news: &News) {
-        self.credit = (self.credit - work as f64).min(0.0);
-        self.spent += work;
-        self.payoff = news.payoff;
-        if news.has_advanced {
-            self.advanced_at = self.spent;
-        }
-    }
-
-    /// Records who has found a better solution.
-    pub fn score(&mut self, has_won: bool) {
-        self.wins += (f64::from(has_won) - self.wins) / 4.0;
-    }
-
-    /// From 1 down to 0. It is an eighth after as much work as led to the last advance, and a `setup` more.
-    fn freshness(&self, setup: u64) -> f64 {
-        let patience = (ROUND + setup + self.advanced_at) as f64;
-        (patience / (patience + (self.spent - self.advanced_at) as f64)).powi(3)
-    }
-}
-
-/// Each member's slice of a round. One that is not yet hired saves up for half its `setup` first.
-pub(super) fn deal(
+/// Each member's slice of a round. One that is not yet built saves up for half its `setup` first.
+pub(super) fn allocate(
     members: &mut [Member],
-    round: u64,
+    work: u64,
     setup: u64,
     value: i64,
-    brief: &Brief<'_>,
+    config: &Config<'_>,
 ) -> Vec<u64> {
-    let account = |role| members.iter().find(|it| it.role == role && !it.has_retired());
-    let learning = match (account(Role::First), account(Role::Learner)) {
+    let share = |role| members.iter().find(|it| it.role == role && !it.has_retired());
+    let learning = match (share(Role::First), share(Role::Learner)) {
         (Some(plain), Some(learner)) => {
-            let odds = odds(&plain.account, &learner.account, brief);
+            let odds = odds(&plain.share, &learner.share, config);
             odds / (1.0 + odds)
         }
         (plain, _) => f64::from(plain.is_none()),
     };
-    let span = account(Role::Learner)
-        .map_or(0.0, |it| mean(it.account.payoff.distances, it.account.payoff));
+    let span =
+        share(Role::Learner).map_or(0.0, |it| mean(it.share.payoff.distances, it.share.payoff));
     let hope = if value == i64::MAX { 1.0 } else { (SHORT_NOGOOD / span).powi(2).clamp(0.2, 1.0) };
     // The workers that stand on learning get less where it does not pay.
     let trust = ((0.125 + 2.0 * learning) / hope).min(1.0);
     let weight = |member: &Member| {
         let (floor, peak, trust) = match member.role {
-            _ if !member.is_awake(value) => return 0.0,
+            _ if !member.is_active(value) => return 0.0,
             Role::First => return hope * (1.0 - learning),
             Role::Learner => return hope * learning,
             Role::Tabu => (0.02, 1.0, 1.0),
@@ -86,22 +52,22 @@ pub(super) fn deal(
             Role::Relaxation | Role::Cores => (0.015, 0.3, trust),
             Role::Prober => (0.015, 0.15, trust),
         };
-        trust * (floor + member.account.wins / 4.0 + peak * member.account.freshness(setup))
+        trust * (floor + member.share.wins / 4.0 + peak * member.share.freshness(setup))
     };
     let weights: Vec<f64> = members.iter().map(weight).collect();
     let total: f64 = weights.iter().sum();
     let slice = |(member, weight): (&mut Member, f64)| {
-        member.account.credit += round as f64 * weight / total;
-        let is_ready = member.is_hired() || member.role == Role::Learner;
+        member.share.credit += work as f64 * weight / total;
+        let is_ready = member.is_built() || member.role == Role::Learner;
         let least = LEAST_SLICE + if is_ready { 0 } else { setup / 2 };
-        let credit = member.account.credit as u64;
+        let credit = member.share.credit as u64;
         if weight > 0.0 && credit >= least { credit } else { 0 }
     };
     members.iter_mut().zip(weights).map(slice).collect()
 }
 
 /// How much work the learner deserves for each unit of the plain search's, from each one's so far.
-fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
+fn odds(plain: &Share, learner: &Share, config: &Config<'_>) -> f64 {
     let (own, other) = (learner.payoff, plain.payoff);
     // In doublings: each decision that a nogood omits may double the subtrees that it spares,
     // and the price is how much dearer a failure is.
@@ -109,10 +75,10 @@ fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
     let price = (mean(learner.spent, own) / mean(plain.spent.max(1), other)).log2();
     let doublings = if learner.spent == 0 {
         0.0
-    } else if !brief.first.is_free {
+    } else if !config.first.is_free {
         // Both walk the same tree, so nogoods must pay for themselves by a wide margin.
         2.0 * (gain - price - 3.0)
-    } else if brief.schedules {
+    } else if config.schedules {
         // The learner branches on orders, so its depths say nothing about those of starts.
         MOST_DOUBLINGS
     } else if mean(own.distances, own) < mean(other.depths, other) {
@@ -120,7 +86,7 @@ fn odds(plain: &Account, learner: &Account, brief: &Brief<'_>) -> f64 {
     } else {
         // The nogoods are no shorter than the plain search's paths. The larger the model, the more
         // of it any one failure leaves out, and the less that says.
-        (brief.model.vars().len() as f64 / LARGE_MODEL).log2().min(0.0)
+        (config.model.vars().len() as f64 / LARGE_MODEL).log2().min(0.0)
     };
     doublings.clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS).exp2()
 }

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::member::{Member, Role};
-use super::worker::{Brief, Turn};
+use super::worker::{Config, Round};
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::model::RestartPolicy;
@@ -154,7 +154,7 @@ fn plainly(model: &Model) -> Option<Vec<i64>> {
     Solver::new(model).options(options).solve().unwrap().complete().unwrap().map(|it| it.values)
 }
 
-fn brief(model: &Model) -> Brief<'_> {
+fn config(model: &Model) -> Config<'_> {
     let first = Strategy {
         assumptions: Vec::new(),
         start: Vec::new(),
@@ -171,30 +171,30 @@ fn brief(model: &Model) -> Brief<'_> {
         trace: None,
     };
     let learner = Some(Strategy { learns: true, ..first.clone() });
-    Brief { model, first, learner, schedules: true, proves: true }
+    Config { model, first, learner, schedules: true, proves: true }
 }
 
 /// Lets one worker improve on a solution, and checks all that it says.
 /// Returns whether it found the optimum, and how far from it its bound is.
 fn employ(role: Role, (model, cost, start): &Case, turns: u32, seed: u64) -> (bool, i64) {
     Engine::plant(None);
-    let (optimum, brief) = (plainly(model).unwrap(), brief(model));
+    let (optimum, config) = (plainly(model).unwrap(), config(model));
     let (mut member, mut budget) = (Member::new(role), Budget::default());
     let (mut best, mut bound, least) = (start.clone(), model.bounds(*cost).0, cost.read(&optimum));
     for _ in 0..turns {
         let value = cost.read(&best);
-        if bound >= value || !member.is_awake(value) {
+        if bound >= value || !member.is_active(value) {
             break;
         }
-        let turn = Turn { brief: &brief, best: Some(&best), value, bound, is_alone: false };
-        let news = member.work(&turn, 1 << 15, &mut budget);
-        if let Some(found) = news.solution {
+        let round = Round { config: &config, best: Some(&best), value, bound, is_alone: false };
+        let report = member.work(&round, 1 << 15, &mut budget);
+        if let Some(found) = report.solution {
             assert!(model.accepts(&found) && cost.read(&found) < value, "{role:?}, seed {seed}");
             best = found;
         }
-        bound = bound.max(news.bound);
+        bound = bound.max(report.bound);
         assert!(bound.min(cost.read(&best)) <= least, "{role:?}, seed {seed}");
-        for nogood in news.nogoods.iter().filter(|_| least < cost.read(&best)) {
+        for nogood in report.nogoods.iter().filter(|_| least < cost.read(&best)) {
             let may_hold = |it: &Literal| it.var.index() >= best.len() || it.holds_in(&optimum);
             assert!(nogood.iter().any(may_hold), "{role:?}, seed {seed}");
         }
@@ -254,12 +254,12 @@ fn tabu_search_ties_a_flag_far_from_zero_to_its_test() {
     assert!(employ(Role::Tabu, &case(model, cost), 9, 0).0);
 }
 
-/// The work of a worker's first turn, which is meant to be short.
+/// The work of a worker's first round, which is meant to be short.
 fn first_turn(role: Role, (model, cost, start): &Case) -> u64 {
-    let (brief, mut budget) = (brief(model), Budget::default());
+    let (config, mut budget) = (config(model), Budget::default());
     let (value, bound) = (cost.read(start), model.bounds(*cost).0);
-    let turn = Turn { brief: &brief, best: Some(start), value, bound, is_alone: false };
-    Member::new(role).work(&turn, 1, &mut budget);
+    let round = Round { config: &config, best: Some(start), value, bound, is_alone: false };
+    Member::new(role).work(&round, 1, &mut budget);
     budget.work()
 }
 
@@ -293,10 +293,11 @@ fn local_search_gives_up_after_fewer_steps_where_they_are_dear() {
     let mut model = Model::new();
     let vars = model.int_vars(2, 0..9);
     model.post(predicate(vars.repeat(4000), |_| false));
-    let (brief, mut budget) = (Brief { proves: false, ..brief(&model) }, Budget::default());
-    let turn = Turn { brief: &brief, best: None, value: i64::MAX, bound: i64::MIN, is_alone: true };
-    let news = Member::new(Role::Tabu).work(&turn, 1 << 26, &mut budget);
-    assert_eq!(news.waits_below, Some(i64::MAX));
+    let (config, mut budget) = (Config { proves: false, ..config(&model) }, Budget::default());
+    let round =
+        Round { config: &config, best: None, value: i64::MAX, bound: i64::MIN, is_alone: true };
+    let report = Member::new(Role::Tabu).work(&round, 1 << 26, &mut budget);
+    assert_eq!(report.waits_below, Some(i64::MAX));
 }
 
 #[test]
@@ -317,11 +318,16 @@ fn the_relaxation_sees_that_sums_cannot_add_up() {
         {
             model.post(at_least(need, rows.iter().map(|row| row[day].eq(shift))));
         }
-        let (brief, mut budget) = (brief(&model), Budget::default());
-        let turn =
-            Turn { brief: &brief, best: None, value: i64::MAX, bound: i64::MIN, is_alone: false };
-        let news = Member::new(Role::Relaxation).work(&turn, 1 << 24, &mut budget);
-        assert_eq!(news.bound == i64::MAX, is_short);
+        let (config, mut budget) = (config(&model), Budget::default());
+        let round = Round {
+            config: &config,
+            best: None,
+            value: i64::MAX,
+            bound: i64::MIN,
+            is_alone: false,
+        };
+        let report = Member::new(Role::Relaxation).work(&round, 1 << 24, &mut budget);
+        assert_eq!(report.bound == i64::MAX, is_short);
     }
 }
 

@@ -1,11 +1,12 @@
 //! What a worker is told, and what it answers.
 
 use crate::budget::Budget;
+use crate::engine::IntVar;
 use crate::model::Model;
 use crate::search::{Nogood, Payoff, Search, Strategy};
 
 /// The question, and the searches that the options make of it.
-pub(crate) struct Brief<'a> {
+pub(crate) struct Config<'a> {
     pub model: &'a Model,
     /// The search that starts, and one that learns, if there is to be more than the first.
     pub first: Strategy,
@@ -16,7 +17,13 @@ pub(crate) struct Brief<'a> {
     pub proves: bool,
 }
 
-impl Brief<'_> {
+impl Config<'_> {
+    /// The search that learns and its objective, taken apart for a worker that bounds that itself.
+    pub(super) fn learner_and_objective(&self) -> Option<(Strategy, IntVar)> {
+        let mut strategy = Strategy { start: Vec::new(), ..self.learner.clone()? };
+        strategy.objective.take().map(|objective| (strategy, objective))
+    }
+
     /// A search without learning, at its root, where the objective is below `value`.
     /// `None` if that fails, or is stopped.
     pub(super) fn root(&self, value: i64, budget: &mut Budget) -> Option<Search> {
@@ -29,8 +36,8 @@ impl Brief<'_> {
 
 /// What is known at the start of a round. Objectives are values of the view to minimise.
 #[derive(Clone, Copy)]
-pub(super) struct Turn<'a> {
-    pub brief: &'a Brief<'a>,
+pub(super) struct Round<'a> {
+    pub config: &'a Config<'a>,
     pub best: Option<&'a [i64]>,
     pub value: i64,
     pub bound: i64,
@@ -39,8 +46,8 @@ pub(super) struct Turn<'a> {
 }
 
 /// What a worker has found in a round.
-pub(super) struct News {
-    /// Its best solution, if that is better than the turn's.
+pub(super) struct Report {
+    /// Its best solution, if that is better than the round's.
     pub solution: Option<Vec<i64>>,
     /// No solution that is better than both of those is below this.
     pub bound: i64,
@@ -52,7 +59,7 @@ pub(super) struct News {
     pub payoff: Payoff,
 }
 
-impl Default for News {
+impl Default for Report {
     fn default() -> Self {
         Self {
             solution: None,
@@ -65,7 +72,7 @@ impl Default for News {
     }
 }
 
-impl News {
+impl Report {
     pub fn retirement() -> Self {
         Self { waits_below: Some(i64::MIN), ..Self::default() }
     }
@@ -73,7 +80,7 @@ impl News {
 
 pub(super) trait Worker: Send {
     /// Works until the budget has counted `until`, or a little longer.
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News;
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report;
 
     /// Takes a nogood from another worker.
     fn receive(&mut self, _: Nogood) {}

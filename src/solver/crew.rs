@@ -7,7 +7,7 @@ use super::plan::{Question, Run, strategy};
 use super::{Learning, Progress, Solver};
 use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::model::{Model, Solution};
-use crate::portfolio::{Brief, Portfolio, Role};
+use crate::portfolio::{Config, Portfolio, Role};
 
 /// A search for one solution, or for better and better ones.
 pub(super) struct Crew<'a> {
@@ -51,9 +51,9 @@ impl<'a> Crew<'a> {
             (Role::Prober, improves),
         ];
         let roles: Vec<Role> = roles.iter().filter(|role| role.1).map(|role| role.0).collect();
-        let brief =
-            Brief { model, first, learner, schedules: search.schedules(), proves: !is_local };
-        let portfolio = Portfolio::new(brief, search, &roles, options.thread_count(), &budget);
+        let config =
+            Config { model, first, learner, schedules: search.schedules(), proves: !is_local };
+        let portfolio = Portfolio::new(config, search, &roles, options.thread_count(), &budget);
         Self { model, portfolio, budget, start, observer: options.progress, reported: None }
     }
 

@@ -26,7 +26,7 @@ pub(super) enum Generator {
 }
 
 /// How constraints connect the decisions.
-pub(super) struct Graph {
+pub(super) struct DecisionGraph {
     pub decisions: Vec<IntVar>,
     /// For each decision, its smaller value if it has two.
     falsehoods: Vec<Option<i64>>,
@@ -40,7 +40,7 @@ pub(super) struct Graph {
     costs: Vec<(i64, IntVar, i64, Vec<u32>)>,
 }
 
-impl Graph {
+impl DecisionGraph {
     /// `None` if there are no decisions.
     pub fn new(
         model: &Model,

@@ -11,12 +11,12 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::decisions::decisions;
-use super::worker::{News, Turn, Worker};
+use super::worker::{Report, Round, Worker};
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
 use crate::model::RestartPolicy;
 use crate::search::{Search, Strategy};
-use generators::{Generator, Graph};
+use generators::{DecisionGraph, Generator};
 use orders::Orders;
 
 /// The failures for a neighbourhood, and for a run within it. A solution counts as a few.
@@ -66,7 +66,7 @@ struct Trial {
 pub(super) struct Neighbourhoods {
     search: Search,
     objective: IntVar,
-    graph: Graph,
+    graph: DecisionGraph,
     orders: Orders,
     arms: Vec<Arm>,
     /// For each way to hold: the odds that a decision is freed, and the trials so far.
@@ -86,11 +86,11 @@ pub(super) struct Neighbourhoods {
 
 impl Neighbourhoods {
     /// With no `twin` number, it searches the model's own neighbourhood.
-    pub fn new(twin: Option<u64>, turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
-        let (learner, best) = (turn.brief.learner.clone()?, turn.best?);
+    pub fn new(twin: Option<u64>, round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
+        let (learner, best) = (round.config.learner.clone()?, round.best?);
         let (objective, seed) =
             (learner.objective?, learner.seed ^ twin.map_or(0, |it| (it + 1) << 32));
-        let (mut model, stated) = (turn.brief.model.clone(), turn.brief.model);
+        let (mut model, stated) = (round.config.model.clone(), round.config.model);
         let mut orders = Orders::new(&mut model);
         let restarts =
             if learner.is_free { RestartPolicy::Constant(RUN) } else { learner.restarts };
@@ -106,7 +106,7 @@ impl Neighbourhoods {
             }
         };
         search.enter([&[]], budget);
-        let graph = Graph::new(stated, decisions, objective, search.domains(), budget)?;
+        let graph = DecisionGraph::new(stated, decisions, objective, search.domains(), budget)?;
         let holds = [
             (Hold::Values, true),
             (Hold::Truths, own.is_none() && graph.has_booleans() && !orders.exist()),
@@ -149,12 +149,13 @@ impl Neighbourhoods {
     }
 
     /// Takes over a solution. Propagating it shows how it orders the tasks.
-    fn adopt(&mut self, values: &[i64], turn: &Turn<'_>, budget: &mut Budget) {
+    fn adopt(&mut self, values: &[i64], round: &Round<'_>, budget: &mut Budget) {
         self.current = values.to_vec();
-        self.set_record(turn.bound);
+        self.set_record(round.bound);
         self.search.follow(values);
         if self.orders.exist() {
-            let all: Vec<_> = turn.brief.model.vars().map(|var| var.eq(var.read(values))).collect();
+            let all: Vec<_> =
+                round.config.model.vars().map(|var| var.eq(var.read(values))).collect();
             self.search.explore(&all, self.record, self.ceiling, budget);
             self.orders.observe(self.search.domains());
             self.search.follow(&Vec::from_iter(self.search.domains().minima()));
@@ -226,15 +227,15 @@ impl Neighbourhoods {
 }
 
 impl Worker for Neighbourhoods {
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
-        let mut news = News::default();
-        if let Some(best) = turn.best.filter(|_| turn.value < self.record) {
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
+        let mut report = Report::default();
+        if let Some(best) = round.best.filter(|_| round.value < self.record) {
             if let Some(trial) = self.trial.take() {
                 self.arms[trial.arm].clock += (trial.work * self.arms.len() as u64) as f64;
             }
-            self.adopt(best, turn, budget);
+            self.adopt(best, round, budget);
         }
-        while self.record > turn.bound && budget.lasts(until) {
+        while self.record > round.bound && budget.lasts(until) {
             let mut trial = self.trial.take().unwrap_or_else(|| self.begin(budget));
             let start = budget.work();
             let end = until.min(start + trial.allowance - trial.work);
@@ -244,8 +245,8 @@ impl Worker for Neighbourhoods {
                 self.orders.observe(domains);
                 trial.limit = trial.limit.saturating_sub(SOLUTION);
                 if self.value() < self.record {
-                    self.set_record(turn.bound);
-                    news.solution = Some(self.current.clone());
+                    self.set_record(round.bound);
+                    report.solution = Some(self.current.clone());
                 }
             }
             trial.work += budget.work() - start;
@@ -256,7 +257,7 @@ impl Worker for Neighbourhoods {
                 false => self.trial = Some(trial),
             }
         }
-        News { has_advanced: news.solution.is_some(), ..news }
+        Report { has_advanced: report.solution.is_some(), ..report }
     }
 }
 

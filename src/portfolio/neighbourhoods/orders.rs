@@ -22,7 +22,7 @@ type Amount = Option<IntVar>;
 
 pub(super) struct Orders {
     resources: Vec<(Vec<(Task, Amount)>, Amount)>,
-    chains: Chains,
+    chains: PartialOrder,
     /// The engine's conditional precedences, and whether the current solution makes each condition true.
     precedences: Vec<(IntVar, IntVar, Literal)>,
     truths: Vec<bool>,
@@ -47,7 +47,7 @@ impl Orders {
         vars.sort_unstable_by_key(|var| var.index());
         vars.dedup();
         vars.insert(0, model.bool_var());
-        let chains = Chains { vars, links: Arc::default() };
+        let chains = PartialOrder { vars, links: Arc::default() };
         model.post(chains.clone());
         Self {
             resources,
@@ -166,12 +166,12 @@ impl Orders {
 
 /// While its first variable is true, the links hold. They are in order of time, and change only while it is open.
 #[derive(Clone)]
-struct Chains {
+struct PartialOrder {
     vars: Vec<IntVar>,
     links: Arc<Mutex<Vec<Link>>>,
 }
 
-impl Constraint for Chains {
+impl Constraint for PartialOrder {
     fn vars(&self) -> &[IntVar] {
         &self.vars
     }
@@ -187,7 +187,7 @@ impl Constraint for Chains {
     }
 }
 
-impl Propagator for Chains {
+impl Propagator for PartialOrder {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let (Ok(links), 1) = (self.links.lock(), context.min(self.vars[0])) else {
             return Ok(Status::Fixpoint);

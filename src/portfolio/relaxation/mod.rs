@@ -9,7 +9,7 @@ mod pdhg;
 use super::costs::Costs;
 use super::rows::Writer;
 use super::tree::closes_gap;
-use super::worker::{Brief, News, Turn, Worker};
+use super::worker::{Config, Report, Round, Worker};
 use crate::budget::Budget;
 use crate::engine::{Literal, Op};
 use columns::{Builder, Column, Program};
@@ -20,7 +20,7 @@ const STEPS: usize = 64;
 /// The bits of the largest multiplier, as an integer.
 const PRECISION: i32 = 48;
 
-pub(super) struct Relaxation {
+pub(super) struct LinearRelaxation {
     program: Program,
     solver: Pdhg,
     /// The sum that has given the best bound.
@@ -43,10 +43,10 @@ impl Combination {
     }
 }
 
-impl Relaxation {
-    pub fn new(turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
-        let Brief { model, first, .. } = turn.brief;
-        let root = turn.brief.root(turn.value, budget)?;
+impl LinearRelaxation {
+    pub fn new(round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
+        let Config { model, first, .. } = round.config;
+        let root = round.config.root(round.value, budget)?;
         let mut writer = Writer::new(model, root.domains());
         let mut builder = Builder::new(model, root.domains());
         for constraint in model.constraints() {
@@ -113,9 +113,9 @@ impl Relaxation {
     }
 }
 
-impl Worker for Relaxation {
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
-        let (mut news, size) = (News::default(), self.program.size());
+impl Worker for LinearRelaxation {
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
+        let (mut report, size) = (Report::default(), self.program.size());
         while !self.solver.has_converged() && budget.lasts(until) {
             for _ in (0..STEPS).take_while(|_| budget.pay(size, 2)) {
                 self.solver.step();
@@ -123,7 +123,7 @@ impl Worker for Relaxation {
             budget.pay(size, 16);
             let multipliers = self.solver.multipliers();
             if self.combine(&multipliers, false).is_some_and(|sum| sum.least > 0) {
-                return News { bound: i64::MAX, ..news };
+                return Report { bound: i64::MAX, ..report };
             }
             let sum = self.program.minimizes.then(|| self.combine(&multipliers, true)).flatten();
             let level = |sum: &Combination| sum.least as f64 / sum.scale as f64;
@@ -132,12 +132,12 @@ impl Worker for Relaxation {
             }
         }
         let bound = self.best.as_ref().map_or(i128::MIN, Combination::bound);
-        news.bound = bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
-        news.has_advanced = closes_gap(news.bound, turn);
+        report.bound = bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        report.has_advanced = closes_gap(report.bound, round);
         budget.pay(self.program.columns.len(), 16);
-        let narrowed = self.narrow(turn.value.min(self.ceiling)).into_iter().flatten();
-        news.nogoods = narrowed.map(|literal| [literal].into()).collect();
-        let next = if self.program.minimizes { turn.value } else { i64::MIN };
-        News { waits_below: self.solver.has_converged().then_some(next), ..news }
+        let narrowed = self.narrow(round.value.min(self.ceiling)).into_iter().flatten();
+        report.nogoods = narrowed.map(|literal| [literal].into()).collect();
+        let next = if self.program.minimizes { round.value } else { i64::MIN };
+        Report { waits_below: self.solver.has_converged().then_some(next), ..report }
     }
 }

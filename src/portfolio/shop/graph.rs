@@ -4,7 +4,7 @@
 
 use rand::Rng;
 
-use super::reading::Reading;
+use super::recognise::ShopModel;
 use super::side::{Edge, Side};
 use crate::engine::IntVar;
 
@@ -14,7 +14,7 @@ const FAR: i64 = 1 << 60;
 const MAX_PAIRS: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
-struct Task {
+struct Operation {
     node: u32,
     /// Its start is its node's value plus this.
     offset: i64,
@@ -27,10 +27,10 @@ struct Task {
     pairs: usize,
 }
 
-pub(super) struct Graph {
+pub(super) struct DisjunctiveGraph {
     heads: Side,
     tails: Side,
-    tasks: Vec<Task>,
+    tasks: Vec<Operation>,
     pub queues: Vec<Vec<u32>>,
     /// How many numbers [`Self::pair`] gives.
     pub pairs: usize,
@@ -50,10 +50,10 @@ pub(super) struct Graph {
     pub cost: usize,
 }
 
-impl Graph {
+impl DisjunctiveGraph {
     /// `None` if there is nothing to order, or too much.
-    pub fn new(reading: Reading) -> Option<Self> {
-        let Reading { precedences, machines, maxima, objective, floors, ceilings } = reading;
+    pub fn new(reading: ShopModel) -> Option<Self> {
+        let ShopModel { precedences, machines, maxima, objective, floors, ceilings } = reading;
         // One more node stands before the first task of each queue, and after the last.
         let none = floors.len();
         let (mut into, mut out) = (vec![Vec::new(); none + 1], vec![Vec::new(); none + 1]);
@@ -69,7 +69,7 @@ impl Graph {
                     lists[node as usize].push(Edge { node: none as u32, weight: 0 });
                     lists[node as usize].len() as u32 - 1
                 });
-                tasks.push(Task {
+                tasks.push(Operation {
                     node,
                     offset,
                     duration,
@@ -133,7 +133,7 @@ impl Graph {
     }
 
     #[inline]
-    fn task(&self, machine: usize, place: usize) -> &Task {
+    fn task(&self, machine: usize, place: usize) -> &Operation {
         &self.tasks[self.queues[machine][place] as usize]
     }
 
@@ -159,7 +159,7 @@ impl Graph {
     /// A task's duration, and its start and tail without its machine.
     #[inline]
     pub fn alone(&self, machine: usize, place: usize) -> [i64; 3] {
-        let Task { node, offset, duration, slots, .. } = *self.task(machine, place);
+        let Operation { node, offset, duration, slots, .. } = *self.task(machine, place);
         [
             duration,
             self.heads.without(node, slots[0]) + offset,
@@ -200,7 +200,7 @@ impl Graph {
     /// The queues by these values of the variables, or else by their least.
     pub fn queues_by(&self, values: Option<&[i64]>) -> Vec<Vec<u32>> {
         let start = |task: &u32| {
-            let Task { node, offset, .. } = self.tasks[*task as usize];
+            let Operation { node, offset, .. } = self.tasks[*task as usize];
             (values.unwrap_or(&self.heads.floors)[node as usize] + offset, node)
         };
         let mut queues = self.queues.clone();
@@ -295,7 +295,8 @@ impl Graph {
             let task = |place: usize| queue.get(place).map(|&task| self.tasks[task as usize]);
             let (a, b) = (task(place.wrapping_sub(1)), task(place));
             let weight = a.zip(b).map_or(0, |(a, b)| a.offset + a.duration - b.offset);
-            let edge = |task: Option<Task>| Edge { node: task.map_or(none, |it| it.node), weight };
+            let edge =
+                |task: Option<Operation>| Edge { node: task.map_or(none, |it| it.node), weight };
             a.into_iter().for_each(|a| self.tails.edges[a.slots[1] as usize] = edge(b));
             b.into_iter().for_each(|b| self.heads.edges[b.slots[0] as usize] = edge(a));
         }

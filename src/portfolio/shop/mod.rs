@@ -5,7 +5,7 @@
 //! heads and tails (Balas and Vazacopoulos), and the orders that it reverses may not return for a while.
 
 mod graph;
-mod reading;
+mod recognise;
 mod side;
 
 use std::ops::Range;
@@ -14,10 +14,10 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::worker::{News, Turn, Worker};
+use super::worker::{Report, Round, Worker};
 use crate::budget::Budget;
-use graph::Graph;
-use reading::Reading;
+use graph::DisjunctiveGraph;
+use recognise::ShopModel;
 
 /// After this many steps for each task without a gain, and more after runs in vain, it starts again
 /// from between two of its best schedules.
@@ -40,7 +40,7 @@ struct Move {
 type Schedule = (i64, Vec<Vec<u32>>);
 
 pub(super) struct Shop {
-    graph: Graph,
+    graph: DisjunctiveGraph,
     /// For each two tasks of a machine, the step until which the first may not go before the second.
     tabu: Vec<u64>,
     /// Whether all the orders that a move reverses become tabu, which long blocks need, or only that of its ends.
@@ -63,9 +63,9 @@ pub(super) struct Shop {
 }
 
 impl Shop {
-    pub fn new(twin: u64, turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
-        let mut graph = Graph::new(Reading::new(turn.brief, budget)?)?;
-        graph.arrange(graph.queues_by(turn.best)).then_some(())?;
+    pub fn new(twin: u64, round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
+        let mut graph = DisjunctiveGraph::new(ShopModel::new(round.config, budget)?)?;
+        graph.arrange(graph.queues_by(round.best)).then_some(())?;
         Some(Self {
             tabu: vec![0; graph.pairs],
             graph,
@@ -76,7 +76,7 @@ impl Shop {
             elite: Vec::new(),
             runs: 0,
             value: i64::MAX,
-            random: Xoshiro256PlusPlus::seed_from_u64(turn.brief.first.seed ^ twin << 32),
+            random: Xoshiro256PlusPlus::seed_from_u64(round.config.first.seed ^ twin << 32),
             blocks: Vec::new(),
             block: Vec::new(),
             heads: Vec::new(),
@@ -220,14 +220,14 @@ impl Shop {
 }
 
 impl Worker for Shop {
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
-        if turn.brief.first.objective.is_none() {
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
+        if round.config.first.objective.is_none() {
             // There is no path to shorten, so it offers only its first schedule.
-            return News { solution: self.graph.solution(), ..News::retirement() };
+            return Report { solution: self.graph.solution(), ..Report::retirement() };
         }
-        let mut news = News::default();
-        self.value = self.value.min(turn.value);
-        while self.value > turn.bound {
+        let mut report = Report::default();
+        self.value = self.value.min(round.value);
+        while self.value > round.bound {
             let makespan = self.graph.makespan();
             if makespan < self.record.0 {
                 self.graph.cost += 4 * self.graph.task_count();
@@ -235,15 +235,15 @@ impl Worker for Shop {
                 self.record.1.clone_from(&self.graph.queues);
             }
             if let Some(values) = (makespan < self.value).then(|| self.graph.solution()).flatten() {
-                (self.value, self.runs, news.solution) = (makespan, 0, Some(values));
+                (self.value, self.runs, report.solution) = (makespan, 0, Some(values));
             }
             if !budget.pay(std::mem::take(&mut self.graph.cost), 1) || !budget.lasts(until) {
                 break;
             }
             self.step(budget);
         }
-        let is_hopeless = !turn.brief.proves && self.runs > RUNS;
+        let is_hopeless = !round.config.proves && self.runs > RUNS;
         let waits_below = is_hopeless.then_some(self.value);
-        News { has_advanced: news.solution.is_some(), waits_below, ..news }
+        Report { has_advanced: report.solution.is_some(), waits_below, ..report }
     }
 }

@@ -5,9 +5,9 @@
 //! a step can also compare every move of every variable that clashes, as TabuCol does.
 
 mod clashes;
-mod followers;
+mod compile;
+mod dependents;
 mod node;
-mod reading;
 mod set;
 mod state;
 
@@ -17,7 +17,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::{SmallVec, smallvec};
 
 use super::rows::Test;
-use super::worker::{News, Turn, Worker};
+use super::worker::{Report, Round, Worker};
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
 use crate::search::Search;
@@ -53,9 +53,9 @@ pub(super) struct Tabu {
 }
 
 impl Tabu {
-    pub fn new(turn: &Turn<'_>, budget: &mut Budget) -> Option<Self> {
-        let (model, first) = (turn.brief.model, &turn.brief.first);
-        let root = turn.brief.root(turn.value, budget)?;
+    pub fn new(round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
+        let (model, first) = (round.config.model, &round.config.first);
+        let root = round.config.root(round.value, budget)?;
         let domains = root.domains();
         let mut values: Vec<i64> = model.vars().map(|var| nearest(var, 0, domains)).collect();
         for it in &first.start {
@@ -189,19 +189,20 @@ impl Tabu {
 }
 
 impl Worker for Tabu {
-    fn work(&mut self, turn: &Turn<'_>, until: u64, budget: &mut Budget) -> News {
-        let (mut news, objective) = (News::default(), turn.brief.first.objective);
+    fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
+        let (mut report, objective) = (Report::default(), round.config.first.objective);
         if let Some((best, objective)) =
-            turn.best.zip(objective).filter(|_| turn.value < self.value)
+            round.best.zip(objective).filter(|_| round.value < self.value)
             && !self.aim(best, objective, budget)
         {
-            return News { bound: i64::MAX, ..News::retirement() };
+            return Report { bound: i64::MAX, ..Report::retirement() };
         }
         let (before, start) = (self.fewest, budget.work());
         while budget.pay(64 + self.state.take_cost(), 1) && budget.lasts(until) {
             let count = self.state.broken().len() + self.state.clashes.clashing().len();
             self.fewest = self.fewest.min(count);
-            turn.brief
+            round
+                .config
                 .first
                 .trace
                 .iter()
@@ -212,19 +213,25 @@ impl Worker for Tabu {
             }
             let values = self.state.solution(self.root.domains());
             match objective.map(|objective| self.aim(&values, objective, budget)) {
-                Some(true) => news.solution = Some(values),
-                _ => return News { solution: Some(values), bound: i64::MAX, ..News::retirement() },
+                Some(true) => report.solution = Some(values),
+                _ => {
+                    return Report {
+                        solution: Some(values),
+                        bound: i64::MAX,
+                        ..Report::retirement()
+                    };
+                }
             }
         }
         self.spent += budget.work() - start;
         let stall = (self.steps - self.solved_at).max(self.spent / DEAR_STEP);
-        let effort = if news.solution.is_some() { self.solutions } else { stall };
-        if !turn.brief.proves && effort > PATIENCE + 16 * self.tabu.len() as u64 {
-            return News { waits_below: Some(self.value), ..news };
+        let effort = if report.solution.is_some() { self.solutions } else { stall };
+        if !round.config.proves && effort > PATIENCE + 16 * self.tabu.len() as u64 {
+            return Report { waits_below: Some(self.value), ..report };
         }
         // Coming much closer counts until there is a solution.
-        let is_closer = turn.best.is_none() && self.fewest < before - before / 4;
-        News { has_advanced: news.solution.is_some() || is_closer, ..news }
+        let is_closer = round.best.is_none() && self.fewest < before - before / 4;
+        Report { has_advanced: report.solution.is_some() || is_closer, ..report }
     }
 }
 

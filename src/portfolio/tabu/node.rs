@@ -32,7 +32,7 @@ pub(super) struct Node {
     pub kind: Kind,
     /// The indices of its open variables.
     pub scope: Vec<u32>,
-    /// The position of the follower that it sets, and in a row, its factor.
+    /// The position of the dependent that it sets, and in a row, its factor.
     pub owner: Option<(u32, i64)>,
     /// A row's sum less its limit, the largest candidate, or a constraint's violations.
     pub level: i64,
@@ -113,7 +113,7 @@ impl Node {
         }
     }
 
-    /// The least and the greatest value of its follower that satisfy it.
+    /// The least and the greatest value of its dependent that satisfy it.
     #[inline]
     pub fn allowed(
         &mut self,

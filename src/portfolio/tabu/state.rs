@@ -7,10 +7,10 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::clashes::Clashes;
-use super::followers::{self, Follower};
+use super::compile::Compiled;
+use super::dependents::{self, Dependent};
 use super::nearest;
 use super::node::{Kind, MAX_WEIGHT, Node, Scratch, UNIT};
-use super::reading::Reading;
 use super::set::Set;
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar, Literal};
@@ -34,10 +34,10 @@ pub(super) struct State {
     nodes: Vec<Node>,
     uses: Vec<Vec<Use>>,
     broken: Set,
-    followers: Vec<Follower>,
-    /// For each variable, its position among the followers.
+    dependents: Vec<Dependent>,
+    /// For each variable, its position among the dependents.
     places: Vec<Option<u32>>,
-    /// The followers whose nodes have changed, and the nodes that are yet to be measured.
+    /// The dependents whose nodes have changed, and the nodes that are yet to be measured.
     due: BinaryHeap<Reverse<u32>>,
     dirty: Vec<u32>,
     /// The variables that only stand for a test, and are not kept up to date.
@@ -52,10 +52,10 @@ impl State {
         values: Vec<i64>,
         budget: &mut Budget,
     ) -> Option<Self> {
-        let Reading { mut nodes, mut clashes, aliases } = Reading::new(model, root, budget)?;
-        let followers = followers::find(model, &mut nodes, root);
+        let Compiled { mut nodes, mut clashes, aliases } = Compiled::new(model, root, budget)?;
+        let dependents = dependents::find(model, &mut nodes, root);
         let (mut places, mut uses) = (vec![None; values.len()], vec![Vec::new(); values.len()]);
-        (0..).zip(&followers).for_each(|(at, follower)| places[follower.index] = Some(at));
+        (0..).zip(&dependents).for_each(|(at, dependent)| places[dependent.index] = Some(at));
         for (node, own) in (0..).zip(&mut nodes) {
             if let Kind::Row { terms, .. } = &own.kind {
                 for &(Term { index, test }, factor) in terms {
@@ -78,7 +78,7 @@ impl State {
             nodes,
             uses,
             broken: Set::default(),
-            followers,
+            dependents,
             places,
             due: BinaryHeap::new(),
             dirty: Vec::new(),
@@ -112,7 +112,7 @@ impl State {
         }
         (self.penalty, self.clash_weight) = (0, self.clash_weight / 2 + 1);
         self.scratch.cost += 8 * self.values.len();
-        self.due.extend((0..self.followers.len() as u32).map(Reverse));
+        self.due.extend((0..self.dependents.len() as u32).map(Reverse));
         self.dirty.extend(0..self.nodes.len() as u32);
         self.broken = Set::new(self.nodes.len());
         self.settle(domains);
@@ -186,7 +186,7 @@ impl State {
     ) -> (usize, Option<Test>) {
         for _ in 0..64 {
             let Some(&Some(place)) = self.places.get(index) else { break };
-            let Some(&node) = self.followers[place as usize].nodes.choose(random) else { break };
+            let Some(&node) = self.dependents[place as usize].nodes.choose(random) else { break };
             (index, wish) = self.culprit(node, random);
         }
         (index, wish)
@@ -234,13 +234,13 @@ impl State {
         }
     }
 
-    /// Brings the followers and the violations up to date.
+    /// Brings the dependents and the violations up to date.
     fn settle(&mut self, domains: &Domains) {
         while let Some(Reverse(place)) = self.due.pop() {
             if self.due.peek() == Some(&Reverse(place)) {
                 continue;
             }
-            let Follower { index, ref nodes, prefers_max } = self.followers[place as usize];
+            let Dependent { index, ref nodes, prefers_max } = self.dependents[place as usize];
             let (mut min, mut max) = (i64::MIN, i64::MAX);
             for &id in nodes {
                 let node = &mut self.nodes[id as usize];

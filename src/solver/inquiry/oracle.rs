@@ -12,7 +12,7 @@ use crate::constraints::{Sum, at_least, clause};
 use crate::engine::{Literal, Op};
 use crate::error::Error;
 use crate::model::{Constraint, Model, Shape, Solution};
-use crate::portfolio::{Brief, Portfolio, Role};
+use crate::portfolio::{Config, Portfolio, Role};
 use crate::search::Search;
 use crate::solver::plan::{Question, strategy};
 use crate::solver::{Learning, Options, Outcome, Solver};
@@ -272,9 +272,9 @@ impl<'a> Oracle<'a> {
         if search.is_unsatisfiable() {
             return Ok(Some(Reply::Core(kept.to_vec())));
         }
-        let brief = Brief { model: &model, first, learner: None, schedules: false, proves: true };
+        let config = Config { model: &model, first, learner: None, schedules: false, proves: true };
         let mut portfolio =
-            Portfolio::new(brief, search, &[Role::Relaxation, Role::Tabu], 1, budget);
+            Portfolio::new(config, search, &[Role::Relaxation, Role::Tabu], 1, budget);
         while !portfolio.is_finished() && budget.lasts(until) {
             portfolio.advance(budget);
         }

@@ -3,12 +3,12 @@
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar, Op};
 use crate::model::{Shape, Task};
-use crate::portfolio::worker::Brief;
+use crate::portfolio::worker::Config;
 
 /// No least value, offset, gap or duration is larger, so no path overflows.
 const MAX_VALUE: i64 = 1 << 32;
 
-pub(super) struct Reading {
+pub(super) struct ShopModel {
     /// The second node is at least the first plus the weight.
     pub precedences: Vec<(u32, u32, i64)>,
     /// For each machine, two or more tasks: a node, what its start adds to that, and a positive duration.
@@ -21,10 +21,11 @@ pub(super) struct Reading {
     pub ceilings: Vec<i64>,
 }
 
-impl Reading {
+impl ShopModel {
     /// `None` if the model is anything more.
-    pub fn new(brief: &Brief<'_>, budget: &mut Budget) -> Option<Self> {
-        let (model, objective) = (brief.schedules.then_some(brief.model)?, brief.first.objective);
+    pub fn new(config: &Config<'_>, budget: &mut Budget) -> Option<Self> {
+        let (model, objective) =
+            (config.schedules.then_some(config.model)?, config.first.objective);
         let is_plain = |shape| {
             matches!(
                 shape,
@@ -36,7 +37,7 @@ impl Reading {
             )
         };
         model.constraints().iter().all(|it| is_plain(it.shape())).then_some(())?;
-        let root = brief.root(i64::MAX, budget)?;
+        let root = config.root(i64::MAX, budget)?;
         let root = root.domains();
         let mut reading = Self {
             precedences: Vec::new(),

@@ -8,14 +8,14 @@ use crate::model::{Model, Shape};
 use crate::portfolio::rows::Writer;
 
 /// Within the root's domains, values that break none of this are a solution, once the aliases are set.
-pub(super) struct Reading {
+pub(super) struct Compiled {
     pub nodes: Vec<Node>,
     pub clashes: Clashes,
     /// The variables that only stand for a test, and that nothing reads.
     pub aliases: Vec<(usize, Literal)>,
 }
 
-impl Reading {
+impl Compiled {
     /// `None` if the budget has stopped.
     pub fn new(model: &Model, root: &Domains, budget: &mut Budget) -> Option<Self> {
         let (mut writer, mut nodes) = (Writer::new(model, root), Vec::new());

@@ -1,6 +1,6 @@
 //! Which variables local search moves, and which follow from them.
 //!
-//! Variables become known one by one, the model's decisions first. A follower is set by the nodes in
+//! Variables become known one by one, the model's decisions first. A dependent is set by the nodes in
 //! which it is the last to become known, so no definition is circular.
 
 use super::node::{Kind, Node};
@@ -10,15 +10,15 @@ use crate::portfolio::costs::Costs;
 use crate::portfolio::decisions::decisions;
 use crate::portfolio::rows::{Test, is_flag};
 
-pub(super) struct Follower {
+pub(super) struct Dependent {
     pub index: usize,
     pub nodes: Vec<u32>,
     /// Whether it takes the greatest value that they allow, which suits more of the other rows.
     pub prefers_max: bool,
 }
 
-/// The followers, each after those that it depends on. It tells each node which is its own.
-pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Follower> {
+/// The dependents, each after those that it depends on. It tells each node which is its own.
+pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dependent> {
     let count = model.vars().len();
     let (mut nodes_on, mut unknown) = (vec![Vec::new(); count], Vec::new());
     for (id, node) in (0..).zip(&*nodes) {
@@ -29,7 +29,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Fol
     let mut may_follow: Vec<bool> = model.vars().map(|var| is_flag(var, root)).collect();
     let costs = model.objective.map(|objective| Costs::new(model, objective).terms);
     costs.iter().flatten().for_each(|cost| may_follow[cost.1.index()] = true);
-    let (mut is_known, mut followers) = (vec![false; count], Vec::new());
+    let (mut is_known, mut dependents) = (vec![false; count], Vec::new());
     let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
     // The variables that an equation or a function is ready to define, and then all the rest.
     let (mut ready, mut rest) = (Vec::new(), 0..count);
@@ -40,7 +40,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Fol
                 Some(index) => (index, true),
                 None => match rest.next() {
                     Some(index) => (index, may_follow[index]),
-                    None => return followers,
+                    None => return dependents,
                 },
             },
         };
@@ -52,7 +52,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Fol
             let (node, left) = (&mut nodes[id as usize], &mut unknown[id as usize]);
             *left -= 1;
             if *left == 0 && follows && can_set(node, index, root) {
-                node.owner = Some((followers.len() as u32, node.factor_of(index)));
+                node.owner = Some((dependents.len() as u32, node.factor_of(index)));
                 own.push(id);
             } else if matches!(node.kind, Kind::Row { op: Op::Le, .. }) {
                 pull += node.factor_of(index).signum();
@@ -64,7 +64,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Fol
             }
         }
         if !own.is_empty() {
-            followers.push(Follower { index, nodes: own, prefers_max: pull < 0 });
+            dependents.push(Dependent { index, nodes: own, prefers_max: pull < 0 });
         }
     }
 }
