@@ -80,7 +80,7 @@ impl Propagator for Counting {
             .filter(|&opposite| reason.holds(opposite))
             .partition(|&opposite| reason.is_free(opposite));
         lost.truncate((self.literals.len() + 1).saturating_sub(self.count + free.len()));
-        lost.into_iter().for_each(|opposite| reason.add(opposite));
+        reason.add_each(lost);
     }
 }
 

@@ -90,7 +90,7 @@ impl Propagator for Member {
     fn explain(&self, reason: &mut Reason<'_>) {
         let x = self.vars[0];
         let (min, max) = (reason.min(x), reason.max(x));
-        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_each(self.condition);
         let (below, rest) = self.runs.split_at(self.runs.len() - self.runs_from(min).len());
         let (met, above) = rest.split_at(rest.partition_point(|run| run.0 <= max));
         if reason.is_focus(x) && min == max {

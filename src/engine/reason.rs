@@ -75,7 +75,6 @@ impl<'a> Reason<'a> {
     }
 
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn add_each(&mut self, literals: impl IntoIterator<Item = Literal>) {
         literals.into_iter().for_each(|literal| self.add(literal));
     }

@@ -4,7 +4,7 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::avx2::Avx2;
-use super::lanes::{Item, KEY_UNIT, Key, Lanes, Node};
+use super::lanes::{Item, KEY_UNIT, Lanes, Node};
 
 /// The instructions to use.
 #[derive(Clone, Copy)]

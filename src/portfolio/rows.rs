@@ -233,7 +233,7 @@ impl<'a> Writer<'a> {
     /// Writes `total op 0`, unless that always holds. A condition lifts the limit out of reach while it is false.
     /// Returns false if it has no linear form, or is too large.
     fn write(&mut self, total: Total, op: Op, condition: Option<Literal>) -> bool {
-        let truth = condition.map_or(Some(true), |literal| self.domains.truth(literal));
+        let truth = self.domains.applies(condition);
         match (op, truth) {
             (_, Some(false)) => return true,
             (Op::Ge, _) => return self.write(total.negated(), Op::Le, condition),

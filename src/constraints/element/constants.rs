@@ -203,8 +203,8 @@ impl Propagator for LookupPropagator {
         let (first, last) = (reason.free_min(index), -reason.free_min(-index));
         let matters = |&position: &i64| !reason.is_free(entry(position));
         let ends = [(first..min).rfind(matters), (max + 1..=last).find(matters)];
-        ends[0].into_iter().for_each(|position| reason.add(index.gt(position)));
-        ends[1].into_iter().for_each(|position| reason.add(index.lt(position)));
+        reason.add_each(ends[0].map(|position| index.gt(position)));
+        reason.add_each(ends[1].map(|position| index.lt(position)));
         (min..=max).for_each(|position| reason.add_either(index.ne(position), entry(position)));
     }
 }

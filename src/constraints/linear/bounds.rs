@@ -4,7 +4,7 @@ use std::ops::{Add, Div, Mul, Rem, Sub};
 
 use smallvec::SmallVec;
 
-use super::pair::{refute, required};
+use super::pair::refute;
 use crate::engine::{
     Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
     Reversible, Setup, Status,
@@ -283,11 +283,11 @@ impl<N: Number> Test<N> {
     /// `None` if the condition is false, or else whether it is true yet.
     #[inline]
     fn applies(&self, domains: &Domains) -> Option<bool> {
-        required(self.condition, domains).map_or(Some(false), |is| is.then_some(true))
+        domains.applies(self.condition).map_or(Some(false), |is| is.then_some(true))
     }
 
     fn explain(&self, terms: &[Term<N>], reason: &mut Reason<'_>) {
-        self.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_each(self.condition);
         if self.op == Op::Ne {
             return terms.iter().for_each(|term| reason.add_domain(term.1));
         }

@@ -153,7 +153,7 @@ impl Constraint for Relation {
             Op::Eq => open == 0 && fixed == 0,
             Op::Ne => !can_vanish(),
         };
-        let truth = self.literal().map_or(Some(true), |literal| domains.truth(literal));
+        let truth = domains.applies(self.literal());
         let is_equivalent = self.condition.is_some_and(|it| it.is_equivalent);
         let (opposite, step) = self.op.negated();
         residue.extend([fixed as i64, (fixed >> 64) as i64, truth.map_or(2, i64::from)]);

@@ -24,17 +24,9 @@ pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, set
     }
 }
 
-/// Whether a relation is required (`Some(true)`), waived, or waits on its condition.
-#[inline(always)]
-pub(super) fn required(condition: Option<Literal>, domains: &Domains) -> Option<bool> {
-    let Some(literal) = condition else { return Some(true) };
-    domains.truth(literal)
-}
-
 /// The relation cannot hold, so its condition must not.
 pub(super) fn refute(condition: Option<Literal>, context: &mut Context) -> Result<Status, Fail> {
-    context.enforce(!condition.ok_or(Fail)?)?;
-    Ok(Status::Entailed)
+    context.refute(condition).map(|()| Status::Entailed)
 }
 
 struct Equal(Pair);
@@ -42,7 +34,7 @@ struct Equal(Pair);
 impl Propagator for Equal {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let Pair { x, y, condition } = self.0;
-        match required(condition, context) {
+        match context.applies(condition) {
             Some(false) => Ok(Status::Entailed),
             None if context.intersects(x, y) => Ok(Status::Fixpoint),
             None => refute(condition, context),
@@ -55,12 +47,12 @@ impl Propagator for Equal {
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {
-        self.0.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_each(self.0.condition);
         reason.add_disjoint(self.0.x, self.0.y);
     }
 
     fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        if required(self.0.condition, domains) == Some(true) {
+        if domains.applies(self.0.condition) == Some(true) {
             all.0.extend(
                 [[self.0.x, self.0.y], [self.0.y, self.0.x]]
                     .map(|pair| (pair.map(|var| (1, var)), 0)),
@@ -75,7 +67,7 @@ impl Propagator for NotEqual {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let Pair { x, y, condition } = self.0;
         let (fixed, other) = if context.is_fixed(x) { (x, y) } else { (y, x) };
-        match (required(condition, context), context.value(fixed)) {
+        match (context.applies(condition), context.value(fixed)) {
             (Some(false), _) => {}
             (_, None) => return Ok(Status::Fixpoint),
             (Some(true), Some(value)) => context.remove(other, value)?,
@@ -87,7 +79,7 @@ impl Propagator for NotEqual {
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {
-        self.0.condition.into_iter().for_each(|condition| reason.add(condition));
+        reason.add_each(self.0.condition);
         reason.add_domain(self.0.x);
         reason.add_domain(self.0.y);
     }
@@ -99,7 +91,7 @@ struct LessEqual(Pair);
 impl Propagator for LessEqual {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let Pair { x, y, condition } = self.0;
-        match required(condition, context) {
+        match context.applies(condition) {
             Some(false) => return Ok(Status::Entailed),
             None if context.min(x) > context.max(y) => return refute(condition, context),
             None => {}
@@ -113,7 +105,7 @@ impl Propagator for LessEqual {
 
     fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         all.0.extend(
-            (required(self.0.condition, domains) == Some(true))
+            (domains.applies(self.0.condition) == Some(true))
                 .then_some(([(1, self.0.x), (1, self.0.y)], 0)),
         );
     }

@@ -159,7 +159,7 @@ impl Propagator for Reach {
             }
         }
         if count == 0 {
-            whole.exclude(context)?;
+            context.refute(whole.presence)?;
             return Ok(Status::Entailed);
         } else if whole.is_present(context).is_none() {
             return Ok(Status::Fixpoint);
@@ -179,7 +179,7 @@ impl Propagator for Reach {
     /// Each member is absent, or has a key above the whole's.
     fn explain(&self, reason: &mut Reason<'_>) {
         let (whole, key) = self.whole;
-        whole.cite_presence(reason);
+        reason.add_each(whole.presence);
         let ceiling: i64 = terms(key).map(|var| reason.max(var)).sum();
         let mut least = i64::MAX;
         for &(member, own) in &self.members {
@@ -191,7 +191,7 @@ impl Propagator for Reach {
                     let rest = own.1.map_or(0, |var| reason.min(var));
                     let free = (reason.free_min(own.0) + rest).max(ceiling + 1);
                     reason.add(own.0.ge(free - rest));
-                    own.1.into_iter().for_each(|var| reason.add(var.ge(rest)));
+                    reason.add_each(own.1.map(|var| var.ge(rest)));
                     least = least.min(free);
                 }
             }
@@ -199,7 +199,7 @@ impl Propagator for Reach {
         if least != i64::MAX {
             let rest = key.1.map_or(0, |var| reason.max(var));
             reason.add(key.0.lt(least - rest));
-            key.1.into_iter().for_each(|var| reason.add(var.le(rest)));
+            reason.add_each(key.1.map(|var| var.le(rest)));
         }
     }
 }

@@ -75,7 +75,7 @@ impl Propagator for Overload {
                     if room < 0 {
                         return Err(Fail);
                     }
-                    self.users[largest].task.exclude(context)?;
+                    context.refute(self.users[largest].task.presence)?;
                     extra = 0;
                 }
             }
@@ -114,7 +114,7 @@ impl Propagator for Overload {
             reason.add(task.start.le((until - length).saturating_add(spare)));
             reason.add(task.duration.ge(length));
             reason.add(demand);
-            task.cite_presence(reason);
+            reason.add_each(task.presence);
         }
     }
 }

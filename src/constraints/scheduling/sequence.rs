@@ -114,7 +114,7 @@ impl Sequence {
         }
         match task.is_present(context) {
             Some(true) => context.set_max(task.duration, room),
-            _ if room < context.min(task.duration) => task.exclude(context),
+            _ if room < context.min(task.duration) => context.refute(task.presence),
             _ => Ok(()),
         }
     }

@@ -1,13 +1,13 @@
 //! What propagators ask of a task that may be absent, and how a constraint lists it among its variables.
 
-use crate::engine::{Context, Domains, Fail, IntVar, Literal, Reason};
+use crate::engine::{Domains, IntVar, Literal, Reason};
 use crate::model::Task;
 
 impl Task {
     /// `None` while that is open.
     #[inline]
     pub(super) fn is_present(&self, domains: &Domains) -> Option<bool> {
-        self.presence.map_or(Some(true), |presence| domains.truth(presence))
+        domains.applies(self.presence)
     }
 
     /// The time that it is sure to take.
@@ -20,20 +20,10 @@ impl Task {
         self.presence.map(|presence| !presence)
     }
 
-    /// Makes it absent.
-    pub(super) fn exclude(&self, context: &mut Context) -> Result<(), Fail> {
-        context.enforce(self.absence().ok_or(Fail)?)
-    }
-
     /// Whether it is present in the domains of a reason.
     #[inline]
     pub(super) fn was_present(&self, reason: &Reason<'_>) -> bool {
         self.presence.is_none_or(|presence| reason.holds(presence))
-    }
-
-    #[inline]
-    pub(super) fn cite_presence(&self, reason: &mut Reason<'_>) {
-        self.presence.into_iter().for_each(|presence| reason.add(presence));
     }
 }
 

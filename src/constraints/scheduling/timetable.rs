@@ -60,7 +60,7 @@ fn add_running(User { task, demand }: &User, first: i64, last: i64, reason: &mut
     reason.add(task.start.gt(last - length));
     reason.add(task.duration.ge(length));
     reason.add(demand.ge(reason.min(*demand)));
-    task.cite_presence(reason);
+    reason.add_each(task.presence);
 }
 
 /// The time in which a task is sure to run, and its least demand.
@@ -101,7 +101,7 @@ impl Timetable {
         let is_near = |it: &&User| span(it).0 <= until && span(it).1 >= from;
         let present = self.users.iter().filter(|user| user.task.was_present(reason));
         let near: Vec<_> = present.filter(is_near).collect();
-        near.iter().for_each(|user| user.task.cite_presence(reason));
+        near.iter().for_each(|user| reason.add_each(user.task.presence));
         let vars = near.iter().flat_map(|it| [it.task.start, it.task.duration, it.demand]);
         for side in vars.chain([self.capacity]).flat_map(|var| [var, -var]) {
             reason.add(side.ge(reason.min(side)));
@@ -118,7 +118,7 @@ impl Timetable {
         let User { task: Task { start, duration, .. }, demand } = *user;
         let (mut time, lst, length) = (reason.min(start), reason.max(start), reason.min(duration));
         let (capacity, height) = (reason.max(self.capacity), reason.min(demand));
-        user.task.cite_presence(reason);
+        reason.add_each(user.task.presence);
         for fact in [duration.ge(length.max(1)), demand.ge(height), self.capacity.le(capacity)] {
             reason.add(fact);
         }
@@ -289,7 +289,7 @@ impl Propagator for Timetable {
         for &index in &self.undecided {
             if !self.admits(&self.users[index], context) {
                 context.note(index + 1);
-                self.users[index].task.exclude(context)?;
+                context.refute(self.users[index].task.presence)?;
             }
         }
         Ok(if self.open.is_empty() && self.undecided.is_empty() {

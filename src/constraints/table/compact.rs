@@ -246,8 +246,8 @@ impl Propagator for Compact {
                     reason.add(var.ne(value));
                 }
             }
-            below.into_iter().for_each(|value| reason.add(var.gt(value)));
-            above.into_iter().for_each(|value| reason.add((-var).gt(value)));
+            reason.add_each(below.map(|value| var.gt(value)));
+            reason.add_each(above.map(|value| (-var).gt(value)));
         }
     }
 }

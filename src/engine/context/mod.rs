@@ -167,7 +167,6 @@ impl Context {
 
     /// Makes a condition false, and fails if there is none.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn refute(&mut self, condition: Option<Literal>) -> Result<(), Fail> {
         self.enforce(!condition.ok_or(Fail)?)
     }

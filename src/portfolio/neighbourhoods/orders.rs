@@ -83,7 +83,7 @@ impl Orders {
     }
 
     fn starts(&self) -> impl Iterator<Item = IntVar> + '_ {
-        self.resources.iter().flat_map(|resource| &resource.0).map(|task| task.start.base())
+        self.resources.iter().flat_map(|resource| &resource.0).map(|task| task.0.start.base())
     }
 
     /// The decisions with the times that are ordered, if they have none of them.
