@@ -61,12 +61,9 @@ pub use error::{Error, Stop};
 pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, Task, ValueOrder, VarOrder,
 };
-/// A count of any size, from the `num-bigint` crate.
-#[doc(no_inline)]
-pub use num_bigint::BigUint;
 pub use solver::{
-    Answer, Diagnosis, Generated, Hint, Incremental, Inquiry, Learning, Options, Outcome, Progress,
-    Relaxation, Solutions, Solver,
+    Answer, BigCount, Diagnosis, Generated, Hint, Incremental, Inquiry, Learning, Options, Outcome,
+    Progress, Relaxation, Solutions, Solver,
 };
 pub use textbook::Propagation;
 

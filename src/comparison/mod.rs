@@ -6,7 +6,9 @@ pub(crate) mod table;
 use std::fmt;
 use std::ops::Range;
 
-use crate::{BigUint, Error, Literal, Model, Options, Solution, Solver, Stats, Stop};
+use num_bigint::BigUint;
+
+use crate::{Error, Literal, Model, Options, Solution, Solver, Stats, Stop};
 
 const BEGUN: &str = "a run belongs to an instance";
 
@@ -134,7 +136,7 @@ impl Comparison {
         let options = adapt(self.settings[setting].1.clone().seed(seed));
         let solver = Solver::new(model).assume(assumptions.iter().copied()).options(options);
         let outcome = if self.counts {
-            solver.count_big()?.map(|count| (count, None))
+            solver.count_big()?.map(|count| (count.0, None))
         } else {
             solver.solve()?.map(|best| (best.is_some().into(), best))
         };

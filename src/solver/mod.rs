@@ -16,10 +16,8 @@ mod symmetry;
 pub use incremental::{Answer, Incremental};
 pub use inquiry::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
 pub use options::{Learning, Options};
-pub use outcome::{Outcome, Progress};
+pub use outcome::{BigCount, Outcome, Progress};
 pub use solutions::Solutions;
-
-use num_bigint::BigUint;
 
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
@@ -91,24 +89,25 @@ impl<'a> Solver<'a> {
     /// The number of solutions, or [`Error::TooLarge`] if there are 2^128 or more. An objective is ignored.
     pub fn count(&self) -> Result<Outcome<u128>, Error> {
         let outcome = self.count_big()?;
-        let count = u128::try_from(outcome.so_far()).map_err(|_| Error::count_overflow())?;
+        let count = outcome.so_far().to_u128().ok_or_else(Error::count_overflow)?;
         Ok(outcome.map(|_| count))
     }
 
     /// The number of solutions, however large.
     ///
     /// ```
-    /// # use ferz::{BigUint, Model, Solver};
+    /// # use ferz::{Model, Solver};
     /// let mut model = Model::new();
     /// let days = model.int_vars(365, 1..=3);
     /// days.windows(2).for_each(|pair| model.post(pair[0].ne(pair[1])));
-    /// assert_eq!(Solver::new(&model).count_big()?.complete()?, BigUint::from(3_u8) << 364);
+    /// let count = Solver::new(&model).count_big()?.complete()?;
+    /// assert_eq!((count.to_u128(), count.to_string().len()), (None, 111));
     /// # Ok::<(), ferz::Error>(())
     /// ```
-    pub fn count_big(&self) -> Result<Outcome<BigUint>, Error> {
+    pub fn count_big(&self) -> Result<Outcome<BigCount>, Error> {
         let mut count = count::Count::new(self)?;
         let work = count.whole();
-        count.finish(work, None)?.total(true)
+        Ok(count.finish(work, None)?.total(true)?.map(BigCount))
     }
 
     /// Draws `count` solutions from the [seed](Options::seed), each uniformly and independently, so one may come twice.

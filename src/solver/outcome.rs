@@ -1,6 +1,9 @@
 //! A result together with whether the search that gave it was complete.
 
+use std::fmt;
 use std::time::Duration;
+
+use num_bigint::BigUint;
 
 use crate::budget::{Stats, Stop};
 use crate::error::Error;
@@ -68,6 +71,29 @@ impl<T> Outcome<T> {
             stop: self.stop,
             stats: self.stats,
         }
+    }
+}
+
+/// A count of any size, from [`Solver::count_big`](super::Solver::count_big). It prints in decimal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BigCount(pub(crate) BigUint);
+
+impl BigCount {
+    /// The count, if it is below 2^128.
+    pub fn to_u128(&self) -> Option<u128> {
+        u128::try_from(&self.0).ok()
+    }
+}
+
+impl From<u128> for BigCount {
+    fn from(count: u128) -> Self {
+        Self(count.into())
+    }
+}
+
+impl fmt::Display for BigCount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Counts too large to list, and samples.
 
-use ferz::BigUint;
+use num_bigint::BigUint;
 
 use crate::{answer, assert_refused, records, run};
 

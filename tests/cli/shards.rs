@@ -123,7 +123,7 @@ fn stored_shards_merge_however_they_are_saved() {
 fn stored_shards_of_version_2_merge() {
     assert_eq!(answer("merge", include_str!("../stored/queens-16.shards.jsonl")), "14772512\n");
     // The ways to colour a path of 100 vertices with 4 colours.
-    let total = ferz::BigUint::from(3_u8).pow(99) * 4_u8;
+    let total = num_bigint::BigUint::from(3_u8).pow(99) * 4_u8;
     assert_eq!(answer("merge", include_str!("../stored/path.shards.jsonl")), format!("{total}\n"));
 }
 

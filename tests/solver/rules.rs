@@ -199,7 +199,7 @@ fn each_hint_is_forced_by_all_of_its_reason() {
         let solutions = case.solutions(case.all);
         let blanks = Vec::from_iter((0..case.shown).filter(|at| !case.given.contains(at)));
         let (kind, is_right) = match case.inquiry(0).hint().unwrap().complete().unwrap() {
-            Hint::Forced(var, value, reason) => {
+            Hint::Forced { var, value, reason } => {
                 let at = case.vars.iter().position(|&own| own == var).unwrap();
                 let forces = |set| case.solutions(set).iter().all(|v| v[at] == value);
                 (0, !solutions.is_empty() && blanks.contains(&at) && is_minimal(&reason, forces))

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use num_bigint::BigUint;
+
 use super::facts::Facts;
 use super::lineup::Setting;
 use super::suite::{Case, Suite};
+use crate::Error;
 use crate::cli::ending::Ending;
 use crate::cli::progress::{History, Recorder};
 use crate::cli::watch::Watch;
@@ -12,7 +15,6 @@ use crate::comparison::ranking::Spread;
 use crate::comparison::table::Table;
 use crate::comparison::{Comparison, Trial};
 use crate::problems::problem::Verb;
-use crate::{BigUint, Error};
 
 /// The most instances that a table lists one by one.
 pub(super) const MAX_LISTED: usize = 1000;

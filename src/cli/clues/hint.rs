@@ -37,7 +37,7 @@ pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
     };
     let mut marks = Marks::default();
     let report = match outcome.so_far() {
-        &Hint::Forced(var, value, ref reason) => {
+        &Hint::Forced { var, value, ref reason } => {
             let (cell, because) = (cells_by_var(puzzle)[&var], names(reason));
             let why = match because.split_last() {
                 None => "whatever the clues".into(),

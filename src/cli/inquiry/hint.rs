@@ -48,7 +48,7 @@ fn forced(
     }
     model.project(&vars);
     let (var, value, because) = match session.so_far(session.inquiry(&model, &clues)?.hint())? {
-        Hint::Forced(var, value, because) => (var, value, because),
+        Hint::Forced { var, value, reason } => (var, value, reason),
         Hint::Open => return session.go_on().map(|()| None),
         _ => return Err(session.missing()),
     };

@@ -92,7 +92,10 @@ fn the_method_that_pays_is_chosen() {
     assert_eq!(method(&permutations), "components");
     for vertices in [25, 100] {
         let count = Solver::new(&nearly_edgeless(vertices)).count_big().unwrap().complete();
-        assert_eq!(count, Ok(BigUint::from(3_u8).pow(vertices as u32 - 1) * 2_u8));
+        assert_eq!(
+            count.map(|count| count.0),
+            Ok(BigUint::from(3_u8).pow(vertices as u32 - 1) * 2_u8)
+        );
     }
 }
 

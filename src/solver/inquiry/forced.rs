@@ -20,9 +20,15 @@ const CANDIDATES: usize = 12;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Hint {
-    /// This blank variable has this value in every solution, because of the clues and rules at these
-    /// positions. If the search was complete, each of them is needed.
-    Forced(IntVar, i64, Vec<usize>),
+    /// A blank variable has the same value in every solution.
+    Forced {
+        /// The variable.
+        var: IntVar,
+        /// Its value.
+        value: i64,
+        /// The positions of the clues and rules that force it. If the search was complete, each is needed.
+        reason: Vec<usize>,
+    },
     /// The clues give every variable its value, and this is the solution.
     Finished(Solution),
     /// Each blank variable can take more than one value.
@@ -79,7 +85,7 @@ impl Inquiry<'_> {
                 let shrunk = inquiry.shrink(&mut reason, &[], &[var.ne(solution.value(var))]);
                 if reason.len() < shortest {
                     shortest = reason.len();
-                    *hint = Hint::Forced(var, solution.value(var), reason);
+                    *hint = Hint::Forced { var, value: solution.value(var), reason };
                 }
                 shrunk?;
             }
