@@ -129,6 +129,15 @@ pub(crate) struct Limits {
     pub cancels: Vec<Cancel>,
 }
 
+/// One bit of a [`log_size`], in which the sizes of searches are estimated.
+pub(crate) const BIT: u64 = 16;
+
+/// A base-2 logarithm with four bits of fraction, in integers, so that every processor agrees.
+pub(crate) fn log_size(size: u64) -> u64 {
+    let whole = size.ilog2();
+    u64::from(whole) * BIT + (size << (63 - whole) >> 59 & 15)
+}
+
 /// Units of work, each about a nanosecond or a few, between two looks at the clock.
 const FUEL: u64 = 50_000;
 

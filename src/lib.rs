@@ -45,7 +45,6 @@ mod portfolio;
 mod search;
 mod solver;
 mod textbook;
-#[allow(dead_code)]
 mod threads;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod trace;

@@ -1,10 +1,10 @@
 //! What a count has to keep in mind as it follows an order, and so how many subproblems it meets.
 
 use super::graph::{Graph, NONE};
+use crate::budget::{BIT, log_size};
 use crate::engine::{Domains, IntVar, Op};
 use crate::lists::Lists;
 use crate::model::{Constraint, Shape};
-use crate::search::{Cut, log_size};
 
 /// A constraint on more variables is never taken pair by pair.
 const MAX_PAIRED: usize = 16;
@@ -15,7 +15,7 @@ const MAX_CONTEXT: usize = 128;
 /// its neighbours. The rest are residues, which are in mind from when one of their members is fixed.
 pub(super) struct Hypergraph {
     pub vars: usize,
-    /// The information in each, in [`Cut::BIT`]s.
+    /// The information in each, in [`BIT`]s.
     pub bits: Vec<u64>,
     pub members: Lists,
     /// By variable, the edges that it is a member of.
@@ -113,7 +113,7 @@ impl Hypergraph {
                     _ => bits.min(
                         fixed.min(openers.len() - fixed) as u64
                             * self.bits[order[last as usize] as usize]
-                            + Cut::BIT,
+                            + BIT,
                     ),
                 };
             }
@@ -139,10 +139,10 @@ impl Hypergraph {
     }
 }
 
-/// Two to a power in [`Cut::BIT`]s, by operations on which every processor agrees.
+/// Two to a power in [`BIT`]s, by operations on which every processor agrees.
 fn power(bits: u64) -> f64 {
-    let whole = f64::from_bits((1023 + (bits / Cut::BIT).min(900)) << 52);
-    whole * (Cut::BIT + bits % Cut::BIT) as f64 / Cut::BIT as f64
+    let whole = f64::from_bits((1023 + (bits / BIT).min(900)) << 52);
+    whole * (BIT + bits % BIT) as f64 / BIT as f64
 }
 
 /// The logarithm of how many residues a constraint has, if its shape tells.
@@ -174,7 +174,7 @@ fn residue_bits(constraint: &dyn Constraint, root: &Domains) -> u64 {
             let (min, max) = ends.fold((i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
             // About the number of ways to take half of the values.
             let values = max.abs_diff(min) + 1;
-            values.saturating_mul(Cut::BIT) - log_size(values) / 2
+            values.saturating_mul(BIT) - log_size(values) / 2
         }
         Shape::Cardinality(values) => {
             let counts = &vars[vars.len() - values.len()..];

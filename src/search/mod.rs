@@ -1,4 +1,4 @@
-//! Backtracking over the general kernel: heuristics, restarts, optimisation and splitting.
+//! Backtracking over the general kernel: heuristics, restarts and optimisation.
 
 mod backtrack;
 mod brancher;
@@ -11,7 +11,6 @@ pub(crate) mod planter;
 mod projection;
 mod runs;
 mod sharing;
-mod split;
 mod strategy;
 mod teaching;
 #[cfg(test)]
@@ -22,5 +21,4 @@ pub(crate) use backtrack::Search;
 #[cfg(feature = "cli")]
 pub(crate) use brancher::outwards_from_zero;
 pub(crate) use learner::{Nogood, Payoff};
-pub(crate) use split::{Cut, Splitter, log_size};
 pub(crate) use strategy::Strategy;

@@ -1,25 +1,28 @@
 //! Listing on several threads, in the order of one.
 //!
-//! The reader cuts the tree lazily and keeps a window of parts in flight. Each part has a bounded
-//! channel of its own, which is read to its end before the next, so memory does not grow with
-//! the output.
+//! Threads take turns to cut the next part off the tree. Each part has a bounded channel of its own,
+//! which is read to its end before the next, so memory does not grow with the output.
 
-use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
+use std::panic::resume_unwind;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 
+use super::orbits::Branch;
 use super::plan::Run;
-use crate::budget::{Budget, Cancel};
-use crate::engine::Literal;
-use crate::packed::Packed;
-use crate::search::{Search, Splitter};
+use super::split::{Cut, Halves, Part, Splitter};
+use crate::budget::{BIT, Budget, Cancel, Stop, log_size};
+use crate::model::Model;
+use crate::packed::{Packed, Table};
+use crate::search::{Search, Strategy};
+use crate::threads::{Sequencer, ordered};
 
-/// About how many values the whole window may hold.
+/// About how many values all parts in flight may hold.
 const BUFFERED_VALUES: usize = 1 << 19;
 const PARTS_PER_THREAD: usize = 2;
 /// A part with fewer nodes than this costs more to hand over than to search.
 const SMALL_PART: u64 = 20_000;
+const MAX_LITERALS: usize = 256;
 
 /// The next solution of the subproblem that `search` is in, from whichever kernel runs.
 pub(super) fn next_in(
@@ -39,123 +42,180 @@ enum Message {
     End(Box<Budget>),
 }
 
-struct Job {
-    literals: Vec<Literal>,
-    budget: Budget,
-    results: SyncSender<Message>,
-}
-
+/// The reader's end.
 pub(super) struct Listing {
-    splitter: Splitter,
-    /// The size and the results of each part in flight, in order.
-    window: VecDeque<(u64, Receiver<Message>)>,
-    /// The solutions read so far from the first part.
-    read: usize,
-    capacity: usize,
-    jobs: Option<Sender<Job>>,
+    /// The channel of each part, in order, and that of the part being read.
+    parts: Option<Receiver<Receiver<Message>>>,
+    part: Option<Receiver<Message>>,
     abort: Cancel,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Listing {
-    /// `None` if the system grants no thread.
+    /// `None` if the tree cannot be cut, or the system grants no thread.
     pub fn start(run: &mut Run<'_>, threads: usize) -> Option<Self> {
-        let (jobs, queue) = channel();
-        let shared = Arc::new((
-            run.model.clone(),
-            run.strategy.clone(),
-            run.table.clone(),
-            Mutex::new(queue),
-        ));
-        let spawn = |_| {
-            let shared = shared.clone();
-            let work = move || {
-                let (model, strategy, table, queue) = &*shared;
-                let (mut search, mut packed) = (None, table.clone().map(Packed::new));
-                while let Some(mut job) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                    let Job { budget, .. } = &mut job;
-                    if search.is_none() {
-                        search = Search::new(model, strategy, budget).ok();
-                        budget.stats.nodes = 0;
-                    }
-                    search.iter_mut().for_each(|search| list(search, packed.as_mut(), &mut job));
-                    // The reader may have gone, and then nobody needs the message.
-                    let _ = job.results.send(Message::End(Box::new(job.budget)));
-                }
-            };
-            std::thread::Builder::new().spawn(work).ok()
+        let root = SPLITTER.assess(Part::new(0, Vec::new()), &mut run.search, &mut run.budget);
+        let (window, abort) = (PARTS_PER_THREAD * threads, Cancel::new());
+        let workers = Workers {
+            frontier: Mutex::new(Frontier::new(root.filter(|root| root.halves.is_some())?)),
+            model: run.model.clone(),
+            strategy: run.strategy.clone(),
+            table: run.table.clone(),
+            limits: run.budget.fork(&abort),
+            capacity: (BUFFERED_VALUES / ((run.model.vars().len() + 4) * window)).max(4),
         };
-        let threads: Vec<_> = (0..threads).filter_map(spawn).collect();
-        let per_solution = (run.model.vars().len() + 4) * PARTS_PER_THREAD * threads.len();
-        Some(Self {
-            capacity: BUFFERED_VALUES.checked_div(per_solution)?.max(4),
-            splitter: Splitter::new(&mut run.search, &mut run.budget),
-            window: VecDeque::new(),
-            read: 0,
-            jobs: Some(jobs),
-            abort: Cancel::new(),
-            threads,
-        })
+        let (parts, threads) = ordered(threads, window - 1, move |it| workers.work(it)).ok()?;
+        Some(Self { parts: Some(parts), part: None, abort, threads })
     }
 
-    pub fn next(&mut self, run: &mut Run<'_>) -> Option<Vec<i64>> {
-        while run.budget.burn(64) {
-            while self.window.len() < PARTS_PER_THREAD * self.threads.len() {
-                let Some(cut) = self.splitter.next(&mut run.search, &mut run.budget) else {
-                    break;
-                };
-                let (results, receiver) = sync_channel(self.capacity);
-                let job =
-                    Job { literals: cut.literals, budget: run.budget.fork(&self.abort), results };
-                let _ = self.jobs.as_ref()?.send(job);
-                self.window.push_back((cut.size, receiver));
-            }
-            // After a stop, the splitter may have dropped a part that it took for a failure.
-            let (size, results) = self.window.front().filter(|_| run.budget.stop().is_none())?;
-            match results
-                .recv()
-                .expect("a thread ends its part unless a user's constraint panicked")
-            {
-                Message::Solution(values) => {
-                    self.read += 1;
-                    if self.read == self.capacity {
-                        self.splitter.resize(*size, false);
-                    }
-                    return Some(values);
+    pub fn next(&mut self, budget: &mut Budget) -> Option<Vec<i64>> {
+        while budget.burn(64) {
+            self.part = self.part.take().or_else(|| self.parts.as_ref()?.recv().ok());
+            match self.part.as_ref().and_then(|part| part.recv().ok()) {
+                Some(Message::Solution(values)) => return Some(values),
+                Some(Message::End(spent)) => {
+                    budget.join(&spent);
+                    self.part = None;
                 }
-                Message::End(spent) => {
-                    if spent.stats.nodes < SMALL_PART && 4 * self.read < self.capacity {
-                        self.splitter.resize(*size, true);
-                    }
-                    run.budget.join(&spent);
-                    self.window.pop_front();
-                    self.read = 0;
-                }
+                None => break,
             }
+        }
+        // Channels also close when a thread panics, which must not look like the end of the tree.
+        if let Err(panic) = self.close() {
+            budget.halt(Stop::Cancelled);
+            resume_unwind(panic);
         }
         None
     }
-}
 
-fn list(search: &mut Search, mut packed: Option<&mut Packed>, job: &mut Job) {
-    if !search.enter(job.literals.chunks(1), &mut job.budget) {
-        // A root that was stopped earlier fails every part, and this part's budget must say so.
-        job.budget.spend(0, 0);
-        return;
-    }
-    packed.iter_mut().for_each(|packed| packed.start_listing(search.domains()));
-    while let Some(values) = next_in(search, packed.as_deref_mut(), &mut job.budget) {
-        if job.results.send(Message::Solution(values)).is_err() {
-            return;
-        }
+    /// Stops the threads, and waits for all of them.
+    fn close(&mut self) -> thread::Result<()> {
+        self.abort.cancel();
+        (self.parts, self.part) = (None, None);
+        let ends: Vec<_> = self.threads.drain(..).map(JoinHandle::join).collect();
+        ends.into_iter().collect()
     }
 }
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        self.abort.cancel();
-        self.jobs = None;
-        self.window.clear();
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        let _ = self.close();
+    }
+}
+
+/// What the threads share.
+struct Workers {
+    frontier: Mutex<Frontier>,
+    model: Model,
+    strategy: Strategy,
+    table: Option<Arc<Table>>,
+    /// Each part's budget is a fork of this.
+    limits: Budget,
+    /// The solutions that one channel holds.
+    capacity: usize,
+}
+
+impl Workers {
+    fn work(&self, sequencer: &Sequencer<Receiver<Message>>) {
+        let fork = || self.limits.fork(&Cancel::new());
+        let (mut budget, mut packed) = (fork(), self.table.clone().map(Packed::new));
+        let mut search = Search::new(&self.model, &self.strategy, &mut budget)
+            .expect("the reader has made the same search");
+        // The root is counted once.
+        budget.stats.nodes = 0;
+        // A thread that gets no part still takes a channel, for its effort and its stop.
+        while let Some((part, results)) = sequencer.claim(|| {
+            let (results, reader) = sync_channel(self.capacity);
+            Some(((self.frontier().next(&mut search, &mut budget), results), reader))
+        }) {
+            if let Some(part) = &part {
+                self.list(part, &mut search, packed.as_mut(), &results, &mut budget);
+            }
+            let is_last = part.is_none() || budget.stop().is_some();
+            if results.send(Message::End(Box::new(budget))).is_err() || is_last {
+                return;
+            }
+            budget = fork();
+        }
+    }
+
+    /// Sends the solutions of a part, and sizes later parts by what it turns out to be.
+    fn list(
+        &self,
+        part: &Part,
+        search: &mut Search,
+        mut packed: Option<&mut Packed>,
+        results: &SyncSender<Message>,
+        budget: &mut Budget,
+    ) {
+        if !SPLITTER.enter(part, search, budget) {
+            return;
+        }
+        packed.iter_mut().for_each(|packed| packed.start_listing(search.domains()));
+        let mut sent = 0;
+        while let Some(values) = next_in(search, packed.as_deref_mut(), budget)
+            && results.send(Message::Solution(values)).is_ok()
+        {
+            sent += 1;
+            if sent == self.capacity {
+                self.frontier().shrink_below(part);
+            }
+        }
+        if budget.stats.nodes < SMALL_PART && 4 * sent < self.capacity {
+            self.frontier().max_cost += BIT / 4;
+        }
+    }
+
+    fn frontier(&self) -> MutexGuard<'_, Frontier> {
+        self.frontier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// What is left of the tree, cut only as far as has been needed.
+struct Frontier {
+    /// The first in the search's order is last.
+    parts: Vec<Part>,
+    max_cost: u64,
+    /// Deeper parts would cost more to enter than they are likely to save.
+    min_cost: u64,
+}
+
+impl Frontier {
+    fn new(root: Part) -> Self {
+        let [max_cost, min_cost] = [12, 64].map(|bits| root.cost.saturating_sub(bits * BIT));
+        Self { parts: vec![root], max_cost, min_cost }
+    }
+
+    /// The next part. There is none after a stop, when a half may have been taken for a failure.
+    fn next(&mut self, search: &mut Search, budget: &mut Budget) -> Option<Part> {
+        while budget.stop().is_none() {
+            let part = self.parts.pop()?;
+            let is_small = part.cost <= self.max_cost || part.literals.len() >= MAX_LITERALS;
+            if is_small || part.halves.is_none() {
+                return Some(part);
+            }
+            self.parts.extend(SPLITTER.halves(&part, search, budget));
+        }
+        None
+    }
+
+    fn shrink_below(&mut self, part: &Part) {
+        self.max_cost = self.max_cost.min(part.cost.saturating_sub(BIT)).max(self.min_cost);
+    }
+}
+
+const SPLITTER: Splitter<'_> = Splitter { rule: &InOrder, branches: &[Branch::WHOLE] };
+
+/// Cuts along the search's own decisions, so that the parts together explore the same tree.
+struct InOrder;
+
+impl Cut for InOrder {
+    fn cut(&self, search: &mut Search) -> (u64, Option<Halves>) {
+        let decision = search.decision().filter(|decision| !search.is_hidden(decision.var));
+        (search.domains().sizes().map(log_size).sum(), decision.map(|it| [vec![it], vec![!it]]))
+    }
+
+    fn is_stepwise(&self) -> bool {
+        true
     }
 }

@@ -11,6 +11,7 @@ mod orbits;
 mod outcome;
 mod plan;
 mod solutions;
+mod split;
 mod symmetry;
 
 pub use incremental::{Answer, Incremental};

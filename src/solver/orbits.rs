@@ -22,7 +22,7 @@ const MAX_REMOVALS: usize = 4096;
 const MAX_LINES: usize = 5;
 const MAX_CHOICES: usize = 48;
 
-/// The solutions in which `literals` hold. The default is the whole tree.
+/// The solutions in which `literals` hold.
 #[derive(Clone, Debug)]
 pub(crate) struct Branch {
     pub anchor: Option<Pair>,
@@ -32,10 +32,9 @@ pub(crate) struct Branch {
     pub weight: u64,
 }
 
-impl Default for Branch {
-    fn default() -> Self {
-        Self { anchor: None, orbit: Vec::new(), literals: Vec::new(), weight: 1 }
-    }
+impl Branch {
+    pub const WHOLE: Self =
+        Self { anchor: None, orbit: Vec::new(), literals: Vec::new(), weight: 1 };
 }
 
 /// The branches of the count, or `None` if the symmetries would not shorten it.
@@ -103,7 +102,7 @@ pub(super) fn by_lines(lines: &[[Vec<Literal>; 2]], mut group: Group) -> Option<
             done.push(Branch {
                 literals: others.map(|&it| !it).collect(),
                 weight,
-                ..Branch::default()
+                ..Branch::WHOLE
             });
             continue;
         };

@@ -88,7 +88,7 @@ impl<'a> Tree<'a> {
         let run = &mut self.run;
         while !self.has_ended && run.budget.burn(64) {
             let values = match &mut self.threads {
-                Some(threads) => threads.next(run),
+                Some(threads) => threads.next(&mut run.budget),
                 None => listing::next_in(&mut run.search, self.packed.as_mut(), &mut run.budget),
             };
             let Some(values) = values else { break };

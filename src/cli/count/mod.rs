@@ -106,7 +106,7 @@ fn stored(
     task: &Task<'_>,
     mut count: Count<'_>,
 ) -> Result<(Outcome<Work>, Option<Record>), Ending> {
-    count.plan.is_stored = true;
+    count.plan.needs_parts = true;
     let path = task.request.flags.storage.checkpoint.as_deref();
     let (mut file, saved) = path.map(Checkpoint::open).transpose()?.unzip();
     let (mut record, work) = match file.as_ref().zip(saved.flatten()) {
@@ -187,7 +187,7 @@ fn plan(task: &Task<'_>, count: &mut Count<'_>) -> (Record, Work) {
     let mut work = count.whole();
     let mut record = Record::new(fingerprint(task), &work);
     if let Some((index, of)) = task.request.flags.storage.shard {
-        let mut shares = count.deal(&work, of);
+        let mut shares = count.shards(&work, of);
         let store = |share: &Vec<Part>| share.iter().map(Into::into).collect();
         let mut stored: Vec<Vec<_>> = shares.iter().map(store).collect();
         work.parts = shares.swap_remove(index - 1);

@@ -1,21 +1,21 @@
-//! Counting. A count is a list of [`parts`] and a [`tally`] of those that are finished; a [`crew`]
-//! of threads moves each from the one to the other. At any moment the two are the whole count, so
-//! they can be shown, stored or dealt out to machines. A part is counted by the [`method`] that suits the model.
+//! Counting. A count is a list of [parts](super::split) and a [`tally`] of those that are finished; [`workers`]
+//! move each from the one to the other. At any moment the two are the whole count, so they can be
+//! shown, stored or shared among machines. A part is counted by the [`method`] that suits the model.
 
 mod counter;
-mod crew;
-#[cfg(feature = "cli")]
-mod deal;
+mod cut;
 mod method;
 mod pace;
-mod parts;
 mod sample;
+#[cfg(feature = "cli")]
+mod stored;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 pub(crate) use super::orbits::Branch;
-pub(crate) use parts::Part;
+pub(crate) use super::split::Part;
 pub(crate) use sample::sample;
 pub(crate) use tally::Tally;
 
@@ -25,6 +25,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::plan::{Question, Run};
+use super::split::Splitter;
 use super::symmetry::Group;
 use super::{Outcome, Solver, orbits};
 use crate::budget::{Kernel, Stop};
@@ -34,7 +35,6 @@ use crate::model::Model;
 use crate::packed::Table;
 use counter::Counter;
 use method::Method;
-use parts::Cutter;
 
 /// Enough parts that the last one to finish leaves the other threads little to wait for.
 const PARTS_PER_THREAD: usize = 192;
@@ -56,7 +56,7 @@ pub(crate) struct Work {
     pub parts: Vec<Part>,
     pub tally: Tally,
     /// What was found in parts that were stopped midway, and are still in `parts`.
-    pub glimpsed: Tally,
+    pub partial: Tally,
 }
 
 /// What all threads need to cut parts and to count them.
@@ -71,9 +71,9 @@ pub(crate) struct Plan<'a> {
     classes: Option<Group>,
     /// Taken from the model's table whichever kernel runs, so that every kernel gets the same parts.
     tie_order: Vec<IntVar>,
-    /// Whether the parts are to be stored. They are then the same under every kernel, and are cut even where the
-    /// search would branch on a hidden variable. That may repeat work, but a part that is not cut is neither shared out nor saved.
-    pub is_stored: bool,
+    /// Whether the caller needs the parts themselves, to store them or to draw from them. They are then cut even where the
+    /// search would branch on a hidden variable, which may repeat work; and a method chosen since cuts them alike under every kernel.
+    pub needs_parts: bool,
     /// Once this many solutions are found, the count is cancelled.
     pub limit: Option<u128>,
 }
@@ -102,7 +102,7 @@ impl<'a> Count<'a> {
             memory: options.memory,
             classes,
             tie_order: tie_order.unwrap_or_default(),
-            is_stored: false,
+            needs_parts: false,
             limit: None,
         };
         Ok(Self { run, group, plan })
@@ -113,7 +113,7 @@ impl<'a> Count<'a> {
         let by_orbits = self.group.as_ref().and_then(|group| orbits::branches(&self.run, group));
         let mut work = Work::new(by_orbits);
         if !self.has_choice()
-            || self.plan.table.is_none() && !self.plan.is_stored && self.try_out(&mut work)
+            || self.plan.table.is_none() && !self.plan.needs_parts && self.try_out(&mut work)
         {
             return work;
         }
@@ -134,23 +134,6 @@ impl<'a> Count<'a> {
         }
     }
 
-    /// Chooses a method for a count that is under way.
-    #[cfg(feature = "cli")]
-    pub fn resume(&mut self, work: &Work) {
-        let is_open = |part: &Part| work.branches[part.branch].orbit.is_empty();
-        if self.has_choice() && work.parts.iter().any(is_open) {
-            self.choose();
-        }
-        // Parts that were cut for a sweep, by giving values, are too fine for a join.
-        let has_value =
-            |part: &&Part| part.literals.iter().any(|it| it.op == crate::engine::Op::Eq);
-        if matches!(self.plan.method, Method::Join(..))
-            && 2 * work.parts.iter().filter(has_value).count() > work.parts.len()
-        {
-            self.plan.method = Method::Visit;
-        }
-    }
-
     /// Options that describe a search get just that search, so that its figures can be compared.
     fn has_choice(&self) -> bool {
         let Run { options, search, .. } = &self.run;
@@ -161,22 +144,22 @@ impl<'a> Count<'a> {
     }
 
     fn choose(&mut self) {
-        let Plan { is_stored, kernel, limit, .. } = self.plan;
+        let Plan { needs_parts, kernel, limit, .. } = self.plan;
         let Run { model, search, .. } = &self.run;
         // A table knows no projection: parts that were cut between a join's classes would share solutions.
         let hides =
             model.vars().any(|var| search.is_hidden(var) && !search.domains().is_fixed(var));
         let table =
-            if is_stored && !hides { self.run.any_table() } else { self.plan.table.clone() };
-        if is_stored && table.is_none() {
-            // A stored count is not tried out, but the estimate starts from where that would stop.
+            if needs_parts && !hides { self.run.any_table() } else { self.plan.table.clone() };
+        if needs_parts && table.is_none() {
+            // Such a count is not tried out, but the estimate starts from where that would stop.
             let (search, mut budget) = (&mut self.run.search, self.run.budget.trial(TRIAL));
             if search.enter::<&[Literal]>([], &mut budget) {
                 while search.next_block(&mut budget).is_some() {}
             }
         }
         self.plan.method =
-            Method::choose(&mut self.run, table, limit, is_stored || kernel != Kernel::Packed);
+            Method::choose(&mut self.run, table, limit, needs_parts || kernel != Kernel::Packed);
         if matches!(self.plan.method, Method::Components(..)) && kernel != Kernel::Packed {
             self.run.budget.stats.kernel = Kernel::General;
         }
@@ -186,18 +169,11 @@ impl<'a> Count<'a> {
     fn try_out(&mut self, work: &mut Work) -> bool {
         let (mut budget, mut tally) = (self.run.budget.trial(TRIAL), Tally::default());
         let mut counter = Counter::new(&self.plan, &mut self.run.search, 0, 1);
-        for branch in &work.branches {
-            if budget.stop().is_some() {
-                break;
+        let splitter = Splitter { rule: &self.plan, branches: &work.branches };
+        for part in &work.parts {
+            if budget.stop().is_none() && splitter.visit(part, counter.search, &mut budget) {
+                tally.absorb(&counter.count(&work.branches[part.branch], &mut budget));
             }
-            let is_open = Cutter::enter(branch, &[], counter.search, &mut budget);
-            let is_new = !branch.literals.is_empty();
-            budget.spend(is_new.into(), (is_new && !is_open).into());
-            tally.absorb(&if is_open {
-                counter.count(branch, &mut budget)
-            } else {
-                Tally::default()
-            });
         }
         if budget.stop().is_none() {
             self.run.budget.join(&budget);
@@ -211,18 +187,11 @@ impl<'a> Count<'a> {
         work.parts.is_empty()
     }
 
-    /// Whether a limit has stopped the count. If so, [`Self::whole`] may have missed the symmetries,
-    /// and [`Self::deal`] have made another plan.
-    #[cfg(feature = "cli")]
-    pub fn is_stopped(&mut self) -> bool {
-        !self.run.budget.spend(0, 0)
-    }
-
     /// Cuts the work into about `target` parts, smallest first, unless it is stopped.
     fn split(&mut self, work: &mut Work, target: usize) {
         let Run { search, budget, .. } = &mut self.run;
-        let cutter = Cutter { plan: &self.plan, branches: &work.branches };
-        let parts = cutter.split(&work.parts, target, search, budget);
+        let splitter = Splitter { rule: &self.plan, branches: &work.branches };
+        let parts = splitter.largest_first(&work.parts, target, search, budget);
         if budget.stop().is_none() {
             work.parts = parts;
         }
@@ -251,7 +220,7 @@ impl<'a> Count<'a> {
             PARTS_PER_THREAD / if matches!(self.plan.method, Method::Join(..)) { 8 } else { 1 };
         self.split(&mut work, (threads - 1) * parts);
         if self.run.budget.stop().is_none() {
-            crew::run(self, &mut work, observer)?;
+            workers::run(self, &mut work, observer)?;
         }
         Ok(self.run.outcome(work))
     }
@@ -259,7 +228,7 @@ impl<'a> Count<'a> {
 
 impl Work {
     fn new(branches: Option<Vec<Branch>>) -> Self {
-        let branches = branches.unwrap_or_else(|| vec![Branch::default()]);
+        let branches = branches.unwrap_or_else(|| vec![Branch::WHOLE]);
         let parts = (0..branches.len()).map(|at| Part::new(at, Vec::new())).collect();
         Self { parts, branches, ..Self::default() }
     }
@@ -269,7 +238,7 @@ impl Outcome<Work> {
     /// The number of solutions found. `is_whole` says that the work was all of a count.
     pub(crate) fn total(&self, is_whole: bool) -> Result<Outcome<BigUint>, Error> {
         let mut tally = self.found.tally.clone();
-        tally.absorb(&self.found.glimpsed);
+        tally.absorb(&self.found.partial);
         let found = if is_whole && self.is_complete() { tally.total()? } else { tally.so_far() };
         Ok(Outcome { bound: None, found, stop: self.stop, stats: self.stats })
     }

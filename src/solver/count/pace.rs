@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::search::Cut;
+use crate::budget::BIT;
 
 /// The time that a part should take. It starts low, which makes early mistakes cheap.
 const FIRST_AIM: Duration = Duration::from_micros(500);
@@ -56,12 +56,12 @@ impl Pace {
         self.overruns = 0;
         self.max_cost = match is_quick {
             true => self.max_cost.saturating_add(1),
-            false => self.max_cost.min(cost).saturating_sub(Cut::BIT / 2),
+            false => self.max_cost.min(cost).saturating_sub(BIT / 2),
         };
     }
 
     pub fn overran(&mut self, cost: u64, took: Duration) {
-        let step = (4 * Cut::BIT) << self.overruns.min(2);
+        let step = (4 * BIT) << self.overruns.min(2);
         self.max_cost = self.max_cost.min(cost).saturating_sub(step);
         self.overruns = self.overruns.saturating_add(1);
         self.wasted += took;

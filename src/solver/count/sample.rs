@@ -6,7 +6,6 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::counter::Counter;
 use super::method::Method;
-use super::parts::Cutter;
 use super::{Branch, Count, Part, Plan};
 use crate::budget::{Budget, Stop};
 use crate::components::Components;
@@ -15,6 +14,7 @@ use crate::error::Error;
 use crate::model::Solution;
 use crate::search::Search;
 use crate::solver::plan::Run;
+use crate::solver::split::Splitter;
 use crate::solver::{Outcome, Solver};
 
 /// The most values in all the solutions of a sample.
@@ -49,7 +49,7 @@ pub(crate) fn sample(
         };
         drawn.extend(std::iter::from_fn(draw).take(size));
     } else {
-        plan.is_stored = true;
+        plan.needs_parts = true;
         let ranks = (0..size).map(|at| (random.random_biguint_below(&total), at)).collect();
         drawn = select(plan, search, total.clone(), ranks, budget).ok_or(Error::FalseSymmetry)?;
     }
@@ -70,31 +70,28 @@ fn select(
     mut ranks: Vec<(BigUint, usize)>,
     budget: &mut Budget,
 ) -> Option<Vec<Vec<i64>>> {
-    let (branches, mut drawn) = ([Branch::default()], vec![None; ranks.len()]);
-    let (cutter, mut counter) =
-        (Cutter { plan, branches: &branches }, Counter::new(plan, search, 0, 1));
+    let splitter = Splitter { rule: plan, branches: &[Branch::WHOLE] };
+    let (mut counter, mut drawn) = (Counter::new(plan, search, 0, 1), vec![None; ranks.len()]);
     ranks.sort_unstable();
     // Each part with the ranks of its first solution and of the first after it.
-    let whole = cutter.assess(Part::new(0, Vec::new()), counter.search, budget);
+    let whole = splitter.assess(Part::new(0, Vec::new()), counter.search, budget);
     let mut open = Vec::from_iter(whole.map(|part| (part, BigUint::ZERO, total)));
     while let Some((part, mut start, end)) = open.pop().filter(|_| budget.stop().is_none()) {
         let [from, to] = [&start, &end].map(|rank| ranks.partition_point(|it| it.0 < *rank));
         let mut wanted = &ranks[from..to];
         if wanted.is_empty() {
         } else if part.halves.is_some() && &start + wanted.len() * VISITS_PER_DRAW < end {
-            let mut halves = cutter.halves(&part, counter.search, budget);
+            let mut halves = splitter.halves(&part, counter.search, budget);
             if let Some(first) = halves.pop() {
                 let mut middle = end.clone();
-                if !halves.is_empty()
-                    && Cutter::enter(&branches[0], &first.literals, counter.search, budget)
-                {
-                    middle = &start + counter.count(&branches[0], budget).so_far();
+                if !halves.is_empty() && splitter.enter(&first, counter.search, budget) {
+                    middle = &start + counter.count(&Branch::WHOLE, budget).so_far();
                 }
                 open.extend(halves.pop().map(|second| (second, middle.clone(), end)));
                 open.push((first, start, middle));
             }
-        } else if Cutter::enter(&branches[0], &part.literals, counter.search, budget) {
-            counter.visit(&branches[0], budget, &mut |values| {
+        } else if splitter.enter(&part, counter.search, budget) {
+            counter.visit(&Branch::WHOLE, budget, &mut |values| {
                 while let Some((_, place)) = wanted.first().filter(|it| it.0 == start) {
                     (drawn[*place], wanted) = (Some(values.to_vec()), &wanted[1..]);
                 }

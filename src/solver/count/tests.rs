@@ -111,7 +111,7 @@ fn a_stored_count_is_not_cut_on_hidden_variables() {
     let mut model = plain_queens(14);
     model.project(Vec::from_iter(model.vars().take(2)));
     let mut count = Count::new(&Solver::new(&model).options(Options::new().threads(2))).unwrap();
-    count.plan.is_stored = true;
+    count.plan.needs_parts = true;
     let work = count.whole();
     // Any two queens that do not attack each other can be completed.
     assert_eq!(total(count, work, false), (13_u32 * 12).into());
@@ -124,9 +124,9 @@ fn a_loose_part_is_seen_behind_a_tight_one() {
     model.post(crate::predicate(&digits, |values| !values.contains(&1)));
     path.windows(2).for_each(|pair| model.post(pair[0].ne(pair[1])));
     model.branch(crate::Branching::new(model.vars()).var_order(crate::VarOrder::Input));
-    for is_stored in [false, true] {
+    for needs_parts in [false, true] {
         let mut count = Count::new(&Solver::new(&model)).unwrap();
-        count.plan.is_stored = is_stored;
+        count.plan.needs_parts = needs_parts;
         let work = count.whole();
         assert!(matches!(count.plan.method, Method::Components(..)));
         assert_eq!(total(count, work, false), (12_u128 << 59).into());
@@ -137,7 +137,7 @@ fn a_loose_part_is_seen_behind_a_tight_one() {
 fn a_small_limit_is_reached_by_visiting() {
     let model = nearly_edgeless(40);
     let mut count = Count::new(&Solver::new(&model)).unwrap();
-    (count.plan.limit, count.plan.is_stored) = (Some(2), true);
+    (count.plan.limit, count.plan.needs_parts) = (Some(2), true);
     count.whole();
     assert!(matches!(count.plan.method, Method::Visit));
 }
