@@ -1,4 +1,4 @@
-use ferz::{Diagnosis, Options, Solver, Stop};
+use ferz::{Answer, Diagnosis, Options, Solver, Stop};
 use rand::Rng;
 
 use crate::random::{Random, pigeons};
@@ -51,6 +51,42 @@ fn diagnosis_and_relaxation_agree_with_brute_force() {
         }
     }
     assert!(kinds.iter().all(|&cases| cases >= 10), "{kinds:?}");
+}
+
+#[test]
+fn incremental_answers_agree_with_brute_force() {
+    let mut kinds = [0; 2];
+    for seed in 0..60 {
+        let case = Random::new(seed, false);
+        let (mut search, mut rng) =
+            (Solver::new(&case.model).incremental().unwrap(), case.rng.clone());
+        for _ in 0..8 {
+            let bounds =
+                [(); 3].map(|()| (rng.random_range(0..case.vars.len()), rng.random_range(-1..=2)));
+            let holds =
+                |v: &[i64], set: &[usize]| set.iter().all(|&it| v[bounds[it].0] <= bounds[it].1);
+            let assumptions = bounds.map(|(at, most)| case.vars[at].le(most));
+            match search.solve(&assumptions).unwrap().complete().unwrap() {
+                Answer::Solution(found) => {
+                    let values = found.values(&case.vars);
+                    assert!(
+                        case.solutions.contains(&values) && holds(&values, &[0, 1, 2]),
+                        "{seed}"
+                    );
+                    kinds[0] += 1;
+                }
+                Answer::Core(core) => {
+                    assert!(
+                        core.is_sorted() && !case.solutions.iter().any(|v| holds(v, &core)),
+                        "{seed}"
+                    );
+                    kinds[1] += usize::from(!core.is_empty());
+                }
+                other => panic!("{other:?}"),
+            }
+        }
+    }
+    assert!(kinds.iter().all(|&cases| cases >= 30), "{kinds:?}");
 }
 
 #[test]

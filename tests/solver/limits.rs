@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
 use ferz::{
@@ -67,6 +68,30 @@ fn a_vast_listing_starts_at_once_and_can_be_dropped_or_cancelled() {
         cancel.cancel();
         assert!(solutions.by_ref().count() < 10_000);
         assert_eq!(solutions.stop(), Some(Stop::Cancelled));
+    }
+}
+
+#[test]
+fn a_panic_on_any_thread_reaches_the_caller() {
+    // A listing meets the first of these while it cuts, and the second within a part.
+    for fixed in [2, 10] {
+        let mut model = Model::new();
+        let vars = model.int_vars(12, 0..4);
+        model.post(all_different(&vars[8..]));
+        let heuristic = move |vars: &[IntVar], domains: &Domains| {
+            let open = vars.iter().position(|&var| !domains.is_fixed(var))?;
+            if open == fixed {
+                resume_unwind(Box::new(fixed));
+            }
+            Some(vars[open].eq(domains.min(vars[open])))
+        };
+        let solver = Solver::new(&model).options(Options::new().heuristic(heuristic).threads(2));
+        let mut solutions = solver.solutions().unwrap();
+        let listed = catch_unwind(AssertUnwindSafe(|| solutions.by_ref().count()));
+        assert_eq!(listed.unwrap_err().downcast_ref(), Some(&fixed));
+        assert!(solutions.next().is_none() && solutions.stop().is_some());
+        let counted = catch_unwind(AssertUnwindSafe(|| solver.count()));
+        assert_eq!(counted.unwrap_err().downcast_ref(), Some(&fixed));
     }
 }
 
