@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::orbits::Branch;
-use super::plan::Run;
+use super::plan::{Question, Run};
 use super::split::{Cut, Halves, Part, Splitter};
 use crate::budget::{BIT, Budget, Cancel, Stop, log_size};
-use crate::model::Model;
+use crate::model::{Branching, Model, ValueOrder, VarOrder};
 use crate::packed::{Packed, Table};
 use crate::search::{Search, Strategy};
 use crate::threads::{Sequencer, ordered};
@@ -52,8 +52,14 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    /// `None` if the tree cannot be cut, or the system grants no thread.
-    pub fn start(run: &mut Run<'_>, threads: usize) -> Option<Self> {
+    /// `None` if the listing is left to this thread: if the order would depend on the cuts, there is nothing to cut,
+    /// or no other thread is wanted or granted.
+    pub fn start(run: &mut Run<'_>) -> Option<Self> {
+        let threads = run.options.thread_count();
+        let keeps_order = !run.strategy.learns && run.strategy.steps.iter().all(is_memoryless);
+        if threads == 1 || run.question != Question::List || !keeps_order {
+            return None;
+        }
         let root = SPLITTER.assess(Part::new(0, Vec::new()), &mut run.search, &mut run.budget);
         let (window, abort) = (PARTS_PER_THREAD * threads, Cancel::new());
         let workers = Workers {
@@ -101,6 +107,12 @@ impl Drop for Listing {
     fn drop(&mut self) {
         let _ = self.close();
     }
+}
+
+/// Whether a step decides from the domains alone, so that any thread would decide the same.
+fn is_memoryless(step: &Branching) -> bool {
+    !matches!(step.var_order, Some(VarOrder::DomWdeg | VarOrder::Activity | VarOrder::Random))
+        && step.value_order != Some(ValueOrder::Random)
 }
 
 /// What the threads share.

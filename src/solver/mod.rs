@@ -1,11 +1,11 @@
 //! The questions one can ask of a model, and the choice of a kernel for each.
 
 pub(crate) mod count;
-mod crew;
 mod first;
 mod incremental;
 mod inquiry;
 mod listing;
+mod optimiser;
 mod options;
 mod orbits;
 mod outcome;

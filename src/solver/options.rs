@@ -30,11 +30,11 @@ named_enum! {
 }
 
 #[derive(Clone)]
-pub(super) struct Observer(pub Arc<dyn Fn(Progress) + Send + Sync>);
+pub(super) struct ProgressCallback(pub Arc<dyn Fn(Progress) + Send + Sync>);
 
-impl fmt::Debug for Observer {
+impl fmt::Debug for ProgressCallback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Observer")
+        f.write_str("ProgressCallback")
     }
 }
 
@@ -58,7 +58,7 @@ pub struct Options {
     pub(super) memory: usize,
     pub(super) symmetry: bool,
     pub(super) up_to_symmetry: bool,
-    pub(super) progress: Option<Observer>,
+    pub(super) progress: Option<ProgressCallback>,
     pub(super) trace: Option<Trace>,
 }
 
@@ -180,7 +180,7 @@ impl Options {
 
     /// Calls `report` whenever an optimisation has a better solution or bound, on the thread that asked.
     pub fn progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Observer(Arc::new(report))), ..self }
+        Self { progress: Some(ProgressCallback(Arc::new(report))), ..self }
     }
 
     /// Whether counting may use the model's symmetries to search less, as it does by default.

@@ -137,12 +137,9 @@ impl<'a> Run<'a> {
         self.table.clone().or_else(|| Table::compile(self.model, root).ok().map(Arc::new))
     }
 
-    pub fn stats(&self) -> Stats {
-        Stats { elapsed: self.start.elapsed(), ..self.budget.stats }
-    }
-
     pub fn outcome<T>(&self, found: T) -> Outcome<T> {
-        Outcome { found, bound: None, stop: self.budget.stop(), stats: self.stats() }
+        let stats = Stats { elapsed: self.start.elapsed(), ..self.budget.stats };
+        Outcome { found, bound: None, stop: self.budget.stop(), stats }
     }
 }
 

@@ -2,122 +2,102 @@
 
 use std::fmt;
 use std::iter::FusedIterator;
+use std::time::Instant;
 
 use super::Solver;
-use super::crew::Crew;
 use super::listing::{self, Listing};
+use super::optimiser::Optimiser;
 use super::plan::{Question, Run};
 use super::symmetry::Group;
-use crate::budget::{Kernel, Stats, Stop};
+use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::error::Error;
-use crate::model::{Branching, Solution, ValueOrder, VarOrder};
+use crate::model::{Model, Solution};
 use crate::packed::Packed;
+use crate::search::Search;
 
 /// The solutions of a model, found as they are asked for.
 ///
 /// It ends both when there are no more and when a limit stops it: ask [`Self::stop`] which.
 #[must_use]
-pub struct Solutions<'a>(Source<'a>);
+pub struct Solutions<'a> {
+    model: &'a Model,
+    source: Source<'a>,
+    /// The whole group, if only the least solution of each class is wanted.
+    classes: Option<Group>,
+    scratch: Vec<i64>,
+    budget: Budget,
+    start: Instant,
+}
 
 #[expect(clippy::large_enum_variant, reason = "there is one for a whole search")]
 enum Source<'a> {
-    Tree(Tree<'a>),
-    Crew(Crew<'a>),
+    Portfolio(Optimiser<'a>),
+    /// One tree in its order, on this thread or on several, and at its end.
+    Tree(Search, Option<Packed>),
+    Threads(Listing),
+    Ended,
 }
 
 impl<'a> Solutions<'a> {
     pub(super) fn new(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
-        let run = Run::new(solver, question)?;
-        Ok(Self(match question == Question::Solve && run.budget.stats.kernel != Kernel::Packed {
-            true => Source::Crew(Crew::new(solver, run)),
-            false => Source::Tree(Tree::new(run)?),
-        }))
+        let mut run = Run::new(solver, question)?;
+        let (classes, start) = (run.symmetries()?, run.start);
+        let (source, budget) =
+            if question == Question::Solve && run.budget.stats.kernel != Kernel::Packed {
+                let (optimiser, budget) = Optimiser::new(solver, run);
+                (Source::Portfolio(optimiser), budget)
+            } else if let Some(listing) = Listing::start(&mut run) {
+                (Source::Threads(listing), run.budget)
+            } else {
+                let mut packed = run.table.map(Packed::new);
+                packed.iter_mut().for_each(|packed| packed.start_listing(run.search.domains()));
+                (Source::Tree(run.search, packed), run.budget)
+            };
+        Ok(Self { model: solver.model, source, classes, scratch: Vec::new(), budget, start })
     }
 
     /// Why the search was stopped, if it was. If the iterator ended and this is `None`, then every
     /// solution was given, or the last one is optimal.
     pub fn stop(&self) -> Option<Stop> {
-        match &self.0 {
-            Source::Tree(tree) => tree.run.budget.stop(),
-            Source::Crew(crew) => crew.stop(),
-        }
+        let is_proved = matches!(&self.source, Source::Portfolio(it) if it.is_finished());
+        self.budget.stop().filter(|_| !is_proved)
     }
 
     /// The effort so far.
     pub fn stats(&self) -> Stats {
-        match &self.0 {
-            Source::Tree(tree) => tree.run.stats(),
-            Source::Crew(crew) => crew.stats(),
-        }
+        Stats { elapsed: self.start.elapsed(), ..self.budget.stats }
     }
 
     /// As [`Outcome::bound`](super::Outcome::bound), so far.
     pub fn bound(&self) -> Option<i64> {
-        match &self.0 {
-            Source::Tree(_) => None,
-            Source::Crew(crew) => crew.bound(),
+        if let Source::Portfolio(optimiser) = &self.source { optimiser.bound() } else { None }
+    }
+
+    fn next_values(&mut self) -> Option<Vec<i64>> {
+        let budget = &mut self.budget;
+        let values = match &mut self.source {
+            Source::Portfolio(optimiser) => return optimiser.next(budget, self.start),
+            Source::Ended => None,
+            _ if !budget.burn(64) => None,
+            Source::Tree(search, packed) => listing::next_in(search, packed.as_mut(), budget),
+            Source::Threads(listing) => listing.next(budget),
+        };
+        if values.is_none() {
+            self.source = Source::Ended;
         }
+        values
     }
-}
-
-/// The solutions of one tree, in its order.
-struct Tree<'a> {
-    run: Run<'a>,
-    packed: Option<Packed>,
-    threads: Option<Listing>,
-    /// The whole group, if only the least solution of each class is wanted.
-    classes: Option<Group>,
-    scratch: Vec<i64>,
-    has_ended: bool,
-}
-
-impl<'a> Tree<'a> {
-    fn new(mut run: Run<'a>) -> Result<Self, Error> {
-        let classes = run.symmetries()?;
-        let count = run.options.thread_count();
-        let can_split = run.question == Question::List
-            && !run.strategy.learns
-            && run.strategy.steps.iter().all(is_memoryless);
-        let threads = (count > 1 && can_split).then(|| Listing::start(&mut run, count)).flatten();
-        let mut packed = run.table.clone().filter(|_| threads.is_none()).map(Packed::new);
-        packed.iter_mut().for_each(|packed| packed.start_listing(run.search.domains()));
-        Ok(Self { run, packed, threads, classes, scratch: Vec::new(), has_ended: false })
-    }
-
-    fn next(&mut self) -> Option<Solution> {
-        let run = &mut self.run;
-        while !self.has_ended && run.budget.burn(64) {
-            let values = match &mut self.threads {
-                Some(threads) => threads.next(&mut run.budget),
-                None => listing::next_in(&mut run.search, self.packed.as_mut(), &mut run.budget),
-            };
-            let Some(values) = values else { break };
-            if self
-                .classes
-                .as_ref()
-                .is_none_or(|group| group.is_least(&values, None, &mut self.scratch))
-            {
-                return Some(run.model.solution(values));
-            }
-        }
-        (self.has_ended, self.threads) = (true, None);
-        None
-    }
-}
-
-/// Whether a step decides from the domains alone, so that any thread would decide the same.
-fn is_memoryless(step: &Branching) -> bool {
-    !matches!(step.var_order, Some(VarOrder::DomWdeg | VarOrder::Activity | VarOrder::Random))
-        && step.value_order != Some(ValueOrder::Random)
 }
 
 impl Iterator for Solutions<'_> {
     type Item = Solution;
 
     fn next(&mut self) -> Option<Solution> {
-        match &mut self.0 {
-            Source::Tree(tree) => tree.next(),
-            Source::Crew(crew) => crew.next(),
+        loop {
+            let (values, scratch) = (self.next_values()?, &mut self.scratch);
+            if self.classes.as_ref().is_none_or(|group| group.is_least(&values, None, scratch)) {
+                return Some(self.model.solution(values));
+            }
         }
     }
 }

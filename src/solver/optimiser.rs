@@ -2,27 +2,23 @@
 
 use std::time::Instant;
 
-use super::options::Observer;
+use super::options::ProgressCallback;
 use super::plan::{Question, Run, strategy};
 use super::{Learning, Progress, Solver};
-use crate::budget::{Budget, Kernel, Stats, Stop};
-use crate::model::{Model, Solution};
+use crate::budget::{Budget, Kernel};
 use crate::portfolio::{Config, Portfolio, Role};
 
 /// A search for one solution, or for better and better ones.
-pub(super) struct Crew<'a> {
-    model: &'a Model,
+pub(super) struct Optimiser<'a> {
     portfolio: Portfolio<'a>,
-    budget: Budget,
-    start: Instant,
-    observer: Option<Observer>,
-    /// What the observer was last told.
+    callback: Option<ProgressCallback>,
+    /// What the callback was last told.
     reported: Option<(Option<i64>, i64)>,
 }
 
-impl<'a> Crew<'a> {
-    pub fn new(solver: &Solver<'a>, run: Run<'a>) -> Self {
-        let Run { model, options, strategy: first, search, budget, start, .. } = run;
+impl<'a> Optimiser<'a> {
+    pub fn new(solver: &Solver<'a>, run: Run<'a>) -> (Self, Budget) {
+        let Run { model, options, strategy: first, search, budget, .. } = run;
         // A search that the options describe runs as it is, so that its figures can be compared.
         let is_open = options.learning != Learning::Off
             && !options.names_heuristic()
@@ -54,37 +50,33 @@ impl<'a> Crew<'a> {
         let config =
             Config { model, first, learner, schedules: search.schedules(), proves: !is_local };
         let portfolio = Portfolio::new(config, search, &roles, options.thread_count(), &budget);
-        Self { model, portfolio, budget, start, observer: options.progress, reported: None }
+        (Self { portfolio, callback: options.progress, reported: None }, budget)
     }
 
-    pub fn next(&mut self) -> Option<Solution> {
+    pub fn next(&mut self, budget: &mut Budget, start: Instant) -> Option<Vec<i64>> {
         loop {
-            self.report();
+            self.report(start);
             if let Some(values) = self.portfolio.take_solution() {
-                return Some(self.model.solution(values));
-            } else if self.portfolio.is_finished() || !self.budget.burn(64) {
+                return Some(values);
+            } else if self.portfolio.is_finished() || !budget.burn(64) {
                 return None;
             }
-            self.portfolio.advance(&mut self.budget);
+            self.portfolio.advance(budget);
         }
     }
 
-    fn report(&mut self) {
-        let (Some(observer), Some(standing)) = (&self.observer, self.portfolio.standing()) else {
+    fn report(&mut self, start: Instant) {
+        let (Some(callback), Some(standing)) = (&self.callback, self.portfolio.standing()) else {
             return;
         };
         if self.reported.replace(standing) != Some(standing) {
             let (objective, bound) = standing;
-            observer.0(Progress { elapsed: self.start.elapsed(), objective, bound });
+            callback.0(Progress { elapsed: start.elapsed(), objective, bound });
         }
     }
 
-    pub fn stop(&self) -> Option<Stop> {
-        self.budget.stop().filter(|_| !self.portfolio.is_finished())
-    }
-
-    pub fn stats(&self) -> Stats {
-        Stats { elapsed: self.start.elapsed(), ..self.budget.stats }
+    pub fn is_finished(&self) -> bool {
+        self.portfolio.is_finished()
     }
 
     pub fn bound(&self) -> Option<i64> {
