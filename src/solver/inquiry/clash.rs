@@ -45,7 +45,7 @@ impl Inquiry<'_> {
                 *diagnosis = Diagnosis::Clash(clash);
                 return shrunk;
             };
-            inquiry.ban(&first);
+            inquiry.block(&first);
             *diagnosis = match inquiry.oracle.solve(&all, &[])? {
                 Some(second) => Diagnosis::Several(first, second),
                 None => Diagnosis::Unique(first),
@@ -85,7 +85,7 @@ impl Inquiry<'_> {
             return Err(Error::Unsupported("that is not a solution of the model".into()));
         }
         self.run(Vec::new(), |inquiry, redundant| {
-            inquiry.ban(solution);
+            inquiry.block(solution);
             let mut needed: Option<Vec<usize>> = None;
             for rule in inquiry.clues.len()..inquiry.len() {
                 if needed.as_ref().is_none_or(|core| core.contains(&rule)) {
@@ -99,9 +99,9 @@ impl Inquiry<'_> {
         })
     }
 
-    fn ban(&mut self, solution: &Solution) {
+    fn block(&mut self, solution: &Solution) {
         self.oracle
-            .ban(Some(self.shown().into_iter().map(|var| var.ne(solution.value(var))).collect()));
+            .block(Some(self.shown().into_iter().map(|var| var.ne(solution.value(var))).collect()));
     }
 
     /// Shrinks positions that clash with `held` and `extra` until each is needed. They still clash if it is stopped.

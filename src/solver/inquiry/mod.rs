@@ -27,6 +27,10 @@ use crate::model::{Model, Solution};
 /// throughout, an objective is ignored, and limits apply to each question. Solutions are told apart by
 /// the [projected](Model::project) variables. What one question learns is kept for the next.
 ///
+/// Of the solver's options, the seed, the threads and the limits reach every search. The rest steer only the
+/// searches for a first or second solution, and short ones among clues alone; all others choose for themselves,
+/// and may learn. A [start](Solver::start) is ignored.
+///
 /// ```
 /// use ferz::{Diagnosis, Model, Solver, all_different};
 ///

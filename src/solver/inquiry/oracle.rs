@@ -5,7 +5,7 @@
 //! the search is made anew when the set of those changes, and every core includes them.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
 use crate::constraints::{Sum, at_least, clause};
@@ -35,13 +35,13 @@ pub(super) struct Oracle<'a> {
     assumptions: Vec<Literal>,
     options: Options,
     /// The laws with the guarded rules, and by position, the literal to assume, unless the rule is posted whole.
-    guarded: Option<(Model, Vec<Option<Literal>>)>,
+    guarded: OnceLock<(Model, Vec<Option<Literal>>)>,
     /// The search, and the positions of the rules that it has whole.
     search: Option<(Search, Vec<usize>)>,
     /// A solution that is ruled out for now: the clause that says so.
-    ban: Option<Vec<Literal>>,
-    /// How often the others have answered in their turn, and how many turns they have had. That sets their share.
-    glances: (u64, u64),
+    blocking: Option<Vec<Literal>>,
+    /// How often the incomplete methods have answered, and how many turns they have had. That sets their share.
+    incomplete_turns: (u64, u64),
     /// By position, how much the search has relied on it.
     pub citations: Vec<u64>,
     pub stats: Stats,
@@ -63,10 +63,10 @@ impl<'a> Oracle<'a> {
             clues,
             assumptions,
             options,
-            guarded: None,
+            guarded: OnceLock::new(),
             search: None,
-            ban: None,
-            glances: (0, 0),
+            blocking: None,
+            incomplete_turns: (0, 0),
             citations,
             stats,
         }
@@ -75,12 +75,12 @@ impl<'a> Oracle<'a> {
     /// Starts a question.
     pub fn begin(&mut self, limits: Limits) {
         (self.options.limits, self.stats) = (limits, Stats::default());
-        self.ban(None);
+        self.block(None);
     }
 
-    pub fn ban(&mut self, clause: Option<Vec<Literal>>) {
-        self.search.take_if(|_| self.ban != clause);
-        self.ban = clause;
+    pub fn block(&mut self, clause: Option<Vec<Literal>>) {
+        self.search.take_if(|_| self.blocking != clause);
+        self.blocking = clause;
     }
 
     /// Options of its own choice, under what is left of the question's limits.
@@ -90,7 +90,7 @@ impl<'a> Oracle<'a> {
         options.threads(self.options.thread_count())
     }
 
-    pub fn account<T>(&mut self, outcome: Outcome<T>) -> Result<T, Error> {
+    pub fn charge_outcome<T>(&mut self, outcome: Outcome<T>) -> Result<T, Error> {
         self.charge(outcome.stats);
         outcome.complete()
     }
@@ -106,48 +106,48 @@ impl<'a> Oracle<'a> {
 
     /// A solution in which `kept` holds, from a solver of its own with the user's options.
     pub fn solve(&mut self, kept: &[usize], start: &[Literal]) -> Result<Option<Solution>, Error> {
-        let (model, assumptions) = self.pose(kept);
+        let (model, assumptions) = self.restricted(kept);
         let (mut options, start) = (self.options.clone(), start.to_vec());
         // A textbook's search takes no start.
         if !start.is_empty() {
             options = options.propagation(Propagation::Default);
         }
         let outcome = Solver { model: &model, options, assumptions, start }.solve()?;
-        self.account(outcome)
+        self.charge_outcome(outcome)
     }
 
     /// Whether `kept` can hold, by a plain search of its own. `None` if that takes more `failures`.
     /// Where clues are many and propagate far, that is much cheaper than learning.
     pub fn probe(&mut self, kept: &[usize], failures: u64) -> Result<Option<Reply>, Error> {
-        let (model, assumptions) = self.pose(kept);
+        let (model, assumptions) = self.restricted(kept);
         let left = self.options.limits.failures.filter(|&left| left <= failures);
         let options = self.options.clone().learning(Learning::Off);
         let options = options.failure_limit(left.unwrap_or(failures));
         let outcome = Solver::new(&model).options(options).assume(assumptions).solve()?;
-        match self.account(outcome) {
+        match self.charge_outcome(outcome) {
             Err(Error::Stopped(Stop::FailureLimit)) if left.is_none() => Ok(None),
             found => Ok(Some(found?.map_or_else(|| Reply::Core(kept.to_vec()), Reply::Solution))),
         }
     }
 
     /// A model and assumptions in which `kept` holds.
-    fn pose(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
+    fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
         let (clues, rules) = kept.split_at(kept.partition_point(|&at| at < self.clues.len()));
         let clues = clues.iter().map(|&at| self.clues[at]);
         (self.with(&self.laws, rules), self.assumptions.iter().copied().chain(clues).collect())
     }
 
-    /// A model with some rules whole, and the ban.
+    /// A model with some rules whole, and the blocking clause.
     fn with<'m>(&self, model: &'m Model, rules: &[usize]) -> Cow<'m, Model> {
         let mut model = Cow::Borrowed(model);
         rules.iter().for_each(|&at| model.to_mut().restore(&self.rules[at - self.clues.len()]));
-        self.ban.iter().for_each(|ban| model.to_mut().post(clause(ban)));
+        self.blocking.iter().for_each(|literals| model.to_mut().post(clause(literals)));
         model
     }
 
     /// A model in which `kept` holds, and a literal for each of `open`, unless one has none.
-    pub fn loosened(&self, kept: &[usize], open: &[usize]) -> Option<(Model, Vec<Literal>)> {
-        let ((model, assumptions), first) = (self.pose(kept), self.clues.len());
+    pub fn with_selectors(&self, kept: &[usize], open: &[usize]) -> Option<(Model, Vec<Literal>)> {
+        let ((model, assumptions), first) = (self.restricted(kept), self.clues.len());
         let mut model = model.into_owned();
         assumptions.into_iter().for_each(|literal| model.post(literal));
         let literal = |&at: &usize| {
@@ -191,7 +191,7 @@ impl<'a> Oracle<'a> {
         (work, failures): (u64, u64),
         budget: &mut Budget,
     ) -> Result<Option<Reply>, Error> {
-        let (model, literals) = self.guarded.take().unwrap_or_else(|| {
+        let (model, literals) = self.guarded.get_or_init(|| {
             let (mut model, clues) =
                 (self.laws.clone().into_owned(), self.clues.iter().copied().map(Some));
             let literals =
@@ -202,20 +202,10 @@ impl<'a> Oracle<'a> {
             kept.iter().partition(|&&at| literals[at].is_some());
         let all = assumed.iter().filter_map(|&at| literals[at]);
         let assumptions: Vec<Literal> = all.chain(extra.iter().copied()).collect();
-        let search = self.search.take().filter(|it| it.1 == whole).map_or_else(
-            || {
-                let model = self.with(&model, &whole);
-                let solver =
-                    Solver::new(&model).options(self.free_options()).assume(&self.assumptions);
-                solver.validate()?;
-                let mut strategy = strategy(&solver, Question::Solve, true)?;
-                strategy.start.clear();
-                Search::new(&model, &strategy, budget)
-            },
-            |it| Ok(it.0),
-        );
-        self.guarded = Some((model, literals));
-        let mut search = search?;
+        let mut search = match self.search.take().filter(|it| it.1 == whole) {
+            Some((search, _)) => search,
+            None => self.learning_search(&self.with(model, &whole), budget)?,
+        };
         search.assume(&assumptions, budget);
         let reply = if search.next_within(
             budget.work().saturating_add(work),
@@ -236,6 +226,14 @@ impl<'a> Oracle<'a> {
         Ok(reply)
     }
 
+    fn learning_search(&self, model: &Model, budget: &mut Budget) -> Result<Search, Error> {
+        let solver = Solver::new(model).options(self.free_options()).assume(&self.assumptions);
+        solver.validate()?;
+        let mut strategy = strategy(&solver, Question::Solve, true)?;
+        strategy.start.clear();
+        Search::new(model, &strategy, budget)
+    }
+
     /// Like [`Self::attempt`], to the end. A relaxation and a tabu search take turns with learning at a
     /// hard question: they give no core, but see at once much that it does not.
     pub fn ask(&mut self, kept: &[usize], extra: &[Literal]) -> Result<Reply, Error> {
@@ -246,10 +244,10 @@ impl<'a> Oracle<'a> {
             {
                 return Ok(reply);
             }
-            let (hits, tries) = self.glances;
+            let (hits, tries) = self.incomplete_turns;
             let work = turn / (tries + 2) * (hits + 1);
-            let reply = self.spend(|it, budget| it.glance(kept, extra, work, budget))?;
-            self.glances = (hits + u64::from(reply.is_some()), tries + 1);
+            let reply = self.spend(|it, budget| it.try_incomplete(kept, extra, work, budget))?;
+            self.incomplete_turns = (hits + u64::from(reply.is_some()), tries + 1);
             if let Some(reply) = reply {
                 return Ok(reply);
             }
@@ -257,14 +255,14 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    fn glance(
+    fn try_incomplete(
         &self,
         kept: &[usize],
         extra: &[Literal],
         work: u64,
         budget: &mut Budget,
     ) -> Result<Option<Reply>, Error> {
-        let (model, assumptions) = self.pose(kept);
+        let (model, assumptions) = self.restricted(kept);
         let solver =
             Solver::new(&model).options(self.free_options()).assume(assumptions).assume(extra);
         let first = strategy(&solver, Question::Solve, false)?;

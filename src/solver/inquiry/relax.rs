@@ -65,7 +65,7 @@ impl Inquiry<'_> {
             if fewest > most {
                 break;
             } else if round == if open.len() <= FEW { open.len() + ROUNDS } else { 1 }
-                && let Some((model, literals)) = self.oracle.loosened(&held, &open)
+                && let Some((model, literals)) = self.oracle.with_selectors(&held, &open)
             {
                 return self.minimize(
                     model,
@@ -80,7 +80,7 @@ impl Inquiry<'_> {
             let choice = Solver::new(&bounded)
                 .options(self.oracle.free_options().free_search(false))
                 .solve()?;
-            let Some(choice) = self.oracle.account(choice)? else {
+            let Some(choice) = self.oracle.charge_outcome(choice)? else {
                 fewest += 1;
                 continue;
             };
@@ -133,6 +133,6 @@ impl Inquiry<'_> {
             let solution = self.oracle.solution(best.values.iter().copied());
             Relaxation { dropped: dropped.map(|it| *it.0).collect(), solution }
         });
-        self.oracle.account(outcome).map(drop)
+        self.oracle.charge_outcome(outcome).map(drop)
     }
 }
