@@ -29,6 +29,16 @@ fn twenty_queens_fail_as_often_as_in_gecode() {
 }
 
 #[test]
+fn a_readers_warning_is_passed_on() {
+    let truncated = "p edge 3 9\ne 1 2\ne 2 3\n";
+    let [solve, bench] =
+        ["solve", "bench"].map(|verb| run(&format!("{verb} coloring -"), truncated));
+    let warning = solve.err.lines().next().unwrap();
+    assert!(warning.starts_with("warning: ") && warning.contains('9'), "{warning}");
+    assert_eq!((bench.status, bench.err.lines().next()), (0, Some(warning)));
+}
+
+#[test]
 fn lists_are_crossed_and_runs_repeat() {
     let arguments = "queens 3..6 --var-order dom,random --value-order min,max --seeds 3 --seed 7";
     let (first, again) = (rows(arguments, ""), rows(arguments, ""));
