@@ -63,10 +63,18 @@ impl Report {
     }
 
     pub(super) fn write(self, format: Format) -> Vec<u8> {
+        self.write_marked(format, '#')
+    }
+
+    /// In text, each line is a comment that starts with `mark`.
+    pub(super) fn write_marked(self, format: Format, mark: char) -> Vec<u8> {
         let mut out = Vec::new();
         if format == Format::Text {
             for line in &self.lines {
-                write_line(&mut out, format_args!("# {}", line.replace(char::is_control, " ")));
+                write_line(
+                    &mut out,
+                    format_args!("{mark} {}", line.replace(char::is_control, " ")),
+                );
             }
             out.extend(&self.body);
         } else if !self.fields.is_empty() {

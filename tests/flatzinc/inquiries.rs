@@ -171,6 +171,19 @@ fn options_without_a_meaning_are_refused() {
 }
 
 #[test]
+fn what_generate_remarks_is_a_comment_in_minizinc() {
+    let none = "var 1..2: a :: output_var; constraint int_ne(a, a); solve satisfy;";
+    let folder = Folder::with(&[("m.fzn", ORDER), ("none.fzn", none)]);
+    for (arguments, status, text) in [
+        ("none.fzn", 0, "% none: the model has no solution; `check` says why\n"),
+        ("m.fzn --instance-time-limit 0s", 3, "% unknown: the search was stopped\n"),
+    ] {
+        let run = folder.run(FERZ, &format!("generate {arguments}"));
+        assert_eq!((run.status, &*run.out), (status, text), "{}", run.err);
+    }
+}
+
+#[test]
 fn a_stop_is_never_a_verdict() {
     let folder = Folder::with(&[("m.fzn", ORDER)]);
     for verb in ["check", "repair", "hint", "generate"] {

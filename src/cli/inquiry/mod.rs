@@ -20,8 +20,9 @@ use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let mut session = Session { task, stop: None, has_warned: false };
+    let verb = task.request.question.verb;
     let plain = session.flattening(None)?;
-    let report = match task.request.question.verb {
+    let report = match verb {
         Verb::Check => check::answer(&mut session, &plain),
         Verb::Repair => repair::answer(&mut session, &plain),
         Verb::Hint => hint::answer(&mut session, &plain),
@@ -34,9 +35,11 @@ pub(super) fn answer(task: &Task) -> Result<(), Ending> {
         }
         report => report?,
     };
-    let is_judged = task.request.question.verb == Verb::Check && session.is_complete();
+    let is_judged = verb == Verb::Check && session.is_complete();
     task.totals.borrow_mut().some_did_not_pass |= is_judged && !report.passes();
-    task.print_verdict(&report.write(task.format()), session.go_on())
+    // What `generate` prints is a `.dzn` file.
+    let mark = if verb == Verb::Generate { '%' } else { '#' };
+    task.print_verdict(&report.write_marked(task.format(), mark), session.go_on())
 }
 
 /// Runs the searches and flattenings of one verb.
