@@ -23,6 +23,7 @@ use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use crate::budget::{Budget, Cancel, Stats, Stop};
+use crate::model::Model;
 use crate::search::Search;
 use crate::threads;
 use member::Member;
@@ -33,8 +34,11 @@ use worker::{Report, Round};
 /// The work of the head start and of the shortest round. Unit tests change workers all the time.
 const ROUND: u64 = if cfg!(test) { 1 << 12 } else { 1 << 23 };
 const LONGEST_ROUND: u64 = 8 * ROUND;
-/// A descent that needs no backtracking is left alone while it looks set to take less work than this.
+/// A descent that needs no backtracking is left alone while it looks set to take less work than this,
 const DESCENT: u64 = 256 * ROUND;
+/// and this for each value that it may have to remove by itself, up to so many.
+const DESCENT_PER_VALUE: u64 = 256;
+const MOST_VALUES: u64 = 1 << 27;
 
 pub(crate) struct Portfolio<'a> {
     config: Config<'a>,
@@ -44,6 +48,8 @@ pub(crate) struct Portfolio<'a> {
     setup: u64,
     /// The budget's work at the end of the head start.
     alone_until: u64,
+    /// The work that the first worker may take alone, if it hardly fails.
+    descent: u64,
     best: Option<Vec<i64>>,
     is_new: bool,
     /// The best solution's objective, which is `MIN` if any solution will do, and `MAX` before there is one.
@@ -69,8 +75,9 @@ impl<'a> Portfolio<'a> {
         let mut members: Vec<Member> = roles.iter().map(|&role| Member::new(role)).collect();
         members[0].adopt(search);
         let alone_until = budget.work() + ROUND + wait;
+        let descent = allowed_descent(config.model);
         let (best, is_new, value) = (None, false, i64::MAX);
-        Self { config, members, threads, setup, alone_until, best, is_new, value, bound }
+        Self { config, members, threads, setup, alone_until, descent, best, is_new, value, bound }
     }
 
     /// Whether the best solution is optimal, or there is none.
@@ -99,7 +106,8 @@ impl<'a> Portfolio<'a> {
         let (Stats { nodes, failures, .. }, vars) =
             (budget.stats, self.config.model.vars().len() as u64);
         // Its first nodes are the dearest.
-        let is_on_course = budget.work() < DESCENT / 4 + DESCENT / vars.max(1) * nodes.min(vars);
+        let is_on_course =
+            budget.work() < self.descent / 4 + self.descent / vars.max(1) * nodes.min(vars);
         let is_descending = self.best.is_none() && 256 * failures < nodes && is_on_course;
         if is_descending
             && self.members[0].role == Role::First
@@ -165,6 +173,13 @@ impl<'a> Portfolio<'a> {
             member.deliver(&report.nogoods, role, stated);
         }
     }
+}
+
+/// A domain with more values than there are variables is narrowed by its bounds, so it earns nothing.
+fn allowed_descent(model: &Model) -> u64 {
+    let sizes = model.vars().map(|var| model.bounds(var)).map(|(min, max)| max.abs_diff(min));
+    let values: u64 = sizes.filter(|&size| size <= model.vars().len() as u64).sum();
+    DESCENT + DESCENT_PER_VALUE * values.min(MOST_VALUES)
 }
 
 /// Gives each member its slice. Threads take the largest first, and the reports are in the members' order all the same.

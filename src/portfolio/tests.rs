@@ -354,3 +354,20 @@ fn a_portfolio_reports_the_same_true_steps_on_any_number_of_threads() {
         assert_eq!(steps(1), steps(3), "seed {seed}");
     }
 }
+
+#[test]
+fn a_long_descent_through_a_permutation_stays_alone() {
+    let mut model = Model::new();
+    let successors = model.int_vars(200, 0..200);
+    model.post(circuit(successors));
+    let [alone, by_default] = [Learning::Off, Learning::Auto].map(|learning| {
+        let stats = *Solver::new(&model)
+            .options(Options::new().learning(learning))
+            .solve()
+            .unwrap()
+            .stats();
+        (stats.nodes, stats.failures, stats.propagations)
+    });
+    assert_eq!(alone.1, 0);
+    assert_eq!(by_default, alone);
+}
