@@ -6,6 +6,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::args::Arguments;
+use super::output::print_now;
 use super::subject::{MODELS, format_names};
 use crate::problems::ALL;
 use crate::problems::problem::Verb;
@@ -36,7 +37,5 @@ pub(super) fn completions(shell: Shell) -> io::Result<()> {
         );
         writeln!(script, "complete -c ferz -n '{condition}' -a '{names}'")?;
     }
-    let mut out = io::stdout().lock();
-    out.write_all(&script)?;
-    out.flush()
+    print_now(&script)
 }

@@ -41,6 +41,10 @@ impl Ending {
         Self::Refused(why.to_string())
     }
 
+    pub(super) fn unread(path: &Path, error: io::Error) -> Self {
+        Self::Failed(format!("{}: cannot read it: {error}", path.display()))
+    }
+
     pub(super) fn unsaved(path: &Path, error: io::Error) -> Self {
         Self::Failed(format!("{}: cannot write it: {error}", path.display()))
     }

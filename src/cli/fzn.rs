@@ -14,10 +14,11 @@ use super::output::print_now;
 use super::progress::{Recorder, Standing};
 use super::search::{self, Searched};
 use super::watch::Watch;
-use crate::flatzinc::{self, Program, ReadError};
+use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
+use crate::problems::problem::write_line;
 use crate::{Learning, Options, Solution, Solver, Stop};
 
-const UNKNOWN: &str = "=====UNKNOWN=====\n";
+const UNKNOWN: &str = "=====UNKNOWN=====";
 
 /// Solves a FlatZinc model. To use it from MiniZinc, run `ferz minizinc install`.
 #[derive(Parser)]
@@ -71,7 +72,7 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     let watch = Watch::start(started, limit).map_err(Ending::unstarted)?;
     let path = arguments.file.clone();
     let program = match watch.wait_for(move || read(&path)) {
-        Err(Ending::Stopped(_)) => return print_now(UNKNOWN.as_bytes()).or(Ok(())),
+        Err(Ending::Stopped(_)) => return print_line(UNKNOWN).or(Ok(())),
         read => read?.map_err(Ending::Failed)?,
     };
     for warning in program.warnings() {
@@ -134,7 +135,7 @@ fn answer<'m>(
     let mut print_solution = |solution: &Solution| {
         text.clear();
         program.write_solution(solution, &mut text);
-        text.extend_from_slice(b"----------\n");
+        write_line(&mut text, SOLUTION_END);
         print(&text)
     };
     let each = |solution: &Solution, _| if prints_each { print_solution(solution) } else { Ok(()) };
@@ -154,12 +155,8 @@ fn answer<'m>(
         tell(format_args!("warning: {}:{line}: {message}", arguments.file.display()));
         is_exhausted = false;
     }
-    print(match (is_exhausted, searched.count) {
-        (true, 0) => b"=====UNSATISFIABLE=====\n",
-        (true, _) => b"==========\n",
-        (false, 0) => UNKNOWN.as_bytes(),
-        (false, _) => b"",
-    })?;
+    let unknown = (searched.count == 0).then_some(UNKNOWN);
+    flatzinc::closing(is_exhausted, searched.count).or(unknown).map_or(Ok(()), print_line)?;
     Ok(searched)
 }
 
@@ -185,6 +182,10 @@ fn statistics(program: &Program, searched: &Searched<'_>, init_time: Duration) -
     lines.extend(standing.bound.map(|value| ("objectiveBound", value.to_string())));
     let lines = lines.iter().map(|(name, value)| format!("%%%mzn-stat: {name}={value}\n"));
     lines.collect::<String>() + "%%%mzn-stat-end\n"
+}
+
+fn print_line(line: &str) -> Result<(), Ending> {
+    print(format!("{line}\n").as_bytes())
 }
 
 fn print(text: &[u8]) -> Result<(), Ending> {

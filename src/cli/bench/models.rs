@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::args::Bench;
 use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, bar, cross, fault, refusal};
 use crate::cli::ending::Ending;
+use crate::cli::input::is_stdin;
 use crate::cli::minizinc::{self, Data, Extras, Parameter, has_extension, is_model};
-use crate::cli::subject::NO_PARAMETERS;
-use crate::cli::subject::NOT_COUNTED;
+use crate::cli::subject::{NO_PARAMETERS, NOT_COUNTED};
 use crate::cli::watch::Watch;
 use crate::problems::problem::{Instance, Question, Verb};
 
@@ -89,9 +89,8 @@ pub(super) fn read(
 
 /// It refuses arguments that are mistaken whatever the files hold.
 fn groups<'a>(paths: &'a [PathBuf], bench: &Bench) -> Result<Vec<Group<'a>>, Ending> {
-    for path in paths.iter().filter(|path| path.as_os_str() != "-") {
-        let unread = |error| Ending::Failed(format!("{}: cannot read it: {error}", name(path)));
-        fs::metadata(path).map_err(unread)?;
+    for path in paths.iter().filter(|path| !is_stdin(path)) {
+        fs::metadata(path).map_err(|error| Ending::unread(path, error))?;
     }
     let takes_data = |path: &Path| has_extension(path, "mzn");
     let chunks =

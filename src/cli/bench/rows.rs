@@ -1,6 +1,6 @@
 //! Standard output: a row as each run ends, in the formats that have rows, and then the ranking.
 
-use std::io::{self, Write};
+use std::io;
 
 use serde_json::{Map, Value, json};
 
@@ -9,6 +9,7 @@ use super::axes::AXES;
 use super::facts::Facts;
 use super::results::{DETAILS, Made, Results, Run};
 use crate::cli::minizinc::Parameter;
+use crate::cli::output::print_now;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
 use crate::problems::problem::plain;
@@ -183,8 +184,7 @@ fn summary(results: &Results<'_>) -> [(&'static str, Value); 7] {
 }
 
 fn print(text: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    print_now(text.as_bytes())
 }
 
 fn print_csv(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> io::Result<()> {

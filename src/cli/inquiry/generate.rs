@@ -11,6 +11,7 @@ use super::Session;
 use super::flattening::Flattening;
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED, counted};
+use crate::flatzinc::SOLUTION_END;
 use crate::problems::answer::{Values, quoted};
 use crate::problems::problem::{Format, write_line};
 use crate::{Diagnosis, IntVar, Literal, Model, Solution, Solver, clause};
@@ -157,7 +158,7 @@ impl Generator<'_, '_> {
         let (mut text, is_minimal) = (Vec::new(), self.session.is_complete());
         if task.format() == Format::Text {
             if self.made.len() > 1 {
-                write_line(&mut text, "----------");
+                write_line(&mut text, SOLUTION_END);
             }
             let proof = if is_minimal {
                 "each is needed".into()

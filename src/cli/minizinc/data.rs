@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use logos::Logos;
 
 use crate::cli::ending::Ending;
+use crate::threads::lock;
 
 pub(in crate::cli) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
@@ -31,7 +32,7 @@ impl Data {
         path: &Path,
         read: impl FnOnce() -> Result<(Vec<u8>, bool), Ending>,
     ) -> Result<(Vec<u8>, bool), Ending> {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.kept);
         if let Some(text) = kept.get(path) {
             return Ok((text.clone(), false));
         }

@@ -211,7 +211,7 @@ fn undashed(path: &Path) -> PathBuf {
 fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
     let owned = path.to_owned();
     let read = watch.wait_for(move || {
-        if owned.as_os_str() == "-" {
+        if input::is_stdin(&owned) {
             let text = input::whole(input::stdin("the model takes data in .dzn form"))?;
             return Ok((text, false));
         }
@@ -219,7 +219,7 @@ fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
         let is_plain = owned.is_file() && fs::read(&owned)? == text;
         Ok((text, is_plain))
     });
-    read?.map_err(|error| unread(path, error))
+    read?.map_err(|error| Ending::unread(path, error))
 }
 
 fn unstarted(error: io::Error) -> Ending {
@@ -232,10 +232,6 @@ fn unstarted(error: io::Error) -> Ending {
         }
         _ => format!("cannot run `minizinc`: {error}"),
     })
-}
-
-fn unread(path: &Path, error: io::Error) -> Ending {
-    Ending::Failed(format!("{}: cannot read it: {error}", path.display()))
 }
 
 fn unwritten(error: io::Error) -> Ending {

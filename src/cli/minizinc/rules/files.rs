@@ -52,8 +52,7 @@ pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending
             }
             let at = *known.entry(whereabouts(&own)).or_insert(texts.len());
             if at == texts.len() {
-                let unread =
-                    |error| Ending::Failed(format!("{}: cannot read it: {error}", own.display()));
+                let unread = |error| Ending::unread(&own, error);
                 texts.push((own.clone(), File::open(&own).and_then(whole).map_err(unread)?));
             }
             includes.insert(item.start, stand_in(at));
