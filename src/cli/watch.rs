@@ -39,13 +39,14 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// One that hears no signal.
+    pub(super) fn new(started: Instant, time_limit: Option<Duration>) -> Self {
+        let deadline = time_limit.and_then(|limit| started.checked_add(limit));
+        Self { signalled: Arc::default(), latest: Arc::default(), deadline, started }
+    }
+
     pub(super) fn start(started: Instant, time_limit: Option<Duration>) -> io::Result<Self> {
-        let watch = Self {
-            signalled: Arc::default(),
-            latest: Arc::default(),
-            deadline: time_limit.and_then(|limit| started.checked_add(limit)),
-            started,
-        };
+        let watch = Self::new(started, time_limit);
         // Rust aborts when memory runs out, after saying so.
         flag::register_conditional_shutdown(
             SIGABRT,

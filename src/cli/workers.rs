@@ -139,3 +139,36 @@ impl Pool {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::args::{Arguments, Command};
+    use crate::cli::request::VerbFlags;
+    use crate::cli::spool::Contents;
+    use crate::problems::problem::Verb;
+
+    /// Not a test of the binary, in which local search takes a thousand times as long to give up.
+    #[test]
+    fn local_search_that_gives_up_after_a_solution_doubts_only_the_optimum() {
+        for (verb, all_optimal) in [(Verb::Solve, false), (Verb::Solve, true), (Verb::Count, true)]
+        {
+            let arguments = Arguments::parse_from("ferz solve golomb 7 --kernel local".split(' '));
+            let Command::Solve { common, .. } = arguments.command else { unreachable!() };
+            let flags = VerbFlags { all_optimal, ..VerbFlags::default() };
+            let request = Request::new(verb, common, flags).ok().unwrap();
+            let watch = Watch::new(Instant::now(), None);
+            let source = request.source(None, &watch).ok().unwrap();
+            let spool = start(request, source, &watch).unwrap().recv().unwrap();
+            let mut contents = Contents::default();
+            while contents.end.is_none() {
+                spool.swap(&mut contents);
+            }
+            let is_stalled =
+                matches!(contents.end, Some((Err(Ending::Stopped(Cause::Stalled)), _)));
+            assert!(is_stalled, "{} {all_optimal}", verb.name());
+        }
+    }
+}
