@@ -27,13 +27,16 @@ pub(super) fn verdict(
     });
     let second = second.transpose()?;
     let has_several = second.as_ref().is_some_and(|second| second.so_far().is_some());
+    let is_unproved = !changed.is_empty() && !outcome.is_complete();
     let report = match found.map(|_| changed.len()) {
         Some(0) if has_several => {
             Report::new("valid", "this puzzle has several solutions as it is")
         }
         Some(0) => Report::new("valid", "this puzzle has a solution as it is"),
         Some(count) => {
-            Report::new("repaired", format!("drop or change {}", counted(count, "clue")))
+            let caveat =
+                if is_unproved { format!("; {STOPPED}, so fewer may do") } else { "".into() };
+            Report::new("repaired", format!("drop or change {}{caveat}", counted(count, "clue")))
         }
         None if !outcome.is_complete() => Report::new("unknown", STOPPED),
         None if most < assumed.len() => {
@@ -51,9 +54,79 @@ pub(super) fn verdict(
     if has_several {
         report = report.field("several", true);
     }
+    if is_unproved {
+        report = report.field("optimal", false);
+    }
     draw(report, puzzle, Marks { solution, changed, ..Marks::default() }, format, out)?;
     Ok(match second {
         Some(second) => second.after(outcome.stats()).map(drop),
         None => outcome.map(drop),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::answer::Filled;
+    use crate::problems::input::InputError;
+    use crate::problems::problem::{Instance, Printed};
+    use crate::{IntVar, Model, Solution};
+
+    /// Every cell is given as 0.
+    struct Zeros(Model, Vec<IntVar>);
+
+    impl Instance for Zeros {
+        fn model(&self) -> &Model {
+            &self.0
+        }
+
+        fn start(&self, _: &Value) -> Result<Filled, InputError> {
+            Ok(Filled::default())
+        }
+
+        fn write_solution(&self, solution: &Solution, _: Format, out: &mut Vec<u8>) -> Printed {
+            Ok(serde_json::to_writer(out, &solution.values(&self.1))?)
+        }
+
+        fn puzzle(&self) -> Option<&dyn Puzzle> {
+            Some(self)
+        }
+    }
+
+    impl Puzzle for Zeros {
+        fn cells(&self) -> &[IntVar] {
+            &self.1
+        }
+
+        fn cell_name(&self, cell: usize) -> String {
+            cell.to_string()
+        }
+
+        fn draw(&self, marks: &Marks, _: Format, out: &mut Vec<u8>) -> Printed {
+            Ok(serde_json::to_writer(out, marks.changed)?)
+        }
+
+        fn givens(&self) -> Vec<(usize, i64)> {
+            (0..self.1.len()).map(|cell| (cell, 0)).collect()
+        }
+    }
+
+    #[test]
+    fn a_stopped_repair_says_that_fewer_may_do() {
+        // Two of every three cells must change, and proving it takes a failure for each three.
+        let mut model = Model::new();
+        let cells = model.int_vars(402, 0..=1);
+        for three in cells.chunks(3) {
+            (0..3).for_each(|at| model.post(clause([three[at].eq(1), three[(at + 1) % 3].eq(1)])));
+        }
+        let puzzle = Zeros(model, cells);
+        let repair = |format| {
+            let (options, mut out) = (Options::new().threads(1).failure_limit(4), Vec::new());
+            assert!(!verdict(&puzzle, None, options, format, &mut out).unwrap().is_complete());
+            String::from_utf8(out).unwrap()
+        };
+        let text = repair(Format::Text);
+        assert!(text.contains(" clues; the search was stopped, so fewer may do\n"), "{text}");
+        assert_eq!(repair(Format::Json).parse::<Value>().unwrap()["optimal"], false);
+    }
 }
