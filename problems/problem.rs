@@ -1,14 +1,14 @@
 //! What a puzzle supplies: a [`Problem`] reads instances, and an [`Instance`] gives a model and prints
 //! its solutions. That is enough to solve and count; a [`Puzzle`] has the other verbs too.
 
+use std::any::Any;
 use std::error::Error;
 use std::fmt;
-use std::sync::Arc;
 
 use ferz::{IntVar, Literal, Model, Options, Outcome, Solution};
 use serde_json::{Value, json};
 
-use super::answer::{self, Filled, Form};
+use super::answer::{self, Filled};
 use super::input::{InputError, Lines};
 
 /// A question that can be asked of an instance.
@@ -94,10 +94,6 @@ pub(crate) type Printed = Result<(), Refusal>;
 /// An instance, or the fault in its text.
 pub(crate) type Parsed = Result<Box<dyn Instance>, String>;
 
-/// Turns a bound on the model's objective into one on the instance's, if it has one.
-/// `None` where the two have the same solutions.
-pub(crate) type Soundness = Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>>;
-
 /// How a listing that was not stopped has ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct End {
@@ -155,7 +151,7 @@ impl Problem {
 }
 
 /// A model, which many instances may share, and the clues assumed in it.
-pub(crate) trait Instance: Send {
+pub(crate) trait Instance: Any + Send {
     fn model(&self) -> &Model;
 
     /// The values to try first, so as to find this answer or one like it.
@@ -201,20 +197,6 @@ pub(crate) trait Instance: Send {
     /// An instance that has, once each, all solutions with this objective, if the model of this one does not.
     /// Where that has no objective, it has no other solutions.
     fn with_all_optima(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
-        None
-    }
-
-    /// For a model of the user's own, the variables that an answer may name.
-    fn form(&self) -> Form {
-        Form::default()
-    }
-
-    /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
-    fn confirm_exhausted(&self, _last: Option<&Solution>, _count: u128) -> Result<(), Refusal> {
-        Ok(())
-    }
-
-    fn soundness(&self) -> Soundness {
         None
     }
 
@@ -320,7 +302,7 @@ pub(crate) struct Marks<'a> {
 }
 
 /// Makes an instance of each item that a reader finds, with its line.
-pub(crate) fn located<T, I: Instance + 'static>(
+pub(crate) fn located<T, I: Instance>(
     items: impl Iterator<Item = Result<(usize, T), InputError>> + 'static,
     mut make: impl FnMut(T) -> I + 'static,
 ) -> Instances {

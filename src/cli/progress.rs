@@ -4,9 +4,12 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::problems::problem::Soundness;
 use crate::threads::lock;
 use crate::{IntVar, Options, Progress, Solution};
+
+/// Turns a bound on the model's objective into one on the instance's, if it has one.
+/// `None` where the two have the same solutions.
+pub(super) type Soundness = Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>>;
 
 /// Steps are kept about this factor apart in time, which bounds their number.
 const SPACING: f64 = 1.02;

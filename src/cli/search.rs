@@ -1,8 +1,7 @@
 //! Running a search, and saying what it has shown: for `solve`, `count --all-optimal` and `fzn-ferz`.
 
 use super::ending::Ending;
-use super::progress::Standing;
-use crate::problems::problem::Soundness;
+use super::progress::{Soundness, Standing};
 use crate::{IntVar, Solution, Solutions, Solver, Stats, Stop};
 
 pub(super) struct Searched<'m> {

@@ -1,15 +1,17 @@
 //! A user's model once it is read: its identity, its answers and its printing.
 
+use std::any::Any;
 use std::cell::RefCell;
 
 use serde_json::{Value, json};
 
 use super::driver::Driver;
 use super::names::{Names, output_form};
+use crate::cli::progress::Soundness;
 use crate::flatzinc::{self, Program, SOLUTION_END};
 use crate::problems::answer::{Filled, Form};
 use crate::problems::input::InputError;
-use crate::problems::problem::{End, Format, Instance, Refusal, Soundness, Verb, write_line};
+use crate::problems::problem::{End, Format, Instance, Refusal, Verb, write_line};
 use crate::{IntVar, Model, Solution};
 
 pub(super) struct UserModel {
@@ -80,13 +82,6 @@ impl Instance for UserModel {
         self.names.value_text(variable, value)
     }
 
-    fn confirm_exhausted(&self, last: Option<&Solution>, count: u128) -> Result<(), Refusal> {
-        let confirmed = self.program.confirm_exhausted(last, count);
-        confirmed.map_err(|error| {
-            format!("line {} of the FlatZinc: {}", error.line, error.message).into()
-        })
-    }
-
     fn start(&self, answer: &Value) -> Result<Filled, InputError> {
         match (&self.driver, self.names.is_labelled()) {
             (Some(_), _) => self.names.form().fill(answer),
@@ -94,14 +89,6 @@ impl Instance for UserModel {
             // MiniZinc has refuted the model, and left nothing of it.
             (None, true) => Ok(Filled::default()),
         }
-    }
-
-    fn form(&self) -> Form {
-        if self.names.is_labelled() { self.names.form() } else { output_form(&self.program) }
-    }
-
-    fn soundness(&self) -> Soundness {
-        self.program.soundness()
     }
 
     /// There is no second instance to read ahead.
@@ -136,5 +123,37 @@ impl Instance for UserModel {
         if let Some(line) = flatzinc::closing(end.is_exhausted, end.count) {
             write_line(out, line);
         }
+    }
+}
+
+/// What the verbs ask of any instance, though only a user's model has something to say.
+impl dyn Instance {
+    fn user_model(&self) -> Option<&UserModel> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// The variables that an answer may name.
+    pub(in crate::cli) fn form(&self) -> Form {
+        let Some(UserModel { names, program, .. }) = self.user_model() else {
+            return Form::default();
+        };
+        if names.is_labelled() { names.form() } else { output_form(program) }
+    }
+
+    /// Checks that a search that ran to its end, with this last solution, proves what it seems to.
+    pub(in crate::cli) fn confirm_exhausted(
+        &self,
+        last: Option<&Solution>,
+        count: u128,
+    ) -> Result<(), Refusal> {
+        let Some(model) = self.user_model() else { return Ok(()) };
+        let confirmed = model.program.confirm_exhausted(last, count);
+        confirmed.map_err(|error| {
+            format!("line {} of the FlatZinc: {}", error.line, error.message).into()
+        })
+    }
+
+    pub(in crate::cli) fn soundness(&self) -> Soundness {
+        self.user_model()?.program.soundness()
     }
 }
