@@ -26,6 +26,15 @@ pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone
     text.split(is_gap).filter(|word| !word.is_empty())
 }
 
+pub(crate) fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// The value of a run of digits. One too large for the type is still too large for a board.
+pub(crate) fn value(digits: &str) -> usize {
+    digits.parse().unwrap_or(usize::MAX)
+}
+
 /// A line of cells. Whether it is a row of a grid can depend on its neighbours.
 #[derive(Clone, Default)]
 pub(crate) struct Row {

@@ -5,8 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::super::super::picture::legible;
 use super::table::Cell::{self, Empty, Real, Whole, Word};
-use super::table::{MAX_HEAD, Row};
-use super::{Draft, InputError, MAX_VERTICES, Read, TITLE, matrix::are_labels};
+use super::table::{MAX_HEAD, Row, are_labels};
+use super::{Draft, InputError, MAX_VERTICES, Read, TITLE};
 
 /// Headings of an edge's two ends. The second kind are also usual names of vertices.
 const HEADINGS: [[&str; 2]; 2] = [

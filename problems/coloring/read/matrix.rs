@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::table::Cell::{self, Empty, Whole, Word};
-use super::table::{MAX_HEAD, Row};
+use super::table::{MAX_HEAD, Row, are_labels};
 use super::{Draft, InputError, Read, TITLE, edges::heading};
 
 const STRAY: &str = "this is neither a title nor the size of the square matrix at the end";
@@ -92,10 +92,4 @@ fn layout(rows: &[Row], at: usize) -> Option<(&[Row], &[Row], usize)> {
     let has_top = is_labelled || top.len() == size && size > 2 && are_labels(top.iter());
     (is_labelled || is_square)
         .then(|| (&head[..at - usize::from(has_top)], body, left.max(is_labelled.into())))
-}
-
-/// Whether cells are names, or count up from 0 or 1.
-pub(super) fn are_labels<'a>(mut cells: impl Iterator<Item = &'a Cell> + Clone) -> bool {
-    (0..2).any(|first| cells.clone().zip(first..).all(|(cell, at)| *cell == Whole(at)))
-        || cells.all(|cell| matches!(cell, Word(_)))
 }

@@ -189,3 +189,9 @@ fn uncommented(text: &str) -> &str {
     let code = marks.next().map_or(text, |(at, _)| text[..at].trim_end());
     if ["#", "%", "//", "sep=", "```"].into_iter().any(is_comment) { "" } else { code }
 }
+
+/// Whether cells are names, or count up from 0 or 1.
+pub(super) fn are_labels<'a>(mut cells: impl Iterator<Item = &'a Cell> + Clone) -> bool {
+    (0..2).any(|first| cells.clone().zip(first..).all(|(cell, at)| *cell == Whole(at)))
+        || cells.all(|cell| matches!(cell, Word(_)))
+}

@@ -1,6 +1,6 @@
 //! What a square and a line mean on a board.
 
-use super::super::super::grid::row::{Row, Splitter, is_padding, words};
+use super::super::super::grid::row::{Row, Splitter, is_number, is_padding, value, words};
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::input::MAX_LINE;
 use super::super::super::pieces::{Kind, Piece};
@@ -93,15 +93,6 @@ impl Legend for Squares {
 
 fn is_ruling(c: char) -> bool {
     is_padding(c) || "-=_+|:~`#,;\t—–".contains(c) || ('─'..='╿').contains(&c)
-}
-
-pub(super) fn is_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
-}
-
-/// The value of a run of digits. One too large for the type is still too large for a board.
-pub(super) fn value(digits: &str) -> usize {
-    digits.parse().unwrap_or(usize::MAX)
 }
 
 impl Squares {

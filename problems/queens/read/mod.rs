@@ -8,11 +8,11 @@ mod notation;
 #[cfg(test)]
 mod tests;
 
-use super::super::grid::row::Row;
+use super::super::grid::row::{Row, is_number, value};
 use super::super::grid::{self, Item, MAX_GAP, fail, until_error};
 use super::super::input::{InputError, Lines};
 use super::board::{Board, BoardError, MAX_SIZE, Square, is_queen};
-use line::{Squares, is_number, value};
+use line::Squares;
 
 type Reader = grid::Reader<Squares>;
 type Entry = grid::Entry<Board>;

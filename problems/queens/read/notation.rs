@@ -1,9 +1,9 @@
 //! Boards that name their queens: chess squares, FEN, and CSPLib's parameters.
 
-use super::super::super::grid::{MAX_GAP, fail, row::words};
+use super::super::super::grid::row::{is_number, value, words};
+use super::super::super::grid::{MAX_GAP, fail};
 use super::super::super::input::InputError;
 use super::super::board::{Board, Square};
-use super::line::{is_number, value};
 use super::{Entry, Reader};
 
 /// The board of a position such as `1Q2/3Q/Q3/2Q1 w - - 0 1`, if the line is one.

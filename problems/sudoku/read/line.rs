@@ -4,47 +4,9 @@ use super::super::super::grid::row::{BARS, DELIMITERS, Row, Splitter, is_padding
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::pieces::Piece;
 use super::super::grid::{Grid, MAX_SIZE, SIZES, box_height};
+use super::Entry;
 use super::saved::Saved;
-use super::{Entry, symbols};
-
-/// In a row, a number of two digits is this much above its value: a character of private use.
-const NUMBERS: u32 = 0xe000;
-
-/// A cell as it is written. What `0` and the letters mean depends on the whole grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cell {
-    Blank(char),
-    Number(u32),
-    /// An ASCII capital.
-    Letter(u8),
-    Stray(char),
-}
-
-impl Cell {
-    pub(super) fn of(symbol: char) -> Self {
-        match symbol {
-            ' ' | '.' | '_' | '-' | '*' | '?' | '·' => Self::Blank(symbol),
-            '0'..='9' => Self::Number(symbol as u32 - '0' as u32),
-            '\u{e000}'..='\u{e063}' => Self::Number(symbol as u32 - NUMBERS),
-            'a'..='z' | 'A'..='Z' => Self::Letter(symbol.to_ascii_uppercase() as u8),
-            _ => Self::Stray(symbol),
-        }
-    }
-
-    /// Whether it can stand in a grid of `size`, in some set of symbols.
-    pub(super) fn fits(self, size: usize) -> bool {
-        match self {
-            Self::Blank(_) | Self::Letter(b'X') => true,
-            Self::Number(number) => number as usize <= size,
-            Self::Letter(letter) => usize::from(letter - b'A') < size,
-            Self::Stray(_) => false,
-        }
-    }
-}
-
-pub(super) fn spell(cells: &str) -> Vec<Cell> {
-    cells.chars().map(Cell::of).collect()
-}
+use super::symbols::{Cell, NUMBERS, puzzle, spell};
 
 #[derive(Default)]
 pub(super) struct Cells(pub(super) Saved);
@@ -108,10 +70,6 @@ impl Legend for Cells {
             emit(content(&piece.text, splitter).unwrap_or_else(Entry::fault));
         }
     }
-}
-
-pub(super) fn puzzle(cells: &[Cell]) -> Entry {
-    Entry::whole(symbols::decode(cells).map_err(|(_, why)| why))
 }
 
 fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {

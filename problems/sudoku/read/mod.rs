@@ -5,7 +5,8 @@ mod line;
 mod saved;
 mod symbols;
 
-use self::line::{Cell, Cells, spell};
+use self::line::Cells;
+use self::symbols::{Cell, spell};
 use super::super::grid::{self, fail, until_error};
 use super::super::input::{InputError, Lines};
 use super::grid::{Grid, SIZES, box_height};
@@ -46,7 +47,7 @@ fn next(reader: &mut Reader, small: &mut usize) -> Result<Option<(usize, Grid)>,
         let entry = match reader.take().entry {
             Entry::Row(row) if !row.is_faint => {
                 *small -= 1;
-                line::puzzle(&spell(&row.cells))
+                symbols::puzzle(&spell(&row.cells))
             }
             entry => entry,
         };

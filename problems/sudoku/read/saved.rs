@@ -4,7 +4,7 @@ use roxmltree::Document;
 
 use super::super::super::pieces::{Kind, Piece};
 use super::Entry;
-use super::line::{puzzle, spell};
+use super::symbols::{puzzle, spell};
 
 /// The sections of an `.sdk` file that hold a player's progress.
 const PROGRESS: [&str; 6] = ["state", "solution", "pencilmarks", "colours", "colors", "options"];

@@ -1,8 +1,51 @@
-//! Which value each symbol of a grid stands for.
+//! The symbols of a grid, and which value each stands for.
 
 use super::super::super::problem::cell_name;
 use super::super::grid::{Grid, SIZES, Symbols};
-use super::line::Cell;
+use super::Entry;
+
+/// In a row, a number of two digits is this much above its value: a character of private use.
+pub(super) const NUMBERS: u32 = 0xe000;
+
+/// A cell as it is written. What `0` and the letters mean depends on the whole grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cell {
+    Blank(char),
+    Number(u32),
+    /// An ASCII capital.
+    Letter(u8),
+    Stray(char),
+}
+
+impl Cell {
+    pub(super) fn of(symbol: char) -> Self {
+        match symbol {
+            ' ' | '.' | '_' | '-' | '*' | '?' | '·' => Self::Blank(symbol),
+            '0'..='9' => Self::Number(symbol as u32 - '0' as u32),
+            '\u{e000}'..='\u{e063}' => Self::Number(symbol as u32 - NUMBERS),
+            'a'..='z' | 'A'..='Z' => Self::Letter(symbol.to_ascii_uppercase() as u8),
+            _ => Self::Stray(symbol),
+        }
+    }
+
+    /// Whether it can stand in a grid of `size`, in some set of symbols.
+    pub(super) fn fits(self, size: usize) -> bool {
+        match self {
+            Self::Blank(_) | Self::Letter(b'X') => true,
+            Self::Number(number) => number as usize <= size,
+            Self::Letter(letter) => usize::from(letter - b'A') < size,
+            Self::Stray(_) => false,
+        }
+    }
+}
+
+pub(super) fn spell(cells: &str) -> Vec<Cell> {
+    cells.chars().map(Cell::of).collect()
+}
+
+pub(super) fn puzzle(cells: &[Cell]) -> Entry {
+    Entry::whole(decode(cells).map_err(|(_, why)| why))
+}
 
 /// The grid with these cells, or the index of a cell at fault and the cause.
 pub(super) fn decode(cells: &[Cell]) -> Result<Grid, (usize, String)> {
