@@ -4,8 +4,7 @@
 #[path = "../problems/mod.rs"]
 mod problems;
 
-#[test]
-fn queens_is_solved_from_outside_the_library() {
+fn main() {
     let outcome = problems::queens::count(6, ferz::Options::new()).unwrap();
     assert_eq!(outcome.complete().unwrap(), 4);
 }

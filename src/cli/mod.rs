@@ -66,7 +66,7 @@ pub fn main() -> ExitCode {
 }
 
 /// The model in a FlatZinc text, or the line of its fault, for the fuzz target.
-#[cfg(fuzzing)]
+#[cfg(feature = "_fuzzing")]
 pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
     let program = crate::flatzinc::read(source).map_err(|error| error.line)?;
     Ok(program.model().clone())
@@ -74,7 +74,7 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
 
 /// Reads the instances in `text` with the reader that `choice` picks, for the fuzz target.
 /// The error is the line of the first fault, if it has one.
-#[cfg(fuzzing)]
+#[cfg(feature = "_fuzzing")]
 pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
     use crate::problems::{
         self,
