@@ -74,6 +74,7 @@ pub(super) enum Cause {
     GaveUp,
     /// Local search gave up after some solution.
     Stalled,
+    #[cfg_attr(not(unix), allow(dead_code))]
     Hangup,
     Interrupt,
     Terminate,

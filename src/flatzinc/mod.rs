@@ -31,7 +31,9 @@ pub(crate) use self::annotation::RULE;
 use self::builder::Builder;
 use self::lexer::Fault;
 pub(crate) use self::library::{LIBRARY, STD_FLAGS};
-pub(crate) use self::output::{Output, SOLUTION_END, UNSATISFIABLE, closing};
+#[cfg(unix)]
+pub(crate) use self::output::UNSATISFIABLE;
+pub(crate) use self::output::{Output, SOLUTION_END, closing};
 use self::search::Step;
 use self::unbounded::Unbounded;
 use self::value::Value;

@@ -102,14 +102,14 @@ impl Listing {
         budget: &mut Budget,
     ) -> bool {
         let (cap, ready) = (self.cap() as usize, &mut self.ready);
-        let goal = Goal::Visit(&mut |choice: &Choice| {
+        let mut visit = |choice: &Choice| {
             if ready.len() == cap {
                 return Break(());
             }
             ready.push(*choice);
             Continue(())
-        });
-        if sweeper.search(&table.frame(&[]), part, goal, budget).is_break() {
+        };
+        if sweeper.search(&table.frame(&[]), part, Goal::Visit(&mut visit), budget).is_break() {
             self.ready.clear();
             return false;
         }

@@ -74,11 +74,11 @@ impl Packed {
         let table = &*self.table;
         if let Some(masks) = table.masks(domains) {
             let mut values = table.blank_solution();
-            let goal = Goal::Visit(&mut |choice: &Choice| {
+            let mut visit = |choice: &Choice| {
                 table.decode(choice, &mut values);
                 found(&values)
-            });
-            let _ = self.sweeper.search(&table.frame(&[]), masks, goal, budget);
+            };
+            let _ = self.sweeper.search(&table.frame(&[]), masks, Goal::Visit(&mut visit), budget);
         }
     }
 

@@ -1,7 +1,9 @@
 //! Order under threads, prompt output, and the ways in which a run is stopped.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+#[cfg(unix)]
+use std::process::Command;
+use std::process::{Child, Stdio};
 use std::thread;
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! Every reader on damaged and endless files, and every verb on output that fails.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use rand::seq::IndexedRandom;
@@ -115,7 +115,7 @@ fn endless_zeros_are_refused() {
         assert_refused(&format!("{arguments} {flat}"), "", "NUL byte");
     }
     assert_refused(&format!("solve {model}"), "", "NUL byte");
-    let solver = Command::new(env!("CARGO_BIN_EXE_fzn-ferz")).arg(flat).output();
+    let solver = std::process::Command::new(env!("CARGO_BIN_EXE_fzn-ferz")).arg(flat).output();
     let Run { status, err, .. } = solver.unwrap().into();
     assert!(status == 2 && err.contains("NUL byte"), "{err}");
 }

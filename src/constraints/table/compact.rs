@@ -87,15 +87,17 @@ impl Value {
     /// Takes one value with each of its rows, in increasing order.
     fn new(cells: &[(i64, usize)], words: usize, chunks: &mut Vec<Chunk>) -> Self {
         let start = chunks.len();
-        let filled = cells.chunk_by(|a, b| a.1 / 64 == b.1 / 64).map(|cells| Chunk {
-            word: cells[0].1 / 64,
-            bits: cells.iter().map(|cell| 1 << (cell.1 % 64)).sum(),
-        });
-        if 4 * filled.clone().count() < words {
-            chunks.extend(filled);
+        let filled = || {
+            cells.chunk_by(|a, b| a.1 / 64 == b.1 / 64).map(|cells| Chunk {
+                word: cells[0].1 / 64,
+                bits: cells.iter().map(|cell| 1 << (cell.1 % 64)).sum(),
+            })
+        };
+        if 4 * filled().count() < words {
+            chunks.extend(filled());
         } else {
             chunks.extend((0..words).map(|word| Chunk { word, bits: 0 }));
-            filled.for_each(|chunk| chunks[start + chunk.word] = chunk);
+            filled().for_each(|chunk| chunks[start + chunk.word] = chunk);
         }
         Self { value: cells[0].0, chunks: start..chunks.len(), residue: chunks[start] }
     }
