@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 /// A name, the smaller size, the arguments before the file, the file's name, and its text at a size.
 type Job = (&'static str, usize, &'static str, &'static str, fn(usize) -> String);
 
-const JOBS: [Job; 11] = [
+const JOBS: [Job; 16] = [
     ("A chain x1 < x2 < …", 10_000, "solve", "chain.fzn", chain),
     ("0/1 variables that sum to half", 20_000, "solve", "sum.fzn", sum),
     ("`repair queens`, a valid board", 1000, "repair queens", "board.txt", board),
@@ -24,6 +24,11 @@ const JOBS: [Job; 11] = [
     ("One circuit", 200, "solve", "circuit.fzn", circuit),
     ("One machine, with no objective", 1000, "solve", "machine.fzn", machine),
     ("A path of ≠, by `dom-wdeg`", 10_000, "solve --var-order dom-wdeg", "path.fzn", path),
+    ("One `global_cardinality` of five values", 500, "solve", "counts.fzn", cardinality),
+    ("One `cumulative`", 500, "solve", "resource.fzn", resource),
+    ("One `inverse`", 200, "solve", "inverse.fzn", inverse),
+    ("Running totals of 0/1 variables", 500, "solve", "totals.fzn", totals),
+    ("Counting the words of a `regular`", 500, "count", "words.fzn", words),
 ];
 
 fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
@@ -70,6 +75,39 @@ fn permutation(size: usize) -> String {
 
 fn circuit(size: usize) -> String {
     model(size, &format!("1..{size}"), "constraint ferz_circuit({}, 1);")
+}
+
+fn cardinality(size: usize) -> String {
+    let counts = vec![(size / 5).to_string(); 5].join(",");
+    model(
+        size,
+        "1..5",
+        &format!("constraint fzn_global_cardinality({{}}, [1,2,3,4,5], [{counts}]);"),
+    )
+}
+
+fn resource(size: usize) -> String {
+    let [durations, demands] = ["3", "1"].map(|it| vec![it; size].join(","));
+    let constraint = format!("constraint fzn_cumulative({{}}, [{durations}], [{demands}], 4);");
+    model(size, &format!("0..{}", 10 * size), &constraint)
+}
+
+fn inverse(size: usize) -> String {
+    let half = |from| Vec::from_iter((from..from + size).map(|at| format!("x{at}"))).join(",");
+    let constraint = format!("constraint ferz_inverse([{}], 1, [{}], 1);", half(0), half(size));
+    model(2 * size, &format!("1..{size}"), &constraint)
+}
+
+/// Each total is the last one, or one more.
+fn totals(size: usize) -> String {
+    let steps = lines(size - 1, |at| format!("var 0..1: step{at};"));
+    let sum = |at| format!("constraint int_lin_eq([1,1,-1], [x{at},step{at},x{}], 0);", at + 1);
+    steps + &model(size, &format!("0..{size}"), &lines(size - 1, sum))
+}
+
+/// Words of 1 and 2 in which no 2 follows another.
+fn words(size: usize) -> String {
+    model(size, "1..2", "constraint ferz_regular({}, 2, 1, [1,2,1,0], 1, 1..2);")
 }
 
 fn board(size: usize) -> String {

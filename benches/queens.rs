@@ -97,6 +97,10 @@ fn ferz_count(size: usize) -> u128 {
     count(size, Options::new())
 }
 
+fn plain_count(size: usize) -> u128 {
+    count(size, Options::new().symmetry(false))
+}
+
 fn general_count(size: usize) -> u128 {
     let options = Options::new().kernel(Kernel::General).symmetry(false);
     count(size, options.var_order(VarOrder::Dom).value_order(ValueOrder::Min))
@@ -134,6 +138,7 @@ fn compare(
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     compare(&mut criterion, "count", &[14, 15, 16], [ferz_count, bitboard_count]);
+    compare(&mut criterion, "no-symmetry", &[16], [plain_count, bitboard_count]);
     compare(&mut criterion, "list", &[12, 14], [ferz_list, bitboard_list]);
     compare(&mut criterion, "general-count", &[11, 13], [general_count, bitboard_count]);
     criterion.final_summary();

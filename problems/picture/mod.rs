@@ -12,7 +12,7 @@ use svg::{Document, Node};
 pub(crate) use self::palette::Color;
 pub(crate) use self::sheet::Sheet;
 
-/// The format's name, for [`About::own_formats`](super::problem::About::own_formats).
+/// The format's name, for [`Problem::own_formats`](super::problem::Problem::own_formats).
 pub(crate) const SVG: &str = "svg";
 
 const MARGIN: f64 = 20.0;

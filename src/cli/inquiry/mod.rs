@@ -1,8 +1,8 @@
 //! `check`, `repair`, `hint` and `generate` for a model of the user's own.
 //!
 //! A model comes flattened as it is, which propagates best but has no rules. It is flattened again,
-//! with its rules guarded, only when something is to be blamed. Each flattening is a [`Flattening`], and
-//! two of them have nothing in common but names.
+//! with its rules guarded, only when something is to be blamed. Two [`Flattening`]s have nothing in
+//! common but names.
 
 mod check;
 mod flattening;

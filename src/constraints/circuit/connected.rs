@@ -47,11 +47,11 @@ impl Connected {
         }
     }
 
-    fn enter(&mut self, node: usize, progress: &mut Dfs) {
-        progress.visited += 1;
-        self.numbers[node] = progress.visited;
-        while self.numbers.get(progress.first_unseen) > Some(&0) {
-            progress.first_unseen += 1;
+    fn enter(&mut self, node: usize, dfs: &mut Dfs) {
+        dfs.visited += 1;
+        self.numbers[node] = dfs.visited;
+        while self.numbers.get(dfs.first_unseen) > Some(&0) {
+            dfs.first_unseen += 1;
         }
         self.path.push(Visit { node, from: 0, low: u32::MAX });
     }
@@ -67,21 +67,21 @@ impl Connected {
     }
 
     /// Sorts out the arcs of a node whose successors are all seen, and returns their least number.
-    fn leave(&mut self, node: usize, progress: &mut Dfs, domains: &Domains) -> u32 {
+    fn leave(&mut self, node: usize, dfs: &mut Dfs, domains: &Domains) -> u32 {
         let (var, mut low) = (self.next[node], u32::MAX);
         for (first, last) in domains.runs(var) {
             let numbers = &self.numbers[first as usize..=last as usize];
             let least = numbers.iter().copied().fold(u32::MAX, u32::min);
             low = low.min(least);
-            if least >= progress.current || (progress.current == 2 && progress.exits > 1) {
+            if least >= dfs.current || (dfs.current == 2 && dfs.exits > 1) {
                 continue;
             }
             for (&number, to) in numbers.iter().zip(first..) {
-                if number < progress.previous {
+                if number < dfs.previous {
                     self.cuts.push((var, to));
-                } else if number < progress.current {
-                    progress.exits += 1;
-                    progress.exit = (var, to);
+                } else if number < dfs.current {
+                    dfs.exits += 1;
+                    dfs.exit = (var, to);
                 }
             }
         }
@@ -89,7 +89,7 @@ impl Connected {
     }
 
     fn search(&mut self, root: usize, domains: &Domains) -> Result<(), Fail> {
-        let mut progress = Dfs {
+        let mut dfs = Dfs {
             visited: 0,
             first_unseen: 0,
             previous: 1,
@@ -97,37 +97,37 @@ impl Connected {
             exits: 0,
             exit: (self.next[root], 0),
         };
-        self.enter(root, &mut progress);
+        self.enter(root, &mut dfs);
         loop {
             let top = self.path.len() - 1;
             let Visit { node, from, low } = self.path[top];
-            let from = from.max(progress.first_unseen);
+            let from = from.max(dfs.first_unseen);
             if let Some(next) = self.unseen_successor(node, from, domains) {
                 self.path[top].from = next + 1;
-                self.enter(next, &mut progress);
+                self.enter(next, &mut dfs);
                 continue;
             } else if top == 0 {
                 break;
             }
             self.path.pop();
-            let low = low.min(self.leave(node, &mut progress, domains));
+            let low = low.min(self.leave(node, &mut dfs, domains));
             if low >= self.numbers[node] {
                 return Err(Fail);
             }
             self.path[top - 1].low = self.path[top - 1].low.min(low);
             if top == 1 {
-                match std::mem::take(&mut progress.exits) {
+                match std::mem::take(&mut dfs.exits) {
                     0 => return Err(Fail),
-                    1 => self.needs.push(progress.exit),
+                    1 => self.needs.push(dfs.exit),
                     _ => {}
                 }
-                (progress.previous, progress.current) = (progress.current, progress.visited + 1);
+                (dfs.previous, dfs.current) = (dfs.current, dfs.visited + 1);
             }
         }
-        if progress.first_unseen < self.next.len() {
+        if dfs.first_unseen < self.next.len() {
             return Err(Fail);
-        } else if progress.previous > 2 {
-            let is_early = |&to: &i64| self.numbers[to as usize] < progress.previous;
+        } else if dfs.previous > 2 {
+            let is_early = |&to: &i64| self.numbers[to as usize] < dfs.previous;
             let early = domains.values(self.next[root]).filter(is_early);
             self.cuts.extend(early.map(|to| (self.next[root], to)));
         }

@@ -1,4 +1,4 @@
-//! LookupPropagator an array of constants.
+//! Reading an array of constants.
 
 use super::entry;
 use crate::engine::{
@@ -67,7 +67,7 @@ pub(super) fn post(
     setup.keep_runs(result, &runs)?;
     let first = setup.min(index);
     let ranks = (first..=setup.max(index)).map(|at| values.binary_search(&array(at)).unwrap_or(0));
-    let reading = LookupPropagator {
+    let lookup = LookupPropagator {
         index,
         result,
         first,
@@ -78,7 +78,7 @@ pub(super) fn post(
         values,
     };
     let size = setup.size(index).min(1 << 24) as u32;
-    setup.add(reading, Priority::Fast).on(Event::Domain, [index, result]).costs(
+    setup.add(lookup, Priority::Fast).on(Event::Domain, [index, result]).costs(
         20 + 2 * size,
         0,
         size,

@@ -1,7 +1,7 @@
 //! Finding the best of very many variables without reading them all.
 //!
 //! Going down the tree, only a variable that has changed can get a better key. So a long descent keeps a heap, adds
-//! those to it, and corrects any other entry when it comes to the top. The choice is always that of a full scan.
+//! those to it, and corrects any other entry when it comes to the top. The choice is that of a full scan, but for rounding in weights.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
