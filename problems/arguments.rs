@@ -1,5 +1,6 @@
 //! Instances that are short enough to be an argument. A file holds one a line.
 
+use super::grid::row::is_number;
 use super::input::{InputError, Lines};
 use super::problem::{Instances, Parsed};
 
@@ -18,8 +19,7 @@ pub(crate) fn one_a_line(lines: Lines, parse: fn(&str) -> Parsed) -> Instances {
 
 /// Whether an argument is meant as a size, and not as a file's name.
 pub(crate) fn is_size(argument: &str) -> bool {
-    let digits = argument.strip_prefix(['+', '-']).unwrap_or(argument);
-    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    is_number(argument.strip_prefix(['+', '-']).unwrap_or(argument))
 }
 
 pub(crate) fn size(text: &str, most: usize) -> Result<usize, String> {

@@ -130,6 +130,11 @@ impl Pieces {
         Ok((!name.is_empty()).then(|| self.piece(Kind::Name, name)))
     }
 
+    /// Makes `text` the next to be scanned.
+    fn put_back(&mut self, text: &str) {
+        text.bytes().rev().for_each(|byte| self.waiting.push_front(byte));
+    }
+
     fn byte(&mut self) -> Result<Option<u8>, InputError> {
         match self.waiting.pop_front() {
             None if !self.open.is_empty() => {
@@ -169,8 +174,7 @@ impl Pieces {
                         self.open.pop().filter(|&line| line != CALL).unwrap_or(self.number);
                     let text = String::from_utf8_lossy(&text);
                     if self.open.is_empty() && is_grid(&text) {
-                        let rows = format!("[[{}]]", text.trim().replace('\n', "]["));
-                        rows.bytes().rev().for_each(|byte| self.waiting.push_front(byte));
+                        self.put_back(&format!("[[{}]]", text.trim().replace('\n', "][")));
                         return Ok(None);
                     }
                     let text = unescaped(text.replace('\n', " ").trim_matches(' '));
@@ -215,7 +219,7 @@ impl Pieces {
         let field = self.keys.iter().find_map(|&key| object.get(key)).map(|field| field.get());
         match field {
             Some(text) if text.starts_with(['[', '{']) => {
-                text.bytes().rev().for_each(|byte| self.waiting.push_front(byte));
+                self.put_back(text);
                 return Ok(None);
             }
             Some(text) if text != "null" => {

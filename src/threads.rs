@@ -3,7 +3,7 @@
 //! A thread that the system refuses only leaves more work for the others.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Builder, JoinHandle};
 use std::{io, panic};
 
@@ -40,9 +40,8 @@ fn cancel_on_panic<T>(abort: &Cancel, work: impl FnOnce() -> T) -> T {
 }
 
 /// Locks `mutex` even after a panic, which is reported where it is caught.
-#[cfg(feature = "cli")]
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps the results of jobs in the order in which the jobs were taken.

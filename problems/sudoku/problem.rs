@@ -9,6 +9,7 @@ use ferz::{IntVar, Model, Solution};
 use serde_json::Value;
 
 use super::super::answer::{Filled, Form};
+use super::super::grid::row::is_number;
 use super::super::input::{InputError, Lines};
 use super::super::picture::SVG;
 use super::super::problem::{
@@ -51,7 +52,7 @@ fn parse(text: &str, question: Question) -> Option<Parsed> {
     let grid = if text.len() >= 16 && text.bytes().all(is_spelled) && !Path::new(text).exists() {
         let found = read::grids(Lines::new(Cursor::new(text.to_owned()))).next()?;
         found.map(|(_, grid)| grid).map_err(|error| error.message)
-    } else if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+    } else if is_number(text) {
         text.parse().ok().and_then(Grid::empty).ok_or_else(|| SIZES.into())
     } else {
         return None;

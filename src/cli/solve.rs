@@ -147,8 +147,7 @@ impl<'a> Printer<'a> {
 
     fn sample(&mut self, solver: &Solver<'_>, size: u64) -> Result<bool, Ending> {
         let task = self.task;
-        let outcome = count::sample(solver, size.try_into().unwrap_or(usize::MAX));
-        let outcome = outcome?;
+        let outcome = count::sample(solver, size.try_into().unwrap_or(usize::MAX))?;
         let (solutions, total) = outcome.so_far();
         if outcome.is_complete() || !solutions.is_empty() {
             task.instance.confirm_exhausted(None, total.try_into().unwrap_or(u128::MAX))?;

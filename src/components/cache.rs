@@ -1,6 +1,6 @@
 //! The counts of components, shared by all threads, within a cap on memory.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
@@ -56,9 +56,7 @@ impl Cache {
     }
 
     fn shard(&self, key: u128) -> MutexGuard<'_, Shard> {
-        self.shards[(key >> 64) as usize % self.shards.len()]
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        crate::threads::lock(&self.shards[(key >> 64) as usize % self.shards.len()])
     }
 }
 

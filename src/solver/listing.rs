@@ -5,7 +5,7 @@
 
 use std::panic::resume_unwind;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use super::orbits::Branch;
@@ -15,7 +15,7 @@ use crate::budget::{BIT, Budget, Cancel, Stop, log_size};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
 use crate::packed::{Packed, Table};
 use crate::search::{Search, Strategy};
-use crate::threads::{Sequencer, ordered};
+use crate::threads::{Sequencer, lock, ordered};
 
 /// About how many values all parts in flight may hold.
 const BUFFERED_VALUES: usize = 1 << 19;
@@ -138,7 +138,7 @@ impl Workers {
         // A thread that gets no part still takes a channel, for its effort and its stop.
         while let Some((part, results)) = sequencer.claim(|| {
             let (results, reader) = sync_channel(self.capacity);
-            Some(((self.frontier().next(&mut search, &mut budget), results), reader))
+            Some(((lock(&self.frontier).next(&mut search, &mut budget), results), reader))
         }) {
             if let Some(part) = &part {
                 self.list(part, &mut search, packed.as_mut(), &results, &mut budget);
@@ -170,16 +170,12 @@ impl Workers {
         {
             sent += 1;
             if sent == self.capacity {
-                self.frontier().shrink_below(part);
+                lock(&self.frontier).shrink_below(part);
             }
         }
         if budget.stats.nodes < SMALL_PART && 4 * sent < self.capacity {
-            self.frontier().max_cost += BIT / 4;
+            lock(&self.frontier).max_cost += BIT / 4;
         }
-    }
-
-    fn frontier(&self) -> MutexGuard<'_, Frontier> {
-        self.frontier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

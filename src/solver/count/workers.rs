@@ -1,6 +1,6 @@
 //! The threads of a count, and the parts and tally that they share.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::search::Search;
 use crate::solver::plan::Run;
 use crate::solver::split::Splitter;
-use crate::threads::scoped;
+use crate::threads::{lock, scoped};
 
 const OBSERVE_EVERY: Duration = Duration::from_millis(100);
 /// How often an idle thread looks whether another has cut its part.
@@ -92,7 +92,7 @@ impl Workers<'_, '_> {
     fn work(&self, thread: usize, mut counter: Counter<'_>, budget: &mut Budget) {
         let mut pace = self.is_paced.then(Pace::new);
         while let Some(part) = self.take(thread, budget) {
-            counter.enough = self.wanted(&self.lock());
+            counter.enough = self.wanted(&lock(&self.shared));
             let branch = &self.splitter.branches[part.branch];
             let found = match pace.as_mut().filter(|_| part.halves.is_some()) {
                 Some(pace) => self.attempt(&part, pace, &mut counter, budget),
@@ -108,7 +108,7 @@ impl Workers<'_, '_> {
             if let Some(pace) = pace.as_mut().filter(|_| found.is_none() && halves.is_empty()) {
                 pace.finished(part.cost, true);
             }
-            let (found, mut shared) = (found.unwrap_or_default(), self.lock());
+            let (found, mut shared) = (found.unwrap_or_default(), lock(&self.shared));
             if self.wanted(&shared).is_some_and(|wanted| found.so_far() >= wanted.into()) {
                 self.abort.cancel();
                 budget.halt(Stop::Cancelled);
@@ -161,7 +161,7 @@ impl Workers<'_, '_> {
 
     fn take(&self, thread: usize, budget: &mut Budget) -> Option<Part> {
         loop {
-            let mut shared = self.lock();
+            let mut shared = lock(&self.shared);
             if let Some(part) = shared.waiting.pop() {
                 shared.running[thread] = Some(part.clone());
                 return Some(part);
@@ -182,7 +182,7 @@ impl Workers<'_, '_> {
         };
         let (observer, last) = &mut *guard;
         if last.elapsed() >= OBSERVE_EVERY {
-            let shared = self.lock();
+            let shared = lock(&self.shared);
             let (parts, tally) = (shared.unfinished(), shared.tally.clone());
             drop(shared);
             if observer(&parts, &tally).is_break() {
@@ -190,9 +190,5 @@ impl Workers<'_, '_> {
             }
             *last = Instant::now();
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
