@@ -18,6 +18,7 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "bool_and" => (And, "bb"),
         "bool_or" => (Or, "bb"),
         "bool_not" | "bool_xor" => (Boolean(Comparison::Ne), "bb"),
+        "ferz_bool_eq" => (Boolean(Comparison::Eq), "bb"),
         "bool2int" | "ferz_bool2int" => (Linear(Comparison::Eq), "bi"),
         "set_in" => (Member, "is"),
         "int_plus" => (Plus, "iii"),

@@ -13,17 +13,20 @@ macro_rules! embed {
 ///
 /// A stored count's fingerprint covers its FlatZinc, which repeats each predicate that has no body
 /// here. So a change after a release, even to a parameter's name, needs a frozen copy of the released
-/// library, like `cli/minizinc/format-1.txt`.
+/// library, like those in `cli/minizinc/earlier`.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "ferz_cycle.mzn",
     "ferz_regular.mzn",
     "ferz_starts.mzn",
     "fzn_all_different_int.mzn",
     "fzn_alternative.mzn",
+    "fzn_array_opt_int_union.mzn",
     "fzn_circuit.mzn",
     "fzn_circuit_reif.mzn",
     "fzn_cumulative.mzn",
     "fzn_cumulative_opt.mzn",
+    "fzn_cumulative_opt_reif.mzn",
+    "fzn_cumulative_reif.mzn",
     "fzn_disjunctive.mzn",
     "fzn_disjunctive_opt.mzn",
     "fzn_disjunctive_strict.mzn",
@@ -32,6 +35,8 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "fzn_global_cardinality_closed.mzn",
     "fzn_global_cardinality_low_up.mzn",
     "fzn_global_cardinality_low_up_closed.mzn",
+    "fzn_global_cardinality_low_up_closed_reif.mzn",
+    "fzn_global_cardinality_reif.mzn",
     "fzn_inverse.mzn",
     "fzn_lex_less_bool.mzn",
     "fzn_lex_less_int.mzn",
@@ -44,11 +49,14 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "fzn_regular_set_reif.mzn",
     "fzn_sliding_sum_reif.mzn",
     "fzn_span.mzn",
+    "fzn_span_reif.mzn",
     "fzn_subcircuit_reif.mzn",
     "fzn_symmetric_all_different_reif.mzn",
     "fzn_table_bool.mzn",
     "fzn_table_bool_reif.mzn",
     "fzn_table_int.mzn",
+    "fzn_table_int_reif.mzn",
+    "nosets.mzn",
     "redefinitions.mzn",
     "redefinitions-2.0.mzn",
     "redefinitions-2.2.1.mzn",

@@ -19,6 +19,7 @@ mod parser;
 mod polarity;
 mod post;
 mod search;
+mod second_value;
 #[cfg(test)]
 mod tests;
 mod unbounded;
@@ -187,6 +188,10 @@ impl Program {
         &self.model
     }
 
+    pub fn model_mut(&mut self) -> &mut Model {
+        &mut self.model
+    }
+
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -207,11 +212,6 @@ impl Program {
         let taken = taken.flat_map(|output| output.items).collect();
         self.model.project(self.outputs.iter().flat_map(|output| &output.items));
         taken
-    }
-
-    /// Tells solutions apart by `vars`, in place of the outputs.
-    pub fn project(&mut self, vars: impl Iterator<Item = IntVar>) {
-        self.model.project(vars);
     }
 
     /// Checks that a search that ran to its end, with this many solutions or with this best one,

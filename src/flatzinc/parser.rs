@@ -10,6 +10,7 @@ use super::flat::Flat;
 use super::lexer::{Cursor, Fault, Token, quote};
 use super::output::Output;
 use super::search::Search;
+use super::second_value::{self, SecondValue};
 use super::value::{Runs, Value, is_finite};
 use crate::{Consistency, IntVar};
 
@@ -28,6 +29,7 @@ struct Parser<'a> {
     names: FxHashMap<&'a str, Value>,
     flat: Flat,
     unbounded: Vec<(Value, usize)>,
+    second_values: Vec<SecondValue>,
     /// Whether the file comes from ferz's library, and uses a Boolean as a number.
     restores_clauses: bool,
 }
@@ -38,6 +40,7 @@ pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
         names: FxHashMap::default(),
         flat: Flat::default(),
         unbounded: Vec::new(),
+        second_values: Vec::new(),
         restores_clauses: false,
     };
     loop {
@@ -45,6 +48,7 @@ pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
             "constraint" => parser.constraint()?,
             "var" | "array" | "int" | "bool" | "set" | "float" => parser.declaration()?,
             "predicate" => parser.predicate()?,
+            "test" => parser.test(),
             "solve" => return parser.solve(),
             _ => {
                 let wanted = "a declaration, a constraint or the solve item";
@@ -66,6 +70,13 @@ impl<'a> Parser<'a> {
             cursor.advance();
         }
         cursor.expect(")")
+    }
+
+    /// Passes a test with its body, which MiniZinc 2.10 prints for a builtin that has only constants.
+    fn test(&mut self) {
+        while !matches!(self.cursor.text, ";" | "") {
+            self.cursor.advance();
+        }
     }
 
     /// A type's letter, as in a builtin's signature, and its domain if it states one.
@@ -296,6 +307,10 @@ impl<'a> Parser<'a> {
                 _ => Err(wrong()),
             },
             Annotation::List(ref items) => items.iter().map(value).collect(),
+            // MiniZinc 2.6 leaves the index sets on an array that does not count from 1.
+            Annotation::Call(name, _, ref arguments) if name.starts_with("array") => {
+                self.listed(arguments.last().ok_or_else(wrong)?, at)
+            }
             _ => Err(wrong()),
         }
     }
@@ -307,6 +322,10 @@ impl<'a> Parser<'a> {
         self.cursor.expect("(")?;
         while self.cursor.has_item(arguments.is_empty(), ")")? {
             arguments.push(self.expression()?);
+        }
+        if let ("ferz_second_value", &[value, domain]) = (name, &arguments[..]) {
+            self.second_values.push(SecondValue { value, domain, at });
+            return annotation::parse_all(&mut self.cursor).map(drop);
         }
         let mut builtin = builtins::resolve(name, &arguments, &self.flat)
             .map_err(|message| Fault::new(at, message))?;
@@ -394,6 +413,11 @@ impl<'a> Parser<'a> {
         for annotation in &annotations {
             search.add(annotation, &|list, at| self.listed(list, at))?;
         }
+        second_value::refuse_used(
+            &self.second_values,
+            objective.map(|(value, _)| value),
+            &self.flat,
+        )?;
         let unbounded = self.unbounded;
         Ok((self.flat, Goal { objective, search, unbounded, at }))
     }

@@ -109,9 +109,13 @@ fn stored(
     count.plan.needs_parts = true;
     let path = task.request.flags.storage.checkpoint.as_deref();
     let (mut file, saved) = path.map(Checkpoint::open).transpose()?.unzip();
-    let (mut record, work) = match file.as_ref().zip(saved.flatten()) {
-        Some((file, record)) => {
-            let work = resume(task, &record).map_err(|why| file.refuse(why))?;
+    let mut resumed = None;
+    if let Some((file, record)) = file.as_ref().zip(saved.flatten()) {
+        let work = resume(task, &record).map_err(|why| file.refuse(why))?;
+        resumed = work.map(|work| (record, work));
+    }
+    let (mut record, work) = match resumed {
+        Some((record, work)) => {
             count.resume(&work);
             (record, work)
         }
@@ -168,18 +172,28 @@ fn fingerprint(task: &Task<'_>) -> String {
     record::fingerprint(problem, task.instance, task.request.flags.up_to_symmetry)
 }
 
-fn resume(task: &Task<'_>, record: &Record) -> Result<Work, String> {
-    if record.fingerprint != fingerprint(task) {
+/// The work that a checkpoint has left, or `None` if the count has to start again.
+fn resume(task: &Task<'_>, record: &Record) -> Result<Option<Work>, String> {
+    let is_superseded = task.instance.supersedes(&record.fingerprint);
+    if !is_superseded && record.fingerprint != fingerprint(task) {
         return Err(
             "it belongs to another count: the problem, the instance or --up-to-symmetry differs"
                 .into(),
         );
     }
     match record.shard.as_ref().map(|shard| (shard.index, shard.of)) {
-        own if own == task.request.flags.storage.shard => record.work(task.instance.model()),
-        Some((index, of)) => Err(format!("it belongs to another count, with --shard {index}/{of}")),
-        None => Err("it belongs to another count, without --shard".into()),
+        own if own == task.request.flags.storage.shard => {}
+        Some((index, of)) => {
+            return Err(format!("it belongs to another count, with --shard {index}/{of}"));
+        }
+        None => return Err("it belongs to another count, without --shard".into()),
     }
+    if is_superseded {
+        let why = "an earlier ferz began this checkpoint, on a flattening that may count wrongly";
+        task.spool.note(format!("note: {why}, so the count starts again"));
+        return Ok(None);
+    }
+    record.work(task.instance.model()).map(Some)
 }
 
 /// The whole count, or the shard's share of it.

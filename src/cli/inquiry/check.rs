@@ -69,7 +69,8 @@ fn several(
 /// Finds a clash of rules and given values, which are known to leave no solution.
 pub(super) fn blame(session: &mut Session, status: &'static str) -> Result<Report, Ending> {
     let ruled = session.flatten_rules(false)?;
-    let diagnosis = session.so_far(session.inquiry(&ruled.model, &ruled.literals())?.diagnose())?;
+    let mut inquiry = session.inquiry(&ruled.model, &ruled.literals())?;
+    let diagnosis = session.so_far(|| inquiry.diagnose())?;
     let Diagnosis::Clash(clash) = diagnosis else { return Err(session.missing()) };
     session.confirm(&ruled, 0)?;
     let count = ruled.count(&clash);

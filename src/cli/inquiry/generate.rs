@@ -66,7 +66,7 @@ impl Generator<'_, '_> {
     fn draw(&mut self) -> Result<(), Ending> {
         let (mut inquiry, mut repeats) = (self.session.inquiry(&self.plain.model, &[])?, 0);
         while self.wants_more() && repeats < MAX_REPEATS {
-            let Some(drawn) = self.session.so_far(inquiry.generate())? else {
+            let Some(drawn) = self.session.so_far(|| inquiry.generate())? else {
                 return self.session.go_on();
             };
             self.session.confirm(self.plain, 1)?;
@@ -124,7 +124,7 @@ impl Generator<'_, '_> {
         let vars = givens.iter().flat_map(|&at| &self.vars[at]);
         let clues: Vec<Literal> = vars.map(|&var| var.eq(solution.value(var))).collect();
         let mut inquiry = self.session.inquiry(&self.plain.model, &clues)?;
-        Ok(match self.session.so_far(inquiry.diagnose())? {
+        Ok(match self.session.so_far(|| inquiry.diagnose())? {
             Diagnosis::Several(one, other) => {
                 [one, other].into_iter().find(|it| !inquiry.differences(it, solution).is_empty())
             }

@@ -47,7 +47,8 @@ fn forced(
         model.post(Sum::from(copy).eq(std::mem::replace(var, copy)));
     }
     model.project(&vars);
-    let (var, value, because) = match session.so_far(session.inquiry(&model, &clues)?.hint())? {
+    let mut inquiry = session.inquiry(&model, &clues)?;
+    let (var, value, because) = match session.so_far(|| inquiry.hint())? {
         Hint::Forced { var, value, reason } => (var, value, reason),
         Hint::Open => return session.go_on().map(|()| None),
         _ => return Err(session.missing()),

@@ -101,9 +101,17 @@ impl Session<'_> {
         self.complete(solver.assume(clues).solve())
     }
 
-    /// The result so far, which is partial if [`Self::stop`] is then set.
-    fn so_far<T>(&mut self, outcome: Result<Outcome<T>, Error>) -> Result<T, Ending> {
-        let outcome = outcome?;
+    /// Runs a search whose result is worth printing even if it is partial, as it is if [`Self::stop`] is then set.
+    fn so_far<T>(
+        &mut self,
+        search: impl FnOnce() -> Result<Outcome<T>, Error>,
+    ) -> Result<T, Ending> {
+        // A large search takes a while to wind down.
+        self.task.spool.set_pending(true);
+        self.record(search()?)
+    }
+
+    fn record<T>(&mut self, outcome: Outcome<T>) -> Result<T, Ending> {
         match self.task.record(outcome.stop(), outcome.stats()) {
             Err(Ending::Stopped(cause)) => self.stop = Some(cause),
             ended => ended?,
@@ -114,7 +122,7 @@ impl Session<'_> {
     }
 
     fn complete<T>(&mut self, outcome: Result<Outcome<T>, Error>) -> Result<T, Ending> {
-        let found = self.so_far(outcome)?;
+        let found = self.record(outcome?)?;
         self.go_on().map(|()| found)
     }
 

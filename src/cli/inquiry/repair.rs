@@ -24,7 +24,8 @@ fn drop_rules(session: &mut Session, plain: &Flattening, most: usize) -> Result<
         return session.with_solutions(report, "solution", plain, &[&solution]);
     }
     let ruled = session.flatten_rules(false)?;
-    let found = session.so_far(session.inquiry(&ruled.model, &[])?.drop_rules(most))?;
+    let mut inquiry = session.inquiry(&ruled.model, &[])?;
+    let found = session.so_far(|| inquiry.drop_rules(most))?;
     session.confirm(&ruled, 0)?;
     let Some(found) = found else {
         session.go_on()?;
@@ -47,8 +48,8 @@ fn change_values(session: &mut Session, plain: &Flattening, most: usize) -> Resu
         // Only a flattening with variables can tell whether the answer has their shapes.
         session.flatten(Scope::Items)?;
     }
-    let found =
-        session.so_far(session.inquiry(&plain.model, &plain.literals())?.drop_clues(most))?;
+    let mut inquiry = session.inquiry(&plain.model, &plain.literals())?;
+    let found = session.so_far(|| inquiry.drop_clues(most))?;
     if found.as_ref().is_none_or(|found| !found.dropped().is_empty()) {
         session.confirm(plain, 0)?;
     }

@@ -53,9 +53,10 @@ pub(super) fn write(
 ) -> io::Result<PathBuf> {
     // A folder for each version, so that no file of an older library stays in use.
     let library = format!("ferz-{VERSION}-library");
-    fs::create_dir_all(folder.join(&library))?;
     for (name, text) in files {
-        fs::write(folder.join(&library).join(name), text)?;
+        let path = folder.join(&library).join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
     }
     let configuration = json!({
         "id": format!("rs.{name}"),

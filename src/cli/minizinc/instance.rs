@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::driver::Driver;
 use super::names::{Names, output_form};
 use crate::cli::progress::Soundness;
+use crate::cli::stored::Saved;
 use crate::flatzinc::{self, Program, SOLUTION_END};
 use crate::problems::answer::{Filled, Form};
 use crate::problems::input::InputError;
@@ -24,6 +25,8 @@ pub(super) struct UserModel {
     driver: Option<RefCell<Driver>>,
     /// Whether there is an objective, and the verb heeds it.
     optimises: bool,
+    /// A checkpoint of this model that an earlier ferz began on a flattening that may count wrongly.
+    pub(super) superseded: Option<Saved>,
 }
 
 impl UserModel {
@@ -36,7 +39,7 @@ impl UserModel {
     ) -> Self {
         let optimises = verb == Verb::Solve && program.objective().is_some();
         let (text, driver) = ((verb == Verb::Count).then_some(text), driver.map(RefCell::new));
-        Self { program, names, text, driver, optimises }
+        Self { program, names, text, driver, optimises, superseded: None }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
@@ -151,6 +154,12 @@ impl dyn Instance {
         confirmed.map_err(|error| {
             format!("line {} of the FlatZinc: {}", error.line, error.message).into()
         })
+    }
+
+    /// Whether the checkpoint with this fingerprint is of this instance, but has to be counted again.
+    pub(in crate::cli) fn supersedes(&self, fingerprint: &str) -> bool {
+        let superseded = self.user_model().and_then(|model| model.superseded.as_ref());
+        superseded.is_some_and(|saved| saved.fingerprint == fingerprint)
     }
 
     pub(in crate::cli) fn soundness(&self) -> Soundness {

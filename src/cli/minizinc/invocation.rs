@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, iter};
 
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::data::{Data, Parameter, has_extension};
@@ -18,11 +19,30 @@ use crate::flatzinc::LIBRARY;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 
+/// The file of the standard library that [`mend_optionals`] changes.
+const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
+
+/// How models are flattened.
+pub(super) struct Library<'a> {
+    /// The name and the text of each file.
+    pub files: Vec<(&'a str, &'a str)>,
+    pub half_reifies: bool,
+    pub mends_optionals: bool,
+}
+
+impl Library<'_> {
+    pub(super) fn current() -> Self {
+        // Before 2.8.4 MiniZinc's half reifications can be wrong, and the reader makes its own.
+        Self { files: LIBRARY.to_vec(), half_reifies: false, mends_optionals: true }
+    }
+}
+
 /// Removes the folder when dropped.
 pub(super) struct Invocation<'a> {
     model: &'a Path,
-    /// The arguments that say how to flatten.
-    solver: Vec<OsString>,
+    data: &'a Data,
+    /// The folder of MiniZinc's own library.
+    pub(super) standard_library: PathBuf,
     arguments: Vec<OsString>,
     /// Each `.mzn` file that is given, with its text; and the position of each among the arguments.
     models: Vec<(PathBuf, Vec<u8>)>,
@@ -53,37 +73,88 @@ impl Drop for Process {
 }
 
 impl<'a> Invocation<'a> {
-    pub(super) fn new(model: &'a Path, data: &Data, watch: &'a Watch) -> Result<Self, Ending> {
-        let folder = TempDir::with_prefix("ferz-").map_err(unwritten)?;
-        let mut solver = solver(folder.path(), LIBRARY)?;
-        // Before 2.8.4 they can be wrong, and the reader makes its own.
-        solver.push("--no-half-reifications".into());
-        let (arguments, models, places, stand_ins, is_quiet) = Default::default();
-        let mut invocation =
-            Self { model, solver, arguments, models, places, folder, stand_ins, is_quiet, watch };
+    pub(super) fn new(
+        model: &'a Path,
+        data: &'a Data,
+        library: &Library<'_>,
+        watch: &'a Watch,
+    ) -> Result<Self, Ending> {
+        let mut invocation = Self {
+            model,
+            data,
+            standard_library: PathBuf::new(),
+            arguments: Vec::new(),
+            models: Vec::new(),
+            places: Vec::new(),
+            folder: private_folder().map_err(unwritten)?,
+            stand_ins: Vec::new(),
+            is_quiet: false,
+            watch,
+        };
         for (number, path) in
             iter::once(model).chain(data.files.iter().map(AsRef::as_ref)).enumerate()
         {
-            invocation.add_file(number, path, data)?;
+            invocation.add_file(number, path)?;
         }
         for Parameter { name, value } in &data.parameters {
             invocation.arguments.extend(["-D".into(), format!("{name}={value};").into()]);
         }
+        invocation.use_library(library)?;
         Ok(invocation)
     }
 
-    /// Makes later commands flatten as the first release did.
-    pub(super) fn use_format_1(&mut self) -> Result<(), Ending> {
-        let files = include_str!("format-1.txt").split("\n%% ").skip(1);
-        let files = files.filter_map(|file| file.split_once('\n'));
-        self.solver = solver(&self.path("format-1"), &files.collect::<Vec<_>>())?;
+    /// A quiet invocation of the same model and data under another library.
+    pub(super) fn with_library(&self, library: &Library<'_>) -> Result<Self, Ending> {
+        Ok(Self { is_quiet: true, ..Self::new(self.model, self.data, library, self.watch)? })
+    }
+
+    /// Writes a solver with this library into the folder, and chooses it.
+    fn use_library(&mut self, library: &Library<'_>) -> Result<(), Ending> {
+        let folders =
+            self.output(Command::new("minizinc").arg("--config-dirs").stdin(Stdio::null()))?;
+        let folders: Value = serde_json::from_str(&folders).map_err(|error| self.refuse(error))?;
+        self.standard_library =
+            Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std");
+
+        let mut files = library.files.clone();
+        let mended = mend_optionals(&self.standard_library).filter(|_| library.mends_optionals);
+        if let Some(text) = &mended {
+            files.push((OPTIONALS, text));
+        }
+        // Under the usual name, MiniZinc would prefer a ferz that is installed.
+        let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, &files);
+        let solver = env::current_exe().and_then(write).map_err(unwritten)?;
+        self.add_arguments(["--solver".into(), solver.into()]);
+        if !library.half_reifies {
+            self.add_arguments(["--no-half-reifications".into()]);
+        }
         Ok(())
     }
 
-    fn add_file(&mut self, number: usize, path: &Path, data: &Data) -> Result<(), Ending> {
+    pub(super) fn add_arguments(&mut self, arguments: impl IntoIterator<Item = OsString>) {
+        self.arguments.extend(arguments);
+    }
+
+    /// Makes later commands leave out what the model marks as breaking symmetry, or as redundant or implied.
+    /// Those constraints describe a search, and are no part of the problem.
+    pub(super) fn ignore_search_aids(&mut self) {
+        // The model may set these itself, and the last assignment counts.
+        let settings = "mzn_ignore_symmetry_breaking_constraints = true; \
+            mzn_ignore_redundant_constraints = true;";
+        self.add_arguments(["--allow-multiple-assignments", "-D", settings].map(OsString::from));
+    }
+
+    /// Whether the model may turn off the setting by which an absent integer has the value 0.
+    pub(super) fn frees_absent_values(&self) -> bool {
+        const SETTING: &str = "mzn_absent_zero";
+        self.data.parameters.iter().any(|parameter| parameter.name == SETTING)
+            || self.models.iter().any(|(_, text)| String::from_utf8_lossy(text).contains(SETTING))
+    }
+
+    fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
         let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
         let extension = known.unwrap_or("dzn");
-        let (text, is_plain) = data.keep(path, || read(path, self.watch))?;
+        let (text, is_plain) = self.data.keep(path, || read(path, self.watch))?;
         if extension == "mzn" {
             self.models.push((path.into(), text.clone()));
             self.places.push(self.arguments.len());
@@ -132,7 +203,7 @@ impl<'a> Invocation<'a> {
 
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new("minizinc");
-        command.args(&self.solver).args(&self.arguments);
+        command.args(&self.arguments);
         command.env("TMPDIR", self.folder.path()).stdin(Stdio::null());
         if self.is_quiet
             && let Ok(messages) = File::create(self.path("messages"))
@@ -155,8 +226,16 @@ impl<'a> Invocation<'a> {
         Err(self.refuse(NOT_FLATTENED))
     }
 
+    /// The FlatZinc that a command compiles, in silence.
+    pub(super) fn compile(&self, command: &mut Command) -> Result<String, Ending> {
+        let flat = self.path("compiled.fzn");
+        command.args(["--compile", "--no-output-ozn", "--fzn"]).arg(&flat);
+        self.try_output(command)?.ok_or_else(|| self.refuse(NOT_FLATTENED))?;
+        File::open(flat).and_then(input::whole_text).map_err(|error| self.refuse(error))
+    }
+
     /// Like [`Self::output`], but silent, with `None` if the command fails.
-    pub(super) fn try_output(&self, command: &mut Command) -> Result<Option<String>, Ending> {
+    fn try_output(&self, command: &mut Command) -> Result<Option<String>, Ending> {
         command.stderr(File::create(self.path("messages")).map_err(unwritten)?);
         let (mut process, out) = Process::start(command)?;
         let text = self.watch.wait_for(move || input::whole_text(out))?;
@@ -193,12 +272,22 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// Writes a solver with this library into `folder`, and gives the arguments that choose it.
-fn solver(folder: &Path, library: &[(&str, &str)]) -> Result<Vec<OsString>, Ending> {
-    // Under the usual name, MiniZinc would prefer a ferz that is installed.
-    let path =
-        env::current_exe().and_then(|own| install::write(folder, "ferz-relay", &own, library));
-    Ok(vec!["--solver".into(), path.map_err(unwritten)?.into()])
+/// A temporary folder that only its owner can read, since it holds the user's model and data.
+fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ferz-").tempdir()
+}
+
+/// Before 2.8, MiniZinc looks up an optional integer's value by the variable and its Boolean, and makes a second
+/// value once that is fixed. This is its file with a lookup by the variable alone, or `None` for a later version.
+fn mend_optionals(standard_library: &Path) -> Option<String> {
+    const LOOKUP: &str = "deopt_internal_int(x, b)";
+    let text = fs::read_to_string(standard_library.join(OPTIONALS)).ok()?;
+    let definition = "\nfunction var int: ferz_only_value(var opt int: x) :: promise_total = \
+        deopt_internal_int(x, occurs_internal_int(x));\n";
+    text.contains(LOOKUP).then(|| text.replace(LOOKUP, "ferz_only_value(x)") + definition)
 }
 
 /// The path in a form that is not taken for an option.

@@ -6,6 +6,7 @@
 mod data;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
+mod earlier;
 pub(super) mod install;
 mod instance;
 mod invocation;
@@ -15,6 +16,7 @@ mod rules;
 mod shown;
 mod tokens;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::iter;
 use std::path::Path;
@@ -23,10 +25,12 @@ use serde_json::Value;
 
 pub(super) use self::data::{Data, Parameter, has_extension};
 use self::driver::Driver;
+use self::earlier::Earlier;
 use self::instance::UserModel;
-use self::invocation::Invocation;
+use self::invocation::{Invocation, Library};
 use self::names::{Labels, Names};
 pub(super) use self::rules::Scope;
+use self::shown::Shown;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::stored::Saved;
@@ -34,10 +38,6 @@ use super::watch::Watch;
 use crate::flatzinc;
 use crate::problems::input::InputError;
 use crate::problems::problem::{Format, Question, Verb};
-
-const EARLIER: &str = "an earlier ferz began this checkpoint, so the model is flattened as it was \
-    then; MiniZinc before 2.8.4 has a fault in half reification that can make such a count too \
-    high, as when an array's index holds a condition; a new checkpoint avoids it";
 
 /// Whether `path` is named as a model is.
 pub(super) fn is_model(path: &Path) -> bool {
@@ -120,20 +120,32 @@ fn open_minizinc(
     Extras { with_names, answer, saved, scope, is_benched }: Extras<'_>,
     watch: &Watch,
 ) -> Result<Reader, Ending> {
-    let as_json = question.verb != Verb::Count && question.format != Format::Text;
-    let mut invocation = Invocation::new(model, data, watch)?;
-    // For JSON, MiniZinc makes every variable an output, whatever the output item shows.
-    let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
-    let needs_names = shown.is_some() || with_names || scope.is_some();
-    let is_inquiry = !matches!(question.verb, Verb::Solve | Verb::Count);
-    let wanted = |name: &str| needs_names || answer.is_some_and(|it| it.get(name).is_some());
-    let labels = (needs_names || is_inquiry || answer.is_some())
-        .then(|| Labels::ask(&mut invocation, is_inquiry, wanted))
-        .transpose()?;
+    let verb = question.verb;
+    let as_json = verb != Verb::Count && question.format != Format::Text;
+    let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
+    let mut invocation = Invocation::new(model, data, &Library::current(), watch)?;
+    let label = |invocation: &mut Invocation<'_>, is_whole: bool| {
+        let is_answered = |name: &str| answer.is_some_and(|answer| answer.get(name).is_some());
+        Labels::ask(invocation, is_inquiry, |name| is_whole || is_answered(name))
+    };
+    let needs_names = with_names || scope.is_some();
+    let mut labels = None;
+    if needs_names || is_inquiry || answer.is_some() {
+        labels = Some(label(&mut invocation, needs_names)?);
+    }
+    // Only now, since it would hide a second assignment in the user's files.
+    if is_inquiry {
+        invocation.ignore_search_aids();
+    }
+
+    let tells_apart = !is_inquiry && (verb == Verb::Count || question.is_listing);
+    if tells_apart {
+        Shown::request(&mut invocation);
+    }
     invocation.is_quiet = is_inquiry || is_benched;
     let started = match scope {
         Some(scope) => rules::flatten(&mut invocation, scope, as_json),
-        None => Driver::start(&invocation, as_json),
+        None => Driver::start(&invocation, as_json && !tells_apart),
     };
     if is_benched || is_inquiry && (scope.is_none() || matches!(started, Err(Ending::Failed(_)))) {
         invocation.pass_on_messages();
@@ -142,52 +154,54 @@ fn open_minizinc(
         Ending::Failed(why) if is_benched => Ending::Failed(invocation.with_error(why)),
         ending => ending,
     })?;
-    driver.take_if(|_| is_benched);
-    if let Some(saved) = saved
-        && let Some(earlier) = flatten_as_saved(&mut invocation, &text, &saved)?
-    {
-        tell(format_args!("warning: {}: {EARLIER}", model.display()));
-        (text, driver) = (earlier, None);
+
+    // Where the FlatZinc's outputs are not just what the output item shows, labels find that.
+    // For JSON, MiniZinc makes every variable an output.
+    let shown = tells_apart.then(|| Shown::read(&invocation));
+    let shown = shown
+        .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
+    if shown.is_some() {
+        invocation = invocation.with_library(&Library::current())?;
+        labels = Some(label(&mut invocation, true)?);
+        (text, driver) = Driver::start(&invocation, as_json)?;
     }
-    Ok(Box::new(move || {
-        let read = match labels {
-            Some(labels) => labels.read(&text),
-            None => flatzinc::read(&text).map(|program| (program, Names::default())),
-        };
-        let (mut program, names) = read.map_err(|error| {
-            let (line, message) = (error.line, error.message);
-            InputError::new(format!("{message} (line {line} of the flattened model)"))
-        })?;
-        if let Some(shown) = shown {
-            program.project(names.declared_as(&shown));
+    driver.take_if(|_| is_benched);
+
+    let declarations = shown.map(|shown| shown.declarations());
+    let read = move || read_flattened(text, labels, declarations, driver, verb);
+    let Some(saved) = saved else { return Ok(Box::new(read)) };
+    let mut current = match watch.wait_for(read)? {
+        Ok(current) => current,
+        Err(error) => return Ok(Box::new(|| Err(error))),
+    };
+    match earlier::find(&invocation, &current, &saved)? {
+        Some(Earlier::Sound(text)) => {
+            return Ok(Box::new(move || read_flattened(text, None, None, None, verb)));
         }
-        Ok(UserModel::new(program, names, text, driver, question.verb))
-    }))
+        Some(Earlier::Suspect) => current.superseded = Some(saved),
+        None => {}
+    }
+    Ok(Box::new(|| Ok(current)))
 }
 
-/// The first release's FlatZinc, if the saved count is of that rather than of `current`.
-fn flatten_as_saved(
-    invocation: &mut Invocation<'_>,
-    current: &str,
-    saved: &Saved,
-) -> Result<Option<String>, Ending> {
-    let watch = invocation.watch;
-    let is_saved = |text: &str| {
-        let (text, saved) = (text.to_owned(), saved.clone());
-        watch.wait_for(move || {
-            flatzinc::read(&text).is_ok_and(|program| {
-                saved.is_of(&UserModel::new(program, Names::default(), text, None, Verb::Count))
-            })
-        })
+/// With `shown`, those declarations tell solutions apart, in place of the outputs.
+fn read_flattened(
+    text: String,
+    labels: Option<Labels>,
+    shown: Option<HashSet<String>>,
+    driver: Option<Driver>,
+    verb: Verb,
+) -> Result<UserModel, InputError> {
+    let read = match labels {
+        Some(labels) => labels.read(&text),
+        None => flatzinc::read(&text).map(|program| (program, Names::default())),
     };
-    if is_saved(current)? {
-        return Ok(None);
+    let (mut program, names) = read.map_err(|error| {
+        let (line, message) = (error.line, error.message);
+        InputError::new(format!("{message} (line {line} of the flattened model)"))
+    })?;
+    if let Some(declarations) = shown {
+        shown::project(program.model_mut(), &names, &declarations);
     }
-    invocation.use_format_1()?;
-    match Driver::start(invocation, false) {
-        Ok((text, _)) => Ok(is_saved(&text)?.then_some(text)),
-        // That release could not flatten this model, so it saved another.
-        Err(Ending::Failed(_)) => Ok(None),
-        Err(ending) => Err(ending),
-    }
+    Ok(UserModel::new(program, names, text, driver, verb))
 }

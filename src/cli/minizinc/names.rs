@@ -95,9 +95,13 @@ impl Names {
     }
 
     /// The variables that make up these declarations.
-    pub(super) fn declared_as(&self, names: &HashSet<String>) -> impl Iterator<Item = IntVar> {
+    pub(super) fn declared_as(
+        &self,
+        names: &HashSet<String>,
+    ) -> impl Iterator<Item = (&str, IntVar)> {
         let is_named = |part: usize| names.contains(&self.parts[part].declaration);
-        self.variables.iter().filter(move |it| is_named(it.2)).map(|it| it.1)
+        let named = self.variables.iter().filter(move |&&(_, _, part)| is_named(part));
+        named.map(|(name, var, _)| (&**name, *var))
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) const MODEL: &str = "flatzinc";
 /// Tells which model a checkpoint counts.
 #[derive(Clone)]
 pub(super) struct Saved {
-    fingerprint: String,
+    pub(super) fingerprint: String,
     up_to_symmetry: bool,
 }
 

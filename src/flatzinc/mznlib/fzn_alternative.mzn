@@ -7,6 +7,7 @@ predicate ferz_alternative(array[int] of var int: start, array[int] of var int: 
 
 predicate fzn_alternative(var opt int: span_start, var int: span_duration,
                           array[int] of var opt int: start, array[int] of var int: duration) =
+  let { array[int] of var int: starts = ferz_starts([span_start]) ++ ferz_starts(start) } in
   (occurs(span_start) \/ span_duration = 0) /\
-  ferz_alternative(ferz_starts([span_start]) ++ ferz_starts(start), [span_duration] ++ [d | d in duration],
+  ferz_alternative(starts, [span_duration] ++ [d | d in duration],
                    [occurs(span_start)] ++ [occurs(s) | s in start]);

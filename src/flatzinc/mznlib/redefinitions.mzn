@@ -4,11 +4,8 @@ include "nosets.mzn";
 % Some versions declare only the form without a start.
 annotation relax_and_reconstruct(array[int] of var int: x, int: p, array[int] of int: y);
 
-% MiniZinc before 2.8.4 half-reifies in the wrong context, so no `_imp` predicate is native.
-% Without this one, a constant set would take the half reification that nosets.mzn has for variables.
-predicate set_in_imp(var int: x, set of int: s, var bool: b) = set_in_reif(x, s, b);
-
-% It also half-reifies clauses and set relations unasked, which is wrong in an index: `a[1 + (p -> q)]`.
+% MiniZinc before 2.8.4 half-reifies in the wrong context, so this library has no `_imp` predicate.
+% It also half-reifies clauses unasked, which is wrong in an index: `a[1 + (p -> q)]`.
 % Passing the Boolean on in a body has it reified in full, and the reader restores the clauses among
 % its operands. The constraint has a name of its own, since the optimiser can leave a plain `bool2int`
 % with an undeclared variable.
@@ -25,3 +22,12 @@ predicate array_bool_and_reif(array[int] of var bool: xs, var bool: b);
 predicate array_bool_or_reif(array[int] of var bool: xs, var bool: b);
 predicate array_bool_and(array[int] of var bool: xs, var bool: b) = array_bool_and_reif(xs, b);
 predicate array_bool_or(array[int] of var bool: xs, var bool: b) = array_bool_or_reif(xs, b);
+
+predicate array_bool_xor_reif(array[int] of var bool: xs, var bool: b);
+
+% Before 2.8, MiniZinc finds an optional integer's value by its Boolean too. Once that is fixed, it finds none,
+% and makes a second value that the solution does not show. This overload gets those calls and marks the
+% second value, so that the reader can refuse a model that uses it. Later versions never call it.
+predicate ferz_second_value(var int: value, set of int: domain);
+function var int: deopt_internal_int(var opt int: x, bool: b) :: promise_total =
+  if b then let { var dom(x): value; constraint ferz_second_value(value, dom(x)) } in value else 0 endif;

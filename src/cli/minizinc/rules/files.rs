@@ -1,16 +1,15 @@
-//! The user's own files of a model: those that are given, and those that they include.
+//! The files of a model: those that are given, and those that they include.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::cli::ending::Ending;
-use crate::cli::input::whole;
+use crate::cli::input::{whole, whole_text};
 use crate::cli::minizinc::invocation::Invocation;
 use crate::cli::minizinc::tokens::Tokens;
 
+/// One of the user's own files.
 pub(super) struct ModelFile {
     /// As the user would write it.
     pub name: String,
@@ -24,30 +23,29 @@ pub(super) fn stand_in(at: usize) -> String {
     format!("ferz-ruled-{at}.mzn")
 }
 
-/// The files that are given come first.
-pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending> {
+/// The position of each include item, and the file that it names.
+fn includes(tokens: &Tokens) -> impl Iterator<Item = (usize, &str)> {
+    let starts = tokens.items().into_iter().map(|item| item.start);
+    starts
+        .filter(|&at| tokens.get(at) == "include")
+        .map(|at| (at, tokens.get(at + 1).trim_matches('"')))
+}
+
+/// The user's own files. Those that are given come first.
+pub(super) fn read_own(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending> {
     let mut texts = invocation.models().to_vec();
     let whereabouts = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let mut known: HashMap<PathBuf, usize> =
-        texts.iter().map(|it| whereabouts(&it.0)).zip(0..).collect();
-    let (mut files, mut standard) = (Vec::new(), None);
+        texts.iter().map(|(path, _)| whereabouts(path)).zip(0..).collect();
+    let mut files = Vec::new();
     while let Some((path, bytes)) = texts.get(files.len()).cloned() {
-        let (tokens, mut includes) =
-            (Tokens::new(String::from_utf8_lossy(&bytes).into()), HashMap::new());
-        for item in tokens.items().into_iter().filter(|item| tokens.get(item.start) == "include") {
-            let name = tokens.get(item.start + 1).trim_matches('"');
-            let Some(own) =
-                [path.with_file_name(name), name.into()].into_iter().find(|it| it.is_file())
-            else {
-                continue;
-            };
-            if standard.is_none() {
-                standard = Some(standard_library(invocation)?);
-            }
-            // MiniZinc looks there first.
-            if Path::new(name).is_relative()
-                && standard.as_ref().is_some_and(|it| it.join(name).is_file())
-            {
+        let tokens = Tokens::new(String::from_utf8_lossy(&bytes).into());
+        let mut stand_ins = HashMap::new();
+        for (item, name) in includes(&tokens) {
+            let places = [path.with_file_name(name), name.into()];
+            let Some(own) = places.into_iter().find(|place| place.is_file()) else { continue };
+            // MiniZinc looks in its standard library first.
+            if Path::new(name).is_relative() && invocation.standard_library.join(name).is_file() {
                 continue;
             }
             let at = *known.entry(whereabouts(&own)).or_insert(texts.len());
@@ -55,16 +53,33 @@ pub(super) fn read(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending
                 let unread = |error| Ending::unread(&own, error);
                 texts.push((own.clone(), File::open(&own).and_then(whole).map_err(unread)?));
             }
-            includes.insert(item.start, stand_in(at));
+            stand_ins.insert(item, stand_in(at));
         }
-        files.push(ModelFile { name: path.display().to_string(), tokens, includes });
+        files.push(ModelFile { name: path.display().to_string(), tokens, includes: stand_ins });
     }
     Ok(files)
 }
 
-fn standard_library(invocation: &Invocation<'_>) -> Result<PathBuf, Ending> {
-    let folders = invocation.output(invocation.command().arg("--config-dirs"))?;
-    let folders: Value =
-        serde_json::from_str(&folders).map_err(|error| invocation.refuse(error))?;
-    Ok(Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std"))
+/// The files of the standard library that are part of the model.
+pub(super) fn read_standard(
+    invocation: &Invocation<'_>,
+    own: &[ModelFile],
+) -> Result<Vec<Tokens>, Ending> {
+    let library = &invocation.standard_library;
+    let mut names = vec![String::from("stdlib.mzn")];
+    for file in own {
+        let standard = includes(&file.tokens).filter(|(item, _)| !file.includes.contains_key(item));
+        names.extend(standard.map(|(_, name)| name.into()));
+    }
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    while let Some(name) = names.pop() {
+        let path = library.join(&name);
+        if path.is_file() && seen.insert(name) {
+            let text = File::open(&path).and_then(whole_text);
+            let tokens = Tokens::new(text.map_err(|error| Ending::unread(&path, error))?);
+            names.extend(includes(&tokens).map(|(_, name)| name.into()));
+            files.push(tokens);
+        }
+    }
+    Ok(files)
 }

@@ -1,25 +1,27 @@
 //! A model's rules, kept apart through flattening.
 //!
 //! MiniZinc folds constraints into domains and into each other, and their names go with them. So the model is
-//! [`rewrite`]n with each rule behind a guard. A part that cannot be, such as a global without a reified form, is
-//! flattened by itself for each rule that has it, and joined to the [`flat`] model.
+//! [`rewrite`]n with each rule behind a guard. A part that cannot be is *rigid*, as a global without a reified form
+//! is. It is flattened by itself for each rule that has it, and joined to the [`flat`] model.
 
+mod domains;
 mod files;
 mod flat;
+mod functions;
 mod rewrite;
 
-use std::fs::File;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
-use std::process::Command;
 
+use self::domains::Domains;
 use self::files::{ModelFile, stand_in};
 pub(super) use self::flat::mark_names;
+use self::functions::{Callees, Function};
 pub(in crate::cli) use self::rewrite::Scope;
-use self::rewrite::{Found, Leaf, Rewriter};
+use self::rewrite::{Found, Leaf, Rewriter, Survey};
 use super::driver::Driver;
-use super::invocation::{Invocation, NOT_FLATTENED};
+use super::invocation::Invocation;
 use crate::cli::ending::{Ending, tell};
-use crate::cli::input::whole_text;
 
 /// Like [`Driver::start`], but with the constraints of rules marked for the reader. All the model's
 /// variables must have labels. After a failure, the invocation's last messages say why.
@@ -28,100 +30,126 @@ pub(super) fn flatten(
     scope: Scope,
     as_json: bool,
 ) -> Result<(String, Option<Driver>), Ending> {
-    let (files, plain) = (files::read(invocation)?, invocation.command());
-    let names = files.iter().enumerate().map(|(at, it)| (stand_in(at), it.name.clone()));
+    let (files, mut plain) = (files::read_own(invocation)?, invocation.command());
+    let names = files.iter().enumerate().map(|(at, file)| (stand_in(at), file.name.clone()));
     invocation.replace_models(names.collect());
     invocation.add_text("guards.mzn", include_bytes!("guards.mzn"))?;
-    let flattener = Flattener { invocation, files: &files, scope };
-    let found = flattener.write(&|_| Leaf::Guarded)?;
+
+    let mut functions: Vec<_> =
+        files.iter().flat_map(|file| Function::all_in(&file.tokens)).collect();
+    let survey = Survey { scope, callees: Callees::new(&functions), domains: Domains::new(&files) };
+    let standard = match survey.callees.named.is_empty() {
+        true => Vec::new(),
+        false => files::read_standard(invocation, &files)?,
+    };
+    functions.extend(standard.iter().flat_map(Function::all_in));
+    let twinned = overloads(functions, &survey.callees.named);
+    let flattener = Flattener { invocation, files: &files, survey: &survey, twinned: &twinned };
+
+    let found = flattener.write(&|_| Leaf::Erased)?;
     // A verb may open the model under several scopes.
     for warning in found.strays.iter().filter(|_| scope == Scope::Named) {
         tell(format_args!("warning: {warning}"));
     }
-    let ((text, driver), apart) = match Driver::start(invocation, as_json) {
+    let mut rigid = found.promising.clone();
+    flattener.write_guarded(&found, &rigid)?;
+    let (text, driver) = match Driver::start(invocation, as_json) {
         Err(Ending::Failed(_)) => {
             // A fault of the model's own is shown in its own files.
-            flattener.compile(plain)?;
-            let rigid = flattener.list_rigid(&found)?;
-            let started = Driver::start(invocation, as_json)?;
-            let apart = flattener.flatten_apart(flat::listed(&started.0), &rigid)?;
-            (started, apart)
+            invocation.compile(&mut plain)?;
+            flattener.find_rigid(0..found.leaves, &mut rigid)?;
+            flattener.write_guarded(&found, &rigid)?;
+            Driver::start(invocation, as_json)?
         }
-        started => (started?, Vec::new()),
+        started => started?,
+    };
+    let apart = match rigid.is_empty() {
+        true => Vec::new(),
+        false => flattener.flatten_apart(flat::listed(&text), &rigid)?,
     };
     Ok((invocation.watch.wait_for(move || flat::mark_guards(&text, &apart))?, driver))
+}
+
+/// Each overload of these predicates once, with its body if it is declared again without.
+fn overloads<'a>(mut functions: Vec<Function<'a>>, names: &HashSet<&str>) -> Vec<Function<'a>> {
+    functions.retain(|function| function.is_predicate && names.contains(function.name));
+    functions.sort_by_key(|function| function.body.is_none());
+    let mut signatures = HashSet::new();
+    functions.retain(|function| {
+        let types: Vec<_> = function.typed_parameters().into_iter().map(|(kind, _)| kind).collect();
+        signatures.insert((function.name, types)) || function.body.is_some()
+    });
+    functions
 }
 
 struct Flattener<'a> {
     invocation: &'a Invocation<'a>,
     files: &'a [ModelFile],
-    scope: Scope,
+    survey: &'a Survey<'a>,
+    /// The predicates that get twins.
+    twinned: &'a [Function<'a>],
 }
 
 impl Flattener<'_> {
     /// Writes the model with each leaf in some form.
     fn write<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<Found, Ending> {
-        let forms = |leaf| forms(leaf);
-        let mut rewriter = Rewriter::new(self.files, self.scope, &forms);
+        let (forms, mut found) = (|leaf| forms(leaf), Found::default());
+        // The twins of the standard library's predicates go into the first file.
+        let home = |predicate: &Function<'_>| {
+            let is_home = |file: &ModelFile| std::ptr::eq(&file.tokens, predicate.tokens);
+            self.files.iter().position(is_home).unwrap_or(0)
+        };
         for (at, file) in self.files.iter().enumerate() {
-            self.invocation.write(&stand_in(at), rewriter.rewrite(file).as_bytes())?;
+            let mut rewriter = Rewriter::new(self.survey, file, &forms, &mut found);
+            let mut text = rewriter.items();
+            for predicate in self.twinned.iter().filter(|predicate| home(predicate) == at) {
+                text += &rewriter.twins(predicate);
+            }
+            self.invocation.write(&stand_in(at), text.as_bytes())?;
         }
-        Ok(rewriter.found)
+        Ok(found)
+    }
+
+    /// Writes the model with the `rigid` leaves only listed, and the others guarded.
+    fn write_guarded(&self, found: &Found, rigid: &BTreeSet<usize>) -> Result<(), Ending> {
+        if let Some(why) = rigid.iter().find_map(|&leaf| found.objection(leaf)) {
+            // What the trials said is beside the point.
+            self.invocation.write("messages", b"")?;
+            return Err(Ending::Failed(why));
+        }
+        self.write(&|leaf| if rigid.contains(&leaf) { Leaf::Listed } else { Leaf::Guarded })?;
+        Ok(())
     }
 
     fn flatten<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<String, Ending> {
         self.write(forms)?;
-        self.compile(self.invocation.command())
-    }
-
-    fn compile(&self, mut command: Command) -> Result<String, Ending> {
-        let (invocation, flat) = (self.invocation, self.invocation.path("guarded.fzn"));
-        command.args(["--compile", "--no-output-ozn", "--fzn"]).arg(&flat);
-        invocation.try_output(&mut command)?.ok_or_else(|| invocation.refuse(NOT_FLATTENED))?;
-        File::open(flat).and_then(whole_text).map_err(|error| invocation.refuse(error))
-    }
-
-    /// Finds the leaves that cannot be guarded, and writes the model with those only listed.
-    fn list_rigid(&self, found: &Found) -> Result<Vec<usize>, Ending> {
-        let mut rigid = Vec::new();
-        self.search(0..found.leaves, &mut rigid)?;
-        // Only the model's own variables have labels, by which flattenings are joined.
-        if let Some(place) = rigid.iter().find_map(|&leaf| found.sharing(leaf)) {
-            // What the trials said is beside the point.
-            self.invocation.write("messages", b"")?;
-            return Err(Ending::Failed(format!(
-                "{place}: a variable of this `let` may be shared by several rules, one of which \
-                MiniZinc cannot reify; declare it at the top level, or name only the whole `let`"
-            )));
-        }
-        self.write(&|leaf| if rigid.contains(&leaf) { Leaf::Listed } else { Leaf::Guarded })?;
-        Ok(rigid)
+        self.invocation.compile(&mut self.invocation.command())
     }
 
     /// Each of these rules, with the FlatZinc of its `rigid` leaves alone.
     fn flatten_apart(
         &self,
         names: Vec<String>,
-        rigid: &[usize],
+        rigid: &BTreeSet<usize>,
     ) -> Result<Vec<(String, String)>, Ending> {
         let flatten = |name: String| {
-            let only = |leaf| if rigid.contains(&leaf) { Leaf::Only(&name) } else { Leaf::Omitted };
+            let only = |leaf| if rigid.contains(&leaf) { Leaf::Only(&name) } else { Leaf::Dropped };
             self.flatten(&only).map(|flat| (name, flat))
         };
         names.into_iter().map(flatten).collect()
     }
 
     /// Finds by halving the leaves that cannot be guarded, among some that cannot all be.
-    fn search(&self, leaves: Range<usize>, rigid: &mut Vec<usize>) -> Result<(), Ending> {
+    fn find_rigid(&self, leaves: Range<usize>, rigid: &mut BTreeSet<usize>) -> Result<(), Ending> {
         if leaves.len() <= 1 {
             rigid.extend(leaves);
             return Ok(());
         }
         let middle = leaves.start.midpoint(leaves.end);
         for half in [leaves.start..middle, middle..leaves.end] {
-            let forms = |leaf| if half.contains(&leaf) { Leaf::Guarded } else { Leaf::Omitted };
+            let forms = |leaf| if half.contains(&leaf) { Leaf::Guarded } else { Leaf::Erased };
             match self.flatten(&forms) {
-                Err(Ending::Failed(_)) => self.search(half, rigid)?,
+                Err(Ending::Failed(_)) => self.find_rigid(half, rigid)?,
                 other => drop(other?),
             }
         }

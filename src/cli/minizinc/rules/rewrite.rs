@@ -3,23 +3,22 @@
 //! A name is followed down through what keeps a constraint a constraint: conjunctions, `forall`, `let`, conditions,
 //! and predicates, which get a twin that is told the name. A part with no further name in it is a *leaf*, and only
 //! leaves are guarded. So where names nest, the innermost counts.
+//!
+//! Every identifier that is added has a space in it, so that it differs from the user's.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::domains::Domains;
 use super::files::ModelFile;
+use super::functions::{Callees, Function, name_at};
 use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
 const MAX_DEPTH: usize = 200;
-/// Calls that stand for their last argument.
-const WRAPPERS: [&str; 5] = [
-    "assert",
-    "trace",
-    "redundant_constraint",
-    "implied_constraint",
-    "symmetry_breaking_constraint",
-];
+
+/// The parameter of a predicate's twin that holds the name of the caller's rule. It is empty for a law.
+const CALLER: &str = "'ferz caller'";
 
 /// Which constraints are rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +34,10 @@ pub(in crate::cli) enum Scope {
 #[derive(Clone, Copy)]
 pub(super) enum Leaf<'a> {
     Guarded,
-    Omitted,
+    /// Nothing, as when its rule is dropped.
+    Dropped,
+    /// Nothing, and no trace of it. This is for finding the leaves that do not flatten.
+    Erased,
     /// A call that lists its rule, for a leaf that cannot be guarded.
     Listed,
     /// Itself in the rule with this name, which is a string literal, and else nothing.
@@ -48,200 +50,167 @@ enum Owner<'a> {
     Law,
     /// An expression for its name.
     Rule(&'a str),
-    /// In a predicate's twin: the caller's, which is a law if its name is empty.
+    /// In a predicate's twin: that of the [`CALLER`].
     Caller,
 }
 
-const CALLER: &str = "ferz_caller";
-
-/// What rewriting has met so far.
+/// What rewriting has met so far. Leaves are numbered in the same way whatever they become.
 #[derive(Default)]
 pub(super) struct Found {
     pub leaves: usize,
+    /// The leaves that no guard would hold back, since they call a function that promises to be total.
+    pub promising: BTreeSet<usize>,
     /// Warnings about names that are on no constraint.
     pub strays: BTreeSet<String>,
+    /// The leaves that say that something around further names is defined, each with its place.
+    definedness: BTreeMap<usize, String>,
     /// The leaves in predicates.
     called: Vec<Range<usize>>,
-    /// Each `let` whose free variable may be in several rules: its place, its leaves, and whether
-    /// it calls a predicate with more.
-    lets: Vec<(String, Range<usize>, bool)>,
+    shared_lets: Vec<SharedLet>,
+}
+
+/// A `let` whose free variable may be in several rules.
+struct SharedLet {
+    place: String,
+    leaves: Range<usize>,
+    /// Whether it calls a predicate with more leaves.
+    has_calls: bool,
 }
 
 impl Found {
-    /// The place of a `let` through whose variable this leaf may be tied to another.
-    pub fn sharing(&self, leaf: usize) -> Option<&str> {
+    /// Why a leaf cannot be flattened apart from the others, if it cannot.
+    pub fn objection(&self, leaf: usize) -> Option<String> {
+        if let Some(place) = self.definedness.get(&leaf) {
+            return Some(format!(
+                "{place}: MiniZinc cannot reify this definition or argument, which several rules \
+                share; define it at the top level, or name only the whole constraint"
+            ));
+        }
+        // Only the model's own variables have labels, by which flattenings are joined.
         let is_called = self.called.iter().any(|leaves| leaves.contains(&leaf));
-        let found = self.lets.iter().find(|it| it.1.contains(&leaf) || it.2 && is_called);
-        found.map(|it| &*it.0)
+        let shares =
+            |local: &&SharedLet| local.leaves.contains(&leaf) || local.has_calls && is_called;
+        let SharedLet { place, .. } = self.shared_lets.iter().find(shares)?;
+        Some(format!(
+            "{place}: a variable of this `let` may be shared by several rules, one of which \
+            MiniZinc cannot reify; declare it at the top level, or name only the whole `let`"
+        ))
     }
 }
 
-pub(super) struct Rewriter<'a> {
-    scope: Scope,
-    /// The predicates that have names in them, or call one that has.
-    predicates: HashSet<&'a str>,
-    /// What `type` items define.
-    synonyms: HashSet<&'a str>,
+/// What is known of the whole model before any file is rewritten.
+pub(super) struct Survey<'a> {
+    pub scope: Scope,
+    pub callees: Callees<'a>,
+    pub domains: Domains<'a>,
+}
+
+/// The rewriting of one file.
+pub(super) struct Rewriter<'a, 'f> {
+    survey: &'a Survey<'a>,
     forms: &'a dyn Fn(usize) -> Leaf<'a>,
-    pub found: Found,
+    found: &'f mut Found,
     file: &'a ModelFile,
-    /// For each token of the file, how many before it are names or such predicates.
+    tokens: &'a Tokens,
+    /// The positions of the tokens that start a name, or a call that leads to one.
     names: Vec<usize>,
 }
 
-/// The position of a predicate's name, and its body.
-fn definition(tokens: &Tokens, item: &Span) -> Option<(usize, Span)> {
-    let head: Vec<&str> = item.clone().take(4).map(|at| tokens.get(at)).collect();
-    let name = match head[..] {
-        ["predicate", ..] => item.start + 1,
-        ["function", "var", "bool", ":"] => item.start + 4,
-        _ => return None,
-    };
-    Some((name, tokens.top(item.clone()).find(|&at| tokens.get(at) == "=")? + 1..item.end))
-}
-
-/// The expression of a name, if the annotation that follows the `::` at this position is one.
-fn name_at(tokens: &Tokens, at: usize) -> Option<Span> {
-    let is_call = matches!(
-        tokens.get(at + 1),
-        "mzn_expression_name" | "expression_name" | "mzn_constraint_name" | "constraint_name"
-    );
-    match tokens.get(at) {
-        "::" if tokens.is(at + 1, Kind::Text) => Some(at + 1..at + 2),
-        "::" if is_call && tokens.get(at + 2) == "(" => Some(at + 2..tokens.after(at + 2)),
-        _ => None,
-    }
-}
-
-fn bare(word: &str) -> &str {
-    word.trim_matches('\'')
-}
-
-impl<'a> Rewriter<'a> {
-    /// There is at least one file.
-    pub fn new(files: &'a [ModelFile], scope: Scope, forms: &'a dyn Fn(usize) -> Leaf<'a>) -> Self {
-        let definitions = |ModelFile { tokens, .. }: &'a ModelFile| {
-            tokens
-                .items()
-                .into_iter()
-                .filter_map(move |item| Some((tokens, definition(tokens, &item)?)))
-        };
-        let (mut rest, mut predicates) =
-            (Vec::from_iter(files.iter().flat_map(definitions)), HashSet::new());
-        loop {
-            let has_name = |(tokens, (_, body)): &mut (&Tokens, (usize, Span))| {
-                body.clone().any(|at| {
-                    name_at(tokens, at).is_some() || predicates.contains(bare(tokens.get(at)))
-                })
-            };
-            let found: Vec<_> = rest.extract_if(.., has_name).collect();
-            if found.is_empty() {
-                break;
-            }
-            predicates.extend(found.into_iter().map(|(tokens, (name, _))| bare(tokens.get(name))));
-        }
-        let synonyms = |ModelFile { tokens, .. }: &'a ModelFile| {
-            let items = tokens.items().into_iter().filter(|item| tokens.get(item.start) == "type");
-            items.map(|item| tokens.get(item.start + 1))
-        };
-        let synonyms = files.iter().flat_map(synonyms).collect();
-        let (found, names) = Default::default();
-        Self { scope, predicates, synonyms, forms, found, file: &files[0], names }
+impl<'a, 'f> Rewriter<'a, 'f> {
+    pub fn new(
+        survey: &'a Survey<'a>,
+        file: &'a ModelFile,
+        forms: &'a dyn Fn(usize) -> Leaf<'a>,
+        found: &'f mut Found,
+    ) -> Self {
+        let tokens = &file.tokens;
+        let names =
+            (0..tokens.len()).filter(|&at| survey.callees.leads_to_name(tokens, at)).collect();
+        Self { survey, forms, found, file, tokens, names }
     }
 
-    pub fn rewrite(&mut self, file: &'a ModelFile) -> String {
-        let (tokens, mut count) = (&file.tokens, 0);
-        let before = |at: usize| {
-            let is_name =
-                name_at(tokens, at).is_some() || self.predicates.contains(bare(tokens.get(at)));
-            count += usize::from(is_name);
-            count - usize::from(is_name)
-        };
-        (self.names, self.file) = ((0..=tokens.len()).map(before).collect(), file);
-        // Each item keeps its line, for MiniZinc's messages.
-        let (mut text, mut twins, mut line) = (String::new(), String::new(), 1);
-        for item in tokens.items() {
-            text.extend((line..tokens.line(item.start)).map(|_| '\n'));
-            line = line.max(tokens.line(item.start));
-            let place = quoted(&format!("{}:{}", file.name, tokens.line(item.start)));
-            let twin = definition(tokens, &item)
-                .filter(|it| self.predicates.contains(bare(tokens.get(it.0))));
-            if let Some((name, body)) = twin {
-                let head = self.twin(name, &format!("string: {CALLER}"));
-                let first = self.found.leaves;
-                twins +=
-                    &format!("\npredicate {head} = {};", self.expression(body, Owner::Caller, 0));
-                self.found.called.push(first..self.found.leaves);
-            } else if !matches!(tokens.get(item.start), "constraint" | "output" | "solve") {
-                self.stray(item.clone());
+    /// The file's items, each on its own line if it can be, for MiniZinc's messages.
+    pub fn items(&mut self) -> String {
+        let (mut text, mut line) = (String::new(), 1);
+        for item in self.tokens.items() {
+            while line < self.tokens.line(item.start) {
+                text.push('\n');
+                line += 1;
             }
-            let new = match (tokens.get(item.start), file.includes.get(&item.start)) {
-                ("constraint", _) if self.scope != Scope::Named => {
-                    self.constraint(item, Owner::Rule(&place), 0)
-                }
-                ("constraint", _) => self.constraint(item, Owner::Law, 0),
-                (_, Some(file)) => format!("include {}", quoted(file)),
-                _ => match self.domain(&item).filter(|_| self.scope == Scope::Domains) {
-                    Some(domain) => {
-                        let name = quoted(&format!("the domain of {}", tokens.get(domain.end + 1)));
-                        self.loosened(item, domain, Owner::Rule(&name))
-                    }
-                    None => tokens.text(item).into(),
-                },
-            };
+            let new = self.item(item);
             line += new.matches('\n').count();
             text.extend([&new, ";"]);
         }
-        text + &twins
+        text
     }
 
-    /// The call or the head of a predicate's twin, with one more argument.
-    fn twin(&self, name: usize, first: &str) -> String {
-        let tokens = &self.file.tokens;
-        let rest =
-            if tokens.get(name + 1) == "(" { tokens.text(tokens.inside(name + 1)) } else { "" };
-        format!(
-            "'ferz_ruled_{}'({first}{}{rest})",
-            bare(tokens.get(name)),
-            if rest.is_empty() { "" } else { ", " }
-        )
+    fn item(&mut self, item: Span) -> String {
+        let (tokens, Survey { scope, callees, domains }) = (self.tokens, self.survey);
+        let keyword = tokens.get(item.start);
+        if keyword == "constraint" {
+            let place = quoted(&self.place(item.start));
+            let owner = if *scope == Scope::Named { Owner::Law } else { Owner::Rule(&place) };
+            return self.constraint(item, owner, 0);
+        }
+        if let Some(stand_in) = self.file.includes.get(&item.start) {
+            return format!("include {}", quoted(stand_in));
+        }
+        let has_twin = Function::of_item(tokens, item.clone())
+            .is_some_and(|function| function.is_predicate && callees.named.contains(function.name));
+        if !has_twin && !matches!(keyword, "output" | "solve") {
+            self.stray(item.clone());
+        }
+        if *scope == Scope::Domains
+            && let Some(loosened) = domains.loosen_item(tokens, item.clone())
+        {
+            let name = quoted(&format!("the domain of {}", loosened.name));
+            let leaf = self.leaf(&loosened.constraint, Owner::Rule(&name));
+            return format!("{}; constraint {leaf}", loosened.declaration);
+        }
+        tokens.text(item).into()
+    }
+
+    /// Two more predicates for one overload of a name that leads to rules: a twin that is told the caller's
+    /// rule, and one that only says whether its arguments are defined. Every overload needs them, so that
+    /// MiniZinc chooses among the twins as it does among the originals.
+    pub fn twins(&mut self, predicate: &Function<'_>) -> String {
+        let first = self.found.leaves;
+        let is_own = std::ptr::eq(predicate.tokens, self.tokens);
+        let body = match predicate.body.clone().filter(|_| is_own) {
+            Some(body) => self.expression(body, Owner::Caller, 0),
+            None => {
+                let names: Vec<_> =
+                    predicate.typed_parameters().iter().map(|&(_, name)| name).collect();
+                self.leaf(&format!("'{}'({})", predicate.name, names.join(", ")), Owner::Caller)
+            }
+        };
+        self.found.called.push(first..self.found.leaves);
+        let parameters = predicate.tokens.text(predicate.parameters.clone().unwrap_or_default());
+        let [ruled, defined] = twin_calls(predicate.name, &format!("string: {CALLER}"), parameters);
+        format!("\npredicate {ruled} = {body};\npredicate {defined} = true;")
+    }
+
+    fn place(&self, at: usize) -> String {
+        format!("{}:{}", self.file.name, self.tokens.line(at))
+    }
+
+    /// The position of the first name in a span, or of a call that leads to one.
+    fn first_name(&self, span: &Span) -> Option<usize> {
+        let next = self.names.get(self.names.partition_point(|&at| at < span.start));
+        next.copied().filter(|at| span.contains(at))
     }
 
     fn has_name(&self, span: &Span) -> bool {
-        span.start < span.end && self.names.get(span.start) != self.names.get(span.end)
+        self.first_name(span).is_some()
     }
 
-    /// The domain of a declaration, if it restricts a definition, as in `var 0..8: n = sum(x)`.
-    fn domain(&self, item: &Span) -> Option<Span> {
-        let tokens = &self.file.tokens;
-        let top = tokens.top(item.clone());
-        let colon = top.clone().find(|&at| tokens.get(at) == ":")?;
-        let var = top.clone().take_while(|&at| at < colon).find(|&at| tokens.get(at) == "var")?;
-        let first = (var + 1..colon).find(|&at| !matches!(tokens.get(at), "opt" | "set" | "of"))?;
-        let is_type = |word: &str| {
-            matches!(word, "int" | "bool" | "float" | "tuple" | "record")
-                || word.starts_with('$')
-                || self.synonyms.contains(word)
-        };
-        let is_defined = matches!(tokens.get(item.start), "var" | "array" | "list")
-            && top.clone().any(|at| tokens.get(at) == "=")
-            // Only the domain bounds an anonymous variable.
-            && item.clone().all(|at| tokens.get(at) != "_");
-        (is_defined && !is_type(tokens.get(first))).then_some(first..colon)
-    }
-
-    /// A declaration without its domain, and then that domain as a constraint.
-    fn loosened(&mut self, item: Span, domain: Span, owner: Owner<'_>) -> String {
-        let tokens = &self.file.tokens;
-        let (kind, name) = (tokens.text(item.start..domain.end), tokens.get(domain.end + 1));
-        let leaf = self.leaf(&format!("let {{ {kind}: ferz_defined = {name} }} in true"), owner);
-        let wide = format!("enum_of({})", tokens.text(domain.clone()));
-        format!("{}; constraint {leaf}", tokens.edit(item, [(domain, wide)]))
+    fn has_promise(&self, span: Span) -> bool {
+        self.survey.callees.has_promise(self.tokens, span)
     }
 
     /// A constraint item, of the model or of a `let`.
     fn constraint(&mut self, item: Span, owner: Owner<'_>, depth: usize) -> String {
-        let body = match name_at(&self.file.tokens, item.start + 1) {
+        let body = match name_at(self.tokens, item.start + 1) {
             Some(name) => self.named(name.end..item.end, name, depth),
             None => self.expression(item.start + 1..item.end, owner, depth),
         };
@@ -249,92 +218,129 @@ impl<'a> Rewriter<'a> {
     }
 
     fn named(&mut self, span: Span, name: Span, depth: usize) -> String {
-        let (own, name) = (format!("ferz_rule_{depth}"), self.file.tokens.text(name));
-        format!(
-            "(let {{ string: {own} = {name} }} in ({}))",
-            self.expression(span, Owner::Rule(&own), depth + 1)
-        )
+        let (own, name) = (format!("'ferz rule {depth}'"), self.tokens.text(name));
+        let body = self.expression(span, Owner::Rule(&own), depth + 1);
+        format!("(let {{ string: {own} = {name} }} in ({body}))")
     }
 
     fn expression(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> String {
-        let has_name = self.has_name(&span);
-        let nested =
-            (has_name && depth < MAX_DEPTH).then(|| self.nested(span.clone(), owner, depth + 1));
-        nested.flatten().unwrap_or_else(|| {
-            if has_name {
-                self.stray(span.clone());
-            }
-            self.leaf(self.file.tokens.text(span), owner)
-        })
+        let tokens = self.tokens;
+        let is_ignored = matches!(
+            tokens.name(span.start),
+            "symmetry_breaking_constraint" | "redundant_constraint" | "implied_constraint"
+        );
+        if is_ignored && tokens.after(span.start + 1) == span.end {
+            return "true".into();
+        }
+        if self.has_name(&span)
+            && depth < MAX_DEPTH
+            && let Some(text) = self.nested(span.clone(), owner, depth + 1)
+        {
+            return text;
+        }
+        self.stray(span.clone());
+        if !matches!(owner, Owner::Law) && self.has_promise(span.clone()) {
+            self.found.promising.insert(self.found.leaves);
+        }
+        self.leaf(tokens.text(span), owner)
     }
 
-    fn stray(&mut self, mut span: Span) {
-        let Some(at) = span.find(|&at| self.has_name(&(at..at + 1))) else { return };
-        let ModelFile { name, tokens, .. } = self.file;
-        let before = tokens.get(at.saturating_sub(1));
-        let tip = match tokens.get(at) == "::" && !matches!(before, ")" | "constraint") {
+    /// Warns of a name in a span where it makes no rule.
+    fn stray(&mut self, span: Span) {
+        let Some(at) = self.first_name(&span) else { return };
+        let before = self.tokens.get(at.saturating_sub(1));
+        let tip = match self.tokens.get(at) == "::" && !matches!(before, ")" | "constraint") {
             true => r#"; to name a comparison, put it in brackets: `(x = y) :: "name"`"#,
             false => "",
         };
+        let place = self.place(at);
         self.found.strays.insert(format!(
-            "{name}:{}: this name is on a part of a constraint that need not hold by itself, \
-            so it makes no rule{tip}",
-            tokens.line(at)
+            "{place}: this name is on a part of a constraint that need not hold by itself, \
+            so it makes no rule{tip}"
         ));
     }
 
     /// An expression with names in it, unless they are where no constraint is.
     fn nested(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let tokens = &self.file.tokens;
+        let tokens = self.tokens;
         // A `let` takes all that follows it.
         let top = tokens.top(span.clone()).take_while(|&at| tokens.get(at) != "let");
-        let operands = |sign: &str| {
-            let parts = tokens.cut(span.clone(), top.clone().filter(|&at| tokens.get(at) == sign));
-            (parts.len() > 1).then_some(parts)
-        };
-        let parts = if operands("<->").is_some() {
+        let has = |sign: &str| top.clone().any(|at| tokens.get(at) == sign);
+        let operands =
+            |sign: &str| tokens.cut(span.clone(), top.clone().filter(|&at| tokens.get(at) == sign));
+        // The connectives go from the loosest to the tightest.
+        let mut parts = if has("<->") || has("->") && has("<-") {
             return None;
-        } else if let Some(parts) = operands("->") {
-            operands("<-").is_none().then_some(())?;
-            parts.last().cloned().into_iter().filter(|part| self.has_name(part)).collect()
-        } else if let Some(parts) = operands("<-") {
-            parts.into_iter().take(1).filter(|part| self.has_name(part)).collect()
-        } else if operands("xor").is_some() {
+        } else if has("->") {
+            operands("->").pop().into_iter().collect()
+        } else if has("<-") {
+            operands("<-").into_iter().take(1).collect()
+        } else if has("xor") {
             return None;
-        } else if let Some(parts) = operands(r"\/") {
-            parts.into_iter().filter(|part| self.has_name(part)).collect()
-        } else if let Some(parts) = operands(r"/\") {
-            parts
+        } else if has(r"\/") {
+            operands(r"\/")
+        } else if has(r"/\") {
+            return self.parts(span.clone(), operands(r"/\"), owner, depth);
         } else if tokens.get(span.start) == "let" {
             return self.local(span, owner, depth);
         } else {
             return self.atom(span, owner, depth);
         };
+        parts.retain(|part| self.has_name(part));
         self.parts(span, parts, owner, depth)
     }
 
-    /// A `let` with names in it.
+    /// A `let` with names in it. It becomes one `let` for each item, since each definition may be undefined.
     fn local(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let (tokens, first) = (&self.file.tokens, self.found.leaves);
-        let mut parts = tokens.split(tokens.inside(span.start + 1), &[";", ","]);
-        let has = |item: &Span, word| tokens.top(item.clone()).any(|at| tokens.get(at) == word);
-        let is_free = parts.iter().any(|item| has(item, "var") && !has(item, "="));
-        parts.retain(|item| {
-            tokens.get(item.start) == "constraint"
-                || !matches!(owner, Owner::Law) && self.domain(item).is_some()
-        });
-        parts.push(tokens.after(span.start + 1) + 1..span.end);
-        let text = self.parts(span.clone(), parts, owner, depth);
-        let calls = span.clone().any(|at| self.predicates.contains(bare(tokens.get(at))));
-        let repeats = |at| {
+        let (tokens, first) = (self.tokens, self.found.leaves);
+        let is_law = matches!(owner, Owner::Law);
+        let mut items = tokens.split(tokens.inside(span.start + 1), &[";", ","]);
+        items.retain(|item| !item.is_empty());
+        let is_constraint = |item: &Span| tokens.get(item.start) == "constraint";
+        let has =
+            |item: &Span, token| !is_constraint(item) && tokens.find(item.clone(), token).is_some();
+        if !is_law
+            && items.iter().any(|item| !is_constraint(item) && self.has_promise(item.clone()))
+        {
+            return None;
+        }
+        let body = (tokens.after(span.start + 1) + 1).min(span.end)..span.end;
+        let mut text = self.expression(body, owner, depth);
+        for item in items.iter().rev() {
+            if is_constraint(item) {
+                text = format!(
+                    "let {{ {} }} in ({text})",
+                    self.constraint(item.clone(), owner, depth)
+                );
+                continue;
+            }
+            self.stray(item.clone());
+            let mut declaration = tokens.text(item.clone()).to_owned();
+            if !is_law
+                && let Some(loosened) = self.survey.domains.loosen_local(tokens, item.clone())
+            {
+                text = format!("{} /\\ ({text})", self.leaf(&loosened.constraint, owner));
+                declaration = loosened.declaration;
+            }
+            text = format!("let {{ {declaration} }} in ({text})");
+            if has(item, "=") {
+                let defined = format!("let {{ {declaration} }} in true");
+                text = self.where_defined(&defined, text, item.start, owner);
+            }
+        }
+        let leaves = first..self.found.leaves;
+        let has_calls = span.clone().any(|at| self.survey.callees.is_named_call(tokens, at));
+        let repeats_name = |at: usize| {
             tokens.get(at) == "forall" && self.has_name(&(at..tokens.after(tokens.after(at + 1))))
         };
-        let leaves = first..self.found.leaves;
-        if is_free && (leaves.len() > 1 || calls || span.clone().any(repeats)) {
-            let place = format!("{}:{}", self.file.name, tokens.line(span.start));
-            self.found.lets.push((place, leaves, calls));
+        let has_free_variable = items.iter().any(|item| has(item, "var") && !has(item, "="));
+        let count =
+            leaves.clone().filter(|leaf| !self.found.definedness.contains_key(leaf)).count();
+        if has_free_variable && (count > 1 || has_calls || span.clone().any(repeats_name)) {
+            let place = self.place(span.start);
+            self.found.shared_lets.push(SharedLet { place, leaves, has_calls });
         }
-        text
+        Some(text)
     }
 
     /// Rewrites the parts of an expression that are constraints, if there are any.
@@ -345,84 +351,133 @@ impl<'a> Rewriter<'a> {
         owner: Owner<'_>,
         depth: usize,
     ) -> Option<String> {
-        let tokens = &self.file.tokens;
         parts.retain(|part| !part.is_empty() && part.end <= span.end);
-        let mut from = span.start;
-        parts.first()?;
-        for part in parts.iter().chain([&(span.end..span.end)]) {
-            self.stray(std::mem::replace(&mut from, part.end)..part.start);
+        if parts.is_empty() {
+            return None;
         }
-        let rewrite = |part: Span| {
-            let new = match (tokens.get(part.start), self.domain(&part)) {
-                ("constraint", _) => self.constraint(part.clone(), owner, depth),
-                (_, Some(domain)) => {
-                    self.stray(part.clone());
-                    self.loosened(part.clone(), domain, owner)
-                }
-                _ => format!("({})", self.expression(part.clone(), owner, depth)),
-            };
-            (part, new)
-        };
-        Some(tokens.edit(span, parts.into_iter().map(rewrite)))
+        let (mut edits, mut from) = (Vec::new(), span.start);
+        for part in parts {
+            self.stray(from..part.start);
+            from = part.end;
+            edits.push((part.clone(), format!("({})", self.expression(part, owner, depth))));
+        }
+        self.stray(from..span.end);
+        Some(self.tokens.edit(span, edits))
     }
 
     /// An expression without operators, and its annotations.
     fn atom(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
-        let tokens = &self.file.tokens;
-        let is_atom = |part: &Span| {
-            let is_head = tokens.is(part.start, Kind::Word)
-                || tokens.is(part.start, Kind::Text)
-                || tokens.get(part.start) == "(";
-            is_head
-                && tokens.get(part.start) != "not"
-                && tokens.top(part.clone()).skip(1).all(|at| matches!(tokens.get(at), "(" | "["))
-        };
+        let tokens = self.tokens;
         let pieces = tokens.split(span.clone(), &["::"]);
-        pieces.iter().all(is_atom).then_some(())?;
-        let atom = pieces[0].clone();
-        if let Some((piece, name)) =
-            pieces[1..].iter().find_map(|it| Some((it, name_at(tokens, it.start - 1)?)))
-        {
-            return Some(self.named(span.start..piece.start - 1, name, depth));
+        if !pieces.iter().all(|piece| is_atom(tokens, piece.clone())) {
+            return None;
         }
-        let (head, groups) =
-            (tokens.get(atom.start), Vec::from_iter(tokens.top(atom.clone()).skip(1)));
-        let last = groups.last().map(|&group| tokens.inside(group));
-        let parts = match (head, groups.len(), last) {
-            ("(", 0, _) => vec![tokens.inside(atom.start)],
-            ("if", 0, _) => {
-                let parts = tokens.split(tokens.inside(atom.start), &["then", "elseif", "else"]);
-                parts
-                    .into_iter()
-                    .filter(|it| matches!(tokens.get(it.start - 1), "then" | "else"))
-                    .collect()
+        for annotation in &pieces[1..] {
+            if let Some(name) = name_at(tokens, annotation.start - 1) {
+                return Some(self.named(span.start..annotation.start - 1, name, depth));
             }
-            ("forall", 2, Some(body)) => vec![body],
-            ("forall", 1, Some(array))
+        }
+        let atom = pieces[0].clone();
+        let head = atom.start;
+        let groups: Vec<usize> = tokens.top(atom.clone()).skip(1).collect();
+        if groups.iter().any(|&group| tokens.get(group) != "(") {
+            return None;
+        }
+        let groups: Vec<Span> = groups.into_iter().map(|group| tokens.inside(group)).collect();
+        match (tokens.name(head), &groups[..]) {
+            ("(", []) => self.parts(span, vec![tokens.inside(head)], owner, depth),
+            ("if", []) => {
+                let mut branches = tokens.split(tokens.inside(head), &["then", "elseif", "else"]);
+                branches.retain(|part| matches!(tokens.get(part.start - 1), "then" | "else"));
+                self.parts(span, branches, owner, depth)
+            }
+            (_, [] | [_]) if self.survey.callees.is_named_call(tokens, head) => {
+                self.call(head, groups.first().cloned().unwrap_or_default(), owner)
+            }
+            ("forall", [generators, body]) => {
+                self.forall(span, generators.clone(), vec![body.clone()], owner, depth)
+            }
+            ("forall", [array])
                 if tokens.get(array.start) == "[" && tokens.after(array.start) == array.end =>
             {
-                tokens.split(tokens.split(tokens.inside(array.start), &["|"]).remove(0), &[","])
+                let list = tokens.inside(array.start);
+                let bar = tokens.find(list.clone(), "|").unwrap_or(list.end);
+                let mut elements = tokens.split(list.start..bar, &[","]);
+                for element in &mut elements {
+                    if let Some(colon) = tokens.find(element.clone(), ":") {
+                        element.start = colon + 1;
+                    }
+                }
+                self.forall(span, bar..list.end, elements, owner, depth)
             }
-            (_, 0 | 1, _) if self.predicates.contains(bare(head)) => {
-                self.stray(atom.start + 1..atom.end);
-                let name = match owner {
-                    Owner::Law => "\"\"",
-                    Owner::Rule(name) => name,
-                    Owner::Caller => CALLER,
-                };
-                return Some(self.twin(atom.start, name));
+            // These stand for their last argument.
+            ("assert" | "trace", [arguments]) => {
+                let mut arguments = tokens.split(arguments.clone(), &[","]);
+                arguments.retain(|argument| !argument.is_empty());
+                let last = arguments.pop().filter(|last| self.has_name(last))?;
+                self.parts(atom, vec![last], owner, depth)
             }
-            (_, 1, Some(arguments)) if WRAPPERS.contains(&head) => {
-                let last = tokens.split(arguments, &[","]).pop().filter(|it| self.has_name(it))?;
-                // Such a call would take its argument out of the root.
-                return Some(match head {
-                    "assert" | "trace" => self.parts(atom, vec![last], owner, depth)?,
-                    _ => self.expression(last, owner, depth),
-                });
-            }
-            _ => return None,
+            _ => None,
+        }
+    }
+
+    /// A `forall` over these generators, if it has any, of these elements.
+    fn forall(
+        &mut self,
+        span: Span,
+        generators: Span,
+        elements: Vec<Span>,
+        owner: Owner<'_>,
+        depth: usize,
+    ) -> Option<String> {
+        if generators.is_empty() || matches!(owner, Owner::Law) {
+            return self.parts(span, elements, owner, depth);
+        } else if self.has_promise(generators.clone()) {
+            return None;
+        }
+        let text = self.parts(span.clone(), elements.clone(), owner, depth)?;
+        let defined =
+            self.tokens.edit(span, elements.into_iter().map(|element| (element, "true".into())));
+        Some(self.where_defined(&defined, text, generators.start, owner))
+    }
+
+    /// A call of a predicate that has names in it.
+    fn call(&mut self, head: usize, arguments: Span, owner: Owner<'_>) -> Option<String> {
+        let caller = match owner {
+            Owner::Law => "\"\"",
+            _ if self.has_promise(arguments.clone()) => return None,
+            Owner::Rule(name) => name,
+            Owner::Caller => CALLER,
         };
-        self.parts(span, parts, owner, depth)
+        self.stray(arguments.clone());
+        let [ruled, defined] =
+            twin_calls(self.tokens.name(head), caller, self.tokens.text(arguments));
+        Some(self.where_defined(&defined, ruled, head, owner))
+    }
+
+    /// `text` has names in it, and is false unless `defined` holds, as when an index is out of range. That
+    /// condition is a leaf of the rule around those names. Where it fails, the rules within say nothing.
+    fn where_defined(
+        &mut self,
+        defined: &str,
+        text: String,
+        at: usize,
+        owner: Owner<'_>,
+    ) -> String {
+        let defined = match owner {
+            Owner::Law => return text,
+            Owner::Rule(_) => format!("({defined})"),
+            Owner::Caller => format!("if {CALLER} = \"\" then true else ({defined}) endif"),
+        };
+        let leaf = self.found.leaves;
+        self.found.definedness.insert(leaf, self.place(at));
+        let otherwise = self.leaf("false", owner);
+        if let Leaf::Erased = (self.forms)(leaf) {
+            return text;
+        }
+        // A function with a free variable flattens only in a positive context, and the condition reuses that.
+        let tried = format!("var bool: 'ferz tried'; constraint 'ferz tried' -> {defined}");
+        format!("(let {{ {tried} }} in if {defined} then ({text}) else {otherwise} endif)")
     }
 
     fn leaf(&mut self, text: &str, owner: Owner<'_>) -> String {
@@ -431,19 +486,36 @@ impl<'a> Rewriter<'a> {
             Owner::Rule(name) => name,
             Owner::Caller => CALLER,
         };
-        self.found.leaves += 1;
-        let ruled = match (self.forms)(self.found.leaves - 1) {
+        let ruled = match (self.forms)(self.found.leaves) {
             // The `let` makes a guard also for a rule that always holds.
             Leaf::Guarded => format!(
-                "(let {{ var int: ferz_on = ferz_guard({name}) }} in (ferz_on = 1 -> ({text})))"
+                "(let {{ var int: 'ferz on' = 'ferz guard'({name}) }} in ('ferz on' = 1 -> ({text})))"
             ),
-            Leaf::Omitted => "true".into(),
-            Leaf::Listed => format!("(ferz_apart({name}) = 1)"),
+            Leaf::Dropped | Leaf::Erased => "true".into(),
+            Leaf::Listed => format!("('ferz apart'({name}) = 1)"),
             Leaf::Only(rule) => format!("if {name} = {rule} then ({text}) else true endif"),
         };
+        self.found.leaves += 1;
         match owner {
             Owner::Caller => format!("if {CALLER} = \"\" then ({text}) else {ruled} endif"),
             _ => ruled,
         }
     }
+}
+
+/// The calls or the heads of a predicate's [twins](Rewriter::twins), which take one more argument first.
+fn twin_calls(name: &str, first: &str, rest: &str) -> [String; 2] {
+    let comma = if rest.is_empty() { "" } else { ", " };
+    ["ruled", "defined"].map(|twin| format!("'ferz {twin} {name}'({first}{comma}{rest})"))
+}
+
+/// Whether an expression has no operator outside brackets, so that an annotation after it is on all of it.
+fn is_atom(tokens: &Tokens, span: Span) -> bool {
+    let head = tokens.get(span.start);
+    let is_head = tokens.is(span.start, Kind::Word) && head != "not"
+        || tokens.is(span.start, Kind::Text)
+        || matches!(head, "(" | "[");
+    let is_access =
+        |at: usize| matches!(tokens.get(at), "(" | "[" | ".") || tokens.get(at - 1) == ".";
+    is_head && tokens.top(span).skip(1).all(is_access)
 }

@@ -1,0 +1,23 @@
+% The standard one for long horizons takes the demand of a task that has no duration.
+predicate fzn_cumulative_task_reif(array[int] of var int: start, array[int] of var int: duration,
+                                   array[int] of var int: resource, var int: capacity, var bool: bb) =
+  bb <-> capacity >= 0 /\ forall(time in start)(ferz_load(start, duration, resource, time) <= capacity);
+
+predicate fzn_cumulative_time_reif(array[int] of var int: start, array[int] of var int: duration,
+                                   array[int] of var int: resource, var int: capacity, var bool: bb) =
+  bb <-> capacity >= 0 /\
+         forall(time in lb_array(start)..ub_array(start))(ferz_load(start, duration, resource, time) <= capacity);
+
+% The load is greatest where some task starts. Looking at every such time propagates better, if they are few.
+predicate fzn_cumulative_reif(array[int] of var int: start, array[int] of var int: duration,
+                              array[int] of var int: resource, var int: capacity, var bool: bb) =
+  if forall(s in start)(has_bounds(s)) /\ ub_array(start) - lb_array(start) <= 5000
+  then fzn_cumulative_time_reif(start, duration, resource, capacity, bb)
+  else fzn_cumulative_task_reif(start, duration, resource, capacity, bb)
+  endif;
+
+function var int: ferz_load(array[int] of var int: start, array[int] of var int: duration,
+                            array[int] of var int: resource, var int: time) =
+  sum(i in index_set(start) where ub(resource[i]) > 0)(
+    (start[i] <= time /\ time < start[i] + duration[i]) * resource[i]
+  );
