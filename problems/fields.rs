@@ -54,6 +54,13 @@ pub(super) fn unquoted(text: &str, quote: char) -> &str {
     text.strip_prefix(quote).and_then(|it| it.strip_suffix(quote)).unwrap_or(text)
 }
 
+/// Whether a word is a number, or may be a mistyped one, as `1O`, `l2` and `3e` are.
+pub(super) fn looks_numeric(word: &str) -> bool {
+    let others = word.chars().filter(|&symbol| !"0123456789lIOo".contains(symbol)).count();
+    let starts_with_digit = word.starts_with(|first: char| first.is_ascii_digit());
+    !word.is_empty() && others <= usize::from(starts_with_digit)
+}
+
 /// A whole number from 0, also as NumPy writes it: `3.`, `3.0` or `3.000000000000000000e+00`.
 pub(super) fn whole(text: &str) -> Option<u64> {
     // `3.000` may be three thousand.

@@ -1,15 +1,20 @@
 //! Numbered lines of text from a file or a pipe, and the error that every puzzle reader gives.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
 /// The longest line, in bytes. Twenty million column numbers fit.
 pub(crate) const MAX_LINE: usize = 256 << 20;
 
 pub(crate) const NOT_TEXT: &str = "this is not text: it holds a NUL byte (save it as plain UTF-8)";
+
+/// What a spreadsheet saves in place of a value. Every reader would take these for comments.
+const SHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
 
 const MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -53,6 +58,32 @@ pub(super) fn json_cause(error: &serde_json::Error) -> String {
     message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0).into()
 }
 
+/// The fields of a JSON object. A name that comes twice is refused, since either value may be meant.
+pub(super) struct Object<T>(pub(super) BTreeMap<String, T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(BTreeMap::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Object<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((name, value)) = map.next_entry::<String, T>()? {
+            if self.0.insert(name.clone(), value).is_some() {
+                return Err(Error::custom(format!("{name:?} is given twice; delete one")));
+            }
+        }
+        Ok(self)
+    }
+}
+
 /// Text without the byte-order marks that joining files leaves inside it. One that starts a line
 /// is dropped, and any other is a space, unless it stands in quotes.
 pub(crate) fn unmarked(text: Vec<u8>) -> Vec<u8> {
@@ -71,7 +102,7 @@ pub(crate) fn unmarked(text: Vec<u8>) -> Vec<u8> {
     kept
 }
 
-/// Hears of faults that a reader passes over, and of readings that it is not sure of.
+/// Hears of what a reader leaves out by the convention of its format.
 pub(crate) type Warn = Arc<dyn Fn(InputError) + Send + Sync>;
 
 /// One line without its ending, numbered from 1.
@@ -167,6 +198,11 @@ impl Lines {
         self.next_byte()?;
         let text = String::from_utf8(unmarked(bytes))
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        let comment = text.find('#').map_or("", |at| &text[at..]);
+        if let Some(error) = SHEET_ERRORS.iter().find(|&error| comment.starts_with(error)) {
+            let cause = format!("`{error}` is a spreadsheet's error; put the value in its place");
+            return Err(InputError::at(number, cause));
+        }
         Ok(Some(Line { number, text }))
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! Lists are taken as their bytes arrive, so an array of solutions never has to fit in memory.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::Read;
 
+use serde::Deserialize;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::input::{InputError, Lines, NOT_TEXT, json_cause};
+use super::input::{InputError, Lines, NOT_TEXT, Object, json_cause};
 
 /// How deep lists may lie.
 const MAX_DEPTH: usize = 16;
@@ -104,7 +105,11 @@ impl Pieces {
             .strip_prefix('"')
             .filter(|it| it.starts_with(['[', '(']))
             .map_or(bare, |it| it.trim_end_matches([',', '"']));
-        if bare.starts_with([')', ']']) || bare.starts_with(", dtype") {
+        // What closes a list on a line of its own holds nothing.
+        let rest = bare.trim_start_matches([')', ']', ',', ';', ' ']);
+        if bare.starts_with([')', ']']) && (rest.is_empty() || rest.starts_with('#'))
+            || rest.starts_with("dtype=")
+        {
             return Ok(None);
         }
         let is_tuple = bare.starts_with('(') && bare.ends_with([')', ',']);
@@ -113,17 +118,18 @@ impl Pieces {
             return Ok(Some(self.piece(Kind::Line, text)));
         };
         let name = name.trim_matches([' ', '\t', ',']);
-        let is_name =
-            ["=", " be", "array(", "matrix(", "tensor("].iter().any(|it| name.ends_with(it));
+        let is_name = ["=", " be", "array(", "matrix("].iter().any(|it| name.ends_with(it));
         let is_code =
             name.is_empty() || is_name && !name.contains('#') && !name.starts_with(['/', '%', '$']);
-        let after = list.rsplit_once(']').map_or("", |it| it.1.trim_start());
-        if !is_code || after.starts_with(char::is_alphanumeric) {
+        // A line with more data after its list is no list, and neither is `[Q][.]`.
+        let after = list.rsplit_once(']').map_or("", |(_, after)| after);
+        let next = after.trim_start_matches([',', ';', ' ', '\t']);
+        let goes_on = next.starts_with(|first: char| first.is_alphanumeric() || first == '.');
+        if !is_code
+            || goes_on && !next.starts_with("dtype=")
+            || list.contains("][") && !list.contains(',')
+        {
             return Ok(Some(self.piece(Kind::Line, text)));
-        } else if list.contains("][") && list.split(']').all(|it| it.trim().chars().count() < 3) {
-            // Some draw each cell in brackets.
-            let cells = list.trim().trim_matches(['[', ']']).replace("][", ",");
-            return Ok(Some(self.piece(Kind::Line, cells)));
         }
         self.waiting.extend(list.as_bytes());
         self.waiting.push_back(b'\n');
@@ -173,10 +179,6 @@ impl Pieces {
                     let number =
                         self.open.pop().filter(|&line| line != CALL).unwrap_or(self.number);
                     let text = String::from_utf8_lossy(&text);
-                    if self.open.is_empty() && is_grid(&text) {
-                        self.put_back(&format!("[[{}]]", text.trim().replace('\n', "][")));
-                        return Ok(None);
-                    }
                     let text = unescaped(text.replace('\n', " ").trim_matches(' '));
                     if byte == b')' && !self.open.is_empty() && text.matches(',').count() == 1 {
                         return Err(self.fault("pairs may count from 0 or 1; write a grid instead"));
@@ -212,10 +214,9 @@ impl Pieces {
     /// Reads a JSON object, of which `start` is already taken, and leaves its puzzle waiting.
     fn object(&mut self, start: &[u8]) -> Result<Option<Piece>, InputError> {
         let text = start.chain(&mut self.waiting).chain(&mut self.lines).take(self.limit as u64);
-        let parsed = Deserializer::from_reader(text).into_iter().next().transpose();
-        let object: HashMap<String, Box<RawValue>> = parsed
-            .map_err(|why| self.fault(format!("bad JSON: {}", json_cause(&why))))?
-            .unwrap_or_default();
+        let Object::<Box<RawValue>>(object) =
+            Object::deserialize(&mut Deserializer::from_reader(text))
+                .map_err(|why| self.fault(format!("bad JSON: {}", json_cause(&why))))?;
         let field = self.keys.iter().find_map(|&key| object.get(key)).map(|field| field.get());
         match field {
             Some(text) if text.starts_with(['[', '{']) => {
@@ -232,19 +233,6 @@ impl Pieces {
         }
         Ok(Some(self.piece(Kind::Close, "")))
     }
-}
-
-/// Whether a flat list is laid out as a grid, with a line for each row: it is square, or it starts
-/// on a new line and no comma joins its lines.
-fn is_grid(list: &str) -> bool {
-    let rows = list.lines().filter(|row| !row.trim().is_empty());
-    let size = rows.clone().count();
-    let width = |row: &str| row.split([',', ' ']).filter(|cell| !cell.is_empty()).count();
-    let stands_alone =
-        |row: &str| !row.trim_end().ends_with(',') && row.trim().parse::<u32>().is_err();
-    size > 1
-        && (rows.clone().all(|row| width(row) == size)
-            || list.starts_with('\n') && rows.clone().all(stands_alone))
 }
 
 /// Strings as they read, since JSON may spell `♛` as `\u265b`.
