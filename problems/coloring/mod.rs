@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::answer::{Filled, Form};
 use super::input::{InputError, Lines};
-use super::problem::{Format, Instance, Instances, Printed, Problem, Question, write_row};
+use super::problem::{Format, Instance, Instances, Printed, Problem, Question, Verb, write_row};
 use model::Coloring;
+use read::Draft;
 
 pub(super) const PROBLEM: Problem = Problem {
     name: "coloring",
@@ -24,11 +25,15 @@ pub(super) const PROBLEM: Problem = Problem {
 fn instances(lines: Lines, question: Question) -> Instances {
     let warn = lines.warn.clone();
     let mut lines = lines.peekable();
-    let graphs =
-        std::iter::from_fn(move || read::graph(&mut lines, question.seeks_one()).transpose());
+    let is_counting = question.verb == Verb::Count;
+    let graphs = std::iter::from_fn(move || read::graph(&mut lines, is_counting).transpose());
     Box::new(graphs.map(move |item| {
-        let (line, graph, warnings) = item?;
-        warnings.into_iter().for_each(&*warn);
+        let Draft { line, neighbours, loops, .. } = item?;
+        if let (Some(&first), count) = (loops.first(), loops.len()) {
+            let why = format!("dropped {count} self-loop(s), which no colouring could satisfy");
+            warn(InputError::at(first, why));
+        }
+        let graph = graph::Graph::new(neighbours);
         let coloring = match question.colors.map(i64::from) {
             Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
             limit => Coloring::any(&graph, limit),

@@ -30,11 +30,10 @@ fn twenty_queens_fail_as_often_as_in_gecode() {
 
 #[test]
 fn a_readers_warning_is_passed_on() {
-    let truncated = "p edge 3 9\ne 1 2\ne 2 3\n";
-    let [solve, bench] =
-        ["solve", "bench"].map(|verb| run(&format!("{verb} coloring -"), truncated));
+    let looped = "p edge 3 3\ne 1 2\ne 2 3\ne 3 3\n";
+    let [solve, bench] = ["solve", "bench"].map(|verb| run(&format!("{verb} coloring -"), looped));
     let warning = solve.err.lines().next().unwrap();
-    assert!(warning.starts_with("warning: ") && warning.contains('9'), "{warning}");
+    assert!(warning.starts_with("warning: ") && warning.contains("self-loop"), "{warning}");
     assert_eq!((bench.status, bench.err.lines().next()), (0, Some(warning)));
 }
 

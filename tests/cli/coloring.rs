@@ -110,12 +110,11 @@ fn optima_above_the_largest_clique_are_proved() {
 }
 
 #[test]
-fn quirks_are_read_and_doubts_are_told() {
-    let text = "c\r\n\r\np col 4 9\r\ne 1 2\r\ne 2 1\r\n e\t3 3\r\ne 2 3";
+fn quirks_are_read_and_self_loops_are_told() {
+    let text = "c\r\n\r\np col 4 4\r\ne 1 2\r\ne 2 1\r\n e\t3 3\r\ne 2 3";
     let run = run("count coloring --colors 2", text);
     assert_eq!((run.status, &*run.out), (0, "4\n"));
     assert!(run.err.contains("<stdin>:6: dropped 1 self-loop"), "{}", run.err);
-    assert!(run.err.contains("promises 9 edges, but only 4"));
 }
 
 #[test]

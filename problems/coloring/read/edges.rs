@@ -5,8 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::super::super::picture::legible;
 use super::table::Cell::{self, Empty, Real, Whole, Word};
-use super::table::{MAX_HEAD, Row, are_labels};
-use super::{Draft, InputError, MAX_VERTICES, Read, TITLE};
+use super::table::{COMMENT, MAX_HEAD, Row, are_labels};
+use super::{Draft, InputError, MAX_VERTICES, Read};
 
 /// Headings of an edge's two ends. The second kind are also usual names of vertices.
 const HEADINGS: [[&str; 2]; 2] = [
@@ -16,6 +16,8 @@ const HEADINGS: [[&str; 2]; 2] = [
 
 const HEADING: &str = "this line is a heading, or an edge; put `source target` in place of a \
     heading, or above the first edge";
+const TITLE: &str = "this line is a title, or an edge or counts with a mistake; correct it, or \
+    start a title with `# `";
 const COLUMNS: &str = "name the two columns that hold an edge's ends `source` and `target`";
 const WIDTH: &str = "expected rows of one width, `FROM TO` or `FROM TO WEIGHT`, or a square \
     matrix with any labels in one order; quote names with spaces, and put `source target …` above \
@@ -34,15 +36,24 @@ const THIRD: &str = "the third column is a weight, or 0 for no edge, whose lines
 const INDEX: &str = "the first column numbers the rows, or holds an end of each edge; put `row \
     source target` or `source target weight` above";
 
-pub(super) fn read(rows: &mut [Row], seeks_one: bool) -> Read<Draft> {
+pub(super) fn read(rows: &mut [Row], is_counting: bool) -> Read<Draft> {
     let (above, is_headed) = match headed(rows)? {
         Some(above) => (above, true),
         None => (unheaded(rows)?, false),
     };
     let (head, mut edges) = (&rows[..above], &rows[above + usize::from(is_headed)..]);
     let (mut counts, titles): (Vec<_>, Vec<_>) = head.iter().partition(|row| is_counts(row));
+    let is_numbered = edges.last().is_some_and(|row| matches!(row[0], Whole(_)));
+    for row in titles {
+        // `n = 5` may give the number of vertices.
+        let is_count = row.iter().any(|cell| cell.word().matches('=').count() == 1);
+        row.check(&[(is_count || is_numbered && !row.is_title(1), TITLE)])?;
+    }
     if !is_headed && counts.is_empty() && starts_with_counts(edges)? {
         (counts, edges) = (vec![&edges[0]], &edges[1..]);
+    }
+    if !is_headed && counts.is_empty() {
+        edges[0].check(&[(may_head_a_frame(edges), HEADING)])?;
     }
     check(edges, is_headed, counts.is_empty())?;
     let (declared, mut names) = (declared(&counts, edges)?, vertices(edges));
@@ -50,26 +61,26 @@ pub(super) fn read(rows: &mut [Row], seeks_one: bool) -> Read<Draft> {
     first.check(&[(names.is_empty() && declared.is_none(), "no edge follows this heading")])?;
     let size = declared.map_or(names.len(), |size| size.try_into().unwrap_or(usize::MAX));
     let mut draft = Draft::new(rows[0].line, size)?;
-    draft.warnings.extend(titles.iter().map(|row| InputError::at(row.line, TITLE)));
-    let mut warn = |why| draft.warnings.push(InputError::at(first.line, why));
-    if let [Whole(_), ..] = names[..] {
-        names.sort_unstable();
-        let mut numbers = (u64::from(names[0] != Whole(0))..).take(size);
-        if declared.is_some() {
-            if !names.contains(&Whole(0)) && !names.contains(&Whole(size as u64)) {
-                warn(format!("no edge names vertex 0 or {size}; the first is taken to be 1"));
-            }
-            names = numbers.map(Whole).collect();
-        } else if let Some(gap) = numbers.find(|&it| names.binary_search(&Whole(it)).is_err()) {
-            let doubt = format!(
-                "no edge names {gap}, which is a lone vertex or none at all; a first line \
-                 `VERTICES EDGES` makes it one, and a letter before each number makes them names"
-            );
-            first.check(&[(!seeks_one, &doubt)])?;
-            warn(doubt + "; colours are for the numbers that occur");
-        }
-    } else {
+    if !matches!(names.first(), Some(Whole(_))) {
         check_spelling(&names, edges)?;
+    } else if let Some(missing) = gap(&names).filter(|_| declared.is_none()) {
+        let why = format!(
+            "no edge names {missing}, which is a lone vertex or none at all; a first line \
+             `VERTICES EDGES` makes it one, and a letter before each number makes them names"
+        );
+        return Err(InputError::at(first.line, why));
+    } else {
+        let [has_zero, has_last] = [0, size as u64].map(|number| names.contains(&Whole(number)));
+        // Matrix Market, whose line has three counts, numbers the vertices from 1.
+        if !has_zero && !has_last && !is_counting && counts.iter().all(|row| row.len() < 3) {
+            let why = format!(
+                "no edge names 0 or {size}, so the vertices count from 0 or from 1; write this \
+                 line as `p edge {size} {}`, and each edge as `e FROM TO`, counted from 1",
+                edges.len()
+            );
+            return Err(InputError::at(counts.first().unwrap_or(&first).line, why));
+        }
+        names = (u64::from(!has_zero)..).take(size).map(Whole).collect();
     }
     let places: FxHashMap<_, _> = names.iter().zip(0..).collect();
     edges.iter().try_for_each(|row| draft.join(row.line, places[&row[0]], places[&row[1]]))?;
@@ -88,6 +99,13 @@ fn has(edges: &[Row], vertex: &Cell) -> bool {
 fn vertices(edges: &[Row]) -> Vec<Cell> {
     let mut seen = FxHashSet::default();
     ends(edges).filter(|end| seen.insert(*end)).take(MAX_VERTICES + 1).cloned().collect()
+}
+
+/// The first number from 1 that is not among `vertices`, though a larger one is.
+fn gap<'a>(vertices: impl IntoIterator<Item = &'a Cell>) -> Option<u64> {
+    let vertices = FxHashSet::from_iter(vertices);
+    let Some(&&Whole(most)) = vertices.iter().max() else { return None };
+    (1..most).find(|&number| !vertices.contains(&Whole(number)))
 }
 
 /// The fewest vertices that a line of counts can declare.
@@ -133,8 +151,11 @@ fn headed(rows: &mut [Row]) -> Read<Option<usize>> {
     let is_named = matches!(last[0], Word(_));
     // A data frame's heading is empty above the index, and numbers columns that have no names.
     let columns = |row: &Row| match &row[..] {
-        [Empty, _, _] => Some([1, 2]),
-        [Empty, _, _, third] if !is_named && is_weight(third) => Some([1, 2]),
+        [Empty, Word(_), Word(_), rest @ ..] | [Empty, Whole(0), Whole(1), rest @ ..]
+            if rest.is_empty() || rest.len() == 1 && !is_named && is_weight(&rest[0]) =>
+        {
+            Some([1, 2])
+        }
         [Whole(0), Whole(1)] | [Whole(0), Whole(1), Whole(2)]
             if row.line == 1 && is_named && last.cell(2).word().is_empty() =>
         {
@@ -156,9 +177,12 @@ fn headed(rows: &mut [Row]) -> Read<Option<usize>> {
         let is_again =
             columns.iter().all(|&at| matches!(top[at], Word(_)) && *row.cell(at) == top[at]);
         row.check(&[(is_parted, SEPARATORS), (row.len() > top.len(), WIDTH), (is_again, AGAIN)])?;
+        row.is_cut &= columns.contains(&(row.len() - 1));
         row.cells = ends(row).into();
     }
-    let is_edge = |row: &Row| is_named && row.len() == top.len() && has(edges, &row[columns[0]]);
+    let is_edge = |row: &Row| {
+        is_named && row.len() == top.len() && ends(row).iter().any(|end| has(edges, end))
+    };
     top.check(&[(head[..at].iter().any(is_edge), HEADING)]).map(|()| Some(at))
 }
 
@@ -174,19 +198,26 @@ fn unheaded(rows: &[Row]) -> Read<usize> {
     let (first, rest) = (&rows[above], &rows[above + 1..]);
     let is_apart = |at| matches!(first.cell(at), Word(_)) && !has(rest, &first[at]);
     let is_names = is_apart(0) && is_apart(1) && first.cell(2).number().is_none();
-    // A data frame's `0,1` shows only above vertices that count from 1.
-    let is_frame = first.line == 1
-        && first.separator != ' '
-        && first.starts_with(&[Whole(0), Whole(1)])
-        && is_weight(first.cell(2))
-        && !has(rest, &Whole(0));
     match rows[..above].iter().filter(|row| row.len() == last.len()).collect::<Vec<_>>()[..] {
-        [] => first.check(&[(!rest.is_empty() && (is_names || is_frame), HEADING)])?,
+        [] => first.check(&[(!rest.is_empty() && is_names, HEADING)])?,
         [top, ref more @ ..] => {
             top.check(&[(!more.is_empty(), HEADING), (!is_weight(top.cell(2)), COLUMNS)])?
         }
     }
     Ok(above)
+}
+
+/// Whether the first edge could be `0,1`, the heading of a data frame whose columns have no names.
+/// It makes no difference if that edge comes again.
+fn may_head_a_frame(edges: &[Row]) -> bool {
+    let first = &edges[0];
+    let is_again =
+        |row: &Row| matches!(row[..], [Whole(0), Whole(1), ..] | [Whole(1), Whole(0), ..]);
+    // Published lists have tabs too, but under comments.
+    (matches!(first.separator, ',' | ';' | '|') || first.separator == '\t' && first.line == 1)
+        && matches!(first[..], [Whole(0), Whole(1)] | [Whole(0), Whole(1), Whole(2)])
+        && edges.len() > 1
+        && !edges[1..].iter().any(is_again)
 }
 
 /// Whether a first row that is as wide as the rest gives their counts, and is not an edge.
@@ -196,17 +227,16 @@ fn starts_with_counts(rows: &[Row]) -> Read<bool> {
     let (vertices, edges) = match first[..] {
         [Whole(vertices), Whole(edges)] if listed > 0 || edges == 0 => (vertices, edges),
         // Matrix Market gives rows, columns and entries.
-        [Whole(a), Whole(b), Whole(count)] => {
-            return Ok(a == b && least <= a && number(rest, count));
-        }
+        [Whole(a), Whole(b), Whole(_)] => return Ok(a == b && least <= a),
         _ => return Ok(false),
     };
-    let [has_first, has_second] = [0, 1].map(|at| has(rest, &first[at]));
     let (is_loop, fits) = (vertices == edges, least <= vertices && number(rest, edges));
-    // As an edge it would be a new one, that touches the others and leaves no number out.
+    // As an edge it would be a new one, and leave no number out.
     let is_new =
         least != vertices || !rest.iter().any(|row| first.iter().all(|it| row.contains(it)));
-    let touches = has_first || has_second || listed == 0;
+    let is_edge =
+        is_new && ends(rest).all(|end| end.word().is_empty()) && gap(ends(rows)).is_none();
+    let is_short = listed < edges && edges < vertices.saturating_mul(vertices);
     // Where the list ends whose counts are on a row.
     let end = |&at: &usize| {
         let [Whole(vertices), Whole(edges @ 1..)] = rows.get(at)?[..] else { return None };
@@ -214,11 +244,11 @@ fn starts_with_counts(rows: &[Row]) -> Read<bool> {
     };
     let counts = if std::iter::successors(Some(0), end).skip(2).last() == Some(rows.len()) {
         "the first of several graphs, which need a file each".into()
-    } else if fits && !is_loop && is_new && touches && vertices.max(edges) - 1 <= least {
+    } else if fits && !is_loop && is_edge {
         format!("{vertices} vertices and {edges} edges")
-    } else if !fits && least <= vertices && (is_loop || !has_second && edges > listed) {
+    } else if !fits && least <= vertices && (is_loop || is_short) {
         format!("{vertices} vertices and {edges} edges, though {listed} follow")
-    } else if !fits && least <= edges && vertices == listed && !has_first && listed > 1 {
+    } else if !fits && least <= edges && vertices == listed && !has(rest, &first[0]) && listed > 1 {
         "edges and of vertices, which go the other way round".into()
     } else {
         return Ok(fits);
@@ -259,6 +289,7 @@ fn check(edges: &[Row], is_headed: bool, is_uncounted: bool) -> Read<()> {
                 row.separator != first.separator && any(&|it| it.word().contains(first.separator)),
                 SEPARATORS,
             ),
+            (row.is_cut && is_named && row.len() == 2, COMMENT),
             ([row.len(), first.len()] != [width; 2], WIDTH),
             (any(&|it| *it == Empty || it.word().ends_with(':')), WIDTH),
             (any(&|it| matches!(it, Real(_)) || matches!(it, Word(_)) != is_named), MIXED),
@@ -270,13 +301,16 @@ fn check(edges: &[Row], is_headed: bool, is_uncounted: bool) -> Read<()> {
     let is_lists = edges.len() > 3 && (0..2).any(|from| are_mutual((from..).map(Whole), edges, 0))
         || first.len() == 3 && are_mutual(firsts.clone().cloned(), edges, 1);
     let range = [thirds.clone().min(), thirds.max()];
-    // The ends of a path or a ring count up too.
-    let is_path = edges.windows(2).all(|pair| pair[0][1] == pair[1][0]);
+    let has_zero = range[0] == Some(&Whole(0)) && (is_uncounted || range[1] <= Some(&Whole(1)));
+    // The ends of a path or a ring count up too. It is one if the other two columns make no graph.
+    let is_path = edges.windows(2).all(|pair| pair[0][1] == pair[1][0])
+        && (gap(edges.iter().flat_map(|row| &row[1..])).is_some()
+            || edges.iter().any(|row| row.cell(1) == row.cell(2)));
     let is_indexed = !is_named && matches!(range[1], Some(Whole(_))) && are_labels(firsts);
     first.check(&[
         (!is_headed && is_lists, LISTS),
-        (matches!(range, [Some(Whole(0)), Some(Whole(0 | 1))]), THIRD),
         (is_uncounted && is_indexed && !is_path, INDEX),
+        (has_zero, THIRD),
     ])
 }
 

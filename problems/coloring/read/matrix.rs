@@ -4,9 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::table::Cell::{self, Empty, Whole, Word};
 use super::table::{MAX_HEAD, Row, are_labels};
-use super::{Draft, InputError, Read, TITLE, edges::heading};
+use super::{Draft, Read, edges::heading};
 
-const STRAY: &str = "this is neither a title nor the size of the square matrix at the end";
+const STRAY: &str = "this is neither a title nor the size of the square matrix at the end; \
+    correct it, or start a title with `# `";
+const ONE_WAY: &str = "this matrix is neither symmetric nor a triangle, so it is mistyped or \
+    directed; give each entry its mirror image, or make one triangle zeros";
 const ENTRY: &str =
     "a matrix has 0 for no edge and more for an edge, but this row has another entry";
 const EDGES: &str = "this is a matrix, or edges with weights or other data; put a row of names \
@@ -25,11 +28,8 @@ pub(super) fn read(rows: &[Row]) -> Read<Option<Draft>> {
     let is_binary = pairs().all(|(from, to)| matches!(entry(from, to), 0.0 | 1.0));
     let is_symmetric = pairs().all(|(from, to)| entry(from, to) == entry(to, from));
     let is_loopless = (0..size).all(|at| entry(at, at) == 0.0);
-    let numbers = |row: &[Cell]| row.iter().flat_map(Cell::number).count();
-    let is_title = |row: &&Row| numbers(&row[..1]) == 0 && 2 * numbers(row) <= row.len();
-    let is_size =
-        |row: &Row| row.len() <= 2 && numbers(row) == row.len() && row[0] == Whole(size as u64);
-    let stray = head.iter().find(|row| !is_title(row) && !is_size(row));
+    let is_size = |row: &Row| row.len() <= 2 && row.iter().all(|cell| *cell == Whole(size as u64));
+    let stray = head.iter().find(|row| !row.is_title(row.len() / 2) && !is_size(row));
     // Two or three columns are as wide as a list of edges, which may have an index.
     let is_narrow = size <= 3 && !matches!(body[0][0], Word(_));
     let is_odd = is_narrow && !is_binary && !(is_symmetric && is_loopless);
@@ -41,22 +41,21 @@ pub(super) fn read(rows: &[Row]) -> Read<Option<Draft>> {
     stray.unwrap_or(&body[0]).check(&[
         (stray.is_some(), STRAY),
         (is_bare && size > 2 && counts_up, LABELS),
+        (rows.len() == 2 && !(is_binary && is_loopless), EDGES),
         (is_odd && (is_bare || left == 1), EDGES),
         (is_unnamed && !is_symmetric && !is_binary && !is_loopless, EDGES),
     ])?;
     let mut draft = Draft::new(rows[0].line, size)?;
-    draft.warnings.extend(head.iter().filter(is_title).map(|row| InputError::at(row.line, TITLE)));
-    // Whether an entry below the diagonal, and one above, joins what its mirror image does not.
-    let mut is_one_way = [false; 2];
-    for (from, to) in pairs().filter(|&(from, to)| entry(from, to) != 0.0) {
-        body[from].check(&[(entry(from, to) < 0.0, ENTRY)])?;
-        is_one_way[usize::from(from < to)] |= entry(to, from) == 0.0;
-        if from <= to || entry(to, from) == 0.0 {
+    let joined = || pairs().filter(|&(from, to)| entry(from, to) != 0.0);
+    let is_triangle =
+        joined().all(|(from, to)| from <= to) || joined().all(|(from, to)| from >= to);
+    for (from, to) in joined() {
+        let is_one_way = !is_triangle && entry(to, from) == 0.0;
+        body[from].check(&[(entry(from, to) < 0.0, ENTRY), (is_one_way, ONE_WAY)])?;
+        if from <= to || is_triangle {
             draft.join(body[from].line, from, to)?;
         }
     }
-    let why = "the matrix is not symmetric; an entry on either side makes an edge";
-    draft.warnings.extend((is_one_way == [true; 2]).then(|| InputError::at(body[0].line, why)));
     Ok(Some(draft))
 }
 

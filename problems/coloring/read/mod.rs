@@ -11,14 +11,11 @@ use super::graph::Graph;
 
 const MAX_VERTICES: usize = 100_000;
 const MAX_EDGES: usize = 5_000_000;
-const TITLE: &str = "skipped this line as a title";
 
-/// The line on which a graph starts, the graph, and warnings about it.
-type Found = (usize, Graph, Vec<InputError>);
 type Read<T> = Result<T, InputError>;
 
-/// The next graph. If `seeks_one` colouring, vertices without edges do not bear on the answer.
-pub(super) fn graph(lines: &mut Peekable<Lines>, seeks_one: bool) -> Read<Option<Found>> {
+/// The next graph. When counting colourings, the order of the vertices does not bear on the answer.
+pub(super) fn graph(lines: &mut Peekable<Lines>, is_counting: bool) -> Read<Option<Draft>> {
     // What DIMACS skips may be edges, such as `c d`, until a `p` line shows that it is not.
     let (mut table, mut is_all_comment) = (Ok(table::Table::default()), true);
     while let Some(Ok(line)) = lines.next_if(|it| it.as_ref().is_ok_and(is_skipped)) {
@@ -27,14 +24,14 @@ pub(super) fn graph(lines: &mut Peekable<Lines>, seeks_one: bool) -> Read<Option
         table = table.and_then(|mut table| table.take(&line).map(|()| table));
     }
     if let Some(header) = lines.next_if(|it| it.as_ref().is_ok_and(is_header)) {
-        return Ok(Some(dimacs(&header?, lines)?.finish()));
+        return dimacs(&header?, lines).map(Some);
     } else if is_all_comment && lines.peek().is_none() {
         return Ok(None);
     }
     let mut table = table?;
     lines.try_for_each(|line| table.take(&line?))?;
     let rows @ [_, ..] = &mut table.rows()?[..] else { return Ok(None) };
-    Ok(Some(matrix::read(rows)?.map_or_else(|| edges::read(rows, seeks_one), Ok)?.finish()))
+    matrix::read(rows)?.map_or_else(|| edges::read(rows, is_counting), Ok).map(Some)
 }
 
 /// The first words of a line: one more than any record of DIMACS has.
@@ -59,6 +56,9 @@ fn dimacs(header: &Line, lines: &mut Peekable<Lines>) -> Read<Draft> {
         let number = word.parse().ok().filter(|it| (least..=most).contains(it));
         number.ok_or_else(|| InputError::at(line.number, why()))
     };
+    if !matches!(&*words(header)[1].to_lowercase(), "edge" | "edges" | "col") {
+        return Err(InputError::at(header.number, table::NO_HEADER));
+    }
     let vertices = number(header, words(header)[2], "the number of vertices", 0, MAX_VERTICES)?;
     let edges = number(header, words(header)[3], "the number of edges", 0, MAX_EDGES)?;
     let mut draft = Draft::new(header.number, vertices)?;
@@ -71,23 +71,30 @@ fn dimacs(header: &Line, lines: &mut Peekable<Lines>) -> Read<Draft> {
             return Err(InputError::at(line.number, why));
         }
     }
-    // Published headers count each edge once or twice, however often it is listed.
-    if draft.listed < edges && 2 * draft.listed != edges {
-        let why = format!("the header promises {edges} edges, but only {} follow", draft.listed);
-        draft.warnings.push(InputError::at(header.number, why));
+    let (listed, loops) = (draft.listed, draft.loops.len());
+    let graph = Graph::new(draft.neighbours.clone());
+    let distinct = graph.neighbours.iter().map(Vec::len).sum::<usize>() / 2;
+    // A published header counts the lines, or each edge once, or twice where it is listed once.
+    let counts_once = (distinct..=distinct + loops).contains(&edges);
+    let counts_twice = edges == 2 * listed && distinct + loops == listed;
+    if edges != listed && !counts_once && !counts_twice {
+        let why = format!(
+            "the header promises {edges} edges, but {listed} follow; if the file is whole, write \
+             `p edge {vertices} {listed}`"
+        );
+        return Err(InputError::at(header.number, why));
     }
     Ok(draft)
 }
 
-/// A graph that is being read.
+/// A graph as a file lists it, from `line` on.
 #[derive(Default)]
-struct Draft {
-    line: usize,
-    neighbours: Vec<Vec<usize>>,
+pub(super) struct Draft {
+    pub(super) line: usize,
+    pub(super) neighbours: Vec<Vec<usize>>,
     listed: usize,
     /// The line of each self-loop.
-    loops: Vec<usize>,
-    warnings: Vec<InputError>,
+    pub(super) loops: Vec<usize>,
 }
 
 impl Draft {
@@ -109,14 +116,6 @@ impl Draft {
             self.neighbours[to].push(from);
         }
         Ok(())
-    }
-
-    fn finish(mut self) -> Found {
-        if let (Some(&first), count) = (self.loops.first(), self.loops.len()) {
-            let why = format!("dropped {count} self-loop(s), which no colouring could satisfy");
-            self.warnings.insert(0, InputError::at(first, why));
-        }
-        (self.line, Graph::new(self.neighbours), self.warnings)
     }
 }
 

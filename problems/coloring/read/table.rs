@@ -2,9 +2,9 @@
 
 use std::{mem::take, ops::Deref, rc::Rc};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::super::fields::{Fields, separator, unquoted, whole};
+use super::super::super::fields::{Fields, looks_numeric, separator, unquoted, whole};
 use super::super::super::input::{InputError, Line};
 use super::{MAX_EDGES, Read, over};
 use Cell::{Empty, Real, Whole, Word};
@@ -12,9 +12,10 @@ use Cell::{Empty, Real, Whole, Word};
 const MAX_BYTES: usize = 512 << 20;
 /// The most rows of titles, headings and counts.
 pub(super) const MAX_HEAD: usize = 20;
-/// These would pass for comments or for names.
-const ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
-const NO_HEADER: &str = "expected `p edge VERTICES EDGES`, with only comments after `c` above it";
+pub(super) const NO_HEADER: &str =
+    "expected `p edge VERTICES EDGES`, with only comments after `c` above it";
+pub(super) const COMMENT: &str = "this line holds a comment, or a name with `#` or `%` in it; put \
+    a name in quotes, or a comment on a line of its own after `# `";
 
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Cell {
@@ -45,11 +46,19 @@ pub(super) struct Row {
     /// Rows in brackets count as parted by spaces.
     pub(super) separator: char,
     pub(super) cells: Box<[Cell]>,
+    /// Whether a comment was cut off that could be the rest of the last cell.
+    pub(super) is_cut: bool,
 }
 
 impl Row {
     pub(super) fn cell(&self, at: usize) -> &Cell {
         self.cells.get(at).unwrap_or(&Empty)
+    }
+
+    /// Whether it starts with a word, and holds at most `most` numbers, sound or mistyped.
+    pub(super) fn is_title(&self, most: usize) -> bool {
+        let is_numeric = |cell: &&Cell| cell.number().is_some() || looks_numeric(cell.word());
+        !is_numeric(&self.cell(0)) && self.iter().filter(is_numeric).count() <= most
     }
 
     /// Refuses with the first cause that holds.
@@ -74,6 +83,8 @@ pub(super) struct Table {
     /// Each word is held once.
     words: FxHashSet<Rc<String>>,
     bytes: usize,
+    /// For each separator and number of cells, the first comment such as `#rust,#go` that has them.
+    comments: FxHashMap<(char, usize), usize>,
     /// In a printed list or array: how many brackets are open, and the text since the last one.
     depth: usize,
     open: String,
@@ -82,15 +93,19 @@ pub(super) struct Table {
 impl Table {
     pub(super) fn take(&mut self, &Line { number: line, ref text }: &Line) -> Read<()> {
         let fault = |why: &str| Err(InputError::at(line, why));
-        let code = text.find('#').and_then(|_| text.split("# ").next()).unwrap_or_default();
-        let text = uncommented(text).trim_end_matches('\u{1a}');
+        let bare = text.trim_start().trim_end_matches([',', ';', '\t', ' ']);
+        if bare.starts_with(['#', '%']) && bare[1..].starts_with(char::is_alphanumeric) {
+            let width = self.fields.of(bare).map_or(0, |fields| fields.len());
+            self.comments.entry((separator(bare), width)).or_insert(line);
+        }
+        let (text, comment) = text.split_at(uncommented(text).len());
+        let is_cut = comment.starts_with(' ') && !text.ends_with('"');
+        let text = text.trim_end_matches('\u{1a}');
         let list = text.trim_start().trim_start_matches("array(");
-        if let Some(error) = ERRORS.iter().find(|error| code.contains(*error)) {
-            return fault(&format!("`{error}` is a spreadsheet's error"));
-        } else if self.rows.is_empty() && list.starts_with(['{', '<', '>']) {
+        if self.rows.is_empty() && list.starts_with(['{', '<', '>']) {
             return fault("expected DIMACS, edges or a matrix, not JSON, XML or graph6");
         } else if self.depth == 0 && !list.starts_with(['[', '(']) {
-            return self.row(line, text, false);
+            return self.row(line, text, separator(without_data(text)), is_cut);
         }
         // Each innermost bracket is a row.
         let list = list.split("dtype=").next().unwrap_or_default().trim_end_matches([',', ' ']);
@@ -100,7 +115,7 @@ impl Table {
             match (piece.chars().last(), self.depth, at) {
                 (Some('[' | '('), 0, 0) | (Some('[' | '('), 1, _) if is_blank => self.depth += 1,
                 (Some(']' | ')'), 1.., _) => {
-                    self.row(line, &inside, true).map(|()| self.depth -= 1)?
+                    self.row(line, &inside, ' ', false).map(|()| self.depth -= 1)?
                 }
                 (Some(')'), 0, _) if is_blank => {}
                 (Some(last), 1.., _) if !"[(".contains(last) && inside.len() < MAX_BYTES => {
@@ -112,11 +127,8 @@ impl Table {
         Ok(())
     }
 
-    fn row(&mut self, line: usize, text: &str, is_list: bool) -> Read<()> {
-        // NetworkX ends an edge with a dictionary of its data.
-        let data = text.find('{').filter(|_| text.trim_end().ends_with('}'));
-        let text = &text[..data.unwrap_or(text.len())];
-        let separator = if is_list { ' ' } else { separator(text) };
+    fn row(&mut self, line: usize, text: &str, separator: char, is_cut: bool) -> Read<()> {
+        let text = without_data(text);
         let fault = |why: &str| InputError::at(line, why);
         let mut fields = self.fields.of(text).map_err(|why| fault(&why))?;
         fields.iter_mut().for_each(|field| *field = unquoted(field, '\'').trim());
@@ -132,10 +144,19 @@ impl Table {
             _ => {}
         }
         let mut cells = Vec::with_capacity(fields.len());
+        let is_parted = fields.len() > 1;
         for field in fields {
-            if field.split_whitespace().all(|it| number(it).is_some()) {
-                cells.extend(field.split_whitespace().flat_map(number));
-                cells.extend(field.is_empty().then_some(Empty));
+            let words = field.split_whitespace();
+            // In a cell among others, `1 500` is one number. It is fit for a weight, but not a vertex.
+            let is_grouped = is_parted && words.clone().nth(1).is_some_and(|word| word.len() >= 3);
+            if field.is_empty() {
+                cells.push(Empty);
+            } else if is_grouped
+                && let Ok(weight) = field.replace(' ', "").replace(',', ".").parse()
+            {
+                cells.push(Real(f64::to_bits(weight)));
+            } else if words.clone().all(|word| number(word).is_some()) {
+                cells.extend(words.flat_map(number));
             } else {
                 let text = field.to_owned();
                 let word = self.words.get(&text).cloned().unwrap_or_else(|| {
@@ -148,7 +169,12 @@ impl Table {
             }
         }
         self.bytes += size_of_val(&cells[..]);
-        self.rows.push(Row { line, separator, cells: cells.into() });
+        self.rows.push(Row {
+            line,
+            separator,
+            cells: cells.into(),
+            is_cut: is_cut && separator != ' ',
+        });
         match (self.rows.len() > MAX_EDGES + MAX_HEAD, self.bytes > MAX_BYTES) {
             (true, _) => Err(over(line, MAX_EDGES, "edges")),
             (_, true) => Err(over(line, MAX_BYTES >> 20, "MiB of cells")),
@@ -163,8 +189,21 @@ impl Table {
         for row in self.rows.iter_mut().filter(|_| margin > 0) {
             row.cells = row[indent(row).min(margin)..].into();
         }
-        (self.depth == 0).then_some(self.rows).ok_or(InputError::new("a bracket is never closed"))
+        // Among rows that start with a name, a comment that has the shape of a row may be one.
+        let is_named = self.rows.last().is_some_and(|row| matches!(row.cell(0), Word(_)));
+        let mut shapes = self.rows.iter().filter(|row| is_named && row.len() > 1);
+        match shapes.find_map(|row| self.comments.get(&(row.separator, row.len()))) {
+            Some(&line) => Err(InputError::at(line, COMMENT)),
+            None if self.depth > 0 => Err(InputError::new("a bracket is never closed")),
+            None => Ok(self.rows),
+        }
     }
+}
+
+/// NetworkX ends an edge with a dictionary of its data.
+fn without_data(text: &str) -> &str {
+    let data = text.find('{').filter(|_| text.trim_end().ends_with('}'));
+    &text[..data.unwrap_or(text.len())]
 }
 
 /// A truth value, or a finite number, which may have a decimal point or comma.
