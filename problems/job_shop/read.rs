@@ -1,11 +1,11 @@
 //! Shops: a line `JOBS MACHINES`, and then a row for each job.
 //!
 //! In OR-Library's form a row has machines and durations in turn. Taillard's has a block of
-//! durations and one of machines. Between shops, lines with anything but numbers are descriptions.
+//! durations and one of machines. Between shops, lines of words are descriptions.
 
 use std::iter;
 
-use super::super::fields::{Fields, whole};
+use super::super::fields::{Fields, looks_numeric, whole};
 use super::super::input::{InputError, Lines};
 
 const MAX_OPERATIONS: usize = 20_000;
@@ -15,6 +15,9 @@ const MAX_INSTANT_PAIRS: usize = 500_000;
 
 const NO_HEADER: &str = "expected a shop's header: its numbers of jobs and of machines, each at \
     least 1, and in Taillard's form perhaps two seeds and two bounds";
+
+const SURPLUS: &str = "expected a shop's header, but this may be one job more than the header \
+    above promises; correct that header, or start a description with `#`";
 
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
@@ -32,31 +35,20 @@ pub(super) struct Shop {
     pub(super) operations: Vec<Operation>,
 }
 
-/// Each shop, and the line of its header.
+/// Each shop, and the line of its header. A shop is given once the header after it is found, since
+/// a surplus job is an error.
 pub(super) fn shops(lines: Lines) -> impl Iterator<Item = Result<(usize, Shop), InputError>> {
-    let mut rows = Rows { lines, fields: Fields::default(), name: None };
+    let mut rows = Rows { lines, fields: Fields::default(), name: None, last: None, header: None };
     iter::from_fn(move || shop(&mut rows).transpose())
 }
 
 fn shop(rows: &mut Rows) -> Result<Option<(usize, Shop)>, InputError> {
-    rows.name = None;
-    let header = loop {
-        match rows.next()? {
-            Some(row) if row.numbers == row.count => break row,
-            Some(_) => {}
-            None => return Ok(None),
-        }
-    };
+    if rows.last.is_none() {
+        rows.find_header()?;
+    }
+    let Some((header, [jobs, machines])) = rows.header.take() else { return Ok(None) };
     let name = rows.name.take();
     let fault = |why: String| header.fault(why);
-    let sizes: Vec<Option<usize>> =
-        header.words.iter().map(|word| whole(word)?.try_into().ok()).collect();
-    // Taillard adds two seeds and two bounds.
-    let ([Some(jobs @ 1..), Some(machines @ 1..)]
-    | [Some(jobs @ 1..), Some(machines @ 1..), _, _, _, _]) = sizes[..]
-    else {
-        return Err(fault(NO_HEADER.into()));
-    };
     if jobs.saturating_mul(machines) > MAX_OPERATIONS {
         return Err(fault(format!("this shop is over the limit of {MAX_OPERATIONS} operations")));
     }
@@ -81,6 +73,7 @@ fn shop(rows: &mut Rows) -> Result<Option<(usize, Shop)>, InputError> {
             "operations of length 0 may share a machine in at most {MAX_INSTANT_PAIRS} pairs"
         )));
     }
+    rows.find_header()?;
     Ok(Some((header.line, Shop { name, machines, operations })))
 }
 
@@ -230,6 +223,21 @@ impl Row {
         }
     }
 
+    /// The numbers of jobs and of machines, if this is a header. Taillard adds two seeds and two bounds.
+    fn sizes(&self) -> Option<[usize; 2]> {
+        let size = |at: usize| whole(self.words.get(at)?)?.try_into().ok().filter(|&size| size > 0);
+        Some([size(0)?, size(1)?]).filter(|_| matches!(self.count, 2 | 6))
+    }
+
+    /// Whether it may be a job of `width` numbers with a label or a mistake: it is mostly numbers,
+    /// or has three in a row.
+    fn may_be_job(&self, width: usize) -> bool {
+        let numeric: Vec<bool> = self.words.iter().map(|word| looks_numeric(word)).collect();
+        let numbers = numeric.iter().filter(|&&is_numeric| is_numeric).count();
+        numbers >= width.clamp(2, 3) && 2 * numbers > numeric.len()
+            || numeric.windows(3).any(|run| run == [true; 3])
+    }
+
     fn fault(&self, why: impl std::fmt::Display) -> InputError {
         InputError::at(self.line, why)
     }
@@ -240,9 +248,33 @@ struct Rows {
     fields: Fields,
     /// What last followed `instance`.
     name: Option<String>,
+    /// The line of the last row, and its number of words.
+    last: Option<(usize, usize)>,
+    /// The next shop's header, with its sizes.
+    header: Option<(Row, [usize; 2])>,
 }
 
 impl Rows {
+    /// Passes over descriptions, up to the next header or the end.
+    fn find_header(&mut self) -> Result<(), InputError> {
+        let last_job = self.last;
+        self.name = None;
+        while let Some(row) = self.next()? {
+            let is_numbers = row.numbers == row.count;
+            // Taillard's six numbers are a job too, directly under rows of six.
+            let continues = row.count == 6 && last_job == Some((row.line - 1, 6));
+            if let Some(sizes) = row.sizes().filter(|_| is_numbers && !continues) {
+                self.header = Some((row, sizes));
+                break;
+            } else if last_job.is_some_and(|(_, width)| is_numbers || row.may_be_job(width)) {
+                return Err(row.fault(SURPLUS));
+            } else if is_numbers {
+                return Err(row.fault(NO_HEADER));
+            }
+        }
+        Ok(())
+    }
+
     /// The next row that has a word.
     fn next(&mut self) -> Result<Option<Row>, InputError> {
         while let Some(line) = self.lines.next().transpose()? {
@@ -268,6 +300,7 @@ impl Rows {
             });
             if count > 0 {
                 let words = words.take(2 * MAX_OPERATIONS).map(String::from).collect();
+                self.last = Some((line.number, count));
                 return Ok(Some(Row { line: line.number, words, count, numbers }));
             }
         }
