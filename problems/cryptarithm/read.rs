@@ -29,6 +29,10 @@ pub(super) fn terms(text: &str) -> Result<Vec<Term>, String> {
     let [left, right] = text.split('=').collect::<Vec<_>>()[..] else {
         return Err("expected one `=`, as in SEND + MORE = MONEY".into());
     };
+    let is_small_x_alone = text.chars().all(|symbol| symbol == 'x' || !symbol.is_lowercase());
+    if is_small_x_alone && text.contains('x') && text.contains(char::is_uppercase) {
+        return Err("among capitals, `x` is a letter or a product; write `X` or `*`".into());
+    }
     let mut terms = Vec::new();
     for (side, sign) in [(left.trim(), 1), (right.trim(), -1)] {
         let (mut negated, side) = side.strip_prefix('-').map_or((false, side), |rest| (true, rest));

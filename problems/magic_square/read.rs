@@ -1,38 +1,51 @@
 //! Squares from text: a size alone is an empty square, and a longer line is the first of as many rows as it has cells.
 
+use std::iter::{self, Peekable};
+
 use super::super::arguments;
 use super::super::fields::whole;
 use super::super::input::{InputError, Lines};
 use super::super::picture::legible;
-use super::super::pieces::{Kind, Pieces};
+use super::super::pieces::{Kind, Piece, Pieces};
 use super::MAX_SIZE;
 
 const BLANKS: [&str; 9] = ["", ".", "_", "?", "-", "*", "null", "nan", "NaN"];
 const EDIT: &str = "delete what is not part of the square, or else write `.` in its first cell";
+const SIZE: &str = "the size on this line is an empty square, or that of the square under it; \
+    put a blank line under it, or delete it";
 
 /// Each square's first line, and its cells in reading order, with 0 for a blank.
 pub(super) fn squares(lines: Lines) -> impl Iterator<Item = Result<(usize, Vec<i64>), InputError>> {
     let mut pieces = Pieces::new(lines, &["puzzle", "givens"], 16 << 20);
-    std::iter::from_fn(move || square(&mut pieces).transpose())
+    let mut pieces = iter::from_fn(move || pieces.next().transpose()).peekable();
+    iter::from_fn(move || square(&mut pieces).transpose())
 }
 
-fn square(pieces: &mut Pieces) -> Result<Option<(usize, Vec<i64>)>, InputError> {
+fn square(
+    pieces: &mut Peekable<impl Iterator<Item = Result<Piece, InputError>>>,
+) -> Result<Option<(usize, Vec<i64>)>, InputError> {
     let (mut cells, mut first) = (Vec::new(), None);
     // Whether the first row and column have held nothing so far, not even a blank's symbol.
     let mut has_margin = true;
-    while let Some(line) = pieces.next()? {
+    while let Some(line) = pieces.next().transpose()? {
         let is_note = ["sep=", "```"].iter().any(|mark| line.text.starts_with(mark));
         if is_note || matches!(line.kind, Kind::Name | Kind::Close) {
             continue;
         }
         let fault = |why| InputError::at(line.number, why);
-        let row = fields(line.text.split('#').next().unwrap_or_default(), first.is_some());
+        let row = fields(&line.text, first.is_some());
         match (&row[..], first) {
             ([], None) => continue,
             ([], _) if line.text.contains('#') => continue,
             ([], _) => break,
             ([size], None) if !matches!(*size, "." | "_" | "null") => {
                 let size = arguments::size(size, MAX_SIZE).map_err(fault)?;
+                if let Some(Ok(next)) = pieces.peek()
+                    && size > 1
+                    && fields(&next.text, false).len() == size
+                {
+                    return Err(fault(SIZE.into()));
+                }
                 return Ok(Some((line.number, vec![0; size * size])));
             }
             _ => {}
@@ -85,10 +98,11 @@ fn are_labels(row: &[&str]) -> bool {
         && (count_from(1) || row[0].is_empty() && count_from(0))
 }
 
-/// Between two commas, semicolons or tabs, nothing is a blank. Tabs around a size are only space.
+/// Between two commas, semicolons or tabs, nothing is a blank. One tab beside a size is only space.
 fn fields(line: &str, is_row: bool) -> Vec<&str> {
+    let line = line.split('#').next().unwrap_or_default();
     let words: Vec<_> = line.split_whitespace().collect();
-    let has_tabs = line.contains('\t') && (is_row || words.len() > 1);
+    let has_tabs = line.matches('\t').count() > usize::from(!is_row && words.len() < 2);
     match [',', ';'].into_iter().find(|&it| line.contains(it)).or(has_tabs.then_some('\t')) {
         Some(separator) => {
             line.split(separator).map(|field| field.trim().trim_matches('"')).collect()

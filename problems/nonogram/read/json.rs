@@ -2,13 +2,17 @@
 
 use std::io::Read;
 
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
-use super::super::super::input::{InputError, Line, Lines, json_cause};
+use super::super::super::input::{InputError, Line, Lines, Object, json_cause};
 use super::{AXES, COLORED, Draft, List, runs};
 
 /// The most bytes in one JSON value.
 const MAX_BYTES: u64 = 16 << 20;
+
+const UNNAMED: &str = r#"lists without names are rows and then columns, or the reverse; write {"rows": […], "columns": […]}"#;
 
 /// The puzzles in the value that starts `line`, which is left with the text after it.
 pub(super) fn drafts(line: &mut Line, lines: &mut Lines) -> Result<Vec<Draft>, InputError> {
@@ -16,7 +20,7 @@ pub(super) fn drafts(line: &mut Line, lines: &mut Lines) -> Result<Vec<Draft>, I
     line.text.push('\n');
     let mut unread = line.text.as_bytes();
     let mut source = (&mut unread).chain(lines).take(MAX_BYTES);
-    let value = Deserializer::from_reader(&mut source).into_iter::<Value>().next().transpose();
+    let value = Box::<RawValue>::deserialize(&mut Deserializer::from_reader(&mut source));
     let value = value.map_err(|error| {
         if source.limit() == 0 {
             let size = MAX_BYTES >> 20;
@@ -27,17 +31,17 @@ pub(super) fn drafts(line: &mut Line, lines: &mut Lines) -> Result<Vec<Draft>, I
         InputError::at(start + below, format!("bad JSON: {cause}"))
     })?;
     line.text = String::from_utf8_lossy(unread).trim().into();
-    let puzzles = match value.unwrap_or_default() {
-        Value::Array(all) => all,
-        one => vec![one],
-    };
-    puzzles.iter().map(|it| draft(start, it).map_err(|why| InputError::at(start, why))).collect()
+    let puzzles: Vec<&RawValue> =
+        serde_json::from_str(value.get()).unwrap_or_else(|_| vec![&*value]);
+    let drafts = puzzles.iter().map(|puzzle| draft(start, puzzle.get()));
+    drafts.collect::<Result<_, _>>().map_err(|why| InputError::at(start, why))
 }
 
-fn draft(line: usize, puzzle: &Value) -> Result<Draft, String> {
-    let fields = puzzle.as_object().ok_or(
-        r#"lists without names are rows and then columns, or the reverse; write {"rows": […], "columns": […]}"#,
-    )?;
+fn draft(line: usize, puzzle: &str) -> Result<Draft, String> {
+    if !puzzle.starts_with('{') {
+        return Err(UNNAMED.into());
+    }
+    let Object::<Value>(fields) = serde_json::from_str(puzzle).map_err(|why| json_cause(&why))?;
     let inner = fields.get("clues").and_then(Value::as_object);
     let mut draft = Draft { start: Some(line), ..Draft::default() };
     for (name, value) in fields.iter().chain(inner.into_iter().flat_map(Map::iter)) {

@@ -8,7 +8,7 @@ mod sized;
 
 use std::iter;
 
-use super::super::fields::{Fields, whole};
+use super::super::fields::{Fields, looks_numeric, whole};
 use super::super::input::{InputError, Line, Lines};
 use super::super::picture::legible;
 use super::Clues;
@@ -18,11 +18,15 @@ const MAX_SIDE: usize = 500;
 
 const COLORED: &str = "this is a colour puzzle; only black-and-white nonograms are supported";
 
+/// The format's keywords. Any other is skipped, unless it may be a clue with a mistake.
+const KEYWORDS: &str =
+    "rows columns width height title goal color colour by author copyright license catalogue";
+
 /// For the rows and then the columns: one of them, their keyword, and the keyword of their number.
 const AXES: [[&str; 3]; 2] = [["row", "rows", "height"], ["column", "columns", "width"]];
 
 /// Each puzzle, and its first line. Once a puzzle has both lists, the next starts at a list, or at
-/// a size or title that is already given or comes after `goal`.
+/// a size or title that is already given or comes after `goal`. In a bundle, `====` ends a puzzle.
 pub(super) fn puzzles(lines: Lines) -> impl Iterator<Item = Result<(usize, Clues), InputError>> {
     let (fields, draft, waiting) = Default::default();
     let mut reader = Reader { lines, fields, draft, waiting, rest: None };
@@ -108,12 +112,23 @@ impl Draft {
         let fault = |why| InputError::at(line, why);
         if text.starts_with('#') || text.starts_with("```") {
             return Ok(None);
+        } else if text.starts_with("====") && self.lists.iter().any(Option::is_some) {
+            return std::mem::take(self).finish().map(Some);
         }
         let is_keyword = word.starts_with(char::is_alphabetic) && word.chars().count() > 1;
-        if !is_keyword {
+        if !is_keyword || self.open.is_some() && looks_numeric(word) {
             return self.clue(line, text).map(|()| None).map_err(fault);
         }
         let word = word.to_ascii_lowercase();
+        if let Some(axis) = self.open.filter(|&axis| self.sizes[axis].is_none())
+            && !KEYWORDS.split(' ').any(|known| known == word)
+        {
+            let ([name, ..], word) = (AXES[axis], legible(&word));
+            return Err(fault(format!(
+                "`{word}` is a clue with a mistake, or an unknown keyword; write an empty {name} \
+                 as `0`, or start a note with `#`"
+            )));
+        }
         let mut finished = None;
         if self.lists.iter().all(Option::is_some) && self.ends_at(&word) {
             finished = Some(std::mem::take(self).finish()?);
@@ -204,9 +219,8 @@ impl Draft {
         let clues = Clues { title: self.title.clone(), rows, columns };
         for (axis, [name, ..]) in AXES.into_iter().enumerate() {
             let (length, count) = (entries[1 - axis].len(), entries[axis].len());
-            // A lone blank line at the end may be an empty clue, or may stand for a lost one.
-            let is_doubtful =
-                entries[axis][count - 1].1.is_none() && lists[axis].entries.len() == count;
+            // A blank line at either end may be an empty clue, or spacing where one is lost.
+            let is_doubtful = entries[axis][0].1.is_none() || entries[axis][count - 1].1.is_none();
             if is_doubtful && !clues.is_balanced() {
                 return Err(lists[axis].miscounted(count - 1, count, axis));
             }

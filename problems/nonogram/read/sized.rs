@@ -51,11 +51,11 @@ pub(super) fn draft(
     let filled = |entries: &[Entry]| entries.iter().flat_map(|it| &it.1).flatten().sum::<usize>();
     let is_balanced = |height: usize| filled(&entries[..height]) == filled(&entries[height..]);
     let [height, width] = if is_mk { [first, second] } else { [second, first] };
-    if !is_sure && !is_balanced(height) && is_balanced(width) {
+    // Any other comment in the place of `#` leaves open whether the file is a `.mk`.
+    if !is_sure && height != width && is_balanced(width) && (is_mk || !is_balanced(height)) {
         return fault(format!(
-            "this puzzle has {height} rows, and then no solution, or it has {width} lines of one \
-             kind before {height} of the other; put `rows` and `columns` above their clues, in \
-             place of this line"
+            "this puzzle has {height} rows, or it has {width} lines of one kind before {height} of \
+             the other; put `rows` and `columns` above their clues, in place of this line"
         ));
     }
     let columns = entries.split_off(height);
