@@ -18,7 +18,7 @@ fn ordinal(word: &str) -> Option<usize> {
 }
 
 /// How many columns a line labels after `corner` words, if they count up from 0 or 1.
-fn heading(text: &str, corner: usize) -> Option<usize> {
+pub(super) fn heading(text: &str, corner: usize) -> Option<usize> {
     let count = |mut labels: &mut dyn Iterator<Item = &str>| {
         let first = ordinal(labels.next()?).filter(|&first| first < 2)?;
         (&mut labels).try_fold(1, |count, it| (ordinal(it)? == first + count).then_some(count + 1))
@@ -43,7 +43,6 @@ fn label(line: &str, [left, right]: [bool; 2]) -> Option<(usize, &str)> {
     }
     if left {
         text = text.trim_start_matches(is_gap);
-        text = text.strip_prefix("Row ").or(text.strip_prefix("row ")).unwrap_or(text);
         let (word, rest) = text.split_at(text.find(is_gap)?);
         found = ordinal(word.trim_end_matches('.')).filter(|&own| found.is_none_or(|it| it == own));
         text = rest.trim_start_matches(is_padding);
@@ -135,13 +134,10 @@ impl<L: Legend> Reader<L> {
         while (first < 2 || last > 1) && lines.len() < self.ahead[from].text.len() {
             let index = self.skip(end, |it| it.is_faint() || it.is_gap() && lines.len() > 1);
             let next = if first < 2 { last + 1 } else { last - 1 };
-            let found = label(&self.item(index).text, sides).map(|it| it.0);
-            // Sudokus are often labelled without an `I`.
-            let Some(found) = found.filter(|&it| it == next || (first, last, it) == (1, 8, 10))
-            else {
+            if label(&self.item(index).text, sides).is_none_or(|(found, _)| found != next) {
                 break;
-            };
-            (last, end) = (found, index + 1);
+            }
+            (last, end) = (next, index + 1);
             lines.push(index);
         }
         let size =
@@ -184,14 +180,17 @@ impl<L: Legend> Reader<L> {
         let rows: Vec<&Row> = rows.iter().filter_map(|&it| self.ahead[it].entry.row()).collect();
         let fits = |row: &&Row| row.span.len() == size || row.crop(head.span.clone()).is_some();
         let height = rows.iter().rposition(|row| !row.span.is_empty()).map_or(0, |last| last + 1);
-        let has_blanks = rows[..height].iter().any(|row| row.cells.trim().contains(' '));
+        // Whether blank rows at the end may be empty ones of the grid.
+        let has_blanks = rows[..height].iter().any(|row| row.cells.trim().contains(' '))
+            || !rows.iter().any(|row| row.is_marked());
+        let has_letters = rows.iter().any(|row| row.cells.contains(char::is_alphabetic));
 
         let heads = if head.span.len() != size || !rows.iter().take(size).all(fits) {
             false
         } else if !could_be_row {
             rows.iter().any(|row| row.separator.is_some() && row.cells.contains(|c| c != '1'))
         } else if height < size && rows.len() >= size && (has_blanks || first == Some("0")) {
-            if first == Some("1") {
+            if first == Some("1") || has_letters && first != Some("0") {
                 fail!(
                     self.ahead[at].line,
                     "this line could be the first row, or the labels of the \

@@ -87,26 +87,23 @@ impl<L: Legend> Reader<L> {
         };
         let (top, may_sink) = place(&tall, 0..rows.len());
         let (left, may_shift) = left.flatten().map_or_else(|| place(&wide, all), |it| (it, false));
-        // With its size known, a grid is taken from where the cells begin, if it fits there.
-        let is_sized = given == Some(size) || size == width;
         for (side, at, may_move) in [("row", top, may_sink), ("column", left - frame, may_shift)] {
-            let doubt = format!(
-                "this {noun} could start in {side} {} or a later one; \
-                delete the blank {side}s around it, {edit}",
-                at + 1
-            );
-            match may_move {
-                true if is_sized && at == 0 => (self.warn)(InputError::at(line, doubt)),
-                true => fail!(line, "{doubt}"),
-                false => {}
+            if may_move {
+                let at = at + 1;
+                fail!(
+                    line,
+                    "this {noun} could start in {side} {at} or a later one; \
+                    delete the blank {side}s around it, {edit}"
+                );
             }
         }
-        if known.is_none() && size == width && frame == 0 && tall.start > top && wide.start > 0 {
-            let doubt = format!(
-                "this {noun} is read as {size} by {size}, but its blank first row and column \
-                could be a margin; put its size above it, as in `{size}x{size}`, {edit}"
+        let may_be_inset = known.is_none() && frame == 0 && tall.start > top && wide.start > left;
+        if may_be_inset && (tall.len().max(wide.len())..size).any(|less| L::admits(less, &filled)) {
+            fail!(
+                line,
+                "this could be a {size} by {size} {noun}, or a smaller one with a blank margin; \
+                put its size above it, as in `{size}x{size}`, {edit}"
             );
-            (self.warn)(InputError::at(line, doubt));
         }
         self.ahead.drain(..indices[top]);
         Ok(left..left + size)

@@ -10,11 +10,12 @@ pub(crate) mod row;
 mod rows;
 #[cfg(test)]
 mod tests;
+pub(crate) mod titles;
 
 use std::collections::VecDeque;
 
 use self::row::{Row, Splitter};
-use super::input::{InputError, Lines, Warn};
+use super::input::{InputError, Lines};
 use super::pieces::{Kind, Piece, Pieces};
 
 /// The most blank lines, comments and rules that are looked past for the next line that counts.
@@ -53,6 +54,8 @@ pub(crate) trait Legend: Default {
     /// Whether the words of a line are two cells each, though each could be one.
     fn is_in_pairs(text: &str) -> bool;
     fn is_size(size: usize) -> bool;
+    /// Whether a puzzle of `size` can have these filled cells.
+    fn admits(size: usize, filled: &[char]) -> bool;
     /// Whether these filled cells are what a puzzle of `size` would have.
     fn suits(size: usize, filled: &[char]) -> bool;
     /// Gives the entries of a line to `emit`: one, unless it holds several puzzles.
@@ -115,7 +118,6 @@ pub(crate) struct Item<T> {
 /// The input as a queue of entries.
 pub(crate) struct Reader<L: Legend> {
     pieces: Pieces,
-    warn: Warn,
     pub(crate) legend: L,
     splitter: Splitter,
     ahead: VecDeque<Item<L::Whole>>,
@@ -129,10 +131,9 @@ pub(crate) struct Reader<L: Legend> {
 
 impl<L: Legend> Reader<L> {
     pub(crate) fn new(lines: Lines) -> Self {
-        let warn = lines.warn.clone();
         let (pieces, splitter) = (Pieces::new(lines, L::KEYS, L::MAX_LINE), Splitter::new());
         let (legend, ahead) = (L::default(), VecDeque::new());
-        Self { pieces, warn, legend, splitter, ahead, above: None, hint: None, failure: None }
+        Self { pieces, legend, splitter, ahead, above: None, hint: None, failure: None }
     }
 
     pub(crate) fn item(&mut self, index: usize) -> &Item<L::Whole> {

@@ -109,7 +109,7 @@ impl Row {
     /// Whether its first and last cells may be only the outside of a frame of bars.
     pub(super) fn is_framed(&self) -> bool {
         self.separator.is_some_and(|it| it != '/' && BARS.contains(&it))
-            && self.width > 2
+            && self.width > 3
             && self.cells.starts_with(' ')
             && self.cells.ends_with(' ')
     }

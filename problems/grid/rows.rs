@@ -1,6 +1,7 @@
 //! Collects the rows of one grid, and tells its empty rows from rules.
 
 use super::row::{DELIMITERS, Row};
+use super::titles::odd_word;
 use super::{Entry, InputError, Item, Legend, MAX_MARGIN, Reader, fail};
 
 impl<L: Legend> Reader<L> {
@@ -54,14 +55,15 @@ impl<L: Legend> Reader<L> {
                 }
                 Entry::Gap | Entry::Rule => continue,
                 Entry::Fault { cause, .. } => fail!(line, "{cause}"),
-                other => {
+                Entry::Title(_) => {
+                    let (word, short) = (odd_word(text), short(rows));
+                    fail!(line, "`{word}` is not a {cell}; or if this line is a title, {short}")
+                }
+                _ => {
                     let mut cause = short(rows);
                     if is_placed && given.is_none() && rows > 1 {
                         cause += "; if it has a margin or a trailing separator, ";
                         cause += &format!("put the line `{rows}x{rows}` above it");
-                    }
-                    if let (Entry::Title(_), Some(stray)) = (other, Self::stray(text)) {
-                        cause += &format!("; line {line} has the stray character {stray:?}");
                     }
                     return Err(self.cut_short(start, cause));
                 }
@@ -87,6 +89,9 @@ impl<L: Legend> Reader<L> {
             rows += 1;
         }
         (self.above, self.hint) = (Some((size, model.is_labelled)), None);
+        if is_placed && !model.is_labelled && !model.is_marked() && !L::WAITS {
+            self.check_blank_rows(&model, size)?;
+        }
         if model.is_labelled || doubt.is_none() && !L::WAITS {
             return Ok(Some(size));
         }
@@ -116,6 +121,21 @@ impl<L: Legend> Reader<L> {
         Ok(Some(size))
     }
 
+    /// Refuses blank rows under a grid of blank cells, if they are enough for an empty one.
+    fn check_blank_rows(&mut self, model: &Row, size: usize) -> Result<(), InputError> {
+        let rows = self.rows(0, size, 0, model);
+        let is_blank =
+            |&at: &usize| self.ahead[at].entry.row().is_some_and(|row| row.span.is_empty());
+        if rows.len() == size && rows.iter().all(is_blank) {
+            fail!(
+                self.ahead[rows[0]].line,
+                "these blank rows could be an empty board, or the rest of a sheet; put the line \
+                `{size}x{size}` above an empty board, or else delete them"
+            );
+        }
+        Ok(())
+    }
+
     /// If the next entry is the first row of a grid, a row that shows how that grid is drawn.
     /// It has the kind `BLANK` only if blank cells may be part of the grid.
     fn model(&mut self, given: Option<usize>) -> Option<Row> {
@@ -141,19 +161,12 @@ impl<L: Legend> Reader<L> {
             }
         }
         let size = given.unwrap_or(inside);
-        let mut is_empty_grid = alike >= size
+        // Blank rows directly under a grid are the rest of its sheet, or the margin of the next.
+        let is_empty_grid = alike >= size
             && (size > 1 || given.is_some())
             && (size..=size + 2).contains(&first.width)
-            && !L::WAITS;
-        // Blank rows directly under a grid are the rest of its sheet, or the margin of the next.
-        if is_empty_grid && self.above.is_some() && first.span.is_empty() {
-            let doubt = "these blank rows are passed over; if they are an empty board, \
-                put its size above them";
-            if alike == size {
-                (self.warn)(InputError::at(self.ahead[0].line, doubt));
-            }
-            is_empty_grid = false;
-        }
+            && !L::WAITS
+            && (self.above.is_none() || !first.span.is_empty());
         let mut model = model.or_else(|| is_empty_grid.then(|| first.clone()))?;
         // Where empty cells have a symbol, blank ones at the ends are a margin, unless others show
         // that they are cells.

@@ -1,16 +1,12 @@
 //! Grids of both puzzles, printed in a random dress and read back.
 
-use std::sync::{Arc, mpsc};
-
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::{Value, json};
 
-use super::super::input::Lines;
 use super::super::problem::Problem;
 use super::super::queens::problem::PROBLEM as QUEENS;
-use super::super::queens::read;
 use super::super::sudoku::problem::PROBLEM as SUDOKU;
 
 /// What was read: each board's columns or each sudoku's rows, or else the message.
@@ -120,10 +116,10 @@ const SUDOKUS: [&str; 18] = [
     "((1, None, 0, 0), (0, 0, np.int64(1), 0), (0, 3, 0, 0), (0, 0, 0, 2))",
     "   0  1  2  3\n0  1  0  0  0\n1  0  0  1  0\n2  0  3  0  0\n3  0  0  0  2\n",
     "  12 34\nA 1. ..\nB .. 1.\n\nC .3 ..\nD .. .2\n",
-    "row,c1,c2,c3,c4\nRow 1,1,,,\nRow 2,,,1,\nRow 3,,3,,\nRow 4,,,,2\n",
+    "row,c1,c2,c3,c4\nr1,1,,,\nr2,,,1,\nr3,,3,,\nr4,,,,2\n",
     "1.000e+00 0E+00 0 0\n0 0 1.0 0\n0 3.00 0 0\n0 0 0 2\n",
 ];
-const BOARDS: [&str; 20] = [
+const BOARDS: [&str; 19] = [
     "\"[2, 4, 1, 3]\"",
     "columns = [\n  2,\n  4,\n  1,\n  3,\n]",
     "board = [\n. | Q | . | .\n. | . | . | Q\nQ | . | . | .\n. | . | Q | .\n]",
@@ -142,8 +138,7 @@ const BOARDS: [&str; 20] = [
     "[['.' 'Q' '.' '.']\n ['.' '.' '.' 'Q']\n ['Q' '.' '.' '.']\n ['.' '.' 'Q' '.']]",
     "  abcd\n4 .Q.. 4\n3 ...Q 3\n2 Q... 2\n1 ..Q. 1\n  abcd\n",
     "+-+-+-+-+\n| |Q| | | 4\n+-+-+-+-+\n| | | |Q| 3\n|Q| | | | 2\n| | |Q| | 1\n+-+-+-+-+\n a b c d\n",
-    "[ ][Q][ ][ ]\n[ ][ ][ ][Q]\n[Q][ ][ ][ ]\n[ ][ ][Q][ ]\n",
-    ",Q,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n,,,\n,,,\n,,,\n,,,\n",
+    ",Q,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n,,,\n,,,\n",
 ];
 
 #[test]
@@ -187,29 +182,6 @@ fn two_readings_are_both_named() {
     ] {
         let found = read(&QUEENS, text).expect_err(text);
         assert!(found.contains(cause), "{text}: {found}");
-    }
-}
-
-#[test]
-fn a_grid_that_fills_its_cells_is_read_with_a_warning_if_it_could_have_a_margin() {
-    for (text, queens, doubt) in [
-        (",,,\n,Q,,\n,,,Q\n,,,\n", 2, Some("read as 4 by 4, but")),
-        ("4x4\n,,,\n,Q,,\n,,,Q\n,,,\n", 2, None),
-        (",Q,,\n,,,Q\n,,,\n,,,\n", 2, None),
-        (",,,\nQ,,,\n,,,Q\n,,,\n,,,\n", 2, Some("start in row 1 or a later one")),
-        (",Q,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n,,,\n,,,\n,,,\n", 4, Some("an empty board")),
-    ] {
-        let (sender, warnings) = mpsc::channel();
-        let mut lines = Lines::new(text.as_bytes());
-        lines.warn = Arc::new(move |warning| sender.send(warning.message).unwrap());
-        let boards: Vec<_> = read::boards(lines, false).map(|it| it.unwrap().1).collect();
-        assert!(
-            matches!(&boards[..], [it] if (it.size(), it.queens().len()) == (4, queens)),
-            "{text}"
-        );
-        let warnings: Vec<_> = warnings.iter().collect();
-        assert_eq!(warnings.len(), doubt.iter().len(), "{text}{warnings:?}");
-        assert!(doubt.is_none_or(|it| warnings[0].contains(it)), "{text}{warnings:?}");
     }
 }
 

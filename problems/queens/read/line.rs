@@ -1,6 +1,8 @@
 //! What a square and a line mean on a board.
 
+use super::super::super::fields::looks_numeric;
 use super::super::super::grid::row::{Row, Splitter, is_number, is_padding, value, words};
+use super::super::super::grid::titles::may_be_data;
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::input::MAX_LINE;
 use super::super::super::pieces::{Kind, Piece};
@@ -9,12 +11,13 @@ use super::{Entry, Reader, notation};
 
 const ZEROS: &str = "these columns could count from 0, or 0 could mean a row with no queen; \
     count from 1, or give the board as rows of `.` and `Q`";
-const MIXED: &str = "these columns could count from 1, or from 0 as above; count all from 1";
+const MIXED: &str = "some lists of columns count from 0, and others could count from 1, or from 0 as well; count all from 1";
 
 #[derive(Default)]
 pub(super) struct Squares {
-    /// The last list of columns counted them from 0.
+    /// Whether the last list of columns counted them from 0, and whether it could have either way.
     from_zero: bool,
+    was_open: bool,
 }
 
 impl Legend for Squares {
@@ -53,6 +56,10 @@ impl Legend for Squares {
 
     fn is_size(_: usize) -> bool {
         true
+    }
+
+    fn admits(size: usize, _: &[char]) -> bool {
+        size > 1
     }
 
     fn suits(size: usize, queens: &[char]) -> bool {
@@ -136,8 +143,9 @@ impl Squares {
             _ if text.starts_with([',', ';']) => None,
             _ if zeros > 1 => whole_boards(text).is_none().then(|| Entry::fault(ZEROS)),
             _ if self.from_zero && zeros == 0 && !has_last => Some(Entry::fault(MIXED)),
+            _ if self.was_open && zeros > 0 => Some(Entry::fault(MIXED)),
             _ => {
-                self.from_zero = zeros > 0;
+                (self.from_zero, self.was_open) = (zeros > 0, zeros == 0 && !has_last);
                 list.iter_mut().for_each(|column| *column -= 1 - zeros);
                 Some(Entry::whole(Board::from_columns(&list)))
             }
@@ -195,47 +203,33 @@ fn has_word(text: &str) -> bool {
 
 /// Tells comments, remarks and titles from rows and lists of numbers that have a mistake.
 fn prose(text: &str) -> Entry {
-    let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
-    let squares = count(|c| is_queen(c).is_some());
-    let digits = count(|c| matches!(c, '2'..='9'));
-    let letters = count(is_foreign_letter);
-    // `N = 12` is a title, and `.Z.` a row with a mistake.
-    let weight = 2 * letters + usize::from(text.starts_with(is_foreign_letter));
-    let wordy = has_word(text) || weight > squares + digits;
-    let (all, numeric) = (words(text), words(text).filter(|word| is_number(word)));
-    let (all, numeric) = (all.count(), numeric.count());
-    let stray = Reader::stray(text);
-    let list = digits > 0 && numeric > 1 && 3 * numeric > 2 * all;
-    // A row of 0 and 1 in which a spreadsheet has put `N/A` or `#DIV/0!`.
-    let bits = words(text).filter(|&word| word == "0" || word == "1");
-    let spoilt = !text.starts_with("# ") && 2 * bits.count() > all.max(4);
-
-    let comment = wordy || count(|c| c == '#') < 2 || text.starts_with("## ");
-    if text.starts_with('#') && comment && !spoilt {
+    // `N = 12` has words, but `Z0.0` and `l2` have a mistake.
+    let squares = text.matches(|symbol| is_queen(symbol).is_some()).count();
+    let is_named = text.starts_with(is_foreign_letter) && squares < 3 && !looks_numeric(text);
+    let has_words = has_word(text) || is_named;
+    let is_comment = has_words || text.matches('#').count() < 2 || text.starts_with("## ");
+    if text.starts_with('#') && is_comment {
         return Entry::Gap;
-    }
-    if matches!(text, "YES" | "NO" | "null" | "no solution")
+    } else if matches!(text, "YES" | "NO" | "null" | "no solution")
         || text.ends_with("-Queen problem.") && text.contains(" solution(s) for the ")
     {
         return Entry::Remark;
+    } else if has_words && !may_be_data(text) {
+        return Entry::Title(None);
     }
-
-    let cause = match stray {
-        Some(_) if wordy && !list && !spoilt => return Entry::Title(None),
+    let (count, numbers) = (words(text).count(), words(text).filter(|w| is_number(w)).count());
+    let cause = match Reader::stray(text) {
         _ if text.parse::<f64>().is_ok() => format!("{}, in digits alone", BoardError::Size),
-        _ if list && words(text).skip(1).any(|word| word.contains("00")) && all < 100 => {
-            "the rows on this line do not make a square board of the size given".to_owned()
-        }
-        _ if list || numeric == all && digits > 0 => bad_list(text, all),
-        Some('2'..='9') if text.starts_with(|c: char| c.is_ascii_digit()) && all > 1 => {
+        Some('2'..='9') if 3 * numbers > 2 * count => bad_list(text, count),
+        Some('2'..='9') if count > 1 && text.starts_with(|first: char| first.is_ascii_digit()) => {
             "the squares on this line do not make a board of the size before them".to_owned()
         }
         Some('\u{fffd}') => "this line is not valid UTF-8; save the file as UTF-8".to_owned(),
+        Some(stray) if has_words => format!("{}; start a title with `#`", BoardError::Stray(stray)),
         Some(stray) => BoardError::Stray(stray).to_string(),
         None => "the groups of squares on this line make neither a row nor a square board".into(),
     };
-    let row = squares > digits || list;
-    Entry::Fault { cause, row }
+    Entry::Fault { cause, row: !has_words }
 }
 
 fn bad_list(text: &str, size: usize) -> String {

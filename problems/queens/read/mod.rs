@@ -8,7 +8,7 @@ mod notation;
 #[cfg(test)]
 mod tests;
 
-use super::super::grid::row::{Row, is_number, value};
+use super::super::grid::row::{Row, is_number, value, words};
 use super::super::grid::{self, Item, MAX_GAP, fail, until_error};
 use super::super::input::{InputError, Lines};
 use super::board::{Board, BoardError, MAX_SIZE, Square, is_queen};
@@ -91,6 +91,14 @@ impl Boards {
                 }
                 Entry::Title(_) | Entry::End => return self.end(title).map(|()| None),
                 Entry::Fault { cause, .. } => fail!(line, "{cause}"),
+                Entry::Whole(_)
+                    if words(&text).eq(["2", "2"]) && self.reader.peek(0).row().is_some() =>
+                {
+                    fail!(
+                        line,
+                        "this line is a size or a list; write `2x2`, or a blank line under it"
+                    )
+                }
                 Entry::Whole(board) => match (board.size(), given) {
                     (found, Some(size)) if found != size => {
                         fail!(line, "this board is {found} wide, but its size is given as {size}")
@@ -168,7 +176,8 @@ impl Boards {
                 _ => None,
             }
         } else if let Some(size) = size {
-            (size > 1 && size * size == cells.chars().count())
+            // The row `|Q|Q|` has four cells too, with the outside of its frame.
+            (size > 1 && size * size == cells.chars().count() && (size > 2 || !cells.contains(' ')))
                 .then(|| Entry::whole(fold(cells, size)))
         } else if let Some((skip, size)) = folding(cells) {
             match self.run(|row| folding(&row.cells).is_some()) {

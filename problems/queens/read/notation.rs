@@ -91,7 +91,7 @@ fn squares(
     let is_full = least > 3 && count == least;
     let next = if lines == 0 { return Ok(None) } else { reader.skip(lines, Entry::is_gap) };
     let is_title = match reader.peek(next) {
-        Entry::Row(row) if super::number(row).is_none() => next == lines || !is_full,
+        Entry::Row(row) if super::number(row).is_none() => next == lines || count == 1,
         Entry::End => false,
         Entry::Whole(_) => count == 1,
         _ => count == 1 && given.is_none_or(|size| size < least),

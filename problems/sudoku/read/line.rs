@@ -1,6 +1,7 @@
 //! What a cell and a line mean in a sudoku.
 
 use super::super::super::grid::row::{BARS, DELIMITERS, Row, Splitter, is_padding, words};
+use super::super::super::grid::titles::{may_be_data, odd_word};
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::pieces::Piece;
 use super::super::grid::{Grid, MAX_SIZE, SIZES, box_height};
@@ -55,14 +56,16 @@ impl Legend for Cells {
         box_height(size).is_some()
     }
 
+    fn admits(size: usize, clues: &[char]) -> bool {
+        Self::is_size(size) && clues.iter().all(|&clue| Cell::of(clue).fits(size))
+    }
+
     /// With one solution, a puzzle has all its values among the clues, or all but one.
     fn suits(size: usize, clues: &[char]) -> bool {
         let mut values: Vec<char> = clues.iter().map(char::to_ascii_uppercase).collect();
         values.sort_unstable();
         values.dedup();
-        Self::is_size(size)
-            && (size - 1..=size).contains(&values.len())
-            && values.iter().all(|&it| Cell::of(it).fits(size))
+        Self::admits(size, &values) && (size - 1..=size).contains(&values.len())
     }
 
     fn classify(&mut self, piece: &Piece, splitter: &mut Splitter, mut emit: impl FnMut(Entry)) {
@@ -105,7 +108,10 @@ fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
     if row.is_faint && cells.len() < 4 {
         Ok(Entry::Rule)
     } else if is_title(line, &cells, side.unwrap_or(cells.len())) {
-        Ok(Entry::Title(Some(row)))
+        if !may_be_data(line) {
+            return Ok(Entry::Title(Some(row)));
+        }
+        Err(format!("`{}` is not a cell; correct it, or start a title with `#`", odd_word(line)))
     } else if side.is_some() {
         Ok(puzzle(&cells))
     } else if row.span.len() > MAX_SIZE + 1 {
@@ -147,7 +153,7 @@ fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
     let words: Vec<&str> = line.split(is_gap).filter(|word| !word.is_empty()).collect();
     // Sixteen symbols may be a row, unless they have company that is not fifteen more such rows.
     let least = if (2..16).contains(&words.len()) { 16 } else { MAX_SIZE + 1 };
-    let long = words.iter().filter(|word| word.len() >= least).map(|word| spell(word));
+    let long = words.iter().filter(|word| word.len() >= 12).map(|word| spell(word));
     let (mut grids, mut others): (Vec<_>, Vec<_>) = long.partition(|cells| {
         side(cells.len()).is_some_and(|side| {
             // A hash in hexadecimal is no puzzle.
@@ -170,9 +176,14 @@ fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
     }
     // A mistyped puzzle must not be passed over in favour of the solution beside it.
     others.retain(|cells| {
-        let blank = |cell: &&Cell| matches!(cell, Cell::Blank('.' | '_') | Cell::Number(0));
-        cells.len() > MAX_SIZE.max(longest * 7 / 8)
-            && cells.iter().filter(blank).count() > cells.len() / 4
+        let is_blank = |cell: &&Cell| match cell {
+            Cell::Blank('.' | '_') | Cell::Number(0) => true,
+            // On a line with no grid, these frame a title.
+            Cell::Blank(_) | Cell::Letter(b'X') => longest > 0,
+            _ => false,
+        };
+        cells.len() > if longest > 0 { longest / 3 } else { MAX_SIZE }
+            && cells.iter().filter(is_blank).count() > cells.len() / 4
     });
     let open = grids.iter().position(|cells| blanks(cells) > 0);
     match (open, others.pop()) {
