@@ -3,18 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{answer, records, run};
-
-#[track_caller]
-fn assert_all_refused(arguments: &str, cases: &[(&str, &str)]) {
-    for (text, cause) in cases {
-        let run = run(arguments, text);
-        assert!(
-            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
-            "{text}\n{run:?}"
-        );
-    }
-}
+use crate::{answer, assert_all_refused, records, run};
 
 /// Every colouring, which shows the edges and the order of the vertices.
 fn colorings(text: &str) -> String {
@@ -41,7 +30,7 @@ fn a_graph_reads_alike_in_every_form() {
         ",0,1\n0,0,1\n1,0,2\n2,1,2\n3,2,3\n",
         ",0,1,2\n0,0,1,7\n1,0,2,7\n2,1,2,1\n3,2,3,2\n",
         "0,1\nAnn,Bob\nAnn,Cy\nBob,Cy\nCy,Dee\n",
-        "0,1\n0,2\n1,2\n2,3\n",
+        "0,2\n0,1\n1,2\n2,3\n",
         "0,1\n0,1\n0,2\n1,2\n2,3\n",
         "# Nodes: 4 Edges: 4\n# FromNodeId\tToNodeId\n0\t1\n0\t2\n1\t2\n2\t3\n",
         "[(0, 1, {'w': 2}), (0, 2, {}), (1, 2, {}), (2, 3, {})]",
@@ -150,7 +139,7 @@ fn a_graph_with_two_readings_is_refused_until_an_edit_settles_it() {
     for path in ["0 1\n1 2\n", "[(0, 1), (1, 2)]", "source target\n0,1\n1,2\n", "0 1 5\n1 2 3\n"] {
         assert_eq!(answer("count coloring --colors 3", path), "12\n", "{path}");
     }
-    assert_eq!(answer(count, "4 2\n0 1\n1 3\n"), "4\n");
+    assert_eq!(answer(count, "4 2\nsource target\n0 1\n1 3\n"), "4\n");
     assert_eq!(answer(count, "v0 v1\nv1 v3\n"), "2\n");
     assert_eq!(answer(count, "source target\nu v\nw x\n"), "4\n");
 }

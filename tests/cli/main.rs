@@ -1,5 +1,6 @@
 //! The `ferz` binary, run as a user runs it.
 
+mod ambiguity;
 mod answers;
 mod bench;
 mod blanks;
@@ -58,6 +59,18 @@ fn answer(arguments: &str, input: &str) -> String {
 fn assert_refused(arguments: &str, input: &str, cause: &str) {
     let Run { status, err, .. } = run(arguments, input);
     assert!(status == 2 && err.contains(cause), "{input}: {err}");
+}
+
+/// Asserts that each text gets status 2, no answer, and a message that holds its cause.
+#[track_caller]
+fn assert_all_refused(arguments: &str, cases: &[(&str, &str)]) {
+    for (text, cause) in cases {
+        let run = run(arguments, text);
+        assert!(
+            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
+            "{text}\n{run:?}"
+        );
+    }
 }
 
 /// What a command that must succeed prints in `jsonl`.
