@@ -118,7 +118,7 @@ impl Pieces {
             return Ok(Some(self.piece(Kind::Line, text)));
         };
         let name = name.trim_matches([' ', '\t', ',']);
-        let is_name = ["=", " be", "array(", "matrix("].iter().any(|it| name.ends_with(it));
+        let is_name = ["=", " be", "array(", "matrix("].iter().any(|end| name.ends_with(end));
         let is_code =
             name.is_empty() || is_name && !name.contains('#') && !name.starts_with(['/', '%', '$']);
         // A line with more data after its list is no list, and neither is `[Q][.]`.

@@ -1,6 +1,6 @@
 //! Labels of rows and columns: numbers or letters that count along the sides of a grid.
 
-use super::row::{BARS, DELIMITERS, Row, is_gap, is_padding, words};
+use super::row::{BARS, DELIMITERS, Row, is_gap, is_padding, split, words};
 use super::{Entry, InputError, Legend, MAX_MARGIN, Reader, fail};
 
 /// Where a label stands in its sequence: `3`, `c`, `r3` and `**3**` are all the third.
@@ -143,7 +143,7 @@ impl<L: Legend> Reader<L> {
         let size =
             Some(lines.len()).filter(|&it| it > 2 && L::is_size(it) && first.min(last) < 2)?;
         let rows = lines.into_iter().map(|index| {
-            let row = self.splitter.split::<L>(label(&self.ahead[index].text, sides)?.1);
+            let row = split::<L>(label(&self.ahead[index].text, sides)?.1);
             Some((index, row.crop(0..size).filter(|row| row.kinds & Row::STRAY == 0)?))
         });
         let rows: Vec<_> = rows.collect::<Option<_>>()?;
@@ -167,7 +167,7 @@ impl<L: Legend> Reader<L> {
                 gap if gap.len() < it.len() => format!(".{gap}"),
                 gap => gap.into(),
             });
-        let mut head = self.splitter.split::<L>(&dots.collect::<String>());
+        let mut head = split::<L>(&dots.collect::<String>());
         let could_be_row = self.peek(at).row().is_some();
         let (most, gaps) = if could_be_row { (2 * size, size - 1) } else { (1, 0) };
         let shown = self.skip(at + 1, Entry::is_faint);

@@ -14,7 +14,7 @@ pub(crate) mod titles;
 
 use std::collections::VecDeque;
 
-use self::row::{Row, Splitter};
+use self::row::Row;
 use super::input::{InputError, Lines};
 use super::pieces::{Kind, Piece, Pieces};
 
@@ -59,12 +59,7 @@ pub(crate) trait Legend: Default {
     /// Whether these filled cells are what a puzzle of `size` would have.
     fn suits(size: usize, filled: &[char]) -> bool;
     /// Gives the entries of a line to `emit`: one, unless it holds several puzzles.
-    fn classify(
-        &mut self,
-        piece: &Piece,
-        splitter: &mut Splitter,
-        emit: impl FnMut(Entry<Self::Whole>),
-    );
+    fn classify(&mut self, piece: &Piece, emit: impl FnMut(Entry<Self::Whole>));
 }
 
 /// The meaning of a line, as far as the line alone can tell.
@@ -119,7 +114,6 @@ pub(crate) struct Item<T> {
 pub(crate) struct Reader<L: Legend> {
     pieces: Pieces,
     pub(crate) legend: L,
-    splitter: Splitter,
     ahead: VecDeque<Item<L::Whole>>,
     /// The size of the last grid, while only decoration has come since, and whether it had labels.
     above: Option<(usize, bool)>,
@@ -131,9 +125,9 @@ pub(crate) struct Reader<L: Legend> {
 
 impl<L: Legend> Reader<L> {
     pub(crate) fn new(lines: Lines) -> Self {
-        let (pieces, splitter) = (Pieces::new(lines, L::KEYS, L::MAX_LINE), Splitter::new());
+        let pieces = Pieces::new(lines, L::KEYS, L::MAX_LINE);
         let (legend, ahead) = (L::default(), VecDeque::new());
-        Self { pieces, legend, splitter, ahead, above: None, hint: None, failure: None }
+        Self { pieces, legend, ahead, above: None, hint: None, failure: None }
     }
 
     pub(crate) fn item(&mut self, index: usize) -> &Item<L::Whole> {
@@ -150,7 +144,7 @@ impl<L: Legend> Reader<L> {
             match piece.kind {
                 Kind::Close => push(Entry::Remark),
                 Kind::Name => push(Entry::Title(None)),
-                _ => self.legend.classify(&piece, &mut self.splitter, push),
+                _ => self.legend.classify(&piece, push),
             }
             if self.ahead.len() == first + 1 {
                 self.ahead[first].text = piece.text;
@@ -214,16 +208,4 @@ pub(crate) fn dimensions(text: &str) -> Option<usize> {
         .split_once(['x', 'X', '×'])
         .filter(|it| it.0.trim() == it.1.trim() && !it.0.starts_with(['0', '+']))?;
     rows.trim().parse().ok().filter(|_| columns != "1")
-}
-
-/// The items that `next` gives, up to and with its first error.
-pub(crate) fn until_error<T>(
-    mut next: impl FnMut() -> Result<Option<T>, InputError>,
-) -> impl Iterator<Item = Result<T, InputError>> {
-    let mut has_ended = false;
-    std::iter::from_fn(move || {
-        let item = if has_ended { None } else { next().transpose() };
-        has_ended = !matches!(item, Some(Ok(_)));
-        item
-    })
 }

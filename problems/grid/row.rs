@@ -1,9 +1,6 @@
 //! One line, cut into cells.
 
-use std::io::{Cursor, SeekFrom};
 use std::ops::Range;
-
-use csv::{ByteRecord, Position, ReaderBuilder};
 
 use super::Legend;
 
@@ -115,74 +112,45 @@ impl Row {
     }
 }
 
-/// Cuts lines into cells. One CSV reader serves them all, since it is dear to build.
-pub(crate) struct Splitter {
-    csv: csv::Reader<Cursor<Vec<u8>>>,
-    record: ByteRecord,
+/// Cuts a line into cells.
+pub(crate) fn split<L: Legend>(text: &str) -> Row {
+    let Some(gap) = text.find(is_gap) else { return Row::new::<L>(text.to_owned(), None) };
+    let find = |set: &[char]| text[gap..].chars().find(|c| set.contains(c));
+    let separator = find(&DELIMITERS).or_else(|| find(&BARS));
+    if let Some(cells) = apart::<L>(text, separator) {
+        return Row::new::<L>(cells, separator.or(Some(' ')));
+    }
+    let is_grouped = words(text).nth(1).is_some();
+    let separator = separator.or(Some(' ')).filter(|_| is_grouped);
+    Row { is_grouped, ..Row::new::<L>(words(text).collect(), separator) }
 }
 
-impl Splitter {
-    pub(super) fn new() -> Self {
-        let mut csv = ReaderBuilder::new().flexible(true).from_reader(Cursor::new(Vec::new()));
-        csv.set_byte_headers(ByteRecord::new());
-        Self { csv, record: ByteRecord::new() }
+/// The cells of a line in which every word is one. No cell holds a separator, so quotes are only padding.
+fn apart<L: Legend>(text: &str, separator: Option<char>) -> Option<String> {
+    let cell = |word: &str| word.parse().ok().or_else(|| L::cell(word));
+    let Some(separator) = separator else {
+        return words(text).map(cell).collect::<Option<_>>().filter(|_| !L::is_in_pairs(text));
+    };
+    let is_delimited = DELIMITERS.contains(&separator);
+    let fields = text.split(if is_delimited { &DELIMITERS[..] } else { &BARS[..] });
+    let (mut cells, mut is_crowded) = (String::new(), false);
+    for field in fields.clone() {
+        let mut count = 0;
+        for word in words(field) {
+            cells.push(cell(word)?);
+            count += 1;
+        }
+        if count == 0 && !field.contains(BARS) {
+            cells.push(' ');
+        }
+        is_crowded |= count > 1;
     }
-
-    pub(crate) fn split<L: Legend>(&mut self, text: &str) -> Row {
-        let Some(gap) = text.find(is_gap) else { return Row::new::<L>(text.to_owned(), None) };
-        let find = |set: &[char]| text[gap..].chars().find(|c| set.contains(c));
-        let separator = find(&DELIMITERS).or_else(|| find(&BARS));
-        if let Some(cells) = self.apart::<L>(text, separator) {
-            return Row::new::<L>(cells, separator.or(Some(' ')));
-        }
-        let is_grouped = words(text).nth(1).is_some();
-        let separator = separator.or(Some(' ')).filter(|_| is_grouped);
-        Row { is_grouped, ..Row::new::<L>(words(text).collect(), separator) }
+    // Separators between boxes place no blanks.
+    if is_crowded {
+        cells.retain(|cell| cell != ' ');
     }
-
-    /// The cells of a line in which every word is one.
-    fn apart<L: Legend>(&mut self, text: &str, separator: Option<char>) -> Option<String> {
-        let cell = |word: &str| word.parse().ok().or_else(|| L::cell(word));
-        let is_delimited = separator.is_some_and(|it| DELIMITERS.contains(&it));
-        if separator.is_none() {
-            return words(text).map(cell).collect::<Option<_>>().filter(|_| !L::is_in_pairs(text));
-        }
-        cell(words(text).next().unwrap_or("."))?;
-        // Lines may mix their separators, so each becomes a comma.
-        let comma = |byte: u8| if DELIMITERS.contains(&byte.into()) { b',' } else { byte };
-        *self.csv.get_mut().get_mut() = match is_delimited {
-            true => text.bytes().map(comma).collect(),
-            false => text.replace(BARS, ",").into_bytes(),
-        };
-        self.csv.seek_raw(SeekFrom::Start(0), Position::new()).ok()?;
-        self.csv.read_byte_record(&mut self.record).ok()?;
-        // A spreadsheet quotes a whole row that was pasted into one cell.
-        if self.record.as_slice().contains(&b',') && text.contains('"') {
-            return self.apart::<L>(&text.replace('"', ""), separator);
-        }
-        let (mut cells, mut is_crowded) = (String::with_capacity(self.record.len()), false);
-        for field in &self.record {
-            match field {
-                [] => cells.push(' '),
-                &[byte] if !is_gap(byte.into()) => cells.push(byte.into()),
-                _ => {
-                    let (field, mut count) = (str::from_utf8(field).ok()?, 0);
-                    for word in words(field) {
-                        cells.push(cell(word)?);
-                        count += 1;
-                    }
-                    cells.extend((count == 0 && !field.contains(BARS)).then_some(' '));
-                    is_crowded |= count > 1;
-                }
-            }
-        }
-        // Separators between boxes place no blanks.
-        if is_crowded {
-            cells.retain(|cell| cell != ' ');
-        }
-        let is_placed = !is_crowded
-            && self.record.len() >= 4
-            && (is_delimited || cells.matches(' ').count() > 2);
-        (is_placed || !L::is_in_pairs(text)).then_some(cells)
-    }
+    let is_placed = !is_crowded
+        && fields.take(4).count() == 4
+        && (is_delimited || cells.matches(' ').count() > 2);
+    (is_placed || !L::is_in_pairs(text)).then_some(cells)
 }

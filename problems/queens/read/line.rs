@@ -1,7 +1,7 @@
 //! What a square and a line mean on a board.
 
 use super::super::super::fields::looks_numeric;
-use super::super::super::grid::row::{Row, Splitter, is_number, is_padding, value, words};
+use super::super::super::grid::row::{Row, is_number, is_padding, split, value, words};
 use super::super::super::grid::titles::may_be_data;
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::input::MAX_LINE;
@@ -66,7 +66,7 @@ impl Legend for Squares {
         size > 3 && queens.len() == size
     }
 
-    fn classify(&mut self, piece: &Piece, splitter: &mut Splitter, mut emit: impl FnMut(Entry)) {
+    fn classify(&mut self, piece: &Piece, mut emit: impl FnMut(Entry)) {
         let mut text = piece.text.trim_matches(is_padding);
         let is_row = |row: &str| row.chars().nth(1).is_some() && Reader::stray(row).is_none();
         if piece.kind == Kind::List && text.contains("\",") && words(text).take(1).all(is_row) {
@@ -85,7 +85,7 @@ impl Legend for Squares {
         {
             return emit(entry);
         }
-        let row = splitter.split::<Self>(text);
+        let row = split::<Self>(text);
         if row.kinds & Row::STRAY == 0 && !row.is_grouped {
             emit(Entry::Row(row));
         } else if text.chars().all(is_ruling) {

@@ -9,7 +9,7 @@ mod notation;
 mod tests;
 
 use super::super::grid::row::{Row, is_number, value, words};
-use super::super::grid::{self, Item, MAX_GAP, fail, until_error};
+use super::super::grid::{self, Item, MAX_GAP, fail};
 use super::super::input::{InputError, Lines};
 use super::board::{Board, BoardError, MAX_SIZE, Square, is_queen};
 use line::Squares;
@@ -22,7 +22,7 @@ type Title = Option<(usize, String)>;
 /// The most lines of words above one board. More than that is some other kind of file.
 const MAX_TITLES: usize = 100;
 
-/// The boards of the input, each with the line where it starts. Nothing follows an error.
+/// The boards of the input, each with the line where it starts. An error is the last item to use.
 ///
 /// With `sizes`, a size that no rows follow is an empty board; otherwise it is an error.
 pub(crate) fn boards(
@@ -30,7 +30,7 @@ pub(crate) fn boards(
     sizes: bool,
 ) -> impl Iterator<Item = Result<(usize, Board), InputError>> + Send {
     let mut boards = Boards { reader: Reader::new(lines), sizes, sized_end: None };
-    until_error(move || boards.board())
+    std::iter::from_fn(move || boards.board().transpose())
 }
 
 struct Boards {

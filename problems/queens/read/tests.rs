@@ -11,7 +11,14 @@ const FOUR: &str = ".Q../...Q/Q.../..Q.";
 const PARTIAL: &str = "..../...Q/Q.../....";
 
 fn results(text: &str, sizes: bool) -> Vec<Result<(usize, Board), InputError>> {
-    boards(Lines::new(Cursor::new(text.to_owned())), sizes).collect()
+    let mut found = Vec::new();
+    for result in boards(Lines::new(Cursor::new(text.to_owned())), sizes) {
+        found.push(result);
+        if found.last().is_some_and(Result::is_err) {
+            break;
+        }
+    }
+    found
 }
 
 /// Each board as its rows, or its size if it is empty, and any error.
@@ -232,7 +239,7 @@ fn random_boards_survive_every_way_of_drawing() {
 }
 
 #[test]
-fn any_text_ends_in_boards_or_one_error() {
+fn any_text_ends_in_boards_or_a_located_error() {
     let pieces = "Q . 1 0 2 4 10 # - , | \n \n \n \t x é [ ] \" { ab".split(' ');
     let pieces: Vec<&str> = pieces.chain([" "]).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
@@ -241,6 +248,7 @@ fn any_text_ends_in_boards_or_one_error() {
         let length = rng.random_range(0..30);
         let text: String = (0..length).map(|_| few[rng.random_range(0..5)]).collect();
         let found = results(&text, rng.random());
-        assert!(found.iter().rev().skip(1).all(Result::is_ok), "{text}");
+        let line = found.into_iter().find_map(|result| result.err()?.line);
+        assert!(line.is_none_or(|line| (1..=length + 1).contains(&line)), "{text}");
     }
 }

@@ -1,6 +1,6 @@
 //! What a cell and a line mean in a sudoku.
 
-use super::super::super::grid::row::{BARS, DELIMITERS, Row, Splitter, is_padding, words};
+use super::super::super::grid::row::{BARS, DELIMITERS, Row, is_padding, split, words};
 use super::super::super::grid::titles::{may_be_data, odd_word};
 use super::super::super::grid::{Legend, dimensions};
 use super::super::super::pieces::Piece;
@@ -68,14 +68,14 @@ impl Legend for Cells {
         Self::admits(size, &values) && (size - 1..=size).contains(&values.len())
     }
 
-    fn classify(&mut self, piece: &Piece, splitter: &mut Splitter, mut emit: impl FnMut(Entry)) {
+    fn classify(&mut self, piece: &Piece, mut emit: impl FnMut(Entry)) {
         if !self.0.reads(piece, &mut emit) {
-            emit(content(&piece.text, splitter).unwrap_or_else(Entry::fault));
+            emit(content(&piece.text).unwrap_or_else(Entry::fault));
         }
     }
 }
 
-fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
+fn content(line: &str) -> Result<Entry, String> {
     let bare = line.trim_matches(|c| is_padding(c) || c == '\t');
     // A spreadsheet saves an empty line as its separators. Three or more may be a row of blanks.
     let line = line.split_once('#').map_or(line, |(before, _)| before);
@@ -97,7 +97,7 @@ fn content(line: &str, splitter: &mut Splitter) -> Result<Entry, String> {
     {
         return Ok(Entry::Size(size));
     }
-    let row = splitter.split::<Cells>(line);
+    let row = split::<Cells>(line);
     // Where blanks have a symbol, empty fields at the end are only padding.
     let cells = spell(if row.is_marked() && side(row.width).is_none() {
         row.cells.trim()

@@ -7,19 +7,19 @@ mod symbols;
 
 use self::line::Cells;
 use self::symbols::{Cell, spell};
-use super::super::grid::{self, fail, until_error};
+use super::super::grid::{self, fail};
 use super::super::input::{InputError, Lines};
 use super::grid::{Grid, SIZES, box_height};
 
 type Reader = grid::Reader<Cells>;
 type Entry = grid::Entry<Grid>;
 
-/// The puzzles in a text, each with the line on which it starts. An error is the last item.
+/// The puzzles in a text, each with the line on which it starts. An error is the last item to use.
 pub(super) fn grids(
     lines: Lines,
 ) -> impl Iterator<Item = Result<(usize, Grid), InputError>> + Send {
     let (mut reader, mut small) = (Reader::new(lines), 0);
-    until_error(move || next(&mut reader, &mut small))
+    std::iter::from_fn(move || next(&mut reader, &mut small).transpose())
 }
 
 /// `small` counts the rows ahead that are known to be 4 by 4 puzzles.
