@@ -8,8 +8,8 @@ mod notation;
 #[cfg(test)]
 mod tests;
 
-use super::super::grid::row::{Row, is_number, value};
-use super::super::grid::{self, Item, MAX_GAP, fail, until_error};
+use super::super::grid::row::{Row, is_number, value, words};
+use super::super::grid::{self, Item, MAX_GAP, fail};
 use super::super::input::{InputError, Lines};
 use super::board::{Board, BoardError, MAX_SIZE, Square, is_queen};
 use line::Squares;
@@ -22,7 +22,7 @@ type Title = Option<(usize, String)>;
 /// The most lines of words above one board. More than that is some other kind of file.
 const MAX_TITLES: usize = 100;
 
-/// The boards of the input, each with the line where it starts. Nothing follows an error.
+/// The boards of the input, each with the line where it starts. An error is the last item to use.
 ///
 /// With `sizes`, a size that no rows follow is an empty board; otherwise it is an error.
 pub(crate) fn boards(
@@ -30,7 +30,7 @@ pub(crate) fn boards(
     sizes: bool,
 ) -> impl Iterator<Item = Result<(usize, Board), InputError>> + Send {
     let mut boards = Boards { reader: Reader::new(lines), sizes, sized_end: None };
-    until_error(move || boards.board())
+    std::iter::from_fn(move || boards.board().transpose())
 }
 
 struct Boards {
@@ -91,6 +91,14 @@ impl Boards {
                 }
                 Entry::Title(_) | Entry::End => return self.end(title).map(|()| None),
                 Entry::Fault { cause, .. } => fail!(line, "{cause}"),
+                Entry::Whole(_)
+                    if words(&text).eq(["2", "2"]) && self.reader.peek(0).row().is_some() =>
+                {
+                    fail!(
+                        line,
+                        "this line is a size or a list; write `2x2`, or a blank line under it"
+                    )
+                }
                 Entry::Whole(board) => match (board.size(), given) {
                     (found, Some(size)) if found != size => {
                         fail!(line, "this board is {found} wide, but its size is given as {size}")
@@ -168,7 +176,8 @@ impl Boards {
                 _ => None,
             }
         } else if let Some(size) = size {
-            (size > 1 && size * size == cells.chars().count())
+            // The row `|Q|Q|` has four cells too, with the outside of its frame.
+            (size > 1 && size * size == cells.chars().count() && (size > 2 || !cells.contains(' ')))
                 .then(|| Entry::whole(fold(cells, size)))
         } else if let Some((skip, size)) = folding(cells) {
             match self.run(|row| folding(&row.cells).is_some()) {
