@@ -42,7 +42,6 @@ pub(crate) const PROBLEM: Problem = Problem {
         Verb::Check | Verb::Hint | Verb::Generate => &[SVG],
         Verb::Count => &[],
     },
-    has_line_for_each: |_| false,
     // The judge's format is any number of cases up to the end of the file.
     allows_empty_input: |question| question.format == Format::Own(VERDICT),
     ..Problem::DEFAULT

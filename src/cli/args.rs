@@ -52,9 +52,6 @@ pub(super) enum Command {
         /// List one solution for each class of symmetric ones
         #[arg(long, conflicts_with = "no_symmetry")]
         up_to_symmetry: bool,
-        /// In jsonl, print null for queens without a solution, as for every other problem
-        #[arg(long)]
-        null: bool,
         /// Try these values first: a .dzn or .json answer, or what `solve` printed. It may be partial or infeasible
         #[arg(long, value_name = "FILE")]
         start: Option<PathBuf>,

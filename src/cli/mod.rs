@@ -105,7 +105,6 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
             limit,
             sample,
             up_to_symmetry,
-            null,
             start,
             trace,
         } => {
@@ -116,7 +115,6 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
                 samples: sample.is_some(),
                 all_optimal,
                 up_to_symmetry,
-                writes_null: null,
                 answer: start,
                 trace,
                 ..none

@@ -46,8 +46,6 @@ pub(super) struct VerbFlags {
     pub(super) up_to_symmetry: bool,
     /// The value of `count --limit`.
     pub(super) count_limit: Option<u64>,
-    /// Whether `--null` was given.
-    pub(super) writes_null: bool,
     pub(super) moves: Option<usize>,
     /// Whether `--redundant` was given.
     pub(super) seeks_redundant: bool,

@@ -221,7 +221,7 @@ impl<'a> Printer<'a> {
         }
         match task.format() {
             Format::Json => write_line(&mut end, if count == 0 { "[]" } else { "]" }),
-            Format::Jsonl if count == 0 && self.has_line_for_each() => write_line(&mut end, "null"),
+            Format::Jsonl if count == 0 => write_line(&mut end, "null"),
             Format::Jsonl => {}
             format => {
                 let ended = End { count, is_exhausted };
@@ -275,9 +275,7 @@ impl<'a> Printer<'a> {
 
     /// Whether an instance without a solution has a line that says so.
     fn has_line_for_each(&self) -> bool {
-        let (request, format) = (self.task.request, self.task.format());
-        format == Format::Jsonl && request.flags.writes_null
-            || (request.subject.about().has_line_for_each)(format)
+        (self.task.request.subject.about().has_line_for_each)(self.task.format())
     }
 
     fn remark_on_bound(&self, out: &mut Vec<u8>) {

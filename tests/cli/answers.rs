@@ -26,9 +26,9 @@ fn no_solution_is_an_answer() {
     assert_eq!(none("text"), "# no solution\n");
     assert_eq!(none("json"), "[]\n");
     assert_eq!(none("listing"), "0 solution(s) for the 3-Queen problem.\n");
-    assert_eq!(none("columns") + &none("jsonl"), "");
-    assert_eq!(answer("solve queens --format jsonl --null", "2\n1\n3\n"), "null\n[\"Q\"]\nnull\n");
-    assert_eq!(answer("solve magic-square 2 --format jsonl --null", ""), "null\n");
+    assert_eq!(none("columns"), "");
+    assert_eq!(answer("solve queens --format jsonl", "2\n1\n3\n"), "null\n[\"Q\"]\nnull\n");
+    assert_eq!(answer("solve magic-square 2 --format jsonl", ""), "null\n");
     assert_eq!(run("solve queens 2 --format columns", "").err, "no solution\n");
 }
 
@@ -134,7 +134,7 @@ fn whatever_is_printed_reads_back() {
     };
     let sizes = "4\n3\n1\n6\n";
     let expected = answer("solve queens --all --format jsonl", sizes);
-    let expected: Vec<_> = expected.lines().map(parsed).collect();
+    let expected: Vec<_> = expected.lines().filter(|&line| line != "null").map(parsed).collect();
     for format in ["text", "columns", "listing", "json", "jsonl"] {
         let printed = answer(&format!("solve queens --all --format {format}"), sizes);
         assert_eq!(boards(&printed), expected, "{format}");

@@ -85,7 +85,7 @@ fn an_instance_that_runs_out_of_time_keeps_its_place() {
         ("count queens", "2\nunknown\n4\n".into()),
         ("count queens --format jsonl --threads 1", format!("2\n{UNKNOWN}4\n")),
         (&format!("{slow} --format columns"), "2 4 1 3\n2 4 6 1 3 5\n".into()),
-        (&format!("{slow} --format jsonl --null"), format!("[…]\n{UNKNOWN}[…]\n")),
+        (&format!("{slow} --format jsonl"), format!("[…]\n{UNKNOWN}[…]\n")),
         (&format!("{slow} --format json"), format!("[…]\n{UNKNOWN}[…]\n")),
     ] {
         let run = run(&format!("{job} --instance-time-limit 300ms"), "4\n60\n6\n");

@@ -44,9 +44,6 @@ pub(in crate::cli) struct Bench {
     /// For coloring: use the colours 1 to K, in place of the fewest
     #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
     pub(super) colors: Option<u32>,
-    /// Runs use one thread, so that their figures repeat
-    #[arg(long, value_name = "T", value_parser = ["1"], hide = true)]
-    threads: Option<String>,
 
     #[command(flatten)]
     pub(super) lists: Lists,
