@@ -6,7 +6,7 @@ use super::annotation::Annotation;
 use super::lexer::{Fault, quote};
 use super::value::Value;
 use crate::model::RestartPolicy;
-use crate::{Restarts, ValueOrder, VarOrder};
+use crate::{ValueOrder, VarOrder};
 
 /// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
 const UNSUPPORTED: &[&str] =
@@ -80,9 +80,13 @@ impl Search {
             ("restart_geometric", &[Annotation::Int(base), Annotation::Int(failures)]) => {
                 self.restarts = Some(RestartPolicy::Geometric(scale(failures), base.max(1) as f64));
             }
-            ("restart_constant" | "restart_luby", _) => self.restarts = Some(Restarts::Luby.into()),
-            ("restart_linear" | "restart_geometric", _) => {
-                self.restarts = Some(Restarts::Geometric.into());
+            ("restart_constant" | "restart_linear" | "restart_luby", _) => {
+                let why = format!("`{name}` takes a number of failures, as in `{name}(100)`");
+                return Err(Fault::new(at, why));
+            }
+            ("restart_geometric", _) => {
+                let why = "takes a factor and a number of failures, as in";
+                return Err(Fault::new(at, format!("`{name}` {why} `{name}(1.5, 100)`")));
             }
             ("seq_search" | "int_search" | "bool_search", _) => {
                 return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));

@@ -388,6 +388,14 @@ fn restart_annotations_keep_their_arguments() {
 }
 
 #[test]
+fn a_malformed_restart_annotation_is_refused() {
+    for annotation in ["restart_luby", "restart_linear(1.5)", "restart_geometric(100)"] {
+        let refused = read(&format!("var 1..2: x; solve :: {annotation} satisfy;")).err().unwrap();
+        assert!(refused.message.contains("a number of failures"), "{annotation}");
+    }
+}
+
+#[test]
 fn a_standard_annotation_is_not_called_unknown() {
     let program = read("var 1..2: x; solve :: goal_hierarchy([]) :: novel satisfy;").unwrap();
     let [standard, other] = program.warnings() else { panic!("{:?}", program.warnings()) };

@@ -24,8 +24,6 @@ pub(crate) enum RestartPolicy {
     Luby(u64),
     /// With the factor from one run to the next, at least 1.
     Geometric(u64, f64),
-    /// [`Restarts::Geometric`], which rounds down at each step.
-    Tenths,
 }
 
 impl From<Restarts> for RestartPolicy {
@@ -33,7 +31,7 @@ impl From<Restarts> for RestartPolicy {
         match restarts {
             Restarts::None => Self::Never,
             Restarts::Luby => Self::Luby(50),
-            Restarts::Geometric => Self::Tenths,
+            Restarts::Geometric => Self::Geometric(10, 1.1),
         }
     }
 }
@@ -47,10 +45,6 @@ impl RestartPolicy {
             Self::Linear(scale) => scale.saturating_mul(run + 1),
             Self::Luby(scale) => scale.saturating_mul(luby(run + 1)),
             Self::Geometric(scale, base) => (scale as f64 * base.powf(run as f64)) as u64,
-            // It has saturated by the five hundredth run.
-            Self::Tenths => {
-                (0..run.min(500)).fold(10u64, |limit, _| limit.saturating_add(limit / 10))
-            }
         }
     }
 }
