@@ -99,10 +99,7 @@ impl Engine {
     #[inline(never)]
     pub(super) fn run_up_to(&mut self, mut runs: usize, budget: &mut Budget) -> Result<bool, Halt> {
         loop {
-            // Plain search weights the constraint that fails, and a long clause says less of the cause.
-            let (id, cost) = if self.context.atoms.has_pending()
-                && (self.context.is_learning() || !self.context.queue.has_notice())
-            {
+            let (id, cost) = if self.context.atoms.has_pending() {
                 (CLAUSES, self.clauses.propagate(&mut self.context))
             } else if let Some(notice) = self.context.queue.next_notice() {
                 (notice.propagator, self.notify(notice))

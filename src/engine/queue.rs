@@ -72,11 +72,6 @@ impl Queue {
     }
 
     #[inline]
-    pub fn has_notice(&self) -> bool {
-        !self.notices.is_empty()
-    }
-
-    #[inline]
     pub fn next_notice(&mut self) -> Option<Subscriber> {
         self.notices.pop_front()
     }

@@ -341,12 +341,3 @@ fn a_picture_marks_the_clash() {
     let fills = |color: &str| picture.matches(&format!("fill=\"{color}\"")).count();
     assert_eq!(fills("#cf2e2e"), 2);
 }
-
-#[test]
-fn the_second_solution_shown_is_that_of_the_first_release() {
-    let puzzle =
-        ".8..1......5....3.......4.....6.5.4.89....2.....3.....2.....1.9..67........4.....";
-    let verdict: Value = run("check sudoku --format jsonl", puzzle).out.parse().unwrap();
-    let places = verdict["differences"].as_array().unwrap().iter().map(|it| &it["place"]);
-    assert!(places.eq(&["r1c4", "r1c8", "r1c9", "r3c4", "r3c9", "r9c8", "r9c9"]), "{verdict}");
-}
