@@ -22,6 +22,7 @@ mod output;
 mod progress;
 mod report;
 mod request;
+mod saving;
 mod search;
 mod solve;
 mod spool;
@@ -164,7 +165,7 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
             let _ = output::print_now(unanswered.as_bytes());
         }
     });
-    let source = request.flags.storage.validate(source?);
+    let source = request.check_instances(source?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &unanswered, &watch, totals);
     if wants_stats {

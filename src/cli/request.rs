@@ -10,13 +10,15 @@ use super::args::{Common, SearchArgs, TraceArgs};
 use super::ending::{Ending, tell};
 use super::input::{self, Source, is_stdin};
 use super::minizinc::{Data, Extras, Scope};
+use super::saving::{self, Kind, Output};
 use super::start::Start;
 use super::stored::{Saved, Storage};
 use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
 use super::{minizinc, names, output};
 use crate::Options;
-use crate::problems::problem::{Format, Question, Verb};
+use crate::problems::input::InputError;
+use crate::problems::problem::{Format, Instances, Located, Question, Verb};
 
 /// A verb to run, with all that it needs.
 pub(super) struct Request {
@@ -82,7 +84,21 @@ impl Request {
             progress: common.progress,
             start: None,
         };
-        request.validate().map(|()| request)
+        request.validate()?;
+        request.admit_outputs()?;
+        Ok(request)
+    }
+
+    fn admit_outputs(&self) -> Result<(), Ending> {
+        let mut outputs = Vec::new();
+        if let Some(path) = &self.flags.trace.tree {
+            outputs.push(Output { option: "--tree", path, kind: Kind::Picture });
+        }
+        if let Some(path) = &self.flags.storage.checkpoint {
+            outputs.push(Output { option: "--checkpoint", path, kind: Kind::Checkpoint });
+        }
+        let files = self.data.files.iter().chain(&self.flags.answer).map(PathBuf::as_path);
+        saving::admit(&outputs, &Vec::from_iter(files.chain(self.subject.file())))
     }
 
     /// Refuses the options that only a model has a use for, and a second use of standard input.
@@ -138,6 +154,21 @@ impl Request {
         }
     }
 
+    /// Where an option is for a certain number of instances, refuses another number before any is answered.
+    pub(super) fn check_instances(&self, source: Source) -> Source {
+        let (count, why) = if self.flags.storage.is_used() {
+            (1, "--shard and --checkpoint take one instance, but a second starts here".into())
+        } else if self.flags.trace.tree.is_some() {
+            (1, "--tree draws the search of one instance, but a second starts here".into())
+        } else {
+            return source;
+        };
+        Box::new(move || match take_exactly(source(), count, why) {
+            Ok(instances) => Box::new(instances.into_iter().map(Ok)),
+            Err(error) => Box::new(iter::once(Err(error))),
+        })
+    }
+
     /// What stands for an answer that was stopped before it began. A format in which any line would
     /// be taken for a solution or a count has nothing.
     pub(super) fn unanswered(&self) -> String {
@@ -162,6 +193,16 @@ impl Request {
     pub(super) fn locate(&self, line: Option<usize>, message: impl Display) -> String {
         input::locate(self.path(), line, message)
     }
+}
+
+/// All the instances if there are `count`, or else `why` not, with the line of the first surplus one.
+fn take_exactly(all: Instances, count: usize, why: String) -> Result<Vec<Located>, InputError> {
+    let taken = all.take(count + 1).collect::<Result<Vec<_>, _>>()?;
+    if taken.len() != count {
+        let line = taken.get(count).and_then(|&(line, _)| line);
+        return Err(InputError { line, message: why });
+    }
+    Ok(taken)
 }
 
 impl Common {

@@ -1,7 +1,7 @@
 //! What a verb is applied to: a built-in problem, or a model of the user's own.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, TypedValueParser, ValueParserFactory};
 use clap::error::{ContextKind, ContextValue};
@@ -39,6 +39,14 @@ impl Subject {
         match self {
             Self::Builtin(problem) => problem,
             Self::Model(_) => &MODELS,
+        }
+    }
+
+    /// The model's file, unless the problem is built in.
+    pub(super) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Builtin(_) => None,
+            Self::Model(path) => Some(path),
         }
     }
 

@@ -143,7 +143,7 @@ fn an_unwritable_path_is_refused_before_searching() {
     let saved = Saved::new();
     let count = format!("count queens 27 --checkpoint {}", saved.folder.path().display());
     assert_refused(&count, "", "not a regular file");
-    assert_refused(&format!("{count}/absent/count.json"), "", "cannot save");
+    assert_refused(&format!("{count}/absent/count.json"), "", "cannot write");
 }
 
 /// A limit on the size of files fails a write as a full disk does.

@@ -16,6 +16,7 @@ mod manual;
 mod moves;
 mod nonogram;
 mod optimal;
+mod outputs;
 mod pictures;
 #[cfg(unix)]
 mod recipes;

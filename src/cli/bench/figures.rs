@@ -1,16 +1,14 @@
 //! The files of `--plot` and `--report`, from a comparison's runs.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, OpenOptions};
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::Bench;
 use super::plot::{self, Sample, Series};
 use super::report::{html, table};
 use super::results::{Cell, DETAILS, MAX_LISTED, Results};
 use crate::cli::ending::Ending;
-use crate::cli::subject::Subject;
+use crate::cli::saving::{self, Kind, Output};
 use crate::comparison::Trial;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
@@ -19,39 +17,26 @@ use crate::problems::problem::Verb;
 /// The most instances whose objectives the report plots.
 const MAX_PLOTTED: usize = 24;
 
-/// Checks that each file can be written, and is neither an input nor the other. It changes none.
-pub(super) fn check_paths(bench: &Bench) -> Result<(), Ending> {
-    let model = match &bench.problem {
-        Subject::Model(path) => Some(path),
-        Subject::Builtin(_) => None,
-    };
-    let inputs = bench.instances.iter().chain(model);
-    let mut taken: Vec<_> = inputs.flat_map(fs::canonicalize).collect();
-    for path in bench.plot.iter().chain(&bench.report) {
-        let is_new = !path.exists();
-        let opened = OpenOptions::new().append(true).create(true).open(path);
-        opened.map_err(|error| Ending::unsaved(path, error))?;
-        // A pipe has no such name, and nothing in it to lose.
-        let Ok(real) = path.canonicalize() else {
-            continue;
-        };
-        if is_new {
-            fs::remove_file(&real).map_err(|error| Ending::unsaved(path, error))?;
-        }
-        if taken.contains(&real) {
-            let why = io::Error::other("the command also reads or writes it as another file");
-            return Err(Ending::unsaved(path, why));
-        }
-        taken.push(real);
+/// Refuses a `--plot` or a `--report` that would destroy a file, or cannot be written.
+pub(super) fn admit(bench: &Bench) -> Result<(), Ending> {
+    let mut outputs = Vec::new();
+    if let Some(path) = &bench.plot {
+        outputs.push(Output { option: "--plot", path, kind: Kind::Picture });
     }
-    Ok(())
+    if let Some(path) = &bench.report {
+        outputs.push(Output { option: "--report", path, kind: Kind::Page });
+    }
+    let instances = bench.instances.iter().map(PathBuf::as_path);
+    saving::admit(&outputs, &Vec::from_iter(instances.chain(bench.problem.file())))
 }
 
 pub(super) fn write(results: &Results<'_>, bench: &Bench) -> Result<(), Ending> {
     let figures = Figures { results, cells: results.cells() };
-    let save = |path: &Path, text| fs::write(path, text).map_err(|it| Ending::unsaved(path, it));
-    let plot = bench.plot.as_deref().map(|it| save(it, figures.plot()));
-    let report = bench.report.as_deref().map(|it| save(it, figures.report()));
+    let save = |path: &Path, text: String| {
+        saving::save(path, text.as_bytes()).map_err(|error| Ending::unsaved(path, error))
+    };
+    let plot = bench.plot.as_deref().map(|path| save(path, figures.plot()));
+    let report = bench.report.as_deref().map(|path| save(path, figures.report()));
     plot.into_iter().chain(report).collect()
 }
 

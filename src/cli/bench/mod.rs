@@ -1,7 +1,7 @@
 //! `bench`: a comparison of a [`lineup`] of settings on some [`instances`].
 //!
 //! A run that cannot be made is one of the [`results`], with its reason. However the runs end, the
-//! [`rows`] are closed and the [`figures`] written.
+//! [`rows`] are closed. The [`figures`] are written too, unless the benchmark has failed.
 
 mod args;
 mod axes;
@@ -33,7 +33,7 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
     let end = bench.seed.checked_add(bench.seeds.get());
     let too_late = || Ending::Failed(format!("seeds must be less than {}", u64::MAX));
     let seeds = bench.seed..end.ok_or_else(too_late)?;
-    figures::check_paths(bench)?;
+    figures::admit(bench)?;
     let facts = Facts::new(bench, seeds);
     let mut rows = Rows::new(bench.format);
     let suite = instances::read(bench, &watch).inspect_err(|ending| {
@@ -77,9 +77,8 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
     let done = results.runs.len();
     results.partial = ran.is_err().then(|| format!("{done} of {total} runs were made"));
     let closed = rows.close(&results);
-    let written = figures::write(&results, bench);
-    match ran {
-        Err(Ending::Failed(_)) => ran,
-        _ => written.and(ran).and(closed.map_err(Ending::unwritten)),
+    if let Err(Ending::Failed(_)) = ran {
+        return ran;
     }
+    figures::write(&results, bench).and(ran).and(closed.map_err(Ending::unwritten))
 }

@@ -6,6 +6,7 @@ use std::{env, fs, io};
 use serde_json::json;
 
 use crate::cli::ending::{Ending, tell};
+use crate::cli::saving::{self, Kind, Output};
 use crate::flatzinc::{LIBRARY, STD_FLAGS};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -25,6 +26,10 @@ pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
     let folder = folder.or_else(user_folder).ok_or_else(|| {
         Ending::Failed("there is no home folder; name a folder with --dir".into())
     })?;
+    if folder.is_dir() {
+        let path = &folder.join("ferz.msc");
+        saving::admit(&[Output { option: "--dir", path, kind: Kind::Configuration }], &[])?;
+    }
     let written = write(&folder, "ferz", &executable, LIBRARY).map_err(|error| {
         Ending::Failed(format!("{}: cannot write there: {error}", folder.display()))
     })?;

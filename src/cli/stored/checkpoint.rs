@@ -1,17 +1,14 @@
 //! A checkpoint's file: read once, and then replaced whole.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, ErrorKind, Write};
-use std::iter;
-use std::path::{self, Path, PathBuf};
+use std::fs;
+use std::io::{BufReader, ErrorKind};
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::record::{CHECKPOINT, Record, damaged};
 use crate::cli::ending::Ending;
-
-/// More links in a row than any system follows.
-const MAX_LINKS: usize = 100;
+use crate::cli::saving;
 
 pub(in crate::cli) struct Checkpoint {
     path: PathBuf,
@@ -52,32 +49,12 @@ impl Checkpoint {
             if fs::read(&self.path).is_ok_and(|now| Some(now) != self.contents) {
                 return Err(self.refuse("another run is saving to this checkpoint"));
             }
-            self.replace(&bytes).map_err(|error| {
+            saving::save(&self.path, &bytes).map_err(|error| {
                 let (path, why) = (self.path.display(), error.kind());
                 Ending::Failed(format!("{path}: cannot save the checkpoint: {why}"))
             })?;
             self.contents = Some(bytes);
         }
-        Ok(())
-    }
-
-    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        // A link stays a link, even if its target is yet to be made.
-        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-        let chain = iter::successors(Some(path::absolute(&self.path)?), follow);
-        let path = chain.take(MAX_LINKS).last().unwrap_or_default();
-        let folder = path.parent().unwrap_or(&path);
-        let mut draft = tempfile::Builder::new()
-            .prefix(".ferz-")
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Ok(old) = fs::metadata(&path) {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path)?;
-        // Not every system can sync a folder. Without it, a power cut leaves an earlier save.
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }

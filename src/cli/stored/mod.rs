@@ -8,8 +8,6 @@ use std::path::PathBuf;
 
 use self::checkpoint::Checkpoint;
 use self::record::MAX_SHARDS;
-use super::input::Source;
-use crate::problems::input::InputError;
 use crate::problems::problem::Instance;
 
 #[derive(clap::Args, Default)]
@@ -33,29 +31,6 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
 impl Storage {
     pub(super) fn is_used(&self) -> bool {
         self.shard.is_some() || self.checkpoint.is_some()
-    }
-
-    /// Refuses a second instance, before the first is counted, if the count is stored.
-    pub(super) fn validate(&self, source: Source) -> Source {
-        if !self.is_used() {
-            return source;
-        }
-        Box::new(|| {
-            let mut instances = source();
-            let only = instances.next().map(|first| {
-                let first = first?;
-                match instances.next().transpose()? {
-                    None => Ok(first),
-                    Some((line, _)) => Err(InputError {
-                        line,
-                        message:
-                            "--shard and --checkpoint take one instance, but a second starts here"
-                                .into(),
-                    }),
-                }
-            });
-            Box::new(only.into_iter())
-        })
     }
 }
 

@@ -12,6 +12,7 @@ use self::text::Text;
 use self::tree::Tree;
 use super::args::{SearchArgs, TraceArgs};
 use super::ending::Ending;
+use super::minizinc::has_extension;
 use super::task::Task;
 use crate::problems::picture::SVG;
 use crate::problems::problem::Format;
@@ -28,7 +29,7 @@ pub(super) struct Tracer {
 
 type Shared = Arc<Mutex<Tracer>>;
 
-/// Refuses a search that cannot be followed, and a file that cannot be written.
+/// Refuses a search that cannot be followed, and a tree that is not named as a picture.
 pub(super) fn validate(args: &TraceArgs, search: &SearchArgs) -> Result<(), Ending> {
     let why = match (&args.tree, search.kernel) {
         (Some(_), Kernel::Packed | Kernel::Local) => {
@@ -40,7 +41,10 @@ pub(super) fn validate(args: &TraceArgs, search: &SearchArgs) -> Result<(), Endi
         (Some(_), _) if search.learning == Learning::On => {
             "a search that learns has no tree to draw; `--trace` can follow it"
         }
-        (path, _) => return path.as_deref().map_or(Ok(()), tree::validate),
+        (Some(path), _) if !has_extension(path, SVG) => {
+            &format!("{}: `--tree` takes the name of a .svg file to write", path.display())
+        }
+        _ => return Ok(()),
     };
     Err(Ending::Failed(why.into()))
 }
@@ -50,9 +54,6 @@ pub(super) fn start(task: &Task<'_>) -> Result<(Options, Option<Shared>), Ending
     let args = &task.request.flags.trace;
     if !args.is_asked() {
         return Ok((task.options(), None));
-    } else if args.tree.is_some() && task.index > 0 {
-        let why = "`--tree` draws the search of one instance, and this is a second";
-        return Err(Ending::refused(why));
     }
     let tree = args.tree.clone().map(|path| Tree::new(path, args.domains));
     tree.iter().for_each(|_| task.spool.set_writes_file());

@@ -3,11 +3,11 @@
 //! Depth runs to the right. A decision stays on its parent's row and a refutation opens a new one,
 //! so the picture reads in the order of the search, and a long name costs little room.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::names::{Names, Runs, runs};
 use crate::cli::ending::Ending;
+use crate::cli::saving;
 use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth};
 use crate::trace::{Origin, Step};
 
@@ -54,21 +54,6 @@ pub(super) struct Tree {
     solutions: u64,
     /// The lower edge of what is laid out.
     bottom: f64,
-}
-
-/// Checks that the file can be written, and leaves it as it is.
-pub(super) fn validate(path: &Path) -> Result<(), Ending> {
-    if !path.extension().unwrap_or_default().eq_ignore_ascii_case("svg") {
-        let path = path.display();
-        return Err(Ending::Failed(format!(
-            "{path}: `--tree` takes the name of a .svg file to write"
-        )));
-    }
-    let probed = match File::create_new(path) {
-        Ok(_) => fs::remove_file(path),
-        Err(_) => File::options().append(true).create(true).open(path).map(drop),
-    };
-    probed.map_err(|error| Ending::unsaved(path, error))
 }
 
 impl Tree {
@@ -145,7 +130,7 @@ impl Tree {
     }
 
     pub fn write(&self, is_stopped: bool) -> Result<(), Ending> {
-        fs::write(&self.path, draw(self, is_stopped).document())
+        saving::save(&self.path, draw(self, is_stopped).document().as_bytes())
             .map_err(|error| Ending::unsaved(&self.path, error))
     }
 }
