@@ -70,6 +70,21 @@ impl<'a> Cursor<'a> {
         left
     }
 
+    /// Whether this `var` starts a set that MiniZinc has replaced with Booleans, and yet declares.
+    /// It does so for a set that a definition puts into a record, a tuple or an inner array.
+    pub fn is_at_leftover_set(&self) -> bool {
+        let rest = self.lexer.remainder().strip_prefix(" set of ");
+        let item = rest.and_then(|rest| rest.split_once(';'));
+        item.is_some_and(|(item, _)| item.trim_end().ends_with("::var_is_introduced"))
+    }
+
+    /// Moves on to the end of the item.
+    pub fn skip_item(&mut self) {
+        while !matches!(self.text, ";" | "") {
+            self.advance();
+        }
+    }
+
     /// Passes a keyword or a mark, if it is next.
     #[inline]
     pub fn eat(&mut self, text: &str) -> bool {

@@ -43,6 +43,7 @@ pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
     loop {
         match parser.cursor.text {
             "constraint" => parser.constraint()?,
+            "var" if parser.cursor.is_at_leftover_set() => parser.cursor.skip_item(),
             "var" | "array" | "int" | "bool" | "set" | "float" => parser.declaration()?,
             "predicate" => parser.predicate()?,
             "solve" => return parser.solve(),
