@@ -3,13 +3,18 @@
 //! MiniZinc itself would take them for constraints, and refuse a value outside a domain.
 //! A dimension whose indices are written out becomes an object with those keys.
 
+use std::collections::{HashMap, HashSet};
+
 use logos::Logos;
 use serde_json::{Map, Value, json};
 
 use super::super::input::InputError;
 use super::super::picture::legible;
+use super::value::{BLANK, ELEMENTS, INDEX_SETS};
 
 const MAX_DEPTH: usize = 32;
+/// The most values that all of a text's `[<> | _i in 1..n]` may stand for.
+const MAX_ABSENT: usize = 1 << 22;
 const FORMS: &str = "an answer is assignments such as `x = [1, _, 3];`, or JSON without comments";
 
 #[derive(Clone, Copy, PartialEq, Logos)]
@@ -18,8 +23,8 @@ const FORMS: &str = "an answer is assignments such as `x = [1, _, 3];`, or JSON 
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*|'[^'\n]*'")]
-    #[regex(r"[-+]?[0-9]+(\.[0-9]+)?")]
-    #[regex(r#""[^"\n]*""#)]
+    #[regex(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")]
+    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
     Word,
     #[regex(r"[:;,=|(){}\[\]∪]|\.\.|<>")]
     Mark,
@@ -27,12 +32,25 @@ enum Token {
 
 /// The one answer in a text, or none if it has only comments.
 pub(crate) fn read(text: &str) -> Result<Vec<Value>, InputError> {
-    let mut parser = Parser { lexer: Token::lexer(text), token: None, text: "", at: 0, depth: 0 };
+    let mut parser = Parser {
+        lexer: Token::lexer(text),
+        token: None,
+        text: "",
+        at: 0,
+        depth: 0,
+        locals: HashMap::new(),
+        absent_count: 0,
+    };
     parser.advance();
     let fields = parser
         .assignments()
         .map_err(|why| InputError::at(1 + text[..parser.at].matches('\n').count(), why))?;
     Ok(Vec::from_iter((!fields.is_empty()).then(|| fields.into())))
+}
+
+/// The constraint without which MiniZinc has two ways for each of some Booleans to be absent.
+pub(super) fn absent_is_false(array: &str) -> String {
+    format!("forall(_b in {array})(deopt(_b) -> occurs(_b))")
 }
 
 /// An item of a list, after its index if that is written.
@@ -45,6 +63,9 @@ struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    /// The assignment's local arrays of blanks, each with the indices that it has used.
+    locals: HashMap<String, HashSet<String>>,
+    absent_count: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -58,11 +79,20 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, mark: &str) -> bool {
-        (self.text == mark).then(|| self.advance()).is_some()
+        let is_next = self.text == mark;
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     fn expect(&mut self, mark: &str) -> Result<(), String> {
-        self.eat(mark).then_some(()).ok_or_else(|| self.unexpected(&format!("`{mark}`")))
+        if self.eat(mark) { Ok(()) } else { Err(self.unexpected(&format!("`{mark}`"))) }
+    }
+
+    /// Passes each token of a text.
+    fn expect_all(&mut self, text: &str) -> Result<(), String> {
+        Token::lexer(text).spanned().try_for_each(|(_, span)| self.expect(&text[span]))
     }
 
     fn unexpected(&self, wanted: &str) -> String {
@@ -74,7 +104,7 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self, wanted: &str) -> Result<String, String> {
         match self.token {
-            Some(Token::Word) => Ok(self.advance().trim_matches(['\'', '"']).into()),
+            Some(Token::Word) => Ok(unquoted(self.advance())),
             _ => Err(self.unexpected(wanted)),
         }
     }
@@ -87,6 +117,7 @@ impl<'a> Parser<'a> {
                 return Err(format!("`{name}` is given twice"));
             }
             self.expect("=").map_err(|why| format!("after `{name}`: {why}; {FORMS}"))?;
+            self.locals.clear();
             let value = self.value().map_err(|why| format!("in `{name}`: {why}"))?;
             if !self.text.is_empty() {
                 self.expect(";").map_err(|why| format!("after `{name}`: {why}"))?;
@@ -94,6 +125,50 @@ impl<'a> Parser<'a> {
             fields.insert(name, value);
         }
         Ok(fields)
+    }
+
+    /// What follows `let {` where [`assignment`](super::assignment) declares its blanks.
+    fn with_blanks(&mut self) -> Result<Value, String> {
+        while !self.eat("}") {
+            self.expect_all("array[1..")?;
+            self.word("a number")?;
+            self.expect_all("] of")?;
+            let name = self.declaration()?;
+            self.expect_all(":: promise_total;")?;
+            if self.eat("constraint") {
+                self.expect_all(&absent_is_false(&name))?;
+                self.expect(";")?;
+            }
+            self.locals.insert(name, HashSet::new());
+        }
+        self.expect("in")?;
+        self.value()
+    }
+
+    /// The name in a declaration such as `var opt int: name`.
+    fn declaration(&mut self) -> Result<String, String> {
+        self.expect("var")?;
+        if self.eat("set") {
+            self.expect("of")?;
+        } else {
+            self.eat("opt");
+        }
+        self.word("a type")?;
+        if self.eat("..") {
+            self.word("a number")?;
+        }
+        self.expect(":")?;
+        self.word("a name")
+    }
+
+    /// What follows `let {` where a value is written as a variable.
+    fn variable(&mut self) -> Result<Value, String> {
+        let name = self.declaration()?;
+        self.expect("=")?;
+        let value = self.value()?;
+        self.expect_all("} in")?;
+        self.expect(&name)?;
+        Ok(value)
     }
 
     fn value(&mut self) -> Result<Value, String> {
@@ -127,25 +202,60 @@ impl<'a> Parser<'a> {
         } else if self.eat("(") {
             return list(self.items(")")?);
         } else if self.eat("[") {
-            return if self.eat("|") { self.table() } else { list(self.items("]")?) };
+            return self.array();
+        } else if self.eat("let") {
+            self.expect("{")?;
+            return if self.text == "var" { self.variable() } else { self.with_blanks() };
         }
         let word = self.word("a value")?;
-        if !self.eat("(") {
+        if self.locals.contains_key(&word) {
+            return self.blank(word);
+        } else if !self.eat("(") {
             return Ok(word.into());
         }
         let mut arguments: Vec<_> = self.items(")")?.into_iter().map(|item| item.1).collect();
-        let is_array = word.strip_prefix("array").and_then(|rest| rest.strip_suffix('d'));
-        if is_array.is_some_and(|count| count.parse::<u8>().is_ok()) {
+        let dimensions = word.strip_prefix("array").and_then(|rest| rest.strip_suffix('d'));
+        if let Some(dimensions) = dimensions.and_then(|count| count.parse::<usize>().ok()) {
             return match arguments.pop() {
-                Some(Value::Array(items)) if arguments.len() <= MAX_DEPTH => {
-                    nest(&arguments, items)
+                Some(list @ Value::Array(_)) if arguments.is_empty() => Ok(list),
+                Some(list @ Value::Array(_)) if arguments.len() == dimensions => {
+                    Ok(Value::from_iter([(INDEX_SETS, arguments.into()), (ELEMENTS, list)]))
                 }
-                _ => Err(format!("`{word}` takes index sets and then a list")),
+                _ => {
+                    Err(format!("`{word}` takes an index set for each dimension, and then a list"))
+                }
             };
         }
         let words: Option<Vec<_>> = arguments.iter().map(Value::as_str).collect();
         let words = words.ok_or_else(|| format!("`{word}(…)` is not a literal value"))?;
         Ok(format!("{word}({})", words.join(",")).into())
+    }
+
+    /// The index that follows the name of a local array.
+    fn blank(&mut self, array: String) -> Result<Value, String> {
+        self.expect("[")?;
+        let index = self.word("an index")?;
+        self.expect("]")?;
+        let used_twice = format!("`{array}[{index}]` stands for two values; give each its own");
+        let is_new = self.locals.entry(array).or_default().insert(index);
+        if is_new { Ok(BLANK.into()) } else { Err(used_twice) }
+    }
+
+    /// What follows `[`.
+    fn array(&mut self) -> Result<Value, String> {
+        if self.eat("|") {
+            return self.table();
+        } else if self.text != "<>" || !self.lexer.remainder().trim_start().starts_with('|') {
+            return list(self.items("]")?);
+        }
+        self.expect_all("<> | _i in 1..")?;
+        let count = self.word("a number")?.parse::<usize>().ok();
+        let Some(count) = count.filter(|&count| count <= MAX_ABSENT - self.absent_count) else {
+            return Err(format!("expected a number of absent values, up to {MAX_ABSENT} in all"));
+        };
+        self.absent_count += count;
+        self.expect("]")?;
+        Ok(vec![Value::Null; count].into())
     }
 
     /// The items up to the closing mark, which it passes.
@@ -193,10 +303,17 @@ impl<'a> Parser<'a> {
         while !["]", ",", "|"].contains(&self.text) {
             let (indices, mut items) = self.row("|")?;
             let Some(first) = items.first_mut() else {
+                if !heading.is_empty() || !rows.is_empty() {
+                    return Err("a row has no values; only the first may be a heading".into());
+                }
                 heading = indices;
                 continue;
             };
             let index = first.0.take();
+            let has_own_indices = items.iter().any(|(index, _)| index.is_some());
+            if !heading.is_empty() && (has_own_indices || heading.len() != items.len()) {
+                return Err("each row needs one plain value for each index of the heading".into());
+            }
             items.iter_mut().zip(&heading).for_each(|(item, index)| item.0 = Some(index.clone()));
             rows.push((index, list(items)?));
         }
@@ -224,31 +341,10 @@ fn list(items: Vec<Item>) -> Result<Value, String> {
     Ok(fields.into())
 }
 
-/// The items of an `arrayNd`, by dimension. They stay flat if two of its sizes are given by name.
-fn nest(sets: &[Value], mut items: Vec<Value>) -> Result<Value, String> {
-    let range = |set: &Value| {
-        let end = |at: usize| set["set"][0][at].as_str()?.parse::<i64>().ok();
-        let (first, last) = (end(0)?, end(1)?);
-        let size = (i128::from(last) - i128::from(first) + 1).max(0);
-        Some((first, usize::try_from(size).unwrap_or(usize::MAX)))
-    };
-    let ranges: Vec<_> = sets.iter().map(range).collect();
-    let known = ranges.iter().flatten().map(|range| range.1).fold(1, usize::saturating_mul);
-    let (named, count) = (ranges.iter().filter(|range| range.is_none()).count(), items.len());
-    let fits = if named == 0 { count == known } else { count.is_multiple_of(known) };
-    if !fits && !sets.is_empty() {
-        return Err(format!("the index sets do not fit a list of {count}"));
-    } else if named > 1 || count == 0 || sets.is_empty() {
-        return Ok(items.into());
+/// A name or a string without its quotes. MiniZinc's escapes are nearly all JSON's too.
+fn unquoted(word: &str) -> String {
+    match word.strip_prefix('"') {
+        Some(rest) => serde_json::from_str(word).unwrap_or_else(|_| rest[..rest.len() - 1].into()),
+        None => word.trim_matches('\'').into(),
     }
-    for range in ranges.into_iter().rev() {
-        let size = range.map_or(count / known, |range| range.1);
-        let (groups, mut rest) = (items.len() / size, items.into_iter());
-        let group = |_| {
-            let mut first = range.map(|range| range.0.to_string());
-            list(rest.by_ref().take(size).map(|item| (first.take(), item)).collect())
-        };
-        items = (0..groups).map(group).collect::<Result<_, _>>()?;
-    }
-    Ok(items.swap_remove(0))
 }

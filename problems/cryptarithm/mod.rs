@@ -45,7 +45,9 @@ fn keys(text: &str) -> Result<Vec<Value>, InputError> {
                         "expected letters and their digits, as in `S=9 E=5`",
                     ));
                 };
-                key.insert(letter.chars().map(read::capital).collect(), digit.into());
+                if key.insert(letter.chars().map(read::capital).collect(), digit.into()).is_some() {
+                    return Err(InputError::at(number, format!("`{letter}` is given twice")));
+                }
             }
         }
     }

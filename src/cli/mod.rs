@@ -155,7 +155,8 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
     let unanswered = request.unanswered();
     let subject = request.subject.clone();
     let start = request.flags.answer.clone();
-    let start = start.map(|path| watch.wait_for(move || Start::read(path, &subject))?);
+    let start =
+        start.map(|path| watch.wait_for(move || Start::read(path, &subject, question.verb))?);
     let source = start.transpose().and_then(|start| {
         request.start = start;
         request.source(None, &watch)

@@ -160,6 +160,8 @@ impl Request {
             (1, "--shard and --checkpoint take one instance, but a second starts here".into())
         } else if self.flags.trace.tree.is_some() {
             (1, "--tree draws the search of one instance, but a second starts here".into())
+        } else if let Some(answered) = self.start.as_ref().and_then(Start::instance_count) {
+            answered
         } else {
             return source;
         };

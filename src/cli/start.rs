@@ -6,59 +6,96 @@ use serde_json::{Value, json};
 
 use super::ending::Ending;
 use super::input::{self, locate};
+use super::report::counted;
 use super::subject::Subject;
-use crate::problems::answer::{self, Filled, Form, Given};
-use crate::problems::problem::Instance;
+use crate::problems::answer::{self, Filled, Form, Given, Listing};
+use crate::problems::problem::{Instance, Verb};
 use crate::{IntVar, Model};
+
+const NO_ANSWER: &str = "it holds no answer";
 
 pub(super) struct Start {
     path: PathBuf,
     /// For each instance in turn.
-    answers: Vec<Value>,
+    listings: Vec<Listing>,
     text: String,
+    /// Whether it is a `--start`, which cannot change a result. An `--answer` is refused for what would
+    /// only be left out of a start.
+    is_advice: bool,
 }
 
 impl Start {
     /// This may block.
-    pub(super) fn read(path: PathBuf, subject: &Subject) -> Result<Self, Ending> {
+    pub(super) fn read(path: PathBuf, subject: &Subject, verb: Verb) -> Result<Self, Ending> {
         let text = input::read(&path, Some("an answer is expected")).map_err(Ending::Failed)?;
-        let answers = match subject {
+        let listings = match subject {
             Subject::Builtin(problem) => answer::each(&text, problem.answers),
-            Subject::Model(_) => answer::of_model(&text).map(|answer| vec![answer]),
+            Subject::Model(_) => answer::of_model(&text).map(|listing| vec![listing]),
         };
-        let answers = answers.map_err(|it| Ending::Failed(locate(&path, it.line, it.message)))?;
-        Ok(Self { path, answers, text })
+        let listings =
+            listings.map_err(|error| Ending::Failed(locate(&path, error.line, error.message)))?;
+        let start = Self { path, listings, text, is_advice: verb == Verb::Solve };
+        if !start.is_advice {
+            if start.listings.is_empty() {
+                return Err(start.refuse(None, NO_ANSWER));
+            }
+            start.refuse_several(true)?;
+        }
+        Ok(start)
     }
 
-    /// What the answer to a model says, and the warnings about it.
-    pub(super) fn fill(&self, form: &Form) -> Result<(Filled, Vec<String>), Ending> {
-        let at = |line, message: &str| locate(&self.path, line, message);
-        let (mut all, mut warnings) = (Filled::default(), Vec::new());
-        // A puzzle without givens is only a comment.
-        let is_comment = |line: &str| line.starts_with('%') || line.is_empty();
-        let fields = match self.answer(0) {
-            Value::Object(fields) => fields,
-            Value::Null
-                if self.text.contains('%') && self.text.lines().map(str::trim).all(is_comment) =>
-            {
-                return Ok((all, warnings));
+    fn refuse(&self, line: Option<usize>, why: &str) -> Ending {
+        Ending::Failed(locate(&self.path, line, why))
+    }
+
+    /// Refuses several answers to one instance, unless they may be an optimisation's improving solutions.
+    fn refuse_several(&self, may_optimise: bool) -> Result<(), Ending> {
+        for &Listing { count, is_improving, .. } in &self.listings {
+            if count > 1 && !(may_optimise && is_improving) {
+                let why =
+                    format!("it holds {count} answers, but --answer takes one; delete the others");
+                return Err(self.refuse(None, &why));
             }
-            Value::Null => return Err(Ending::Failed(at(None, "it holds no answer"))),
-            _ => {
-                let why = r#"expected values by name, such as {"x": [1, null, 3]}"#;
-                return Err(Ending::Failed(at(Some(1), why)));
+        }
+        Ok(())
+    }
+
+    /// The number of instances that an `--answer` is for, and what to say of any other number.
+    pub(super) fn instance_count(&self) -> Option<(usize, String)> {
+        if self.is_advice {
+            return None;
+        }
+        let (count, path) = (self.listings.len(), input::place(&self.path, None));
+        let answers = counted(count, "answer");
+        Some((
+            count,
+            format!("{path} holds {answers}; give --answer exactly one for each instance"),
+        ))
+    }
+
+    /// What the `--answer` to a model says.
+    pub(super) fn fill(&self, form: &Form) -> Result<Filled, Ending> {
+        self.refuse_several(form.optimises)?;
+        let mut all = Filled::default();
+        let Value::Object(fields) = self.answer(0) else {
+            // A puzzle without givens is only a comment.
+            let is_comment = |line: &str| line.starts_with('%') || line.is_empty();
+            if self.text.contains('%') && self.text.lines().map(str::trim).all(is_comment) {
+                return Ok(all);
             }
+            return Err(self.refuse(None, NO_ANSWER));
         };
         for (name, value) in fields {
-            let filled = form.fill(&json!({ name: value }));
+            let refuse = |why: &str| self.refuse(self.line_of(name), why);
             let filled =
-                filled.map_err(|it| Ending::Failed(at(self.line_of(name), &it.message)))?;
+                form.fill(&json!({ name: value })).map_err(|error| refuse(&error.message))?;
+            if let Some(why) = filled.mismatches.first() {
+                return Err(refuse(why));
+            }
             all.given.extend(filled.given);
             all.strays.extend(filled.strays);
-            warnings
-                .extend(filled.parameters.iter().map(|it| at(self.line_of(name), &ignored(it))));
         }
-        Ok((all, warnings))
+        Ok(all)
     }
 
     /// The last line that gives a value to `name`.
@@ -80,11 +117,12 @@ impl Start {
 
     /// The answer to the instance with this many before it.
     pub(super) fn answer(&self, index: u64) -> &Value {
-        let answer = usize::try_from(index).ok().and_then(|index| self.answers.get(index));
-        answer.unwrap_or(&Value::Null)
+        let listing = usize::try_from(index).ok().and_then(|index| self.listings.get(index));
+        listing.map_or(&Value::Null, |listing| &listing.last)
     }
 
-    /// The values for the instance with `index` before it. It `warn`s of those that it cannot take.
+    /// The values for the instance with `index` before it. Of a start, it `warn`s of those that it
+    /// cannot take.
     pub(super) fn values(
         &self,
         instance: &dyn Instance,
@@ -94,23 +132,29 @@ impl Start {
         let about = |message: &str| locate(&self.path, None, message);
         let answer = self.answer(index);
         if answer.is_null() {
-            if self.answers.len() as u64 == index || self.answers == [Value::Null] && index == 0 {
-                warn(about("it holds no answer to start from"));
+            let is_empty = self.listings.len() == 1 && index == 0;
+            if self.is_advice && (is_empty || self.listings.len() as u64 == index) {
+                warn(about(&format!("{NO_ANSWER} to start from")));
             }
             return Ok(Vec::new());
         }
         let filled = instance.start(answer).map_err(|it| Ending::Refused(about(&it.message)))?;
-        for name in filled.parameters {
-            warn(about(&ignored(&name)));
-        }
         let (possible, impossible): (Vec<_>, Vec<_>) =
-            filled.given.into_iter().partition(|it| fits(it, instance.model()));
+            filled.given.into_iter().partition(|given| fits(given, instance.model()));
+        let mut faults = filled.mismatches;
         if let [Given { name, .. }, others @ ..] = &impossible[..] {
             let others = match others.len() {
                 0 => String::new(),
                 more => format!(" (nor can {more} more)"),
             };
-            warn(about(&format!("`{name}` cannot take its value{others}; the rest is used")));
+            let outcome = if self.is_advice { "the rest is used" } else { "change it or blank it" };
+            faults.push(format!("`{name}` cannot take its value{others}; {outcome}"));
+        }
+        for why in faults {
+            if !self.is_advice {
+                return Err(Ending::Refused(about(&why)));
+            }
+            warn(about(&why));
         }
         Ok(possible.into_iter().map(|it| (it.var, it.value)).collect())
     }
@@ -120,8 +164,4 @@ impl Start {
 pub(super) fn fits(&Given { var, value, .. }: &Given, model: &Model) -> bool {
     let (min, max) = model.bounds(var);
     (min..=max).contains(&value) && model.allows(var.index(), var.unapply(value))
-}
-
-fn ignored(parameter: &str) -> String {
-    format!("`{parameter}` is not a variable, so its value is ignored")
 }

@@ -118,9 +118,33 @@ fn a_start_that_does_not_fit_is_named() {
         ("magic-square 3", "1 2 3\n4 5\n6 7 8", "`square[2,…]` is given a list of 2"),
         ("queens 6", "2 4 1 3", "`columns` is an array of 6"),
         ("cryptarithm A+B=C", "A=1 Z=2", "no variable `Z`"),
+        ("cryptarithm A+B=C", "A=1 a=2", "plan:1: `a` is given twice"),
+        ("golomb 2", r#"{"marks": [0, 2], "marks": [0, 1]}"#, "`marks` is given twice"),
+        ("magic-square 3", "square = array2d(0..2, 1..3, [_]);", "index set 1 of `square`"),
         ("queens 4 --all", "2 4 1 3", "take no start"),
     ] {
         let run = started(job, "", start);
+        assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
+    }
+}
+
+#[test]
+fn a_hint_takes_exactly_one_answer_for_each_nonogram() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("puzzle.non"), NONOGRAM).unwrap();
+    let hinted = |cells: &str| -> Run {
+        let mut command =
+            assert_cmd::Command::from_std(command("hint nonogram puzzle.non --answer -"));
+        command.current_dir(&folder).write_stdin(cells).output().unwrap().into()
+    };
+    assert!(hinted(r##"[["#.", ".#"]]"##).answer().starts_with("# finished"));
+    for (cells, cause) in [
+        ("#.\n.#\n\n##\n##\n", "holds 2 answers"),
+        (r###"[["##", "##"], ["#.", ".#"]]"###, "holds 2 answers"),
+        ("[[1, 0], [0, 2]]", "`cells[2,2]` cannot take its value"),
+        ("", "it holds no answer"),
+    ] {
+        let run = hinted(cells);
         assert!(run.status == 2 && run.out.is_empty() && run.err.contains(cause), "{run:?}");
     }
 }

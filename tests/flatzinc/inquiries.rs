@@ -276,7 +276,12 @@ fn sets_and_optional_variables_are_given_whole() {
     puzzles.sort();
     assert_eq!(
         puzzles,
-        ["o = [0: false];", "o = [0: true];", "s = {'sky blue'};o = [0: <>];", "s = {R};"]
+        [
+            "o = [0: false];",
+            "o = [0: true];",
+            "s = {'sky blue'};o = array1d(0..0, [<> | _i in 1..1]);",
+            "s = {R};"
+        ]
     );
     folder.write("a.dzn", "s = {R}; o = [true];");
     assert_eq!(

@@ -1,6 +1,7 @@
 //! FlatZinc and MiniZinc models, through the binaries. Tests that need MiniZinc are ignored:
 //! they run `minizinc`, and the builds that `npm ci` installs in `wasm/`.
 
+mod answers;
 mod bench;
 mod builtins;
 mod cases;

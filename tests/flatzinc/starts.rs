@@ -33,7 +33,6 @@ fn every_way_to_write_an_array_gives_the_same_values() {
         "/* mine */ open = 1; % as a number\ng = array2d(0..1, -1..0, [1, -2, 3, 4,]);\n----------\n",
         "g = [| -1: 0: | 0: 1, -2 | 1: 3, 4 |]; open = true;",
         "g = [| 0: -1: | 1: 4, 3 | 0: -2, 1 |]; open = true;",
-        "g = array2d(Rows, -1..0, [1, -2, 3, 4]); open = true;",
         "g = [0, 0, 0, 0];\n----------\ng = [1, -2, 3, 4]; open = true;\n----------\n==========\n",
         r#"{"g": [[1, -2], [3, 4.0]], "open": true, "_objective": 3}"#,
         "{\"open\": false}\n{\"g\": [[1, -2], [3, 4]], \"open\": true}\n",
@@ -71,8 +70,8 @@ fn each_mistake_in_an_answer_is_named() {
         ("g = [1, 2, 3];", "`g` is an array of 2 by 2, but it is given a list of 3"),
         ("g = [| 1, 2 | 3 |];", "`g[1,…]` is given a list of 1"),
         ("g = 7;", "it is given `7`"),
-        ("g = array2d(1..2, 1..2, [1, 2, 3, 4]);", "`g` has no index `2`"),
-        ("g = array2d(0..1, 0..9223372036854775807, [1]);", "in `g`: the index sets do not fit"),
+        ("g = array2d(1..2, 1..2, [1, 2, 3, 4]);", "index set 1 of `g` is not the model's"),
+        ("g = array2d(0..1, 0..9223372036854775807, [1]);", "index set 2 of `g` is not"),
         ("g = [1, 2, 3, 1.5];", "`g[1,0]` has no value `1.5`"),
         ("open = [true];", "`open` is one value"),
         ("open = yes;", "it takes false, true"),
@@ -106,7 +105,7 @@ fn whatever_solve_prints_of_a_model_is_a_start() {
     let start = "size = 2; tins = 'sky blue'..Green; days = 1..2 union {4, 9}; spare = <>;
         cube = [| |_, _|_, 2|, |_, _|_, _| |]; wall = array2d(Paint, 0..1, [_, Green, _, _, _, _]);";
     let run = started(&folder, "free.mzn --value-order max", start);
-    assert!(run.err.contains("`size` is not a variable"), "{run:?}");
+    assert_eq!(run.err, "");
     let found: Value = run.answer().parse().unwrap();
     assert_eq!(found["tins"], json!({"set": [{"e": "sky blue"}, {"e": "Green"}]}));
     assert_eq!([&found["days"], &found["spare"]], [&json!({"set": [[1, 2], 4]}), &Value::Null]);

@@ -39,14 +39,10 @@ impl Clue {
 }
 
 impl Flattening {
-    /// Also gives the warnings about the answer.
-    pub(super) fn new(
-        instance: &dyn Instance,
-        answer: Option<&Start>,
-    ) -> Result<(Self, Vec<String>), Ending> {
+    pub(super) fn new(instance: &dyn Instance, answer: Option<&Start>) -> Result<Self, Ending> {
         let (form, mut model) = (instance.form(), instance.model().clone());
         model.objective = None;
-        let (filled, warnings) = answer.map(|it| it.fill(&form)).transpose()?.unwrap_or_default();
+        let filled = answer.map(|answer| answer.fill(&form)).transpose()?.unwrap_or_default();
         let (is_refuted, never) = (form.places.is_empty(), model.constant(0).eq(1));
         let (shapes, own, clues) = Default::default();
         let mut flattening = Self { reopened: None, model, form, shapes, own, clues, is_refuted };
@@ -74,7 +70,7 @@ impl Flattening {
         flattening.own = groups.flatten().map(String::from).collect();
         let vars: Vec<_> = flattening.own.iter().map(|name| flattening.var(name)).collect();
         flattening.model.project(vars);
-        Ok((flattening, warnings))
+        Ok(flattening)
     }
 
     /// Makes each optional variable a single one, whose least value stands for absence.

@@ -12,7 +12,7 @@ use super::flattening::Flattening;
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED, counted};
 use crate::flatzinc::SOLUTION_END;
-use crate::problems::answer::{Values, quoted};
+use crate::problems::answer::{Values, assignment};
 use crate::problems::problem::{Format, write_line};
 use crate::{Diagnosis, IntVar, Literal, Model, Solution, Solver, clause};
 
@@ -25,10 +25,18 @@ pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report
         let why = format!("`{name}` has no bounds to draw a value from; give it a domain");
         return Err(Ending::Failed(session.task.request.locate(None, &why)));
     }
-    let groups: Vec<_> = plain.shapes.iter().flat_map(|it| it.1.groups()).collect();
+    let (mut groups, mut assignable) = (Vec::new(), Vec::new());
+    for (name, shape) in &plain.shapes {
+        let first = groups.len();
+        groups.extend(shape.groups());
+        if !plain.form.defined.contains(name) {
+            assignable.extend(first..groups.len());
+        }
+    }
     let vars =
         groups.iter().map(|group| group.iter().map(|name| plain.var(name)).collect()).collect();
-    let mut generator = Generator { session, plain, groups, vars, made: HashSet::new() };
+    let mut generator =
+        Generator { session, plain, groups, vars, assignable, made: HashSet::new() };
     generator.draw()?;
     if generator.made.is_empty() {
         generator.session.confirm(plain, 0)?;
@@ -53,6 +61,8 @@ struct Generator<'a, 't> {
     /// The names of the variables that are given together, and those variables.
     groups: Vec<Vec<&'a str>>,
     vars: Vec<Vec<IntVar>>,
+    /// The groups that a data file can assign, since their variables have no definition.
+    assignable: Vec<usize>,
     /// The givens and values of each puzzle that is printed.
     made: HashSet<(Vec<usize>, Vec<i64>)>,
 }
@@ -74,8 +84,12 @@ impl Generator<'_, '_> {
             let is_given =
                 |at: &usize| self.vars[*at].iter().filter(|var| left.remove(var)).count() > 0;
             let mut givens: Vec<_> = (0..self.vars.len()).filter(is_given).collect();
-            // A whole set says more than the members that were drawn.
-            if givens.iter().any(|&at| self.vars[at].len() > 1) {
+            let eligible = self.eligible(drawn.solution())?;
+            if givens.iter().any(|at| eligible.binary_search(at).is_err()) {
+                givens = eligible;
+                self.minimise(&mut givens, drawn.solution())?;
+            } else if givens.iter().any(|&at| self.vars[at].len() > 1) {
+                // A whole set says more than the members that were drawn.
                 self.minimise(&mut givens, drawn.solution())?;
             }
             repeats = if self.print(givens, drawn.solution())? { 0 } else { repeats + 1 };
@@ -90,6 +104,10 @@ impl Generator<'_, '_> {
             // Its solutions are the givens that are neither known to be too few, nor to hold a puzzle.
             let mut untried = Model::new();
             let flags = untried.int_vars(self.vars.len(), 0..=1);
+            let eligible = self.eligible(&solution)?;
+            for at in (0..flags.len()).filter(|at| eligible.binary_search(at).is_err()) {
+                untried.post(flags[at].eq(0));
+            }
             while let Some(choice) =
                 self.session.complete(Solver::new(&untried).options(task.options()).solve())?
             {
@@ -117,6 +135,14 @@ impl Generator<'_, '_> {
             count += 1;
         }
         self.session.confirm(self.plain, count)
+    }
+
+    /// The groups to choose a solution's givens from: the assignable ones, unless they do not determine it.
+    fn eligible(&mut self, solution: &Solution) -> Result<Vec<usize>, Ending> {
+        let (assignable, all) = (self.assignable.clone(), Vec::from_iter(0..self.vars.len()));
+        let suffice = assignable == all
+            || self.rival(&assignable, solution)?.is_none() && self.session.is_complete();
+        Ok(if suffice { assignable } else { all })
     }
 
     /// Another solution with these givens. If the search is stopped, there may be one all the same.
@@ -174,12 +200,11 @@ impl Generator<'_, '_> {
             );
             // MiniZinc cannot tell the type of a value that is all blanks.
             for (name, shape) in plain.shapes.iter().filter(|it| !it.1.is_blank(&values)) {
-                let item = format!("{} = {};", quoted(name), shape.dzn(&values));
-                write_line(&mut text, item.replace(" \n", "\n"));
+                write_line(&mut text, assignment(name, shape, &values, &plain.form));
             }
         } else {
             let shapes = plain.shapes.iter().filter(|it| !it.1.groups().is_empty());
-            let givens = shapes.map(|(name, it)| (name.clone(), it.json(&values, &plain.form)));
+            let givens = shapes.map(|(name, shape)| (name.clone(), shape.json(&values)));
             let report = Report::default().field("givens", Value::from_iter(givens));
             let report = self.session.with_solutions(report, "solution", plain, &[solution])?;
             text = report.field("minimal", is_minimal).write(task.format());

@@ -19,7 +19,7 @@ use crate::problems::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
-    let mut session = Session { task, stop: None, has_warned: false };
+    let mut session = Session { task, stop: None };
     let verb = task.request.question.verb;
     let plain = session.flattening(None)?;
     let report = match verb {
@@ -47,18 +47,13 @@ struct Session<'a> {
     task: &'a Task<'a>,
     /// Why the latest result is partial, if it is.
     stop: Option<Cause>,
-    /// Whether the answer has had its warnings.
-    has_warned: bool,
 }
 
 impl Session<'_> {
     /// That of a reopened instance, or else of the task's.
     fn flattening(&mut self, reopened: Option<Box<dyn Instance>>) -> Result<Flattening, Ending> {
         let instance = reopened.as_deref().unwrap_or(self.task.instance);
-        let (flattening, warnings) = Flattening::new(instance, self.task.request.start.as_ref())?;
-        if !flattening.is_refuted && !std::mem::replace(&mut self.has_warned, true) {
-            warnings.into_iter().for_each(|it| self.task.spool.note(format!("warning: {it}")));
-        }
+        let flattening = Flattening::new(instance, self.task.request.start.as_ref())?;
         Ok(Flattening { reopened, ..flattening })
     }
 

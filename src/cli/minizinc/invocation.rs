@@ -15,6 +15,7 @@ use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
 use crate::flatzinc::LIBRARY;
+use crate::problems::answer;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 
@@ -84,6 +85,8 @@ impl<'a> Invocation<'a> {
         let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
         let extension = known.unwrap_or("dzn");
         let (text, is_plain) = data.keep(path, || read(path, self.watch))?;
+        answer::check_is_data(&text)
+            .map_err(|why| Ending::Failed(input::locate(path, None, why)))?;
         if extension == "mzn" {
             self.models.push((path.into(), text.clone()));
             self.places.push(self.arguments.len());

@@ -5,55 +5,93 @@ use serde_json::Value;
 /// The most dimensions whose index sets MiniZinc gives.
 const MAX_DIMENSIONS: usize = 6;
 
-/// The constraints for declarations that `--model-types-only` lists, and the declaration that
-/// each part belongs to.
-pub(super) fn write<'a>(
-    declarations: impl Iterator<Item = (&'a String, &'a Value)>,
-) -> (String, Vec<String>) {
-    let mut writer = Writer { text: include_str!("labels.mzn").into(), parts: 0 };
-    let mut owners = Vec::new();
-    for (name, kind) in declarations {
-        let (expr, label) = (format!("'{name}'"), identifier(name));
-        let term = Term { expr, label, loops: Vec::new(), arrays: Vec::new() };
-        writer.declaration(term, kind);
-        owners.resize(writer.parts, name.clone());
-    }
-    (writer.text, owners)
+/// A declaration that `--model-types-only` lists.
+pub(super) struct Declaration<'a> {
+    pub(super) name: &'a str,
+    pub(super) kind: &'a Value,
+    /// Whether its value is wanted, if it is a parameter.
+    pub(super) with_value: bool,
 }
 
+/// The constraints for some declarations, and the declaration that each part belongs to.
+pub(super) fn write(declarations: &[Declaration<'_>]) -> (String, Vec<String>) {
+    let mut writer = Writer::default();
+    let mut owners = Vec::new();
+    for declaration in declarations {
+        let (expr, label) = (format!("'{}'", declaration.name), identifier(declaration.name));
+        let term = Term { expr, label, loops: Vec::new(), arrays: Vec::new() };
+        writer.term(term, declaration.kind, declaration);
+        owners.resize(writer.parts, declaration.name.to_owned());
+    }
+    // MiniZinc 2.6 cannot parse those functions.
+    let inner = if writer.has_inner_arrays { include_str!("inner.mzn") } else { "" };
+    ([include_str!("labels.mzn"), inner, &writer.text].concat(), owners)
+}
+
+#[derive(Default)]
 struct Writer {
     text: String,
     parts: usize,
+    has_inner_arrays: bool,
 }
 
 impl Writer {
-    fn declaration(&mut self, mut term: Term, kind: &Value) {
+    /// Labels all that is within a term of this `kind`.
+    fn term(&mut self, mut term: Term, kind: &Value, whole: &Declaration<'_>) {
         if let Some(dimensions) = kind["dims"].as_array() {
             term = term.element(dimensions);
         }
+        let is_array = |kind: &Value| kind["dims"].is_array();
         match (&kind["field_types"], kind["type"].as_str()) {
+            (Value::Array(only), _) if is_array(kind) && only.len() == 1 && is_array(&only[0]) => {
+                self.has_inner_arrays = true;
+                self.term(term.inner_array(), &only[0], whole);
+            }
             (Value::Array(fields), _) => {
                 for (number, kind) in (1..).zip(fields) {
-                    self.declaration(
-                        term.field(&number.to_string(), &format!("\"{number}\"")),
-                        kind,
-                    );
+                    let field = term.field(&number.to_string(), &format!("\"{number}\""));
+                    self.term(field, kind, whole);
                 }
             }
             (Value::Object(fields), _) => {
                 for (name, kind) in fields {
-                    self.declaration(term.field(&format!("'{name}'"), &identifier(name)), kind);
+                    self.term(term.field(&format!("'{name}'"), &identifier(name)), kind, whole);
                 }
             }
-            (_, Some(base @ ("int" | "bool"))) => {
-                let (expr, loops) = (&term.expr, term.loops_after("ferz_never in 1..0"));
-                let guard = format!("ferz_is_var([{expr} = {expr} | {loops}])");
-                self.text += &format!("constraint if {guard} then true");
-                self.variable(term, base, kind);
-                self.text += " else true endif;\n";
-            }
+            (_, Some(base @ ("int" | "bool"))) => self.leaf(term, Some(base), kind, whole),
+            (_, Some("float" | "string")) if whole.with_value => self.leaf(term, None, kind, whole),
             _ => {}
         }
+    }
+
+    /// Labels a term without fields. `base` is its type, if ferz has variables of that type.
+    fn leaf(&mut self, term: Term, base: Option<&str>, kind: &Value, whole: &Declaration<'_>) {
+        let (expr, loops) = (&term.expr, term.loops_after("'ferz never' in 1..0"));
+        self.text += &format!("constraint if 'ferz is var'([{expr} = {expr} | {loops}]) then true");
+        if let Some(base) = base {
+            self.variable(term.clone(), base, kind);
+        }
+        self.text += " else true";
+        if whole.with_value {
+            self.parameter(&term, kind["enum_type"].as_str().filter(|&name| name != whole.name));
+        }
+        self.text += " endif;\n";
+    }
+
+    fn parameter(&mut self, term: &Term, enumeration: Option<&str>) {
+        let (Term { expr, label, .. }, part) = (term, self.parts);
+        self.parts += 1;
+        term.arrays.iter().for_each(|shape| self.require(shape));
+        let assignment = format!(r#"{label} ++ "\n" ++ showJSON({expr})"#);
+        self.require(&term.for_all(&format!("ferz_name_parameter(0, {part}, {assignment})")));
+        if let Some(values) = enumeration {
+            self.enum_values(values, part);
+        }
+    }
+
+    fn enum_values(&mut self, enumeration: &str, part: usize) {
+        let word = format!("ferz_name_value('ferz value', {part}, showDzn('ferz value'))");
+        self.require(&format!("forall('ferz value' in {enumeration})({word})"));
     }
 
     fn variable(&mut self, mut term: Term, base: &str, kind: &Value) {
@@ -66,13 +104,13 @@ impl Writer {
             self.part(&Term { expr: occurs.clone(), label, ..term.clone() }, "bool");
             term.expr = format!("deopt({expr})");
             let may_occur = format!("if is_fixed({occurs}) then fix({occurs}) else true endif");
-            term.loops.push(format!("ferz_present in 1..1 where {may_occur}"));
+            term.loops.push(format!("'ferz present' in 1..1 where {may_occur}"));
         }
         if kind["set"] == true {
             let members = enumeration.map_or(format!("ub({})", term.expr), String::from);
             let words = line(
-                &word("ferz_member", enumeration.is_some()),
-                &format!("ferz_member in {members}"),
+                &word("'ferz member'", enumeration.is_some()),
+                &format!("'ferz member' in {members}"),
             );
             self.require(&term.for_all(&format!("ferz_name_set(0, 0, {}{words})", term.label)));
             self.part(&term.member(enumeration), "bool");
@@ -80,8 +118,7 @@ impl Writer {
         }
         let part = self.part(&term, base);
         if let Some(values) = enumeration {
-            let word = format!("ferz_name_value(ferz_value, {part}, showDzn(ferz_value))");
-            self.require(&format!("forall(ferz_value in {values})({word})"));
+            self.enum_values(values, part);
         }
         if is_optional && base == "int" {
             // MiniZinc holds an absent value as 0.
@@ -135,7 +172,7 @@ impl Term {
         let (mut indices, mut words) = (Vec::new(), Vec::new());
         let (whole, mut shape) = (self.clone(), self.label.clone());
         for (number, dimension) in (1..).zip(dimensions) {
-            let index = format!("ferz_index{}", self.loops.len());
+            let index = format!("'ferz index {}'", self.loops.len());
             let which = if count == 1 { String::new() } else { format!("_{number}of{count}") };
             let generator = format!("{index} in index_set{which}({})", self.expr);
             let word = word(&index, dimension != "int");
@@ -155,22 +192,28 @@ impl Term {
         Self { expr, label: format!(r#"{} ++ "." ++ {label}"#, self.label), ..self.clone() }
     }
 
+    /// The array that an array's element is, or holds as its only field.
+    fn inner_array(self) -> Self {
+        let label = format!("{} ++ 'ferz suffix'({})", self.label, self.expr);
+        Self { expr: format!("'ferz inner'({})", self.expr), label, ..self }
+    }
+
     /// Whether a set holds any one of its possible members.
     fn member(mut self, enumeration: Option<&str>) -> Self {
-        let possible = format!("ferz_member in ub({})", self.expr);
+        let possible = format!("'ferz member' in ub({})", self.expr);
         // MiniZinc 2.6 forgets that the bound of a set of enums holds enums.
         self.loops.push(match enumeration {
-            Some(values) => format!("ferz_member in {values} where {possible}"),
+            Some(values) => format!("'ferz member' in {values} where {possible}"),
             None => possible,
         });
-        let member = word("ferz_member", enumeration.is_some());
-        self.expr = format!("ferz_member in {}", self.expr);
+        let member = word("'ferz member'", enumeration.is_some());
+        self.expr = format!("'ferz member' in {}", self.expr);
         self.label = format!(r#""(" ++ {member} ++ " in " ++ {} ++ ")""#, self.label);
         self
     }
 
     fn for_all(&self, condition: &str) -> String {
-        format!("forall({})({condition})", self.loops_after("ferz_once in 1..1"))
+        format!("forall({})({condition})", self.loops_after("'ferz once' in 1..1"))
     }
 
     fn loops_after(&self, first: &str) -> String {

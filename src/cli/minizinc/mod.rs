@@ -4,6 +4,7 @@
 //! then passes through the same [`driver`], for the model's output item.
 
 mod data;
+mod definitions;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
 pub(super) mod install;
@@ -126,9 +127,8 @@ fn open_minizinc(
     let shown = (as_json && question.is_listing).then(|| shown::ask(&invocation)).transpose()?;
     let needs_names = shown.is_some() || with_names || scope.is_some();
     let is_inquiry = !matches!(question.verb, Verb::Solve | Verb::Count);
-    let wanted = |name: &str| needs_names || answer.is_some_and(|it| it.get(name).is_some());
     let labels = (needs_names || is_inquiry || answer.is_some())
-        .then(|| Labels::ask(&mut invocation, is_inquiry, wanted))
+        .then(|| Labels::ask(&mut invocation, is_inquiry, needs_names, answer))
         .transpose()?;
     invocation.is_quiet = is_inquiry || is_benched;
     let started = match scope {

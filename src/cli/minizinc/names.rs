@@ -9,12 +9,13 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::definitions;
 use super::invocation::Invocation;
-use super::labels;
+use super::labels::{self, Declaration};
 use crate::IntVar;
 use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Output, Program, ReadError};
-use crate::problems::answer::{Form, Place, Words, element};
+use crate::problems::answer::{Form, Parameter, Place, Type, Words, element, mentions};
 
 /// What starts the name of each predicate in `labels.mzn`, and of each output that a label becomes.
 const PREFIX: &str = "ferz_name_";
@@ -30,10 +31,16 @@ pub(super) struct Names {
     parts: Vec<Part>,
     /// Each array and set: whether it is a set, and its name and lists as `labels.mzn` has them.
     shapes: Vec<(bool, String)>,
+    /// The name, the value and the part of each parameter that an answer mentions.
+    parameters: Vec<(String, Value, usize)>,
     /// Every declaration and field of the model, labelled or not.
-    declared: HashSet<String>,
+    declared: HashMap<String, Type>,
     /// The declarations that a full answer gives, if they were asked for.
     sought: Vec<String>,
+    /// The declarations that are known to have a definition.
+    defined: HashSet<String>,
+    /// Whether the model has an objective, if `sought` was asked for.
+    optimises: bool,
 }
 
 /// The variables of one declaration that share a type, such as one field in an array of records.
@@ -69,27 +76,32 @@ impl Names {
         !self.declared.is_empty()
     }
 
-    /// The labelled variables, for an answer to fill.
+    /// The labelled variables and parameters, for an answer to fill.
     pub(super) fn form(&self) -> Form {
-        let bare = |name: &str| name.replace('\'', "");
-        let values = |part: &Part| {
-            Words::new(part.words.iter().map(|(&value, word)| (bare(word), value)).collect())
-        };
-        let (mut form, words): (_, Vec<_>) =
-            (Form::default(), self.parts.iter().map(values).collect());
+        let mut form = Form::default();
         form.declared.clone_from(&self.declared);
         form.sought.clone_from(&self.sought);
+        form.defined.clone_from(&self.defined);
+        form.optimises = self.optimises;
+        let mut bare = |written: &str| unquote(written, &mut form.spellings);
+        let mut words = Vec::new();
+        for part in &self.parts {
+            let values = part.words.iter().map(|(&value, word)| (bare(word), value));
+            words.push(Words::new(values.collect()));
+        }
         for (name, var, part) in &self.variables {
             form.places.insert(bare(name), Place::Variable(*var, words[*part].clone()));
         }
+        for (name, value, part) in &self.parameters {
+            let parameter = Parameter { value: value.clone(), words: words[*part].clone() };
+            form.places.insert(bare(name), Place::Parameter(parameter));
+        }
         for (is_set, shape) in &self.shapes {
             let (name, lines) = shape.split_once('\n').unwrap_or_default();
-            let lists = lines.split('\n').map(|line| line.split('\t').skip(1).map(bare).collect());
-            let lists: Vec<Vec<_>> = lists.collect();
-            form.places.insert(
-                bare(name),
-                if *is_set { Place::Set(lists.concat()) } else { Place::Array(lists) },
-            );
+            let list = |line: &str| line.split('\t').skip(1).map(&mut bare).collect();
+            let lists: Vec<Vec<_>> = lines.split('\n').map(list).collect();
+            let place = if *is_set { Place::Set(lists.concat()) } else { Place::Array(lists) };
+            form.places.insert(bare(name), place);
         }
         form
     }
@@ -101,10 +113,23 @@ impl Names {
     }
 }
 
+/// A label without its quotes. It notes how to write the label again, and each name within it.
+fn unquote(written: &str, spellings: &mut HashMap<String, String>) -> String {
+    let bare = written.replace('\'', "");
+    for name in written.split('\'').skip(1).step_by(2) {
+        spellings.insert(name.into(), format!("'{name}'"));
+    }
+    if bare != written {
+        spellings.insert(bare.clone(), written.into());
+    }
+    bare
+}
+
 /// The outputs of a FlatZinc model, for an answer to fill.
 pub(super) fn output_form(program: &Program) -> Form {
     let truths = Words::new([("false".into(), 0), ("true".into(), 1)].into());
     let (mut form, numbers) = (Form::default(), Words::default());
+    form.optimises = program.objective().is_some();
     for output in program.outputs() {
         let values = if output.is_bool { &truths } else { &numbers };
         form.add(&output.name, indices(output), output.items.iter().copied(), values);
@@ -124,12 +149,14 @@ fn indices(output: &Output<IntVar>) -> Vec<Vec<String>> {
 pub(super) struct Labels(Names);
 
 impl Labels {
-    /// Labels the `wanted` declarations, and `with_sought`, those that MiniZinc prints in JSON: by default,
-    /// the variables without a definition. A label keeps a variable that MiniZinc would drop.
+    /// Labels the variables and parameters that an `answer` mentions. `with_all` adds every variable, and
+    /// `with_sought` those that MiniZinc prints in JSON: by default, the variables without a definition.
+    /// A label keeps a variable that MiniZinc would drop.
     pub(super) fn ask(
         invocation: &mut Invocation<'_>,
         with_sought: bool,
-        wanted: impl Fn(&str) -> bool,
+        with_all: bool,
+        answer: Option<&Value>,
     ) -> Result<Self, Ending> {
         let list = |option| {
             let listed = invocation.output(invocation.command().arg(option))?;
@@ -140,17 +167,28 @@ impl Labels {
         };
         let types = list("--model-types-only")?;
         let interface = if with_sought { list("--model-interface-only")? } else { Value::Null };
-        let is_sought = |name: &str| interface["output"].get(name).is_some();
-        let all = types["var_types"]["vars"].as_object().into_iter().flatten();
-        let mut declared = HashSet::new();
-        all.clone().for_each(|(name, kind)| declare(name.clone(), kind, &mut declared));
-        let sought = all.clone().map(|it| it.0.clone()).filter(|name| is_sought(name)).collect();
-        let (text, declarations) =
-            labels::write(all.filter(|(name, _)| wanted(name) || is_sought(name)));
+        let mentioned = answer.map(mentions).unwrap_or_default();
+        let optimises = interface["method"] == "min" || interface["method"] == "max";
+        let definitions = definitions::find(invocation);
+        let mut names = Names { optimises, defined: definitions.all, ..Names::default() };
+        let mut labelled = Vec::new();
+        for (name, kind) in types["var_types"]["vars"].as_object().into_iter().flatten() {
+            declare(name.clone(), kind, &mut names.declared);
+            let is_sought = interface["output"].get(name).is_some();
+            if is_sought {
+                names.sought.push(name.clone());
+            }
+            let with_value =
+                mentioned.contains(name.as_str()) && !definitions.for_output.contains(name);
+            if with_all || is_sought || with_value {
+                labelled.push(Declaration { name, kind, with_value });
+            }
+        }
+        let (text, declarations) = labels::write(&labelled);
         invocation.add_text("labels.mzn", text.as_bytes())?;
         let part = |declaration| Part { declaration, words: HashMap::new() };
-        let parts = declarations.into_iter().map(part).collect();
-        Ok(Self(Names { parts, declared, sought, ..Names::default() }))
+        names.parts = declarations.into_iter().map(part).collect();
+        Ok(Self(names))
     }
 
     /// Reads the FlatZinc with each variable's label turned into an output, on the same line.
@@ -165,6 +203,12 @@ impl Labels {
                     words.insert(subject.parse().map_err(|_| malformed())?, word);
                 } else if kind == "array" || kind == "set" {
                     self.0.shapes.push((kind == "set", word));
+                } else if kind == "parameter" {
+                    // A value that is not JSON, such as `infinity`, cannot be compared.
+                    let (name, value) = word.split_once('\n').ok_or_else(malformed)?;
+                    if let Ok(value) = value.parse() {
+                        self.0.parameters.push((name.into(), value, part));
+                    }
                 } else {
                     // Writing to a `String` cannot fail.
                     let _ = write!(text, "var {kind}: {PREFIX}{line} :: output_var = {subject};");
@@ -184,7 +228,7 @@ impl Labels {
 }
 
 /// Adds a name, and each of its fields as `name.field`.
-fn declare(name: String, kind: &Value, declared: &mut HashSet<String>) {
+fn declare(name: String, kind: &Value, declared: &mut HashMap<String, Type>) {
     let mut field = |field: &str, kind| declare(format!("{name}.{field}"), kind, declared);
     match &kind["field_types"] {
         Value::Array(kinds) => {
@@ -193,7 +237,8 @@ fn declare(name: String, kind: &Value, declared: &mut HashSet<String>) {
         Value::Object(kinds) => kinds.iter().for_each(|it| field(it.0, it.1)),
         _ => {}
     }
-    declared.insert(name);
+    let base = kind["enum_type"].as_str().or(kind["type"].as_str()).unwrap_or_default().into();
+    declared.insert(name, Type { base, is_optional: kind["optional"] == true });
 }
 
 fn after<'a>(item: &'a str, keyword: &str) -> Option<&'a str> {

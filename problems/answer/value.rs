@@ -1,0 +1,64 @@
+//! An answer's values, which are held as MiniZinc's JSON whatever their format was.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::super::picture::legible;
+
+pub(crate) const BLANK: &str = "_";
+
+/// JSON has no form for `array2d(R, C, [1, 2])`. It is held as an object with these two fields.
+pub(super) const INDEX_SETS: &str = "index sets";
+pub(super) const ELEMENTS: &str = "flat elements";
+
+/// The values that have names, such as `Red` or `true`.
+pub(crate) type Words = Arc<HashMap<String, i64>>;
+
+/// One value as a `.dzn` file writes it, from any of the ways in which MiniZinc's JSON does.
+pub(super) fn word(value: &Value) -> Option<String> {
+    match value {
+        Value::String(word) => Some(word.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => Some(match (word(value.get("e")?)?, value.get("c"), value.get("i")) {
+            (inner, Some(constructor), _) => format!("{}({inner})", word(constructor)?),
+            (anonymous, _, Some(number)) => format!("to_enum({anonymous},{number})"),
+            (plain, ..) => plain,
+        }),
+    }
+}
+
+/// The items of a set. Each is a member, or a list of a range's first and last.
+pub(super) fn set_items(set: &Value) -> Option<&Vec<Value>> {
+    set.get("set").unwrap_or(set).as_array()
+}
+
+pub(super) fn describe(value: &Value) -> String {
+    match (word(value), value.get(ELEMENTS).unwrap_or(value)) {
+        (Some(word), _) => format!("`{}`", legible(word)),
+        (_, Value::Null) => "`<>`".into(),
+        (_, Value::Array(items)) => format!("a list of {}", items.len()),
+        _ if value.get("set").is_some() => "a set".into(),
+        _ => format!("a list of {}", value.as_object().map_or(0, |items| items.len())),
+    }
+}
+
+/// Every word of an answer that may be one of the model's names, such as `n` and `x` in
+/// `x = array1d(1..n, [3, 4])`.
+pub(crate) fn mentions(answer: &Value) -> HashSet<&str> {
+    let mut words = HashSet::new();
+    if let Value::Object(fields) = answer {
+        words.extend(fields.keys().map(String::as_str));
+    }
+    let mut unread = vec![answer];
+    while let Some(value) = unread.pop() {
+        match value {
+            Value::String(word) => _ = words.insert(word),
+            Value::Array(items) => unread.extend(items),
+            Value::Object(fields) => unread.extend(fields.values()),
+            _ => {}
+        }
+    }
+    words
+}
