@@ -1,6 +1,6 @@
 //! The files that options name as outputs, which must never destroy another.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -80,8 +80,12 @@ fn no_name_of_an_input_or_of_another_output_is_written() {
         assert_harmless(&folder, &mut command(arguments), cause);
     }
     let plot = || command("bench queens 4 --plot hard.svg");
-    assert_harmless(&folder, plot().stdin(File::open(path("plan.svg")).unwrap()), "reads this");
-    assert_harmless(&folder, plot().stdout(File::create(path("plan.svg")).unwrap()), "redirected");
+    assert_harmless(&folder, plot().stdin(fs::File::open(path("plan.svg")).unwrap()), "reads this");
+    assert_harmless(
+        &folder,
+        plot().stdout(fs::File::create(path("plan.svg")).unwrap()),
+        "redirected",
+    );
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn an_earlier_output_is_replaced_only_by_a_run_that_does_not_fail() {
     #[cfg(target_os = "linux")]
     {
         let mut bench = command("bench queens 7 --format csv --plot p.svg");
-        bench.stdout(File::create("/dev/full").unwrap());
+        bench.stdout(fs::File::create("/dev/full").unwrap());
         assert_harmless(&folder, &mut bench, "cannot write the output");
     }
 }
@@ -118,7 +122,7 @@ fn a_plot_may_follow_the_table_on_standard_output() {
     let plot = || command("bench queens 4 --plot /dev/stdout --report /dev/null");
     assert!(run_in(&folder, &mut plot()).answer().ends_with("</svg>\n"));
     let log = folder.path().join("log");
-    run_in(&folder, plot().stdout(File::options().append(true).open(&log).unwrap())).answer();
+    run_in(&folder, plot().stdout(fs::File::options().append(true).open(&log).unwrap())).answer();
     let log = fs::read_to_string(log).unwrap();
     assert!(
         log.starts_with("kept\n") && log.contains("seed 0") && log.ends_with("</svg>\n"),
