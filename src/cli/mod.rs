@@ -22,6 +22,7 @@ mod output;
 mod progress;
 mod report;
 mod request;
+mod saving;
 mod search;
 mod solve;
 mod spool;
@@ -105,7 +106,6 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
             limit,
             sample,
             up_to_symmetry,
-            null,
             start,
             trace,
         } => {
@@ -116,7 +116,6 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
                 samples: sample.is_some(),
                 all_optimal,
                 up_to_symmetry,
-                writes_null: null,
                 answer: start,
                 trace,
                 ..none
@@ -156,7 +155,8 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
     let unanswered = request.unanswered();
     let subject = request.subject.clone();
     let start = request.flags.answer.clone();
-    let start = start.map(|path| watch.wait_for(move || Start::read(path, &subject))?);
+    let start =
+        start.map(|path| watch.wait_for(move || Start::read(path, &subject, question.verb))?);
     let source = start.transpose().and_then(|start| {
         request.start = start;
         request.source(None, &watch)
@@ -166,7 +166,7 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
             let _ = output::print_now(unanswered.as_bytes());
         }
     });
-    let source = request.flags.storage.validate(source?);
+    let source = request.check_instances(source?);
     let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &unanswered, &watch, totals);
     if wants_stats {

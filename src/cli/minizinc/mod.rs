@@ -4,6 +4,7 @@
 //! then passes through the same [`driver`], for the model's output item.
 
 mod data;
+mod definitions;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
 mod earlier;
@@ -124,14 +125,10 @@ fn open_minizinc(
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
     let mut invocation = Invocation::new(model, data, &Library::current(), watch)?;
-    let label = |invocation: &mut Invocation<'_>, is_whole: bool| {
-        let is_answered = |name: &str| answer.is_some_and(|answer| answer.get(name).is_some());
-        Labels::ask(invocation, is_inquiry, |name| is_whole || is_answered(name))
-    };
     let needs_names = with_names || scope.is_some();
     let mut labels = None;
     if needs_names || is_inquiry || answer.is_some() {
-        labels = Some(label(&mut invocation, needs_names)?);
+        labels = Some(Labels::ask(&mut invocation, is_inquiry, needs_names, answer)?);
     }
     // Only now, since it would hide a second assignment in the user's files.
     if is_inquiry {
@@ -162,7 +159,7 @@ fn open_minizinc(
         .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
     if shown.is_some() {
         invocation = invocation.with_library(&Library::current())?;
-        labels = Some(label(&mut invocation, true)?);
+        labels = Some(Labels::ask(&mut invocation, false, true, answer)?);
         (text, driver) = Driver::start(&invocation, as_json)?;
     }
     driver.take_if(|_| is_benched);
