@@ -48,8 +48,6 @@ pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
     let (made, stats) = (HashSet::new(), Stats::default());
     let mut generator = Generator { puzzle, inquiry, cells, made, stats, stop: None };
     let (format, wanted, mut count) = (task.format(), task.request.flags.puzzles, 0);
-    // A puzzle that is not yet minimal is still worth waiting for.
-    task.spool.set_pending(true);
     while count < wanted && generator.stop.is_none() {
         let Some(draw) = generator.next()? else { break };
         let mut text = Vec::new();
@@ -73,7 +71,6 @@ pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {
         }
         _ => {}
     }
-    task.spool.set_pending(false);
     result
 }
 

@@ -14,11 +14,16 @@ use crate::problems::problem::{Puzzle, Verb};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let puzzle = task.instance.puzzle().ok_or_else(|| Ending::refused(NO_BLANKS))?;
-    match task.request.question.verb {
+    let verb = task.request.question.verb;
+    // A stopped search may hold a verdict, and a large one takes a while to wind down.
+    task.spool.set_pending(true);
+    let answered = match verb {
         Verb::Hint => hint::answer(task, puzzle),
         Verb::Generate => generate::answer(task, puzzle),
         verb => judge(task, puzzle, verb),
-    }
+    };
+    task.spool.set_pending(false);
+    answered
 }
 
 /// `check` or `repair`: the puzzle's own if it has one, or else that on its clues.

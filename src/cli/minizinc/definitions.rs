@@ -2,36 +2,54 @@
 
 use std::collections::HashSet;
 
-use super::invocation::Invocation;
-use super::tokens::Tokens;
+use super::files::ModelFile;
+use super::tokens::{Span, Tokens};
 
-/// Names that the given files define. Those of included files are not among them.
+/// The names that the user's files define.
 #[derive(Default)]
 pub(super) struct Definitions {
     pub(super) all: HashSet<String>,
+    /// Those that an assignment item defines in full, apart from their declaration.
+    pub(super) assigned: HashSet<String>,
+    /// Those that are marked as outputs.
+    pub(super) marked: HashSet<String>,
     /// Those that are marked `output_only`, and so may depend on the solution.
     pub(super) for_output: HashSet<String>,
+    /// Those of `type` items.
+    pub(super) synonyms: HashSet<String>,
 }
 
-pub(super) fn find(invocation: &Invocation<'_>) -> Definitions {
+pub(super) fn find(files: &[ModelFile]) -> Definitions {
     let mut definitions = Definitions::default();
-    for (_, text) in invocation.models() {
-        let tokens = Tokens::new(String::from_utf8_lossy(text).into());
+    for ModelFile { tokens, .. } in files {
         for item in tokens.items() {
-            let words = Vec::from_iter(tokens.top(item).map(|at| tokens.get(at)));
-            let Some(sign) = words.iter().position(|&word| word == "=") else { continue };
+            let equals = tokens.find(item.clone(), "=");
+            let head = item.start..equals.unwrap_or(item.end);
+            let has = |word| tokens.find(head.clone(), word).is_some();
             // An assignment starts with the name, and in a declaration it follows the type.
-            let name = match (&words[..sign], words[..sign].iter().position(|&word| word == ":")) {
-                (&[name], _) => name,
-                (_, Some(colon)) => words[colon + 1],
-                _ => continue,
+            let name = match tokens.find(head.clone(), ":") {
+                Some(colon) => tokens.name(colon + 1),
+                None if has("type") => tokens.name(item.start + 1),
+                None if head.len() == 1 => tokens.name(item.start),
+                None => continue,
             };
-            let name = name.trim_matches('\'');
-            definitions.all.insert(name.into());
-            if words[..sign].contains(&"output_only") {
-                definitions.for_output.insert(name.into());
+            for (names, belongs) in [
+                (&mut definitions.all, equals.is_some()),
+                (&mut definitions.assigned, head.len() == 1 && gives_whole_value(tokens, item)),
+                (&mut definitions.marked, has("add_to_output") || has("output")),
+                (&mut definitions.for_output, has("output_only")),
+                (&mut definitions.synonyms, has("type")),
+            ] {
+                if belongs {
+                    names.insert(name.into());
+                }
             }
         }
     }
     definitions
+}
+
+/// Whether an item gives a value that has no anonymous variable in it.
+pub(super) fn gives_whole_value(tokens: &Tokens, mut item: Span) -> bool {
+    tokens.find(item.clone(), "=").is_some() && item.all(|at| tokens.get(at) != "_")
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::data::{Data, Parameter, has_extension};
-use super::install;
+use super::{install, versions};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
@@ -19,9 +19,6 @@ use crate::flatzinc::LIBRARY;
 use crate::problems::answer;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
-
-/// The file of the standard library that [`mend_optionals`] changes.
-const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
 
 /// How models are flattened.
 pub(super) struct Library<'a> {
@@ -118,9 +115,10 @@ impl<'a> Invocation<'a> {
             Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std");
 
         let mut files = library.files.clone();
-        let mended = mend_optionals(&self.standard_library).filter(|_| library.mends_optionals);
+        let mended =
+            versions::mended_optionals(&self.standard_library).filter(|_| library.mends_optionals);
         if let Some(text) = &mended {
-            files.push((OPTIONALS, text));
+            files.push((versions::OPTIONALS, text));
         }
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
         let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, &files);
@@ -130,6 +128,13 @@ impl<'a> Invocation<'a> {
             self.add_arguments(["--no-half-reifications".into()]);
         }
         Ok(())
+    }
+
+    /// MiniZinc's version.
+    pub(super) fn version(&self) -> Result<[u32; 3], Ending> {
+        let banner = self.output(self.command().arg("--version"))?;
+        let mut numbers = banner.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse);
+        Ok([(); 3].map(|()| numbers.next().unwrap_or(0)))
     }
 
     pub(super) fn add_arguments(&mut self, arguments: impl IntoIterator<Item = OsString>) {
@@ -281,16 +286,6 @@ fn private_folder() -> io::Result<TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix("ferz-").tempdir()
-}
-
-/// Before 2.8, MiniZinc looks up an optional integer's value by the variable and its Boolean, and makes a second
-/// value once that is fixed. This is its file with a lookup by the variable alone, or `None` for a later version.
-fn mend_optionals(standard_library: &Path) -> Option<String> {
-    const LOOKUP: &str = "deopt_internal_int(x, b)";
-    let text = fs::read_to_string(standard_library.join(OPTIONALS)).ok()?;
-    let definition = "\nfunction var int: ferz_only_value(var opt int: x) :: promise_total = \
-        deopt_internal_int(x, occurs_internal_int(x));\n";
-    text.contains(LOOKUP).then(|| text.replace(LOOKUP, "ferz_only_value(x)") + definition)
 }
 
 /// The path in a form that is not taken for an option.

@@ -8,6 +8,7 @@ mod definitions;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 pub(super) mod driver;
 mod earlier;
+mod files;
 pub(super) mod install;
 mod instance;
 mod invocation;
@@ -16,6 +17,7 @@ mod names;
 mod rules;
 mod shown;
 mod tokens;
+mod versions;
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -125,6 +127,7 @@ fn open_minizinc(
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
     let mut invocation = Invocation::new(model, data, &Library::current(), watch)?;
+    versions::refuse_faulty(&invocation)?;
     let needs_names = with_names || scope.is_some();
     let mut labels = None;
     if needs_names || is_inquiry || answer.is_some() {
@@ -195,7 +198,13 @@ fn read_flattened(
     };
     let (mut program, names) = read.map_err(|error| {
         let (line, message) = (error.line, error.message);
-        InputError::new(format!("{message} (line {line} of the flattened model)"))
+        let cause = match message.starts_with("unknown name") {
+            true => {
+                "; that is a fault of this MiniZinc, as of 2.6 with a `forall` of optional Booleans"
+            }
+            false => "",
+        };
+        InputError::new(format!("{message} (line {line} of the flattened model){cause}"))
     })?;
     if let Some(declarations) = shown {
         shown::project(program.model_mut(), &names, &declarations);

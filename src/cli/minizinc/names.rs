@@ -9,16 +9,19 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::definitions;
 use super::invocation::Invocation;
 use super::labels::{self, Declaration};
+use super::{definitions, files};
 use crate::IntVar;
 use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Output, Program, ReadError};
 use crate::problems::answer::{Form, Parameter, Place, Type, Words, element, mentions};
 
-/// What starts the name of each predicate in `labels.mzn`, and of each output that a label becomes.
+/// What starts the name of each predicate in `labels.mzn`.
 const PREFIX: &str = "ferz_name_";
+
+/// What starts the name of each output that a label becomes. No MiniZinc identifier has two underscores first.
+const OUTPUT: &str = "__label_";
 
 /// A model's integer and Boolean variables, in the order of their declarations.
 ///
@@ -173,12 +176,14 @@ impl Labels {
         let interface = if with_sought { list("--model-interface-only")? } else { Value::Null };
         let mentioned = answer.map(mentions).unwrap_or_default();
         let optimises = interface["method"] == "min" || interface["method"] == "max";
-        let definitions = definitions::find(invocation);
+        let definitions = definitions::find(&files::read_own(invocation)?);
         let mut names = Names { optimises, defined: definitions.all, ..Names::default() };
         let mut labelled = Vec::new();
         for (name, kind) in types["var_types"]["vars"].as_object().into_iter().flatten() {
             declare(name.clone(), kind, &mut names.declared);
-            let is_sought = interface["output"].get(name).is_some();
+            // MiniZinc takes a variable that an assignment defines for one without a definition.
+            let is_sought = interface["output"].get(name).is_some()
+                && (!definitions.assigned.contains(name) || definitions.marked.contains(name));
             if is_sought {
                 names.sought.push(name.clone());
             }
@@ -215,7 +220,7 @@ impl Labels {
                     }
                 } else {
                     // Writing to a `String` cannot fail.
-                    let _ = write!(text, "var {kind}: {PREFIX}{line} :: output_var = {subject};");
+                    let _ = write!(text, "var {kind}: {OUTPUT}{line} :: output_var = {subject};");
                     labels.push((word, part));
                 }
             } else if after(item, "predicate ").is_none() {
@@ -224,7 +229,7 @@ impl Labels {
             text.push('\n');
         }
         let mut program = flatzinc::read(&text)?;
-        let labelled = labels.into_iter().zip(program.take_outputs(PREFIX));
+        let labelled = labels.into_iter().zip(program.take_outputs(OUTPUT));
         let mut variables: Vec<_> = labelled.map(|((name, part), var)| (name, var, part)).collect();
         variables.sort_by_key(|it| it.2);
         Ok((program, Names { variables, ..self.0 }))

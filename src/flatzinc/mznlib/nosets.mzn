@@ -33,11 +33,11 @@ function array[int] of var bool: ferz_holds(var set of int: s, set of int: value
   let { array[int] of var bool: members = ferz_members(s) } in
   [if i in index_set(members) then members[i] else false endif | i in values];
 
-predicate ferz_tie(var bool: x, var bool: y) =
-  if is_fixed(x) \/ is_fixed(y) then x = y else ferz_bool_eq(x, y) endif;
+% MiniZinc crashes on `not exists` of a function's result.
+predicate ferz_none(array[int] of var bool: xs) = forall(x in xs)(not x);
 
 predicate ferz_same(array[int] of var bool: xs, array[int] of var bool: ys) =
-  forall(k in index_set(xs))(ferz_tie(xs[k], ys[k]));
+  forall(k in index_set(xs))(ferz_bool_eq(xs[k], ys[k]));
 
 % The set of those values whose Booleans are true.
 function var set of int: ferz_set(set of int: values, array[int] of var bool: holds) :: promise_total =
@@ -86,13 +86,13 @@ function var bool: ferz_in(var int: x, var set of int: s) =
   endif;
 
 predicate set_in(var int: x, var set of int: s) = ferz_in(x, s);
-predicate set_in_reif(var int: x, var set of int: s, var bool: b) = ferz_tie(b, ferz_in(x, s));
+predicate set_in_reif(var int: x, var set of int: s, var bool: b) = ferz_bool_eq(b, ferz_in(x, s));
 
 predicate set_subset(var set of int: s, var set of int: t) =
   let { array[int] of var bool: in_s = ferz_holds(s, ub(s)); array[int] of var bool: in_t = ferz_holds(t, ub(s)) } in
   forall(k in index_set(in_s))(in_s[k] -> in_t[k]);
 predicate set_subset_reif(var set of int: s, var set of int: t, var bool: b) =
-  b != exists(ferz_only(s, t, ub(s)));
+  ferz_bool_eq(b, ferz_none(ferz_only(s, t, ub(s))));
 predicate set_superset(var set of int: s, var set of int: t) = set_subset(t, s);
 predicate set_superset_reif(var set of int: s, var set of int: t, var bool: b) = set_subset_reif(t, s, b);
 
@@ -103,9 +103,9 @@ predicate set_eq(var set of int: s, var set of int: t) =
     constraint if has_ub_set(t) then true else t subset ub(s) endif;
     set of int: values = ub(s) union ub(t);
   } in ferz_same(ferz_holds(s, values), ferz_holds(t, values));
-predicate set_eq_reif(var set of int: s, var set of int: t, var bool: b) = b != exists(ferz_differ(s, t));
+predicate set_eq_reif(var set of int: s, var set of int: t, var bool: b) = ferz_bool_eq(b, ferz_none(ferz_differ(s, t)));
 predicate set_ne(var set of int: s, var set of int: t) = exists(ferz_differ(s, t));
-predicate set_ne_reif(var set of int: s, var set of int: t, var bool: b) = b = exists(ferz_differ(s, t));
+predicate set_ne_reif(var set of int: s, var set of int: t, var bool: b) = ferz_bool_eq(b, exists(ferz_differ(s, t)));
 
 % Sets are ordered as their sorted lists. From each value on, `t` may have more, `s` may have more,
 % and the rest of `s` may come before that of `t`.
@@ -128,9 +128,9 @@ function var bool: ferz_before(var set of int: s, var set of int: t) :: promise_
   } in before[1];
 
 predicate set_lt(var set of int: s, var set of int: t) = ferz_before(s, t);
-predicate set_lt_reif(var set of int: s, var set of int: t, var bool: b) = b = ferz_before(s, t);
+predicate set_lt_reif(var set of int: s, var set of int: t, var bool: b) = ferz_bool_eq(b, ferz_before(s, t));
 predicate set_le(var set of int: s, var set of int: t) = not ferz_before(t, s);
-predicate set_le_reif(var set of int: s, var set of int: t, var bool: b) = b != ferz_before(t, s);
+predicate set_le_reif(var set of int: s, var set of int: t, var bool: b) = ferz_bool_eq(b, not ferz_before(t, s));
 
 predicate array_var_set_element(var int: idx, array[int] of var set of int: xs, var set of int: y) =
   let { set of int: values = ub(y) union array_union([ub(x) | x in xs]) } in

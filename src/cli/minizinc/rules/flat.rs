@@ -93,7 +93,7 @@ fn add_apart(
         let words = span.clone().filter(|&at| own.contains(tokens.get(at)));
         tokens.edit(
             span,
-            words.map(|at| (at..at + 1, format!("ferz_apart_{number}_{}", tokens.get(at)))),
+            words.map(|at| (at..at + 1, format!("__apart_{number}_{}", tokens.get(at)))),
         )
     };
     for item in tokens.items() {

@@ -5,7 +5,6 @@
 //! is. It is flattened by itself for each rule that has it, and joined to the [`flat`] model.
 
 mod domains;
-mod files;
 mod flat;
 mod functions;
 mod rewrite;
@@ -13,13 +12,13 @@ mod rewrite;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use self::domains::Domains;
-use self::files::{ModelFile, stand_in};
 pub(super) use self::flat::mark_names;
 use self::functions::{Callees, Function};
 pub(in crate::cli) use self::rewrite::Scope;
 use self::rewrite::{Found, Leaf, Rewriter, Survey};
+use super::definitions;
 use super::driver::Driver;
+use super::files::{self, ModelFile, stand_in};
 use super::invocation::Invocation;
 use crate::cli::ending::{Ending, tell};
 
@@ -37,7 +36,8 @@ pub(super) fn flatten(
 
     let mut functions: Vec<_> =
         files.iter().flat_map(|file| Function::all_in(&file.tokens)).collect();
-    let survey = Survey { scope, callees: Callees::new(&functions), domains: Domains::new(&files) };
+    let survey =
+        Survey { scope, callees: Callees::new(&functions), definitions: definitions::find(&files) };
     let standard = match survey.callees.named.is_empty() {
         true => Vec::new(),
         false => files::read_standard(invocation, &files)?,

@@ -9,9 +9,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::domains::Domains;
-use super::files::ModelFile;
+use super::domains::loosen;
 use super::functions::{Callees, Function, name_at};
+use crate::cli::minizinc::definitions::{Definitions, gives_whole_value};
+use crate::cli::minizinc::files::ModelFile;
 use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
@@ -102,7 +103,7 @@ impl Found {
 pub(super) struct Survey<'a> {
     pub scope: Scope,
     pub callees: Callees<'a>,
-    pub domains: Domains<'a>,
+    pub definitions: Definitions,
 }
 
 /// The rewriting of one file.
@@ -145,7 +146,7 @@ impl<'a, 'f> Rewriter<'a, 'f> {
     }
 
     fn item(&mut self, item: Span) -> String {
-        let (tokens, Survey { scope, callees, domains }) = (self.tokens, self.survey);
+        let (tokens, Survey { scope, callees, definitions }) = (self.tokens, self.survey);
         let keyword = tokens.get(item.start);
         if keyword == "constraint" {
             let place = quoted(&self.place(item.start));
@@ -161,7 +162,9 @@ impl<'a, 'f> Rewriter<'a, 'f> {
             self.stray(item.clone());
         }
         if *scope == Scope::Domains
-            && let Some(loosened) = domains.loosen_item(tokens, item.clone())
+            && let Some(loosened) = loosen(tokens, item.clone(), definitions)
+            && (gives_whole_value(tokens, item.clone())
+                || definitions.assigned.contains(loosened.name))
         {
             let name = quoted(&format!("the domain of {}", loosened.name));
             let leaf = self.leaf(&loosened.constraint, Owner::Rule(&name));
@@ -317,7 +320,8 @@ impl<'a, 'f> Rewriter<'a, 'f> {
             self.stray(item.clone());
             let mut declaration = tokens.text(item.clone()).to_owned();
             if !is_law
-                && let Some(loosened) = self.survey.domains.loosen_local(tokens, item.clone())
+                && gives_whole_value(tokens, item.clone())
+                && let Some(loosened) = loosen(tokens, item.clone(), &self.survey.definitions)
             {
                 text = format!("{} /\\ ({text})", self.leaf(&loosened.constraint, owner));
                 declaration = loosened.declaration;

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use super::invocation::Invocation;
+use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input::{whole, whole_text};
-use crate::cli::minizinc::invocation::Invocation;
-use crate::cli::minizinc::tokens::Tokens;
 
 /// One of the user's own files.
 pub(super) struct ModelFile {
