@@ -2,6 +2,7 @@
 
 mod names;
 mod random;
+mod verdicts;
 
 use serde_json::{Value, json};
 

@@ -5,12 +5,20 @@ use std::collections::BTreeSet;
 use crate::versions::{install, with_each_version};
 use crate::{FZN_FERZ, Folder};
 
+/// An item without the block comment before it.
+fn uncommented(item: &str) -> &str {
+    let item = item.trim_start();
+    item.strip_prefix("/*")
+        .and_then(|rest| rest.split_once("*/"))
+        .map_or(item, |(_, rest)| rest.trim_start())
+}
+
 /// What a file includes, and the name and parameter types of all that it declares.
 fn declared(text: &str) -> BTreeSet<String> {
     let code: String =
         text.lines().flat_map(|line| [line.split('%').next().unwrap(), " "]).collect();
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let describe = |item: &str| match item.trim_start().split_once(' ')? {
+    let describe = |item: &str| match uncommented(item).split_once(' ')? {
         ("include", name) => Some(name.to_owned()),
         ("predicate" | "function" | "test" | "annotation", rest) => {
             let (name, rest) = rest.split_once('(')?;
@@ -27,7 +35,9 @@ fn declared(text: &str) -> BTreeSet<String> {
 #[test]
 #[ignore = "needs minizinc"]
 fn each_file_declares_all_that_the_one_it_replaces_does() {
-    let files = install(&Folder::with(&[]));
+    let mut files = install(&Folder::with(&[]));
+    // These hold helpers of the standard decompositions, which no other file calls.
+    files.retain(|(name, _)| name != "nosets.mzn" && name != "fzn_table_int_reif.mzn");
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
     with_each_version(|version| {
         for ((name, own), standard) in files.iter().zip(version.standard_files(&names)) {
@@ -89,20 +99,56 @@ const GLOBALS: &[Global] = &[
         "ferz_disjunctive_opt",
         |[a, b, c, d]| late_apart(a, 2, b, 1) && late_apart(a, 2, c, d) && late_apart(b, 1, c, d),
     ),
-    // Where all is absent, the standard library's reified forms are false, so `x` is never all 0.
+    ("alternative(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 0])", "ferz_alternative", |x| {
+        x == [0; 4] || x[0] > 0 && (x == [x[0], x[0], 0, 2] || x == [x[0], 0, x[0], 0])
+    }),
+    ("span(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 1])", "ferz_span", |[a, b, c, d]| {
+        let parts = [(b, b + 2), (c, c + 1)].into_iter().filter(|part| part.0 > 0);
+        parts.reduce(|p, q| (p.0.min(q.0), p.1.max(q.1))).unwrap_or((0, 0)) == (a, a + d)
+    }),
+    // The corners in which a decomposition is most likely to differ from its propagator.
+    ("global_cardinality(x[1..2], [1, 1], [x[3], x[4]])", "fzn_global_cardinality", |x| {
+        x[2..] == [count(&x[..2], 1); 2]
+    }),
     (
-        "alternative(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 0]) /\\ sum(x[1..4]) > 0",
-        "ferz_alternative",
-        |x| x[0] > 0 && (x == [x[0], x[0], 0, 2] || x == [x[0], 0, x[0], 0]),
+        "global_cardinality_closed(x[1..2], [1, 1, 2], [x[3], x[4], 1])",
+        "fzn_global_cardinality",
+        |x| [[1, 2, 1, 1], [2, 1, 1, 1]].contains(&x),
     ),
+    ("global_cardinality(x[1..3], [1, 1], [1, 2], [3, 2])", "fzn_global_cardinality", |x| {
+        count(&x[..3], 1) == 2
+    }),
     (
-        "span(late([x[1]])[1], x[4], late([x[2], x[3]]), [2, 1]) /\\ sum(x[1..4]) > 0",
-        "ferz_span",
-        |[a, b, c, d]| {
-            let parts = [(b, b + 2), (c, c + 1)].into_iter().filter(|part| part.0 > 0);
-            parts.reduce(|p, q| (p.0.min(q.0), p.1.max(q.1))) == Some((a, a + d))
-        },
+        "global_cardinality_closed(x[1..3], [1, 1, 2], [2, 2, 0], [3, 3, 1])",
+        "fzn_global_cardinality",
+        |x| count(&x[..3], 1) >= 2 && count(&x[..3], 1) + count(&x[..3], 2) == 3,
     ),
+    ("cumulative([x[1], 3000 * x[2], x[3]], [2, x[4], 1], [1, 2, 1], 2)", "fzn_cumulative", |x| {
+        let [a, b, c, d] = x;
+        d == 0 || apart(a, 2, 3000 * b, d) && apart(c, 1, 3000 * b, d)
+    }),
+    (
+        "cumulative(late([x[1], 3000 * x[2], x[3]]), [x[4], 1, 2], [2, 1, 1], 2)",
+        "ferz_cumulative_opt",
+        |[a, _, c, d]| d == 0 || late_apart(a, d, c, 2),
+    ),
+    ("cumulative(x[1..3], [0, 2, 1], [5, 1, 1], x[4] - 1)", "fzn_cumulative", |[_, b, c, d]| {
+        d > 2 || d == 2 && apart(b, 2, c, 1)
+    }),
+    ("disjunctive(x[1..2], [x[3] - 1, 2])", "", |[a, b, c, _]| {
+        c == 1 || c > 1 && apart(a, c - 1, b, 2)
+    }),
+    ("all_different([x[1], x[1] + x[2], x[3]])", "fzn_all_different_int", |[a, b, c, _]| {
+        b != 0 && c != a && c != a + b
+    }),
+    ("lex_less(x[1..2], [x[3], x[4], 0])", "fzn_lex_less_int", |x| x[..2] <= x[2..]),
+    ("lex_lesseq([x[1], x[2], 0], [x[3], x[4]])", "fzn_lex_lesseq_int", |x| x[..2] < x[2..]),
+    ("table(array1d(0..1, x[1..2]), array2d(0..1, 0..1, [1, 2, 3, 0]))", "ferz_table_int", |x| {
+        [[1, 2], [3, 0]].contains(&[x[0], x[1]])
+    }),
+    ("table(x[1..4] ++ x[1..2], [|0, 1, 2, 3, 0, 1|4, 4, 4, 4, 4, 3|])", "ferz_table_int", |x| {
+        x == [0, 1, 2, 3]
+    }),
     ("global_cardinality(x[1..3], [2, 0], [x[4], 1])", "fzn_global_cardinality", |x| {
         count(&x[..3], 2) == x[3] && count(&x[..3], 0) == 1
     }),

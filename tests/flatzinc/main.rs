@@ -5,6 +5,8 @@ mod answers;
 mod bench;
 mod builtins;
 mod cases;
+mod earlier;
+mod expressions;
 mod faults;
 #[path = "../cli/finished.rs"]
 mod finished;

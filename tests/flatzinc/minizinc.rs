@@ -122,33 +122,81 @@ fn the_strength_of_all_different_is_as_asked() {
     assert!(nodes("domain") < nodes("value"));
 }
 
-/// The samples were flattened by MiniZinc 2.6.4. The model has 12,576 solutions, by brute force.
+#[cfg(unix)]
 #[test]
 #[ignore = "needs minizinc"]
-fn the_first_releases_checkpoints_resume() {
-    let (model, whole) =
-        (include_str!("../stored/rota.mzn"), include_str!("../stored/rota.checkpoint.json"));
-    let folder = Folder::with(&[
-        ("rota.mzn", model),
-        ("other.mzn", &model.replace("<= 2", "<= 1")),
-        ("whole.json", whole),
-        ("shard.json", include_str!("../stored/rota-shard-1.checkpoint.json")),
-    ]);
-    let run = folder.run(FERZ, "count other.mzn --checkpoint whole.json");
-    assert!(run.status == 2 && run.err.contains("another count"), "{run:?}");
-    assert_eq!(folder.read("whole.json"), whole);
+fn only_the_user_can_read_the_copies_of_a_model() {
+    use std::io::Write;
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::Stdio;
 
-    let count = |arguments: &str, is_earlier| {
-        let run = folder.run(FERZ, &format!("count {arguments}"));
-        assert_eq!((run.status, run.err.contains("before 2.8.4")), (0, is_earlier), "{run:?}");
-        run.out
+    let folder = Folder::with(&[("m.mzn", "int: n; var 1..n: x;")]);
+    let mut command = folder.command("sh", "-c");
+    command.args([r#"umask 0; exec "$0" count m.mzn -"#, FERZ]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // It waits for its data, with the folder made.
+    let copies = loop {
+        assert!(child.try_wait().unwrap().is_none());
+        if let Some(entry) = folder.path("tmp").read_dir().unwrap().next() {
+            break entry.unwrap();
+        }
+        std::thread::yield_now();
     };
-    // The second round opens what the first saved.
-    for _ in 0..2 {
-        assert_eq!(count("rota.mzn --checkpoint whole.json", true), "12576\n");
-        assert_eq!(count("rota.mzn --checkpoint new.json", false), "12576\n");
+    assert_eq!(copies.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    child.stdin.take().unwrap().write_all(b"n = 3;").unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"3\n");
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn solutions_differ_only_in_what_is_printed() {
+    let sets = "var set of 1..2: s; var set of 1..2: t; var set of 1..2: z;";
+    for (model, count) in [
+        ("array[1..2] of var opt bool: x;".into(), 9),
+        ("var 0..3: x; var {0, 3}: y :: no_output; var 0..3: z; constraint x <= y /\\ y <= z;".into(), 7),
+        ("var opt 1..2: x; mzn_absent_zero = false;".into(), 3),
+        ("var bool: p; var bool: q; var opt 1..1: z; constraint occurs(z) = (p /\\ q); output [show(z)];".into(), 2),
+        (format!("{sets} constraint z = s intersect t; output [show(z)];"), 4),
+        (format!("{sets} var 1..2: i; constraint z = [s, t][i]; output [show(z)];"), 4),
+        (format!("{sets} constraint t = t union s; output [show(s), show(t)];"), 9),
+    ] {
+        let folder = Folder::with(&[("m.mzn", &model)]);
+        let answer = |arguments| folder.run(FERZ, arguments).answer();
+        assert_eq!(answer("count m.mzn"), format!("{count}\n"), "{model}");
+        assert_eq!(answer("solve m.mzn --all").matches("----------").count(), count, "{model}");
+        assert_eq!(answer("solve m.mzn --all --format jsonl").lines().count(), count, "{model}");
     }
-    let shards = count("rota.mzn --shard 1/2 --checkpoint shard.json", true)
-        + include_str!("../stored/rota-shard-2.json");
-    assert_eq!(folder.finish(folder.command(FERZ, "merge"), &shards).answer(), "12576\n");
+}
+
+/// Each model gets its count, or a refusal that names the version that it needs.
+#[test]
+#[ignore = "needs minizinc"]
+fn what_an_older_minizinc_flattens_wrongly_is_mended_or_refused() {
+    let starts = r#"include "globals.mzn"; array[1..2] of var opt 0..2: s;"#;
+    // Each has its count, whether the `ferz` command may refuse it, and whether `fzn-ferz` may.
+    for (constraints, count, may_refuse, solver_may_refuse) in [
+        ("constraint occurs(s[1]); constraint disjunctive(s, [2, 2]);", 5, false, Some(true)),
+        ("constraint occurs(s[1]); constraint deopt(s[1]) = 2;", 4, false, Some(true)),
+        ("constraint occurs(s[1]); constraint s[1] >= 1;", 8, false, Some(true)),
+        ("constraint occurs(s[1]);", 12, false, Some(false)),
+        ("constraint alternative(s[1], 1, [s[2]], [1]);", 3, false, Some(false)),
+        ("constraint s[1] in {0, 2};", 8, true, None),
+        ("constraint forall(i in 1..2)(occurs(s[i]) /\\ deopt(s[i]) in {0, 2});", 4, false, None),
+        ("constraint not (let { constraint occurs(s[1]) } in occurs(s[2]));", 7, true, None),
+    ] {
+        let folder = Folder::with(&[("m.mzn", &format!("{starts}\n{constraints}"))]);
+        let is_refused =
+            |run: &crate::Run| run.status != 0 && run.err.contains("needs MiniZinc 2.");
+        let run = folder.run(FERZ, "count m.mzn");
+        assert!(
+            run.out == format!("{count}\n") || may_refuse && is_refused(&run),
+            "{constraints}: {run:?}"
+        );
+        if let Some(may_refuse) = solver_may_refuse {
+            folder.run(FERZ, "minizinc install").answer();
+            let run = folder.run("minizinc", "--solver ferz -a m.mzn");
+            let listed = run.out.matches("----------").count();
+            assert!(listed == count || may_refuse && is_refused(&run), "{constraints}: {run:?}");
+        }
+    }
 }

@@ -11,29 +11,14 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::data::{Data, Parameter, has_extension};
-use super::{install, versions};
+use super::install;
+use super::library::Library;
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
-use crate::flatzinc::LIBRARY;
 use crate::problems::answer;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
-
-/// How models are flattened.
-pub(super) struct Library<'a> {
-    /// The name and the text of each file.
-    pub files: Vec<(&'a str, &'a str)>,
-    pub half_reifies: bool,
-    pub mends_optionals: bool,
-}
-
-impl Library<'_> {
-    pub(super) fn current() -> Self {
-        // Before 2.8.4 MiniZinc's half reifications can be wrong, and the reader makes its own.
-        Self { files: LIBRARY.to_vec(), half_reifies: false, mends_optionals: true }
-    }
-}
 
 /// Removes the folder when dropped.
 pub(super) struct Invocation<'a> {
@@ -74,7 +59,7 @@ impl<'a> Invocation<'a> {
     pub(super) fn new(
         model: &'a Path,
         data: &'a Data,
-        library: &Library<'_>,
+        library: &Library,
         watch: &'a Watch,
     ) -> Result<Self, Ending> {
         let mut invocation = Self {
@@ -102,31 +87,27 @@ impl<'a> Invocation<'a> {
     }
 
     /// A quiet invocation of the same model and data under another library.
-    pub(super) fn with_library(&self, library: &Library<'_>) -> Result<Self, Ending> {
+    pub(super) fn with_library(&self, library: &Library) -> Result<Self, Ending> {
         Ok(Self { is_quiet: true, ..Self::new(self.model, self.data, library, self.watch)? })
     }
 
     /// Writes a solver with this library into the folder, and chooses it.
-    fn use_library(&mut self, library: &Library<'_>) -> Result<(), Ending> {
+    fn use_library(&mut self, library: &Library) -> Result<(), Ending> {
         let folders =
             self.output(Command::new("minizinc").arg("--config-dirs").stdin(Stdio::null()))?;
         let folders: Value = serde_json::from_str(&folders).map_err(|error| self.refuse(error))?;
         self.standard_library =
             Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std");
 
+        let edited =
+            library.edited_files(&self.standard_library).map_err(|why| self.refuse(why))?;
         let mut files = library.files.clone();
-        let mended =
-            versions::mended_optionals(&self.standard_library).filter(|_| library.mends_optionals);
-        if let Some(text) = &mended {
-            files.push((versions::OPTIONALS, text));
-        }
+        files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
         let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, &files);
         let solver = env::current_exe().and_then(write).map_err(unwritten)?;
         self.add_arguments(["--solver".into(), solver.into()]);
-        if !library.half_reifies {
-            self.add_arguments(["--no-half-reifications".into()]);
-        }
+        self.add_arguments(library.flags.iter().map(OsString::from));
         Ok(())
     }
 
@@ -139,15 +120,6 @@ impl<'a> Invocation<'a> {
 
     pub(super) fn add_arguments(&mut self, arguments: impl IntoIterator<Item = OsString>) {
         self.arguments.extend(arguments);
-    }
-
-    /// Makes later commands leave out what the model marks as breaking symmetry, or as redundant or implied.
-    /// Those constraints describe a search, and are no part of the problem.
-    pub(super) fn ignore_search_aids(&mut self) {
-        // The model may set these itself, and the last assignment counts.
-        let settings = "mzn_ignore_symmetry_breaking_constraints = true; \
-            mzn_ignore_redundant_constraints = true;";
-        self.add_arguments(["--allow-multiple-assignments", "-D", settings].map(OsString::from));
     }
 
     /// Whether the model may turn off the setting by which an absent integer has the value 0.

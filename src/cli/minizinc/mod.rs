@@ -13,6 +13,7 @@ pub(super) mod install;
 mod instance;
 mod invocation;
 mod labels;
+mod library;
 mod names;
 mod rules;
 mod shown;
@@ -30,7 +31,8 @@ pub(super) use self::data::{Data, Parameter, has_extension};
 use self::driver::Driver;
 use self::earlier::Earlier;
 use self::instance::UserModel;
-use self::invocation::{Invocation, Library};
+use self::invocation::Invocation;
+use self::library::Library;
 use self::names::{Labels, Names};
 pub(super) use self::rules::Scope;
 use self::shown::Shown;
@@ -126,16 +128,13 @@ fn open_minizinc(
     let verb = question.verb;
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
-    let mut invocation = Invocation::new(model, data, &Library::current(), watch)?;
+    let library = Library { ignores_search_aids: is_inquiry, ..Library::current() };
+    let mut invocation = Invocation::new(model, data, &library, watch)?;
     versions::refuse_faulty(&invocation)?;
     let needs_names = with_names || scope.is_some();
     let mut labels = None;
     if needs_names || is_inquiry || answer.is_some() {
         labels = Some(Labels::ask(&mut invocation, is_inquiry, needs_names, answer)?);
-    }
-    // Only now, since it would hide a second assignment in the user's files.
-    if is_inquiry {
-        invocation.ignore_search_aids();
     }
 
     let tells_apart = !is_inquiry && (verb == Verb::Count || question.is_listing);
@@ -161,7 +160,7 @@ fn open_minizinc(
     let shown = shown
         .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
     if shown.is_some() {
-        invocation = invocation.with_library(&Library::current())?;
+        invocation = invocation.with_library(&library)?;
         labels = Some(Labels::ask(&mut invocation, false, true, answer)?);
         (text, driver) = Driver::start(&invocation, as_json)?;
     }

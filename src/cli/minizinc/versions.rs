@@ -1,27 +1,11 @@
-//! The faults of older versions of MiniZinc that a solver's library cannot reach: one is mended, and two are refused.
+//! Constructs that older versions of MiniZinc flatten wrongly, in ways that no library can prevent.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::Path;
 
 use super::files::{self, ModelFile};
 use super::invocation::Invocation;
 use super::tokens::{Span, Tokens};
 use crate::cli::ending::Ending;
-
-/// The file of the standard library that [`mended_optionals`] stands for.
-pub(super) const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
-
-/// Before 2.8, MiniZinc looks up an optional integer's value by the variable and its Boolean, and makes a second
-/// value once that is fixed. This is its file with a lookup by the variable alone, or `None` for a later version.
-pub(super) fn mended_optionals(standard_library: &Path) -> Option<String> {
-    const LOOKUP: &str = "deopt_internal_int(x, b)";
-    const DEFINITION: &str = "
-        function var int: ferz_only_value(var opt int: x) :: promise_total =
-            deopt_internal_int(x, occurs_internal_int(x));";
-    let text = fs::read_to_string(standard_library.join(OPTIONALS)).ok()?;
-    text.contains(LOOKUP).then(|| text.replace(LOOKUP, "ferz_only_value(x)") + DEFINITION)
-}
 
 /// Refuses a model with a construct that the installed MiniZinc flattens wrongly.
 pub(super) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Ending> {

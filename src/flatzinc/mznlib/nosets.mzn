@@ -141,13 +141,19 @@ predicate array_set_element(var int: idx, array[int] of set of int: xs, var set 
   idx in index_set(xs) /\ ferz_same(ferz_holds(y, values), [[i in x | x in xs][idx] | i in values]);
 
 % To try a set's least value first is to try `true` first for its first Boolean.
-annotation set_search(array[$X] of var set of $$E: x, ann: select, ann: choice, ann: explore) =
-  set_search(array1d(x), select, choice, explore);
 annotation set_search(array[int] of var set of $$E: x, ann: select, ann: choice, ann: explore) =
   let {
     ann: side = if choice = indomain_min then indomain_max elseif choice = indomain_max then indomain_min
                 else choice endif;
   } in seq_search([bool_search(ferz_holds(s, ub(s)), select, side, explore) | s in x]);
+
+% MiniZinc 2.6 does not flatten the array itself, and later versions define the form for any dimensions.
+annotation set_search(array[int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore) =
+  set_search(array1d(x), select, choice, explore);
+annotation set_search(array[int, int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore) =
+  set_search(array1d(x), select, choice, explore);
+annotation set_search(array[int, int, int, int] of var set of $$E: x, ann: select, ann: choice, ann: explore) =
+  set_search(array1d(x), select, choice, explore);
 
 annotation warm_start(array[int] of var set of int: x, array[int] of set of int: v) =
   warm_start_array([

@@ -5,7 +5,8 @@
 
 use super::driver::Driver;
 use super::instance::UserModel;
-use super::invocation::{Invocation, Library};
+use super::invocation::Invocation;
+use super::library::{FLAGS, Library};
 use super::names::Names;
 use super::shown::Shown;
 use crate::cli::ending::Ending;
@@ -68,15 +69,25 @@ pub(super) fn find(
 }
 
 impl Release {
-    fn library(&self) -> Library<'static> {
+    fn library(&self) -> Library {
         let files = self.library.split("\n%% ").skip(1).filter_map(|file| file.split_once('\n'));
-        Library { files: files.collect(), half_reifies: self.half_reifies, mends_optionals: false }
+        let flags: &[&str] = if self.half_reifies { &[] } else { &["--no-half-reifications"] };
+        Library {
+            files: files.collect(),
+            flags,
+            mends_optionals: false,
+            ignores_search_aids: false,
+        }
     }
 
     /// Whether the FlatZinc changes once the parts of the standard library that ferz now replaces are replaced.
     /// The faults of the standard sets show in the outputs, so those stay.
     fn uses_mended_part(&self, invocation: &Invocation<'_>, text: &str) -> Result<bool, Ending> {
         let mut library = Library { mends_optionals: true, ..self.library() };
+        // Today's flags would change every half reification, which is judged apart.
+        if !self.half_reifies {
+            library.flags = FLAGS;
+        }
         for &(name, file) in LIBRARY {
             if name != "nosets.mzn" && library.files.iter().all(|&(own, _)| own != name) {
                 library.files.push((name, file));

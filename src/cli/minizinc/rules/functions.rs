@@ -129,6 +129,31 @@ impl<'a> Callees<'a> {
     }
 }
 
+/// The calls or the heads of a predicate's twins.
+///
+/// MiniZinc 2.6 makes a predicate's arguments defined for the whole model if it meets the same call twice.
+/// So `in_rule` takes a fresh variable, and `defined` is no predicate.
+pub(super) struct Twins {
+    /// For a call from a law.
+    pub in_law: String,
+    /// For a call from a rule, whose name it is told.
+    pub in_rule: String,
+    /// This is 1 where the arguments are defined.
+    pub defined: String,
+}
+
+impl Twins {
+    /// `added` are the arguments that `in_rule` takes before the predicate's own.
+    pub fn new(name: &str, added: &str, own: &str) -> Self {
+        let comma = if own.is_empty() { "" } else { ", " };
+        Self {
+            in_law: format!("'ferz in law {name}'({own})"),
+            in_rule: format!("'ferz in rule {name}'({added}{comma}{own})"),
+            defined: format!("'ferz defined {name}'({own})"),
+        }
+    }
+}
+
 /// The expression of a name, if the annotation that follows the `::` at this position is one.
 pub(super) fn name_at(tokens: &Tokens, at: usize) -> Option<Span> {
     if tokens.get(at) != "::" {

@@ -9,3 +9,5 @@ function var int: 'ferz guard'(string: name) :: promise_total =
 % Says that the rule with this name has a part that is to be flattened by itself.
 function var int: 'ferz apart'(string: name) :: promise_total =
   let { var 0..1: any_value; constraint ferz_rule_apart(any_value, name) } in any_value;
+
+test 'ferz is true'(var bool: x) = if is_fixed(x) then fix(x) else false endif;

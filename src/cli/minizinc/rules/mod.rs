@@ -7,6 +7,7 @@
 mod domains;
 mod flat;
 mod functions;
+mod leaves;
 mod rewrite;
 
 use std::collections::{BTreeSet, HashSet};
@@ -14,8 +15,9 @@ use std::ops::Range;
 
 pub(super) use self::flat::mark_names;
 use self::functions::{Callees, Function};
+use self::leaves::{Found, Leaf};
 pub(in crate::cli) use self::rewrite::Scope;
-use self::rewrite::{Found, Leaf, Rewriter, Survey};
+use self::rewrite::{Rewriter, Survey};
 use super::definitions;
 use super::driver::Driver;
 use super::files::{self, ModelFile, stand_in};

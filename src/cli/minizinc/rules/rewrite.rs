@@ -1,25 +1,20 @@
 //! Rewrites a model so that each rule holds only under a guard.
 //!
 //! A name is followed down through what keeps a constraint a constraint: conjunctions, `forall`, `let`, conditions,
-//! and predicates, which get a twin that is told the name. A part with no further name in it is a *leaf*, and only
+//! and predicates, which get twins that are told the name. A part with no further name in it is a *leaf*, and only
 //! leaves are guarded. So where names nest, the innermost counts.
 //!
 //! Every identifier that is added has a space in it, so that it differs from the user's.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-
 use super::domains::loosen;
-use super::functions::{Callees, Function, name_at};
+use super::functions::{Callees, Function, Twins, name_at};
+use super::leaves::{Found, Leaf, SharedLet};
 use crate::cli::minizinc::definitions::{Definitions, gives_whole_value};
 use crate::cli::minizinc::files::ModelFile;
 use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
 const MAX_DEPTH: usize = 200;
-
-/// The parameter of a predicate's twin that holds the name of the caller's rule. It is empty for a law.
-const CALLER: &str = "'ferz caller'";
 
 /// Which constraints are rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,72 +26,12 @@ pub(in crate::cli) enum Scope {
     Domains,
 }
 
-/// What a leaf becomes.
-#[derive(Clone, Copy)]
-pub(super) enum Leaf<'a> {
-    Guarded,
-    /// Nothing, as when its rule is dropped.
-    Dropped,
-    /// Nothing, and no trace of it. This is for finding the leaves that do not flatten.
-    Erased,
-    /// A call that lists its rule, for a leaf that cannot be guarded.
-    Listed,
-    /// Itself in the rule with this name, which is a string literal, and else nothing.
-    Only(&'a str),
-}
-
 /// The rule that an expression belongs to.
 #[derive(Clone, Copy)]
 enum Owner<'a> {
     Law,
     /// An expression for its name.
     Rule(&'a str),
-    /// In a predicate's twin: that of the [`CALLER`].
-    Caller,
-}
-
-/// What rewriting has met so far. Leaves are numbered in the same way whatever they become.
-#[derive(Default)]
-pub(super) struct Found {
-    pub leaves: usize,
-    /// The leaves that no guard would hold back, since they call a function that promises to be total.
-    pub promising: BTreeSet<usize>,
-    /// Warnings about names that are on no constraint.
-    pub strays: BTreeSet<String>,
-    /// The leaves that say that something around further names is defined, each with its place.
-    definedness: BTreeMap<usize, String>,
-    /// The leaves in predicates.
-    called: Vec<Range<usize>>,
-    shared_lets: Vec<SharedLet>,
-}
-
-/// A `let` whose free variable may be in several rules.
-struct SharedLet {
-    place: String,
-    leaves: Range<usize>,
-    /// Whether it calls a predicate with more leaves.
-    has_calls: bool,
-}
-
-impl Found {
-    /// Why a leaf cannot be flattened apart from the others, if it cannot.
-    pub fn objection(&self, leaf: usize) -> Option<String> {
-        if let Some(place) = self.definedness.get(&leaf) {
-            return Some(format!(
-                "{place}: MiniZinc cannot reify this definition or argument, which several rules \
-                share; define it at the top level, or name only the whole constraint"
-            ));
-        }
-        // Only the model's own variables have labels, by which flattenings are joined.
-        let is_called = self.called.iter().any(|leaves| leaves.contains(&leaf));
-        let shares =
-            |local: &&SharedLet| local.leaves.contains(&leaf) || local.has_calls && is_called;
-        let SharedLet { place, .. } = self.shared_lets.iter().find(shares)?;
-        Some(format!(
-            "{place}: a variable of this `let` may be shared by several rules, one of which \
-            MiniZinc cannot reify; declare it at the top level, or name only the whole `let`"
-        ))
-    }
 }
 
 /// What is known of the whole model before any file is rewritten.
@@ -173,24 +108,26 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         tokens.text(item).into()
     }
 
-    /// Two more predicates for one overload of a name that leads to rules: a twin that is told the caller's
-    /// rule, and one that only says whether its arguments are defined. Every overload needs them, so that
-    /// MiniZinc chooses among the twins as it does among the originals.
+    /// The declarations of the [`Twins`] of one overload of a predicate that leads to names.
+    /// Every overload needs them, so that MiniZinc chooses among the twins as it does among the originals.
     pub fn twins(&mut self, predicate: &Function<'_>) -> String {
+        const CALLER: &str = "'ferz caller'";
         let first = self.found.leaves;
         let is_own = std::ptr::eq(predicate.tokens, self.tokens);
-        let body = match predicate.body.clone().filter(|_| is_own) {
-            Some(body) => self.expression(body, Owner::Caller, 0),
-            None => {
-                let names: Vec<_> =
-                    predicate.typed_parameters().iter().map(|&(_, name)| name).collect();
-                self.leaf(&format!("'{}'({})", predicate.name, names.join(", ")), Owner::Caller)
-            }
+        let names: Vec<_> = predicate.typed_parameters().iter().map(|&(_, name)| name).collect();
+        let mut body = |owner| match predicate.body.clone().filter(|_| is_own) {
+            Some(body) => self.expression(body, owner, 0),
+            None => self.leaf(&format!("'{}'({})", predicate.name, names.join(", ")), owner),
         };
+        let (in_law, in_rule) = (body(Owner::Law), body(Owner::Rule(CALLER)));
         self.found.called.push(first..self.found.leaves);
         let parameters = predicate.tokens.text(predicate.parameters.clone().unwrap_or_default());
-        let [ruled, defined] = twin_calls(predicate.name, &format!("string: {CALLER}"), parameters);
-        format!("\npredicate {ruled} = {body};\npredicate {defined} = true;")
+        let added = format!("string: {CALLER}, var bool: 'ferz fresh'");
+        let heads = Twins::new(predicate.name, &added, parameters);
+        format!(
+            "\npredicate {} = {in_law};\npredicate {} = {in_rule};\nfunction var int: {} = 1;",
+            heads.in_law, heads.in_rule, heads.defined
+        )
     }
 
     fn place(&self, at: usize) -> String {
@@ -447,16 +384,17 @@ impl<'a, 'f> Rewriter<'a, 'f> {
 
     /// A call of a predicate that has names in it.
     fn call(&mut self, head: usize, arguments: Span, owner: Owner<'_>) -> Option<String> {
-        let caller = match owner {
-            Owner::Law => "\"\"",
-            _ if self.has_promise(arguments.clone()) => return None,
-            Owner::Rule(name) => name,
-            Owner::Caller => CALLER,
+        let (name, text) = (self.tokens.name(head), self.tokens.text(arguments.clone()));
+        let call = match owner {
+            Owner::Law => Twins::new(name, "", text).in_law,
+            Owner::Rule(_) if self.has_promise(arguments.clone()) => return None,
+            Owner::Rule(caller) => {
+                let calls = Twins::new(name, &format!("{caller}, 'ferz tried'"), text);
+                self.where_defined(&format!("{} = 1", calls.defined), calls.in_rule, head, owner)
+            }
         };
-        self.stray(arguments.clone());
-        let [ruled, defined] =
-            twin_calls(self.tokens.name(head), caller, self.tokens.text(arguments));
-        Some(self.where_defined(&defined, ruled, head, owner))
+        self.stray(arguments);
+        Some(call)
     }
 
     /// `text` has names in it, and is false unless `defined` holds, as when an index is out of range. That
@@ -468,49 +406,36 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         at: usize,
         owner: Owner<'_>,
     ) -> String {
-        let defined = match owner {
-            Owner::Law => return text,
-            Owner::Rule(_) => format!("({defined})"),
-            Owner::Caller => format!("if {CALLER} = \"\" then true else ({defined}) endif"),
-        };
+        if let Owner::Law = owner {
+            return text;
+        }
         let leaf = self.found.leaves;
         self.found.definedness.insert(leaf, self.place(at));
         let otherwise = self.leaf("false", owner);
-        if let Leaf::Erased = (self.forms)(leaf) {
-            return text;
-        }
-        // A function with a free variable flattens only in a positive context, and the condition reuses that.
-        let tried = format!("var bool: 'ferz tried'; constraint 'ferz tried' -> {defined}");
-        format!("(let {{ {tried} }} in if {defined} then ({text}) else {otherwise} endif)")
+        let body = match (self.forms)(leaf) {
+            Leaf::Erased => return text,
+            // A rigid leaf needs the root context, which a true condition keeps.
+            Leaf::Dropped => format!("if 'ferz is defined' then ({text}) else true endif"),
+            // A free variable needs a positive context, which a branch of `if` is not in MiniZinc 2.6.
+            // Where all is always defined, the outer rule gets no guard.
+            _ => format!(
+                "('ferz is defined' -> ({text})) /\\ if 'ferz is true'('ferz is defined') then true \
+                else 'ferz is defined' \\/ {otherwise} endif"
+            ),
+        };
+        // A function with a free variable is first flattened in a positive context, and the condition reuses that.
+        format!(
+            "(let {{ var bool: 'ferz tried'; constraint 'ferz tried' -> ({defined}) }} in \
+            let {{ var bool: 'ferz is defined' = ({defined}) }} in {body})"
+        )
     }
 
     fn leaf(&mut self, text: &str, owner: Owner<'_>) -> String {
-        let name = match owner {
-            Owner::Law => return text.into(),
-            Owner::Rule(name) => name,
-            Owner::Caller => CALLER,
-        };
-        let ruled = match (self.forms)(self.found.leaves) {
-            // The `let` makes a guard also for a rule that always holds.
-            Leaf::Guarded => format!(
-                "(let {{ var int: 'ferz on' = 'ferz guard'({name}) }} in ('ferz on' = 1 -> ({text})))"
-            ),
-            Leaf::Dropped | Leaf::Erased => "true".into(),
-            Leaf::Listed => format!("('ferz apart'({name}) = 1)"),
-            Leaf::Only(rule) => format!("if {name} = {rule} then ({text}) else true endif"),
-        };
+        let Owner::Rule(name) = owner else { return text.into() };
+        let form = (self.forms)(self.found.leaves);
         self.found.leaves += 1;
-        match owner {
-            Owner::Caller => format!("if {CALLER} = \"\" then ({text}) else {ruled} endif"),
-            _ => ruled,
-        }
+        form.write(text, name)
     }
-}
-
-/// The calls or the heads of a predicate's [twins](Rewriter::twins), which take one more argument first.
-fn twin_calls(name: &str, first: &str, rest: &str) -> [String; 2] {
-    let comma = if rest.is_empty() { "" } else { ", " };
-    ["ruled", "defined"].map(|twin| format!("'ferz {twin} {name}'({first}{comma}{rest})"))
 }
 
 /// Whether an expression has no operator outside brackets, so that an annotation after it is on all of it.

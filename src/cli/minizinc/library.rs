@@ -1,0 +1,76 @@
+//! How the `ferz` command has models flattened: its library, its flags, and edits to the standard library.
+//!
+//! An edited file is made from the installed one, and stands in for it in the temporary folder.
+
+use std::fs;
+use std::path::Path;
+
+use crate::flatzinc::LIBRARY;
+
+/// Half reification can be wrong before MiniZinc 2.8.4, and the reader makes its own.
+/// Before 2.9.4, compressing `x <= y /\ y <= z` forgets the holes of a hidden `y`.
+pub(super) const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
+
+pub(super) struct Library {
+    /// The name and the text of each file.
+    pub files: Vec<(&'static str, &'static str)>,
+    pub flags: &'static [&'static str],
+    pub mends_optionals: bool,
+    /// Whether to leave out what the model marks as breaking symmetry, or as redundant or implied.
+    /// Those constraints describe a search, and are no part of the problem.
+    pub ignores_search_aids: bool,
+}
+
+impl Library {
+    pub(super) fn current() -> Self {
+        Self {
+            files: LIBRARY.to_vec(),
+            flags: FLAGS,
+            mends_optionals: true,
+            ignores_search_aids: false,
+        }
+    }
+
+    /// The name and the new text of each file of the standard library that is edited.
+    pub(super) fn edited_files(
+        &self,
+        standard: &Path,
+    ) -> Result<Vec<(&'static str, String)>, String> {
+        const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
+        const SETTINGS: &str = "stdlib/stdlib_language.mzn";
+        let read = |name: &str| fs::read_to_string(standard.join(name)).unwrap_or_default();
+        let mut edited = Vec::new();
+        if self.mends_optionals
+            && let Some(text) = mend_optionals(&read(OPTIONALS))
+        {
+            edited.push((OPTIONALS, text));
+        }
+        if self.ignores_search_aids {
+            edited.push((SETTINGS, ignore_search_aids(read(SETTINGS))?));
+        }
+        Ok(edited)
+    }
+}
+
+/// Before 2.8, MiniZinc looks up an optional integer's value by the variable and its Boolean, and makes a second
+/// value once that is fixed. This looks it up by the variable alone. It gives `None` for a later version.
+fn mend_optionals(text: &str) -> Option<String> {
+    const LOOKUP: &str = "deopt_internal_int(x, b)";
+    const DEFINITION: &str = "
+        function var int: ferz_only_value(var opt int: x) :: promise_total =
+            deopt_internal_int(x, occurs_internal_int(x));";
+    text.contains(LOOKUP).then(|| text.replace(LOOKUP, "ferz_only_value(x)") + DEFINITION)
+}
+
+/// Replaces the tests of two settings. Assigning the settings would clash with a model that assigns them too.
+fn ignore_search_aids(mut text: String) -> Result<String, String> {
+    for kind in ["symmetry_breaking", "redundant"] {
+        let head = format!("test mzn_check_ignore_{kind}_constraints");
+        if !text.contains(&head) {
+            return Err(format!("this version of MiniZinc has no `{head}`, which ferz needs"));
+        }
+        text = text.replace(&head, &format!("test 'ferz unused {kind}'"));
+        text += &format!("\n{head}() = true;");
+    }
+    Ok(text)
+}

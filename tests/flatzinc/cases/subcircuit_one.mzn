@@ -1,0 +1,3 @@
+include "subcircuit.mzn";
+var 0..3: a; var 1..2: b;
+constraint subcircuit([a]);
