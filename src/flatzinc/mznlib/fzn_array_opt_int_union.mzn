@@ -1,4 +1,4 @@
-% In MiniZinc 2.6, the standard one leaves the set free where the array has one element.
+% Before MiniZinc 2.7.5, the standard one leaves the set free where the array has one element.
 predicate fzn_array_opt_int_union(array[int] of var opt int: x, var set of int: y) =
   let { array[int] of var int: value = array1d(index_set(x), [item default 0 | item in x]) } in
   forall(i in index_set(x))(occurs(x[i]) -> value[i] in ub(y)) /\
