@@ -17,6 +17,7 @@ macro_rules! embed {
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "ferz_cycle.mzn",
     "ferz_regular.mzn",
+    "ferz_second_value.mzn",
     "ferz_starts.mzn",
     "fzn_all_different_int.mzn",
     "fzn_alternative.mzn",

@@ -296,3 +296,21 @@ fn sets_and_optional_variables_are_given_whole() {
     let run = folder.run(FERZ, "repair n.mzn --answer a.dzn");
     assert!(run.status == 2 && run.err.contains("a.dzn:1: `s` is given over 10000"), "{run:?}");
 }
+
+/// Shrinking this clash takes far longer than any of the limits, and its search is slow to wind down.
+#[test]
+fn a_longer_limit_keeps_a_verdict() {
+    let declarations = (0..3000).map(|i| format!("var 0..2998: x{i} :: output_var;\n"));
+    let rule =
+        |i| format!("constraint int_lt(x{}, x{i}) :: mzn_constraint_name(\"r{i}\");\n", i - 1);
+    let model: String = declarations.chain((1..3000).map(rule)).collect();
+    let folder = Folder::with(&[("m.fzn", &(model + "solve satisfy;"))]);
+    let status =
+        |limit| folder.ask(&format!("check m.fzn --time-limit {limit}s")).0["status"].take();
+    let statuses = [1, 2, 3].map(status);
+    let mut from_verdict = statuses.iter().skip_while(|&status| status == "unknown").peekable();
+    assert!(
+        from_verdict.peek().is_some() && from_verdict.all(|status| status == "none"),
+        "{statuses:?}"
+    );
+}

@@ -45,7 +45,8 @@ pub(super) fn read_own(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, En
             let places = [path.with_file_name(name), name.into()];
             let Some(own) = places.into_iter().find(|place| place.is_file()) else { continue };
             // MiniZinc looks in its standard library first.
-            if Path::new(name).is_relative() && invocation.standard_library.join(name).is_file() {
+            if Path::new(name).is_relative() && invocation.standard_library()?.join(name).is_file()
+            {
                 continue;
             }
             let at = *known.entry(whereabouts(&own)).or_insert(texts.len());
@@ -65,7 +66,7 @@ pub(super) fn read_standard(
     invocation: &Invocation<'_>,
     own: &[ModelFile],
 ) -> Result<Vec<Tokens>, Ending> {
-    let library = &invocation.standard_library;
+    let library = invocation.standard_library()?;
     let mut names = vec![String::from("stdlib.mzn")];
     for file in own {
         let standard = includes(&file.tokens).filter(|(item, _)| !file.includes.contains_key(item));

@@ -1,18 +1,22 @@
 //! The `minizinc` command for one model and its data, with a temporary folder for all that it needs.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::rc::Rc;
 use std::{env, iter};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::data::{Data, Parameter, has_extension};
+use super::files::{self, ModelFile};
 use super::install;
 use super::library::Library;
+use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
@@ -24,8 +28,9 @@ pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 pub(super) struct Invocation<'a> {
     model: &'a Path,
     data: &'a Data,
-    /// The folder of MiniZinc's own library.
-    pub(super) standard_library: PathBuf,
+    /// The user's own `.mzn` files, with those that they include.
+    pub(super) own_files: Rc<[ModelFile]>,
+    standard_library: OnceCell<PathBuf>,
     arguments: Vec<OsString>,
     /// Each `.mzn` file that is given, with its text; and the position of each among the arguments.
     models: Vec<(PathBuf, Vec<u8>)>,
@@ -65,7 +70,8 @@ impl<'a> Invocation<'a> {
         let mut invocation = Self {
             model,
             data,
-            standard_library: PathBuf::new(),
+            own_files: Rc::default(),
+            standard_library: OnceCell::new(),
             arguments: Vec::new(),
             models: Vec::new(),
             places: Vec::new(),
@@ -82,6 +88,7 @@ impl<'a> Invocation<'a> {
         for Parameter { name, value } in &data.parameters {
             invocation.arguments.extend(["-D".into(), format!("{name}={value};").into()]);
         }
+        invocation.own_files = files::read_own(&invocation)?.into();
         invocation.use_library(library)?;
         Ok(invocation)
     }
@@ -93,14 +100,7 @@ impl<'a> Invocation<'a> {
 
     /// Writes a solver with this library into the folder, and chooses it.
     fn use_library(&mut self, library: &Library) -> Result<(), Ending> {
-        let folders =
-            self.output(Command::new("minizinc").arg("--config-dirs").stdin(Stdio::null()))?;
-        let folders: Value = serde_json::from_str(&folders).map_err(|error| self.refuse(error))?;
-        self.standard_library =
-            Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default()).join("std");
-
-        let edited =
-            library.edited_files(&self.standard_library).map_err(|why| self.refuse(why))?;
+        let edited = library.edited_files(self)?;
         let mut files = library.files.clone();
         files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
@@ -109,6 +109,17 @@ impl<'a> Invocation<'a> {
         self.add_arguments(["--solver".into(), solver.into()]);
         self.add_arguments(library.flags.iter().map(OsString::from));
         Ok(())
+    }
+
+    /// The folder of MiniZinc's own library.
+    pub(super) fn standard_library(&self) -> Result<&Path, Ending> {
+        if let Some(known) = self.standard_library.get() {
+            return Ok(known);
+        }
+        let folders = self.output(self.command().arg("--config-dirs"))?;
+        let folders: Value = serde_json::from_str(&folders).map_err(|error| self.refuse(error))?;
+        let root = Path::new(folders["mznStdlibDir"].as_str().unwrap_or_default());
+        Ok(self.standard_library.get_or_init(|| root.join("std")))
     }
 
     /// MiniZinc's version.
@@ -122,11 +133,21 @@ impl<'a> Invocation<'a> {
         self.arguments.extend(arguments);
     }
 
+    /// Whether the user's files or parameters have this word.
+    fn mentions(&self, word: &str) -> bool {
+        let has_word = |tokens: &Tokens| (0..tokens.len()).any(|at| tokens.get(at) == word);
+        self.own_files.iter().any(|file| has_word(&file.tokens))
+            || self.data.parameters.iter().any(|parameter| parameter.name == word)
+    }
+
+    /// Whether a variable of the model may be optional.
+    pub(super) fn may_declare_optionals(&self) -> bool {
+        self.mentions("opt") || self.mentions("any")
+    }
+
     /// Whether the model may turn off the setting by which an absent integer has the value 0.
     pub(super) fn frees_absent_values(&self) -> bool {
-        const SETTING: &str = "mzn_absent_zero";
-        self.data.parameters.iter().any(|parameter| parameter.name == SETTING)
-            || self.models.iter().any(|(_, text)| String::from_utf8_lossy(text).contains(SETTING))
+        self.mentions("mzn_absent_zero")
     }
 
     fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {

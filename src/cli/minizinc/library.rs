@@ -3,8 +3,9 @@
 //! An edited file is made from the installed one, and stands in for it in the temporary folder.
 
 use std::fs;
-use std::path::Path;
 
+use super::invocation::Invocation;
+use crate::cli::ending::Ending;
 use crate::flatzinc::LIBRARY;
 
 /// Half reification can be wrong before MiniZinc 2.8.4, and the reader makes its own.
@@ -31,22 +32,30 @@ impl Library {
         }
     }
 
-    /// The name and the new text of each file of the standard library that is edited.
+    /// The name and the new text of each file that is edited for a model.
     pub(super) fn edited_files(
         &self,
-        standard: &Path,
-    ) -> Result<Vec<(&'static str, String)>, String> {
+        invocation: &Invocation<'_>,
+    ) -> Result<Vec<(&'static str, String)>, Ending> {
         const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
         const SETTINGS: &str = "stdlib/stdlib_language.mzn";
-        let read = |name: &str| fs::read_to_string(standard.join(name)).unwrap_or_default();
+        let read = |name: &str| {
+            let path = invocation.standard_library()?.join(name);
+            fs::read_to_string(&path).map_err(|error| Ending::unread(&path, error))
+        };
         let mut edited = Vec::new();
-        if self.mends_optionals
-            && let Some(text) = mend_optionals(&read(OPTIONALS))
-        {
-            edited.push((OPTIONALS, text));
+        if self.mends_optionals {
+            // Only a declared variable is shown, and those are mended, so no second value needs a mark.
+            edited.push(("ferz_second_value.mzn", String::new()));
+            if invocation.may_declare_optionals()
+                && let Some(text) = mend_optionals(&read(OPTIONALS)?)
+            {
+                edited.push((OPTIONALS, text));
+            }
         }
         if self.ignores_search_aids {
-            edited.push((SETTINGS, ignore_search_aids(read(SETTINGS))?));
+            let text = ignore_search_aids(read(SETTINGS)?).map_err(|why| invocation.refuse(why))?;
+            edited.push((SETTINGS, text));
         }
         Ok(edited)
     }

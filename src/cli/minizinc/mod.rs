@@ -138,7 +138,8 @@ fn open_minizinc(
     }
 
     let tells_apart = !is_inquiry && (verb == Verb::Count || question.is_listing);
-    if tells_apart {
+    let asks_shown = tells_apart && (as_json || invocation.may_declare_optionals());
+    if asks_shown {
         Shown::request(&mut invocation);
     }
     invocation.is_quiet = is_inquiry || is_benched;
@@ -156,7 +157,7 @@ fn open_minizinc(
 
     // Where the FlatZinc's outputs are not just what the output item shows, labels find that.
     // For JSON, MiniZinc makes every variable an output.
-    let shown = tells_apart.then(|| Shown::read(&invocation));
+    let shown = asks_shown.then(|| Shown::read(&invocation));
     let shown = shown
         .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
     if shown.is_some() {

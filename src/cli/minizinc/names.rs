@@ -9,9 +9,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use super::definitions;
 use super::invocation::Invocation;
 use super::labels::{self, Declaration};
-use super::{definitions, files};
 use crate::IntVar;
 use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Output, Program, ReadError};
@@ -176,7 +176,7 @@ impl Labels {
         let interface = if with_sought { list("--model-interface-only")? } else { Value::Null };
         let mentioned = answer.map(mentions).unwrap_or_default();
         let optimises = interface["method"] == "min" || interface["method"] == "max";
-        let definitions = definitions::find(&files::read_own(invocation)?);
+        let definitions = definitions::find(&invocation.own_files);
         let mut names = Names { optimises, defined: definitions.all, ..Names::default() };
         let mut labelled = Vec::new();
         for (name, kind) in types["var_types"]["vars"].as_object().into_iter().flatten() {

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::files::{self, ModelFile};
+use super::files::ModelFile;
 use super::invocation::Invocation;
 use super::tokens::{Span, Tokens};
 use crate::cli::ending::Ending;
 
 /// Refuses a model with a construct that the installed MiniZinc flattens wrongly.
 pub(super) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Ending> {
-    let files = files::read_own(invocation)?;
+    let files = &*invocation.own_files;
     let optional: HashSet<&str> =
         files.iter().flat_map(|file| declared_optional(&file.tokens)).collect();
-    for ModelFile { name, tokens, .. } in &files {
+    for ModelFile { name, tokens, .. } in files {
         let require = |version: [u32; 3], at: usize, construct: &str, edit: &str| {
             if invocation.version()? >= version {
                 return Ok(());

@@ -12,6 +12,7 @@ mod rewrite;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::rc::Rc;
 
 pub(super) use self::flat::mark_names;
 use self::functions::{Callees, Function};
@@ -31,7 +32,7 @@ pub(super) fn flatten(
     scope: Scope,
     as_json: bool,
 ) -> Result<(String, Option<Driver>), Ending> {
-    let (files, mut plain) = (files::read_own(invocation)?, invocation.command());
+    let (files, mut plain) = (Rc::clone(&invocation.own_files), invocation.command());
     let names = files.iter().enumerate().map(|(at, file)| (stand_in(at), file.name.clone()));
     invocation.replace_models(names.collect());
     invocation.add_text("guards.mzn", include_bytes!("guards.mzn"))?;
