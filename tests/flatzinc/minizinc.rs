@@ -150,6 +150,9 @@ fn only_the_user_can_read_the_copies_of_a_model() {
 #[test]
 #[ignore = "needs minizinc"]
 fn solutions_differ_only_in_what_is_printed() {
+    let folder =
+        Folder::with(&[("m.mzn", "var opt 1..3: x;"), ("d.dzn", "mzn_absent_zero = false;")]);
+    assert_eq!(folder.run(FERZ, "count m.mzn d.dzn").answer(), "4\n");
     let sets = "var set of 1..2: s; var set of 1..2: t; var set of 1..2: z;";
     for (model, count) in [
         ("array[1..2] of var opt bool: x;".into(), 9),
@@ -181,6 +184,24 @@ fn what_an_older_minizinc_flattens_wrongly_is_mended_or_refused() {
         ("constraint occurs(s[1]);", 12, false, Some(false)),
         ("constraint alternative(s[1], 1, [s[2]], [1]);", 3, false, Some(false)),
         ("constraint s[1] in {0, 2};", 8, true, None),
+        ("constraint (s[1]) ∈ {0, 2};", 8, true, None),
+        ("constraint forall(v in s)(v in {0, 2});", 4, true, None),
+        ("constraint forall(i in 1..2)(occurs(s[i]) -> s[i] in {0, 2});", 9, false, None),
+        (
+            "predicate p(var opt int: x) = occurs(x); var 1..3: x; constraint x in {1, 3};",
+            32,
+            false,
+            None,
+        ),
+        ("var 0..2: i; constraint i > 0 -> absent(s[i]);", 24, true, None),
+        ("var 1..2: i; constraint i > 1 -> absent(s[i]);", 20, false, None),
+        ("var 0..2: i; constraint s[i] = 1;", 8, false, None),
+        (
+            "var bool: b; constraint (let { constraint occurs(s[1]) } in occurs(s[2])) -> b;",
+            23,
+            false,
+            None,
+        ),
         ("constraint forall(i in 1..2)(occurs(s[i]) /\\ deopt(s[i]) in {0, 2});", 4, false, None),
         ("constraint not (let { constraint occurs(s[1]) } in occurs(s[2]));", 7, true, None),
     ] {

@@ -68,6 +68,11 @@ impl Version {
         let replies = ask(version, models.iter().map(request).collect());
         let flat = |(model, reply): (_, Value)| {
             assert!(reply["code"] == 0, "{version}: {model}\n{}", reply["stderr"]);
+            assert!(
+                !reply["stderr"].to_string().contains("-library/fzn_"),
+                "{version}: {}",
+                reply["stderr"]
+            );
             reply["outputFiles"]["model.fzn"].as_str().unwrap().to_owned()
         };
         models.iter().zip(replies).map(flat).collect()

@@ -24,6 +24,9 @@ use crate::problems::answer;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 
+/// The setting by which an absent integer has the value 0.
+const ABSENT_ZERO: &str = "mzn_absent_zero";
+
 /// Removes the folder when dropped.
 pub(super) struct Invocation<'a> {
     model: &'a Path,
@@ -31,6 +34,8 @@ pub(super) struct Invocation<'a> {
     /// The user's own `.mzn` files, with those that they include.
     pub(super) own_files: Rc<[ModelFile]>,
     standard_library: OnceCell<PathBuf>,
+    /// Whether a file that is given has [`ABSENT_ZERO`] in it.
+    data_frees_absent_values: bool,
     arguments: Vec<OsString>,
     /// Each `.mzn` file that is given, with its text; and the position of each among the arguments.
     models: Vec<(PathBuf, Vec<u8>)>,
@@ -72,6 +77,7 @@ impl<'a> Invocation<'a> {
             data,
             own_files: Rc::default(),
             standard_library: OnceCell::new(),
+            data_frees_absent_values: false,
             arguments: Vec::new(),
             models: Vec::new(),
             places: Vec::new(),
@@ -145,9 +151,9 @@ impl<'a> Invocation<'a> {
         self.mentions("opt") || self.mentions("any")
     }
 
-    /// Whether the model may turn off the setting by which an absent integer has the value 0.
+    /// Whether the model may turn off [`ABSENT_ZERO`].
     pub(super) fn frees_absent_values(&self) -> bool {
-        self.mentions("mzn_absent_zero")
+        self.data_frees_absent_values || self.mentions(ABSENT_ZERO)
     }
 
     fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
@@ -156,7 +162,9 @@ impl<'a> Invocation<'a> {
         let (text, is_plain) = self.data.keep(path, || read(path, self.watch))?;
         answer::check_is_data(&text)
             .map_err(|why| Ending::Failed(input::locate(path, None, why)))?;
-        if extension == "mzn" {
+        self.data_frees_absent_values |= String::from_utf8_lossy(&text).contains(ABSENT_ZERO);
+        let is_checker = has_extension(Path::new(path.file_stem().unwrap_or_default()), "mzc");
+        if extension == "mzn" && !is_checker {
             self.models.push((path.into(), text.clone()));
             self.places.push(self.arguments.len());
         }

@@ -38,6 +38,7 @@ impl Library {
         invocation: &Invocation<'_>,
     ) -> Result<Vec<(&'static str, String)>, Ending> {
         const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
+        const LOOKUPS: &str = "stdlib/stdlib_internal.mzn";
         const SETTINGS: &str = "stdlib/stdlib_language.mzn";
         let read = |name: &str| {
             let path = invocation.standard_library()?.join(name);
@@ -51,6 +52,7 @@ impl Library {
                 && let Some(text) = mend_optionals(&read(OPTIONALS)?)
             {
                 edited.push((OPTIONALS, text));
+                edited.push((LOOKUPS, refuse_partial_lookups(read(LOOKUPS)?)));
             }
         }
         if self.ignores_search_aids {
@@ -69,6 +71,28 @@ fn mend_optionals(text: &str) -> Option<String> {
         function var int: ferz_only_value(var opt int: x) :: promise_total =
             deopt_internal_int(x, occurs_internal_int(x));";
     text.contains(LOOKUP).then(|| text.replace(LOOKUP, "ferz_only_value(x)") + DEFINITION)
+}
+
+/// Those versions force an index into range if they meet a call such as `occurs(s[i])` twice, even under a condition,
+/// and their own library makes the first call. This makes a lookup that may be undefined there an error.
+fn refuse_partial_lookups(mut text: String) -> String {
+    const REFUSAL: &str = "a conditional lookup among optional values, with an index that may be \
+        out of range, needs MiniZinc 2.8 or later; or keep the index in range, as in s[max(1, i)]";
+    for (parameters, index, is_in_range) in [
+        ("var int: idx, array[int]", "idx", "dom(idx) subset index_set(x)"),
+        (
+            "var int: idx1, var int: idx2, array[int,int]",
+            "idx1",
+            r"dom(idx1) subset index_set_1of2(x) /\ dom(idx2) subset index_set_2of2(x)",
+        ),
+    ] {
+        let head = format!("function var opt int: element({parameters} of var opt int: x) =");
+        let check = format!(
+            r#"if mzn_in_root_context({index}) then true else assert({is_in_range}, "{REFUSAL}") endif"#
+        );
+        text = text.replace(&head, &format!("{head} let {{ constraint {check} }} in"));
+    }
+    text
 }
 
 /// Replaces the tests of two settings. Assigning the settings would clash with a model that assigns them too.

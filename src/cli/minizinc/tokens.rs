@@ -116,7 +116,7 @@ impl Tokens {
         self.all.len()
     }
 
-    /// A token, with a Unicode connective in its ASCII form.
+    /// A token, with a Unicode connective, `∀` or `∈` in its ASCII form.
     pub fn get(&self, at: usize) -> &str {
         match self.all.get(at).map_or("", |token| &self.source[token.bytes.clone()]) {
             "∧" => r"/\",
@@ -125,6 +125,7 @@ impl Tokens {
             "←" => "<-",
             "↔" => "<->",
             "¬" => "not",
+            "∈" => "in",
             "∀" => "forall",
             other => other,
         }

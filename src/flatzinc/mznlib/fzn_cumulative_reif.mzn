@@ -1,12 +1,11 @@
 % The standard one for long horizons takes the demand of a task that has no duration.
-predicate fzn_cumulative_task_reif(array[int] of var int: start, array[int] of var int: duration,
-                                   array[int] of var int: resource, var int: capacity, var bool: bb) =
-  bb <-> capacity >= 0 /\ forall(time in start)(ferz_load(start, duration, resource, time) <= capacity);
+predicate fzn_cumulative_task_reif(array[int] of var int: s, array[int] of var int: d,
+                                   array[int] of var int: r, var int: b, var bool: bb) =
+  bb <-> b >= 0 /\ forall(time in s)(ferz_load(s, d, r, time) <= b);
 
-predicate fzn_cumulative_time_reif(array[int] of var int: start, array[int] of var int: duration,
-                                   array[int] of var int: resource, var int: capacity, var bool: bb) =
-  bb <-> capacity >= 0 /\
-         forall(time in lb_array(start)..ub_array(start))(ferz_load(start, duration, resource, time) <= capacity);
+predicate fzn_cumulative_time_reif(array[int] of var int: s, array[int] of var int: d,
+                                   array[int] of var int: r, var int: b, var bool: bb) =
+  bb <-> b >= 0 /\ forall(time in lb_array(s)..ub_array(s))(ferz_load(s, d, r, time) <= b);
 
 % The load is greatest where some task starts. Looking at every such time propagates better, if they are few.
 predicate fzn_cumulative_reif(array[int] of var int: start, array[int] of var int: duration,

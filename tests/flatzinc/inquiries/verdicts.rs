@@ -65,6 +65,8 @@ fn a_dropped_rule_does_not_hold() {
         r#"let { int: k = 1, var int: v = k div (3 - x), var 0..1: w } in (v >= w) :: "inner \(k)""#,
         r#"let { var int: v = free(x) } in (v > 0) :: "inner""#,
         r#"let { int: k = a[3] } in (x >= k) :: "inner""#,
+        r#"low(x) = 1 -> (x = 1) :: "inner""#,
+        r#"if low(x) = 1 then (x = 1) :: "inner" else true endif"#,
         "positive(a[x])",
         "forall(i in 1..2)(positive(a[x]))",
         "positive(free(x))",
@@ -85,6 +87,11 @@ fn rules_are_read_as_minizinc_reads_them() {
         r#"constraint ∀(i in 1..1)((x = i) :: "one") ∧ ¬(x ≥ 3);"#,
         r#"string: s = "\(if 1 /* 5" ) */ > 0 then "" else ";" endif)"; constraint :: "one" x = 1;"#,
         r#"int: 'a"b' = 1; string: s = "\('a"b')"; constraint :: "one" x = 1;"#,
+        r#"constraint :: "outer" if x > 1 then forall(i in 1..1)(let { int: k = i } in (x = k) :: "one")
+            else true endif;"#,
+        r#"predicate from(int: i) = i < 2 -> ((x = i) :: "one" /\ from(i + 1)); constraint :: "all" from(1);"#,
+        r#"function var int: far(var int: v) :: promise_total = abs(v - 3);
+            constraint :: "outer" let { var int: d = far(x) } in (d = 2) :: "one";"#,
         r#"constraint forall([1: (x = 1) :: "one", 2: true]);"#,
         r#"constraint assert(true, "", (x = 1) :: "one", );"#,
         r#"array[1..1] of var bool: is; predicate is(int: k) = (x = k) :: "one";
@@ -120,4 +127,12 @@ fn an_assignment_is_a_definition() {
     };
     assert_eq!(verdict("x = [1, 3];"), json!({"status": "valid"}));
     assert_eq!(verdict("x = [3, 3];"), json!({"status": "invalid", "broken": ["the domain of n"]}));
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_checker_is_no_part_of_the_model() {
+    let model = r#"var 1..3: x; constraint :: "high" x > 1; constraint :: "low" x < 2;"#;
+    let folder = Folder::with(&[("m.mzn", model), ("m.mzc.mzn", r#"int: x; output ["ok"];"#)]);
+    assert_eq!(folder.ask("check m.mzn m.mzc.mzn").0["clash"], json!(["high", "low"]));
 }

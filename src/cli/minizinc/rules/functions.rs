@@ -73,7 +73,7 @@ pub(super) struct Callees<'a> {
     pub named: HashSet<&'a str>,
     /// The functions that are declared without brackets, and so are called without.
     bare: HashSet<&'a str>,
-    /// The functions that promise to be total, or call one that does.
+    /// The functions that promise to be total and may not be, or call such a one.
     promising: HashSet<&'a str>,
 }
 
@@ -91,7 +91,8 @@ impl<'a> Callees<'a> {
                 {
                     is_growing |= callees.named.insert(function.name);
                 }
-                if function.promises_total || callees.has_promise(tokens, body) {
+                let is_doubtful = function.promises_total && may_be_partial(tokens, body.clone());
+                if is_doubtful || callees.has_promise(tokens, body) {
                     is_growing |= callees.promising.insert(function.name);
                 }
             }
@@ -127,6 +128,15 @@ impl<'a> Callees<'a> {
         };
         expression.any(|at| self.promising.contains(tokens.name(at)) || is_false_promise(at))
     }
+}
+
+/// Whether an expression has anything but names, numbers and operations that are defined for all values.
+fn may_be_partial(tokens: &Tokens, mut expression: Span) -> bool {
+    expression.any(|at| match tokens.name(at) {
+        "let" | "[" | "div" | "mod" | "^" | "/" | "`" | "⁻" => true,
+        "abs" | "bool2int" | "if" | "then" | "elseif" | "else" | "not" | "xor" => false,
+        _ => tokens.is(at, Kind::Word) && tokens.get(at + 1) == "(",
+    })
 }
 
 /// The calls or the heads of a predicate's twins.

@@ -6,6 +6,8 @@
 //!
 //! Every identifier that is added has a space in it, so that it differs from the user's.
 
+use std::iter;
+
 use super::domains::loosen;
 use super::functions::{Callees, Function, Twins, name_at};
 use super::leaves::{Found, Leaf, SharedLet};
@@ -15,6 +17,9 @@ use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
 const MAX_DEPTH: usize = 200;
+
+/// The most bytes of an expression that are written twice. Nested copies would otherwise grow exponentially.
+const MAX_COPY: usize = 1 << 18;
 
 /// Which constraints are rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,8 +149,10 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         self.first_name(span).is_some()
     }
 
-    fn has_promise(&self, span: Span) -> bool {
-        self.survey.callees.has_promise(self.tokens, span)
+    /// Whether a rule's expression may require something of the whole model, whatever guard it is under.
+    /// It must then be within one leaf, which is flattened by itself.
+    fn escapes_guards(&self, span: Span, owner: Owner<'_>) -> bool {
+        matches!(owner, Owner::Rule(_)) && self.survey.callees.has_promise(self.tokens, span)
     }
 
     /// A constraint item, of the model or of a `let`.
@@ -179,7 +186,7 @@ impl<'a, 'f> Rewriter<'a, 'f> {
             return text;
         }
         self.stray(span.clone());
-        if !matches!(owner, Owner::Law) && self.has_promise(span.clone()) {
+        if self.escapes_guards(span.clone(), owner) {
             self.found.promising.insert(self.found.leaves);
         }
         self.leaf(tokens.text(span), owner)
@@ -195,7 +202,7 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         };
         let place = self.place(at);
         self.found.strays.insert(format!(
-            "{place}: this name is on a part of a constraint that need not hold by itself, \
+            "{place}: this name is on a part of a constraint that cannot be required by itself, \
             so it makes no rule{tip}"
         ));
     }
@@ -230,44 +237,27 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         self.parts(span, parts, owner, depth)
     }
 
-    /// A `let` with names in it. It becomes one `let` for each item, since each definition may be undefined.
+    /// A `let` with names in it. It becomes one `let` for each constraint, free variable and run of definitions.
     fn local(&mut self, span: Span, owner: Owner<'_>, depth: usize) -> Option<String> {
         let (tokens, first) = (self.tokens, self.found.leaves);
-        let is_law = matches!(owner, Owner::Law);
         let mut items = tokens.split(tokens.inside(span.start + 1), &[";", ","]);
         items.retain(|item| !item.is_empty());
         let is_constraint = |item: &Span| tokens.get(item.start) == "constraint";
         let has =
             |item: &Span, token| !is_constraint(item) && tokens.find(item.clone(), token).is_some();
-        if !is_law
-            && items.iter().any(|item| !is_constraint(item) && self.has_promise(item.clone()))
+        if items.iter().any(|item| !is_constraint(item) && self.escapes_guards(item.clone(), owner))
         {
             return None;
         }
         let body = (tokens.after(span.start + 1) + 1).min(span.end)..span.end;
         let mut text = self.expression(body, owner, depth);
-        for item in items.iter().rev() {
-            if is_constraint(item) {
-                text = format!(
-                    "let {{ {} }} in ({text})",
-                    self.constraint(item.clone(), owner, depth)
-                );
-                continue;
-            }
-            self.stray(item.clone());
-            let mut declaration = tokens.text(item.clone()).to_owned();
-            if !is_law
-                && gives_whole_value(tokens, item.clone())
-                && let Some(loosened) = loosen(tokens, item.clone(), &self.survey.definitions)
-            {
-                text = format!("{} /\\ ({text})", self.leaf(&loosened.constraint, owner));
-                declaration = loosened.declaration;
-            }
-            text = format!("let {{ {declaration} }} in ({text})");
-            if has(item, "=") {
-                let defined = format!("let {{ {declaration} }} in true");
-                text = self.where_defined(&defined, text, item.start, owner);
-            }
+        for run in items.chunk_by(|one, next| has(one, "=") && has(next, "=")).rev() {
+            text = match run {
+                [item] if is_constraint(item) => {
+                    format!("let {{ {} }} in ({text})", self.constraint(item.clone(), owner, depth))
+                }
+                _ => self.declarations(run, text, owner),
+            };
         }
         let leaves = first..self.found.leaves;
         let has_calls = span.clone().any(|at| self.survey.callees.is_named_call(tokens, at));
@@ -284,6 +274,29 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         Some(text)
     }
 
+    /// A `let` of one free variable or of some definitions, around `body`.
+    fn declarations(&mut self, items: &[Span], mut body: String, owner: Owner<'_>) -> String {
+        let (tokens, mut declarations) = (self.tokens, String::new());
+        for item in items {
+            self.stray(item.clone());
+            if let Owner::Rule(_) = owner
+                && gives_whole_value(tokens, item.clone())
+                && let Some(loosened) = loosen(tokens, item.clone(), &self.survey.definitions)
+            {
+                body = format!("{} /\\ ({body})", self.leaf(&loosened.constraint, owner));
+                declarations += &loosened.declaration;
+            } else {
+                declarations += tokens.text(item.clone());
+            }
+            declarations += "; ";
+        }
+        let text = format!("let {{ {declarations}}} in ({body})");
+        if tokens.find(items[0].clone(), "=").is_none() {
+            return text;
+        }
+        self.where_defined(&format!("let {{ {declarations}}} in true"), text, items[0].start, owner)
+    }
+
     /// Rewrites the parts of an expression that are constraints, if there are any.
     fn parts(
         &mut self,
@@ -296,13 +309,19 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         if parts.is_empty() {
             return None;
         }
-        let (mut edits, mut from) = (Vec::new(), span.start);
+        let starts = iter::once(span.start).chain(parts.iter().map(|part| part.end));
+        let ends = parts.iter().map(|part| part.start).chain([span.end]);
+        let gaps: Vec<Span> = starts.zip(ends).map(|(start, end)| start..end).collect();
+        if gaps.iter().any(|gap| self.escapes_guards(gap.clone(), owner)) {
+            return None;
+        }
+        for gap in gaps {
+            self.stray(gap);
+        }
+        let mut edits = Vec::new();
         for part in parts {
-            self.stray(from..part.start);
-            from = part.end;
             edits.push((part.clone(), format!("({})", self.expression(part, owner, depth))));
         }
-        self.stray(from..span.end);
         Some(self.tokens.edit(span, edits))
     }
 
@@ -371,12 +390,10 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         owner: Owner<'_>,
         depth: usize,
     ) -> Option<String> {
-        if generators.is_empty() || matches!(owner, Owner::Law) {
-            return self.parts(span, elements, owner, depth);
-        } else if self.has_promise(generators.clone()) {
-            return None;
-        }
         let text = self.parts(span.clone(), elements.clone(), owner, depth)?;
+        if generators.is_empty() {
+            return Some(text);
+        }
         let defined =
             self.tokens.edit(span, elements.into_iter().map(|element| (element, "true".into())));
         Some(self.where_defined(&defined, text, generators.start, owner))
@@ -385,9 +402,11 @@ impl<'a, 'f> Rewriter<'a, 'f> {
     /// A call of a predicate that has names in it.
     fn call(&mut self, head: usize, arguments: Span, owner: Owner<'_>) -> Option<String> {
         let (name, text) = (self.tokens.name(head), self.tokens.text(arguments.clone()));
+        if self.escapes_guards(arguments.clone(), owner) {
+            return None;
+        }
         let call = match owner {
             Owner::Law => Twins::new(name, "", text).in_law,
-            Owner::Rule(_) if self.has_promise(arguments.clone()) => return None,
             Owner::Rule(caller) => {
                 let calls = Twins::new(name, &format!("{caller}, 'ferz tried'"), text);
                 self.where_defined(&format!("{} = 1", calls.defined), calls.in_rule, head, owner)
@@ -412,20 +431,22 @@ impl<'a, 'f> Rewriter<'a, 'f> {
         let leaf = self.found.leaves;
         self.found.definedness.insert(leaf, self.place(at));
         let otherwise = self.leaf("false", owner);
-        let body = match (self.forms)(leaf) {
-            Leaf::Erased => return text,
-            // A rigid leaf needs the root context, which a true condition keeps.
-            Leaf::Dropped => format!("if 'ferz is defined' then ({text}) else true endif"),
-            // A free variable needs a positive context, which a branch of `if` is not in MiniZinc 2.6.
-            // Where all is always defined, the outer rule gets no guard.
-            _ => format!(
-                "('ferz is defined' -> ({text})) /\\ if 'ferz is true'('ferz is defined') then true \
-                else 'ferz is defined' \\/ {otherwise} endif"
-            ),
+        if let Leaf::Erased = (self.forms)(leaf) {
+            return text;
+        }
+        // Not `if`, whose branches take no free variable in MiniZinc 2.6.
+        let partial =
+            format!(r"('ferz is defined' -> ({text})) /\ ('ferz is defined' \/ {otherwise})");
+        // What is always defined stays in the root context, which rigid leaves and recursion need.
+        let body = match text.len() <= MAX_COPY {
+            true => {
+                format!("if 'ferz is true'('ferz is defined') then ({text}) else {partial} endif")
+            }
+            false => partial,
         };
         // A function with a free variable is first flattened in a positive context, and the condition reuses that.
         format!(
-            "(let {{ var bool: 'ferz tried'; constraint 'ferz tried' -> ({defined}) }} in \
+            "(let {{ var bool: 'ferz tried' :: promise_total; constraint 'ferz tried' -> ({defined}) }} in \
             let {{ var bool: 'ferz is defined' = ({defined}) }} in {body})"
         )
     }
