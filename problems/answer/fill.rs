@@ -194,9 +194,9 @@ impl Filler<'_> {
             self.visit(&format!("{name}.{field}"), &format!("{prefix}{field}"), value)
         };
         match value {
-            Value::Object(fields) => fields.iter().try_for_each(|it| field(it.0, it.1)),
+            Value::Object(fields) => fields.iter().try_for_each(|(key, item)| field(key, item)),
             Value::Array(items) => {
-                (1..).zip(items).try_for_each(|it: (usize, _)| field(&it.0.to_string(), it.1))
+                (1_usize..).zip(items).try_for_each(|(key, item)| field(&key.to_string(), item))
             }
             _ => Err(format!("`{name}` has fields, but is given {}", describe(value))),
         }
@@ -211,8 +211,9 @@ impl Filler<'_> {
     fn unknown(&self, name: &str) -> String {
         let similarity = |known: &str| strsim::jaro(&name.to_lowercase(), &known.to_lowercase());
         let near = self.form.declared.keys().map(|known| (similarity(known), known));
-        let near =
-            near.filter(|it| it.0 > 0.7).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
+        let near = near
+            .filter(|&(score, _)| score > 0.7)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
         let tip = near.map(|(_, known)| format!("; a similar name is `{known}`"));
         format!("there is no variable `{}`{}", legible(name), tip.unwrap_or_default())
     }
@@ -259,7 +260,7 @@ fn elements<'a>(
 ) -> Result<Vec<(usize, &'a Value)>, String> {
     let total = element_count(indices);
     let is_nested = |items: &[Value]| {
-        total == indices[0].len() && items.iter().any(|it| it.is_array() || it.is_object())
+        total == indices[0].len() && items.iter().any(|item| item.is_array() || item.is_object())
     };
     let is_flat = |items: &&Vec<Value>| items.len() == total && !is_nested(items);
     if let Some(items) = value.as_array().filter(is_flat) {
@@ -334,9 +335,9 @@ fn held(name: &str, members: &[String], set: &Value) -> Result<(Vec<bool>, BTree
     let items = set_items(set).ok_or_else(wrong)?;
     let ranges = items.iter().map(range).collect::<Result<Vec<_>, String>>()?;
     let is_held =
-        |(at, word): (usize, &String)| ranges.iter().any(|it| it.contains(&rank(word, at)));
-    let ranks: HashSet<i64> = members.iter().enumerate().map(|it| rank(it.1, it.0)).collect();
-    let strays = ranges.iter().cloned().flatten().filter(|it| !ranks.contains(it));
+        |(at, word): (usize, &String)| ranges.iter().any(|range| range.contains(&rank(word, at)));
+    let ranks: HashSet<i64> = members.iter().enumerate().map(|(at, word)| rank(word, at)).collect();
+    let strays = ranges.iter().cloned().flatten().filter(|member| !ranks.contains(member));
     let strays: Vec<_> = strays.take(MAX_STRAYS + 1).collect();
     if strays.len() > MAX_STRAYS {
         return Err(format!("`{name}` is given over {MAX_STRAYS} members that it cannot hold"));
@@ -348,11 +349,12 @@ fn number(name: &str, value: &Value, words: &Words) -> Result<i64, String> {
     let word = word(value)
         .ok_or_else(|| format!("`{name}` is one value, but is given {}", describe(value)))?;
     // Such as `3.0`, and numbers that are outside every domain.
-    let whole = || word.parse::<f64>().ok().filter(|it| it.fract() == 0.0).map(|it| it as i64);
+    let whole =
+        || word.parse::<f64>().ok().filter(|real| real.fract() == 0.0).map(|real| real as i64);
     words.get(&word).copied().or_else(|| word.parse().ok()).or_else(whole).ok_or_else(|| {
         let mut known: Vec<_> = words.iter().map(|(word, value)| (value, &**word)).collect();
         known.sort_unstable();
-        let shown: Vec<_> = known.iter().take(8).map(|it| it.1).collect();
+        let shown: Vec<_> = known.iter().take(8).map(|&(_, word)| word).collect();
         let more = if known.len() > shown.len() { ", …" } else { "" };
         let takes = if known.is_empty() { "whole numbers".into() } else { shown.join(", ") };
         format!("`{name}` has no value `{}`; it takes {takes}{more}", legible(&word))

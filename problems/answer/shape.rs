@@ -62,7 +62,7 @@ impl Shape {
         match self {
             Self::Variable(name, _) => vec![vec![name]],
             Self::Set(members, _) if members.is_empty() => Vec::new(),
-            Self::Set(members, _) => vec![members.iter().map(|it| &*it.1).collect()],
+            Self::Set(members, _) => vec![members.iter().map(|(_, name)| &**name).collect()],
             Self::Array(_, items) => items.iter().flat_map(Self::groups).collect(),
             Self::Fields(fields) => fields.iter().flat_map(|it| it.1.groups()).collect(),
         }

@@ -171,6 +171,25 @@ fn solutions_differ_only_in_what_is_printed() {
     }
 }
 
+#[test]
+#[ignore = "needs minizinc"]
+fn a_call_that_comes_twice_under_conditions_may_have_undefined_arguments() {
+    let model = "predicate p(var int: y) = y > 1; var bool: b; var bool: c; var 0..2: i;";
+    // Where `i` is 0, `b` and `c` are false. Elsewhere they are free if `p` holds.
+    for (declarations, argument, count) in [
+        ("array[1..2] of var 1..2: a;", "a[i]", 4 + 2 * (2 * 4 + 2)),
+        ("array[1..2] of int: a = [0, 1];", "a[i] + 1", 1 + 1 + 4),
+        ("array[1..2, 1..2] of int: a = [|1, 5|5, 2|];", "a[i, i]", 1 + 1 + 4),
+        ("array[1..2] of set of int: a = [{1}, {1, 2}];", "card(a[i])", 1 + 1 + 4),
+        ("", "2 div i", 1 + 4 + 1),
+        ("", "3 mod i + 1", 1 + 1 + 4),
+    ] {
+        let calls = format!("constraint b -> p({argument}); constraint c -> p({argument});");
+        let folder = Folder::with(&[("m.mzn", &format!("{model} {declarations} {calls}"))]);
+        assert_eq!(folder.run(FERZ, "count m.mzn").answer(), format!("{count}\n"), "{argument}");
+    }
+}
+
 /// Each model gets its count, or a refusal that names the version that it needs.
 #[test]
 #[ignore = "needs minizinc"]

@@ -151,6 +151,10 @@ impl<'a> Invocation<'a> {
         self.mentions("opt") || self.mentions("any")
     }
 
+    pub(super) fn may_declare_predicates(&self) -> bool {
+        self.mentions("predicate") || self.mentions("function")
+    }
+
     /// Whether the model may turn off [`ABSENT_ZERO`].
     pub(super) fn frees_absent_values(&self) -> bool {
         self.data_frees_absent_values || self.mentions(ABSENT_ZERO)

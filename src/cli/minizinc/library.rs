@@ -2,9 +2,11 @@
 //!
 //! An edited file is made from the installed one, and stands in for it in the temporary folder.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use super::invocation::Invocation;
+use super::tokens::{Span, Tokens};
 use crate::cli::ending::Ending;
 use crate::flatzinc::LIBRARY;
 
@@ -16,7 +18,7 @@ pub(super) struct Library {
     /// The name and the text of each file.
     pub files: Vec<(&'static str, &'static str)>,
     pub flags: &'static [&'static str],
-    pub mends_optionals: bool,
+    pub mends_older_versions: bool,
     /// Whether to leave out what the model marks as breaking symmetry, or as redundant or implied.
     /// Those constraints describe a search, and are no part of the problem.
     pub ignores_search_aids: bool,
@@ -27,7 +29,7 @@ impl Library {
         Self {
             files: LIBRARY.to_vec(),
             flags: FLAGS,
-            mends_optionals: true,
+            mends_older_versions: true,
             ignores_search_aids: false,
         }
     }
@@ -36,28 +38,35 @@ impl Library {
     pub(super) fn edited_files(
         &self,
         invocation: &Invocation<'_>,
-    ) -> Result<Vec<(&'static str, String)>, Ending> {
+    ) -> Result<BTreeMap<&'static str, String>, Ending> {
         const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
         const LOOKUPS: &str = "stdlib/stdlib_internal.mzn";
+        const ARITHMETIC: &str = "stdlib/stdlib_math.mzn";
         const SETTINGS: &str = "stdlib/stdlib_language.mzn";
         let read = |name: &str| {
             let path = invocation.standard_library()?.join(name);
             fs::read_to_string(&path).map_err(|error| Ending::unread(&path, error))
         };
-        let mut edited = Vec::new();
-        if self.mends_optionals {
+        let mut edited = BTreeMap::new();
+        if self.mends_older_versions {
             // Only a declared variable is shown, and those are mended, so no second value needs a mark.
-            edited.push(("ferz_second_value.mzn", String::new()));
+            edited.insert("ferz_second_value.mzn", String::new());
             if invocation.may_declare_optionals()
                 && let Some(text) = mend_optionals(&read(OPTIONALS)?)
             {
-                edited.push((OPTIONALS, text));
-                edited.push((LOOKUPS, refuse_partial_lookups(read(LOOKUPS)?)));
+                edited.insert(OPTIONALS, text);
+                edited.insert(LOOKUPS, refuse_partial_lookups(read(LOOKUPS)?));
+            }
+            if invocation.may_declare_predicates() && invocation.version()? < [2, 7, 1] {
+                for name in [LOOKUPS, ARITHMETIC] {
+                    let text = edited.remove(name).map_or_else(|| read(name), Ok)?;
+                    edited.insert(name, unshare_partial_values(text));
+                }
             }
         }
         if self.ignores_search_aids {
             let text = ignore_search_aids(read(SETTINGS)?).map_err(|why| invocation.refuse(why))?;
-            edited.push((SETTINGS, text));
+            edited.insert(SETTINGS, text);
         }
         Ok(edited)
     }
@@ -93,6 +102,20 @@ fn refuse_partial_lookups(mut text: String) -> String {
         text = text.replace(&head, &format!("{head} let {{ constraint {check} }} in"));
     }
     text
+}
+
+/// Before 2.7.1, MiniZinc requires a predicate's arguments to be defined if it meets the same call twice, even under
+/// a condition. This gives each lookup or quotient that may be undefined a variable of its own, so the calls differ.
+fn unshare_partial_values(text: String) -> String {
+    let tokens = Tokens::new(text);
+    let annotation = |item: Span| {
+        let name = tokens.name(tokens.find(item.clone(), ":")? + 1);
+        // The functions that end in `_mt` are the cases that may be undefined. The others stay shared.
+        let is_partial = matches!(name.trim_end_matches("_mt"), "element" | "div" | "mod");
+        let equals = tokens.find(item, "=").filter(|_| is_partial)?;
+        Some((equals, " :: no_cse".into()))
+    };
+    tokens.insert(tokens.items().into_iter().filter_map(annotation).collect())
 }
 
 /// Replaces the tests of two settings. Assigning the settings would clash with a model that assigns them too.

@@ -75,7 +75,7 @@ impl Release {
         Library {
             files: files.collect(),
             flags,
-            mends_optionals: false,
+            mends_older_versions: false,
             ignores_search_aids: false,
         }
     }
@@ -83,7 +83,7 @@ impl Release {
     /// Whether the FlatZinc changes once the parts of the standard library that ferz now replaces are replaced.
     /// The faults of the standard sets show in the outputs, so those stay.
     fn uses_mended_part(&self, invocation: &Invocation<'_>, text: &str) -> Result<bool, Ending> {
-        let mut library = Library { mends_optionals: true, ..self.library() };
+        let mut library = Library { mends_older_versions: true, ..self.library() };
         // Today's flags would change every half reification, which is judged apart.
         if !self.half_reifies {
             library.flags = FLAGS;
