@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::invocation::Invocation;
 use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input::{whole, whole_text};
@@ -31,9 +30,13 @@ fn includes(tokens: &Tokens) -> impl Iterator<Item = (usize, &str)> {
         .map(|at| (at, tokens.get(at + 1).trim_matches('"')))
 }
 
-/// The user's own files. Those that are given come first.
-pub(super) fn read_own(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, Ending> {
-    let mut texts = invocation.models().to_vec();
+/// The user's own files. Those that are `given`, each with its text, come first.
+/// Finding the standard library takes a process, so it is done only if need be.
+pub(super) fn read_own<'a>(
+    given: &[(PathBuf, Vec<u8>)],
+    standard_library: impl Fn() -> Result<&'a Path, Ending>,
+) -> Result<Vec<ModelFile>, Ending> {
+    let mut texts = given.to_vec();
     let whereabouts = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let mut known: HashMap<PathBuf, usize> =
         texts.iter().map(|(path, _)| whereabouts(path)).zip(0..).collect();
@@ -45,8 +48,7 @@ pub(super) fn read_own(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, En
             let places = [path.with_file_name(name), name.into()];
             let Some(own) = places.into_iter().find(|place| place.is_file()) else { continue };
             // MiniZinc looks in its standard library first.
-            if Path::new(name).is_relative() && invocation.standard_library()?.join(name).is_file()
-            {
+            if Path::new(name).is_relative() && standard_library()?.join(name).is_file() {
                 continue;
             }
             let at = *known.entry(whereabouts(&own)).or_insert(texts.len());
@@ -62,11 +64,7 @@ pub(super) fn read_own(invocation: &Invocation<'_>) -> Result<Vec<ModelFile>, En
 }
 
 /// The files of the standard library that are part of the model.
-pub(super) fn read_standard(
-    invocation: &Invocation<'_>,
-    own: &[ModelFile],
-) -> Result<Vec<Tokens>, Ending> {
-    let library = invocation.standard_library()?;
+pub(super) fn read_standard(library: &Path, own: &[ModelFile]) -> Result<Vec<Tokens>, Ending> {
     let mut names = vec![String::from("stdlib.mzn")];
     for file in own {
         let standard = includes(&file.tokens).filter(|(item, _)| !file.includes.contains_key(item));

@@ -15,7 +15,6 @@ use tempfile::TempDir;
 use super::data::{Data, Parameter, has_extension};
 use super::files::{self, ModelFile};
 use super::install;
-use super::library::Library;
 use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input;
@@ -34,6 +33,7 @@ pub(super) struct Invocation<'a> {
     /// The user's own `.mzn` files, with those that they include.
     pub(super) own_files: Rc<[ModelFile]>,
     standard_library: OnceCell<PathBuf>,
+    version: OnceCell<[u32; 3]>,
     /// Whether a file that is given has [`ABSENT_ZERO`] in it.
     data_frees_absent_values: bool,
     arguments: Vec<OsString>,
@@ -66,17 +66,13 @@ impl Drop for Process {
 }
 
 impl<'a> Invocation<'a> {
-    pub(super) fn new(
-        model: &'a Path,
-        data: &'a Data,
-        library: &Library,
-        watch: &'a Watch,
-    ) -> Result<Self, Ending> {
+    pub(super) fn new(model: &'a Path, data: &'a Data, watch: &'a Watch) -> Result<Self, Ending> {
         let mut invocation = Self {
             model,
             data,
             own_files: Rc::default(),
             standard_library: OnceCell::new(),
+            version: OnceCell::new(),
             data_frees_absent_values: false,
             arguments: Vec::new(),
             models: Vec::new(),
@@ -94,26 +90,24 @@ impl<'a> Invocation<'a> {
         for Parameter { name, value } in &data.parameters {
             invocation.arguments.extend(["-D".into(), format!("{name}={value};").into()]);
         }
-        invocation.own_files = files::read_own(&invocation)?.into();
-        invocation.use_library(library)?;
+        invocation.own_files =
+            files::read_own(&invocation.models, || invocation.standard_library())?.into();
         Ok(invocation)
     }
 
-    /// A quiet invocation of the same model and data under another library.
-    pub(super) fn with_library(&self, library: &Library) -> Result<Self, Ending> {
-        Ok(Self { is_quiet: true, ..Self::new(self.model, self.data, library, self.watch)? })
+    /// A quiet invocation of the same model and data, with no solver chosen yet.
+    pub(super) fn again(&self) -> Result<Self, Ending> {
+        let (standard_library, version) = (self.standard_library.clone(), self.version.clone());
+        let fresh = Self::new(self.model, self.data, self.watch)?;
+        Ok(Self { is_quiet: true, standard_library, version, ..fresh })
     }
 
     /// Writes a solver with this library into the folder, and chooses it.
-    fn use_library(&mut self, library: &Library) -> Result<(), Ending> {
-        let edited = library.edited_files(self)?;
-        let mut files = library.files.clone();
-        files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
+    pub(super) fn choose_solver(&mut self, files: &[(&str, &str)]) -> Result<(), Ending> {
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
-        let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, &files);
+        let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, files);
         let solver = env::current_exe().and_then(write).map_err(unwritten)?;
         self.add_arguments(["--solver".into(), solver.into()]);
-        self.add_arguments(library.flags.iter().map(OsString::from));
         Ok(())
     }
 
@@ -130,9 +124,12 @@ impl<'a> Invocation<'a> {
 
     /// MiniZinc's version.
     pub(super) fn version(&self) -> Result<[u32; 3], Ending> {
+        if let Some(&known) = self.version.get() {
+            return Ok(known);
+        }
         let banner = self.output(self.command().arg("--version"))?;
         let mut numbers = banner.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse);
-        Ok([(); 3].map(|()| numbers.next().unwrap_or(0)))
+        Ok(*self.version.get_or_init(|| [(); 3].map(|()| numbers.next().unwrap_or(0))))
     }
 
     pub(super) fn add_arguments(&mut self, arguments: impl IntoIterator<Item = OsString>) {
@@ -196,12 +193,8 @@ impl<'a> Invocation<'a> {
         fs::write(self.path(name), text).map_err(unwritten)
     }
 
-    pub(super) fn models(&self) -> &[(PathBuf, Vec<u8>)] {
-        &self.models
-    }
-
     /// Takes files of the folder that stand for the user's, each with the name of that one.
-    /// Later commands get the first of them instead of [`Self::models`].
+    /// Later commands get the first of them instead of the given `.mzn` files.
     pub(super) fn replace_models(&mut self, stand_ins: Vec<(String, String)>) {
         for (&place, (file, _)) in self.places.iter().zip(&stand_ins) {
             self.arguments[place] = self.folder.path().join(file).into();

@@ -3,6 +3,7 @@
 //! An edited file is made from the installed one, and stands in for it in the temporary folder.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 
 use super::invocation::Invocation;
@@ -34,8 +35,21 @@ impl Library {
         }
     }
 
+    /// Makes an invocation flatten with this library.
+    pub(super) fn apply<'a>(
+        &self,
+        mut invocation: Invocation<'a>,
+    ) -> Result<Invocation<'a>, Ending> {
+        let edited = self.edited_files(&invocation)?;
+        let mut files = self.files.clone();
+        files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
+        invocation.choose_solver(&files)?;
+        invocation.add_arguments(self.flags.iter().map(OsString::from));
+        Ok(invocation)
+    }
+
     /// The name and the new text of each file that is edited for a model.
-    pub(super) fn edited_files(
+    fn edited_files(
         &self,
         invocation: &Invocation<'_>,
     ) -> Result<BTreeMap<&'static str, String>, Ending> {

@@ -129,7 +129,7 @@ fn open_minizinc(
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
     let library = Library { ignores_search_aids: is_inquiry, ..Library::current() };
-    let mut invocation = Invocation::new(model, data, &library, watch)?;
+    let mut invocation = library.apply(Invocation::new(model, data, watch)?)?;
     versions::refuse_faulty(&invocation)?;
     let needs_names = with_names || scope.is_some();
     let mut labels = None;
@@ -161,7 +161,7 @@ fn open_minizinc(
     let shown = shown
         .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
     if shown.is_some() {
-        invocation = invocation.with_library(&library)?;
+        invocation = library.apply(invocation.again()?)?;
         labels = Some(Labels::ask(&mut invocation, false, true, answer)?);
         (text, driver) = Driver::start(&invocation, as_json)?;
     }

@@ -47,7 +47,7 @@ pub(super) fn find(
         return Ok(None);
     }
     for release in &RELEASES {
-        let mut earlier = invocation.with_library(&release.library())?;
+        let mut earlier = release.library().apply(invocation.again()?)?;
         Shown::request(&mut earlier);
         let text = match Driver::start(&earlier, false) {
             Ok((text, _)) => text,
@@ -93,7 +93,7 @@ impl Release {
                 library.files.push((name, file));
             }
         }
-        let (mended, _) = Driver::start(&invocation.with_library(&library)?, false)?;
+        let (mended, _) = Driver::start(&library.apply(invocation.again()?)?, false)?;
         Ok(mended != text)
     }
 }

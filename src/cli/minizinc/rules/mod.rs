@@ -43,7 +43,7 @@ pub(super) fn flatten(
         Survey { scope, callees: Callees::new(&functions), definitions: definitions::find(&files) };
     let standard = match survey.callees.named.is_empty() {
         true => Vec::new(),
-        false => files::read_standard(invocation, &files)?,
+        false => files::read_standard(invocation.standard_library()?, &files)?,
     };
     functions.extend(standard.iter().flat_map(Function::all_in));
     let twinned = overloads(functions, &survey.callees.named);
