@@ -7,9 +7,11 @@ mod read;
 use ferz::{IntVar, Model, Solution};
 use serde_json::{Value, json};
 
-use super::answer::{Filled, Form};
-use super::input::{InputError, Lines};
-use super::problem::{Format, Instance, Instances, Printed, Problem, Question, Verb, write_row};
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::input::{InputError, Lines};
+use crate::problems::kit::problem::{
+    Format, Instance, Instances, Printed, Problem, Question, Verb, write_row,
+};
 use model::Coloring;
 use read::Draft;
 

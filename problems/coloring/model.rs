@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use ferz::{Branching, Consistency, IntVar, Model, VarOrder, all_different, clause, maximum};
 
-use super::super::answer::Given;
 use super::graph::Graph;
+use crate::problems::kit::answer::Given;
 
 /// How many vertices past the clique must take new colours in order. More would fight the search.
 const ORDERED: usize = 12;

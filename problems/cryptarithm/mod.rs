@@ -8,10 +8,12 @@ use std::path::Path;
 use ferz::{IntVar, Model, Solution};
 use serde_json::{Map, Value};
 
-use super::answer::{Filled, Form, Words};
-use super::arguments::one_a_line;
-use super::input::InputError;
-use super::problem::{Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line};
+use crate::problems::kit::answer::{Filled, Form, Words};
+use crate::problems::kit::arguments::one_a_line;
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{
+    Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
+};
 use model::Columns;
 
 pub(super) const PROBLEM: Problem = Problem {

@@ -3,10 +3,10 @@
 use ferz::{Branching, Consistency, IntVar, Model, Solution, VarOrder, all_different};
 use serde_json::Value;
 
-use super::answer::{Filled, Form};
-use super::arguments::{is_size, one_a_line, size};
-use super::input::InputError;
-use super::problem::{Format, Instance, Parsed, Printed, Problem, Verb, write_row};
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::arguments::{is_size, one_a_line, size};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{Format, Instance, Parsed, Printed, Problem, Verb, write_row};
 
 const MAX_MARKS: usize = 100;
 

@@ -7,10 +7,12 @@ mod read;
 use ferz::{IntVar, Model, Solution};
 use serde_json::{Value, json};
 
-use super::answer::{Filled, Form};
-use super::input::InputError;
-use super::picture::{SVG, legible};
-use super::problem::{Format, Instance, Printed, Problem, Verb, located, write_line};
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::picture::{SVG, legible};
+use crate::problems::kit::problem::{
+    Format, Instance, Printed, Problem, Verb, located, write_line,
+};
 use model::Schedule;
 use read::Shop;
 

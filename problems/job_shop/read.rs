@@ -5,8 +5,8 @@
 
 use std::iter;
 
-use super::super::fields::{Fields, looks_numeric, whole};
-use super::super::input::{InputError, Lines};
+use crate::problems::kit::fields::{Fields, looks_numeric, whole};
+use crate::problems::kit::input::{InputError, Lines};
 
 const MAX_OPERATIONS: usize = 20_000;
 const MAX_DURATION: u64 = 1_000_000_000_000;

@@ -9,10 +9,10 @@ use ferz::{IntVar, Model, Solution};
 use serde_json::Value;
 
 use self::model::Magic;
-use super::answer::{Filled, Form};
-use super::arguments::{is_size, size};
-use super::input::InputError;
-use super::problem::{
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::arguments::{is_size, size};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{
     Format, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, cell_name, located,
     write_line,
 };

@@ -2,7 +2,7 @@
 
 use ferz::{Branching, IntVar, Model, Sum, ValueOrder, all_different};
 
-use super::super::problem::{Question, Verb};
+use crate::problems::kit::problem::{Question, Verb};
 
 pub(super) struct Magic {
     pub(super) model: Model,

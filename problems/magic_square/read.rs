@@ -2,12 +2,12 @@
 
 use std::iter::{self, Peekable};
 
-use super::super::arguments;
-use super::super::fields::whole;
-use super::super::input::{InputError, Lines};
-use super::super::picture::legible;
-use super::super::pieces::{Kind, Piece, Pieces};
 use super::MAX_SIZE;
+use crate::problems::kit::arguments;
+use crate::problems::kit::fields::whole;
+use crate::problems::kit::input::{InputError, Lines};
+use crate::problems::kit::picture::legible;
+use crate::problems::kit::pieces::{Kind, Piece, Pieces};
 
 const BLANKS: [&str; 9] = ["", ".", "_", "?", "-", "*", "null", "nan", "NaN"];
 const EDIT: &str = "delete what is not part of the square, or else write `.` in its first cell";

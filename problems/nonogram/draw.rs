@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::super::picture::{Anchor, Cells, Color, Picture, legible};
-use super::super::problem::{Marks, write_line};
 use super::{NonogramInstance, symbol};
+use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, legible};
+use crate::problems::kit::problem::{Marks, write_line};
 
 const SIDE: f64 = 18.0;
 

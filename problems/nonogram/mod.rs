@@ -10,10 +10,10 @@ use ferz::{IntVar, Literal, Model, Solution};
 use serde_json::{Value, json};
 
 use self::model::Nonogram;
-use super::answer::{self, BLANK, Filled, Form};
-use super::input::InputError;
-use super::picture::SVG;
-use super::problem::{
+use crate::problems::kit::answer::{self, BLANK, Filled, Form};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::picture::SVG;
+use crate::problems::kit::problem::{
     Format, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, cell_name, located,
 };
 

@@ -1,8 +1,8 @@
 //! Boards with their attacks and moves, as pictures and in a terminal's colours.
 
-use super::super::picture::{Anchor, Cells, Color, Picture};
-use super::super::problem::write_line;
 use super::{Board, Move, Square};
+use crate::problems::kit::picture::{Anchor, Cells, Color, Picture};
+use crate::problems::kit::problem::write_line;
 
 /// The widest board that shows its squares. On a wider one a queen is a dot.
 const MAX_CHECKERED: usize = 64;

@@ -6,11 +6,11 @@ use std::iter;
 use ferz::Outcome;
 use serde_json::{Value, json};
 
-use super::super::picture::SVG;
-use super::super::problem::{Format, write_line};
 use super::check::attacks;
 use super::draw::Scene;
 use super::{Board, Check, Repair, Square};
+use crate::problems::kit::picture::SVG;
+use crate::problems::kit::problem::{Format, write_line};
 
 pub(super) const COLUMNS: &str = "columns";
 pub(super) const LISTING: &str = "listing";

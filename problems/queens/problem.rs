@@ -6,18 +6,18 @@ use std::sync::Arc;
 use ferz::{IntVar, Model, Options, Outcome, Solution};
 use serde_json::Value;
 
-use super::super::answer::{self, Filled, Form};
-use super::super::arguments::{is_size, size};
-use super::super::input::{InputError, Lines};
-use super::super::picture::{Color, SVG};
-use super::super::problem::{
-    End, Format, Instance, Instances, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
-    write_line,
-};
 use super::board::MAX_SIZE;
 use super::draw::Scene;
 use super::print::{self, COLUMNS, LISTING, VERDICT};
 use super::{Board, Check, MAX_SEARCHED, Queens, Square, read};
+use crate::problems::kit::answer::{self, Filled, Form};
+use crate::problems::kit::arguments::{is_size, size};
+use crate::problems::kit::input::{InputError, Lines};
+use crate::problems::kit::picture::{Color, SVG};
+use crate::problems::kit::problem::{
+    End, Format, Instance, Instances, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
+    write_line,
+};
 
 pub(crate) const PROBLEM: Problem = Problem {
     name: "queens",

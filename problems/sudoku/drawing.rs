@@ -1,7 +1,7 @@
 //! A grid in which each cell has a part to play, as a picture or in colour on a terminal.
 
-use super::super::picture::{self, Anchor, Color, Picture};
 use super::grid::Grid;
+use crate::problems::kit::picture::{self, Anchor, Color, Picture};
 
 /// The side of a cell, and the room for the numbers of rows and columns, in pixels.
 const SIDE: f64 = 44.0;

@@ -8,19 +8,19 @@ use std::sync::Arc;
 use ferz::{IntVar, Model, Solution};
 use serde_json::Value;
 
-use super::super::answer::{Filled, Form};
-use super::super::grid::row::is_number;
-use super::super::input::{InputError, Lines};
-use super::super::picture::SVG;
-use super::super::problem::{
-    End, Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb, cell_name,
-    located, write_line,
-};
 use super::drawing::{self, Role};
 use super::grid::{Grid, SIZES, Symbols};
 use super::model::{Sudoku, units};
 use super::print;
 use super::read;
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::grid::row::is_number;
+use crate::problems::kit::input::{InputError, Lines};
+use crate::problems::kit::picture::SVG;
+use crate::problems::kit::problem::{
+    End, Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb, cell_name,
+    located, write_line,
+};
 
 const LINE: &str = "line";
 

@@ -9,7 +9,7 @@ use super::args::Arguments;
 use super::output::print_now;
 use super::subject::{MODELS, format_names};
 use crate::problems::ALL;
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 pub(super) fn problems() -> io::Result<()> {
     let mut out = io::stdout().lock();

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::progress::History;
-use crate::problems::problem::Refusal;
+use crate::problems::kit::problem::Refusal;
 use crate::{Error, Stats, Stop};
 
 const NOT_PASSED: u8 = 1;

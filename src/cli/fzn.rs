@@ -15,7 +15,7 @@ use super::progress::{Recorder, Standing};
 use super::search::{self, Searched};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
-use crate::problems::problem::write_line;
+use crate::problems::kit::problem::write_line;
 use crate::{Learning, Options, Solution, Solver, Stop};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";

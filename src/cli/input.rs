@@ -10,8 +10,8 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::ending::tell;
-use crate::problems::input::{InputError, Lines, NOT_TEXT, unmarked};
-use crate::problems::problem::{Instances, Problem, Question};
+use crate::problems::kit::input::{InputError, Lines, NOT_TEXT, unmarked};
+use crate::problems::kit::problem::{Instances, Problem, Question};
 
 /// The path that stands for standard input.
 pub(super) const STDIN: &str = "-";

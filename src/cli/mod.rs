@@ -46,7 +46,7 @@ use self::ending::{Ending, Totals};
 use self::request::{Request, VerbFlags};
 use self::start::Start;
 use self::watch::Watch;
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
@@ -79,7 +79,7 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
 pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
     use crate::problems::{
         self,
-        problem::{Format, Question},
+        kit::problem::{Format, Question},
     };
     let (choice, count) = (usize::from(choice), problems::ALL.len());
     let problem = problems::ALL[choice % count];
@@ -91,7 +91,7 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
         is_listing: false,
         colors: None,
     };
-    let lines = problems::input::Lines::new(std::io::Cursor::new(text.to_vec()));
+    let lines = problems::kit::input::Lines::new(std::io::Cursor::new(text.to_vec()));
     let mut instances = (problem.read)(lines, question);
     instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
 }

@@ -12,8 +12,8 @@ use super::ending::{Cause, Ending, Totals, tell};
 use super::live::LiveLine;
 use super::spool::{Contents, Spool, TICK};
 use super::watch::Watch;
-use crate::problems::picture::{SVG, Sheet};
-use crate::problems::problem::{Format, Question};
+use crate::problems::kit::picture::{SVG, Sheet};
+use crate::problems::kit::problem::{Format, Question};
 
 pub(super) const PARTIAL: &str = "partial: the search was stopped";
 pub(super) const UNKNOWN: &str = r#"{"status":"unknown"}"#;

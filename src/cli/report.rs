@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::{Map, Value};
 
-use crate::problems::problem::{Format, Refusal, write_line};
+use crate::problems::kit::problem::{Format, Refusal, write_line};
 
 pub(super) const STOPPED: &str = "the search was stopped";
 

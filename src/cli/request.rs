@@ -17,8 +17,8 @@ use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
 use super::{minizinc, names, output};
 use crate::Options;
-use crate::problems::input::InputError;
-use crate::problems::problem::{Format, Instances, Located, Question, Verb};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{Format, Instances, Located, Question, Verb};
 
 /// A verb to run, with all that it needs.
 pub(super) struct Request {

@@ -12,8 +12,8 @@ use super::report::json_of;
 use super::subject::Subject;
 use super::task::Task;
 use super::{search, trace};
-use crate::problems::picture::{Picture, SVG};
-use crate::problems::problem::{End, Format, write_line};
+use crate::problems::kit::picture::{Picture, SVG};
+use crate::problems::kit::problem::{End, Format, write_line};
 use crate::solver::count;
 use crate::{IntVar, Solution, Solver};
 

@@ -8,8 +8,8 @@ use super::ending::Ending;
 use super::input::{self, locate};
 use super::report::counted;
 use super::subject::Subject;
-use crate::problems::answer::{self, Filled, Form, Given, Listing};
-use crate::problems::problem::{Instance, Verb};
+use crate::problems::kit::answer::{self, Filled, Form, Given, Listing};
+use crate::problems::kit::problem::{Instance, Verb};
 use crate::{IntVar, Model};
 
 const NO_ANSWER: &str = "it holds no answer";

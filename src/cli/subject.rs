@@ -10,7 +10,7 @@ use clap::{Arg, Command};
 use super::minizinc;
 use super::names::one_of;
 use crate::problems::ALL;
-use crate::problems::problem::{Format, Problem, Verb};
+use crate::problems::kit::problem::{Format, Problem, Verb};
 
 pub(super) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
     there are; `solve` finds it, and `count --all-optimal` counts those that are as good";

@@ -13,7 +13,7 @@ use super::request::Request;
 use super::search::Searched;
 use super::spool::Spool;
 use super::watch::Watch;
-use crate::problems::problem::{Format, Instance};
+use crate::problems::kit::problem::{Format, Instance};
 use crate::{IntVar, Options, Restarts, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {

@@ -4,7 +4,7 @@ use super::ending::Ending;
 use super::subject::Subject;
 use super::task::Task;
 use super::{clues, count, inquiry, solve};
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     match (task.request.question.verb, &task.request.subject) {

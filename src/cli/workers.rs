@@ -16,7 +16,7 @@ use super::spool::Spool;
 use super::task::Task;
 use super::verbs;
 use super::watch::Watch;
-use crate::problems::input::InputError;
+use crate::problems::kit::input::InputError;
 use crate::threads::{self, Sequencer};
 
 /// Batches grow until they take about this long, which hides the cost of handing them over.
@@ -148,7 +148,7 @@ mod tests {
     use crate::cli::args::{Arguments, Command};
     use crate::cli::request::VerbFlags;
     use crate::cli::spool::Contents;
-    use crate::problems::problem::Verb;
+    use crate::problems::kit::problem::Verb;
 
     /// Not a test of the binary, in which local search takes a thousand times as long to give up.
     #[test]

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::super::super::picture::legible;
 use super::table::Cell::{self, Empty, Real, Whole, Word};
 use super::table::{COMMENT, MAX_HEAD, Row, are_labels};
 use super::{Draft, InputError, MAX_VERTICES, Read};
+use crate::problems::kit::picture::legible;
 
 /// Headings of an edge's two ends. The second kind are also usual names of vertices.
 const HEADINGS: [[&str; 2]; 2] = [

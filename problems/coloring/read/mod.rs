@@ -6,8 +6,8 @@ mod table;
 
 use std::iter::Peekable;
 
-use super::super::input::{InputError, Line, Lines};
 use super::graph::Graph;
+use crate::problems::kit::input::{InputError, Line, Lines};
 
 const MAX_VERTICES: usize = 100_000;
 const MAX_EDGES: usize = 5_000_000;

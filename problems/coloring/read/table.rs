@@ -4,9 +4,9 @@ use std::{mem::take, ops::Deref, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::super::fields::{Fields, looks_numeric, separator, unquoted, whole};
-use super::super::super::input::{InputError, Line};
 use super::{MAX_EDGES, Read, over};
+use crate::problems::kit::fields::{Fields, looks_numeric, separator, unquoted, whole};
+use crate::problems::kit::input::{InputError, Line};
 use Cell::{Empty, Real, Whole, Word};
 
 const MAX_BYTES: usize = 512 << 20;

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
-use super::super::super::input::{InputError, Line, Lines, Object, json_cause};
 use super::{AXES, COLORED, Draft, List, runs};
+use crate::problems::kit::input::{InputError, Line, Lines, Object, json_cause};
 
 /// The most bytes in one JSON value.
 const MAX_BYTES: u64 = 16 << 20;

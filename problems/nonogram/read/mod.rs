@@ -8,10 +8,10 @@ mod sized;
 
 use std::iter;
 
-use super::super::fields::{Fields, looks_numeric, whole};
-use super::super::input::{InputError, Line, Lines};
-use super::super::picture::legible;
 use super::Clues;
+use crate::problems::kit::fields::{Fields, looks_numeric, whole};
+use crate::problems::kit::input::{InputError, Line, Lines};
+use crate::problems::kit::picture::legible;
 
 /// The most rows, and the most columns.
 const MAX_SIDE: usize = 500;

@@ -2,9 +2,9 @@
 //!
 //! `.nin` gives the width first. `.mk` gives the height first, and has `#` before the columns.
 
-use super::super::super::fields::{Fields, whole};
-use super::super::super::input::{InputError, Lines};
 use super::{Draft, Entry, List, MAX_SIDE, bare, is_separator, runs};
+use crate::problems::kit::fields::{Fields, whole};
+use crate::problems::kit::input::{InputError, Lines};
 
 /// The two numbers that are all of a line.
 pub(super) fn sizes(text: &str) -> Option<[usize; 2]> {

@@ -1,13 +1,13 @@
 //! What a square and a line mean on a board.
 
-use super::super::super::fields::looks_numeric;
-use super::super::super::grid::row::{Row, is_number, is_padding, split, value, words};
-use super::super::super::grid::titles::may_be_data;
-use super::super::super::grid::{Legend, dimensions};
-use super::super::super::input::MAX_LINE;
-use super::super::super::pieces::{Kind, Piece};
 use super::super::board::{Board, BoardError, MAX_SIZE, is_queen};
 use super::{Entry, Reader, notation};
+use crate::problems::kit::fields::looks_numeric;
+use crate::problems::kit::grid::row::{Row, is_number, is_padding, split, value, words};
+use crate::problems::kit::grid::titles::may_be_data;
+use crate::problems::kit::grid::{Legend, dimensions};
+use crate::problems::kit::input::MAX_LINE;
+use crate::problems::kit::pieces::{Kind, Piece};
 
 const ZEROS: &str = "these columns could count from 0, or 0 could mean a row with no queen; \
     count from 1, or give the board as rows of `.` and `Q`";

@@ -8,10 +8,10 @@ mod notation;
 #[cfg(test)]
 mod tests;
 
-use super::super::grid::row::{Row, is_number, value, words};
-use super::super::grid::{self, Item, MAX_GAP, fail};
-use super::super::input::{InputError, Lines};
 use super::board::{Board, BoardError, MAX_SIZE, Square, is_queen};
+use crate::problems::kit::grid::row::{Row, is_number, value, words};
+use crate::problems::kit::grid::{self, Item, MAX_GAP, fail};
+use crate::problems::kit::input::{InputError, Lines};
 use line::Squares;
 
 type Reader = grid::Reader<Squares>;

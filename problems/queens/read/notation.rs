@@ -1,10 +1,10 @@
 //! Boards that name their queens: chess squares, FEN, and CSPLib's parameters.
 
-use super::super::super::grid::row::{is_number, value, words};
-use super::super::super::grid::{MAX_GAP, fail};
-use super::super::super::input::InputError;
 use super::super::board::{Board, Square};
 use super::{Entry, Reader};
+use crate::problems::kit::grid::row::{is_number, value, words};
+use crate::problems::kit::grid::{MAX_GAP, fail};
+use crate::problems::kit::input::InputError;
 
 /// The board of a position such as `1Q2/3Q/Q3/2Q1 w - - 0 1`, if the line is one.
 pub(super) fn fen(text: &str) -> Option<Result<Board, String>> {

@@ -1,13 +1,13 @@
 //! What a cell and a line mean in a sudoku.
 
-use super::super::super::grid::row::{BARS, DELIMITERS, Row, is_padding, split, words};
-use super::super::super::grid::titles::{may_be_data, odd_word};
-use super::super::super::grid::{Legend, dimensions};
-use super::super::super::pieces::Piece;
 use super::super::grid::{Grid, MAX_SIZE, SIZES, box_height};
 use super::Entry;
 use super::saved::Saved;
 use super::symbols::{Cell, NUMBERS, puzzle, spell};
+use crate::problems::kit::grid::row::{BARS, DELIMITERS, Row, is_padding, split, words};
+use crate::problems::kit::grid::titles::{may_be_data, odd_word};
+use crate::problems::kit::grid::{Legend, dimensions};
+use crate::problems::kit::pieces::Piece;
 
 #[derive(Default)]
 pub(super) struct Cells(pub(super) Saved);

@@ -7,9 +7,9 @@ mod symbols;
 
 use self::line::Cells;
 use self::symbols::{Cell, spell};
-use super::super::grid::{self, fail};
-use super::super::input::{InputError, Lines};
 use super::grid::{Grid, SIZES, box_height};
+use crate::problems::kit::grid::{self, fail};
+use crate::problems::kit::input::{InputError, Lines};
 
 type Reader = grid::Reader<Cells>;
 type Entry = grid::Entry<Grid>;

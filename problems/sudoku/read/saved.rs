@@ -2,9 +2,9 @@
 
 use roxmltree::Document;
 
-use super::super::super::pieces::{Kind, Piece};
 use super::Entry;
 use super::symbols::{puzzle, spell};
+use crate::problems::kit::pieces::{Kind, Piece};
 
 /// The sections of an `.sdk` file that hold a player's progress.
 const PROGRESS: [&str; 6] = ["state", "solution", "pencilmarks", "colours", "colors", "options"];

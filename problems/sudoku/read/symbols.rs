@@ -1,8 +1,8 @@
 //! The symbols of a grid, and which value each stands for.
 
-use super::super::super::problem::cell_name;
 use super::super::grid::{Grid, SIZES, Symbols};
 use super::Entry;
+use crate::problems::kit::problem::cell_name;
 
 /// In a row, a number of two digits is this much above its value: a character of private use.
 pub(super) const NUMBERS: u32 = 0xe000;

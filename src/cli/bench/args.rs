@@ -10,7 +10,7 @@ use super::axes::Lists;
 use crate::cli::minizinc::Parameter;
 use crate::cli::names::one_of;
 use crate::cli::subject::Subject;
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 #[derive(Args)]
 pub(in crate::cli) struct Bench {

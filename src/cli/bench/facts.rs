@@ -7,7 +7,7 @@ use std::time::Duration;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::args::Bench;
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 pub(super) struct Facts {
     pub(super) command: String,

@@ -12,7 +12,7 @@ use crate::cli::saving::{self, Kind, Output};
 use crate::comparison::Trial;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 /// The most instances whose objectives the report plots.
 const MAX_PLOTTED: usize = 24;

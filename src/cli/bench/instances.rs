@@ -10,7 +10,7 @@ use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::subject::{NO_PARAMETERS, Subject};
 use crate::cli::watch::Watch;
-use crate::problems::problem::{Format, Instances, Problem, Question};
+use crate::problems::kit::problem::{Format, Instances, Problem, Question};
 
 /// The most that the instances' footprints add up to.
 const MAX_FOOTPRINT: usize = 256 << 20;

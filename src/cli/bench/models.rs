@@ -10,7 +10,7 @@ use crate::cli::input::is_stdin;
 use crate::cli::minizinc::{self, Data, Extras, Parameter, has_extension, is_model};
 use crate::cli::subject::{NO_PARAMETERS, NOT_COUNTED};
 use crate::cli::watch::Watch;
-use crate::problems::problem::{Instance, Question, Verb};
+use crate::problems::kit::problem::{Instance, Question, Verb};
 
 /// Models in a row, and the data files after them, which they share.
 struct Group<'a> {

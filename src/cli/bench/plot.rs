@@ -1,7 +1,7 @@
 //! Plots of a benchmark in SVG: effort against size, time against instances finished, and
 //! the objective against time.
 
-use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth, legible};
+use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, Point, breadth, legible};
 
 /// The plotting area, right of the vertical axis's labels, unless those are long.
 const LEFT: f64 = 60.0;

@@ -14,7 +14,7 @@ use crate::cli::watch::Watch;
 use crate::comparison::ranking::Spread;
 use crate::comparison::table::Table;
 use crate::comparison::{Comparison, Trial};
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 
 /// The most instances that a table lists one by one.
 pub(super) const MAX_LISTED: usize = 1000;

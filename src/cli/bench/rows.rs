@@ -12,7 +12,7 @@ use crate::cli::minizinc::Parameter;
 use crate::cli::output::print_now;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
-use crate::problems::problem::plain;
+use crate::problems::kit::problem::plain;
 
 /// Axes that are not among these come after them.
 const COLUMNS: &[&str] = &[

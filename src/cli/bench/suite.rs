@@ -4,8 +4,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::Parameter;
-use crate::problems::input::InputError;
-use crate::problems::problem::Instance;
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::Instance;
 
 /// The most sizes in a range.
 pub(super) const MAX_RANGE: u64 = 1000;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::puzzle::{clues, draw};
 use crate::cli::report::{Report, STOPPED, counted};
-use crate::problems::problem::{Format, Marks, Puzzle, Refusal, plain};
+use crate::problems::kit::problem::{Format, Marks, Puzzle, Refusal, plain};
 use crate::{Diagnosis, Options, Outcome, Solution, Solver};
 
 /// Passes the puzzle if it has one solution.

@@ -10,8 +10,8 @@ use crate::cli::output::UNKNOWN;
 use crate::cli::report::{Report, STOPPED, counted, json_of};
 use crate::cli::subject::NO_BLANKS;
 use crate::cli::task::Task;
-use crate::problems::picture::{Picture, SVG};
-use crate::problems::problem::{Format, Marks, Printed, Puzzle, write_line};
+use crate::problems::kit::picture::{Picture, SVG};
+use crate::problems::kit::problem::{Format, Marks, Printed, Puzzle, write_line};
 use crate::{Error, Generated, Inquiry, IntVar, Solver, Stats, Stop};
 
 /// Where few givens are prized, a puzzle is the best of so many draws, or of those that fit in so many nodes.

@@ -5,7 +5,7 @@ use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED};
 use crate::cli::subject::NO_BLANKS;
 use crate::cli::task::Task;
-use crate::problems::problem::{Marks, Puzzle, plain};
+use crate::problems::kit::problem::{Marks, Puzzle, plain};
 use crate::{Hint, Solver};
 
 pub(super) fn answer(task: &Task, puzzle: &dyn Puzzle) -> Result<(), Ending> {

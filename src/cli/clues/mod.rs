@@ -10,7 +10,7 @@ mod repair;
 use super::ending::Ending;
 use super::subject::NO_BLANKS;
 use super::task::Task;
-use crate::problems::problem::{Puzzle, Verb};
+use crate::problems::kit::problem::{Puzzle, Verb};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let puzzle = task.instance.puzzle().ok_or_else(|| Ending::refused(NO_BLANKS))?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::cli::report::{Report, json_of};
-use crate::problems::problem::{Format, Marks, Printed, Puzzle};
+use crate::problems::kit::problem::{Format, Marks, Printed, Puzzle};
 use crate::{IntVar, Solution};
 
 /// The name of each clue, and what it says, or else what it would have to say to agree with `solution`.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::puzzle::{clues, draw};
 use crate::cli::report::{Report, STOPPED, counted};
-use crate::problems::problem::{Format, Marks, Puzzle, Refusal, plain};
+use crate::problems::kit::problem::{Format, Marks, Puzzle, Refusal, plain};
 use crate::{Options, Outcome, Solver, clause};
 
 pub(super) fn verdict(
@@ -67,9 +67,9 @@ pub(super) fn verdict(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::answer::Filled;
-    use crate::problems::input::InputError;
-    use crate::problems::problem::{Instance, Printed};
+    use crate::problems::kit::answer::Filled;
+    use crate::problems::kit::input::InputError;
+    use crate::problems::kit::problem::{Instance, Printed};
     use crate::{IntVar, Model, Solution};
 
     /// Every cell is given as 0.

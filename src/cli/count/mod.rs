@@ -19,7 +19,7 @@ use super::stored::checkpoint::Checkpoint;
 use super::stored::record::{self, Record, SHARD, Shard};
 use super::subject::{NOT_COUNTED, Subject};
 use super::task::Task;
-use crate::problems::problem::{Format, write_line};
+use crate::problems::kit::problem::{Format, write_line};
 use crate::solver::count::{self, Count, Observer, Part, Work};
 use crate::{Error, Outcome, Solver, Stop};
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::cli::ending::Ending;
 use crate::cli::report::counted;
 use crate::cli::start::{Start, fits};
-use crate::problems::answer::{ABSENT, Form, Given, Place, Shape, Words};
-use crate::problems::problem::Instance;
+use crate::problems::kit::answer::{ABSENT, Form, Given, Place, Shape, Words};
+use crate::problems::kit::problem::Instance;
 use crate::{IntVar, Literal, Model, Solution, Sum};
 
 pub(super) struct Flattening {

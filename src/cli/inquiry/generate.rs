@@ -12,8 +12,8 @@ use super::flattening::Flattening;
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED, counted};
 use crate::flatzinc::SOLUTION_END;
-use crate::problems::answer::{Values, assignment};
-use crate::problems::problem::{Format, write_line};
+use crate::problems::kit::answer::{Values, assignment};
+use crate::problems::kit::problem::{Format, write_line};
 use crate::{Diagnosis, IntVar, Literal, Model, Solution, Solver, clause};
 
 /// The draws in a row that give nothing new, after which the puzzles are enumerated.

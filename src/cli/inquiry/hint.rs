@@ -6,7 +6,7 @@ use super::flattening::Flattening;
 use super::{Session, check};
 use crate::cli::ending::Ending;
 use crate::cli::report::{Report, STOPPED};
-use crate::problems::answer::literal;
+use crate::problems::kit::answer::literal;
 use crate::{Hint, Sum};
 
 pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {

@@ -15,7 +15,7 @@ use super::ending::{Cause, Ending};
 use super::minizinc::Scope;
 use super::report::{Report, STOPPED, json_of};
 use super::task::Task;
-use crate::problems::problem::{Format, Instance, Verb};
+use crate::problems::kit::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {

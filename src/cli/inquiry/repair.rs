@@ -7,7 +7,7 @@ use super::flattening::Flattening;
 use crate::cli::ending::Ending;
 use crate::cli::minizinc::Scope;
 use crate::cli::report::{Report, STOPPED, counted};
-use crate::problems::answer::literal;
+use crate::problems::kit::answer::literal;
 
 pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {
     let most = session.task.request.flags.moves.unwrap_or(usize::MAX);

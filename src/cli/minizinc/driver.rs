@@ -14,7 +14,7 @@ use super::invocation::{Invocation, NOT_FLATTENED, Process};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::flatzinc::UNSATISFIABLE;
-use crate::problems::problem::Refusal;
+use crate::problems::kit::problem::Refusal;
 
 /// The environment variable that makes ferz a relay, and names the pipe that brings it solutions.
 const RELAY: &str = "FERZ_INTERNAL_RELAY";

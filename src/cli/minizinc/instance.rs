@@ -10,9 +10,9 @@ use super::names::{Names, output_form};
 use crate::cli::progress::Soundness;
 use crate::cli::stored::Saved;
 use crate::flatzinc::{self, Program, SOLUTION_END};
-use crate::problems::answer::{Filled, Form};
-use crate::problems::input::InputError;
-use crate::problems::problem::{End, Format, Instance, Refusal, Verb, write_line};
+use crate::problems::kit::answer::{Filled, Form};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{End, Format, Instance, Refusal, Verb, write_line};
 use crate::{IntVar, Model, Solution};
 
 pub(super) struct UserModel {

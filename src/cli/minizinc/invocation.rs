@@ -19,7 +19,7 @@ use super::tokens::Tokens;
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
-use crate::problems::answer;
+use crate::problems::kit::answer;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 

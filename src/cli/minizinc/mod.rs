@@ -41,8 +41,8 @@ use super::input::{Source, whole_text};
 use super::stored::Saved;
 use super::watch::Watch;
 use crate::flatzinc;
-use crate::problems::input::InputError;
-use crate::problems::problem::{Format, Question, Verb};
+use crate::problems::kit::input::InputError;
+use crate::problems::kit::problem::{Format, Question, Verb};
 
 /// Whether `path` is named as a model is.
 pub(super) fn is_model(path: &Path) -> bool {

@@ -15,7 +15,7 @@ use super::labels::{self, Declaration};
 use crate::IntVar;
 use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Output, Program, ReadError};
-use crate::problems::answer::{Form, Parameter, Place, Type, Words, element, mentions};
+use crate::problems::kit::answer::{Form, Parameter, Place, Type, Words, element, mentions};
 
 /// What starts the name of each predicate in `labels.mzn`.
 const PREFIX: &str = "ferz_name_";

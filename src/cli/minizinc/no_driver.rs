@@ -4,7 +4,7 @@ use std::io;
 
 use super::invocation::Invocation;
 use crate::cli::ending::Ending;
-use crate::problems::problem::Refusal;
+use crate::problems::kit::problem::Refusal;
 
 pub(super) enum Driver {}
 

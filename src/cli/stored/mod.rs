@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use self::checkpoint::Checkpoint;
 use self::record::MAX_SHARDS;
-use crate::problems::problem::Instance;
+use crate::problems::kit::problem::Instance;
 
 #[derive(clap::Args, Default)]
 pub(super) struct Storage {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::engine::Op;
-use crate::problems::problem::Instance;
+use crate::problems::kit::problem::Instance;
 use crate::solver::count::{self, Tally, Work};
 use crate::{Literal, Model};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::engine::Op;
-use crate::problems::picture::legible;
-use crate::problems::problem::Instance;
+use crate::problems::kit::picture::legible;
+use crate::problems::kit::problem::Instance;
 use crate::{Domains, IntVar, Literal};
 
 /// A variable with more values than this has no words for them.

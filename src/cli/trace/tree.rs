@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::names::{Names, Runs, runs};
 use crate::cli::ending::Ending;
 use crate::cli::saving;
-use crate::problems::picture::{Anchor, Cells, Color, Picture, Point, breadth};
+use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, Point, breadth};
 use crate::trace::{Origin, Step};
 
 /// Later nodes are not drawn.

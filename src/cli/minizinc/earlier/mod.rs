@@ -13,7 +13,7 @@ use crate::cli::ending::Ending;
 use crate::cli::stored::Saved;
 use crate::cli::watch::Watch;
 use crate::flatzinc::{self, LIBRARY};
-use crate::problems::problem::Verb;
+use crate::problems::kit::problem::Verb;
 use crate::{Options, Solver};
 
 /// A contradiction that MiniZinc's optimiser sees is found within this many failures.

@@ -5,9 +5,9 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::{Value, json};
 
-use super::super::problem::Problem;
-use super::super::queens::problem::PROBLEM as QUEENS;
-use super::super::sudoku::problem::PROBLEM as SUDOKU;
+use crate::problems::kit::problem::Problem;
+use crate::problems::queens::problem::PROBLEM as QUEENS;
+use crate::problems::sudoku::problem::PROBLEM as SUDOKU;
 
 /// What was read: each board's columns or each sudoku's rows, or else the message.
 fn read(problem: &Problem, text: &str) -> Result<Vec<Value>, String> {

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 16;
 const CALL: usize = 0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Line,
     /// What stands before a list, such as `grid =`.
     Name,
@@ -27,13 +27,13 @@ pub(super) enum Kind {
     Close,
 }
 
-pub(super) struct Piece {
-    pub(super) number: usize,
-    pub(super) text: String,
-    pub(super) kind: Kind,
+pub(crate) struct Piece {
+    pub(crate) number: usize,
+    pub(crate) text: String,
+    pub(crate) kind: Kind,
 }
 
-pub(super) struct Pieces {
+pub(crate) struct Pieces {
     lines: Lines,
     /// The fields of an object that may hold the puzzle, best first.
     keys: &'static [&'static str],
@@ -47,11 +47,11 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    pub(super) fn new(lines: Lines, keys: &'static [&'static str], limit: usize) -> Self {
+    pub(crate) fn new(lines: Lines, keys: &'static [&'static str], limit: usize) -> Self {
         Self { lines, keys, limit, waiting: VecDeque::new(), open: Vec::new(), number: 1 }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Piece>, InputError> {
+    pub(crate) fn next(&mut self) -> Result<Option<Piece>, InputError> {
         loop {
             let piece = if self.open.is_empty() && self.waiting.is_empty() {
                 while self.lines.peek_byte()? == Some(b' ') {

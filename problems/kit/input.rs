@@ -53,13 +53,13 @@ impl From<io::Error> for InputError {
 }
 
 /// What the JSON parser objects to. Its position is left out, since it counts from the start of the value.
-pub(super) fn json_cause(error: &serde_json::Error) -> String {
+pub(crate) fn json_cause(error: &serde_json::Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0).into()
 }
 
 /// The fields of a JSON object. A name that comes twice is refused, since either value may be meant.
-pub(super) struct Object<T>(pub(super) BTreeMap<String, T>);
+pub(crate) struct Object<T>(pub(crate) BTreeMap<String, T>);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

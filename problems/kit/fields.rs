@@ -12,14 +12,14 @@ const MAX_BYTES: usize = 16 << 20;
 
 /// Keeps a parser for each separator, since making one costs far more than reading a line.
 #[derive(Default)]
-pub(super) struct Fields {
+pub(crate) struct Fields {
     parsers: [Option<Reader<Cursor<Vec<u8>>>>; SEPARATORS.len()],
     record: StringRecord,
 }
 
 impl Fields {
     /// Each field, trimmed and unquoted. Spaces leave no empty fields, but other separators do.
-    pub(super) fn of(&mut self, text: &str) -> Result<Vec<&str>, String> {
+    pub(crate) fn of(&mut self, text: &str) -> Result<Vec<&str>, String> {
         if text.len() > MAX_BYTES {
             return Err(format!("this line is over the limit of {} MiB", MAX_BYTES >> 20));
         }
@@ -46,23 +46,23 @@ fn choice(text: &str) -> usize {
 }
 
 /// What parts the fields of a line.
-pub(super) fn separator(text: &str) -> char {
+pub(crate) fn separator(text: &str) -> char {
     SEPARATORS[choice(text)].into()
 }
 
-pub(super) fn unquoted(text: &str, quote: char) -> &str {
+pub(crate) fn unquoted(text: &str, quote: char) -> &str {
     text.strip_prefix(quote).and_then(|it| it.strip_suffix(quote)).unwrap_or(text)
 }
 
 /// Whether a word is a number, or may be a mistyped one, as `1O`, `l2` and `3e` are.
-pub(super) fn looks_numeric(word: &str) -> bool {
+pub(crate) fn looks_numeric(word: &str) -> bool {
     let others = word.chars().filter(|&symbol| !"0123456789lIOo".contains(symbol)).count();
     let starts_with_digit = word.starts_with(|first: char| first.is_ascii_digit());
     !word.is_empty() && others <= usize::from(starts_with_digit)
 }
 
 /// A whole number from 0, also as NumPy writes it: `3.`, `3.0` or `3.000000000000000000e+00`.
-pub(super) fn whole(text: &str) -> Option<u64> {
+pub(crate) fn whole(text: &str) -> Option<u64> {
     // `3.000` may be three thousand.
     let is_decimal = text.contains(['.', '+']) && !text.ends_with(".000");
     let is_exact = |it: &f64| is_decimal && it.fract() == 0.0 && (0.0..1e15).contains(it);
