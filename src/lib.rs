@@ -30,20 +30,19 @@ pub mod problems;
 
 mod budget;
 mod comparison;
-mod components;
 mod constraints;
+mod count;
 mod engine;
 mod error;
+mod explain;
 #[cfg(feature = "cli")]
 mod flatzinc;
 mod lists;
-mod local;
 mod model;
 mod named;
 mod packed;
-mod portfolio;
 mod search;
-mod solver;
+mod solve;
 mod textbook;
 mod threads;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -57,12 +56,12 @@ pub use engine::{
     Reversible, Setup, Status, Watches,
 };
 pub use error::{Error, Stop};
+pub use explain::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
 pub use model::{
     Branching, Constraint, Heuristic, Model, Restarts, Solution, Task, ValueOrder, VarOrder,
 };
-pub use solver::{
-    Answer, BigCount, Diagnosis, Generated, Hint, Incremental, Inquiry, Learning, Options, Outcome,
-    Progress, Relaxation, Solutions, Solver,
+pub use solve::{
+    Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver,
 };
 pub use textbook::Propagation;
 

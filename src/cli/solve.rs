@@ -12,9 +12,9 @@ use super::report::json_of;
 use super::subject::Subject;
 use super::task::Task;
 use super::{search, trace};
+use crate::count;
 use crate::problems::kit::picture::{Picture, SVG};
 use crate::problems::kit::problem::{End, Format, write_line};
-use crate::solver::count;
 use crate::{IntVar, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::cli::live::{DELAY, has_terminal};
-use crate::solver::count::Part;
+use crate::count::Part;
 
 const WHOLE: u32 = 1_000_000;
 

@@ -19,8 +19,8 @@ use super::stored::checkpoint::Checkpoint;
 use super::stored::record::{self, Record, SHARD, Shard};
 use super::subject::{NOT_COUNTED, Subject};
 use super::task::Task;
+use crate::count::{self, Count, Observer, Part, Work};
 use crate::problems::kit::problem::{Format, write_line};
-use crate::solver::count::{self, Count, Observer, Part, Work};
 use crate::{Error, Outcome, Solver, Stop};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);

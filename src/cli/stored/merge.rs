@@ -9,7 +9,7 @@ use serde_json::Deserializer;
 use super::record::{self, Branch, Part, Record, SHARD, damaged};
 use crate::cli::ending::Ending;
 use crate::cli::{input, output};
-use crate::solver::count::Tally;
+use crate::count::Tally;
 
 /// The most faults, or runs of missing shards, that are spelt out.
 const MAX_NAMED: usize = 20;

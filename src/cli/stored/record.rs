@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::count::{self, Tally, Work};
 use crate::engine::Op;
 use crate::problems::kit::problem::Instance;
-use crate::solver::count::{self, Tally, Work};
 use crate::{Literal, Model};
 
 pub(super) const CHECKPOINT: &str = "ferz-checkpoint";
