@@ -58,7 +58,8 @@ pub use engine::{
 pub use error::{Error, Stop};
 pub use explain::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
 pub use model::{
-    Branching, Constraint, Heuristic, Model, Restarts, Solution, Task, ValueOrder, VarOrder,
+    Array, Branching, Constraint, Datum, Entry, Grid, Heuristic, IndexSet, Model, Restarts, Schema,
+    Solution, Task, ValueOrder, VarOrder,
 };
 pub use solve::{
     Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver,

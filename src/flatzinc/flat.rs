@@ -17,7 +17,7 @@ pub(super) struct Flat {
     /// The constraints of rules, by name. They may be dropped, so nothing is inferred from them.
     pub rules: Vec<(String, Call)>,
     pub variables: Variables,
-    pub outputs: Vec<Output<Value>>,
+    pub outputs: Vec<Output>,
 }
 
 impl Flat {

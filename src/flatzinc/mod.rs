@@ -34,12 +34,12 @@ use self::lexer::Fault;
 pub(crate) use self::library::{LIBRARY, STD_FLAGS};
 #[cfg(unix)]
 pub(crate) use self::output::UNSATISFIABLE;
-pub(crate) use self::output::{Output, SOLUTION_END, closing};
+pub(crate) use self::output::{SOLUTION_END, closing};
 use self::search::Step;
 use self::unbounded::Unbounded;
 use self::value::Value;
 use crate::search::outwards_from_zero;
-use crate::{Branching, Error, IntVar, Model, Solution};
+use crate::{Branching, Datum, Entry, Error, IntVar, Model, Solution};
 
 /// Why a text is not a model that can be solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ fn line_at(source: &str, at: usize) -> usize {
 /// A model, with what its solutions show.
 pub(crate) struct Program {
     model: Model,
-    outputs: Vec<Output<IntVar>>,
+    outputs: Vec<Entry>,
     objective: Option<IntVar>,
     warnings: Vec<String>,
     unbounded: Option<Arc<Unbounded>>,
@@ -127,7 +127,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
         outputs.push(output.with_items(builder.vars(&output.items)));
         builder.model.validate([]).map_err(fault(output.at))?;
     }
-    builder.model.project(outputs.iter().flat_map(|output| &output.items));
+    builder.model.project(outputs.iter().flat_map(Entry::vars));
     let objective = goal.objective.map(|(value, maximizes)| {
         let objective = builder.var(value);
         match maximizes {
@@ -201,16 +201,16 @@ impl Program {
         self.objective
     }
 
-    pub fn outputs(&self) -> &[Output<IntVar>] {
+    pub fn outputs(&self) -> &[Entry] {
         &self.outputs
     }
 
     /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
     /// They are no longer printed, and no longer tell solutions apart.
     pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {
-        let taken = self.outputs.extract_if(.., |output| output.name.starts_with(prefix));
-        let taken = taken.flat_map(|output| output.items).collect();
-        self.model.project(self.outputs.iter().flat_map(|output| &output.items));
+        let taken = self.outputs.extract_if(.., |output| output.name().starts_with(prefix));
+        let taken = taken.flat_map(|output| output.vars().to_vec()).collect();
+        self.model.project(self.outputs.iter().flat_map(Entry::vars));
         taken
     }
 
@@ -238,12 +238,18 @@ impl Program {
     /// Appends an assignment for each output, without the closing dashes.
     pub fn write_solution(&self, solution: &Solution, out: &mut Vec<u8>) {
         for output in &self.outputs {
-            output.write(solution, out);
+            output::write(output, solution, out);
         }
     }
 
-    /// An object with each output by name.
-    pub fn to_json(&self, solution: &Solution) -> serde_json::Value {
-        self.outputs.iter().map(|output| output.to_json(solution)).collect()
+    /// A record of each output's value.
+    pub fn values(&self, solution: &Solution) -> Datum {
+        let field = |output: &Entry| Some((output.name().into(), output.value(solution)?));
+        Datum::Record(self.outputs.iter().filter_map(field).collect())
+    }
+
+    #[cfg(test)]
+    fn to_json(&self, solution: &Solution) -> serde_json::Value {
+        serde_json::json!(self.values(solution))
     }
 }

@@ -1,11 +1,13 @@
-//! The variables that a solution shows, and their two forms: FlatZinc's and JSON.
+//! The variables that a solution shows, and how FlatZinc prints them.
 
 use std::io::Write;
 
 use super::annotation::Annotation;
 use super::lexer::{Fault, quote};
 use super::value::Value;
-use crate::{IntVar, Solution};
+use crate::model::schema::layout::Layout;
+use crate::model::schema::values::ValueType;
+use crate::{Entry, IndexSet, IntVar, Solution};
 
 const MAX_DIMENSIONS: usize = 32;
 
@@ -17,18 +19,17 @@ pub(crate) fn closing(is_exhausted: bool, count: u64) -> Option<&'static str> {
     is_exhausted.then_some(if count == 0 { UNSATISFIABLE } else { "==========" })
 }
 
-/// An output variable or array. `T` is a [`Value`] of the file, and then a variable of the model.
+/// An output variable or array, before its values are variables of a model.
 #[derive(Clone)]
-pub(crate) struct Output<T> {
-    pub name: String,
-    /// The index range of each dimension. A lone variable has none.
-    pub ranges: Vec<(i64, i64)>,
-    pub is_bool: bool,
-    pub items: Vec<T>,
+pub(super) struct Output {
+    name: String,
+    /// A lone variable has none.
+    dimensions: Vec<IndexSet>,
+    pub(super) items: Vec<Value>,
     pub(super) at: usize,
 }
 
-impl Output<Value> {
+impl Output {
     /// The output that a declaration's annotations ask for, if any. An array has `items`.
     pub(super) fn new(
         name: &str,
@@ -44,13 +45,13 @@ impl Output<Value> {
                 Annotation::Name("output_var", _) | Annotation::Call("output_array", ..)
             )
         };
-        let (ranges, items) = match (annotations.iter().find(asks), value) {
+        let (dimensions, items) = match (annotations.iter().find(asks), value) {
             (None, _) => return Ok(None),
             (Some(Annotation::Call(.., arguments)), Value::Array(..)) => {
-                let ranges = index_ranges(arguments, items.len()).ok_or_else(|| {
+                let dimensions = index_sets(arguments, items.len()).ok_or_else(|| {
                     refuse("`output_array` needs a list of ranges that match its length")
                 })?;
-                (ranges, items.to_vec())
+                (dimensions, items.to_vec())
             }
             (Some(Annotation::Call(..)), _) | (_, Value::Array(..)) => {
                 return Err(refuse("arrays take `output_array`, and the rest `output_var`"));
@@ -60,81 +61,54 @@ impl Output<Value> {
         if let Some(Value::Set(_)) = items.first() {
             return Err(refuse("it holds a set"));
         }
-        let is_bool = matches!(items.first(), Some(Value::Bool(_) | Value::BoolVar(_)));
-        Ok(Some(Self { name: name.into(), ranges, is_bool, items, at }))
+        Ok(Some(Self { name: name.into(), dimensions, items, at }))
     }
 
-    pub fn with_items(&self, items: Vec<IntVar>) -> Output<IntVar> {
-        Output {
-            name: self.name.clone(),
-            ranges: self.ranges.clone(),
-            is_bool: self.is_bool,
-            items,
-            at: self.at,
+    /// The output as an entry of a schema, given the variable of each item.
+    pub(super) fn with_items(&self, vars: Vec<IntVar>) -> Entry {
+        let entry = Entry::array(&self.name, self.dimensions.clone(), vars);
+        match self.items.first() {
+            Some(Value::Bool(_) | Value::BoolVar(_)) => entry.booleans(),
+            _ => entry,
         }
     }
 }
 
-fn index_ranges(arguments: &[Annotation<'_>], length: usize) -> Option<Vec<(i64, i64)>> {
+fn index_sets(arguments: &[Annotation<'_>], length: usize) -> Option<Vec<IndexSet>> {
     let [Annotation::List(ranges)] = arguments else {
         return None;
     };
-    let range = |range: &Annotation<'_>| match *range {
-        Annotation::Range(first, last) => Some((first, last)),
+    let index_set = |range: &Annotation<'_>| match *range {
+        Annotation::Range(first, last) => Some(IndexSet::from(first..=last)),
         _ => None,
     };
-    let ranges: Vec<_> = ranges.iter().map(range).collect::<Option<_>>()?;
-    let product = ranges.iter().copied().map(size).fold(1, usize::saturating_mul);
-    ((1..=MAX_DIMENSIONS).contains(&ranges.len()) && product == length).then_some(ranges)
+    let sets: Vec<_> = ranges.iter().map(index_set).collect::<Option<_>>()?;
+    let product = sets.iter().map(IndexSet::len).fold(1, usize::saturating_mul);
+    ((1..=MAX_DIMENSIONS).contains(&sets.len()) && product == length).then_some(sets)
 }
 
-fn size((first, last): (i64, i64)) -> usize {
-    let size = (i128::from(last) - i128::from(first) + 1).max(0);
-    size.try_into().unwrap_or(usize::MAX)
-}
-
-impl Output<IntVar> {
-    pub fn write(&self, solution: &Solution, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.name.as_bytes());
-        out.extend_from_slice(b" = ");
-        let is_array = !self.ranges.is_empty();
-        if is_array {
-            // Writing to a `Vec` cannot fail.
-            let _ = write!(out, "array{}d(", self.ranges.len());
-            for (first, last) in &self.ranges {
-                let _ = write!(out, "{first}..{last}, ");
-            }
-            out.push(b'[');
+/// Appends the assignment of an output's value in a solution.
+pub(super) fn write(output: &Entry, solution: &Solution, out: &mut Vec<u8>) {
+    out.extend_from_slice(output.name().as_bytes());
+    out.extend_from_slice(b" = ");
+    let is_array = !output.dimensions().is_empty();
+    if is_array {
+        // Writing to a `Vec` cannot fail.
+        let _ = write!(out, "array{}d(", output.dimensions().len());
+        for range in output.dimensions().iter().filter_map(IndexSet::range) {
+            let _ = write!(out, "{}..{}, ", range.start(), range.end());
         }
-        for (at, &item) in self.items.iter().enumerate() {
-            out.extend_from_slice(if at == 0 { b"" } else { b", " });
-            let _ = match solution.value(item) {
-                value if self.is_bool => write!(out, "{}", value != 0),
-                value => write!(out, "{value}"),
-            };
+        out.push(b'[');
+    }
+    let is_boolean = matches!(output.layout.element(), Layout::Single(ValueType::Boolean));
+    for (position, &var) in output.vars().iter().enumerate() {
+        if position > 0 {
+            out.extend_from_slice(b", ");
         }
-        out.extend_from_slice(if is_array { b"]);\n" } else { b";\n" });
+        let _ = match solution.value(var) {
+            value if is_boolean => write!(out, "{}", value != 0),
+            value => write!(out, "{value}"),
+        };
     }
-
-    /// The name and the value, with one level of lists for each dimension.
-    pub fn to_json(&self, solution: &Solution) -> (String, serde_json::Value) {
-        (self.name.clone(), self.nest(&self.items, &self.ranges, solution))
-    }
-
-    fn nest(
-        &self,
-        items: &[IntVar],
-        ranges: &[(i64, i64)],
-        solution: &Solution,
-    ) -> serde_json::Value {
-        match (ranges, items) {
-            (_, []) => serde_json::Value::Array(Vec::new()),
-            ([], &[item, ..]) if self.is_bool => (solution.value(item) != 0).into(),
-            ([], &[item, ..]) => solution.value(item).into(),
-            ([range, inner @ ..], _) => {
-                let parts = items.chunks(items.len() / size(*range));
-                parts.map(|part| self.nest(part, inner, solution)).collect()
-            }
-        }
-    }
+    out.extend_from_slice(if is_array { b"]);\n" } else { b";\n" });
 }

@@ -1,9 +1,13 @@
 //! What the user states: variables, constraints, an objective, symmetries and a search.
 
+mod array;
 mod branching;
 mod constraint;
+mod naming;
 mod restarts;
 mod rules;
+#[allow(dead_code, unfulfilled_lint_expectations)]
+pub(crate) mod schema;
 mod shape;
 mod solution;
 mod task;
@@ -13,10 +17,12 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub use array::{Array, Grid};
 pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub use constraint::Constraint;
 pub(crate) use restarts::RestartPolicy;
 pub use restarts::Restarts;
+pub use schema::{Datum, Entry, IndexSet, Schema};
 pub(crate) use shape::{Shape, sole_position};
 pub use solution::Solution;
 pub use task::Task;
@@ -64,6 +70,8 @@ pub struct Model {
     has_empty_domain: bool,
     constraints: Vec<Arc<dyn Constraint>>,
     rules: rules::Rules,
+    /// Clones share it until one of them gives another name.
+    pub(crate) schema: Arc<Schema>,
     mentions: usize,
     mistake: Option<Error>,
     /// The view to minimise.
@@ -113,6 +121,7 @@ impl Model {
             has_empty_domain: false,
             constraints: Vec::new(),
             rules: rules::Rules::default(),
+            schema: Arc::default(),
             mentions: 0,
             mistake: None,
             objective: None,

@@ -5,6 +5,7 @@ mod growth;
 mod limits;
 mod local;
 mod mistakes;
+mod names;
 mod random;
 mod rules;
 mod search;

@@ -55,7 +55,7 @@ impl UserModel {
 
     fn to_json(&self, solution: &Solution) -> Result<Value, Refusal> {
         if self.driver.is_none() {
-            return Ok(self.program.to_json(solution));
+            return Ok(json!(self.program.values(solution)));
         }
         let mut text = Vec::new();
         self.write_text(solution, &mut text)?;

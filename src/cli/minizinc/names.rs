@@ -12,10 +12,11 @@ use serde_json::Value;
 use super::definitions;
 use super::invocation::Invocation;
 use super::labels::{self, Declaration};
-use crate::IntVar;
 use crate::cli::ending::Ending;
-use crate::flatzinc::{self, Output, Program, ReadError};
+use crate::flatzinc::{self, Program, ReadError};
+use crate::model::schema::{layout::Layout, values::ValueType};
 use crate::problems::kit::answer::{Form, Parameter, Place, Type, Words, element, mentions};
+use crate::{Entry, IndexSet, IntVar};
 
 /// What starts the name of each predicate in `labels.mzn`.
 const PREFIX: &str = "ferz_name_";
@@ -59,8 +60,9 @@ impl Names {
     pub(super) fn plain(program: &Program) -> Self {
         let mut variables = Vec::new();
         for output in program.outputs() {
-            let (indices, items) = (indices(output), output.items.iter().enumerate());
-            variables.extend(items.map(|(at, &var)| (element(&output.name, &indices, at), var, 0)));
+            let (indices, items) = (indices(output), output.vars().iter().enumerate());
+            variables
+                .extend(items.map(|(at, &var)| (element(output.name(), &indices, at), var, 0)));
         }
         Self { variables, parts: vec![Part::default()], ..Self::default() }
     }
@@ -138,18 +140,22 @@ pub(super) fn output_form(program: &Program) -> Form {
     let (mut form, numbers) = (Form::default(), Words::default());
     form.optimises = program.objective().is_some();
     for output in program.outputs() {
-        let values = if output.is_bool { &truths } else { &numbers };
-        form.add(&output.name, indices(output), output.items.iter().copied(), values);
+        let values = if *output.layout.element() == Layout::Single(ValueType::Boolean) {
+            &truths
+        } else {
+            &numbers
+        };
+        form.add(output.name(), indices(output), output.vars().iter().copied(), values);
     }
     form
 }
 
 /// The indices of each dimension. Those of an empty array are left out, since they may be countless.
-fn indices(output: &Output<IntVar>) -> Vec<Vec<String>> {
-    let words = |&(first, last): &(i64, i64)| {
-        (first..=last).take(output.items.len()).map(|it| it.to_string()).collect()
+fn indices(output: &Entry) -> Vec<Vec<String>> {
+    let words = |set: &IndexSet| {
+        (0..set.len()).take(output.vars().len()).map(|position| set.word(position)).collect()
     };
-    output.ranges.iter().map(words).collect()
+    output.dimensions().iter().map(words).collect()
 }
 
 /// Labels that were added to a model, and are yet to be read from its FlatZinc.
