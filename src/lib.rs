@@ -37,6 +37,8 @@ mod error;
 mod explain;
 #[cfg(feature = "cli")]
 mod flatzinc;
+#[cfg(feature = "cli")]
+mod interrupt;
 mod lists;
 mod model;
 mod named;
@@ -65,6 +67,11 @@ pub use solve::{
     Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver,
 };
 pub use textbook::Propagation;
+
+// Only its lexer is exported, for the answers that `problems` reads. It is not part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod minizinc;
 
 // The entry points of the two binaries. They are not part of the library's interface.
 #[cfg(feature = "cli")]

@@ -9,10 +9,10 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
 use super::bench::Bench;
-use super::minizinc::Parameter;
 use super::names::one_of;
 use super::stored::Storage;
 use super::subject::Subject;
+use crate::minizinc::Parameter;
 use crate::{Consistency, Kernel, Learning, Propagation, Restarts, ValueOrder, VarOrder};
 
 const MAX_THREADS: u16 = 1024;

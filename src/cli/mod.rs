@@ -50,7 +50,7 @@ use crate::problems::kit::problem::Verb;
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    if let Some(relayed) = minizinc::driver::relay() {
+    if let Some(relayed) = crate::minizinc::relay() {
         return relayed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let started = Instant::now();

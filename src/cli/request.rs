@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::args::{Common, SearchArgs, TraceArgs};
 use super::ending::{Ending, tell};
 use super::input::{self, Source, is_stdin};
-use super::minizinc::{Data, Extras, Scope};
+use super::minizinc::{Data, Extras};
 use super::saving::{self, Kind, Output};
 use super::start::Start;
 use super::stored::{Saved, Storage};
@@ -17,6 +17,7 @@ use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
 use super::{minizinc, names, output};
 use crate::Options;
+use crate::minizinc::rules::Scope;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{Format, Instances, Located, Question, Verb};
 

@@ -9,6 +9,7 @@ use clap::{Arg, Command};
 
 use super::minizinc;
 use super::names::one_of;
+use crate::minizinc::has_extension;
 use crate::problems::ALL;
 use crate::problems::kit::problem::{Format, Problem, Verb};
 
@@ -64,7 +65,7 @@ impl Subject {
 
     /// Whether it has parameters for `-D` to set.
     pub(super) fn takes_parameters(&self) -> bool {
-        matches!(self, Self::Model(path) if minizinc::has_extension(path, "mzn"))
+        matches!(self, Self::Model(path) if has_extension(path, "mzn"))
     }
 
     /// Why `verb` makes no sense here with this `--colors`, if it does not.

@@ -3,14 +3,14 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{fs, io, process, thread};
 
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::ending::{self, Cause, Ending, INTERNAL_ERROR, Totals};
+use super::ending::{self, Cause, Ending, Totals};
+use crate::interrupt::Interrupt;
 use crate::{Cancel, Options};
 
 const SIGNALS: &[(c_int, Cause)] = &[
@@ -25,9 +25,6 @@ const LAST_RESORT: Duration = Duration::from_millis(1500);
 
 /// How often the last resort looks whether the run must stop, and how long it waits to say why.
 const GUARD_POLL: Duration = Duration::from_millis(100);
-
-/// How often a wait looks whether the run must stop.
-const POLL: Duration = Duration::from_millis(2);
 
 #[derive(Clone)]
 pub(super) struct Watch {
@@ -72,11 +69,17 @@ impl Watch {
 
     /// `options` with which a search stops when the run does.
     pub(super) fn limit(&self, options: Options) -> Options {
-        let options = options.cancel(Cancel::from(Arc::clone(&self.signalled)));
-        match self.deadline {
-            Some(deadline) => options.deadline(deadline),
-            None => options,
-        }
+        self.interrupt().limit(options)
+    }
+
+    /// What stops other work when the run must stop.
+    pub(super) fn interrupt(&self) -> Interrupt {
+        Interrupt { cancel: Cancel::from(Arc::clone(&self.signalled)), deadline: self.deadline }
+    }
+
+    /// How the run ends once its [interrupt](Self::interrupt) has come.
+    pub(super) fn stopped(&self) -> Ending {
+        Ending::Stopped(self.cause().unwrap_or(Cause::Interrupt))
     }
 
     /// When something that starts now and may last for `limit` must end, unless the run ends first.
@@ -100,19 +103,8 @@ impl Watch {
         &self,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Ending> {
-        let (sender, receiver) = mpsc::channel();
-        let started = thread::Builder::new().spawn(move || sender.send(job()));
-        started.map_err(Ending::unstarted)?;
-        loop {
-            match (receiver.recv_timeout(POLL), self.cause()) {
-                (Ok(result), _) => return Ok(result),
-                (_, Some(cause)) => return Err(Ending::Stopped(cause)),
-                (Err(RecvTimeoutError::Timeout), None) => {}
-                (Err(RecvTimeoutError::Disconnected), None) => {
-                    return Err(Ending::Failed(INTERNAL_ERROR.into()));
-                }
-            }
-        }
+        let result = self.interrupt().wait_for(job).map_err(Ending::unstarted)?;
+        result.ok_or_else(|| self.stopped())
     }
 
     fn signal(&self) -> Option<Cause> {

@@ -124,27 +124,17 @@ fn the_strength_of_all_different_is_as_asked() {
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs minizinc"]
 fn only_the_user_can_read_the_copies_of_a_model() {
-    use std::io::Write;
     use std::os::unix::fs::PermissionsExt;
-    use std::process::Stdio;
 
-    let folder = Folder::with(&[("m.mzn", "int: n; var 1..n: x;")]);
+    // This stands in for MiniZinc, and lists the folder that it is given for temporary files.
+    let lister = "#!/bin/sh\nls -ld \"$TMPDIR\" >&2\n";
+    let folder = Folder::with(&[("m.mzn", "int: n; var 1..n: x;"), ("minizinc", lister)]);
+    std::fs::set_permissions(folder.path("minizinc"), PermissionsExt::from_mode(0o755)).unwrap();
     let mut command = folder.command("sh", "-c");
-    command.args([r#"umask 0; exec "$0" count m.mzn -"#, FERZ]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    // It waits for its data, with the folder made.
-    let copies = loop {
-        assert!(child.try_wait().unwrap().is_none());
-        if let Some(entry) = folder.path("tmp").read_dir().unwrap().next() {
-            break entry.unwrap();
-        }
-        std::thread::yield_now();
-    };
-    assert_eq!(copies.metadata().unwrap().permissions().mode() & 0o777, 0o700);
-    child.stdin.take().unwrap().write_all(b"n = 3;").unwrap();
-    assert_eq!(child.wait_with_output().unwrap().stdout, b"3\n");
+    command.args([r#"umask 0; PATH="$PWD:$PATH" exec "$0" count m.mzn -"#, FERZ]);
+    let run = folder.finish(command, "n = 3;");
+    assert!(run.err.starts_with("drwx------"), "{run:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use logos::Logos;
+use ferz::minizinc::{Kind, Lexer};
 use serde_json::{Map, Value, json};
 
 use super::super::input::InputError;
@@ -17,24 +17,12 @@ const MAX_DEPTH: usize = 32;
 const MAX_ABSENT: usize = 1 << 22;
 const FORMS: &str = "an answer is assignments such as `x = [1, _, 3];`, or JSON without comments";
 
-#[derive(Clone, Copy, PartialEq, Logos)]
-#[logos(skip r"[\s\u{feff}\u{200b}]+")]
-#[logos(skip(r"[%#][^\n]*", allow_greedy = true))]
-#[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
-enum Token {
-    #[regex(r"[A-Za-z_][A-Za-z0-9_]*|'[^'\n]*'")]
-    #[regex(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")]
-    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
-    Word,
-    #[regex(r"[:;,=|(){}\[\]∪]|\.\.|<>")]
-    Mark,
-}
-
 /// The one answer in a text, or none if it has only comments.
 pub(crate) fn read(text: &str) -> Result<Vec<Value>, InputError> {
     let mut parser = Parser {
-        lexer: Token::lexer(text),
-        token: None,
+        source: text,
+        lexer: Lexer::new(text),
+        is_word: false,
         text: "",
         at: 0,
         depth: 0,
@@ -57,8 +45,10 @@ pub(super) fn absent_is_false(array: &str) -> String {
 type Item = (Option<String>, Value);
 
 struct Parser<'a> {
-    lexer: logos::Lexer<'a, Token>,
-    token: Option<Token>,
+    source: &'a str,
+    lexer: Lexer<'a>,
+    /// Whether the token is a name, a number or a string.
+    is_word: bool,
     /// Empty at the end.
     text: &'a str,
     at: usize,
@@ -69,12 +59,25 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Moves on, and gives the token that it leaves. A number keeps its sign, and `#` also starts a comment.
     fn advance(&mut self) -> &'a str {
-        let left = self.text;
-        (self.token, self.text, self.at) = match self.lexer.next() {
-            Some(token) => (token.ok(), self.lexer.slice(), self.lexer.span().start),
-            None => (None, "", self.at),
-        };
+        let left = std::mem::take(&mut self.text);
+        self.is_word = false;
+        while let Some(mut token) = self.lexer.next() {
+            if token.text == "#" {
+                self.lexer.skip_line();
+            } else if token.kind != Kind::Comment || !token.is_closed {
+                self.at = token.start;
+                let rest = &self.source[token.start + token.text.len()..];
+                let is_before_digit = rest.starts_with(|next: char| next.is_ascii_digit());
+                if matches!(token.text, "-" | "+") && is_before_digit {
+                    token = self.lexer.next().unwrap_or(token);
+                }
+                self.text = &self.source[self.at..token.start + token.text.len()];
+                self.is_word = matches!(token.kind, Kind::Word | Kind::Text) && token.is_closed;
+                break;
+            }
+        }
         left
     }
 
@@ -92,7 +95,7 @@ impl<'a> Parser<'a> {
 
     /// Passes each token of a text.
     fn expect_all(&mut self, text: &str) -> Result<(), String> {
-        Token::lexer(text).spanned().try_for_each(|(_, span)| self.expect(&text[span]))
+        Lexer::new(text).try_for_each(|token| self.expect(token.text))
     }
 
     fn unexpected(&self, wanted: &str) -> String {
@@ -103,10 +106,7 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self, wanted: &str) -> Result<String, String> {
-        match self.token {
-            Some(Token::Word) => Ok(unquoted(self.advance())),
-            _ => Err(self.unexpected(wanted)),
-        }
+        if self.is_word { Ok(unquoted(self.advance())) } else { Err(self.unexpected(wanted)) }
     }
 
     fn assignments(&mut self) -> Result<Map<String, Value>, String> {
@@ -245,7 +245,8 @@ impl<'a> Parser<'a> {
     fn array(&mut self) -> Result<Value, String> {
         if self.eat("|") {
             return self.table();
-        } else if self.text != "<>" || !self.lexer.remainder().trim_start().starts_with('|') {
+        } else if self.text != "<>" || self.lexer.clone().next().is_none_or(|next| next.text != "|")
+        {
             return list(self.items("]")?);
         }
         self.expect_all("<> | _i in 1..")?;

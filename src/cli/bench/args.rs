@@ -7,9 +7,9 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::axes::Lists;
-use crate::cli::minizinc::Parameter;
 use crate::cli::names::one_of;
 use crate::cli::subject::Subject;
+use crate::minizinc::Parameter;
 use crate::problems::kit::problem::Verb;
 
 #[derive(Args)]

@@ -7,9 +7,10 @@ use super::args::Bench;
 use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, bar, cross, fault, refusal};
 use crate::cli::ending::Ending;
 use crate::cli::input::is_stdin;
-use crate::cli::minizinc::{self, Data, Extras, Parameter, has_extension, is_model};
+use crate::cli::minizinc::{self, Data, Extras, is_model};
 use crate::cli::subject::{NO_PARAMETERS, NOT_COUNTED};
 use crate::cli::watch::Watch;
+use crate::minizinc::{Parameter, has_extension};
 use crate::problems::kit::problem::{Instance, Question, Verb};
 
 /// Models in a row, and the data files after them, which they share.

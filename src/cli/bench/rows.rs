@@ -8,10 +8,10 @@ use super::args::Layout;
 use super::axes::AXES;
 use super::facts::Facts;
 use super::results::{DETAILS, Made, Results, Run};
-use crate::cli::minizinc::Parameter;
 use crate::cli::output::print_now;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
+use crate::minizinc::Parameter;
 use crate::problems::kit::problem::plain;
 
 /// Axes that are not among these come after them.

@@ -3,7 +3,7 @@
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::ending::Ending;
-use crate::cli::minizinc::Parameter;
+use crate::minizinc::Parameter;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::Instance;
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::flattening::{Clue, Flattening};
 use super::{Session, laws};
 use crate::cli::ending::Ending;
-use crate::cli::minizinc::Scope;
 use crate::cli::report::{Report, STOPPED, counted};
+use crate::minizinc::rules::Scope;
 use crate::{Diagnosis, Literal, Model, Solution};
 
 pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {

@@ -12,9 +12,9 @@ mod repair;
 
 use self::flattening::Flattening;
 use super::ending::{Cause, Ending};
-use super::minizinc::Scope;
 use super::report::{Report, STOPPED, json_of};
 use super::task::Task;
+use crate::minizinc::rules::Scope;
 use crate::problems::kit::problem::{Format, Instance, Verb};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 

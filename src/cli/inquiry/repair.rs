@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::Session;
 use super::flattening::Flattening;
 use crate::cli::ending::Ending;
-use crate::cli::minizinc::Scope;
 use crate::cli::report::{Report, STOPPED, counted};
+use crate::minizinc::rules::Scope;
 use crate::problems::kit::answer::literal;
 
 pub(super) fn answer(session: &mut Session, plain: &Flattening) -> Result<Report, Ending> {

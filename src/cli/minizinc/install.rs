@@ -1,17 +1,13 @@
-//! The solver configuration and library through which MiniZinc knows ferz.
+//! `ferz minizinc install`: registers ferz with MiniZinc.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
-
-use serde_json::json;
 
 use crate::cli::ending::{Ending, tell};
 use crate::cli::saving::{self, Kind, Output};
-use crate::flatzinc::{LIBRARY, STD_FLAGS};
+use crate::flatzinc::LIBRARY;
+use crate::minizinc::write_configuration;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// `ferz minizinc install`.
 pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
     let own = env::current_exe()
         .map_err(|error| Ending::Failed(format!("cannot find ferz's own folder: {error}")))?;
@@ -30,7 +26,7 @@ pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
         let path = &folder.join("ferz.msc");
         saving::admit(&[Output { option: "--dir", path, kind: Kind::Configuration }], &[])?;
     }
-    let written = write(&folder, "ferz", &executable, LIBRARY).map_err(|error| {
+    let written = write_configuration(&folder, "ferz", &executable, LIBRARY).map_err(|error| {
         Ending::Failed(format!("{}: cannot write there: {error}", folder.display()))
     })?;
     let condition = if is_chosen { "with its folder in MZN_SOLVER_PATH, " } else { "" };
@@ -47,36 +43,4 @@ fn user_folder() -> Option<PathBuf> {
         false => env::home_dir()?.join(".minizinc"),
     };
     Some(settings.join("solvers"))
-}
-
-/// Writes the library and the configuration into `folder`, and gives the configuration's path.
-pub(super) fn write(
-    folder: &Path,
-    name: &str,
-    executable: &Path,
-    files: &[(&str, &str)],
-) -> io::Result<PathBuf> {
-    // A folder for each version, so that no file of an older library stays in use.
-    let library = format!("ferz-{VERSION}-library");
-    for (name, text) in files {
-        let path = folder.join(&library).join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, text)?;
-    }
-    let configuration = json!({
-        "id": format!("rs.{name}"),
-        "name": name,
-        "description": env!("CARGO_PKG_DESCRIPTION"),
-        "version": VERSION,
-        "tags": ["cp", "int"],
-        "executable": executable.to_string_lossy(),
-        "mznlib": library,
-        "stdFlags": STD_FLAGS,
-        "extraFlags": [["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"]],
-        "supportsFzn": true,
-        "needsSolns2Out": true,
-    });
-    let path = folder.join("ferz.msc");
-    fs::write(&path, format!("{configuration:#}\n"))?;
-    Ok(path)
 }

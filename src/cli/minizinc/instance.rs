@@ -5,11 +5,11 @@ use std::cell::RefCell;
 
 use serde_json::{Value, json};
 
-use super::driver::Driver;
 use super::names::{Names, output_form};
 use crate::cli::progress::Soundness;
 use crate::cli::stored::Saved;
 use crate::flatzinc::{self, Program, SOLUTION_END};
+use crate::minizinc::Driver;
 use crate::problems::kit::answer::{Filled, Form};
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{End, Format, Instance, Refusal, Verb, write_line};
@@ -50,7 +50,7 @@ impl UserModel {
         let mut assignments = Vec::new();
         self.program.write_solution(solution, &mut assignments);
         write_line(&mut assignments, SOLUTION_END);
-        driver.borrow_mut().format(&assignments, out)
+        Ok(driver.borrow_mut().format(&assignments, out)?)
     }
 
     fn to_json(&self, solution: &Solution) -> Result<Value, Refusal> {

@@ -1,46 +1,33 @@
 //! `.fzn` and `.mzn` models as instances of the verbs.
 //!
 //! A `.mzn` model is flattened by the `minizinc` program and solved in this process. Each solution
-//! then passes through the same [`driver`], for the model's output item.
+//! then passes through the same [`Driver`], for the model's output item.
 
 mod data;
-mod definitions;
-#[cfg_attr(not(unix), path = "no_driver.rs")]
-pub(super) mod driver;
 mod earlier;
-mod files;
 pub(super) mod install;
 mod instance;
-mod invocation;
 mod labels;
-mod library;
 mod names;
-mod rules;
-mod shown;
-mod tokens;
-mod versions;
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::iter;
 use std::path::Path;
 
 use serde_json::Value;
 
-pub(super) use self::data::{Data, Parameter, has_extension};
-use self::driver::Driver;
+pub(super) use self::data::Data;
 use self::earlier::Earlier;
 use self::instance::UserModel;
-use self::invocation::Invocation;
-use self::library::Library;
 use self::names::{Labels, Names};
-pub(super) use self::rules::Scope;
-use self::shown::Shown;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::stored::Saved;
 use super::watch::Watch;
 use crate::flatzinc;
+use crate::minizinc::rules::{self, Scope};
+use crate::minizinc::shown::{self, Shown};
+use crate::minizinc::{Driver, Error, Invocation, Library, has_extension, versions};
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{Format, Question, Verb};
 
@@ -78,9 +65,16 @@ pub(super) fn open(
 ) -> Result<Source, Ending> {
     // With a scope, the warnings would be those of the plain flattening again.
     let (name, warns) = (model.display().to_string(), extras.scope.is_none());
-    let read = match has_extension(model, "fzn") {
-        true => open_flatzinc(model, data, question.verb, extras)?,
-        false => open_minizinc(model, data, question, extras, watch)?,
+    let read = if has_extension(model, "fzn") {
+        open_flatzinc(model, data, question.verb, extras)?
+    } else {
+        let source = data.source(model, watch)?;
+        let invocation = Invocation::new(&source, watch.interrupt());
+        let opened = invocation.and_then(|invocation| open_minizinc(invocation, question, extras));
+        opened.map_err(|error| match error {
+            Error::Failed(why) => Ending::Failed(why),
+            Error::Stopped => watch.stopped(),
+        })?
     };
     Ok(Box::new(move || {
         Box::new(iter::once(read().map(|instance| {
@@ -119,17 +113,15 @@ fn open_flatzinc(
 }
 
 fn open_minizinc(
-    model: &Path,
-    data: &Data,
+    invocation: Invocation<'_>,
     question: Question,
     Extras { with_names, answer, saved, scope, is_benched }: Extras<'_>,
-    watch: &Watch,
-) -> Result<Reader, Ending> {
+) -> Result<Reader, Error> {
     let verb = question.verb;
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
     let library = Library { ignores_search_aids: is_inquiry, ..Library::current() };
-    let mut invocation = library.apply(Invocation::new(model, data, watch)?)?;
+    let mut invocation = library.apply(invocation)?;
     versions::refuse_faulty(&invocation)?;
     let needs_names = with_names || scope.is_some();
     let mut labels = None;
@@ -147,12 +139,12 @@ fn open_minizinc(
         Some(scope) => rules::flatten(&mut invocation, scope, as_json),
         None => Driver::start(&invocation, as_json && !tells_apart),
     };
-    if is_benched || is_inquiry && (scope.is_none() || matches!(started, Err(Ending::Failed(_)))) {
+    if is_benched || is_inquiry && (scope.is_none() || matches!(started, Err(Error::Failed(_)))) {
         invocation.pass_on_messages();
     }
-    let (mut text, mut driver) = started.map_err(|ending| match ending {
-        Ending::Failed(why) if is_benched => Ending::Failed(invocation.with_error(why)),
-        ending => ending,
+    let (mut text, mut driver) = started.map_err(|error| match error {
+        Error::Failed(why) if is_benched => Error::Failed(invocation.with_error(why)),
+        error => error,
     })?;
 
     // Where the FlatZinc's outputs are not just what the output item shows, labels find that.
@@ -160,23 +152,29 @@ fn open_minizinc(
     let shown = asks_shown.then(|| Shown::read(&invocation));
     let shown = shown
         .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
-    if shown.is_some() {
+    let lists_shown = shown.is_some() && verb != Verb::Count;
+    if let Some(shown) = shown {
         invocation = library.apply(invocation.again()?)?;
-        labels = Some(Labels::ask(&mut invocation, false, true, answer)?);
-        (text, driver) = Driver::start(&invocation, as_json)?;
+        let all_labels = Labels::ask(&mut invocation, false, true, answer)?;
+        let labelled;
+        (labelled, driver) = Driver::start(&invocation, as_json)?;
+        let variables = all_labels.variables_of(&shown.declarations(), &labelled);
+        (text, labels) = match lists_shown {
+            true => (shown::with_outputs(&labelled, &variables), Some(all_labels)),
+            false => (shown::with_only_outputs(&labelled, &variables), None),
+        };
     }
     driver.take_if(|_| is_benched);
 
-    let declarations = shown.map(|shown| shown.declarations());
-    let read = move || read_flattened(text, labels, declarations, driver, verb);
+    let read = move || read_flattened(text, labels, lists_shown, driver, verb);
     let Some(saved) = saved else { return Ok(Box::new(read)) };
-    let mut current = match watch.wait_for(read)? {
+    let mut current = match invocation.wait_for(read)? {
         Ok(current) => current,
         Err(error) => return Ok(Box::new(|| Err(error))),
     };
     match earlier::find(&invocation, &current, &saved)? {
         Some(Earlier::Sound(text)) => {
-            return Ok(Box::new(move || read_flattened(text, None, None, None, verb)));
+            return Ok(Box::new(move || read_flattened(text, None, false, None, verb)));
         }
         Some(Earlier::Suspect) => current.superseded = Some(saved),
         None => {}
@@ -184,11 +182,11 @@ fn open_minizinc(
     Ok(Box::new(|| Ok(current)))
 }
 
-/// With `shown`, those declarations tell solutions apart, in place of the outputs.
+/// With `lists_shown`, the outputs that [`shown::with_outputs`] has added tell solutions apart, and are not printed.
 fn read_flattened(
     text: String,
     labels: Option<Labels>,
-    shown: Option<HashSet<String>>,
+    lists_shown: bool,
     driver: Option<Driver>,
     verb: Verb,
 ) -> Result<UserModel, InputError> {
@@ -206,8 +204,9 @@ fn read_flattened(
         };
         InputError::new(format!("{message} (line {line} of the flattened model){cause}"))
     })?;
-    if let Some(declarations) = shown {
-        shown::project(program.model_mut(), &names, &declarations);
+    if lists_shown {
+        let shown = program.take_outputs(shown::OUTPUT);
+        program.model_mut().project(shown);
     }
     Ok(UserModel::new(program, names, text, driver, verb))
 }

@@ -9,11 +9,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::definitions;
-use super::invocation::Invocation;
 use super::labels::{self, Declaration};
-use crate::cli::ending::Ending;
 use crate::flatzinc::{self, Program, ReadError};
+use crate::minizinc::{Error, Invocation, definitions, shown};
 use crate::model::schema::{layout::Layout, values::ValueType};
 use crate::problems::kit::answer::{Form, Parameter, Place, Type, Words, element, mentions};
 use crate::{Entry, IndexSet, IntVar};
@@ -110,16 +108,6 @@ impl Names {
         }
         form
     }
-
-    /// The variables that make up these declarations.
-    pub(super) fn declared_as(
-        &self,
-        names: &HashSet<String>,
-    ) -> impl Iterator<Item = (&str, IntVar)> {
-        let is_named = |part: usize| names.contains(&self.parts[part].declaration);
-        let named = self.variables.iter().filter(move |&&(_, _, part)| is_named(part));
-        named.map(|(name, var, _)| (&**name, *var))
-    }
 }
 
 /// A label without its quotes. It notes how to write the label again, and each name within it.
@@ -170,7 +158,7 @@ impl Labels {
         with_sought: bool,
         with_all: bool,
         answer: Option<&Value>,
-    ) -> Result<Self, Ending> {
+    ) -> Result<Self, Error> {
         let list = |option| {
             let listed = invocation.output(invocation.command().arg(option))?;
             serde_json::from_str::<Value>(&listed).map_err(|error| {
@@ -204,6 +192,29 @@ impl Labels {
         let part = |declaration| Part { declaration, words: HashMap::new() };
         names.parts = declarations.into_iter().map(part).collect();
         Ok(Self(names))
+    }
+
+    /// The variables that make up some declarations, as the FlatZinc writes them.
+    pub(super) fn variables_of<'a>(
+        &self,
+        declarations: &HashSet<String>,
+        flat: &'a str,
+    ) -> Vec<shown::Variable<'a>> {
+        let is_wanted = |part: usize| {
+            self.0.parts.get(part).is_some_and(|part| declarations.contains(&part.declaration))
+        };
+        let calls = flat.lines().filter_map(|item| arguments(after(item, "constraint ")?));
+        let labels: Vec<_> = calls
+            .filter(|&(kind, _, part, _)| matches!(kind, "int" | "bool") && is_wanted(part))
+            .collect();
+        let subjects: HashMap<&str, &str> =
+            labels.iter().map(|(_, subject, _, name)| (&**name, *subject)).collect();
+        let variables = labels.iter().map(|(kind, subject, _, name)| shown::Variable {
+            value: subject,
+            is_bool: *kind == "bool",
+            occurs: subjects.get(&*format!("occurs({name})")).copied(),
+        });
+        variables.collect()
     }
 
     /// Reads the FlatZinc with each variable's label turned into an output, on the same line.

@@ -3,16 +3,12 @@
 //! A checkpoint belongs to its FlatZinc, so the model is flattened again with each released library.
 //! Some of those flattenings count wrongly. A count goes on only if it shows no sign of a known fault.
 
-use super::driver::Driver;
 use super::instance::UserModel;
-use super::invocation::Invocation;
-use super::library::{FLAGS, Library};
 use super::names::Names;
-use super::shown::Shown;
-use crate::cli::ending::Ending;
 use crate::cli::stored::Saved;
-use crate::cli::watch::Watch;
 use crate::flatzinc::{self, LIBRARY};
+use crate::minizinc::shown::Shown;
+use crate::minizinc::{Driver, Error, FLAGS, Invocation, Library};
 use crate::problems::kit::problem::Verb;
 use crate::{Options, Solver};
 
@@ -42,7 +38,7 @@ pub(super) fn find(
     invocation: &Invocation<'_>,
     current: &UserModel,
     saved: &Saved,
-) -> Result<Option<Earlier>, Ending> {
+) -> Result<Option<Earlier>, Error> {
     if saved.is_of(current) {
         return Ok(None);
     }
@@ -52,17 +48,17 @@ pub(super) fn find(
         let text = match Driver::start(&earlier, false) {
             Ok((text, _)) => text,
             // That release could not flatten this model, so it saved another.
-            Err(Ending::Failed(_)) => continue,
+            Err(Error::Failed(_)) => continue,
             Err(ending) => return Err(ending),
         };
-        if !is_saved(&text, saved, invocation.watch)? {
+        if !is_saved(&text, saved, invocation)? {
             continue;
         }
         let is_suspect = Shown::read(&earlier).has_loose_outputs()
             || invocation.frees_absent_values()
             || release.uses_mended_part(invocation, &text)?
             || release.half_reifies
-                && (may_index_by_condition(&earlier)? || is_refuted(current, invocation.watch));
+                && (may_index_by_condition(&earlier)? || is_refuted(current, invocation));
         return Ok(Some(if is_suspect { Earlier::Suspect } else { Earlier::Sound(text) }));
     }
     Ok(None)
@@ -82,7 +78,7 @@ impl Release {
 
     /// Whether the FlatZinc changes once the parts of the standard library that ferz now replaces are replaced.
     /// The faults of the standard sets show in the outputs, so those stay.
-    fn uses_mended_part(&self, invocation: &Invocation<'_>, text: &str) -> Result<bool, Ending> {
+    fn uses_mended_part(&self, invocation: &Invocation<'_>, text: &str) -> Result<bool, Error> {
         let mut library = Library { mends_older_versions: true, ..self.library() };
         // Today's flags would change every half reification, which is judged apart.
         if !self.half_reifies {
@@ -98,9 +94,9 @@ impl Release {
     }
 }
 
-fn is_saved(text: &str, saved: &Saved, watch: &Watch) -> Result<bool, Ending> {
+fn is_saved(text: &str, saved: &Saved, invocation: &Invocation<'_>) -> Result<bool, Error> {
     let (text, saved) = (text.to_owned(), saved.clone());
-    watch.wait_for(move || {
+    invocation.wait_for(move || {
         flatzinc::read(&text).is_ok_and(|program| {
             saved.is_of(&UserModel::new(program, Names::default(), text, None, Verb::Count))
         })
@@ -108,14 +104,15 @@ fn is_saved(text: &str, saved: &Saved, watch: &Watch) -> Result<bool, Ending> {
 }
 
 /// MiniZinc before 2.8.4 half-reifies wrongly where a condition becomes a number in an array's index.
-fn may_index_by_condition(earlier: &Invocation<'_>) -> Result<bool, Ending> {
+fn may_index_by_condition(earlier: &Invocation<'_>) -> Result<bool, Error> {
     let unoptimised = earlier.compile(earlier.command().arg("--no-optimize"))?;
     Ok(unoptimised.contains("bool2int(") && unoptimised.contains("_element("))
 }
 
 /// Under the first release's library, MiniZinc before 2.7 can lose a contradiction.
-fn is_refuted(model: &UserModel, watch: &Watch) -> bool {
-    let options = watch.limit(Options::new().threads(1).failure_limit(REFUTING_FAILURES));
+fn is_refuted(model: &UserModel, invocation: &Invocation<'_>) -> bool {
+    let options =
+        invocation.interrupt.limit(Options::new().threads(1).failure_limit(REFUTING_FAILURES));
     let outcome = Solver::new(model.program.model()).options(options).solve();
     outcome.is_ok_and(|outcome| outcome.is_complete() && outcome.so_far().is_none())
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::error::Error;
 use super::files::ModelFile;
 use super::invocation::Invocation;
-use super::tokens::{Kind, Span, Tokens};
-use crate::cli::ending::Ending;
+use super::lexer::Kind;
+use super::tokens::{Span, Tokens};
 
 /// Refuses a model with a construct that the installed MiniZinc flattens wrongly.
-pub(super) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Ending> {
+pub(crate) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Error> {
     let files = &*invocation.own_files;
     let mut global = HashSet::new();
     for ModelFile { tokens, .. } in files {
@@ -22,7 +23,7 @@ pub(super) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Ending> {
                 return Ok(());
             }
             let ([major, minor, patch], line) = (version, tokens.line(at));
-            Err(Ending::Failed(format!(
+            Err(Error::Failed(format!(
                 "{name}:{line}: {construct} needs MiniZinc {major}.{minor}.{patch} or later, since \
                 earlier versions flatten it wrongly; or {edit}"
             )))

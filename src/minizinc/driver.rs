@@ -10,11 +10,10 @@ use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::process::ChildStdout;
 
+use super::error::Error;
+use super::files::read_text;
 use super::invocation::{Invocation, NOT_FLATTENED, Process};
-use crate::cli::ending::Ending;
-use crate::cli::input;
 use crate::flatzinc::UNSATISFIABLE;
-use crate::problems::kit::problem::Refusal;
 
 /// The environment variable that makes ferz a relay, and names the pipe that brings it solutions.
 const RELAY: &str = "FERZ_INTERNAL_RELAY";
@@ -29,7 +28,7 @@ const MARK: &str = "% ferz: end of reply 6f1c0b52e9a4";
 /// Stands for a model that MiniZinc refutes without calling a solver.
 const REFUTED: &str = "constraint bool_eq(false, true); solve satisfy;";
 
-pub(super) struct Driver {
+pub(crate) struct Driver {
     solutions: PipeWriter,
     replies: BufReader<ChildStdout>,
     /// If ferz exits without dropping it, it ends when the pipe of solutions closes.
@@ -40,13 +39,13 @@ impl Driver {
     /// The FlatZinc, and a driver unless there is nothing to solve. It needs no file after this call.
     ///
     /// With `as_json`, solutions are formatted as JSON instead of by the output item.
-    pub(super) fn start(
+    pub fn start(
         invocation: &Invocation<'_>,
         as_json: bool,
-    ) -> Result<(String, Option<Self>), Ending> {
-        let (reader, solutions) = io::pipe().map_err(Ending::unstarted)?;
+    ) -> Result<(String, Option<Self>), Error> {
+        let (reader, solutions) = io::pipe().map_err(Error::unstarted)?;
         // Unlike the original, a duplicate stays open in MiniZinc, and so in the relay.
-        let inherited = rustix::io::dup(reader).map_err(|error| Ending::unstarted(error.into()))?;
+        let inherited = rustix::io::dup(reader).map_err(|error| Error::unstarted(error.into()))?;
         let (mut command, flat) = (invocation.command(), invocation.path("relayed.fzn"));
         command.env(RELAY, format!("/dev/fd/{}", inherited.as_raw_fd())).env(FLATZINC, &flat);
         command.args(["-a", "--non-unique", "--soln-sep", MARK]);
@@ -54,7 +53,7 @@ impl Driver {
             command.args(["--output-mode", "json"]);
         }
         let (process, replies) = Process::start(&mut command)?;
-        let flattened = invocation.watch.wait_for(move || {
+        let flattened = invocation.wait_for(move || {
             let (mut replies, mut said) = (BufReader::new(replies), Vec::new());
             let is_relayed = read_reply(&mut replies, &mut said).is_ok();
             if !is_relayed && said.trim_ascii_end().ends_with(UNSATISFIABLE.as_bytes()) {
@@ -64,7 +63,7 @@ impl Driver {
             if !is_relayed {
                 return Err(io::Error::other(NOT_FLATTENED));
             }
-            Ok(Some((input::whole_text(File::open(flat)?)?, replies)))
+            Ok(Some((read_text(&flat)?, replies)))
         })?;
         Ok(match flattened.map_err(|why| invocation.refuse(why))? {
             Some((text, replies)) => (text, Some(Self { solutions, replies, _process: process })),
@@ -73,15 +72,16 @@ impl Driver {
     }
 
     /// Appends the output for one solution, given as a FlatZinc solver prints it.
-    pub(super) fn format(&mut self, solution: &[u8], out: &mut Vec<u8>) -> Result<(), Refusal> {
+    pub fn format(&mut self, solution: &[u8], out: &mut Vec<u8>) -> Result<(), &'static str> {
         let sent = self.solutions.write_all(solution);
         let replied = sent.and_then(|()| read_reply(&mut self.replies, out));
-        replied.map_err(|_| "MiniZinc could not evaluate the model's output item".into())
+        replied.map_err(|_| "MiniZinc could not evaluate the model's output item")
     }
 }
 
 /// Acts as MiniZinc's solver, if that is what this process was started for.
-pub(in crate::cli) fn relay() -> Option<io::Result<()>> {
+/// A program that starts a [`Driver`] must call this before all else, and exit if it gives a result.
+pub(crate) fn relay() -> Option<io::Result<()>> {
     let (pipe, copy) = (env::var_os(RELAY)?, env::var_os(FLATZINC)?);
     let flat = env::args_os().next_back()?;
     let run = || {

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::rewrite::Scope;
-use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
 use crate::flatzinc::RULE;
+use crate::minizinc::lexer::Kind;
+use crate::minizinc::tokens::{Span, Tokens, quoted};
 
 /// A FlatZinc model whose named constraints are marked, and under a wider scope the others too. No line moves.
-pub(in crate::cli::minizinc) fn mark_names(text: String, file: &str, scope: Scope) -> String {
+pub(crate) fn mark_names(text: String, file: &str, scope: Scope) -> String {
     let mut marks: Vec<(usize, String)> = Vec::new();
     let tokens = Tokens::new(text);
     for item in tokens.items().into_iter().filter(|item| tokens.get(item.start) == "constraint") {
@@ -38,7 +39,8 @@ fn calls<'a>(
     let is_call = move |item: &Span| {
         tokens.get(item.start) == "constraint" && is_wanted(tokens.get(item.start + 1))
     };
-    let texts = |item| arguments(tokens, &item).into_iter().map(|it| tokens.text(it)).collect();
+    let texts =
+        |item| arguments(tokens, &item).into_iter().map(|argument| tokens.text(argument)).collect();
     tokens.items().into_iter().filter(is_call).map(texts)
 }
 
@@ -49,8 +51,8 @@ fn is_label(predicate: &str) -> bool {
 /// The names, as string literals, of the rules that have a part to be flattened by itself.
 pub(super) fn listed(flat: &str) -> Vec<String> {
     let (tokens, mut seen) = (Tokens::new(flat.into()), HashSet::new());
-    let names =
-        calls(&tokens, |it| it == "ferz_rule_apart").filter_map(|mut arguments| arguments.pop());
+    let names = calls(&tokens, |name| name == "ferz_rule_apart")
+        .filter_map(|mut arguments| arguments.pop());
     names.filter(|name| seen.insert(*name)).map(String::from).collect()
 }
 
@@ -58,15 +60,17 @@ pub(super) fn listed(flat: &str) -> Vec<String> {
 /// own, which it makes equal to the model's that have the same labels.
 pub(super) fn mark_guards(flat: &str, apart: &[(String, String)]) -> String {
     let (tokens, mut text) = (Tokens::new(flat.into()), String::new());
-    let labelled = calls(&tokens, is_label).filter_map(|it| Some((*it.last()?, *it.first()?)));
+    let labelled = calls(&tokens, is_label)
+        .filter_map(|arguments| Some((*arguments.last()?, *arguments.first()?)));
     let labelled: HashMap<&str, &str> = labelled.collect();
     for item in tokens.items() {
         match (tokens.get(item.start), tokens.get(item.start + 1)) {
             ("constraint", "ferz_rule_apart") => {}
             ("constraint", "ferz_rule_guard") => {
                 let arguments = arguments(&tokens, &item);
-                let [guard, name] =
-                    [0, 1].map(|at| arguments.get(at).map_or("", |it| tokens.text(it.clone())));
+                let [guard, name] = [0, 1].map(|at| {
+                    arguments.get(at).map_or("", |argument| tokens.text(argument.clone()))
+                });
                 text += &format!("constraint int_eq({guard},1)::{RULE}({name});\n");
             }
             (kind, _) => {

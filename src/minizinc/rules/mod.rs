@@ -14,27 +14,30 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-pub(super) use self::flat::mark_names;
+pub(crate) use self::flat::mark_names;
 use self::functions::{Callees, Function};
 use self::leaves::{Found, Leaf};
-pub(in crate::cli) use self::rewrite::Scope;
+pub(crate) use self::rewrite::Scope;
 use self::rewrite::{Rewriter, Survey};
 use super::definitions;
 use super::driver::Driver;
+use super::error::Error;
 use super::files::{self, ModelFile, stand_in};
-use super::invocation::Invocation;
-use crate::cli::ending::{Ending, tell};
+use super::invocation::{Invocation, StandIn};
 
 /// Like [`Driver::start`], but with the constraints of rules marked for the reader. All the model's
 /// variables must have labels. After a failure, the invocation's last messages say why.
-pub(super) fn flatten(
+pub(crate) fn flatten(
     invocation: &mut Invocation<'_>,
     scope: Scope,
     as_json: bool,
-) -> Result<(String, Option<Driver>), Ending> {
+) -> Result<(String, Option<Driver>), Error> {
     let (files, mut plain) = (Rc::clone(&invocation.own_files), invocation.command());
-    let names = files.iter().enumerate().map(|(at, file)| (stand_in(at), file.name.clone()));
-    invocation.replace_models(names.collect());
+    let stand_ins = files
+        .iter()
+        .enumerate()
+        .map(|(at, file)| StandIn { file: stand_in(at), original: file.name.clone() });
+    invocation.replace_models(stand_ins.collect());
     invocation.add_text("guards.mzn", include_bytes!("guards.mzn"))?;
 
     let mut functions: Vec<_> =
@@ -52,12 +55,12 @@ pub(super) fn flatten(
     let found = flattener.write(&|_| Leaf::Erased)?;
     // A verb may open the model under several scopes.
     for warning in found.strays.iter().filter(|_| scope == Scope::Named) {
-        tell(format_args!("warning: {warning}"));
+        invocation.warn(warning);
     }
     let mut rigid = found.promising.clone();
     flattener.write_guarded(&found, &rigid)?;
     let (text, driver) = match Driver::start(invocation, as_json) {
-        Err(Ending::Failed(_)) => {
+        Err(Error::Failed(_)) => {
             // A fault of the model's own is shown in its own files.
             invocation.compile(&mut plain)?;
             flattener.find_rigid(0..found.leaves, &mut rigid)?;
@@ -70,7 +73,7 @@ pub(super) fn flatten(
         true => Vec::new(),
         false => flattener.flatten_apart(flat::listed(&text), &rigid)?,
     };
-    Ok((invocation.watch.wait_for(move || flat::mark_guards(&text, &apart))?, driver))
+    Ok((invocation.wait_for(move || flat::mark_guards(&text, &apart))?, driver))
 }
 
 /// Each overload of these predicates once, with its body if it is declared again without.
@@ -95,7 +98,7 @@ struct Flattener<'a> {
 
 impl Flattener<'_> {
     /// Writes the model with each leaf in some form.
-    fn write<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<Found, Ending> {
+    fn write<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<Found, Error> {
         let (forms, mut found) = (|leaf| forms(leaf), Found::default());
         // The twins of the standard library's predicates go into the first file.
         let home = |predicate: &Function<'_>| {
@@ -114,17 +117,17 @@ impl Flattener<'_> {
     }
 
     /// Writes the model with the `rigid` leaves only listed, and the others guarded.
-    fn write_guarded(&self, found: &Found, rigid: &BTreeSet<usize>) -> Result<(), Ending> {
+    fn write_guarded(&self, found: &Found, rigid: &BTreeSet<usize>) -> Result<(), Error> {
         if let Some(why) = rigid.iter().find_map(|&leaf| found.objection(leaf)) {
             // What the trials said is beside the point.
             self.invocation.write("messages", b"")?;
-            return Err(Ending::Failed(why));
+            return Err(Error::Failed(why));
         }
         self.write(&|leaf| if rigid.contains(&leaf) { Leaf::Listed } else { Leaf::Guarded })?;
         Ok(())
     }
 
-    fn flatten<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<String, Ending> {
+    fn flatten<'f>(&self, forms: &dyn Fn(usize) -> Leaf<'f>) -> Result<String, Error> {
         self.write(forms)?;
         self.invocation.compile(&mut self.invocation.command())
     }
@@ -134,7 +137,7 @@ impl Flattener<'_> {
         &self,
         names: Vec<String>,
         rigid: &BTreeSet<usize>,
-    ) -> Result<Vec<(String, String)>, Ending> {
+    ) -> Result<Vec<(String, String)>, Error> {
         let flatten = |name: String| {
             let only = |leaf| if rigid.contains(&leaf) { Leaf::Only(&name) } else { Leaf::Dropped };
             self.flatten(&only).map(|flat| (name, flat))
@@ -143,7 +146,7 @@ impl Flattener<'_> {
     }
 
     /// Finds by halving the leaves that cannot be guarded, among some that cannot all be.
-    fn find_rigid(&self, leaves: Range<usize>, rigid: &mut BTreeSet<usize>) -> Result<(), Ending> {
+    fn find_rigid(&self, leaves: Range<usize>, rigid: &mut BTreeSet<usize>) -> Result<(), Error> {
         if leaves.len() <= 1 {
             rigid.extend(leaves);
             return Ok(());
@@ -152,7 +155,7 @@ impl Flattener<'_> {
         for half in [leaves.start..middle, middle..leaves.end] {
             let forms = |leaf| if half.contains(&leaf) { Leaf::Guarded } else { Leaf::Erased };
             match self.flatten(&forms) {
-                Err(Ending::Failed(_)) => self.find_rigid(half, rigid)?,
+                Err(Error::Failed(_)) => self.find_rigid(half, rigid)?,
                 other => drop(other?),
             }
         }

@@ -1,25 +1,23 @@
 //! The `minizinc` command for one model and its data, with a temporary folder for all that it needs.
 
 use std::cell::OnceCell;
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::rc::Rc;
-use std::{env, iter};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::data::{Data, Parameter, has_extension};
-use super::files::{self, ModelFile};
-use super::install;
+use super::configuration::write_configuration;
+use super::error::Error;
+use super::files::{self, ModelFile, decode, read_text};
+use super::source::{GivenFile, Source};
 use super::tokens::Tokens;
-use crate::cli::ending::Ending;
-use crate::cli::input;
-use crate::cli::watch::Watch;
-use crate::problems::kit::answer;
+use crate::interrupt::Interrupt;
 
 pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 
@@ -27,32 +25,36 @@ pub(super) const NOT_FLATTENED: &str = "MiniZinc could not flatten the model";
 const ABSENT_ZERO: &str = "mzn_absent_zero";
 
 /// Removes the folder when dropped.
-pub(super) struct Invocation<'a> {
-    model: &'a Path,
-    data: &'a Data,
+pub(crate) struct Invocation<'a> {
+    source: &'a Source,
+    pub interrupt: Interrupt,
     /// The user's own `.mzn` files, with those that they include.
-    pub(super) own_files: Rc<[ModelFile]>,
+    pub own_files: Rc<[ModelFile]>,
+    /// Whether MiniZinc's messages wait for [`Self::pass_on_messages`]. If not, they go straight to standard error.
+    pub is_quiet: bool,
     standard_library: OnceCell<PathBuf>,
     version: OnceCell<[u32; 3]>,
-    /// Whether a file that is given has [`ABSENT_ZERO`] in it.
-    data_frees_absent_values: bool,
     arguments: Vec<OsString>,
-    /// Each `.mzn` file that is given, with its text; and the position of each among the arguments.
-    models: Vec<(PathBuf, Vec<u8>)>,
-    places: Vec<usize>,
+    /// The position among the arguments of each `.mzn` file that is given.
+    model_arguments: Vec<usize>,
+    /// The folders that the arguments add to MiniZinc's search for included files.
+    include_folders: Vec<PathBuf>,
     folder: TempDir,
-    /// Files of the folder that stand for the user's, each with what messages are to call it.
-    stand_ins: Vec<(String, String)>,
-    /// Whether MiniZinc's messages wait for [`Self::pass_on_messages`].
-    pub(super) is_quiet: bool,
-    pub(super) watch: &'a Watch,
+    stand_ins: Vec<StandIn>,
+}
+
+/// A file of the temporary folder that MiniZinc gets in place of one of the user's.
+pub(super) struct StandIn {
+    pub file: String,
+    /// What messages are to call it.
+    pub original: String,
 }
 
 /// Ends the process when dropped.
 pub(super) struct Process(Child);
 
 impl Process {
-    pub(super) fn start(command: &mut Command) -> Result<(Self, ChildStdout), Ending> {
+    pub(super) fn start(command: &mut Command) -> Result<(Self, ChildStdout), Error> {
         let mut child = command.stdout(Stdio::piped()).spawn().map_err(unstarted)?;
         let out = child.stdout.take().expect("it is piped");
         Ok((Self(child), out))
@@ -66,53 +68,51 @@ impl Drop for Process {
 }
 
 impl<'a> Invocation<'a> {
-    pub(super) fn new(model: &'a Path, data: &'a Data, watch: &'a Watch) -> Result<Self, Ending> {
+    pub fn new(source: &'a Source, interrupt: Interrupt) -> Result<Self, Error> {
         let mut invocation = Self {
-            model,
-            data,
+            source,
+            interrupt,
             own_files: Rc::default(),
+            is_quiet: false,
             standard_library: OnceCell::new(),
             version: OnceCell::new(),
-            data_frees_absent_values: false,
             arguments: Vec::new(),
-            models: Vec::new(),
-            places: Vec::new(),
+            model_arguments: Vec::new(),
+            include_folders: Vec::new(),
             folder: private_folder().map_err(unwritten)?,
             stand_ins: Vec::new(),
-            is_quiet: false,
-            watch,
         };
-        for (number, path) in
-            iter::once(model).chain(data.files.iter().map(AsRef::as_ref)).enumerate()
-        {
-            invocation.add_file(number, path)?;
+        for (number, file) in source.files().enumerate() {
+            invocation.add_file(number, file)?;
         }
-        for Parameter { name, value } in &data.parameters {
-            invocation.arguments.extend(["-D".into(), format!("{name}={value};").into()]);
+        for parameter in &source.parameters {
+            invocation.arguments.extend(["-D".into(), parameter.assignment().into()]);
         }
+        let standard_library = || invocation.standard_library();
         invocation.own_files =
-            files::read_own(&invocation.models, || invocation.standard_library())?.into();
+            files::read_own(source, &invocation.include_folders, standard_library)?.into();
         Ok(invocation)
     }
 
     /// A quiet invocation of the same model and data, with no solver chosen yet.
-    pub(super) fn again(&self) -> Result<Self, Ending> {
+    pub fn again(&self) -> Result<Self, Error> {
         let (standard_library, version) = (self.standard_library.clone(), self.version.clone());
-        let fresh = Self::new(self.model, self.data, self.watch)?;
+        let fresh = Self::new(self.source, self.interrupt.clone())?;
         Ok(Self { is_quiet: true, standard_library, version, ..fresh })
     }
 
     /// Writes a solver with this library into the folder, and chooses it.
-    pub(super) fn choose_solver(&mut self, files: &[(&str, &str)]) -> Result<(), Ending> {
+    pub(super) fn choose_solver(&mut self, files: &[(&str, &str)]) -> Result<(), Error> {
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
-        let write = |own: PathBuf| install::write(self.folder.path(), "ferz-relay", &own, files);
+        let write =
+            |own: PathBuf| write_configuration(self.folder.path(), "ferz-relay", &own, files);
         let solver = env::current_exe().and_then(write).map_err(unwritten)?;
         self.add_arguments(["--solver".into(), solver.into()]);
         Ok(())
     }
 
     /// The folder of MiniZinc's own library.
-    pub(super) fn standard_library(&self) -> Result<&Path, Ending> {
+    pub(super) fn standard_library(&self) -> Result<&Path, Error> {
         if let Some(known) = self.standard_library.get() {
             return Ok(known);
         }
@@ -123,7 +123,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// MiniZinc's version.
-    pub(super) fn version(&self) -> Result<[u32; 3], Ending> {
+    pub(super) fn version(&self) -> Result<[u32; 3], Error> {
         if let Some(&known) = self.version.get() {
             return Ok(known);
         }
@@ -140,11 +140,11 @@ impl<'a> Invocation<'a> {
     fn mentions(&self, word: &str) -> bool {
         let has_word = |tokens: &Tokens| (0..tokens.len()).any(|at| tokens.get(at) == word);
         self.own_files.iter().any(|file| has_word(&file.tokens))
-            || self.data.parameters.iter().any(|parameter| parameter.name == word)
+            || self.source.parameters.iter().any(|parameter| parameter.name == word)
     }
 
     /// Whether a variable of the model may be optional.
-    pub(super) fn may_declare_optionals(&self) -> bool {
+    pub fn may_declare_optionals(&self) -> bool {
         self.mentions("opt") || self.mentions("any")
     }
 
@@ -153,51 +153,45 @@ impl<'a> Invocation<'a> {
     }
 
     /// Whether the model may turn off [`ABSENT_ZERO`].
-    pub(super) fn frees_absent_values(&self) -> bool {
-        self.data_frees_absent_values || self.mentions(ABSENT_ZERO)
+    pub fn frees_absent_values(&self) -> bool {
+        let names_it = |file: &GivenFile| String::from_utf8_lossy(&file.text).contains(ABSENT_ZERO);
+        self.source.files().any(names_it) || self.mentions(ABSENT_ZERO)
     }
 
-    fn add_file(&mut self, number: usize, path: &Path) -> Result<(), Ending> {
-        let known = ["mzn", "mzc", "json"].into_iter().find(|known| has_extension(path, known));
-        let extension = known.unwrap_or("dzn");
-        let (text, is_plain) = self.data.keep(path, || read(path, self.watch))?;
-        answer::check_is_data(&text)
-            .map_err(|why| Ending::Failed(input::locate(path, None, why)))?;
-        self.data_frees_absent_values |= String::from_utf8_lossy(&text).contains(ABSENT_ZERO);
-        let is_checker = has_extension(Path::new(path.file_stem().unwrap_or_default()), "mzc");
-        if extension == "mzn" && !is_checker {
-            self.models.push((path.into(), text.clone()));
-            self.places.push(self.arguments.len());
+    fn add_file(&mut self, number: usize, file: &GivenFile) -> Result<(), Error> {
+        let (path, extension) = (&file.path, file.extension());
+        if file.is_model() {
+            self.model_arguments.push(self.arguments.len());
         }
-        if is_plain && path.extension().is_some_and(|own| own == extension) {
+        if file.is_plain && path.extension().is_some_and(|own| own == extension) {
             self.arguments.push(undashed(path).into());
             return Ok(());
         }
         // MiniZinc goes by a file's exact extension, and knows no byte-order mark.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let copy = format!("{number}-{stem}.{extension}");
-        self.add_text(&copy, &text)?;
-        self.stand_ins.push((copy, path.display().to_string()));
-        let includes = Path::new(".").join(path).with_file_name("");
-        self.arguments.extend(["-I".into(), includes.into()]);
+        self.add_text(&copy, &file.text)?;
+        self.stand_ins.push(StandIn { file: copy, original: path.display().to_string() });
+        let folder = Path::new(".").join(path).with_file_name("");
+        self.arguments.extend(["-I".into(), folder.clone().into()]);
+        self.include_folders.push(folder);
         Ok(())
     }
 
     /// Gives later commands one more file.
-    pub(super) fn add_text(&mut self, name: &str, text: &[u8]) -> Result<(), Ending> {
+    pub fn add_text(&mut self, name: &str, text: &[u8]) -> Result<(), Error> {
         self.arguments.push(self.path(name).into());
         self.write(name, text)
     }
 
-    pub(super) fn write(&self, name: &str, text: &[u8]) -> Result<(), Ending> {
+    pub(super) fn write(&self, name: &str, text: &[u8]) -> Result<(), Error> {
         fs::write(self.path(name), text).map_err(unwritten)
     }
 
-    /// Takes files of the folder that stand for the user's, each with the name of that one.
-    /// Later commands get the first of them instead of the given `.mzn` files.
-    pub(super) fn replace_models(&mut self, stand_ins: Vec<(String, String)>) {
-        for (&place, (file, _)) in self.places.iter().zip(&stand_ins) {
-            self.arguments[place] = self.folder.path().join(file).into();
+    /// Later commands get the first of these files instead of the given `.mzn` files.
+    pub(super) fn replace_models(&mut self, stand_ins: Vec<StandIn>) {
+        for (&position, stand_in) in self.model_arguments.iter().zip(&stand_ins) {
+            self.arguments[position] = self.folder.path().join(&stand_in.file).into();
         }
         self.stand_ins.extend(stand_ins);
     }
@@ -207,7 +201,7 @@ impl<'a> Invocation<'a> {
         self.folder.path().join(name)
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub fn command(&self) -> Command {
         let mut command = Command::new("minizinc");
         command.args(&self.arguments);
         command.env("TMPDIR", self.folder.path()).stdin(Stdio::null());
@@ -224,7 +218,7 @@ impl<'a> Invocation<'a> {
 
     /// Runs a command that comes before the solving one, and gives its standard output.
     /// Its messages are passed on only if it fails, since the solving one would repeat them.
-    pub(super) fn output(&self, command: &mut Command) -> Result<String, Ending> {
+    pub fn output(&self, command: &mut Command) -> Result<String, Error> {
         if let Some(text) = self.try_output(command)? {
             return Ok(text);
         }
@@ -233,36 +227,49 @@ impl<'a> Invocation<'a> {
     }
 
     /// The FlatZinc that a command compiles, in silence.
-    pub(super) fn compile(&self, command: &mut Command) -> Result<String, Ending> {
+    pub fn compile(&self, command: &mut Command) -> Result<String, Error> {
         let flat = self.path("compiled.fzn");
         command.args(["--compile", "--no-output-ozn", "--fzn"]).arg(&flat);
         self.try_output(command)?.ok_or_else(|| self.refuse(NOT_FLATTENED))?;
-        File::open(flat).and_then(input::whole_text).map_err(|error| self.refuse(error))
+        read_text(&flat).map_err(|error| self.refuse(error))
     }
 
     /// Like [`Self::output`], but silent, with `None` if the command fails.
-    fn try_output(&self, command: &mut Command) -> Result<Option<String>, Ending> {
+    fn try_output(&self, command: &mut Command) -> Result<Option<String>, Error> {
         command.stderr(File::create(self.path("messages")).map_err(unwritten)?);
         let (mut process, out) = Process::start(command)?;
-        let text = self.watch.wait_for(move || input::whole_text(out))?;
+        let text = self.wait_for(move || decode(out))?;
         let text = text.map_err(|error| self.refuse(error))?;
         Ok(process.0.wait().is_ok_and(|status| status.success()).then_some(text))
     }
 
+    /// Runs a job that may block or take long, and abandons it if the interrupt comes first.
+    pub fn wait_for<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        self.interrupt.wait_for(job).map_err(Error::unstarted)?.ok_or(Error::Stopped)
+    }
+
+    /// Prints a warning where MiniZinc's own go.
+    pub(super) fn warn(&self, warning: &str) {
+        let _ = io::stderr().write_all(format!("warning: {warning}\n").as_bytes());
+    }
+
     /// Prints what the last command said, except that there is no solution, which a verdict says better.
-    pub(super) fn pass_on_messages(&self) {
+    pub fn pass_on_messages(&self) {
         let said = self.messages();
         let is_news =
             |message: &&str| !message.trim_start().starts_with("Warning: model inconsistency");
         let mut news: String = said.split_inclusive("\n\n").filter(is_news).collect();
-        for (file, name) in &self.stand_ins {
-            news = news.replace(&*self.path(file).to_string_lossy(), name);
+        for StandIn { file, original } in &self.stand_ins {
+            news = news.replace(&*self.path(file).to_string_lossy(), original);
         }
         let _ = io::stderr().write_all(news.as_bytes());
     }
 
     /// `why`, followed by the first error that the last command reported.
-    pub(super) fn with_error(&self, why: String) -> String {
+    pub fn with_error(&self, why: String) -> String {
         let said = self.messages();
         let error = said.lines().find_map(|line| line.strip_prefix("Error:"));
         let words = Vec::from_iter(error.unwrap_or_default().split_whitespace());
@@ -270,11 +277,11 @@ impl<'a> Invocation<'a> {
     }
 
     fn messages(&self) -> String {
-        File::open(self.path("messages")).and_then(input::whole_text).unwrap_or_default()
+        read_text(&self.path("messages")).unwrap_or_default()
     }
 
-    pub(super) fn refuse(&self, why: impl std::fmt::Display) -> Ending {
-        Ending::Failed(format!("{}: {why}", self.model.display()))
+    pub fn refuse(&self, why: impl std::fmt::Display) -> Error {
+        Error::Failed(format!("{}: {why}", self.source.model.path.display()))
     }
 }
 
@@ -292,34 +299,18 @@ fn undashed(path: &Path) -> PathBuf {
     Path::new(if is_dashed { "." } else { "" }).join(path)
 }
 
-/// The text of a file or of standard input, and whether reading the path again gives just that.
-fn read(path: &Path, watch: &Watch) -> Result<(Vec<u8>, bool), Ending> {
-    let owned = path.to_owned();
-    let read = watch.wait_for(move || {
-        if input::is_stdin(&owned) {
-            let text = input::whole(input::stdin("the model takes data in .dzn form"))?;
-            return Ok((text, false));
-        }
-        let text = input::whole(File::open(&owned)?)?;
-        let is_plain = owned.is_file() && fs::read(&owned)? == text;
-        Ok((text, is_plain))
-    });
-    read?.map_err(|error| Ending::unread(path, error))
+fn unstarted(error: io::Error) -> Error {
+    if error.kind() != io::ErrorKind::NotFound {
+        return Error::unstarted(error);
+    }
+    Error::Failed(
+        "a .mzn model needs the `minizinc` program, which is not on the PATH; install it with \
+        `apt-get install minizinc` or `brew install minizinc`, or from https://www.minizinc.org/downloads/"
+            .into(),
+    )
 }
 
-fn unstarted(error: io::Error) -> Ending {
-    Ending::Failed(match error.kind() {
-        io::ErrorKind::NotFound => {
-            "a .mzn model needs the `minizinc` program, which is not on the \
-            PATH; install it with `apt-get install minizinc` or `brew install minizinc`, or from \
-            https://www.minizinc.org/downloads/"
-                .into()
-        }
-        _ => format!("cannot run `minizinc`: {error}"),
-    })
-}
-
-fn unwritten(error: io::Error) -> Ending {
+fn unwritten(error: io::Error) -> Error {
     let folder = env::temp_dir();
-    Ending::Failed(format!("cannot use the temporary folder {}: {error}", folder.display()))
+    Error::Failed(format!("cannot use the temporary folder {}: {error}", folder.display()))
 }

@@ -1,7 +1,7 @@
 //! Declarations whose domain restricts a definition, as in `var 0..8: n = sum(x)`. Such a domain is a constraint.
 
-use crate::cli::minizinc::definitions::Definitions;
-use crate::cli::minizinc::tokens::{Span, Tokens};
+use crate::minizinc::definitions::Definitions;
+use crate::minizinc::tokens::{Span, Tokens};
 
 /// A declaration that is taken apart.
 pub(super) struct Loosened<'a> {

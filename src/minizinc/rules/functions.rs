@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::cli::minizinc::tokens::{Kind, Span, Tokens};
+use crate::minizinc::lexer::Kind;
+use crate::minizinc::tokens::{Span, Tokens};
 
 /// The standard library's functions that promise to be total and are not, each with its number of arguments.
 const FALSE_PROMISES: [(&str, usize); 2] = [("global_cardinality_closed", 2), ("writes", 3)];
@@ -133,7 +134,7 @@ impl<'a> Callees<'a> {
 /// Whether an expression has anything but names, numbers and operations that are defined for all values.
 fn may_be_partial(tokens: &Tokens, mut expression: Span) -> bool {
     expression.any(|at| match tokens.name(at) {
-        "let" | "[" | "div" | "mod" | "^" | "/" | "`" | "⁻" => true,
+        "let" | "[" | "div" | "mod" | "^" | "/" | "~/" | "`" | "⁻" => true,
         "abs" | "bool2int" | "if" | "then" | "elseif" | "else" | "not" | "xor" => false,
         _ => tokens.is(at, Kind::Word) && tokens.get(at + 1) == "(",
     })

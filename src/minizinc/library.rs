@@ -1,4 +1,4 @@
-//! How the `ferz` command has models flattened: its library, its flags, and edits to the standard library.
+//! How ferz has models flattened: its library, its flags, and edits to the standard library.
 //!
 //! An edited file is made from the installed one, and stands in for it in the temporary folder.
 
@@ -6,16 +6,16 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 
+use super::error::Error;
 use super::invocation::Invocation;
 use super::tokens::{Span, Tokens};
-use crate::cli::ending::Ending;
 use crate::flatzinc::LIBRARY;
 
 /// Half reification can be wrong before MiniZinc 2.8.4, and the reader makes its own.
 /// Before 2.9.4, compressing `x <= y /\ y <= z` forgets the holes of a hidden `y`.
-pub(super) const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
+pub(crate) const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
 
-pub(super) struct Library {
+pub(crate) struct Library {
     /// The name and the text of each file.
     pub files: Vec<(&'static str, &'static str)>,
     pub flags: &'static [&'static str],
@@ -26,7 +26,7 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub(super) fn current() -> Self {
+    pub fn current() -> Self {
         Self {
             files: LIBRARY.to_vec(),
             flags: FLAGS,
@@ -36,10 +36,7 @@ impl Library {
     }
 
     /// Makes an invocation flatten with this library.
-    pub(super) fn apply<'a>(
-        &self,
-        mut invocation: Invocation<'a>,
-    ) -> Result<Invocation<'a>, Ending> {
+    pub fn apply<'a>(&self, mut invocation: Invocation<'a>) -> Result<Invocation<'a>, Error> {
         let edited = self.edited_files(&invocation)?;
         let mut files = self.files.clone();
         files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
@@ -52,14 +49,14 @@ impl Library {
     fn edited_files(
         &self,
         invocation: &Invocation<'_>,
-    ) -> Result<BTreeMap<&'static str, String>, Ending> {
+    ) -> Result<BTreeMap<&'static str, String>, Error> {
         const OPTIONALS: &str = "stdlib/stdlib_opt.mzn";
         const LOOKUPS: &str = "stdlib/stdlib_internal.mzn";
         const ARITHMETIC: &str = "stdlib/stdlib_math.mzn";
         const SETTINGS: &str = "stdlib/stdlib_language.mzn";
         let read = |name: &str| {
             let path = invocation.standard_library()?.join(name);
-            fs::read_to_string(&path).map_err(|error| Ending::unread(&path, error))
+            fs::read_to_string(&path).map_err(|error| Error::unread(&path, error))
         };
         let mut edited = BTreeMap::new();
         if self.mends_older_versions {

@@ -11,9 +11,10 @@ use std::iter;
 use super::domains::loosen;
 use super::functions::{Callees, Function, Twins, name_at};
 use super::leaves::{Found, Leaf, SharedLet};
-use crate::cli::minizinc::definitions::{Definitions, gives_whole_value};
-use crate::cli::minizinc::files::ModelFile;
-use crate::cli::minizinc::tokens::{Kind, Span, Tokens, quoted};
+use crate::minizinc::definitions::{Definitions, gives_whole_value};
+use crate::minizinc::files::ModelFile;
+use crate::minizinc::lexer::Kind;
+use crate::minizinc::tokens::{Span, Tokens, quoted};
 
 /// Past this depth all is one leaf.
 const MAX_DEPTH: usize = 200;
@@ -23,7 +24,7 @@ const MAX_COPY: usize = 1 << 18;
 
 /// Which constraints are rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::cli) enum Scope {
+pub(crate) enum Scope {
     Named,
     /// Each other item too, called `FILE:LINE`.
     Items,

@@ -7,19 +7,19 @@ use super::tokens::{Span, Tokens};
 
 /// The names that the user's files define.
 #[derive(Default)]
-pub(super) struct Definitions {
-    pub(super) all: HashSet<String>,
+pub(crate) struct Definitions {
+    pub all: HashSet<String>,
     /// Those that an assignment item defines in full, apart from their declaration.
-    pub(super) assigned: HashSet<String>,
+    pub assigned: HashSet<String>,
     /// Those that are marked as outputs.
-    pub(super) marked: HashSet<String>,
+    pub marked: HashSet<String>,
     /// Those that are marked `output_only`, and so may depend on the solution.
-    pub(super) for_output: HashSet<String>,
+    pub for_output: HashSet<String>,
     /// Those of `type` items.
-    pub(super) synonyms: HashSet<String>,
+    pub synonyms: HashSet<String>,
 }
 
-pub(super) fn find(files: &[ModelFile]) -> Definitions {
+pub(crate) fn find(files: &[ModelFile]) -> Definitions {
     let mut definitions = Definitions::default();
     for ModelFile { tokens, .. } in files {
         for item in tokens.items() {

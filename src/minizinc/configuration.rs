@@ -1,0 +1,42 @@
+//! The solver configuration through which MiniZinc knows ferz and its library.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::json;
+
+use crate::flatzinc::STD_FLAGS;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Writes the library and the configuration into `folder`, and gives the configuration's path.
+pub(crate) fn write_configuration(
+    folder: &Path,
+    name: &str,
+    executable: &Path,
+    files: &[(&str, &str)],
+) -> io::Result<PathBuf> {
+    // A folder for each version, so that no file of an older library stays in use.
+    let library = format!("ferz-{VERSION}-library");
+    for (name, text) in files {
+        let path = folder.join(&library).join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    let configuration = json!({
+        "id": format!("rs.{name}"),
+        "name": name,
+        "description": env!("CARGO_PKG_DESCRIPTION"),
+        "version": VERSION,
+        "tags": ["cp", "int"],
+        "executable": executable.to_string_lossy(),
+        "mznlib": library,
+        "stdFlags": STD_FLAGS,
+        "extraFlags": [["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"]],
+        "supportsFzn": true,
+        "needsSolns2Out": true,
+    });
+    let path = folder.join("ferz.msc");
+    fs::write(&path, format!("{configuration:#}\n"))?;
+    Ok(path)
+}
