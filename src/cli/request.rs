@@ -12,7 +12,7 @@ use super::input::{self, Source, is_stdin};
 use super::minizinc::{Data, Extras};
 use super::saving::{self, Kind, Output};
 use super::start::Start;
-use super::stored::{Saved, Storage};
+use super::stored::Storage;
 use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
 use super::{minizinc, names, output};
@@ -140,9 +140,9 @@ impl Request {
                     tell(format_args!("warning: {}", self.locate(None, why)));
                 }
                 let with_names = self.flags.trace.is_asked();
-                let saved = Saved::find(&self.flags.storage, self.flags.up_to_symmetry);
+                let storing = self.flags.storage.storing(self.flags.up_to_symmetry)?;
                 let answer = self.start.as_ref().map(|start| start.answer(0));
-                let extras = Extras { with_names, answer, saved, scope, is_benched: false };
+                let extras = Extras { with_names, answer, storing, scope, is_benched: false };
                 minizinc::open(path, &self.data, question, extras, watch)
             }
             &Subject::Builtin(problem) => {

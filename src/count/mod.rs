@@ -10,7 +10,7 @@ mod orbits;
 mod pace;
 mod sample;
 #[cfg(feature = "cli")]
-mod stored;
+pub(crate) mod stored;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ pub(crate) const RULE: &str = "ferz_rule";
 const MAX_DEPTH: usize = 100;
 
 /// Names come with the byte at which they stand.
-pub(super) enum Annotation<'a> {
+pub(crate) enum Annotation<'a> {
     Name(&'a str, usize),
     Call(&'a str, usize, Vec<Annotation<'a>>),
     /// `name[index]`.
@@ -26,7 +26,7 @@ pub(super) enum Annotation<'a> {
 }
 
 /// The annotations that come next, each after its `::`.
-pub(super) fn parse_all<'a>(
+pub(crate) fn parse_all<'a>(
     cursor: &mut Cursor<'a>,
 ) -> Result<SmallVec<[Annotation<'a>; 3]>, Fault> {
     let mut annotations = SmallVec::new();

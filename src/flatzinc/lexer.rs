@@ -6,7 +6,7 @@ use logos::Logos;
 const QUOTED: usize = 60;
 
 /// An error at a byte of the source. Lines are counted only when one is reported.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub at: usize,
     pub message: String,
 }
@@ -24,7 +24,7 @@ impl Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
 #[logos(skip r"[ \t\r\n\f\u{a0}\u{feff}]+")]
 #[logos(skip(r"%[^\r\n]*", allow_greedy = true))]
-pub(super) enum Token {
+pub(crate) enum Token {
     /// A name or a keyword.
     #[regex("[A-Za-z_][A-Za-z0-9_]*")]
     Word,
@@ -43,7 +43,7 @@ pub(super) enum Token {
     End,
 }
 
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     lexer: logos::Lexer<'a, Token>,
     pub token: Token,
     pub text: &'a str,

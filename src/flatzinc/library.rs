@@ -11,9 +11,8 @@ macro_rules! embed {
 
 /// The name and the text of each file of the solver's MiniZinc library.
 ///
-/// A stored count's fingerprint covers its FlatZinc, which repeats each predicate that has no body
-/// here. So a change after a release, even to a parameter's name, needs a frozen copy of the released
-/// library, like those in `cli/minizinc/earlier`.
+/// The library may change freely. But a checkpoint keeps the FlatZinc that it was begun with, so the reader
+/// must go on taking each predicate that a released library left without a body.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "ferz_cycle.mzn",
     "ferz_regular.mzn",

@@ -4,14 +4,14 @@
 //! of each other. Once [`bounds`] are inferred and reifications weakened by [`polarity`], the
 //! [`builder`] makes the model's variables, and each constraint is [`post`]ed.
 
-mod annotation;
+pub(crate) mod annotation;
 mod bounds;
 mod builder;
 mod builtins;
 mod call;
 mod disjunctions;
 mod flat;
-mod lexer;
+pub(crate) mod lexer;
 mod library;
 mod optional;
 mod output;
@@ -69,15 +69,6 @@ pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
         .map_err(|Fault { at, message }| ReadError { line: line_at(source, at), message })
 }
 
-/// The text without its comments and layout: each token, followed by a space.
-pub(crate) fn tokens(source: &str) -> String {
-    let (mut cursor, mut tokens) = (lexer::Cursor::new(source), String::new());
-    while cursor.token != lexer::Token::End {
-        tokens.extend([cursor.advance(), " "]);
-    }
-    tokens
-}
-
 fn translate(source: &str) -> Result<Program, Fault> {
     if u32::try_from(source.len()).is_err() {
         return Err(Fault::new(0, "the file is larger than 4 GiB"));
@@ -86,7 +77,6 @@ fn translate(source: &str) -> Result<Program, Fault> {
     flat.variables.compress();
     bounds::infer(&mut flat)?;
     let searched = goal.search.steps.iter().flat_map(|step| step.vars.iter().copied());
-    // Only an optimisation may gain variables, since the checkpoints of a count are stored by them.
     let optimises = goal.objective.is_some();
     let advised = goal.search.advised().filter(|_| optimises);
     let kept = searched.chain(advised).chain(goal.objective.map(|objective| objective.0));

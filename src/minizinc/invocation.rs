@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use super::configuration::write_configuration;
 use super::error::Error;
 use super::files::{self, ModelFile, decode, read_text};
+use super::items;
 use super::source::{GivenFile, Source};
 use super::tokens::Tokens;
 use crate::interrupt::Interrupt;
@@ -134,6 +135,11 @@ impl<'a> Invocation<'a> {
 
     pub(super) fn add_arguments(&mut self, arguments: impl IntoIterator<Item = OsString>) {
         self.arguments.extend(arguments);
+    }
+
+    /// Visits each of the source's [`items`].
+    pub fn for_each_item(&self, mut visit: impl FnMut(&[u8])) {
+        items::visit_all(self.source, &self.own_files, &mut visit);
     }
 
     /// Whether the user's files or parameters have this word.

@@ -11,6 +11,7 @@ mod driver;
 mod error;
 mod files;
 mod invocation;
+mod items;
 mod lexer;
 mod library;
 mod parameter;

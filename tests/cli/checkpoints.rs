@@ -116,6 +116,14 @@ fn the_stored_sample_of_version_2_resumes_with_a_join_or_without() {
 }
 
 #[test]
+fn the_stored_sample_of_version_3_resumes() {
+    let saved = Saved::new();
+    fs::write(&saved.path, include_str!("../stored/queens-13-v3.checkpoint.json")).unwrap();
+    assert!(saved.is_midway());
+    assert_eq!(answer(&saved.count("queens 13"), ""), "73712\n");
+}
+
+#[test]
 fn a_wrong_file_is_refused_and_left_alone() {
     let saved = Saved::new();
     let refused = |job, text: &str, cause| {
@@ -126,11 +134,11 @@ fn a_wrong_file_is_refused_and_left_alone() {
     for job in ["queens 13", "queens 14 --up-to-symmetry", "queens 14 --shard 1/2"] {
         refused(job, SAMPLE, "another count");
     }
-    for text in ["", &SAMPLE[..200], &SAMPLE.replacen("eq", "ne", 1)] {
+    for text in ["", &SAMPLE[..200], &SAMPLE.repeat(2), &SAMPLE.replacen("eq", "ne", 1)] {
         refused("queens 14", text, "damaged");
     }
     refused("queens 14", "{}", "not a ferz-checkpoint");
-    refused("queens 14", &SAMPLE.replace("\"version\":1", "\"version\":3"), "newer ferz");
+    refused("queens 14", &SAMPLE.replace("\"version\":1", "\"version\":4"), "newer ferz");
     for part in [json!([99, []]), json!([0, [[14, "eq", 0]]]), json!([0, [[0, "le", i64::MIN]]])] {
         refused("queens 14", &resealed(SAMPLE, |it| it["unfinished"][0] = part), "range");
     }

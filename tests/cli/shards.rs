@@ -65,10 +65,28 @@ fn a_model_is_cut_on_its_outputs_and_known_by_its_tokens() {
     assert_eq!(answer("merge", &all.concat()), format!("{total}\n"));
 
     let own = fingerprint(job, "");
+    assert_eq!(&own.as_str().unwrap()[..16], "84996602267834e6");
     fs::write(&path, model.replace('\n', " % note\r\n").replace(", ", ",")).unwrap();
     assert_eq!(fingerprint(job, ""), own);
     fs::write(&path, model.replace("2, -1]", "2, -2]")).unwrap();
     assert_ne!(fingerprint(job, ""), own);
+}
+
+#[test]
+fn parts_name_a_models_outputs_by_position_and_as_they_are_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.fzn");
+    let model = "var 0..1: hidden; var 0..1: x; var int: y; var 0..1: z;\n\
+        array [1..2] of var int: shown :: output_array([1..2]) = [7, y];\n\
+        constraint int_lin_eq([1, 1], [x, y], 100); constraint int_lin_le([1, 1, 1], [hidden, x, z], 2);\n\
+        solve :: int_search([hidden, z], input_order, indomain_min, complete) satisfy;\n";
+    fs::write(&path, model).unwrap();
+    let parts = |shard: &String| shard.parse::<Value>().unwrap()["shard"]["parts"].to_string();
+    let all = shards(path.to_str().unwrap(), "", 2);
+    let mut parts: Vec<_> = all.iter().map(parts).collect();
+    parts.sort();
+    assert_eq!(parts, [r#"[[0,[[1,"eq",100]]]]"#, r#"[[0,[[1,"ne",100]]]]"#]);
+    assert_eq!(answer("merge", &all.concat()), "2\n");
 }
 
 #[test]
@@ -87,9 +105,9 @@ fn fingerprints_tell_instances_apart() {
     assert_ne!(board("Q..."), board(".Q.."));
 }
 
-/// If this fails, a problem's variables have changed, and the checkpoints that users hold need a migration.
+/// If this fails, what a problem's model states has changed, and the checkpoints that users hold need a migration.
 #[test]
-fn fingerprints_are_those_of_format_version_1() {
+fn the_fingerprints_of_puzzles_are_the_same_in_every_version() {
     for (job, input, start) in [
         ("sudoku", "12..\n....\n....\n...1\n", "fceafa87c6f49f92"),
         ("nonogram", "width 2\nheight 2\nrows\n2\n1\ncolumns\n2\n1\n", "0242942c417b8266"),
@@ -128,6 +146,11 @@ fn stored_shards_of_version_2_merge() {
 }
 
 #[test]
+fn stored_shards_of_version_3_merge() {
+    assert_eq!(answer("merge", include_str!("../stored/queens-9-v3.shards.jsonl")), "352\n");
+}
+
+#[test]
 fn merge_names_what_is_wrong() {
     let [a, b, c] = SAMPLE.lines().collect::<Vec<_>>()[..] else { panic!("three shards") };
     let refused = |lines: &[&str], cause| assert_refused("merge", &lines.join("\n"), cause);
@@ -135,7 +158,7 @@ fn merge_names_what_is_wrong() {
     refused(&[a, b, c, b], "<stdin>:4: shard 2/3 is repeated: it is also at <stdin>:2");
     refused(&[a, b, &c[..99]], "<stdin>:3: it is damaged");
     refused(&[a, &b.replace("\"tally\":[[\"", "\"tally\":[[\"1"), c], "<stdin>:2: it is damaged");
-    refused(&[&a.replace("\"version\":1", "\"version\":3"), b, c], "newer ferz");
+    refused(&[&a.replace("\"version\":1", "\"version\":4"), b, c], "newer ferz");
     refused(&["92"], "not a ferz-shard");
     refused(&[], "empty");
     for job in [

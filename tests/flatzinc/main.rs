@@ -16,6 +16,7 @@ mod measured;
 mod minizinc;
 mod random;
 mod starts;
+mod stored;
 mod verbs;
 mod versions;
 

@@ -1,12 +1,15 @@
 //! The progress bar of a count.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::cli::live::{DELAY, has_terminal};
-use crate::count::Part;
+use crate::cli::task::Task;
+use crate::count::{Count, Observer, Part, Work};
+use crate::{Error, Outcome};
 
 const WHOLE: u32 = 1_000_000;
 
@@ -23,6 +26,24 @@ pub(super) struct Bar {
 impl Bar {
     pub fn new(done: u32) -> Self {
         Self { start: Instant::now(), inherited: WHOLE.saturating_sub(done), bar: None }
+    }
+
+    /// Finishes a count, with the bar if that is to be shown.
+    pub fn follow(
+        &mut self,
+        count: &mut Count<'_>,
+        work: Work,
+        task: &Task<'_>,
+    ) -> Result<Outcome<Work>, Error> {
+        // Observing cuts parts by the clock, so the figures of `--stats` would not repeat from run to run.
+        // The share of the work that is done says nothing of when a limit is reached.
+        let is_shown =
+            has_terminal() && !task.request.stats && task.request.flags.count_limit.is_none();
+        let observer: Observer<'_> = &mut |parts, _| {
+            self.update(parts);
+            ControlFlow::Continue(())
+        };
+        count.finish(work, is_shown.then_some(observer))
     }
 
     /// Draws the bar if it is time to, and returns the millionths that are done.

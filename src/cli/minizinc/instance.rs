@@ -1,4 +1,4 @@
-//! A user's model once it is read: its identity, its answers and its printing.
+//! A user's model once it is read: its origin, its answers and its printing.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::names::{Names, output_form};
 use crate::cli::progress::Soundness;
-use crate::cli::stored::Saved;
+use crate::count::stored::{Origin, Subject};
 use crate::flatzinc::{self, Program, SOLUTION_END};
 use crate::minizinc::Driver;
 use crate::problems::kit::answer::{Filled, Form};
@@ -19,27 +19,24 @@ pub(super) struct UserModel {
     pub(super) program: Program,
     /// Empty unless they are needed.
     names: Names,
-    /// The FlatZinc, kept to identify a count.
-    text: Option<String>,
+    /// `None` unless its count is to be stored.
+    origin: Option<Origin>,
     /// `None` for FlatZinc, whose assignments are printed as they are.
     driver: Option<RefCell<Driver>>,
     /// Whether there is an objective, and the verb heeds it.
     optimises: bool,
-    /// A checkpoint of this model that an earlier ferz began on a flattening that may count wrongly.
-    pub(super) superseded: Option<Saved>,
 }
 
 impl UserModel {
     pub(super) fn new(
         program: Program,
         names: Names,
-        text: String,
+        origin: Option<Origin>,
         driver: Option<Driver>,
         verb: Verb,
     ) -> Self {
         let optimises = verb == Verb::Solve && program.objective().is_some();
-        let (text, driver) = ((verb == Verb::Count).then_some(text), driver.map(RefCell::new));
-        Self { program, names, text, driver, optimises, superseded: None }
+        Self { program, names, origin, driver: driver.map(RefCell::new), optimises }
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
@@ -67,10 +64,6 @@ impl UserModel {
 impl Instance for UserModel {
     fn model(&self) -> &Model {
         self.program.model()
-    }
-
-    fn identity(&self) -> String {
-        flatzinc::tokens(self.text.as_deref().unwrap_or_default())
     }
 
     fn objective(&self) -> Option<IntVar> {
@@ -156,10 +149,10 @@ impl dyn Instance {
         })
     }
 
-    /// Whether the checkpoint with this fingerprint is of this instance, but has to be counted again.
-    pub(in crate::cli) fn supersedes(&self, fingerprint: &str) -> bool {
-        let superseded = self.user_model().and_then(|model| model.superseded.as_ref());
-        superseded.is_some_and(|saved| saved.fingerprint == fingerprint)
+    /// What a stored count of a user's model is of.
+    pub(in crate::cli) fn stored_subject(&self) -> Option<Subject<'_>> {
+        let model = self.user_model()?;
+        Some(Subject::program(model.origin.as_ref()?, &model.program))
     }
 
     pub(in crate::cli) fn soundness(&self) -> Soundness {

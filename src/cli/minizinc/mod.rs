@@ -4,7 +4,6 @@
 //! then passes through the same [`Driver`], for the model's output item.
 
 mod data;
-mod earlier;
 pub(super) mod install;
 mod instance;
 mod labels;
@@ -17,13 +16,12 @@ use std::path::Path;
 use serde_json::Value;
 
 pub(super) use self::data::Data;
-use self::earlier::Earlier;
 use self::instance::UserModel;
 use self::names::{Labels, Names};
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
-use super::stored::Saved;
 use super::watch::Watch;
+use crate::count::stored::{Origin, Storing};
 use crate::flatzinc;
 use crate::minizinc::rules::{self, Scope};
 use crate::minizinc::shown::{self, Shown};
@@ -43,8 +41,8 @@ pub(super) struct Extras<'a> {
     pub(super) with_names: bool,
     /// The answer that it is to take, whose variables are named in any case.
     pub(super) answer: Option<&'a Value>,
-    /// A saved count, which decides how it is flattened.
-    pub(super) saved: Option<Saved>,
+    /// What it needs if its count is to be stored.
+    pub(super) storing: Option<Storing>,
     /// Which constraints are rules, if any.
     pub(super) scope: Option<Scope>,
     /// Whether it is one of many, and prints no solution. MiniZinc is then not kept running,
@@ -90,7 +88,7 @@ fn open_flatzinc(
     model: &Path,
     data: &Data,
     verb: Verb,
-    Extras { with_names, scope, .. }: Extras<'_>,
+    Extras { with_names, scope, storing, .. }: Extras<'_>,
 ) -> Result<Reader, Ending> {
     if let Some(extra) = data.files.first() {
         return Err(Ending::Failed(format!(
@@ -108,15 +106,33 @@ fn open_flatzinc(
         let program = flatzinc::read(&text);
         let program = program.map_err(|error| InputError::at(error.line, error.message))?;
         let names = if with_names { Names::plain(&program) } else { Names::default() };
-        Ok(UserModel::new(program, names, text, None, verb))
+        let origin = storing.map(|storing| storing.of_flatzinc(&text));
+        Ok(UserModel::new(program, names, origin, None, verb))
     }))
 }
 
 fn open_minizinc(
     invocation: Invocation<'_>,
     question: Question,
-    Extras { with_names, answer, saved, scope, is_benched }: Extras<'_>,
+    mut extras: Extras<'_>,
 ) -> Result<Reader, Error> {
+    let Some(storing) = extras.storing.take() else {
+        let (_, text, reading) = flatten(invocation, question, extras)?;
+        return Ok(Box::new(move || reading.read(&text, None, question.verb)));
+    };
+    // A count prints no solution, so it needs nothing but the text.
+    let (origin, text) = storing.of_minizinc(invocation, |invocation| {
+        flatten(invocation, question, extras).map(|(invocation, text, _)| (invocation, text))
+    })?;
+    Ok(Box::new(move || Reading::default().read(&text, Some(origin), question.verb)))
+}
+
+/// Gives the invocation that was used, the FlatZinc, and what goes with that.
+fn flatten<'a>(
+    invocation: Invocation<'a>,
+    question: Question,
+    Extras { with_names, answer, scope, is_benched, .. }: Extras<'_>,
+) -> Result<(Invocation<'a>, String, Reading), Error> {
     let verb = question.verb;
     let as_json = verb != Verb::Count && question.format != Format::Text;
     let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
@@ -165,36 +181,25 @@ fn open_minizinc(
         };
     }
     driver.take_if(|_| is_benched);
-
-    let read = move || read_flattened(text, labels, lists_shown, driver, verb);
-    let Some(saved) = saved else { return Ok(Box::new(read)) };
-    let mut current = match invocation.wait_for(read)? {
-        Ok(current) => current,
-        Err(error) => return Ok(Box::new(|| Err(error))),
-    };
-    match earlier::find(&invocation, &current, &saved)? {
-        Some(Earlier::Sound(text)) => {
-            return Ok(Box::new(move || read_flattened(text, None, false, None, verb)));
-        }
-        Some(Earlier::Suspect) => current.superseded = Some(saved),
-        None => {}
-    }
-    Ok(Box::new(|| Ok(current)))
+    Ok((invocation, text, Reading { labels, lists_shown, driver }))
 }
 
-/// With `lists_shown`, the outputs that [`shown::with_outputs`] has added tell solutions apart, and are not printed.
-fn read_flattened(
-    text: String,
+/// What goes with a `.mzn` model's FlatZinc, to name and to print its solutions.
+#[derive(Default)]
+struct Reading {
     labels: Option<Labels>,
+    /// Whether the outputs that [`shown::with_outputs`] has added tell solutions apart. They are not printed.
     lists_shown: bool,
     driver: Option<Driver>,
-    verb: Verb,
-) -> Result<UserModel, InputError> {
-    let read = match labels {
-        Some(labels) => labels.read(&text),
-        None => flatzinc::read(&text).map(|program| (program, Names::default())),
-    };
-    let (mut program, names) = read.map_err(|error| {
+}
+
+impl Reading {
+    fn read(self, text: &str, origin: Option<Origin>, verb: Verb) -> Result<UserModel, InputError> {
+        let read = match self.labels {
+            Some(labels) => labels.read(text),
+            None => flatzinc::read(text).map(|program| (program, Names::default())),
+        };
+        let (mut program, names) = read.map_err(|error| {
         let (line, message) = (error.line, error.message);
         let cause = match message.starts_with("unknown name") {
             true => {
@@ -204,9 +209,10 @@ fn read_flattened(
         };
         InputError::new(format!("{message} (line {line} of the flattened model){cause}"))
     })?;
-    if lists_shown {
-        let shown = program.take_outputs(shown::OUTPUT);
-        program.model_mut().project(shown);
+        if self.lists_shown {
+            let shown = program.take_outputs(shown::OUTPUT);
+            program.model_mut().project(shown);
+        }
+        Ok(UserModel::new(program, names, origin, self.driver, verb))
     }
-    Ok(UserModel::new(program, names, text, driver, verb))
 }

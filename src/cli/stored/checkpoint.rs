@@ -1,60 +1,91 @@
-//! A checkpoint's file: read once, and then replaced whole.
+//! A checkpoint's file, which is read once and then saved again and again.
 
-use std::fs;
-use std::io::{BufReader, ErrorKind};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::record::{CHECKPOINT, Record, damaged};
 use crate::cli::ending::Ending;
 use crate::cli::saving;
+use crate::count::stored::Record;
+use crate::count::stored::journal::{self, Change, Writer};
+
+/// How many of a file's last bytes are compared. Every save ends with its record's checksum, which is shorter.
+const TAIL: usize = 128;
 
 pub(in crate::cli) struct Checkpoint {
     path: PathBuf,
-    /// What the file held when this run last read or wrote it.
-    contents: Option<Vec<u8>>,
+    writer: Writer,
+    /// How the file ended when this run last read or wrote it.
+    tail: Option<Vec<u8>>,
 }
 
 impl Checkpoint {
     /// With the record in the file, if there is a file.
     pub fn open(path: &Path) -> Result<(Self, Option<Record>), Ending> {
-        let mut checkpoint = Self { path: path.into(), contents: None };
-        let record = checkpoint.read().map_err(|why| checkpoint.refuse(why))?;
-        Ok((checkpoint, record))
+        let (tail, record) = read(path).map_err(|why| refuse(path, why))?.unzip();
+        Ok((Self { path: path.into(), writer: Writer::new(record.as_ref()), tail }, record))
     }
 
-    fn read(&mut self) -> Result<Option<Record>, String> {
-        let unread = |error| format!("cannot read it: {error}");
-        match fs::metadata(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Ok(metadata) if !metadata.is_file() => return Err("it is not a regular file".into()),
-            other => other.map_err(unread)?,
-        };
-        let bytes = self.contents.insert(fs::read(&self.path).map_err(unread)?);
-        let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(&bytes[..]);
-        let value = serde_json::from_reader(BufReader::new(text)).map_err(damaged)?;
-        Record::read(value, CHECKPOINT).map(Some)
-    }
-
-    pub fn refuse(&self, why: impl std::fmt::Display) -> Ending {
-        let path = self.path.display();
-        Ending::Failed(format!("{path}: {why}; the file is left as it is"))
+    pub fn refuse(&self, why: String) -> Ending {
+        refuse(&self.path, why)
     }
 
     pub fn save(&mut self, record: &Record) -> Result<(), Ending> {
-        let bytes = record.write().into_bytes();
-        if self.contents.as_ref() != Some(&bytes) {
-            // Each save is a whole count, so runs that race past this check lose only time.
-            if fs::read(&self.path).is_ok_and(|now| Some(now) != self.contents) {
-                return Err(self.refuse("another run is saving to this checkpoint"));
-            }
-            saving::save(&self.path, &bytes).map_err(|error| {
-                let (path, why) = (self.path.display(), error.kind());
-                Ending::Failed(format!("{path}: cannot save the checkpoint: {why}"))
-            })?;
-            self.contents = Some(bytes);
+        let change = self.writer.save(record);
+        let (Change::Replace(line) | Change::Append(line)) = &change else { return Ok(()) };
+        // Each record is a whole count, so runs that race past this check lose only time.
+        let tail = read_tail(&self.path).ok();
+        if tail.is_some() && tail != self.tail {
+            return Err(self.refuse("another run is saving to this checkpoint".into()));
         }
+        let saved = match &change {
+            Change::Append(line) if tail.is_some() => append(&self.path, line),
+            // The file has been deleted, and its FlatZinc with it.
+            Change::Append(_) => {
+                self.writer = Writer::new(None);
+                return self.save(record);
+            }
+            _ => saving::save(&self.path, line),
+        };
+        saved.map_err(|error| {
+            let (path, why) = (self.path.display(), error.kind());
+            Ending::Failed(format!("{path}: cannot save the checkpoint: {why}"))
+        })?;
+        self.tail = Some(line[line.len().saturating_sub(TAIL)..].into());
         Ok(())
     }
+}
+
+fn refuse(path: &Path, why: String) -> Ending {
+    Ending::Failed(format!("{}: {why}; the file is left as it is", path.display()))
+}
+
+/// The file's tail and its latest record, if there is a file.
+fn read(path: &Path) -> Result<Option<(Vec<u8>, Record)>, String> {
+    let unread = |error| format!("cannot read it: {error}");
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Ok(metadata) if !metadata.is_file() => return Err("it is not a regular file".into()),
+        other => other.map_err(unread)?,
+    };
+    let (tail, mut text) = (read_tail(path).map_err(unread)?, Vec::new());
+    let file = File::open(path).map_err(unread)?;
+    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
+    decoder.read_to_end(&mut text).map_err(unread)?;
+    Ok(Some((tail, journal::read(&text)?)))
+}
+
+fn read_tail(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut tail) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL as u64)))?;
+    file.read_to_end(&mut tail)?;
+    Ok(tail)
+}
+
+fn append(path: &Path, line: &[u8]) -> io::Result<()> {
+    let mut file = File::options().append(true).open(path)?;
+    file.write_all(line)?;
+    file.sync_data()
 }

@@ -1,11 +1,11 @@
-//! What a stored count needs: to be resumed, and to be shared among shards of about equal cost.
+//! Choosing a method for a count that is resumed, and sharing a count among shards of about equal cost.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::method::Method;
-use super::{Count, Part, Work};
 use crate::budget::BIT;
+use crate::count::method::Method;
+use crate::count::{Count, Part, Work};
 use crate::engine::Op;
 
 /// More would even out the shards' times, but every shard plans the parts of all.
@@ -19,7 +19,7 @@ impl Count<'_> {
             self.choose();
         }
         // Parts that were cut for a sweep, by giving values, are too fine for a join.
-        let has_value = |part: &&Part| part.literals.iter().any(|it| it.op == Op::Eq);
+        let has_value = |part: &&Part| part.literals.iter().any(|literal| literal.op == Op::Eq);
         if matches!(self.plan.method, Method::Join(..))
             && 2 * work.parts.iter().filter(has_value).count() > work.parts.len()
         {
