@@ -26,9 +26,7 @@ pub(super) const PROBLEM: Problem = Problem {
 
 fn instances(lines: Lines, question: Question) -> Instances {
     let warn = lines.warn.clone();
-    let mut lines = lines.peekable();
-    let is_counting = question.verb == Verb::Count;
-    let graphs = std::iter::from_fn(move || read::graph(&mut lines, is_counting).transpose());
+    let graphs = read::graphs(lines, question.verb == Verb::Count);
     Box::new(graphs.map(move |item| {
         let Draft { line, neighbours, loops, .. } = item?;
         if let (Some(&first), count) = (loops.first(), loops.len()) {

@@ -1,22 +1,19 @@
 //! Numbered lines of text from a file or a pipe, and the error that every puzzle reader gives.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::sync::Arc;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
+use super::text::{self, NOT_TEXT};
 
 /// The longest line, in bytes. Twenty million column numbers fit.
 pub(crate) const MAX_LINE: usize = 256 << 20;
 
-pub(crate) const NOT_TEXT: &str = "this is not text: it holds a NUL byte (save it as plain UTF-8)";
+/// The most bytes that are asked of the file at once.
+const CHUNK: usize = 1 << 16;
 
 /// What a spreadsheet saves in place of a value. Every reader would take these for comments.
 const SHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
-
-const MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A fault in the input. Whoever opened the file adds its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,55 +49,13 @@ impl From<io::Error> for InputError {
     }
 }
 
-/// What the JSON parser objects to. Its position is left out, since it counts from the start of the value.
-pub(crate) fn json_cause(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0).into()
+/// Returns from a reader with the error for a fault on a line. The cause is a format string.
+macro_rules! fail {
+    ($line:expr, $($cause:tt)+) => {
+        return Err(InputError::at($line, format_args!($($cause)+)))
+    };
 }
-
-/// The fields of a JSON object. A name that comes twice is refused, since either value may be meant.
-pub(crate) struct Object<T>(pub(crate) BTreeMap<String, T>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(BTreeMap::new()))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Object<T> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((name, value)) = map.next_entry::<String, T>()? {
-            if self.0.insert(name.clone(), value).is_some() {
-                return Err(Error::custom(format!("{name:?} is given twice; delete one")));
-            }
-        }
-        Ok(self)
-    }
-}
-
-/// Text without the byte-order marks that joining files leaves inside it. One that starts a line
-/// is dropped, and any other is a space, unless it stands in quotes.
-pub(crate) fn unmarked(text: Vec<u8>) -> Vec<u8> {
-    if !text.contains(&MARK[0]) {
-        return text;
-    }
-    let (mut kept, mut is_quoted) = (Vec::with_capacity(text.len()), false);
-    for byte in text {
-        kept.push(byte);
-        is_quoted = !matches!(byte, b'\n' | b'\r') && is_quoted != (byte == b'"');
-        if !is_quoted && kept.ends_with(MARK) {
-            kept.truncate(kept.len() - MARK.len());
-            kept.extend((!matches!(kept.last(), None | Some(b'\n' | b'\r'))).then_some(b' '));
-        }
-    }
-    kept
-}
+pub(crate) use fail;
 
 /// Hears of what a reader leaves out by the convention of its format.
 pub(crate) type Warn = Arc<dyn Fn(InputError) + Send + Sync>;
@@ -112,29 +67,32 @@ pub(crate) struct Line {
     pub(crate) text: String,
 }
 
-/// The lines of UTF-8 or UTF-16 text, ended by LF, CRLF or CR. Iteration stops after an error.
+/// The lines of a text, ended by LF, CRLF or CR. Iteration stops after an error.
 ///
 /// For formats that are not made of lines, the same text can be taken byte by byte.
 pub(crate) struct Lines {
-    reader: BufReader<Box<dyn Read + Send>>,
+    file: Box<dyn Read + Send>,
+    /// What has come from the file. The bytes from `start` to `end` are still unread.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
     number: usize,
     /// The LF of a CRLF is dropped when it arrives, so that a line never waits for the next byte.
-    after_cr: bool,
-    /// Whether a file that was joined to this one may start here: after a line, or after JSON.
-    at_seam: bool,
-    ended: bool,
+    is_after_cr: bool,
+    has_ended: bool,
     pub(crate) warn: Warn,
 }
 
 impl Lines {
-    pub(crate) fn new(reader: impl Read + Send + 'static) -> Self {
-        let decoder = DecodeReaderBytesBuilder::new().build(reader);
+    pub(crate) fn new(file: impl Read + Send + 'static) -> Self {
         Self {
-            reader: BufReader::with_capacity(1 << 16, Box::new(decoder)),
+            file: Box::new(text::decode(file)),
+            buffer: vec![0; CHUNK],
+            start: 0,
+            end: 0,
             number: 1,
-            after_cr: false,
-            at_seam: true,
-            ended: false,
+            is_after_cr: false,
+            has_ended: false,
             warn: Arc::new(drop),
         }
     }
@@ -146,32 +104,57 @@ impl Lines {
 
     /// The next byte, which stays unread.
     pub(crate) fn peek_byte(&mut self) -> io::Result<Option<u8>> {
-        while !self.ended {
-            let byte = match self.reader.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                buffer => buffer?.first().copied(),
-            };
-            match (std::mem::take(&mut self.after_cr), byte) {
-                (true, Some(b'\n')) => self.reader.consume(1),
-                (_, Some(0xef)) if self.at_seam && self.reader.buffer().starts_with(MARK) => {
-                    self.reader.consume(MARK.len());
-                }
-                (_, None) => self.ended = true,
-                _ => return Ok(byte),
+        while self.start < self.end || self.refill()? {
+            let byte = self.buffer[self.start];
+            if !std::mem::take(&mut self.is_after_cr) || byte != b'\n' {
+                return Ok(Some(byte));
             }
+            self.start += 1;
         }
         Ok(None)
     }
 
     pub(crate) fn next_byte(&mut self) -> io::Result<Option<u8>> {
-        let byte = self.peek_byte()?;
-        if let Some(byte) = byte {
-            self.reader.consume(1);
-            self.after_cr = byte == b'\r';
-            self.at_seam = matches!(byte, b'\n' | b'\r' | b'}' | b']');
-            self.number += usize::from(matches!(byte, b'\n' | b'\r'));
+        let Some(byte) = self.peek_byte()? else { return Ok(None) };
+        self.start += 1;
+        if matches!(byte, b'\n' | b'\r') {
+            self.is_after_cr = byte == b'\r';
+            self.number += 1;
         }
-        Ok(byte)
+        Ok(Some(byte))
+    }
+
+    /// Makes `text` the next to be read, as part of the line with this `number`.
+    pub(crate) fn put_back(&mut self, number: usize, text: &str) {
+        let start = self.start.saturating_sub(text.len());
+        self.end += text.len() - (self.start - start);
+        self.buffer.splice(start..self.start, text.bytes());
+        self.start = start;
+        self.number = number;
+    }
+
+    /// Puts back the line that was read last, or the part of it that is still to be used.
+    pub(crate) fn put_back_line(&mut self, number: usize, text: &str) {
+        let ending = if std::mem::take(&mut self.is_after_cr) { "\r" } else { "\n" };
+        self.put_back(number, ending);
+        self.put_back(number, text);
+    }
+
+    /// Waits for more of the file, and tells whether there is any.
+    #[cold]
+    fn refill(&mut self) -> io::Result<bool> {
+        while !self.has_ended {
+            match self.file.read(&mut self.buffer) {
+                Ok(0) => self.has_ended = true,
+                Ok(length) => {
+                    (self.start, self.end) = (0, length);
+                    return Ok(true);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(false)
     }
 
     fn line(&mut self) -> Result<Option<Line>, InputError> {
@@ -181,27 +164,24 @@ impl Lines {
         let number = self.number;
         let mut bytes = Vec::new();
         while !matches!(self.peek_byte()?, None | Some(b'\n' | b'\r')) {
-            let buffer = self.reader.buffer();
-            let end = buffer.iter().position(|b| matches!(b, b'\n' | b'\r' | 0));
-            let end = end.unwrap_or(buffer.len());
-            if buffer.get(end) == Some(&0) {
-                return Err(InputError::at(number, NOT_TEXT));
+            let unread = &self.buffer[self.start..self.end];
+            let length = memchr::memchr3(b'\n', b'\r', 0, unread).unwrap_or(unread.len());
+            if unread.get(length) == Some(&0) {
+                fail!(number, "{NOT_TEXT}");
             }
-            if bytes.len() + end > MAX_LINE {
-                let cause = format!("this line is over the limit of {} MiB", MAX_LINE >> 20);
-                return Err(InputError::at(number, cause));
+            if bytes.len() + length > MAX_LINE {
+                fail!(number, "this line is over the limit of {} MiB", MAX_LINE >> 20);
             }
-            bytes.extend_from_slice(&buffer[..end]);
-            self.reader.consume(end);
-            self.at_seam = false;
+            bytes.extend_from_slice(&unread[..length]);
+            self.start += length;
         }
         self.next_byte()?;
-        let text = String::from_utf8(unmarked(bytes))
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let comment = text.find('#').map_or("", |at| &text[at..]);
-        if let Some(error) = SHEET_ERRORS.iter().find(|&error| comment.starts_with(error)) {
-            let cause = format!("`{error}` is a spreadsheet's error; put the value in its place");
-            return Err(InputError::at(number, cause));
+        text::blank_marks(&mut bytes);
+        let text = text::lossy(bytes);
+        if let Some(hash) = text.find('#')
+            && let Some(error) = SHEET_ERRORS.iter().find(|&error| text[hash..].starts_with(error))
+        {
+            fail!(number, "`{error}` is a spreadsheet's error; put the value in its place");
         }
         Ok(Some(Line { number, text }))
     }
@@ -211,20 +191,25 @@ impl Iterator for Lines {
     type Item = Result<Line, InputError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.line().inspect_err(|_| self.ended = true).transpose()
+        let line = self.line();
+        if line.is_err() {
+            self.start = self.end;
+            self.has_ended = true;
+        }
+        line.transpose()
     }
 }
 
 /// Gives one byte a call, so that a parser takes no more than it asked for.
 impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(slot) = buffer.first_mut() else {
-            return Ok(0);
-        };
-        Ok(self.next_byte()?.map_or(0, |byte| {
+        if let Some(slot) = buffer.first_mut()
+            && let Some(byte) = self.next_byte()?
+        {
             *slot = byte;
-            1
-        }))
+            return Ok(1);
+        }
+        Ok(0)
     }
 }
 
@@ -258,8 +243,23 @@ mod tests {
 
     #[test]
     fn a_later_byte_order_mark_is_white_space() {
-        let text = "a\n\u{feff}1\u{feff}2\n\"\u{feff}\"\u{feff}";
-        assert_eq!(read(text.as_bytes()), ["1:a", "2:1 2", "3:\"\u{feff}\" "]);
+        assert_eq!(read("a\n\u{feff}1\u{feff}2".as_bytes()), ["1:a", "2:   1   2"]);
+    }
+
+    #[test]
+    fn a_line_that_is_put_back_is_read_again() {
+        let long = "x".repeat(CHUNK + 1);
+        for ending in ["\n", "\r\n", "\r"] {
+            let written = ["a", &long, "", "b"];
+            let mut lines = Lines::new(io::Cursor::new(written.join(ending)));
+            for (number, text) in (1..).zip(written) {
+                let line = lines.next().unwrap().unwrap();
+                lines.put_back_line(line.number, &line.text);
+                let again = lines.next().unwrap().unwrap();
+                assert_eq!((again.number, &*again.text), (number, text), "{ending:?}");
+            }
+            assert!(lines.next().is_none());
+        }
     }
 
     #[test]

@@ -14,8 +14,8 @@ use super::model::{Sudoku, units};
 use super::print;
 use super::read;
 use crate::problems::kit::answer::{Filled, Form};
-use crate::problems::kit::grid::row::is_number;
 use crate::problems::kit::input::{InputError, Lines};
+use crate::problems::kit::lexer::is_digits;
 use crate::problems::kit::picture::SVG;
 use crate::problems::kit::problem::{
     End, Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb, cell_name,
@@ -52,7 +52,7 @@ fn parse(text: &str, question: Question) -> Option<Parsed> {
     let grid = if text.len() >= 16 && text.bytes().all(is_spelled) && !Path::new(text).exists() {
         let found = read::grids(Lines::new(Cursor::new(text.to_owned()))).next()?;
         found.map(|(_, grid)| grid).map_err(|error| error.message)
-    } else if is_number(text) {
+    } else if is_digits(text) {
         text.parse().ok().and_then(Grid::empty).ok_or_else(|| SIZES.into())
     } else {
         return None;

@@ -7,11 +7,10 @@ use std::iter;
 use std::path::Path;
 use std::sync::Arc;
 
-use encoding_rs_io::DecodeReaderBytes;
-
 use super::ending::tell;
-use crate::problems::kit::input::{InputError, Lines, NOT_TEXT, unmarked};
+use crate::problems::kit::input::{InputError, Lines};
 use crate::problems::kit::problem::{Instances, Problem, Question};
+use crate::problems::kit::text::{NOT_TEXT, blank_marks, decode, lossy};
 
 /// The path that stands for standard input.
 pub(super) const STDIN: &str = "-";
@@ -88,11 +87,12 @@ pub(super) fn read(path: &Path, wanted: Option<&str>) -> Result<String, String> 
 
 /// All of a text, in UTF-8 and without byte-order marks. Binary and endless input are refused.
 pub(super) fn whole(file: impl Read) -> io::Result<Vec<u8>> {
-    let (mut file, mut text) = (DecodeReaderBytes::new(file), Vec::new());
+    let (mut file, mut text) = (decode(file), Vec::new());
     loop {
         let start = text.len();
         if file.by_ref().take(1 << 20).read_to_end(&mut text)? == 0 {
-            return Ok(unmarked(text));
+            blank_marks(&mut text);
+            return Ok(text);
         }
         if text[start..].contains(&0) {
             return Err(io::Error::other(NOT_TEXT));
@@ -106,6 +106,5 @@ pub(super) fn whole(file: impl Read) -> io::Result<Vec<u8>> {
 
 /// As [`whole`], with stray bytes replaced, since comments may be in any encoding.
 pub(super) fn whole_text(file: impl Read) -> io::Result<String> {
-    let text = String::from_utf8(whole(file)?);
-    Ok(text.unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
+    whole(file).map(lossy)
 }

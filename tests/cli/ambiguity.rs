@@ -1,7 +1,7 @@
 //! A file with two readings is refused before any answer, and one with a single reading is read
 //! without a word.
 
-use crate::{assert_all_refused, assert_refused, run};
+use crate::{answer, assert_all_refused, assert_refused, run};
 
 /// Asserts that each text gives its output, with nothing on standard error.
 #[track_caller]
@@ -197,6 +197,82 @@ fn a_damaged_sudoku_is_no_title() {
     }
     // With a 4 among the clues, no smaller grid lies inside.
     assert_all_read("count sudoku", &[(",,,\n,4,,\n,,,\n,,,\n", "72")]);
+}
+
+#[test]
+fn a_word_between_sizes_is_a_title_only_in_a_series() {
+    let cause = "this line is a title, or a size or a board with a mistake";
+    assert_all_refused("count queens", &[("4\nfive\n6\n", cause), ("n\n4\nNA\n6\n", cause)]);
+    assert_all_read(
+        "count queens",
+        &[("Board A\n4\nBoard B\n5\n", "2\n10"), ("Sizes\n4\n# odd\n5\n", "2\n10")],
+    );
+}
+
+#[test]
+fn a_number_between_sudokus_is_no_title() {
+    let puzzle = "1..4.41.2..3.32.\n";
+    for (line, cause) in [
+        ("1.", ":2: this line is too short for a row"),
+        ("53", ":2: this line is too short for a row"),
+        ("12", ":2: this line gives the size 12, but the next puzzle is 4 wide"),
+        ("4\n4", ":2: no puzzle follows this size"),
+    ] {
+        assert_refused("count sudoku", &format!("{puzzle}{line}\n{puzzle}"), cause);
+    }
+    for line in ["# 53", "2)", "B", "***", "4"] {
+        assert_all_read("count sudoku", &[(&format!("{puzzle}{line}\n{puzzle}"), "1\n1")]);
+    }
+}
+
+#[test]
+fn a_damaged_first_row_of_a_sheet_is_no_title() {
+    let cause = ":1: this line is a title, or the first row with a mistake";
+    assert_all_refused(
+        "count sudoku",
+        &[
+            ("one,,,\n,,1,\n,3,,\n,,4,2\n,,,\n", cause),
+            ("1,.,??,4\n.,.,1,.\n", ":1: `??` is not a cell"),
+        ],
+    );
+    assert_all_refused(
+        "count queens",
+        &[
+            (",Queen,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n", cause),
+            ("Queen,,,,\n,,Q,,\n,,,,Q\n,Q,,,\n,,,Q,\n", cause),
+        ],
+    );
+    assert_all_read(
+        "count queens",
+        &[
+            ("Board,,,\n,Q,,\n,,,Q\nQ,,,\n,,Q,\n", "1"),
+            ("My board,,,\n,Q,,\n,,,Q\nQ,,,\n,,,\n", "1"),
+            ("# Board,,,\n,Q,,\n,,,Q\nQ,,,\n,,,\n", "1"),
+        ],
+    );
+}
+
+#[test]
+fn every_reader_takes_a_whole_number_written_as_a_float() {
+    for (arguments, text) in [
+        ("count queens", "2@ 4@ 1@ 3@\n"),
+        ("count queens", "0@ 1@ 0@ 0@\n0@ 0@ 0@ 1@\n1@ 0@ 0@ 0@\n0@ 0@ 1@ 0@\n"),
+        ("count sudoku", "1@,,,\n,,1@,\n,3@,,\n,,,2@\n"),
+        ("count magic-square", "2@,7@,\n,,\n,,\n"),
+        ("count nonogram", "width 1@\nrows\n1@\ncolumns\n1@\n"),
+        (COLORINGS, "1@ 2@\n2@ 3@\n"),
+        ("solve job-shop", "1@ 1@\n0@ 3@\n"),
+        ("solve golomb", "3@\n"),
+    ] {
+        let expected = answer(arguments, &text.replace('@', ""));
+        for decimals in [".", ".0", ".000e+00"] {
+            assert_eq!(
+                answer(arguments, &text.replace('@', decimals)),
+                expected,
+                "{text}{decimals}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::super::input::{InputError, json_cause};
+use super::super::input::InputError;
+use super::super::json::json_cause;
 use super::super::picture::legible;
 
 /// Each value in a text.

@@ -1,111 +1,185 @@
 //! Blank cells around a grid: a spreadsheet's margins, trailing separators, the outside of a frame.
+//!
+//! Where empty cells are blank too, the grid's size and its place have to be inferred.
 
 use std::ops::Range;
 
-use super::row::Row;
-use super::{InputError, Legend, MAX_MARGIN, Reader, fail};
+use super::legend::Legend;
+use super::queue::{Above, MAX_MARGIN, Reader};
+use super::row::{Kinds, Row};
+use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::lexer;
 
-/// The rows and the columns in which `rows` have cells that are not blank.
-fn extent(rows: &[&Row]) -> [Range<usize>; 2] {
-    let filled = rows.iter().enumerate().filter(|it| !it.1.span.is_empty());
-    let join = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-    let each = filled.map(|(at, row)| [at..at + 1, row.span.clone()]);
-    each.reduce(|a, b| [join(&a[0], &b[0]), join(&a[1], &b[1])]).unwrap_or_default()
+/// The lines in which a grid lies, and the part of them that is not blank.
+struct Sheet {
+    /// Where its rows stand in the queue.
+    indices: Vec<usize>,
+    /// All columns but the outside of a frame.
+    columns: Range<usize>,
+    used_rows: Range<usize>,
+    used_columns: Range<usize>,
+}
+
+impl Sheet {
+    fn new(indices: Vec<usize>, rows: &[&Row], columns: Range<usize>) -> Self {
+        let spans = rows.iter().filter(|row| !row.is_blank()).map(|row| &row.span);
+        let left = spans.clone().map(|span| span.start).min().unwrap_or(0);
+        let right = spans.map(|span| span.end).max().unwrap_or(0);
+        let top = rows.iter().position(|row| !row.is_blank()).unwrap_or(0);
+        let bottom = rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1);
+        Self { indices, columns, used_rows: top..bottom, used_columns: left..right }
+    }
+
+    /// The side of the smallest square that holds every filled cell.
+    fn least_size(&self) -> usize {
+        self.used_rows.len().max(self.used_columns.len())
+    }
+
+    fn is_framed(&self) -> bool {
+        self.columns.start > 0
+    }
 }
 
 impl<L: Legend> Reader<L> {
-    /// Finds the columns of the grid that starts here and has blank cells, as `model` has, and
+    /// Finds the columns of the grid that starts here and has blank cells, as `sample` has, and
     /// drops the rows above it. What fits no reading is left whole, to be refused later.
     pub(super) fn margins(
         &mut self,
-        model: &Row,
+        sample: &Row,
         given: Option<usize>,
     ) -> Result<Range<usize>, InputError> {
-        let ([noun, cell], line) = (L::NOUNS, self.ahead[0].line);
-        let (hinted, left) = self.hint.take().unzip();
-        let mut indices = self.rows(0, model.width, model.width.max(4) - 2, model);
-        let mut rows = indices.iter().filter_map(|&it| self.ahead[it].entry.row());
-        let is_framed = rows.all(|row| row.is_framed() || row.width != model.width);
-        let frame = usize::from(is_framed && given != Some(model.width));
-        let (all, width) = (frame..model.width - frame, model.width - 2 * frame);
-        let rows: Vec<_> = indices.iter().filter_map(|&it| self.ahead[it].entry.row()).collect();
-        let [tall, wide] = extent(&rows);
-        if tall == (0..width) && wide == all {
-            return Ok(all);
+        let (grid, line, hint) = (L::GRID, self.ahead[0].line, self.hint.take());
+        let edit = || format!("or write each empty {} as `.`", L::CELL);
+        let sheet = self.sheet(sample, given);
+        let Sheet { columns, used_rows, used_columns, .. } = &sheet;
+        let width = columns.len();
+        if *used_rows == (0..width) && used_columns == columns {
+            return Ok(sheet.columns);
         }
-        // A gap ends the grid only once there are rows enough for one.
-        let gaps = if tall.len() < wide.len() { width.min(tall.start + wide.len()) } else { 0 };
-        indices = self.rows(0, 2 * width + MAX_MARGIN, gaps, model);
-        let mut rows: Vec<_> =
-            indices.iter().filter_map(|&it| self.ahead[it].entry.row()).collect();
-        // Of several grids, the first ends at a blank row.
-        let [tall, wide] = extent(&rows);
-        let mut ends = (tall.start + wide.len()..tall.end).filter(|_| tall.len() > width);
-        rows.truncate(
-            ends.find(|&at| rows[at].span.is_empty() && at <= tall.start + width)
-                .unwrap_or(rows.len()),
-        );
-        let [tall, wide] = extent(&rows);
-        let cells = rows.iter().flat_map(|row| row.cells.chars());
-        let filled: Vec<char> = cells.filter(|&cell| L::kind(cell) == Row::FILLED).collect();
-        let fitting = tall.len().max(wide.len())..=width.min(rows.len());
-        let is_full = |size: &usize| *size > 3 && size * size == filled.len();
+
+        let cells = self.rows_at(&sheet.indices).into_iter().flat_map(|row| row.cells.chars());
+        let filled: Vec<char> = cells.filter(|&cell| L::kind(cell) == Kinds::FILLED).collect();
+        let fitting = sheet.least_size()..=width.min(sheet.indices.len());
+        let solid =
+            Some(used_columns.len()).filter(|&size| size > 3 && size * size == filled.len());
         let known =
-            given.or(hinted).or(Some(wide.len()).filter(is_full)).filter(|it| fitting.contains(it));
-        let suits = |&size: &usize| {
-            if size == width { L::is_size(size) } else { frame == 0 && L::suits(size, &filled) }
-        };
-        let mut sizes = fitting.filter(|size| known.map_or_else(|| suits(size), |it| it == *size));
-        let edit = format!("or write each empty {cell} as `.`");
-        let size = match (sizes.next(), sizes.next_back()) {
-            (Some(size), None) => size,
-            (Some(small), Some(large)) => fail!(
-                line,
-                "this could be a {small} by {small} {noun} \
-                with a blank margin, or a {large} by {large} one; put the line `{small}x{small}` \
-                or `{large}x{large}` above it, {edit}"
-            ),
-            _ => {
-                let has_margin = tall.start > 0 || wide.len() < width;
-                let is_doubtful = has_margin && tall.len() > width && given.is_none();
-                if is_doubtful
-                    && !self.rows(0, width * MAX_MARGIN, 0, model).len().is_multiple_of(width)
-                {
+            given.or(hint.map(|hint| hint.size)).or(solid).filter(|size| fitting.contains(size));
+        let mut sizes = fitting.filter(|&size| match known {
+            Some(known) => size == known,
+            None if size == width => L::is_size(size),
+            None => !sheet.is_framed() && L::looks_whole(size, &filled),
+        });
+        let Some(size) = sizes.next() else {
+            let has_margin = used_rows.start > 0 || used_columns.len() < width;
+            if has_margin && used_rows.len() > width && given.is_none() {
+                let rows = self.find_rows(0, 0, width * MAX_MARGIN, sample).len();
+                if !rows.is_multiple_of(width) {
                     fail!(
                         line,
-                        "these could be {noun}s {width} wide, or {noun}s with blank \
-                        margins; put a blank line between them, {edit}"
+                        "these could be {grid}s {width} wide, or {grid}s with blank margins; put a \
+                        blank line between them, {}",
+                        edit()
                     );
                 }
-                return Ok(given.map_or(all, |size| frame..frame + size));
             }
+            return Ok(columns.start..columns.start + given.unwrap_or(width));
         };
-        // The first place for the grid along one side, and whether there is another.
-        let place = |used: &Range<usize>, all: Range<usize>| {
-            let first = used.end.saturating_sub(size).max(all.start);
-            (first, first < used.start.min(all.end - size))
-        };
-        let (top, may_sink) = place(&tall, 0..rows.len());
-        let (left, may_shift) = left.flatten().map_or_else(|| place(&wide, all), |it| (it, false));
-        for (side, at, may_move) in [("row", top, may_sink), ("column", left - frame, may_shift)] {
-            if may_move {
-                let at = at + 1;
-                fail!(
-                    line,
-                    "this {noun} could start in {side} {at} or a later one; \
-                    delete the blank {side}s around it, {edit}"
-                );
-            }
-        }
-        let may_be_inset = known.is_none() && frame == 0 && tall.start > top && wide.start > left;
-        if may_be_inset && (tall.len().max(wide.len())..size).any(|less| L::admits(less, &filled)) {
+        if let Some(large) = sizes.next_back() {
             fail!(
                 line,
-                "this could be a {size} by {size} {noun}, or a smaller one with a blank margin; \
-                put its size above it, as in `{size}x{size}`, {edit}"
+                "this could be a {size} by {size} {grid} with a blank margin, or a {large} by \
+                {large} one; put the line `{size}x{size}` or `{large}x{large}` above it, {}",
+                edit()
             );
         }
-        self.ahead.drain(..indices[top]);
+
+        // The one place for the grid along a side, which has the `used` part among `all`.
+        let place = |side: &str, used: &Range<usize>, all: &Range<usize>| {
+            let first = used.end.saturating_sub(size).max(all.start);
+            if first < used.start.min(all.end - size) {
+                fail!(
+                    line,
+                    "this {grid} could start in {side} {} or a later one; delete the blank \
+                    {side}s around it, {}",
+                    first - all.start + 1,
+                    edit()
+                );
+            }
+            Ok(first)
+        };
+        let top = place("row", used_rows, &(0..sheet.indices.len()))?;
+        let left = match hint.and_then(|hint| hint.first_column) {
+            Some(left) => left,
+            None => place("column", used_columns, columns)?,
+        };
+        let is_inset = !sheet.is_framed() && used_rows.start > top && used_columns.start > left;
+        if known.is_none()
+            && is_inset
+            && (sheet.least_size()..size).any(|less| L::admits(less, &filled))
+        {
+            fail!(
+                line,
+                "this could be a {size} by {size} {grid}, or a smaller one with a blank margin; \
+                put its size above it, as in `{size}x{size}`, {}",
+                edit()
+            );
+        }
+        // The grid could start a row higher if its last row is blank. A board could also be wider.
+        let may_be_wider = !L::WAITS && known.is_none() && used_rows.end < width;
+        let fits_above =
+            |column| used_rows.end < size || may_be_wider && !used_columns.contains(&column);
+        self.check_title(sample, fits_above)?;
+        self.ahead.drain(..sheet.indices[top]);
         Ok(left..left + size)
+    }
+
+    /// The rows that start at the next entry, up to the end of the first grid's blank surroundings.
+    fn sheet(&mut self, sample: &Row, given: Option<usize>) -> Sheet {
+        // A grid that fills its sheet is known from as many rows as it has columns.
+        let indices = self.find_rows(0, sample.width.max(4) - 2, sample.width, sample);
+        let rows = self.rows_at(&indices);
+        let is_framed = given != Some(sample.width)
+            && rows.iter().all(|row| row.is_framed() || row.width != sample.width);
+        let columns = if is_framed { 1..sample.width - 1 } else { 0..sample.width };
+        let width = columns.len();
+        let first = Sheet::new(indices, &rows, columns.clone());
+        if first.used_rows == (0..width) && first.used_columns == columns {
+            return first;
+        }
+
+        // A gap ends the sheet only once there are rows enough for a grid.
+        let is_short = first.used_rows.len() < first.used_columns.len();
+        let least =
+            if is_short { width.min(first.used_rows.start + first.used_columns.len()) } else { 0 };
+        let indices = self.find_rows(0, least, 2 * width + MAX_MARGIN, sample);
+        let rows = self.rows_at(&indices);
+        let all = Sheet::new(indices, &rows, columns.clone());
+
+        // Of several grids, the first ends at a blank row.
+        let top = all.used_rows.start;
+        if all.used_rows.len() > width
+            && let Some(end) =
+                (top + all.used_columns.len()..=top + width).find(|&end| rows[end].is_blank())
+        {
+            return Sheet::new(all.indices[..end].into(), &rows[..end], columns);
+        }
+        all
+    }
+
+    /// Refuses a title that could be the first row with a mistake. It has the fields of a row, and at
+    /// most a word in each, of which one stands in a column where a cell `fits`.
+    fn check_title(&self, sample: &Row, fits: impl Fn(usize) -> bool) -> Result<(), InputError> {
+        let Above::Title { line, text } = &self.above else { return Ok(()) };
+        let fields = lexer::record(text, sample.separator);
+        let is_row =
+            fields.len() == sample.width && !fields.iter().any(|field| field.contains(' '));
+        if is_row && (0..fields.len()).any(|column| !fields[column].is_empty() && fits(column)) {
+            fail!(
+                *line,
+                "this line is a title, or the first row with a mistake; correct it, or start a \
+                title with `#`"
+            );
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,70 @@
 //! Collects the rows of one grid, and tells its empty rows from rules.
 
-use super::row::{DELIMITERS, Row};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::legend::{Entry, Legend};
+use super::queue::{Above, Item, MAX_MARGIN, Reader};
+use super::row::{Kinds, Row};
 use super::titles::odd_word;
-use super::{Entry, InputError, Item, Legend, MAX_MARGIN, Reader, fail};
+use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::lexer::DELIMITERS;
+
+/// A grid whose rows are being taken.
+struct Draft {
+    /// The line of its first row.
+    start: usize,
+    /// A row that shows how the grid is drawn.
+    sample: Row,
+    /// The cells of each line that are not margin.
+    columns: Range<usize>,
+    /// Whether empty cells are blank, so that only the separators place them.
+    has_blank_cells: bool,
+    /// The size that a line above it gave.
+    given: Option<usize>,
+    /// How many rows have been taken.
+    height: usize,
+    /// The height at each place where a blank line or a comment parts the rows.
+    gaps: Vec<usize>,
+    /// Why the grid could end elsewhere, if something was taken as part of it that may not be.
+    doubt: Option<String>,
+}
+
+impl Draft {
+    fn size(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// A row without its margin, if it has the grid's width.
+    fn fit<'a, L: Legend>(&self, row: &'a Row) -> Option<Cow<'a, Row>> {
+        let size = self.size();
+        if row.width == size && (!self.has_blank_cells || self.sample.width == size) {
+            Some(Cow::Borrowed(row))
+        } else if row.span.len() == size {
+            row.crop(row.span.clone()).map(Cow::Owned)
+        } else if L::WAITS || row.width == self.sample.width {
+            row.crop(self.columns.clone()).map(Cow::Owned)
+        } else {
+            None
+        }
+    }
+
+    fn wrong_width<L: Legend>(&self, row: &Row) -> String {
+        let count = if self.has_blank_cells { row.inner_width() } else { row.span.len() };
+        let cells = format!("{count} {}{}", L::CELL, if count == 1 { "" } else { "s" });
+        match self.given {
+            Some(size) if self.height == 0 => {
+                format!("this row has {cells}, but its size is given as {size}")
+            }
+            _ => format!("this row has {cells}, but the {} is {} wide", L::GRID, self.size()),
+        }
+    }
+
+    fn too_short<L: Legend>(&self, height: usize) -> String {
+        let (grid, cell, size) = (L::GRID, L::CELL, self.size());
+        format!("this {grid} ends after {height} row(s), but it is {size} {cell}s wide")
+    }
+}
 
 impl<L: Legend> Reader<L> {
     /// Takes the grid that starts at the next entry, and gives each row to `keep` with its line.
@@ -12,123 +74,161 @@ impl<L: Legend> Reader<L> {
         given: Option<usize>,
         mut keep: impl FnMut(&Item<L::Whole>, &Row) -> Result<(), InputError>,
     ) -> Result<Option<usize>, InputError> {
-        let Some(mut model) = self.model(given) else {
+        let Some(sample) = self.sample(given) else {
             self.take();
             return Ok(None);
         };
-        let columns = match model.kinds & Row::BLANK > 0 && !model.is_labelled {
-            true => self.margins(&model, given)?,
-            false if model.is_labelled => 0..given.unwrap_or(model.width),
-            false => model.span.start..model.span.start + given.unwrap_or(model.span.len()),
-        };
-        let ([noun, cell], start, size) = (L::NOUNS, self.ahead[0].line, columns.len());
-        // Blank cells are placed by the separators alone, so every row needs as many.
-        let (width, is_placed) = (model.width, model.kinds & Row::BLANK > 0);
-        let fit = |row: &Row| match row.span.len() == size {
-            true => row.crop(row.span.clone()),
-            false => row.crop(columns.clone()).filter(|_| L::WAITS || row.width == width),
-        };
-        // Set once a line was taken as part of the grid that may not be.
-        let is_delimited = model.separator.is_some_and(|it| DELIMITERS.contains(&it));
-        let is_cut = given.is_none() && size < width && (is_placed || is_delimited);
-        let blanks =
-            if is_delimited { "blank cells may be squares" } else { "outer bars may be a frame" };
-        let mut doubt = is_cut.then(|| format!("its {blanks} or not"));
-        let (mut rows, mut gaps) = (0, Vec::new());
-        let short =
-            |rows| format!("this {noun} ends after {rows} row(s), but it is {size} {cell}s wide");
-        while rows < size {
+        let mut draft = self.draft(sample, given)?;
+        while draft.height < draft.size() {
             let item = self.take();
-            let (line, text) = (item.line, &item.text);
-            let row = match &item.entry {
-                Entry::Row(row) if !row.belongs::<L>(&model) => continue,
-                Entry::Row(row) => row,
-                Entry::Title(Some(row))
-                    if row.width == width || !text.contains(char::is_alphabetic) =>
-                {
-                    row
-                }
-                Entry::Gap if given.is_none() && gaps.last() != Some(&rows) => {
-                    gaps.push(rows);
-                    doubt = Some(format!("it may end at line {line} with rows missing"));
-                    continue;
-                }
-                Entry::Gap | Entry::Rule => continue,
-                Entry::Fault { cause, .. } => fail!(line, "{cause}"),
-                Entry::Title(_) => {
-                    let (word, short) = (odd_word(text), short(rows));
-                    fail!(line, "`{word}` is not a {cell}; or if this line is a title, {short}")
-                }
-                _ => {
-                    let mut cause = short(rows);
-                    if is_placed && given.is_none() && rows > 1 {
-                        cause += "; if it has a margin or a trailing separator, ";
-                        cause += &format!("put the line `{rows}x{rows}` above it");
-                    }
-                    return Err(self.cut_short(start, cause));
-                }
+            let Some(row) = self.next_row(&item, &mut draft)? else { continue };
+            let Some(row) = draft.fit::<L>(row) else {
+                fail!(item.line, "{}", draft.wrong_width::<L>(row));
             };
-            let cut = (row.width != size || is_placed && size != width).then(|| fit(row));
-            let Some(row) = cut.as_ref().map_or(Some(row), Option::as_ref) else {
-                let count = if is_placed {
-                    row.width - 2 * usize::from(row.is_framed())
-                } else {
-                    row.span.len()
-                };
-                let cells = format!("{count} {cell}{}", if count == 1 { "" } else { "s" });
-                match given.filter(|_| rows == 0) {
-                    Some(_) => fail!(line, "this row has {cells}, but its size is given as {size}"),
-                    None => fail!(line, "this row has {cells}, but the {noun} is {size} wide"),
-                }
-            };
-            if row.is_faint && row.kinds != Row::HASH {
-                doubt = Some(format!("line {line} may be an empty row or a divider"));
+            if row.may_be_rule && row.kinds != Kinds::HASH {
+                draft.doubt = Some(format!("line {} may be an empty row or a divider", item.line));
             }
-            model.kinds |= row.kinds;
-            keep(&item, row)?;
-            rows += 1;
+            keep(&item, &row)?;
+            draft.sample.kinds |= row.kinds;
+            draft.height += 1;
         }
-        (self.above, self.hint) = (Some((size, model.is_labelled)), None);
-        if is_placed && !model.is_labelled && !model.is_marked() && !L::WAITS {
-            self.check_blank_rows(&model, size)?;
+        let is_labelled = draft.sample.is_labelled;
+        self.above = Above::Grid { size: draft.size(), is_labelled };
+        self.hint = None;
+        if !is_labelled {
+            self.check_blank_rows_under(&draft)?;
+            self.check_rows_under(&draft)?;
         }
-        if model.is_labelled || doubt.is_none() && !L::WAITS {
-            return Ok(Some(size));
-        }
-        let next = self.skip(0, |it| {
-            it.is_faint() && (L::WAITS || !it.row().is_some_and(|row| row.is_framed() && is_placed))
-        });
-        let Some(mut next) = self.peek(next).row().filter(|row| fit(row).is_some()).cloned() else {
-            return Ok(Some(size));
-        };
-        if let Some(doubt) = doubt.filter(|_| !L::WAITS) {
-            fail!(
-                start,
-                "cannot tell where this {noun} ends: {doubt}; put a blank line between {noun}s"
-            );
-        }
-        // Gaps may part the bands, or all the rows. Any other may be the end of a short grid.
-        if let (Some(&band @ 1..), Some(&last)) = (gaps.first(), gaps.last())
-            && (size % band > 0 || !gaps.into_iter().eq((band..size).step_by(band)))
-        {
-            return Err(InputError::at(start, short(last)));
-        }
-        next.kinds |= Row::EMPTY;
-        let rows = size + self.rows(0, size, size, &next).len();
-        if rows < 2 * size {
-            fail!(start, "this {noun} has {rows} rows, but it is {size} {cell}s wide");
-        }
-        Ok(Some(size))
+        Ok(Some(draft.size()))
     }
 
-    /// Refuses blank rows under a grid of blank cells, if they are enough for an empty one.
-    fn check_blank_rows(&mut self, model: &Row, size: usize) -> Result<(), InputError> {
-        let rows = self.rows(0, size, 0, model);
-        let is_blank =
-            |&at: &usize| self.ahead[at].entry.row().is_some_and(|row| row.span.is_empty());
-        if rows.len() == size && rows.iter().all(is_blank) {
+    /// If the next entry is the first row of a grid, a row that shows how that grid is drawn.
+    /// It has the kind `BLANK` only if blank cells may be part of the grid.
+    fn sample(&mut self, given: Option<usize>) -> Option<Row> {
+        let first = self.peek(0).row()?.clone();
+        let size = if first.is_marked() { first.span.len() } else { first.inner_width() };
+        let mut sample: Option<Row> = None;
+        // The lines so far that are surely rows, and those that could be rules and are like the first.
+        let (mut sure, mut alike) = (0, 0);
+        for index in 0..3 * first.width + MAX_MARGIN {
+            match self.peek(index) {
+                Entry::Row(row) if row.may_be_rule => {
+                    alike += usize::from(!L::is_decoration(&first, row));
+                    if sure == 0 && alike == size && !first.is_blank() {
+                        break;
+                    }
+                }
+                Entry::Row(row) => {
+                    sample.get_or_insert_with(|| row.clone()).kinds |= row.kinds;
+                    sure += 1;
+                    if row.kinds.intersects(Kinds::EMPTY) && !row.is_full() || sure >= size {
+                        break;
+                    }
+                }
+                Entry::Rule => {}
+                _ => break,
+            }
+        }
+        let mut sample = match sample {
+            Some(sample) => sample,
+            None if self.is_empty_grid(&first, alike, given.unwrap_or(size), given.is_some()) => {
+                first.clone()
+            }
+            None => return None,
+        };
+        if sample.is_marked() && sample.kinds.contains(Kinds::BLANK) && !sample.has_inner_blank() {
+            // Beside symbols for empty cells, blank cells at the ends are a margin, unless the size
+            // or the next row shows that they are cells.
+            let next = self
+                .peek(1)
+                .row()
+                .filter(|row| !first.may_be_rule && !row.may_be_rule && !row.is_framed());
+            let wider = next.map(|row| row.span.len()).filter(|&cells| cells > sample.span.len());
+            sample.kinds.set(Kinds::BLANK, given.or(wider) == Some(sample.width));
+        }
+        (!L::is_decoration(&first, &sample)).then_some(sample)
+    }
+
+    /// Whether `count` lines like `first`, which could all be rules, are an empty grid of `size`.
+    fn is_empty_grid(&self, first: &Row, count: usize, size: usize, is_given: bool) -> bool {
+        // Blank rows directly under a grid are the rest of its sheet, or the margin of the next.
+        let is_rest_of_sheet = first.is_blank() && matches!(self.above, Above::Grid { .. });
+        let is_square = count >= size && (size..=size + 2).contains(&first.width);
+        !L::WAITS && is_square && (size > 1 || is_given) && !is_rest_of_sheet
+    }
+
+    /// Finds the columns of the grid that starts at the next entry.
+    fn draft(&mut self, sample: Row, given: Option<usize>) -> Result<Draft, InputError> {
+        let has_blank_cells = sample.kinds.contains(Kinds::BLANK);
+        let columns = if sample.is_labelled {
+            0..given.unwrap_or(sample.width)
+        } else if has_blank_cells {
+            self.margins(&sample, given)?
+        } else {
+            sample.span.start..sample.span.start + given.unwrap_or(sample.span.len())
+        };
+        let mut doubt = None;
+        if given.is_none() && columns.len() < sample.width {
+            if sample.separator.is_some_and(|separator| DELIMITERS.contains(&separator)) {
+                doubt = Some(format!("its blank cells may be {}s or not", L::CELL));
+            } else if has_blank_cells {
+                doubt = Some("its outer bars may be a frame or not".into());
+            }
+        }
+        let start = self.ahead[0].line;
+        Ok(Draft {
+            start,
+            sample,
+            columns,
+            has_blank_cells,
+            given,
+            height: 0,
+            gaps: Vec::new(),
+            doubt,
+        })
+    }
+
+    /// The row that an item inside a grid is, or `None` if it is to be passed over.
+    fn next_row<'a>(
+        &mut self,
+        item: &'a Item<L::Whole>,
+        draft: &mut Draft,
+    ) -> Result<Option<&'a Row>, InputError> {
+        let (line, height) = (item.line, draft.height);
+        match &item.entry {
+            Entry::Row(row) if !L::is_decoration(row, &draft.sample) => Ok(Some(row)),
+            Entry::Gap if draft.given.is_none() && draft.gaps.last() != Some(&height) => {
+                draft.gaps.push(height);
+                draft.doubt = Some(format!("it may end at line {line} with rows missing"));
+                Ok(None)
+            }
+            Entry::Row(_) | Entry::Gap | Entry::Rule => Ok(None),
+            Entry::Fault(cause) => fail!(line, "{cause}"),
+            Entry::Title => {
+                let (word, short) = (odd_word(&item.text), draft.too_short::<L>(height));
+                fail!(line, "`{word}` is not a {}; or if this line is a title, {short}", L::CELL)
+            }
+            _ => {
+                let mut cause = draft.too_short::<L>(height);
+                if draft.has_blank_cells && draft.given.is_none() && height > 1 {
+                    cause += "; if it has a margin or a trailing separator, ";
+                    cause += &format!("put the line `{height}x{height}` above it");
+                }
+                Err(self.cut_short(draft.start, cause))
+            }
+        }
+    }
+
+    /// Refuses blank rows under a board of blank cells, if they are enough for an empty one.
+    fn check_blank_rows_under(&mut self, draft: &Draft) -> Result<(), InputError> {
+        if L::WAITS || !draft.has_blank_cells || draft.sample.is_marked() {
+            return Ok(());
+        }
+        let size = draft.size();
+        let indices = self.find_rows(0, 0, size, &draft.sample);
+        if indices.len() == size && self.rows_at(&indices).into_iter().all(Row::is_blank) {
             fail!(
-                self.ahead[rows[0]].line,
+                self.ahead[indices[0]].line,
                 "these blank rows could be an empty board, or the rest of a sheet; put the line \
                 `{size}x{size}` above an empty board, or else delete them"
             );
@@ -136,51 +236,39 @@ impl<L: Legend> Reader<L> {
         Ok(())
     }
 
-    /// If the next entry is the first row of a grid, a row that shows how that grid is drawn.
-    /// It has the kind `BLANK` only if blank cells may be part of the grid.
-    fn model(&mut self, given: Option<usize>) -> Option<Row> {
-        let first = self.peek(0).row()?.clone();
-        let frame = 2 * usize::from(first.is_framed());
-        let inside = if first.is_marked() { first.span.len() } else { first.width - frame };
-        let (mut model, mut alike, mut rows) = (None::<Row>, 0, 0);
-        for index in 0..3 * first.width + MAX_MARGIN {
-            match self.peek(index) {
-                Entry::Row(row) if row.is_faint => alike += usize::from(first.belongs::<L>(row)),
-                Entry::Row(row) => {
-                    let model = model.get_or_insert_with(|| row.clone());
-                    (model.kinds, rows) = (model.kinds | row.kinds, rows + 1);
-                    if row.kinds & Row::EMPTY > 0 && !row.is_full() || rows >= inside {
-                        break;
-                    }
-                }
-                Entry::Rule => {}
-                _ => break,
-            }
-            if rows == 0 && alike == inside && !first.span.is_empty() {
-                break;
-            }
+    /// Refuses a row directly under a grid, unless it surely starts another.
+    fn check_rows_under(&mut self, draft: &Draft) -> Result<(), InputError> {
+        if !L::WAITS && draft.doubt.is_none() {
+            return Ok(());
         }
-        let size = given.unwrap_or(inside);
-        // Blank rows directly under a grid are the rest of its sheet, or the margin of the next.
-        let is_empty_grid = alike >= size
-            && (size > 1 || given.is_some())
-            && (size..=size + 2).contains(&first.width)
+        let (grid, cell, size) = (L::GRID, L::CELL, draft.size());
+        let may_be_empty_row = |row: &Row| !L::WAITS && draft.has_blank_cells && row.is_framed();
+        let next =
+            self.skip(0, |entry| entry.may_be_rule() && !entry.row().is_some_and(may_be_empty_row));
+        let mut next = match self.peek(next) {
+            Entry::Row(row) if draft.fit::<L>(row).is_some() => row.clone(),
+            _ => return Ok(()),
+        };
+        if let Some(doubt) = &draft.doubt
             && !L::WAITS
-            && (self.above.is_none() || !first.span.is_empty());
-        let mut model = model.or_else(|| is_empty_grid.then(|| first.clone()))?;
-        // Where empty cells have a symbol, blank ones at the ends are a margin, unless others show
-        // that they are cells.
-        if model.is_marked() && model.kinds & Row::BLANK > 0 && !model.cells.trim().contains(' ') {
-            let next = self
-                .peek(1)
-                .row()
-                .filter(|row| !first.is_faint && !row.is_faint && !row.is_framed());
-            if given.or(next.map(|row| row.span.len()).filter(|&it| it > model.span.len()))
-                != Some(model.width)
-            {
-                model.kinds &= !Row::BLANK;
+        {
+            fail!(
+                draft.start,
+                "cannot tell where this {grid} ends: {doubt}; put a blank line between {grid}s"
+            );
+        }
+        // Gaps may part the bands, or all the rows. Any other may be the end of a short grid.
+        if let (Some(&band @ 1..), Some(&last)) = (draft.gaps.first(), draft.gaps.last()) {
+            let between_bands = (band..size).step_by(band);
+            if !size.is_multiple_of(band) || !between_bands.eq(draft.gaps.iter().copied()) {
+                fail!(draft.start, "{}", draft.too_short::<L>(last));
             }
         }
-        first.belongs::<L>(&model).then_some(model)
+        next.kinds |= Kinds::EMPTY;
+        let rows = size + self.find_rows(0, size, size, &next).len();
+        if rows < 2 * size {
+            fail!(draft.start, "this {grid} has {rows} rows, but it is {size} {cell}s wide");
+        }
+        Ok(())
     }
 }

@@ -34,7 +34,7 @@ fn puzzle(random: &mut Random) -> (&'static Problem, Vec<Vec<String>>, Value) {
     };
     let rows: Vec<Vec<_>> =
         (0..size).map(|row| (0..size).map(|at| cell(row, at)).collect()).collect();
-    let text = |cell: &Option<usize>| cell.map_or(String::new(), |it| it.to_string());
+    let text = |cell: &Option<usize>| cell.map_or(String::new(), |clue| clue.to_string());
     (&SUDOKU, rows.iter().map(|row| row.iter().map(text).collect()).collect(), json!(rows))
 }
 
@@ -98,7 +98,9 @@ fn a_dressed_grid_reads_back_or_is_refused_until_its_size_is_given() {
 }
 
 const FOUR: [[u8; 4]; 4] = [[1, 0, 0, 0], [0, 0, 1, 0], [0, 3, 0, 0], [0, 0, 0, 2]];
-const SUDOKUS: [&str; 18] = [
+const SUDOKUS: [&str; 20] = [
+    ",A,B,C,D\n\n1,1,,,\n\n2,,,1,\n\n3,,3,,\n\n4,,,,2\n",
+    "1\t\t\t\n\t\t1\t\n\t3\tNA\t\n\t\t\t2\n",
     "1...\n..1.\n---\n.3..\n...2\n",
     " 1...\n.. 1.\n. 3..\n... 2\n",
     "{\"puzzle\":\"1.....1..3.....2\"}, # easy",
@@ -151,6 +153,19 @@ fn what_programs_save_is_read_alone_and_joined() {
         let joined = format!("{text}\n\n\u{feff}{text}");
         assert_eq!(read(problem, &joined), Ok(vec![expected; 2]), "{joined}");
     }
+}
+
+#[test]
+fn sixteen_small_puzzles_in_json_are_no_grid() {
+    for line in [r#"{"puzzle":"1.....2..3......"}"#, r#"["1...","..2.",".3..","...."]"#] {
+        assert_eq!(read(&SUDOKU, &format!("{line}\n").repeat(16)).unwrap().len(), 16);
+    }
+}
+
+#[test]
+fn lines_keep_their_numbers_after_json() {
+    let text = "{\r\n\"board\": [\r\n2, 1\r\n]\r\n}\r\n[2, 1]\r\n.Z\r\n";
+    assert!(read(&QUEENS, text).unwrap_err().starts_with("line 7: "));
 }
 
 #[test]
@@ -207,7 +222,10 @@ fn a_mutated_sample_ends_in_puzzles_or_a_located_error() {
         let text = String::from_iter(text);
         for problem in [&QUEENS, &SUDOKU] {
             let line = (problem.answers)(&text).err().and_then(|error| error.line);
-            assert!(line.is_none_or(|it| (1..=text.lines().count() + 1).contains(&it)), "{text}");
+            assert!(
+                line.is_none_or(|line| (1..=text.lines().count() + 1).contains(&line)),
+                "{text}"
+            );
         }
     }
 }

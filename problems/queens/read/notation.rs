@@ -1,53 +1,21 @@
-//! Boards that name their queens: chess squares, FEN, and CSPLib's parameters.
+//! Boards that name their queens over several lines: chess squares, and CSPLib's parameters.
 
 use super::super::board::{Board, Square};
-use super::{Entry, Reader};
-use crate::problems::kit::grid::row::{is_number, value, words};
-use crate::problems::kit::grid::{MAX_GAP, fail};
-use crate::problems::kit::input::InputError;
+use super::line::{Entry, Reader, as_size};
+use crate::problems::kit::grid::MAX_GAP;
+use crate::problems::kit::grid::cells::words;
+use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::lexer::{self, is_digits};
 
-/// The board of a position such as `1Q2/3Q/Q3/2Q1 w - - 0 1`, if the line is one.
-pub(super) fn fen(text: &str) -> Option<Result<Board, String>> {
-    let mut words = text.split([' ', '\t', '"', ',']).filter(|word| !word.is_empty());
-    let position = words.find(|word| !word.trim_end_matches(':').eq_ignore_ascii_case("fen"))?;
-    let size = position.split('/').count();
-    let is_fen = |c: char| c.is_ascii_digit() || "/KQRBNP".contains(c.to_ascii_uppercase());
-    (size > 3 && position.chars().all(is_fen)).then(|| {
-        let mut queens = Vec::new();
-        for (row, rank) in position.split('/').enumerate() {
-            let mut column: usize = 0;
-            for run in rank.split_inclusive(char::is_alphabetic) {
-                let (empty, piece) = run.split_at(run.trim_end_matches(char::is_alphabetic).len());
-                column = column.saturating_add(if empty.is_empty() { 0 } else { value(empty) });
-                match piece {
-                    "Q" | "q" => queens.push(Square { row, column }),
-                    "" => {}
-                    _ => return Err(format!("this FEN has a `{piece}`, but only queens are read")),
-                }
-                column = column.saturating_add(piece.len());
-            }
-            if column != size {
-                return Err(format!("this FEN has {size} ranks, but `{rank}` is {column} wide"));
-            }
-        }
-        Board::new(size, queens).map_err(|why| why.to_string())
-    })
-}
+const CHESSBOARD: usize = 8;
 
-/// The file and rank, from 1, of each square on a line such as `a1 Qc2`.
-fn named(text: &str) -> Option<Vec<[usize; 2]>> {
-    let square = |word: &str| {
-        let (file, rank) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
-        let (&[file] | &[b'Q', file]) = file.as_bytes() else { return None };
-        (file.is_ascii_alphabetic() && is_number(rank) && value(rank) > 0)
-            .then(|| [usize::from(file & 31), value(rank)])
-    };
-    let names = words(text.split('#').next()?).map(square);
-    names.collect::<Option<Vec<_>>>().filter(|squares| !squares.is_empty())
-}
+const PARAMETERS: &str =
+    "a board's parameters are `letting n = 8` and `letting init = [[row, column], …]`, from 0";
 
-fn extent(squares: &[[usize; 2]]) -> usize {
-    squares.iter().flatten().copied().max().unwrap_or(0)
+/// A square as chess names it. Both count from 1, at the bottom left.
+pub(super) struct Named {
+    file: usize,
+    rank: usize,
 }
 
 /// Takes the next lines if they name the queens of a board, which may be `given` wide.
@@ -57,83 +25,127 @@ pub(super) fn board(
 ) -> Result<Option<Board>, InputError> {
     let item = reader.item(0);
     let line = item.line;
-    let found = match item.entry {
-        Entry::Title(_) if item.text.starts_with("letting ") => Some(parameters(reader, line)?),
-        Entry::Title(_) | Entry::Fault { .. } => squares(reader, line, given)?,
-        _ => None,
-    };
-    let board = found.map(|(size, queens)| Board::new(size, queens));
-    board.transpose().map_err(|why| InputError::at(line, why))
+    match item.entry {
+        Entry::Title if item.text.starts_with("letting ") => parameters(reader, line).map(Some),
+        Entry::Title | Entry::Fault(_) => squares(reader, line, given),
+        _ => Ok(None),
+    }
 }
 
-/// The size of a board, and its queens.
-type Named = (usize, Vec<Square>);
+/// The squares of a line such as `a1 Qc2`.
+pub(super) fn named_squares(line: &str) -> Option<Vec<Named>> {
+    let square = |word: &str| {
+        let (file, rank) = word.split_at(word.find(|symbol: char| symbol.is_ascii_digit())?);
+        let (&[file] | &[b'Q', file]) = file.as_bytes() else { return None };
+        if !file.is_ascii_alphabetic() || !is_digits(rank) {
+            return None;
+        }
+        let file = usize::from(file.to_ascii_lowercase() - b'a') + 1;
+        let rank = rank.parse().unwrap_or(usize::MAX);
+        (rank > 0).then_some(Named { file, rank })
+    };
+    let squares: Vec<Named> = words(lexer::uncommented(line)).map(square).collect::<Option<_>>()?;
+    (!squares.is_empty()).then_some(squares)
+}
 
-/// Lines such as `a1 c2`, unless they are titles.
+/// The width of the smallest board that has these squares.
+fn least_size(squares: &[Named]) -> usize {
+    squares.iter().map(|square| square.file.max(square.rank)).max().unwrap_or(0)
+}
+
+/// Takes lines such as `a1 c2`, unless they are titles.
 fn squares(
     reader: &mut Reader,
     line: usize,
     given: Option<usize>,
-) -> Result<Option<Named>, InputError> {
-    let (mut squares, mut lines, mut is_whole) = (Vec::new(), 0, false);
-    while !is_whole && let Some(more) = named(&reader.item(lines).text) {
-        // A line with all of a board's queens is that board.
-        is_whole = more.len() > 3 && more.len() >= given.unwrap_or(extent(&more));
-        if !is_whole || lines == 0 {
-            squares.extend(more);
-            lines += 1;
+) -> Result<Option<Board>, InputError> {
+    let (mut squares, mut lines) = (Vec::new(), 0);
+    while let Some(more) = named_squares(&reader.item(lines).text) {
+        // A line with all of a board's queens is a board by itself.
+        let is_whole = more.len() > 3 && more.len() >= given.unwrap_or(least_size(&more));
+        if is_whole && lines > 0 {
+            break;
+        }
+        squares.extend(more);
+        lines += 1;
+        if is_whole {
+            break;
         }
         if lines > MAX_GAP {
             fail!(line, "a board is over the limit of {MAX_GAP} lines of squares");
         }
     }
-    let (least, count) = (extent(&squares), squares.len());
-    let is_full = least > 3 && count == least;
-    let next = if lines == 0 { return Ok(None) } else { reader.skip(lines, Entry::is_gap) };
+    if lines == 0 {
+        return Ok(None);
+    }
+    let (least, count) = (least_size(&squares), squares.len());
+    let next = reader.skip(lines, Entry::is_gap);
     let is_title = match reader.peek(next) {
-        Entry::Row(row) if super::number(row).is_none() => next == lines || count == 1,
+        Entry::Row(row) if as_size(row).is_none() => next == lines || count == 1,
         Entry::End => false,
         Entry::Whole(_) => count == 1,
         _ => count == 1 && given.is_none_or(|size| size < least),
     };
-    let size = match given.or(is_full.then_some(least)).or((least.max(count) == 8).then_some(8)) {
+    let size = match given {
         _ if is_title => return Ok(None),
         Some(size) if least <= size => size,
         Some(size) => fail!(line, "these squares need a board {least} wide, not {size}"),
+        None if least > 3 && count == least => least,
+        None if least.max(count) == CHESSBOARD => CHESSBOARD,
         None => fail!(
             line,
-            "these squares could be on a board {least} wide, or on a wider one; \
-            put its size on a line above them"
+            "these squares could be on a board {least} wide, or on a wider one; put its size on a \
+            line above them"
         ),
     };
-    (0..lines).for_each(|_| drop(reader.take()));
-    let queens = squares.iter().map(|&[file, rank]| Square { row: size - rank, column: file - 1 });
-    Ok(Some((size, queens.collect())))
+    for _ in 0..lines {
+        reader.take();
+    }
+    let square = |named: &Named| Square { row: size - named.rank, column: named.file - 1 };
+    let board = Board::new(size, squares.iter().map(square));
+    board.map(Some).map_err(|why| InputError::at(line, why))
 }
 
-/// `letting n = 8` and `letting init = [[row, column], …]`, in either order.
-fn parameters(reader: &mut Reader, line: usize) -> Result<Named, InputError> {
-    let (mut size, mut queens, mut is_open) = (None, None, false);
+/// Takes `letting n = 8` and `letting init = [[row, column], …]`, in either order.
+fn parameters(reader: &mut Reader, line: usize) -> Result<Board, InputError> {
+    let number = |word: &str| lexer::whole(word, usize::MAX);
+    let (mut size, mut queens) = (None, Vec::new());
+    let (mut has_list, mut is_in_list) = (false, false);
     loop {
         let item = reader.take();
-        let text = item.text.split([';', '$']).next().unwrap_or_default();
-        let words = text.split([' ', '\t', '=', ',']).filter(|word| !["", "be"].contains(word));
-        match (&words.take(4).collect::<Vec<_>>()[..], &mut queens) {
-            (["letting", "n", n], _) if size.is_none() && is_number(n) => size = Some(value(n)),
-            (["letting", "init"], None) => (queens, is_open) = (Some(Vec::new()), true),
-            ([row, column], Some(queens)) if is_open && is_number(row) && is_number(column) => {
-                queens.push(Square { row: value(row), column: value(column) });
+        // The index set of a list follows `;`, and a comment follows `$`.
+        let code = item.text.split([';', '$']).next().unwrap_or_default();
+        let words = lexer::words(code, &['=', ',']).filter(|&word| word != "be");
+        let is_understood = match Vec::from_iter(words.take(4))[..] {
+            ["letting", "n", value] if size.is_none() => {
+                size = number(value);
+                size.is_some()
             }
-            ([], _) if item.line > 0 => is_open &= !matches!(item.entry, Entry::Remark),
-            _ => return Err(reader.cut_short(line.max(item.line), PARAMETERS.into())),
+            ["letting", "init"] if !has_list => {
+                (has_list, is_in_list) = (true, true);
+                true
+            }
+            [row, column] if is_in_list => match (number(row), number(column)) {
+                (Some(row), Some(column)) => {
+                    queens.push(Square { row, column });
+                    true
+                }
+                _ => false,
+            },
+            [] => {
+                is_in_list &= !matches!(item.entry, Entry::Remark);
+                !matches!(item.entry, Entry::End)
+            }
+            _ => false,
+        };
+        if !is_understood {
+            return Err(reader.cut_short(line.max(item.line), PARAMETERS.into()));
         }
-        if let Some(size) = size.filter(|_| !is_open)
-            && let Some(queens) = queens.take()
+        if let Some(size) = size
+            && has_list
+            && !is_in_list
         {
-            return Ok((size, queens));
+            return Board::new(size, queens).map_err(|why| InputError::at(line, why));
         }
     }
 }
-
-const PARAMETERS: &str =
-    "a board's parameters are `letting n = 8` and `letting init = [[row, column], …]`, from 0";

@@ -1,55 +1,64 @@
 //! What a cell and a line mean in a sudoku.
 
-use super::super::grid::{Grid, MAX_SIZE, SIZES, box_height};
-use super::Entry;
+use super::super::grid::{Grid, MAX_SIZE, box_height};
+use super::record::{record, side, wrong_length};
 use super::saved::Saved;
-use super::symbols::{Cell, NUMBERS, puzzle, spell};
-use crate::problems::kit::grid::row::{BARS, DELIMITERS, Row, is_padding, split, words};
-use crate::problems::kit::grid::titles::{may_be_data, odd_word};
-use crate::problems::kit::grid::{Legend, dimensions};
+use super::symbols::{Cell, Entry, puzzle, spell};
+use crate::problems::kit::grid::cells::{dimensions, split, words};
+use crate::problems::kit::grid::titles::{excerpt, may_be_data, odd_word};
+use crate::problems::kit::grid::{BARS, Kinds, Legend};
+use crate::problems::kit::lexer::{self, DELIMITERS, is_padding};
 use crate::problems::kit::pieces::Piece;
 
+/// The width of the smallest sudoku.
+pub(super) const MIN_SIZE: usize = 4;
+
 #[derive(Default)]
-pub(super) struct Cells(pub(super) Saved);
+pub(super) struct Cells {
+    pub(super) saved: Saved,
+}
 
 impl Legend for Cells {
     type Whole = Grid;
-    const NOUNS: [&str; 2] = ["grid", "cell"];
+    const GRID: &str = "grid";
+    const CELL: &str = "cell";
     const KEYS: &[&str] = &["puzzle", "givens"];
     const MAX_LINE: usize = 16 << 20;
-    const FAINT: u8 = Row::BLANK | Row::DASH;
+    const RULINGS: Kinds = Kinds::BLANK.union(Kinds::DASH);
     const WAITS: bool = true;
 
-    fn kind(cell: char) -> u8 {
+    fn kind(cell: char) -> Kinds {
         match Cell::of(cell) {
-            Cell::Blank(' ') => Row::BLANK,
-            Cell::Blank('-') => Row::DASH,
-            Cell::Blank(_) | Cell::Number(0) | Cell::Letter(b'X') => Row::PLAIN,
-            Cell::Stray(_) => Row::STRAY,
-            _ => Row::FILLED,
+            Cell::Blank(' ') => Kinds::BLANK,
+            Cell::Blank('-') => Kinds::DASH,
+            Cell::Blank(_) | Cell::Number(0) | Cell::Letter(b'X') => Kinds::PLAIN,
+            Cell::Stray(_) => Kinds::STRAY,
+            _ => Kinds::FILLED,
         }
     }
 
-    /// Spreadsheets and NumPy write `5` as `5.0`, `5.` or `5.000e+00`.
     fn cell(word: &str) -> Option<char> {
-        if matches!(word, ".." | "__" | "null" | "None" | "nan" | "NaN" | "NA" | "<NA>") {
-            return Some('.');
+        match word.as_bytes() {
+            // `003` is three cells.
+            [_, b'0'..=b'9', b'0'..=b'9', ..] => None,
+            [b'0'..=b'9', ..] => Cell::symbol_for(lexer::whole(word, Cell::MAX_NUMBER)?),
+            // Beside numbers of two digits, a blank may be as wide.
+            b".." | b"__" => Some('.'),
+            _ => lexer::is_missing(word).then_some('.'),
         }
-        let (digits, rest) = word.split_at(word.find(['.', 'e', 'E']).unwrap_or(word.len()));
-        let is_whole = matches!(rest, "" | "." | ".0" | ".00") || rest.contains('+');
-        let float: f64 = word.parse().ok().filter(|_| is_whole && matches!(digits.len(), 1 | 2))?;
-        let number = Some(float as u32).filter(|&it| it < 100 && f64::from(it) == float)?;
-        char::from_digit(number, 10).or(char::from_u32(NUMBERS + number))
     }
 
     /// Pairs such as `12|34` are two cells each, unless there are enough of them to be a row.
     /// `5.` is one cell only among its like.
-    fn is_in_pairs(text: &str) -> bool {
-        let (count, has) = (words(text).count(), |length| words(text).any(|it| it.len() == length));
-        let is_float = |it: &str| it.ends_with('.') && it != ".." || it == "nan";
-        let are_floats = count > 3 && !text.contains(BARS) && words(text).all(is_float);
-        let has_float = words(text).any(|it| it.len() > 1 && it != "nan" && is_float(it));
-        (has_float || !has(1) && (1..9).contains(&count) && (has(2) || count < 4)) && !are_floats
+    fn runs_together(line: &str) -> bool {
+        let is_float = |word: &str| word.len() > 1 && word.ends_with('.') && word != "..";
+        let has_length = |length| words(line).any(|word| word.len() == length);
+        let count = words(line).count();
+        if words(line).any(is_float) {
+            let are_floats = words(line).all(|word| is_float(word) || word == "nan");
+            return !are_floats || count < MIN_SIZE || line.contains(BARS);
+        }
+        (1..9).contains(&count) && !has_length(1) && (has_length(2) || count < MIN_SIZE)
     }
 
     fn is_size(size: usize) -> bool {
@@ -61,7 +70,7 @@ impl Legend for Cells {
     }
 
     /// With one solution, a puzzle has all its values among the clues, or all but one.
-    fn suits(size: usize, clues: &[char]) -> bool {
+    fn looks_whole(size: usize, clues: &[char]) -> bool {
         let mut values: Vec<char> = clues.iter().map(char::to_ascii_uppercase).collect();
         values.sort_unstable();
         values.dedup();
@@ -69,155 +78,116 @@ impl Legend for Cells {
     }
 
     fn classify(&mut self, piece: &Piece, mut emit: impl FnMut(Entry)) {
-        if !self.0.reads(piece, &mut emit) {
-            emit(content(&piece.text).unwrap_or_else(Entry::fault));
+        if !self.saved.reads(piece, &mut emit) {
+            emit(entry(&piece.text));
         }
     }
 }
 
-fn content(line: &str) -> Result<Entry, String> {
-    let bare = line.trim_matches(|c| is_padding(c) || c == '\t');
+fn entry(text: &str) -> Entry {
+    let bare = text.trim_matches(|symbol| is_padding(symbol) || symbol == '\t');
+    let line = lexer::uncommented(text);
     // A spreadsheet saves an empty line as its separators. Three or more may be a row of blanks.
-    let line = line.split_once('#').map_or(line, |(before, _)| before);
-    let is_blank = line.chars().all(|c| is_padding(c) || DELIMITERS.contains(&c));
-    let is_comment = ["#", "//", "%", "```"].iter().any(|mark| bare.starts_with(mark));
-    if is_blank && line.matches(DELIMITERS).count() < 3
-        || is_comment
+    let is_blank =
+        lexer::words(line, &DELIMITERS).next().is_none() && line.matches(DELIMITERS).count() < 3;
+    if is_blank
+        || bare.starts_with('#')
+        || bare.starts_with("```")
         || matches!(bare, "no solution" | "null")
     {
-        return Ok(Entry::Gap);
+        return Entry::Gap;
     }
     if is_rule(line) {
-        return Ok(Entry::Rule);
-    } else if let Some(cells) = record(line)? {
-        return Ok(puzzle(&cells));
-    } else if let Some(size) =
-        dimensions(line).or(line.trim_matches(is_padding).parse().ok().filter(|_| bare.len() < 3))
-        && box_height(size).is_some()
-    {
-        return Ok(Entry::Size(size));
+        return Entry::Rule;
     }
+    match record(line) {
+        Ok(Some(cells)) => return puzzle(&cells),
+        Ok(None) => {}
+        Err(cause) => return Entry::Fault(cause),
+    }
+    // Beside a tab, a number is a cell.
+    let number = if bare.len() < 3 { line.trim_matches(is_padding).parse().ok() } else { None };
+    match dimensions(line).or(number) {
+        Some(size) if Cells::is_size(size) => Entry::Size(size),
+        _ => row_or_title(line),
+    }
+}
+
+/// The entry for a line whose cells, if it has any, are not one word.
+fn row_or_title(line: &str) -> Entry {
     let row = split::<Cells>(line);
-    // Where blanks have a symbol, empty fields at the end are only padding.
-    let cells = spell(if row.is_marked() && side(row.width).is_none() {
-        row.cells.trim()
-    } else {
-        &row.cells
-    });
-    let side = side(cells.len()).filter(|&side| side > 4);
-    if row.is_faint && cells.len() < 4 {
-        Ok(Entry::Rule)
-    } else if is_title(line, &cells, side.unwrap_or(cells.len())) {
-        if !may_be_data(line) {
-            return Ok(Entry::Title(Some(row)));
+    // Where blanks have a symbol, empty fields at the ends are only padding.
+    let is_padded = row.is_marked() && side(row.width).is_none();
+    let cells = spell(if is_padded { row.cells.trim() } else { &row.cells });
+    // Sixteen cells are taken for a row until the lines around them are known.
+    let side = side(cells.len()).filter(|&side| side > MIN_SIZE);
+    let is_ornament = || line.chars().all(|symbol| symbol == ' ' || "*_?·-".contains(symbol));
+    if row.width < MIN_SIZE && (row.may_be_rule || is_ornament()) {
+        Entry::Rule
+    } else if has_words(line, &cells, side.unwrap_or(cells.len())) {
+        if may_be_data(line) {
+            let word = odd_word(line);
+            return Entry::Fault(format!(
+                "`{word}` is not a cell; correct it, or start a title with `#`"
+            ));
         }
-        Err(format!("`{}` is not a cell; correct it, or start a title with `#`", odd_word(line)))
+        Entry::Title
+    } else if row.is_uneven {
+        let word = excerpt(words(line).max_by_key(|word| word.len()).unwrap_or(line));
+        Entry::Fault(format!("`{word}` is not a cell; correct it, or start a title with `#`"))
     } else if side.is_some() {
-        Ok(puzzle(&cells))
+        puzzle(&cells)
     } else if row.span.len() > MAX_SIZE + 1 {
-        Err(wrong_length(cells.len()))
+        Entry::Fault(wrong_length(cells.len()))
     } else {
-        Ok(Entry::Row(row))
+        Entry::Row(row)
     }
-}
-
-/// The size of the grid that has `count` cells.
-fn side(count: usize) -> Option<usize> {
-    Some(count.isqrt()).filter(|&side| side * side == count && box_height(side).is_some())
-}
-
-fn wrong_length(count: usize) -> String {
-    format!(
-        "this line has {count} cells, which is neither a row nor a whole puzzle (81 for 9 by 9); {SIZES}"
-    )
 }
 
 /// Dashes alone may also be a row of blanks, so they are a rule here only if no row is that long.
 fn is_rule(line: &str) -> bool {
-    let is_drawn =
-        |symbol| matches!(symbol, '+' | '=' | '\u{2500}'..='\u{257f}') && !BARS.contains(&symbol);
+    let is_drawn = |symbol| matches!(symbol, '+' | '=' | '─'..='╿') && !BARS.contains(&symbol);
     let is_part =
-        |symbol: char| is_drawn(symbol) || "-.:*' \t".contains(symbol) || BARS.contains(&symbol);
-    let has_dashes = line.contains("---");
-    line.chars().all(is_part)
-        && (line.contains(is_drawn)
-            || has_dashes
-                && (line.contains(['.', ':', '*', '\''])
-                    || line.len() > MAX_SIZE
-                        && words(line).map(str::len).sum::<usize>() > MAX_SIZE))
+        |symbol| is_drawn(symbol) || "-.:*' \t".contains(symbol) || BARS.contains(&symbol);
+    if !line.chars().all(is_part) {
+        return false;
+    }
+    let has_corners = line.contains(['.', ':', '*', '\'']);
+    let is_long = words(line).map(str::len).sum::<usize>() > MAX_SIZE;
+    line.contains(is_drawn) || line.contains("---") && (has_corners || is_long)
 }
 
-/// A puzzle in one word, among others such as its rating, its hash and its solution.
-fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
-    let is_gap = |symbol: char| symbol.is_whitespace() || ",;:|\"'".contains(symbol);
-    let words: Vec<&str> = line.split(is_gap).filter(|word| !word.is_empty()).collect();
-    // Sixteen symbols may be a row, unless they have company that is not fifteen more such rows.
-    let least = if (2..16).contains(&words.len()) { 16 } else { MAX_SIZE + 1 };
-    let long = words.iter().filter(|word| word.len() >= 12).map(|word| spell(word));
-    let (mut grids, mut others): (Vec<_>, Vec<_>) = long.partition(|cells| {
-        side(cells.len()).is_some_and(|side| {
-            // A hash in hexadecimal is no puzzle.
-            let has_digit = cells.iter().any(|cell| matches!(cell, Cell::Number(1..)));
-            let is_hash =
-                |cell: &Cell| side < 10 && has_digit && matches!(cell, Cell::Letter(..b'X'));
-            cells.len() >= least && cells.iter().all(|cell| cell.fits(side) && !is_hash(cell))
-        })
-    });
-    let longest = grids.iter().map(Vec::len).max().unwrap_or(0);
-    grids.retain(|cells| cells.len() == longest);
-    let blanks = |cells: &[Cell]| {
-        let count = |is_blank: fn(&&Cell) -> bool| cells.iter().filter(is_blank).count();
-        let doubtful = count(|cell| matches!(cell, Cell::Number(0) | Cell::Letter(b'X')));
-        let is_symbol = longest >= 100 && doubtful == longest.isqrt();
-        count(|cell| matches!(cell, Cell::Blank(_))) + if is_symbol { 0 } else { doubtful }
+/// Whether the letters of a line are words, and not the values of a grid of `size`.
+fn has_words(line: &str, cells: &[Cell], size: usize) -> bool {
+    let is_letter = |cell: &&Cell| match cell {
+        Cell::Letter(letter) => *letter != b'X',
+        Cell::Stray(symbol) => symbol.is_alphabetic(),
+        _ => false,
     };
-    if grids.iter().filter(|cells| blanks(cells) > 0).count() > 1 {
-        return Err("this line holds several puzzles; give each a line of its own".into());
+    let count = cells.iter().filter(is_letter).count();
+    if cells.len() < MIN_SIZE {
+        // `A` and `1)` are titles, but `1.` and `53` may be what is left of a puzzle.
+        return count > 0 || cells.iter().any(|cell| matches!(cell, Cell::Stray(_)));
     }
-    // A mistyped puzzle must not be passed over in favour of the solution beside it.
-    others.retain(|cells| {
-        let is_blank = |cell: &&Cell| match cell {
-            Cell::Blank('.' | '_') | Cell::Number(0) => true,
-            // On a line with no grid, these frame a title.
-            Cell::Blank(_) | Cell::Letter(b'X') => longest > 0,
-            _ => false,
-        };
-        cells.len() > if longest > 0 { longest / 3 } else { MAX_SIZE }
-            && cells.iter().filter(is_blank).count() > cells.len() / 4
-    });
-    let open = grids.iter().position(|cells| blanks(cells) > 0);
-    match (open, others.pop()) {
-        (Some(at), _) => Ok(Some(grids.swap_remove(at))),
-        (None, Some(cells)) if side(cells.len()).is_none() => Err(wrong_length(cells.len())),
-        (None, Some(cells)) => Ok(Some(cells)),
-        (None, None) => Ok(grids.into_iter().next()),
+    if count < 2 {
+        return false;
     }
+    let letters = line.chars().filter(|symbol| !matches!(symbol, 'x' | 'X'));
+    let has_both_cases =
+        letters.clone().any(char::is_lowercase) && letters.clone().any(char::is_uppercase);
+    // Only a grid past 9 by 9 has both digits and letters.
+    let has_digit = size < 10 && cells.iter().any(|cell| matches!(cell, Cell::Number(1..)));
+    has_both_cases
+        || has_digit
+        || !Cells::is_size(size)
+        || !cells.iter().all(|cell| cell.fits(size))
 }
 
-fn is_title(line: &str, cells: &[Cell], size: usize) -> bool {
-    let letters =
-        || line.chars().filter(|symbol| symbol.is_alphabetic() && !matches!(symbol, 'x' | 'X'));
-    let has_words = cells
-        .iter()
-        .filter(|cell| match cell {
-            Cell::Letter(letter) => *letter != b'X',
-            Cell::Stray(symbol) => symbol.is_alphabetic(),
-            _ => false,
-        })
-        .count()
-        >= 2;
-    let is_mixed = letters().any(char::is_lowercase) && letters().any(char::is_uppercase);
-    let has_digit = cells.iter().any(|cell| matches!(cell, Cell::Number(1..)));
-    let is_foreign = box_height(size).is_none()
-        || size < 10 && has_digit
-        || !cells.iter().all(|cell| cell.fits(size));
-    cells.len() < 4 || has_words && (is_mixed || is_foreign)
-}
-
+/// The width of the boxes, if bars part a row of `size` cells evenly.
 pub(super) fn box_width(line: &str, size: usize) -> Option<usize> {
-    let boxes = line.split(BARS).filter(|part| !part.trim().is_empty());
-    let count = boxes.count();
-    let is_boxed = (2..size).contains(&count) && size.is_multiple_of(count);
+    let parts = lexer::fields(line, |symbol| BARS.contains(&symbol));
+    let boxes = parts.clone().filter(|part| !part.is_empty()).count();
+    let is_even = (2..size).contains(&boxes) && size.is_multiple_of(boxes);
     // With a bar after every cell, blanks may be spaces.
-    (is_boxed && line.matches(BARS).count() <= count + 1).then(|| size / count)
+    (is_even && parts.count() <= boxes + 2).then(|| size / boxes)
 }

@@ -1,11 +1,13 @@
 //! The symbols of a grid, and which value each stands for.
 
 use super::super::grid::{Grid, SIZES, Symbols};
-use super::Entry;
+use crate::problems::kit::grid;
 use crate::problems::kit::problem::cell_name;
 
+pub(super) type Entry = grid::Entry<Grid>;
+
 /// In a row, a number of two digits is this much above its value: a character of private use.
-pub(super) const NUMBERS: u32 = 0xe000;
+const NUMBERS: u32 = 0xe000;
 
 /// A cell as it is written. What `0` and the letters mean depends on the whole grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,14 @@ pub(super) enum Cell {
 }
 
 impl Cell {
+    /// The greatest number that a word is taken for. Three digits are three cells.
+    pub(super) const MAX_NUMBER: u32 = 99;
+
+    /// The character that stands for a number in a row.
+    pub(super) fn symbol_for(number: u32) -> Option<char> {
+        char::from_digit(number, 10).or(char::from_u32(NUMBERS + number))
+    }
+
     pub(super) fn of(symbol: char) -> Self {
         match symbol {
             ' ' | '.' | '_' | '-' | '*' | '?' | '·' => Self::Blank(symbol),

@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use crate::cli::ending::Ending;
 use crate::cli::saving;
 use crate::count::stored::Record;
 use crate::count::stored::journal::{self, Change, Writer};
+use crate::problems::kit::text::decode;
 
 /// How many of a file's last bytes are compared. Every save ends with its record's checksum, which is shorter.
 const TAIL: usize = 128;
@@ -72,7 +71,7 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, Record)>, String> {
     };
     let (tail, mut text) = (read_tail(path).map_err(unread)?, Vec::new());
     let file = File::open(path).map_err(unread)?;
-    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
+    let mut decoder = decode(file);
     decoder.read_to_end(&mut text).map_err(unread)?;
     Ok(Some((tail, journal::read(&text)?)))
 }
