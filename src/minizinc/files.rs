@@ -44,32 +44,13 @@ fn includes(tokens: &Tokens) -> impl Iterator<Item = (usize, &str)> {
         .map(|at| (at, tokens.get(at + 1).trim_matches('"')))
 }
 
-/// The user's own files, of which those that are given come first. MiniZinc looks for an included file in the
-/// `include_folders`, in its standard library, beside the file that includes it, and in the working folder.
+/// The user's own files, of which those that are given come first.
 /// Finding the standard library takes a process, so it is done only if need be.
 pub(super) fn read_own<'a>(
     source: &Source,
     include_folders: &[PathBuf],
     standard_library: impl Fn() -> Result<&'a Path, Error>,
 ) -> Result<Vec<ModelFile>, Error> {
-    let find = |name: &str, includer: &Path| {
-        let mut added = include_folders.iter().map(|folder| folder.join(name));
-        let added = added.find(|place| place.is_file());
-        let nearby = [includer.with_file_name(name), name.into()];
-        let nearby = nearby.into_iter().find(|place| place.is_file());
-        match (added, nearby) {
-            (Some(added), Some(nearby)) if whereabouts(&added) == whereabouts(&nearby) => {
-                Ok(Some(nearby))
-            }
-            (Some(added), _) => Ok(Some(added)),
-            (None, Some(_))
-                if Path::new(name).is_relative() && standard_library()?.join(name).is_file() =>
-            {
-                Ok(None)
-            }
-            (None, nearby) => Ok::<_, Error>(nearby),
-        }
-    };
     let given = source.files().filter(|file| file.is_model());
     let mut unread: VecDeque<(PathBuf, String)> =
         given.map(|file| (file.path.clone(), String::from_utf8_lossy(&file.text).into())).collect();
@@ -80,7 +61,9 @@ pub(super) fn read_own<'a>(
         let tokens = Tokens::new(text);
         let mut stand_ins = HashMap::new();
         for (item, name) in includes(&tokens) {
-            let Some(included) = find(name, &path)? else { continue };
+            let Some(included) = find_own(name, &path, include_folders, &standard_library)? else {
+                continue;
+            };
             let next = files.len() + 1 + unread.len();
             let position = *positions.entry(whereabouts(&included)).or_insert(next);
             if position == next {
@@ -92,6 +75,32 @@ pub(super) fn read_own<'a>(
         files.push(ModelFile { name: path.display().to_string(), tokens, includes: stand_ins });
     }
     Ok(files)
+}
+
+/// The file that an include item names, if it is one of the user's. MiniZinc looks in the `include_folders`, in its
+/// standard library, beside the including file once that file's links are followed, and in the working folder.
+fn find_own<'a>(
+    name: &str,
+    includer: &Path,
+    include_folders: &[PathBuf],
+    standard_library: impl Fn() -> Result<&'a Path, Error>,
+) -> Result<Option<PathBuf>, Error> {
+    let mut found =
+        include_folders.iter().map(|folder| folder.join(name)).find(|place| place.is_file());
+    if found.is_none() {
+        let nearby = [whereabouts(includer).with_file_name(name), name.into()];
+        found = nearby.into_iter().find(|place| place.is_file());
+        if found.is_some()
+            && Path::new(name).is_relative()
+            && standard_library()?.join(name).is_file()
+        {
+            return Ok(None);
+        }
+    }
+    // Messages name the file as the user would, where that leads to it.
+    let familiar = includer.with_file_name(name);
+    Ok(found
+        .map(|found| if whereabouts(&found) == whereabouts(&familiar) { familiar } else { found }))
 }
 
 /// The one path by which a file is known, however it is named.

@@ -84,6 +84,21 @@ fn a_changed_source_or_a_damaged_flatzinc_is_refused() {
     refused(TOUR, ("whole.json", &WHOLE.replacen("int_lin_le", "int_lin_ne", 1)), "damaged");
 }
 
+#[cfg(unix)]
+#[test]
+#[ignore = "needs minizinc"]
+fn an_edit_to_a_file_that_a_linked_model_includes_is_noticed() {
+    let folder = Folder::with(&[]);
+    fs::create_dir(folder.path("real")).unwrap();
+    folder.write("real/m.mzn", "include \"part.mzn\";");
+    folder.write("real/part.mzn", "var 1..3: x;");
+    std::os::unix::fs::symlink("real/m.mzn", folder.path("link.mzn")).unwrap();
+    assert_eq!(folder.run(FERZ, "count link.mzn --checkpoint saved.json").answer(), "3\n");
+    folder.write("real/part.mzn", "var 1..4: x;");
+    let run = folder.run(FERZ, "count link.mzn --checkpoint saved.json");
+    assert!(run.status == 2 && run.err.contains("another count"), "{run:?}");
+}
+
 #[test]
 #[ignore = "needs minizinc"]
 fn shards_merge_only_if_they_count_the_same_flatzinc() {
