@@ -66,7 +66,7 @@ impl Request {
         common.validate(if flags.all_optimal { Verb::Solve } else { verb }, verb)?;
         let (format, search) = (common.format(verb)?, common.search);
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let request = Self {
+        let mut request = Self {
             subject: common.problem,
             data: Data::new(common.instance, common.parameters),
             question: Question {
@@ -87,6 +87,7 @@ impl Request {
         };
         request.validate()?;
         request.admit_outputs()?;
+        request.flags.storage.open()?;
         Ok(request)
     }
 
@@ -140,7 +141,7 @@ impl Request {
                     tell(format_args!("warning: {}", self.locate(None, why)));
                 }
                 let with_names = self.flags.trace.is_asked();
-                let storing = self.flags.storage.storing(self.flags.up_to_symmetry)?;
+                let storing = self.flags.storage.storing(self.flags.up_to_symmetry);
                 let answer = self.start.as_ref().map(|start| start.answer(0));
                 let extras = Extras { with_names, answer, storing, scope, is_benched: false };
                 minizinc::open(path, &self.data, question, extras, watch)

@@ -13,7 +13,7 @@ use crate::flatzinc::LIBRARY;
 
 /// Half reification can be wrong before MiniZinc 2.8.4, and the reader makes its own.
 /// Before 2.9.4, compressing `x <= y /\ y <= z` forgets the holes of a hidden `y`.
-pub(crate) const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
+const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
 
 pub(crate) struct Library {
     /// The name and the text of each file.

@@ -26,6 +26,6 @@ pub(crate) use self::driver::{Driver, relay};
 pub(crate) use self::error::Error;
 pub(crate) use self::invocation::Invocation;
 pub use self::lexer::{Kind, Lexer, Token};
-pub(crate) use self::library::{FLAGS, Library};
+pub(crate) use self::library::Library;
 pub(crate) use self::parameter::Parameter;
 pub(crate) use self::source::{GivenFile, Source, has_extension};

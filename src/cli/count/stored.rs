@@ -26,17 +26,15 @@ pub(super) fn run(
 ) -> Result<(Outcome<Work>, Option<Vec<u8>>), Ending> {
     count.plan.needs_parts = true;
     let (storage, subject) = (&task.request.flags.storage, subject(task));
-    let (mut file, mut resumed) = (None, None);
-    if let Some(path) = &storage.checkpoint {
-        let (opened, saved) = Checkpoint::open(path)?;
-        if let Some(record) = saved {
-            resumed = Ledger::resume(&subject, record, storage.shard)
-                .map_err(|why| opened.refuse(why))?;
-            if resumed.is_none() {
-                task.spool.note(STARTS_AGAIN.into());
-            }
+    let (mut file, mut resumed) = (storage.file.clone(), None);
+    if let Some(file) = &mut file
+        && let Some(record) = file.saved.take()
+    {
+        resumed =
+            Ledger::resume(&subject, record, storage.shard).map_err(|why| file.refuse(why))?;
+        if resumed.is_none() {
+            task.spool.note(STARTS_AGAIN.into());
         }
-        file = Some(opened);
     }
     let (mut ledger, work) = match resumed {
         Some((ledger, work)) => {

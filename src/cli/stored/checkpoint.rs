@@ -13,7 +13,10 @@ use crate::problems::kit::text::decode;
 /// How many of a file's last bytes are compared. Every save ends with its record's checksum, which is shorter.
 const TAIL: usize = 128;
 
+#[derive(Clone)]
 pub(in crate::cli) struct Checkpoint {
+    /// The latest record that the file had when it was opened.
+    pub saved: Option<Record>,
     path: PathBuf,
     writer: Writer,
     /// How the file ended when this run last read or wrote it.
@@ -21,10 +24,10 @@ pub(in crate::cli) struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// With the record in the file, if there is a file.
-    pub fn open(path: &Path) -> Result<(Self, Option<Record>), Ending> {
-        let (tail, record) = read(path).map_err(|why| refuse(path, why))?.unzip();
-        Ok((Self { path: path.into(), writer: Writer::new(record.as_ref()), tail }, record))
+    /// The file need not exist yet.
+    pub fn open(path: &Path) -> Result<Self, Ending> {
+        let (tail, saved) = read(path).map_err(|why| refuse(path, why))?.unzip();
+        Ok(Self { path: path.into(), writer: Writer::new(saved.as_ref()), tail, saved })
     }
 
     pub fn refuse(&self, why: String) -> Ending {
@@ -71,8 +74,7 @@ fn read(path: &Path) -> Result<Option<(Vec<u8>, Record)>, String> {
     };
     let (tail, mut text) = (read_tail(path).map_err(unread)?, Vec::new());
     let file = File::open(path).map_err(unread)?;
-    let mut decoder = decode(file);
-    decoder.read_to_end(&mut text).map_err(unread)?;
+    decode(file).read_to_end(&mut text).map_err(unread)?;
     Ok(Some((tail, journal::read(&text)?)))
 }
 

@@ -17,6 +17,9 @@ pub(super) struct Storage {
     /// Save to FILE about once a second, and resume from it if it exists
     #[arg(long, value_name = "FILE", help_heading = "Long counts")]
     pub(super) checkpoint: Option<PathBuf>,
+    /// The checkpoint, once it is opened.
+    #[arg(skip)]
+    pub(super) file: Option<Box<Checkpoint>>,
 }
 
 fn parse_share(text: &str) -> Result<Share, String> {
@@ -36,12 +39,17 @@ impl Storage {
         self.shard.is_some() || self.checkpoint.is_some()
     }
 
+    /// Reads the checkpoint, if there is to be one.
+    pub(super) fn open(&mut self) -> Result<(), Ending> {
+        if let Some(path) = &self.checkpoint {
+            self.file = Some(Box::new(Checkpoint::open(path)?));
+        }
+        Ok(())
+    }
+
     /// What opening a model has to know, if its count is to be stored.
-    pub(super) fn storing(&self, up_to_symmetry: bool) -> Result<Option<Storing>, Ending> {
-        let saved = match &self.checkpoint {
-            Some(path) => Checkpoint::open(path)?.1,
-            None => None,
-        };
-        Ok(self.is_used().then_some(Storing { up_to_symmetry, saved }))
+    pub(super) fn storing(&self, up_to_symmetry: bool) -> Option<Storing> {
+        let saved = self.file.as_ref().and_then(|file| file.saved.clone());
+        self.is_used().then_some(Storing { up_to_symmetry, saved })
     }
 }

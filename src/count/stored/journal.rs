@@ -45,6 +45,7 @@ pub enum Change {
 }
 
 /// Decides how each record of one run is saved.
+#[derive(Clone)]
 pub struct Writer {
     /// The latest record in the file, without its FlatZinc.
     latest: Option<Record>,

@@ -36,7 +36,7 @@ impl<'a> Ledger<'a> {
     /// an error if it is damaged or of another count.
     pub fn resume(
         subject: &'a Subject<'_>,
-        mut record: Record,
+        record: Record,
         share: Option<Share>,
     ) -> Result<Option<(Self, Work)>, String> {
         const OTHER: &str = "it belongs to another count";
@@ -54,8 +54,6 @@ impl<'a> Ledger<'a> {
             if record.flatzinc.as_ref() != subject.flattening {
                 return Err(damaged("its FlatZinc does not match its digest"));
             }
-            // This shares the subject's copy of the text, and frees the other.
-            record.flatzinc = subject.flattening.cloned();
             let work = record.work(&subject.numbering, subject.model)?;
             return Ok(Some((Self { record, numbering: &subject.numbering }, work)));
         };

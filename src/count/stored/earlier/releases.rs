@@ -4,11 +4,37 @@
 
 use crate::flatzinc::{self, LIBRARY};
 use crate::minizinc::shown::Shown;
-use crate::minizinc::{Driver, Error, FLAGS, Invocation, Library};
+use crate::minizinc::{Driver, Error, Invocation, Library};
 use crate::{Options, Solver};
 
 /// A contradiction that MiniZinc's optimiser sees is found within this many failures.
 const REFUTING_FAILURES: u64 = 100;
+
+/// The files of the standard library that a release used, and that ferz has since replaced to mend a fault.
+/// A file that is replaced only for speed does not belong here, since it would make sound counts start again.
+/// The faults of the standard sets show in the outputs, so `nosets.mzn` is not needed either.
+const MENDED_FILES: &[&str] = &[
+    "fzn_alternative.mzn",
+    "fzn_array_opt_int_union.mzn",
+    "fzn_circuit_reif.mzn",
+    "fzn_cumulative_opt.mzn",
+    "fzn_cumulative_opt_reif.mzn",
+    "fzn_cumulative_reif.mzn",
+    "fzn_disjunctive_opt.mzn",
+    "fzn_disjunctive_strict_opt.mzn",
+    "fzn_global_cardinality_low_up_closed_reif.mzn",
+    "fzn_global_cardinality_reif.mzn",
+    "fzn_mdd_nondet_reif.mzn",
+    "fzn_regular_reif.mzn",
+    "fzn_regular_set_reif.mzn",
+    "fzn_sliding_sum_reif.mzn",
+    "fzn_span.mzn",
+    "fzn_span_reif.mzn",
+    "fzn_subcircuit_reif.mzn",
+    "fzn_symmetric_all_different_reif.mzn",
+    "fzn_table_bool_reif.mzn",
+    "fzn_table_int_reif.mzn",
+];
 
 pub(super) struct Release {
     /// Each file of its library, after a line of two percent signs and the file's name.
@@ -61,16 +87,17 @@ impl Release {
         }
     }
 
-    /// Whether the FlatZinc changes once the parts of the standard library that ferz now replaces are replaced.
-    /// The faults of the standard sets show in the outputs, so those stay.
+    /// Whether the FlatZinc changes once the faults that ferz now mends are mended.
     fn uses_mended_part(&self, invocation: &Invocation<'_>, text: &str) -> Result<bool, Error> {
         let mut library = Library { mends_older_versions: true, ..self.library() };
-        // Today's flags would change every half reification, which is judged apart.
+        // These flags would change every half reification, which is judged apart.
         if !self.half_reifies {
-            library.flags = FLAGS;
+            library.flags = &["--no-half-reifications", "--no-chain-compression"];
         }
         for &(name, file) in LIBRARY {
-            if name != "nosets.mzn" && library.files.iter().all(|&(own, _)| own != name) {
+            // The files whose names start with `ferz_` count only where a mended one includes them.
+            let is_mend = MENDED_FILES.contains(&name) || name.starts_with("ferz_");
+            if is_mend && library.files.iter().all(|&(own, _)| own != name) {
                 library.files.push((name, file));
             }
         }
