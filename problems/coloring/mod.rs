@@ -5,12 +5,11 @@ mod model;
 mod read;
 
 use ferz::{IntVar, Model, Solution};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::problems::kit::answer::{Filled, Form};
 use crate::problems::kit::input::{InputError, Lines};
 use crate::problems::kit::problem::{
-    Format, Instance, Instances, Printed, Problem, Question, Verb, write_row,
+    Given, Instance, Instances, Printed, Problem, Question, Verb, write_row,
 };
 use model::Coloring;
 use read::Draft;
@@ -68,24 +67,16 @@ impl Instance for ColoringInstance {
         Some(Box::new(Self { coloring, graph, footprint: self.footprint }))
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        (1..)
-            .zip(&self.coloring.colors)
-            .map(|(at, &color)| (format!("vertex {at}"), color))
-            .collect()
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let colors = &self.coloring.colors;
-        let filled = Form::array("colors", &[colors.len()], colors.iter().copied()).fill(answer)?;
-        Ok(Filled { given: self.coloring.rename(filled.given), ..filled })
+    fn adapt(&self, values: Vec<Given>) -> Vec<Given> {
+        self.coloring.rename(values)
     }
 
     fn footprint(&self) -> usize {
         self.footprint
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        write_row("colors", &solution.values(&self.coloring.colors), format, out)
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        write_row(&solution.values(&self.coloring.colors), out);
+        Ok(())
     }
 }

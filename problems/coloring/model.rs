@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ferz::{Branching, Consistency, IntVar, Model, VarOrder, all_different, clause, maximum};
+use ferz::{
+    Branching, Consistency, Entry, IntVar, Model, VarOrder, all_different, clause, maximum,
+};
 
 use super::graph::Graph;
-use crate::problems::kit::answer::Given;
+use crate::problems::kit::problem::Given;
 
 /// How many vertices past the clique must take new colours in order. More would fight the search.
 const ORDERED: usize = 12;
@@ -89,13 +91,14 @@ impl Coloring {
     /// The loose vertices are left blank, unless all of them fit.
     pub(super) fn rename(&self, given: Vec<Given>) -> Vec<Given> {
         let ranks: HashMap<_, _> = self.ordered.iter().copied().zip(0..).collect();
-        let rank = |it: &Given| ranks.get(&it.var).copied().unwrap_or(usize::MAX);
+        let rank =
+            |vertex: &Given| ranks.get(&self.colors[vertex.cell]).copied().unwrap_or(usize::MAX);
         let is_loose: HashSet<_> = self.loose.iter().collect();
         let (mut loose, mut core): (Vec<_>, Vec<_>) =
-            given.into_iter().partition(|it| is_loose.contains(&it.var));
+            given.into_iter().partition(|vertex| is_loose.contains(&self.colors[vertex.cell]));
         core.sort_by_key(rank);
         let mut names = HashMap::new();
-        for given in core.iter().filter(|it| rank(it) < self.clique) {
+        for given in core.iter().filter(|vertex| rank(vertex) < self.clique) {
             names.entry(given.value).or_insert(rank(given) as i64 + 1);
         }
         let taken: HashSet<i64> = names.values().copied().collect();
@@ -103,7 +106,7 @@ impl Coloring {
         for given in core.iter_mut().chain(&mut loose) {
             given.value = *names.entry(given.value).or_insert_with(|| unused.next().unwrap_or(0));
         }
-        if loose.iter().all(|it| it.value <= self.clique as i64) {
+        if loose.iter().all(|vertex| vertex.value <= self.clique as i64) {
             core.append(&mut loose);
         }
         core
@@ -113,6 +116,7 @@ impl Coloring {
     fn proper(graph: &Graph, peeled: &[(usize, usize)], most: i64) -> (Self, Vec<usize>) {
         let mut model = Model::new();
         let colors = model.int_vars(graph.len(), 1..=most);
+        model.declare(Entry::list("colors", "vertex", &colors[..]));
         let cliques = graph.cliques(peeled.iter().rev().map(|step| step.0));
         let largest = cliques.iter().rev().max_by_key(|clique| clique.len());
         let largest = largest.cloned().unwrap_or_default();

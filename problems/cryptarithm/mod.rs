@@ -5,14 +5,13 @@ mod read;
 
 use std::path::Path;
 
-use ferz::{IntVar, Model, Solution};
+use ferz::{Model, Solution};
 use serde_json::{Map, Value};
 
-use crate::problems::kit::answer::{Filled, Form, Words};
 use crate::problems::kit::arguments::one_a_line;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{
-    Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
+    Drawing, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
 };
 use model::Columns;
 
@@ -69,6 +68,20 @@ struct Equation {
     columns: Columns,
 }
 
+impl Equation {
+    /// Appends the equation in digits, and then the digit of each letter.
+    fn write_solved(&self, solution: &Solution, out: &mut Vec<u8>) {
+        let (letters, digits) = (&self.columns.letters, solution.values(&self.columns.digits));
+        let spell = |symbol: char| {
+            let position = letters.iter().position(|&letter| letter == read::capital(symbol));
+            position.map_or(symbol.into(), |position| digits[position].to_string())
+        };
+        write_line(out, self.text.chars().map(spell).collect::<String>());
+        let key = letters.iter().zip(&digits).map(|(letter, digit)| format!("{letter}={digit}"));
+        write_line(out, Vec::from_iter(key).join(" "));
+    }
+}
+
 impl Instance for Equation {
     fn model(&self) -> &Model {
         &self.columns.model
@@ -79,32 +92,12 @@ impl Instance for Equation {
         serde_json::json!(terms.collect::<Vec<_>>()).to_string()
     }
 
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let mut form = Form::default();
-        for (letter, digit) in self.variables() {
-            form.add(&letter, Vec::new(), [digit], &Words::default());
-        }
-        form.fill(answer)
-    }
-
     fn footprint(&self) -> usize {
         self.text.len() << if self.text.contains(['*', '×', '·']) { 14 } else { 8 }
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        let digit = |(letter, var)| (letter, solution.value(var).into());
-        let digits: Map<_, _> = self.variables().into_iter().map(digit).collect();
-        if format != Format::Text {
-            return Ok(serde_json::to_writer(out, &digits)?);
-        }
-        let spell = |symbol: char| {
-            let digit = digits.get(&read::capital(symbol).to_string());
-            digit.map_or(symbol.into(), Value::to_string)
-        };
-        write_line(out, self.text.chars().map(spell).collect::<String>());
-        let key: Vec<_> =
-            digits.iter().map(|(letter, digit)| format!("{letter}={digit}")).collect();
-        write_line(out, key.join(" "));
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        self.write_solved(solution, out);
         Ok(())
     }
 
@@ -114,20 +107,27 @@ impl Instance for Equation {
 }
 
 impl Puzzle for Equation {
-    fn cells(&self) -> &[IntVar] {
-        &self.columns.digits
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        let solutions = marks.solution.into_iter().chain(marks.other).collect();
+        Box::new(Scene { equation: self, solutions })
     }
+}
 
-    fn cell_name(&self, cell: usize) -> String {
-        self.columns.letters[cell].into()
-    }
+/// An equation, and the solutions to print under it.
+struct Scene<'a> {
+    equation: &'a Equation,
+    solutions: Vec<&'a Solution>,
+}
 
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
-        if format != Format::Text {
-            return Ok(serde_json::to_writer(out, &self.text)?);
+impl Drawing for Scene<'_> {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        write_line(out, &self.equation.text);
+        for solution in &self.solutions {
+            self.equation.write_solved(solution, out);
         }
-        write_line(out, &self.text);
-        let mut solutions = marks.solution.into_iter().chain(marks.other);
-        solutions.try_for_each(|solution| self.write_solution(solution, format, out))
+    }
+
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        Ok(serde_json::to_writer(out, &self.equation.text)?)
     }
 }

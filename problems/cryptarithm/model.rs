@@ -60,7 +60,9 @@ impl Columns {
         let known = self.letters.iter().position(|&letter| letter == symbol);
         let at = known.unwrap_or_else(|| {
             self.letters.push(symbol);
-            self.digits.push(self.model.int_var(0..=9));
+            let digit = self.model.int_var(0..=9);
+            self.model.name(digit, symbol);
+            self.digits.push(digit);
             self.letters.len() - 1
         });
         self.digits[at]

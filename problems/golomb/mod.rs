@@ -1,12 +1,9 @@
 //! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
 
-use ferz::{Branching, Consistency, IntVar, Model, Solution, VarOrder, all_different};
-use serde_json::Value;
+use ferz::{Branching, Consistency, Entry, IntVar, Model, Solution, VarOrder, all_different};
 
-use crate::problems::kit::answer::{Filled, Form};
 use crate::problems::kit::arguments::{is_size, one_a_line, size};
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::{Format, Instance, Parsed, Printed, Problem, Verb, write_row};
+use crate::problems::kit::problem::{Given, Instance, Parsed, Printed, Problem, Verb, write_row};
 
 const MAX_MARKS: usize = 100;
 
@@ -36,6 +33,7 @@ impl Ruler {
         let longest = (count as i64).pow(3);
         let mut marks = vec![model.constant(0)];
         marks.extend(model.int_vars(count - 1, 1..=longest));
+        model.declare(Entry::list("marks", "mark", &marks[..]));
         let length = marks[count - 1];
         // So many gaps all differ, so they add up to at least 1 + 2 + …
         let least = |gaps: usize| (gaps * (gaps + 1) / 2) as i64;
@@ -79,31 +77,26 @@ impl Instance for Ruler {
         (!up_to_symmetry).then(|| Box::new(Self::new(self.marks.len(), true)) as _)
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        (1..).zip(&self.marks).map(|(at, &mark)| (format!("mark {at}"), mark)).collect()
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let form = Form::array("marks", &[self.marks.len()], self.marks.iter().copied());
-        let mut filled = form.fill(answer)?;
-        let marks: Vec<_> = filled.given.iter().map(|mark| mark.value).collect();
-        // The model has only one of a ruler and its mirror image.
+    /// The model has only one of a ruler and its mirror image.
+    fn adapt(&self, mut values: Vec<Given>) -> Vec<Given> {
+        let marks: Vec<_> = values.iter().map(|mark| mark.value).collect();
         if let [0, second, .., length] = marks[..]
             && marks.len() == self.marks.len()
             && second > length.saturating_sub(marks[marks.len() - 2])
         {
-            for (given, &mark) in filled.given.iter_mut().zip(marks.iter().rev()) {
+            for (given, &mark) in values.iter_mut().zip(marks.iter().rev()) {
                 given.value = length.saturating_sub(mark);
             }
         }
-        Ok(filled)
+        values
     }
 
     fn footprint(&self) -> usize {
         256 * self.marks.len().pow(2)
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        write_row("marks", &solution.values(&self.marks), format, out)
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        write_row(&solution.values(&self.marks), out);
+        Ok(())
     }
 }

@@ -5,11 +5,8 @@ mod model;
 mod read;
 
 use ferz::{IntVar, Model, Solution};
-use serde_json::{Value, json};
 
-use crate::problems::kit::answer::{Filled, Form};
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::picture::{SVG, legible};
+use crate::problems::kit::picture::{Picture, legible};
 use crate::problems::kit::problem::{
     Format, Instance, Printed, Problem, Verb, located, write_line,
 };
@@ -24,7 +21,7 @@ pub(super) const PROBLEM: Problem = Problem {
     read: |lines, _| {
         located(read::shops(lines), |shop| JobShopInstance { schedule: Schedule::new(&shop), shop })
     },
-    own_formats: |verb| if verb == Verb::Solve { &[SVG] } else { &[] },
+    own_formats: |verb| if verb == Verb::Solve { &[Format::Svg] } else { &[] },
     ..Problem::DEFAULT
 };
 
@@ -49,40 +46,24 @@ impl Instance for JobShopInstance {
         Some(Box::new(Self { shop: self.shop.clone(), schedule }))
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        let name = |at: usize| {
-            format!("start[{},{}]", at / self.shop.machines + 1, at % self.shop.machines + 1)
-        };
-        (0..).map(name).zip(self.schedule.starts.iter().copied()).collect()
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let sizes = [self.shop.operations.len() / self.shop.machines, self.shop.machines];
-        Form::array("starts", &sizes, self.schedule.starts.iter().copied()).fill(answer)
-    }
-
     fn footprint(&self) -> usize {
         256 * self.shop.operations.len().pow(2) / self.shop.machines
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        let starts = solution.values(&self.schedule.starts);
-        let jobs: Vec<_> = starts.chunks(self.shop.machines).collect();
-        let makespan = solution.value(self.schedule.makespan);
-        match format {
-            Format::Text => {
-                if let Some(name) = &self.shop.name {
-                    write_line(out, format_args!("# instance {}", legible(name)));
-                }
-                let width = makespan.to_string().len();
-                for job in jobs {
-                    let job: Vec<_> = job.iter().map(|start| format!("{start:width$}")).collect();
-                    write_line(out, job.join(" "));
-                }
-            }
-            Format::Own(_) => gantt::chart(&self.shop, &starts, makespan).write(out),
-            _ => serde_json::to_writer(out, &json!({ "starts": jobs }))?,
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        if let Some(name) = &self.shop.name {
+            write_line(out, format_args!("# instance {}", legible(name)));
+        }
+        let width = solution.value(self.schedule.makespan).to_string().len();
+        for job in solution.values(&self.schedule.starts).chunks(self.shop.machines) {
+            let job: Vec<_> = job.iter().map(|start| format!("{start:width$}")).collect();
+            write_line(out, job.join(" "));
         }
         Ok(())
+    }
+
+    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
+        let starts = solution?.values(&self.schedule.starts);
+        Some(gantt::chart(&self.shop, &starts, solution?.value(self.schedule.makespan)))
     }
 }

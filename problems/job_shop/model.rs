@@ -1,6 +1,6 @@
 //! A start for each operation, in its job's order, and one at a time on each machine.
 
-use ferz::{IntVar, Model, disjunctive, maximum};
+use ferz::{Entry, IndexSet, IntVar, Model, disjunctive, maximum};
 
 use super::read::Shop;
 
@@ -16,6 +16,9 @@ impl Schedule {
         let mut model = Model::new();
         let horizon: i64 = shop.operations.iter().map(|step| step.duration).sum();
         let starts = model.int_vars(shop.operations.len(), 0..=horizon);
+        let sizes = [starts.len() / shop.machines, shop.machines];
+        let dimensions = sizes.map(|size| IndexSet::counting(1, size));
+        model.declare(Entry::array("starts", dimensions, &starts[..]));
         let end = |at: usize| starts[at] + shop.operations[at].duration;
         let makespan = model.int_var(0..=horizon);
 

@@ -3,18 +3,12 @@
 mod model;
 mod read;
 
-use std::sync::Arc;
-
-use ferz::{IntVar, Model, Solution};
-use serde_json::Value;
+use ferz::{Model, Solution};
 
 use self::model::Magic;
-use crate::problems::kit::answer::{Filled, Form};
 use crate::problems::kit::arguments::{is_size, size};
-use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{
-    Format, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, cell_name, located,
-    write_line,
+    Drawing, Given, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, located, write_line,
 };
 
 const MAX_SIZE: usize = 50;
@@ -24,7 +18,9 @@ pub(super) const PROBLEM: Problem = Problem {
     summary: "fill an N by N square with 1, 2, 3, ... so that every line has the same sum",
     expects: |_| "a size, or a file of sizes or partly filled squares",
     verbs: &Verb::ALL,
-    read: |lines, question| located(read::squares(lines), move |it| Square::new(it, question)),
+    read: |lines, question| {
+        located(read::squares(lines), move |values| Square::new(values, question))
+    },
     parse: |text, question| {
         let empty = |size| Box::new(Square::new(vec![0; size * size], question)) as _;
         is_size(text).then(|| size(text, MAX_SIZE).map(empty))
@@ -32,34 +28,19 @@ pub(super) const PROBLEM: Problem = Problem {
     ..Problem::DEFAULT
 };
 
-#[derive(Clone)]
 struct Square {
-    magic: Arc<Magic>,
-    size: usize,
-    /// In reading order, with 0 for a blank.
-    values: Vec<i64>,
+    magic: Magic,
+    givens: Cells,
 }
 
 impl Square {
     fn new(values: Vec<i64>, question: Question) -> Self {
         let size = values.len().isqrt();
-        Self { magic: Arc::new(Magic::new(size, question)), size, values }
+        Self { magic: Magic::new(size, question), givens: Cells { size, values } }
     }
 
-    fn write(&self, values: &[i64], format: Format, out: &mut Vec<u8>) -> Printed {
-        let values: Vec<_> = values.iter().map(|&value| (value > 0).then_some(value)).collect();
-        let rows: Vec<_> = values.chunks(self.size).collect();
-        if format != Format::Text {
-            return Ok(serde_json::to_writer(out, &rows)?);
-        }
-        let width = values.len().to_string().len();
-        let cell = |value: &Option<i64>| {
-            format!("{:>width$}", value.map_or(".".into(), |it| it.to_string()))
-        };
-        for row in rows {
-            write_line(out, row.iter().map(cell).collect::<Vec<_>>().join(" "));
-        }
-        Ok(())
+    fn solved(&self, solution: &Solution) -> Cells {
+        Cells { size: self.givens.size, values: solution.values(self.magic.cells.vars()) }
     }
 }
 
@@ -68,12 +49,17 @@ impl Instance for Square {
         &self.magic.model
     }
 
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        Form::array("square", &[self.size; 2], self.cells().iter().copied()).fill(answer)
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        self.solved(solution).write_text(out);
+        Ok(())
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        self.write(&solution.values(self.cells()), format, out)
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        self.solved(solution).write_json(out)
+    }
+
+    fn footprint(&self) -> usize {
+        256 * self.givens.values.len()
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -82,29 +68,48 @@ impl Instance for Square {
 }
 
 impl Puzzle for Square {
-    fn cells(&self) -> &[IntVar] {
-        &self.magic.cells
+    fn givens(&self) -> Vec<Given> {
+        let cells = (0..).zip(&self.givens.values).map(|(cell, &value)| Given { cell, value });
+        cells.filter(|given| given.value > 0).collect()
     }
 
-    fn cell_name(&self, cell: usize) -> String {
-        cell_name(cell, self.size)
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        let mut cells = self.givens.clone();
+        for given in marks.added.iter().chain(&marks.hint) {
+            cells.values[given.cell] = given.value;
+        }
+        if let Some(solution) = marks.solution {
+            for given in &marks.changed.givens {
+                cells.values[given.cell] = solution.value(self.magic.cells.vars()[given.cell]);
+            }
+        }
+        Box::new(cells)
+    }
+}
+
+/// A square of numbers.
+#[derive(Clone)]
+struct Cells {
+    size: usize,
+    /// In reading order, with 0 for a blank.
+    values: Vec<i64>,
+}
+
+impl Drawing for Cells {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        let width = self.values.len().to_string().len();
+        let cell = |&value: &i64| match value {
+            0 => format!("{:>width$}", '.'),
+            _ => format!("{value:>width$}"),
+        };
+        for row in self.values.chunks(self.size) {
+            write_line(out, row.iter().map(cell).collect::<Vec<_>>().join(" "));
+        }
     }
 
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
-        let (mut values, givens) = (self.values.clone(), self.givens());
-        let changed = marks.changed.iter().map(|&clue| givens[clue].0);
-        let changed = changed.filter_map(|at| Some((at, marks.solution?.value(self.cells()[at]))));
-        changed.chain(marks.hint).for_each(|(at, value)| values[at] = value);
-        self.write(&values, format, out)
-    }
-
-    fn givens(&self) -> Vec<(usize, i64)> {
-        self.values.iter().copied().enumerate().filter(|&(_, value)| value > 0).collect()
-    }
-
-    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
-        let mut square = self.clone();
-        more.iter().for_each(|&(at, value)| square.values[at] = value);
-        Some(Box::new(square))
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        let values: Vec<_> =
+            self.values.iter().map(|&value| (value > 0).then_some(value)).collect();
+        Ok(serde_json::to_writer(out, &Vec::from_iter(values.chunks(self.size)))?)
     }
 }

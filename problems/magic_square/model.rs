@@ -1,31 +1,28 @@
 //! The model: a variable for each cell, all different, and a sum for each line.
 
-use ferz::{Branching, IntVar, Model, Sum, ValueOrder, all_different};
+use ferz::{Branching, Entry, Grid, Model, Sum, ValueOrder, all_different};
 
 use crate::problems::kit::problem::{Question, Verb};
 
 pub(super) struct Magic {
     pub(super) model: Model,
-    /// In reading order.
-    pub(super) cells: Vec<IntVar>,
+    pub(super) cells: Grid,
 }
 
 impl Magic {
     pub(super) fn new(size: usize, question: Question) -> Self {
         let mut model = Model::new();
         let area = (size * size) as i64;
-        let cells = model.int_vars(size * size, 1..=area);
+        let cells = Grid::from_fn(size, size, |_, _| model.int_var(1..=area));
+        model.declare(Entry::cells("square", &cells));
         model.post(all_different(&cells));
 
-        // Each line as its first cell, and the step to the next.
-        let rows = (0..size).map(|row| (format!("row {}", row + 1), row * size, 1));
-        let columns = (0..size).map(|column| (format!("column {}", column + 1), column, size));
-        let diagonals = [
-            ("the falling diagonal".into(), 0, size + 1),
-            ("the rising diagonal".into(), size - 1, size - 1),
-        ];
-        for (name, first, step) in rows.chain(columns).chain(diagonals) {
-            let line: Sum = (0..size).map(|at| cells[first + at * step]).sum();
+        let rows = (1..).map(|number| format!("row {number}")).zip(cells.rows());
+        let columns = (1..).map(|number| format!("column {number}")).zip(cells.columns());
+        let diagonals = ["the falling diagonal", "the rising diagonal"].map(String::from);
+        let diagonals = diagonals.into_iter().zip(cells.diagonals());
+        for (name, line) in rows.chain(columns).chain(diagonals) {
+            let line: Sum = line.into_iter().sum();
             let is_magic = line.eq(size as i64 * (area + 1) / 2);
             match question.verb {
                 Verb::Hint => model.rule(name, is_magic),
@@ -35,8 +32,8 @@ impl Magic {
 
         let transpose = move |at, value| (at % size * size + at / size, value);
         let flip = move |at, value| ((size - 1 - at / size) * size + at % size, value);
-        model.symmetry(&cells, transpose);
-        model.symmetry(&cells, flip);
+        model.symmetry(cells.vars(), transpose);
+        model.symmetry(cells.vars(), flip);
         if question.verb != Verb::Count && !question.is_listing {
             // Small values first would leave only large ones for the last lines.
             model.branch(Branching::new(&cells).value_order(ValueOrder::Random));

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use ferz::Solution;
 use serde_json::{Value, json};
 
 use super::{NonogramInstance, symbol};
 use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, legible};
-use crate::problems::kit::problem::{Marks, write_line};
+use crate::problems::kit::problem::{Drawing, Marks, Printed, write_line};
 
 const SIDE: f64 = 18.0;
 
@@ -32,16 +33,21 @@ pub(super) struct Scene<'a> {
     cells: Vec<String>,
     /// If the cells are a draft, those that a hint or a clash marks, by row and column.
     draft: Option<HashMap<(usize, usize), Color>>,
+    is_colored: bool,
 }
 
 impl<'a> Scene<'a> {
+    pub(super) fn solved(puzzle: &'a NonogramInstance, solution: &Solution) -> Self {
+        Self::new(puzzle, &Marks { solution: Some(solution), ..Marks::default() })
+    }
+
     pub(super) fn new(puzzle: &'a NonogramInstance, marks: &Marks) -> Self {
         let clue = |line| {
-            let clue = puzzle.known.len() + line;
-            let change = marks.solution.filter(|_| marks.changed.contains(&clue));
+            let change = marks.solution.filter(|_| marks.changed.clues.contains(&line));
             let fault = (Color::FAULT, Color::FAULT_TINT);
-            let fault = marks.clash.contains(&clue).then_some(fault);
-            let reason = marks.because.contains(&clue).then_some((Color::INK, Color::REASON_TINT));
+            let fault = marks.clash.clues.contains(&line).then_some(fault);
+            let reason =
+                marks.reason.clues.contains(&line).then_some((Color::INK, Color::REASON_TINT));
             Clue {
                 runs: puzzle.runs(line, change),
                 mark: change.map(|_| (Color::CHANGE, Color::CHANGE_TINT)).or(fault).or(reason),
@@ -57,34 +63,25 @@ impl<'a> Scene<'a> {
             let others = puzzle.rows(marks.other.unwrap_or(solution));
             puzzle.rows(solution).zip(others).map(merge).collect()
         });
-        let is_draft = cells.is_empty() && (marks.hint.is_some() || !puzzle.known.is_empty());
-        let draft = is_draft.then(|| {
+        let mut draft = None;
+        if cells.is_empty() && (marks.hint.is_some() || !marks.added.is_empty()) {
             let width = columns.len();
-            let mut all = vec!['?'; rows.len() * width];
-            puzzle.known.iter().chain(&marks.hint).for_each(|&(at, value)| all[at] = symbol(value));
-            cells = all.chunks(width).map(String::from_iter).collect();
-            let cited = (marks.clash.iter().map(|clue| (clue, Color::FAULT)))
-                .chain(marks.because.iter().map(|clue| (clue, Color::SOLVED)))
-                .filter_map(|(clue, color)| Some((puzzle.known.get(*clue)?.0, color)));
-            let marked = cited.chain(marks.hint.map(|(at, _)| (at, Color::CHANGE)));
-            marked.map(|(at, color)| ((at / width, at % width), color)).collect()
-        });
-        Self { title: puzzle.clues.title.as_deref(), rows, columns, cells, draft }
-    }
-
-    pub(super) fn json(&self) -> Value {
-        let runs = |clues: &[Clue]| Value::from_iter(clues.iter().map(|clue| &clue.runs[..]));
-        json!({"title": self.title, "rows": runs(&self.rows), "columns": runs(&self.columns)})
-    }
-
-    pub(super) fn text(&self, out: &mut Vec<u8>) {
-        self.heading(out);
-        self.cells.iter().for_each(|row| write_line(out, row));
+            let mut symbols = vec!['?'; rows.len() * width];
+            for given in marks.added.iter().chain(&marks.hint) {
+                symbols[given.cell] = symbol(given.value);
+            }
+            cells = symbols.chunks(width).map(String::from_iter).collect();
+            let marked = (marks.clash.givens.iter().map(|given| (given.cell, Color::FAULT)))
+                .chain(marks.reason.givens.iter().map(|given| (given.cell, Color::SOLVED)))
+                .chain(marks.hint.map(|given| (given.cell, Color::CHANGE)));
+            draft = Some(marked.map(|(at, color)| ((at / width, at % width), color)).collect());
+        }
+        let title = puzzle.clues.title.as_deref();
+        Self { title, rows, columns, cells, draft, is_colored: puzzle.is_colored }
     }
 
     /// A cell is two characters wide, so the columns' numbers are told apart by colour.
-    pub(super) fn terminal(&self, out: &mut Vec<u8>) {
-        self.heading(out);
+    fn terminal(&self, out: &mut Vec<u8>) {
         let is_wide = (self.columns.iter().flat_map(Clue::numbers)).any(|number| number > 99);
         let width = 2 + usize::from(is_wide);
         for level in (0..depth(&self.columns)).rev() {
@@ -116,7 +113,46 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub(super) fn picture(&self, caption: &str, out: &mut Vec<u8>) {
+    fn marked(&self, row: usize, column: usize) -> Option<Color> {
+        self.draft.as_ref()?.get(&(row, column)).copied()
+    }
+
+    /// The ink of the cross in a draft's cell that is known to be empty.
+    fn cross(&self, row: usize, column: usize) -> Option<Color> {
+        (self.draft.is_some() && self.cells[row].as_bytes()[column] == b'.')
+            .then(|| self.marked(row, column).unwrap_or(Color::MUTED))
+    }
+
+    fn fill(&self, row: usize, column: usize) -> Option<Color> {
+        match self.cells.get(row).map(|cells| cells.as_bytes()[column]) {
+            Some(b'#') => self.marked(row, column).or(Some(Color::INK)),
+            Some(b'?') if self.draft.is_none() => Some(Color::SOLVED),
+            _ => (self.rows[row].mark.or(self.columns[column].mark)).map(|(_, tint)| tint),
+        }
+    }
+}
+
+impl Drawing for Scene<'_> {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        if let Some(title) = self.title {
+            write_line(out, format_args!("# {}", legible(title)));
+        }
+        if self.is_colored {
+            return self.terminal(out);
+        }
+        for row in &self.cells {
+            write_line(out, row);
+        }
+    }
+
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        let runs = |clues: &[Clue]| Value::from_iter(clues.iter().map(|clue| &clue.runs[..]));
+        let (rows, columns) = (runs(&self.rows), runs(&self.columns));
+        let puzzle = json!({"title": self.title, "rows": rows, "columns": columns});
+        Ok(serde_json::to_writer(out, &puzzle)?)
+    }
+
+    fn picture(&self, notes: &[String]) -> Option<Picture> {
         let (height, width) = (self.rows.len(), self.columns.len());
         let (left, top) = (depth(&self.rows), depth(&self.columns));
         let sheet = Cells { origin: (0.0, 0.0), side: SIDE };
@@ -151,34 +187,10 @@ impl<'a> Scene<'a> {
             }
         }
         picture.rule(grid, (height, width), (5, 5));
-        if !caption.is_empty() {
-            picture.note(caption);
+        if let Some(verdict) = notes.first() {
+            picture.note(verdict);
         }
-        picture.write(out);
-    }
-
-    fn heading(&self, out: &mut Vec<u8>) {
-        if let Some(title) = self.title {
-            write_line(out, format_args!("# {}", legible(title)));
-        }
-    }
-
-    fn marked(&self, row: usize, column: usize) -> Option<Color> {
-        self.draft.as_ref()?.get(&(row, column)).copied()
-    }
-
-    /// The ink of the cross in a draft's cell that is known to be empty.
-    fn cross(&self, row: usize, column: usize) -> Option<Color> {
-        (self.draft.is_some() && self.cells[row].as_bytes()[column] == b'.')
-            .then(|| self.marked(row, column).unwrap_or(Color::MUTED))
-    }
-
-    fn fill(&self, row: usize, column: usize) -> Option<Color> {
-        match self.cells.get(row).map(|cells| cells.as_bytes()[column]) {
-            Some(b'#') => self.marked(row, column).or(Some(Color::INK)),
-            Some(b'?') if self.draft.is_none() => Some(Color::SOLVED),
-            _ => (self.rows[row].mark.or(self.columns[column].mark)).map(|(_, tint)| tint),
-        }
+        Some(picture)
     }
 }
 

@@ -4,17 +4,19 @@ mod draw;
 mod model;
 mod read;
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use ferz::{IntVar, Literal, Model, Solution};
-use serde_json::{Value, json};
+use ferz::{Datum, Literal, Model, Solution};
+use serde_json::Value;
 
+use self::draw::Scene;
 use self::model::Nonogram;
-use crate::problems::kit::answer::{self, BLANK, Filled, Form};
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::picture::SVG;
+use crate::problems::kit::answer::{self, BLANK};
+use crate::problems::kit::picture::Picture;
 use crate::problems::kit::problem::{
-    Format, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, cell_name, located,
+    Drawing, Format, Given, Instance, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
+    located,
 };
 
 pub(super) const PROBLEM: Problem = Problem {
@@ -27,20 +29,21 @@ pub(super) const PROBLEM: Problem = Problem {
         "its clues follow from a picture; `check` says whether they are enough",
     )),
     read: |lines, Question { is_colored, .. }| {
-        located(read::puzzles(lines), move |clues| {
-            NonogramInstance::new(clues, Vec::new(), is_colored)
+        located(read::puzzles(lines), move |clues| NonogramInstance {
+            clues,
+            nonogram: OnceLock::new(),
+            is_colored,
         })
     },
     answers: |text| {
         Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
     },
-    own_formats: |verb| if verb == Verb::Count { &[] } else { &[SVG] },
+    own_formats: |verb| if verb == Verb::Count { &[] } else { &[Format::Svg] },
     hints_from_answer: true,
     ..Problem::DEFAULT
 };
 
 /// The lengths of the runs in each line. There is at least one row and one column.
-#[derive(Clone)]
 struct Clues {
     title: Option<String>,
     rows: Vec<Vec<usize>>,
@@ -61,19 +64,12 @@ impl Clues {
 
 struct NonogramInstance {
     clues: Clues,
-    /// The cells that are given, with their values. As clues they come before the lines,
-    /// so that a reason leans on them rather than on more lines.
-    known: Vec<(usize, i64)>,
     /// Built by the thread that answers, not the one that reads.
     nonogram: OnceLock<Nonogram>,
     is_colored: bool,
 }
 
 impl NonogramInstance {
-    fn new(clues: Clues, known: Vec<(usize, i64)>, is_colored: bool) -> Self {
-        Self { clues, known, nonogram: OnceLock::new(), is_colored }
-    }
-
     fn nonogram(&self) -> &Nonogram {
         self.nonogram.get_or_init(|| Nonogram::new(&self.clues))
     }
@@ -107,29 +103,18 @@ impl Instance for NonogramInstance {
         serde_json::json!([self.clues.rows, self.clues.columns]).to_string()
     }
 
-    fn assumptions(&self) -> Vec<Literal> {
-        let Nonogram { follows, cells, .. } = self.nonogram();
-        let known = self.known.iter().map(|&(at, value)| cells[at].eq(value));
-        known.chain(follows.iter().copied()).collect()
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let cell = |symbol| match symbol {
-            '#' => json!(1),
-            '.' => json!(0),
-            '?' => json!(BLANK),
-            other => json!(other),
+    /// A row may be a string of `#`, `.` and `?`.
+    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
+        let is_drawn = answer[0].is_string() || answer[0][0].is_string();
+        let Some(rows) = answer::last(answer, 1).as_array().filter(|_| is_drawn) else {
+            return Ok(Cow::Borrowed(answer));
         };
-        let row = |row: &Value| {
-            row.as_str().map_or_else(|| row.clone(), |it| it.chars().map(cell).collect())
+        let cell = |symbol| if symbol == '?' { BLANK.into() } else { String::from(symbol) };
+        let row = |row: &Value| match row.as_str() {
+            Some(symbols) => symbols.chars().map(cell).collect(),
+            None => row.clone(),
         };
-        let is_drawn = answer.get(0).is_some_and(Value::is_string)
-            || answer[0].get(0).is_some_and(Value::is_string);
-        let rows = answer::last(answer, 1).as_array().filter(|_| is_drawn);
-        let rows: Option<Value> = rows.map(|rows| rows.iter().map(row).collect());
-        let sizes = [self.clues.rows.len(), self.clues.columns.len()];
-        Form::array("cells", &sizes, self.cells().iter().copied())
-            .fill(rows.as_ref().unwrap_or(answer))
+        Ok(Cow::Owned(rows.iter().map(row).collect()))
     }
 
     fn footprint(&self) -> usize {
@@ -137,12 +122,17 @@ impl Instance for NonogramInstance {
         self.clues.lines().map(bytes).sum()
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        if matches!(format, Format::Json | Format::Jsonl) {
-            return Ok(serde_json::to_writer(out, &Value::from_iter(self.rows(solution)))?);
-        }
-        let marks = Marks { solution: Some(solution), ..Marks::default() };
-        self.draw(&marks, format, out)
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        Scene::solved(self, solution).write_text(out);
+        Ok(())
+    }
+
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        Ok(serde_json::to_writer(out, &Vec::from_iter(self.rows(solution)))?)
+    }
+
+    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
+        Scene::solved(self, solution?).picture(&[])
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -155,49 +145,31 @@ fn symbol(value: i64) -> char {
 }
 
 impl Puzzle for NonogramInstance {
-    fn cells(&self) -> &[IntVar] {
-        &self.nonogram().cells
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        Box::new(Scene::new(self, marks))
     }
 
-    fn cell_name(&self, cell: usize) -> String {
-        cell_name(cell, self.clues.columns.len())
+    /// The clue of each row, and then of each column.
+    fn clues(&self) -> Vec<Literal> {
+        self.nonogram().follows.clone()
     }
 
-    fn givens(&self) -> Vec<(usize, i64)> {
-        self.known.clone()
+    fn describe_clue(&self, line: usize, solution: Option<&Solution>) -> (String, Datum) {
+        let name = match line.checked_sub(self.clues.rows.len()) {
+            None => format!("row {}", line + 1),
+            Some(column) => format!("column {}", column + 1),
+        };
+        let runs = self.runs(line, solution).into_iter();
+        (name, Datum::List(runs.map(|length| Datum::Integer(length as i64)).collect()))
     }
 
-    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
-        Some(Box::new(Self::new(self.clues.clone(), [&self.known, more].concat(), self.is_colored)))
-    }
-
-    fn spell(&self, value: i64) -> Value {
-        json!(symbol(value))
-    }
-
-    fn statement(&self, cell: usize, value: i64) -> String {
-        format!("{} is {}", self.cell_name(cell), if value == 1 { "filled" } else { "empty" })
-    }
-
-    fn other_clues(&self, solution: Option<&Solution>) -> Vec<(String, Value)> {
-        let rows = (1..=self.clues.rows.len()).map(|row| format!("row {row}"));
-        let columns = (1..=self.clues.columns.len()).map(|column| format!("column {column}"));
-        rows.chain(columns).zip((0..).map(|line| self.runs(line, solution).into())).collect()
+    fn statement(&self, Given { cell, value }: Given) -> Option<String> {
+        let name = self.model().schema().name(cell)?;
+        Some(format!("{name} is {}", if value == 1 { "filled" } else { "empty" }))
     }
 
     /// Ruling out a second solution can take far longer than finding the first.
     fn seeks_second(&self) -> bool {
         false
-    }
-
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
-        let scene = draw::Scene::new(self, marks);
-        match format {
-            Format::Text if self.is_colored => scene.terminal(out),
-            Format::Text => scene.text(out),
-            Format::Json | Format::Jsonl => serde_json::to_writer(out, &scene.json())?,
-            Format::Own(_) => scene.picture(marks.caption, out),
-        }
-        Ok(())
     }
 }

@@ -1,13 +1,14 @@
 //! The model: a Boolean for each cell, and an automaton for each row and column.
 
-use ferz::{Branching, Constraint, IntVar, Literal, Model, ValueOrder, VarOrder, clause, regular};
+use ferz::{
+    Branching, Constraint, Entry, Grid, IntVar, Literal, Model, ValueOrder, VarOrder, clause,
+    regular,
+};
 
 use super::Clues;
 
 pub(super) struct Nonogram {
     pub(super) model: Model,
-    /// In reading order.
-    pub(super) cells: Vec<IntVar>,
     /// The cells of each row, and then of each column.
     pub(super) lines: Vec<Vec<IntVar>>,
     /// For each line, that it follows its clue.
@@ -18,10 +19,9 @@ impl Nonogram {
     pub(super) fn new(clues: &Clues) -> Self {
         let (width, height) = (clues.columns.len(), clues.rows.len());
         let mut model = Model::new();
-        let cells = model.int_vars(width * height, 0..=1);
-        let rows = cells.chunks(width).map(<[_]>::to_vec);
-        let columns = (0..width).map(|at| cells[at..].iter().step_by(width).copied().collect());
-        let lines: Vec<_> = rows.chain(columns).collect();
+        let cells = Grid::from_fn(height, width, |_, _| model.bool_var());
+        model.declare(Entry::cells("cells", &cells).labels(0, [".", "#"]));
+        let lines: Vec<_> = cells.rows().chain(cells.columns()).collect();
         let mut follows = Vec::new();
         for (line, runs) in lines.iter().zip(clues.lines()) {
             let selector = model.bool_var();
@@ -34,7 +34,7 @@ impl Nonogram {
         }
         let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
         model.branch(search.value_order(ValueOrder::Min));
-        Self { model, cells, lines, follows }
+        Self { model, lines, follows }
     }
 }
 

@@ -1,8 +1,11 @@
 //! Boards with their attacks and moves, as pictures and in a terminal's colours.
 
-use super::{Board, Move, Square};
+use std::borrow::Cow;
+
+use super::check::attacks;
+use super::{Board, Move, Square, print};
 use crate::problems::kit::picture::{Anchor, Cells, Color, Picture};
-use crate::problems::kit::problem::write_line;
+use crate::problems::kit::problem::{Drawing, Printed, write_line};
 
 /// The widest board that shows its squares. On a wider one a queen is a dot.
 const MAX_CHECKERED: usize = 64;
@@ -17,21 +20,42 @@ const CROWN: &str = "M28 68L18 34L35 52L34 25L45 49L50 20L55 49L66 25L65 52L82 3
     M28 72H72L75 82H25ZM13 32a5 5 0 1 1 0 .1ZM29 23a5 5 0 1 1 0 .1ZM45 18a5 5 0 1 1 0 .1Z\
     M61 23a5 5 0 1 1 0 .1ZM77 32a5 5 0 1 1 0 .1Z";
 
-/// A board, the attacks on it or those that `moves` have ended, and the moves that led to it.
+/// A board, with what is marked on it.
 pub(super) struct Scene<'a> {
-    pub(super) board: &'a Board,
-    pub(super) attacks: &'a [[Square; 2]],
-    pub(super) moves: &'a [Move],
+    pub(super) board: Cow<'a, Board>,
+    /// The board whose attacks are drawn: this one, or the one before the moves.
+    pub(super) attacked: Option<&'a Board>,
+    /// The moves that led to the board.
+    pub(super) moves: Vec<Move>,
     /// Further squares to tint.
-    pub(super) marked: &'a [(Square, Color)],
+    pub(super) marked: Vec<(Square, Color)>,
+    /// The lines that the online judge's format has above a repaired board, or in place of any other.
+    pub(super) verdict: &'static str,
+    pub(super) is_colored: bool,
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn of(board: &'a Board) -> Self {
-        Self { board, attacks: &[], moves: &[], marked: &[] }
+impl Drawing for Scene<'_> {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        if self.is_colored && print::is_drawn(self.board.size()) {
+            self.terminal(out);
+        } else {
+            print::text(&self.board, out);
+        }
     }
 
-    pub(super) fn picture(&self, notes: &[String], out: &mut Vec<u8>) {
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        Ok(serde_json::to_writer(out, &self.board.rows())?)
+    }
+
+    fn write_own(&self, _verdict: &str, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.verdict.as_bytes());
+        if !self.moves.is_empty() {
+            print::grid(self.board.size(), self.board.queens().iter().copied(), b"0X", out);
+        }
+    }
+
+    fn picture(&self, notes: &[String]) -> Option<Picture> {
+        let attacks = self.attacks();
         let size = self.board.size();
         let side = match size {
             ..=MAX_CHECKERED => (640 / size).clamp(16, 48) as f64,
@@ -47,16 +71,16 @@ impl<'a> Scene<'a> {
         picture.rectangle(origin, (width, width), Color::LIGHT_SQUARE);
         if size <= MAX_CHECKERED {
             checker(&mut picture, grid, size);
-            for (Square { row, column }, tint) in self.tints() {
+            for (Square { row, column }, tint) in self.tints(&attacks) {
                 picture.cell(grid, row, column, tint);
             }
         }
         let center = |square: Square| grid.center(square.row, square.column);
         let pen = (side / 12.0).max(1.5);
-        for &[from, to] in self.attacks.iter().take(MAX_ATTACKS_DRAWN) {
+        for &[from, to] in attacks.iter().take(MAX_ATTACKS_DRAWN) {
             picture.line(center(from), center(to), 0.6 * pen, Color::FAULT);
         }
-        if self.attacks.len() > MAX_ATTACKS_DRAWN {
+        if attacks.len() > MAX_ATTACKS_DRAWN {
             picture.note(format_args!("only {MAX_ATTACKS_DRAWN} attacks are drawn"));
         }
         let left = self.moves.iter().map(|step| (step.from, Color::MUTED));
@@ -69,18 +93,30 @@ impl<'a> Scene<'a> {
                 picture.rectangle((x - dot / 2.0, y - dot / 2.0), (dot, dot), color);
             }
         }
-        for step in self.moves {
+        for step in &self.moves {
             let (from, to) = (center(step.from), center(step.to));
             picture.arrow(from, to, 0.3 * side, pen, Color::CHANGE);
         }
-        picture.write(out);
+        Some(picture)
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// A board on which nothing is marked.
+    pub(super) fn of(board: Cow<'a, Board>, is_colored: bool) -> Self {
+        let (moves, marked) = (Vec::new(), Vec::new());
+        Self { board, attacked: None, moves, marked, verdict: "", is_colored }
+    }
+
+    fn attacks(&self) -> Vec<[Square; 2]> {
+        self.attacked.map_or_else(Vec::new, attacks)
     }
 
     /// Its characters are those of a board that reads back.
-    pub(super) fn terminal(&self, out: &mut Vec<u8>) {
+    fn terminal(&self, out: &mut Vec<u8>) {
         let size = self.board.size();
         let mut grounds: Vec<_> = (0..size * size).map(|at| shade(at / size, at % size)).collect();
-        for (square, tint) in self.tints() {
+        for (square, tint) in self.tints(&self.attacks()) {
             grounds[square.row * size + square.column] = tint;
         }
         let indent = if size <= 26 { " " } else { "" };
@@ -98,8 +134,8 @@ impl<'a> Scene<'a> {
     }
 
     /// The squares at fault and those moved to. Of two tints for a square, the later holds.
-    fn tints(&self) -> impl Iterator<Item = (Square, Color)> {
-        let attacking = self.attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
+    fn tints(&self, attacks: &[[Square; 2]]) -> impl Iterator<Item = (Square, Color)> {
+        let attacking = attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
         let faults = attacking.chain(self.moves.iter().map(|step| step.from));
         let arrivals = self.moves.iter().map(|step| (step.to, Color::CHANGE_TINT));
         faults

@@ -14,6 +14,8 @@ mod board;
 mod check;
 #[cfg(feature = "cli")]
 mod draw;
+#[cfg(feature = "cli")]
+mod judge;
 mod model;
 #[cfg(feature = "cli")]
 mod print;

@@ -1,6 +1,8 @@
 //! The model: one variable a row, whose value is the column of that row's queen.
 
-use ferz::{IntVar, Literal, Model, Solution, all_different};
+use std::sync::Arc;
+
+use ferz::{Entry, IntVar, Literal, Model, Solution, all_different};
 
 use super::{Board, Square};
 
@@ -18,7 +20,7 @@ use super::{Board, Square};
 #[derive(Clone, Debug)]
 pub struct Queens {
     pub(super) model: Model,
-    pub(super) columns: Vec<IntVar>,
+    pub(super) columns: Arc<[IntVar]>,
 }
 
 impl Queens {
@@ -34,9 +36,10 @@ impl Queens {
 
     pub(super) fn without_symmetries(size: usize) -> Self {
         let mut model = Model::new();
-        let columns = model.int_vars(size, 0..size as i64);
+        let columns: Arc<[IntVar]> = model.int_vars(size, 0..size as i64).into();
+        model.declare(Entry::list("columns", "row", Arc::clone(&columns)).ordinals());
         let by_row = || columns.iter().zip(0_i64..);
-        model.post(all_different(&columns));
+        model.post(all_different(columns.iter()));
         model.post(all_different(by_row().map(|(&column, row)| column + row)));
         model.post(all_different(by_row().map(|(&column, row)| column - row)));
         Self { model, columns }

@@ -1,23 +1,27 @@
 //! Queens on the command line.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use ferz::{IntVar, Model, Options, Outcome, Solution};
+use ferz::{Model, Options, Outcome, Solution};
 use serde_json::Value;
 
 use super::board::MAX_SIZE;
 use super::draw::Scene;
-use super::print::{self, COLUMNS, LISTING, VERDICT};
-use super::{Board, Check, MAX_SEARCHED, Queens, Square, read};
-use crate::problems::kit::answer::{self, Filled, Form};
+use super::{Board, MAX_SEARCHED, Queens, Square, judge, print, read};
+use crate::problems::kit::answer;
 use crate::problems::kit::arguments::{is_size, size};
 use crate::problems::kit::input::{InputError, Lines};
-use crate::problems::kit::picture::{Color, SVG};
+use crate::problems::kit::picture::{Color, Picture};
 use crate::problems::kit::problem::{
-    End, Format, Instance, Instances, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
-    write_line,
+    Drawing, Format, Given, Instance, Instances, Judgement, Marks, Printed, Problem, Puzzle,
+    Question, Refusal, Verb,
 };
+
+const COLUMNS: Format = Format::Own("columns");
+const LISTING: Format = Format::Own("listing");
+const VERDICT: Format = Format::Own("verdict");
 
 pub(crate) const PROBLEM: Problem = Problem {
     name: "queens",
@@ -37,13 +41,13 @@ pub(crate) const PROBLEM: Problem = Problem {
         boards.map(|found| Ok(columns(&found?.1))).collect()
     },
     own_formats: |verb| match verb {
-        Verb::Solve => &[COLUMNS, LISTING, SVG],
-        Verb::Repair => &[VERDICT, SVG],
-        Verb::Check | Verb::Hint | Verb::Generate => &[SVG],
+        Verb::Solve => &[COLUMNS, LISTING, Format::Svg],
+        Verb::Repair => &[VERDICT, Format::Svg],
+        Verb::Check | Verb::Hint | Verb::Generate => &[Format::Svg],
         Verb::Count => &[],
     },
     // The judge's format is any number of cases up to the end of the file.
-    allows_empty_input: |question| question.format == Format::Own(VERDICT),
+    allows_empty_input: |question| question.format == VERDICT,
     ..Problem::DEFAULT
 };
 
@@ -96,27 +100,37 @@ struct QueensInstance {
     is_colored: bool,
 }
 
+impl QueensInstance {
+    fn solved(&self, solution: &Solution) -> Result<Scene<'_>, Refusal> {
+        let board = Board::from_columns(&Vec::from_iter(self.queens.placement(solution)))?;
+        Ok(Scene::of(Cow::Owned(board), self.is_colored))
+    }
+}
+
 impl Instance for QueensInstance {
     fn model(&self) -> &Model {
         self.queens.model()
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        let rows = (1..).zip(self.queens.columns());
-        rows.map(|(row, &column)| (format!("row {row}"), column + 1)).collect()
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let mut answer = answer::last(answer, 1).clone();
+    /// A board may be strings of `.` and `Q`.
+    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
+        let answer = answer::last(answer, 1);
         let rows: Option<Vec<_>> =
             answer.as_array().and_then(|rows| rows.iter().map(Value::as_str).collect());
-        if let Some(rows) = rows {
-            answer = columns(&Board::from_rows(&rows).map_err(InputError::new)?);
+        Ok(match rows {
+            Some(rows) => Cow::Owned(columns(&Board::from_rows(&rows)?)),
+            None => Cow::Borrowed(answer),
+        })
+    }
+
+    /// As in a board's file, columns count from 0 if one of them is 0, which was read as left of the first.
+    fn adapt(&self, mut values: Vec<Given>) -> Vec<Given> {
+        if values.iter().any(|queen| queen.value == -1) {
+            for queen in &mut values {
+                queen.value = queen.value.saturating_add(1);
+            }
         }
-        // As in a board's file, columns count from 0 if one of them is 0.
-        let first = i64::from(!answer.as_array().is_some_and(|all| all.contains(&0.into())));
-        let columns = self.queens.columns().iter().map(|&column| column + first);
-        Form::array("columns", &[self.board.size()], columns).fill(&answer)
+        values
     }
 
     fn footprint(&self) -> usize {
@@ -126,35 +140,42 @@ impl Instance for QueensInstance {
     fn separator(&self, format: Format) -> &'static str {
         match format {
             Format::Text if print::is_drawn(self.board.size()) => "\n",
-            Format::Own(VERDICT) => "\n",
+            VERDICT => "\n",
             _ => "",
         }
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        let columns = self.queens.placement(solution);
-        if self.is_colored || format == Format::Own(SVG) {
-            let board = &Board::from_columns(&columns.collect::<Vec<_>>())?;
-            print::show(&Scene::of(board), &[], format, self.is_colored, out);
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        if self.is_colored {
+            self.solved(solution)?.write_text(out);
         } else {
-            print::solution(self.board.size(), columns, format, out);
+            print::solution(self.board.size(), self.queens.placement(solution), out);
         }
         Ok(())
     }
 
-    fn write_end(&self, End { count, .. }: End, format: Format, out: &mut Vec<u8>) {
-        let size = self.board.size();
-        match format {
-            Format::Own(LISTING) => {
-                write_line(out, format_args!("{count} solution(s) for the {size}-Queen problem."))
-            }
-            Format::Text if count == 0 => write_line(out, "# no solution"),
-            Format::Own(SVG) if count == 0 => {
-                let attacks = &super::check::attacks(&self.board);
-                Scene { attacks, ..Scene::of(&self.board) }.picture(&["no solution".into()], out);
-            }
-            _ => {}
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        print::json_rows(self.board.size(), self.queens.placement(solution), out);
+        Ok(())
+    }
+
+    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
+        if let Some(solution) = solution {
+            return self.solved(solution).ok()?.picture(&[]);
         }
+        let mut scene = Scene::of(Cow::Borrowed(&self.board), self.is_colored);
+        scene.attacked = Some(&self.board);
+        scene.picture(&["no solution".into()])
+    }
+
+    fn write_own(&self, _columns: &str, solution: &Solution, out: &mut Vec<u8>) {
+        print::column_numbers(self.queens.placement(solution), out);
+    }
+
+    fn closing_line(&self, format: &str, count: u64) -> Option<String> {
+        let size = self.board.size();
+        let line = || format!("{count} solution(s) for the {size}-Queen problem.");
+        (format == LISTING.name()).then(line)
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -163,72 +184,56 @@ impl Instance for QueensInstance {
 }
 
 impl Puzzle for QueensInstance {
-    fn cells(&self) -> &[IntVar] {
-        self.queens.columns()
-    }
-
-    fn cell_name(&self, row: usize) -> String {
-        format!("row {}", row + 1)
-    }
-
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
-        let (queens, hinted) = (self.board.queens(), marks.hint.map(square));
-        let board = &self.board.with(hinted);
-        if matches!(format, Format::Json | Format::Jsonl) {
-            return Ok(serde_json::to_writer(out, &board.rows())?);
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        let board = self.board.with(marks.added.iter().chain(&marks.hint).map(square));
+        let mut scene = Scene::of(Cow::Owned(board), self.is_colored);
+        for (queens, tint) in [
+            (&marks.clash.givens[..], Color::FAULT_TINT),
+            (&marks.reason.givens[..], Color::REASON_TINT),
+            (marks.hint.as_slice(), Color::CHANGE_TINT),
+        ] {
+            scene.marked.extend(queens.iter().map(|queen| (square(queen), tint)));
         }
-        let marked: Vec<_> = (marks.clash.iter().map(|&clue| (queens[clue], Color::FAULT_TINT)))
-            .chain(marks.because.iter().map(|&clue| (queens[clue], Color::REASON_TINT)))
-            .chain(hinted.map(|square| (square, Color::CHANGE_TINT)))
-            .collect();
-        let notes = Vec::from_iter((format != Format::Text).then(|| marks.caption.into()));
-        let scene = Scene { marked: &marked, ..Scene::of(board) };
-        print::show(&scene, &notes, format, self.is_colored, out);
-        Ok(())
+        Box::new(scene)
     }
 
-    fn givens(&self) -> Vec<(usize, i64)> {
-        self.board.queens().iter().map(|queen| (queen.row, queen.column as i64)).collect()
+    fn givens(&self) -> Vec<Given> {
+        let given = |queen: &Square| Given { cell: queen.row, value: queen.column as i64 };
+        self.board.queens().iter().map(given).collect()
     }
 
-    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
-        let board = self.board.with(more.iter().copied().map(square));
-        Some(Box::new(Self { queens: Arc::clone(&self.queens), board, ..*self }))
-    }
-
-    fn spell(&self, column: i64) -> Value {
-        (column + 1).into()
-    }
-
-    fn statement(&self, row: usize, column: i64) -> String {
-        format!("the queen of row {} is in column {}", row + 1, column + 1)
+    fn statement(&self, queen: Given) -> Option<String> {
+        Some(format!("the queen of row {} is in column {}", queen.cell + 1, queen.value + 1))
     }
 
     fn prizes_few(&self) -> bool {
         true
     }
 
-    /// A board is judged by its attacks, and repaired by moving queens.
-    fn verdict(
+    fn judge(
         &self,
         verb: Verb,
         moves: Option<usize>,
         options: Options,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<Option<Outcome<bool>>, Refusal> {
-        if verb == Verb::Check {
-            let outcome = self.queens.check(&self.board, options)?;
-            print::check(&self.board, outcome.so_far(), format, self.is_colored, out);
-            return Ok(Some(outcome.map(|check| check == Check::Valid)));
-        }
-        let most = moves.unwrap_or(1);
-        let outcome = super::repair(&self.board, most, options)?;
-        print::repair(&self.board, most, &outcome, format, self.is_colored, out);
-        Ok(Some(outcome.map(|_| true)))
+    ) -> Result<Option<Outcome<Judgement<'_>>>, Refusal> {
+        let (board, is_colored) = (&self.board, self.is_colored);
+        Ok(match verb {
+            Verb::Check => {
+                let outcome = self.queens.check(board, options)?;
+                Some(outcome.map(|check| judge::checked(board, &check, is_colored)))
+            }
+            Verb::Repair => {
+                let most = moves.unwrap_or(1);
+                let outcome = super::repair(board, most, options)?;
+                let is_complete = outcome.is_complete();
+                let judged = |repair| judge::repaired(board, repair, most, is_complete, is_colored);
+                Some(outcome.map(judged))
+            }
+            _ => None,
+        })
     }
 }
 
-fn square((row, column): (usize, i64)) -> Square {
-    Square { row, column: column as usize }
+fn square(queen: &Given) -> Square {
+    Square { row: queen.cell, column: queen.value as usize }
 }

@@ -1,57 +1,46 @@
-//! A grid in which each cell has a part to play, as a picture or in colour on a terminal.
+//! A grid in which each cell has a part to play, in each format.
 
 use super::grid::Grid;
+use super::print;
+use super::role::Role;
 use crate::problems::kit::picture::{self, Anchor, Color, Picture};
+use crate::problems::kit::problem::{Drawing, Printed};
 
 /// The side of a cell, and the room for the numbers of rows and columns, in pixels.
 const SIDE: f64 = 44.0;
 const GUTTER: f64 = 20.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Clue,
-    Solved,
-    Clashing,
-    /// A clue that had this value.
-    Changed(u8),
-    /// A cell that has this value in another solution.
-    Differing(u8),
-    Hinted,
-    /// A clue in a hint's reason.
-    Cited,
-    /// Any other cell of a row, column or box in that reason.
-    Ruled,
+pub(super) struct Scene<'a> {
+    /// It gives the shape and the symbols.
+    pub(super) grid: &'a Grid,
+    /// Text and JSON hold these alone, so that they read back as the puzzle.
+    pub(super) clues: Vec<u8>,
+    /// The values that a picture shows, if there is a solution.
+    pub(super) solved: Option<Vec<u8>>,
+    pub(super) roles: Vec<Role>,
+    pub(super) is_colored: bool,
 }
 
-impl Role {
-    /// The colour of the value, and of the cell behind it if that is tinted.
-    pub(super) fn colors(self) -> (Color, Option<Color>) {
-        match self {
-            Self::Clue => (Color::INK, None),
-            Self::Solved => (Color::SOLVED, None),
-            Self::Clashing => (Color::FAULT, Some(Color::FAULT_TINT)),
-            Self::Changed(_) | Self::Differing(_) | Self::Hinted => {
-                (Color::CHANGE, Some(Color::CHANGE_TINT))
-            }
-            Self::Cited => (Color::INK, Some(Color::REASON_TINT)),
-            Self::Ruled => (Color::INK, Some(Color::FAINT_TINT)),
-        }
+impl Drawing for Scene<'_> {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        print::text(self.grid, &self.clues, self.is_colored.then_some(&self.roles), out);
     }
 
-    fn legend(self) -> &'static str {
-        match self {
-            Self::Clue => "Black: clues.",
-            Self::Solved => "Blue: solved cells.",
-            Self::Clashing => "Red: clues that clash.",
-            Self::Changed(_) => "Green: changed clues, with the old value in the corner.",
-            Self::Differing(_) => "Green: differences, with the other value in the corner.",
-            Self::Hinted => "Green: the hint.",
-            Self::Cited | Self::Ruled => "Yellow: what forces it.",
-        }
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        Ok(print::json(self.grid, &self.clues, out)?)
+    }
+
+    fn picture(&self, notes: &[String]) -> Option<Picture> {
+        let cells = self.solved.as_ref().unwrap_or(&self.clues);
+        Some(picture(self.grid, cells, &self.roles, notes.first().map_or("", String::as_str)))
+    }
+
+    fn write_own(&self, _line: &str, out: &mut Vec<u8>) {
+        print::line(self.grid, &self.clues, out);
     }
 }
 
-pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &mut Vec<u8>) {
+fn picture(grid: &Grid, cells: &[u8], roles: &[Role], title: &str) -> Picture {
     let extent = GUTTER + SIDE * grid.size as f64;
     let mut picture = Picture::new(title, (extent, extent));
     let frame = picture::Cells { origin: (GUTTER, GUTTER), side: SIDE };
@@ -82,5 +71,5 @@ pub(super) fn svg(grid: &Grid, cells: &[u8], roles: &[Role], title: &str, out: &
     legends.sort_unstable();
     legends.dedup();
     legends.into_iter().for_each(|legend| picture.note(legend));
-    picture.write(out);
+    picture
 }

@@ -10,7 +10,7 @@ pub(super) fn box_height(size: usize) -> Option<usize> {
     (2..=size.isqrt()).rev().find(|&height| size <= MAX_SIZE && size.is_multiple_of(height))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Symbols {
     /// `9`, `10`, `11`
     Numbers,

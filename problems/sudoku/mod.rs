@@ -6,3 +6,4 @@ mod model;
 mod print;
 pub(crate) mod problem;
 mod read;
+mod role;

@@ -1,14 +1,15 @@
 //! The rules of sudoku: a variable for each cell, all different in each row, column and box.
 
 use ferz::{
-    Branching, Consistency, IntVar, Model, Restarts, ValueOrder, VarOrder, all_different, clause,
+    Branching, Consistency, Grid, IntVar, Model, Restarts, ValueOrder, VarOrder, all_different,
+    clause,
 };
 
-/// The rules for one shape of grid. A puzzle's clues are assumptions, such as `cells[2].eq(7)`.
+/// The rules for one shape of grid. A puzzle's clues are assumptions, such as `cells[(0, 2)].eq(7)`.
 pub(super) struct Sudoku {
     pub(super) model: Model,
-    /// In reading order, with values from 1.
-    pub(super) cells: Vec<IntVar>,
+    /// Their values count from 1.
+    pub(super) cells: Grid,
 }
 
 impl Sudoku {
@@ -18,16 +19,16 @@ impl Sudoku {
     pub(super) fn new(height: usize, width: usize, names_rules: bool) -> Self {
         let size = height * width;
         let mut model = Model::new();
-        let cells = model.int_vars(size * size, 1..=size as i64);
-        for (kind, number, unit) in units(height, width) {
-            let unit: Vec<_> = unit.into_iter().map(|at| cells[at]).collect();
+        let cells = Grid::from_fn(size, size, |_, _| model.int_var(1..=size as i64));
+        for (name, unit) in units(&cells, height, width) {
             if !names_rules {
                 model.post(all_different(unit).consistency(Consistency::Domain));
                 continue;
             }
-            let name = format!("{kind} {number}");
             for (at, &cell) in unit.iter().enumerate() {
-                unit[..at].iter().for_each(|&other| model.rule(&name, cell.ne(other)));
+                for &other in &unit[..at] {
+                    model.rule(&name, cell.ne(other));
+                }
                 model.rule(&name, clause(unit.iter().map(|cell| cell.eq(at as i64 + 1))));
             }
         }
@@ -41,22 +42,14 @@ impl Sudoku {
     }
 }
 
-/// Each row, column and box: its kind, its number and the positions of its cells.
+/// The name and the cells of each row, column and box.
 pub(super) fn units(
+    cells: &Grid,
     height: usize,
     width: usize,
-) -> impl Iterator<Item = (&'static str, usize, Vec<usize>)> {
-    let size = height * width;
-    (0..size).flat_map(move |unit| {
-        let corner = unit / height * height * size + unit % height * width;
-        [
-            ("row", unit + 1, (0..size).map(|at| unit * size + at).collect()),
-            ("column", unit + 1, (0..size).map(|at| at * size + unit).collect()),
-            (
-                "box",
-                unit + 1,
-                (0..size).map(|at| corner + at / width * size + at % width).collect(),
-            ),
-        ]
+) -> impl Iterator<Item = (String, Vec<IntVar>)> {
+    cells.blocks(height, width).enumerate().flat_map(|(at, block)| {
+        let units = [("row", cells.row(at)), ("column", cells.column(at)), ("box", block)];
+        units.map(|(kind, unit)| (format!("{kind} {}", at + 1), unit))
     })
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::drawing::Role;
 use super::grid::{Grid, Symbols};
+use super::role::Role;
 
 /// Rows with bars and rules between the boxes, so that their shape reads back.
 /// With `roles` they are in colour, but for the clues, which keep the terminal's own.

@@ -5,24 +5,23 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{IntVar, Model, Solution};
-use serde_json::Value;
+use ferz::{Entry, Model, Solution};
 
-use super::drawing::{self, Role};
+use super::drawing::Scene;
 use super::grid::{Grid, SIZES, Symbols};
 use super::model::{Sudoku, units};
 use super::print;
 use super::read;
-use crate::problems::kit::answer::{Filled, Form};
-use crate::problems::kit::input::{InputError, Lines};
+use super::role::Role;
+use crate::problems::kit::input::Lines;
 use crate::problems::kit::lexer::is_digits;
-use crate::problems::kit::picture::SVG;
+use crate::problems::kit::picture::Picture;
 use crate::problems::kit::problem::{
-    End, Format, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb, cell_name,
-    located, write_line,
+    Drawing, Format, Given, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb,
+    located,
 };
 
-const LINE: &str = "line";
+const LINE: Format = Format::Own("line");
 
 pub(crate) const PROBLEM: Problem = Problem {
     name: "sudoku",
@@ -39,11 +38,11 @@ pub(crate) const PROBLEM: Problem = Problem {
         grids.map(|found| Ok(print::rows(&found?.1))).collect()
     },
     own_formats: |verb| match verb {
-        Verb::Solve | Verb::Generate => &[LINE, SVG],
-        Verb::Check | Verb::Repair | Verb::Hint => &[SVG],
+        Verb::Solve | Verb::Generate => &[LINE, Format::Svg],
+        Verb::Check | Verb::Repair | Verb::Hint => &[Format::Svg],
         Verb::Count => &[],
     },
-    has_line_for_each: |format| matches!(format, Format::Jsonl | Format::Own(LINE)),
+    has_line_for_each: |format| matches!(format, Format::Jsonl | LINE),
     ..Problem::DEFAULT
 };
 
@@ -60,41 +59,67 @@ fn parse(text: &str, question: Question) -> Option<Parsed> {
     Some(grid.map(|grid| Box::new(instance(grid, question, &mut HashMap::new())) as _))
 }
 
-/// Grids with boxes of one shape share one of the `models`.
+/// What two grids must agree in to share a model and its names.
+#[derive(PartialEq, Eq, Hash)]
+struct Style {
+    size: usize,
+    box_height: usize,
+    symbols: Symbols,
+    is_from_zero: bool,
+}
+
 fn instance(
     grid: Grid,
     question: Question,
-    models: &mut HashMap<(usize, usize), Arc<Sudoku>>,
+    models: &mut HashMap<Style, Arc<Sudoku>>,
 ) -> SudokuInstance {
-    let shape = models.entry((grid.box_height, grid.box_width()));
-    let names_rules = question.verb == Verb::Hint;
-    let rules = shape
-        .or_insert_with_key(|&(height, width)| Arc::new(Sudoku::new(height, width, names_rules)));
-    SudokuInstance::new(rules, grid, question.is_colored)
+    let Grid { size, box_height, symbols, is_from_zero, .. } = grid;
+    let rules = models.entry(Style { size, box_height, symbols, is_from_zero });
+    let rules = Arc::clone(rules.or_insert_with(|| Arc::new(named_model(&grid, question.verb))));
+    SudokuInstance { rules, grid, is_colored: question.is_colored }
+}
+
+/// The model of a grid. The cells that it names count as the grid does, and have its symbols.
+fn named_model(grid: &Grid, verb: Verb) -> Sudoku {
+    let mut sudoku = Sudoku::new(grid.box_height, grid.box_width(), verb == Verb::Hint);
+    let shift = i64::from(grid.is_from_zero);
+    let view = |row, column| sudoku.cells[(row, column)] - shift;
+    let mut entry = Entry::cells("grid", &ferz::Grid::from_fn(grid.size, grid.size, view));
+    if grid.symbols != Symbols::Numbers {
+        entry = entry.labels(1 - shift, (1..=grid.size as u8).map(|value| grid.symbol(value)));
+    }
+    sudoku.model.declare(entry);
+    sudoku
 }
 
 struct SudokuInstance {
     rules: Arc<Sudoku>,
     grid: Grid,
-    /// The cell of each clue.
-    given: Vec<usize>,
     is_colored: bool,
 }
 
 impl SudokuInstance {
-    fn new(rules: &Arc<Sudoku>, grid: Grid, is_colored: bool) -> Self {
-        let given = (0..grid.cells.len()).filter(|&at| grid.cells[at] > 0).collect();
-        Self { rules: Arc::clone(rules), grid, given, is_colored }
-    }
-
     fn values(&self, solution: &Solution) -> Vec<u8> {
-        let cells = self.rules.cells.iter();
-        cells.map(|&cell| solution.value(cell) as u8).collect()
+        self.rules.cells.vars().iter().map(|&cell| solution.value(cell) as u8).collect()
     }
 
-    fn roles(&self) -> Vec<Role> {
-        let role = |&value: &u8| if value > 0 { Role::Clue } else { Role::Solved };
-        self.grid.cells.iter().map(role).collect()
+    /// The value of a given, counted from 1 as the grid holds it.
+    fn value(&self, given: Given) -> u8 {
+        given.value as u8 + u8::from(self.grid.is_from_zero)
+    }
+
+    /// Marks the cells of the rows, columns and boxes that are these rules.
+    fn mark_units(&self, rules: &[usize], scene: &mut Scene<'_>) {
+        let cells = &self.rules.cells;
+        for &rule in rules {
+            let mut units = units(cells, self.grid.box_height, self.grid.box_width());
+            let Some((_, unit)) = units.nth(rule) else { continue };
+            for (role, cell) in scene.roles.iter_mut().zip(cells) {
+                if unit.contains(cell) {
+                    *role = Role::Ruled;
+                }
+            }
+        }
     }
 }
 
@@ -107,44 +132,37 @@ impl Instance for SudokuInstance {
         self.grid.box_height.to_string()
     }
 
-    fn value_text(&self, _variable: usize, value: i64) -> String {
-        self.grid.symbol(value as u8)
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        let (size, shift) = (self.grid.size, i64::from(self.grid.is_from_zero));
-        let cells = self.rules.cells.iter().map(|&cell| cell - shift);
-        let mut filled = Form::array("grid", &[size; 2], cells).fill(answer)?;
-        filled.given.retain(|cell| cell.value != 0 || self.grid.is_from_zero);
-        Ok(filled)
+    /// Unless it is a value, 0 is a blank.
+    fn adapt(&self, mut values: Vec<Given>) -> Vec<Given> {
+        values.retain(|given| given.value != 0 || self.grid.is_from_zero);
+        values
     }
 
     fn footprint(&self) -> usize {
-        size_of::<Self>() + self.grid.cells.len() + size_of_val(&self.given[..])
+        size_of::<Self>() + self.grid.cells.len()
     }
 
-    fn write_solution(&self, solution: &Solution, format: Format, out: &mut Vec<u8>) -> Printed {
-        let (grid, values) = (&self.grid, self.values(solution));
-        match format {
-            Format::Text => {
-                print::text(grid, &values, self.is_colored.then(|| self.roles()).as_deref(), out)
-            }
-            Format::Json | Format::Jsonl => print::json(grid, &values, out)?,
-            Format::Own(LINE) => print::line(grid, &values, out),
-            Format::Own(_) => drawing::svg(grid, &values, &self.roles(), "solved", out),
-        }
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        let roles = self.is_colored.then(|| Role::of_cells(&self.grid.cells));
+        print::text(&self.grid, &self.values(solution), roles.as_deref(), out);
         Ok(())
     }
 
-    fn write_end(&self, end: End, format: Format, out: &mut Vec<u8>) {
-        match format {
-            _ if end.count > 0 || !end.is_exhausted => {}
-            Format::Own(LINE) => write_line(out, "no solution"),
-            Format::Own(_) => {
-                drawing::svg(&self.grid, &self.grid.cells, &self.roles(), "no solution", out)
-            }
-            _ => write_line(out, "# no solution"),
-        }
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        Ok(print::json(&self.grid, &self.values(solution), out)?)
+    }
+
+    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
+        let title = if solution.is_some() { "solved" } else { "no solution" };
+        self.draw(&Marks { solution, ..Marks::default() }).picture(&[title.into()])
+    }
+
+    fn write_own(&self, _line: &str, solution: &Solution, out: &mut Vec<u8>) {
+        print::line(&self.grid, &self.values(solution), out);
+    }
+
+    fn closing_line(&self, _line: &str, count: u64) -> Option<String> {
+        (count == 0).then(|| "no solution".into())
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -153,63 +171,40 @@ impl Instance for SudokuInstance {
 }
 
 impl Puzzle for SudokuInstance {
-    fn cells(&self) -> &[IntVar] {
-        &self.rules.cells
+    fn givens(&self) -> Vec<Given> {
+        let filled = (0..).zip(&self.grid.cells).filter(|&(_, &value)| value > 0);
+        filled.map(|(cell, &value)| Given { cell, value: self.grid.number(value).into() }).collect()
     }
 
-    fn cell_name(&self, cell: usize) -> String {
-        cell_name(cell, self.grid.size)
-    }
-
-    fn givens(&self) -> Vec<(usize, i64)> {
-        self.given.iter().map(|&at| (at, self.grid.cells[at].into())).collect()
-    }
-
-    fn with_givens(&self, more: &[(usize, i64)]) -> Option<Box<dyn Puzzle>> {
-        let mut grid = self.grid.clone();
-        more.iter().for_each(|&(at, value)| grid.cells[at] = value as u8);
-        Some(Box::new(Self::new(&self.rules, grid, self.is_colored)))
-    }
-
-    /// The puzzle's own symbol, as a number if it is one.
-    fn spell(&self, value: i64) -> Value {
-        match self.grid.symbols {
-            Symbols::Numbers => self.grid.number(value as u8).into(),
-            _ => self.grid.symbol(value as u8).into(),
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        let mut clues = self.grid.cells.clone();
+        for &given in marks.added {
+            clues[given.cell] = self.value(given);
         }
-    }
-
-    /// Text and JSON hold the clues alone, so that they read back as the puzzle.
-    fn draw(&self, marks: &Marks, format: Format, out: &mut Vec<u8>) -> Printed {
-        let (grid, mut roles) = (&self.grid, self.roles());
-        let mut clues = grid.cells.clone();
-        let (cited, rules) =
-            marks.because.split_at(marks.because.partition_point(|&at| at < self.given.len()));
-        for &rule in rules {
-            let unit = units(grid.box_height, grid.box_width()).nth(rule - self.given.len());
-            unit.into_iter().flat_map(|unit| unit.2).for_each(|at| roles[at] = Role::Ruled);
+        let (roles, solved) = (Role::of_cells(&clues), marks.solution.map(|one| self.values(one)));
+        let mut scene =
+            Scene { grid: &self.grid, clues, solved, roles, is_colored: self.is_colored };
+        self.mark_units(&marks.reason.rules, &mut scene);
+        for given in &marks.reason.givens {
+            scene.roles[given.cell] = Role::Cited;
         }
-        cited.iter().for_each(|&clue| roles[self.given[clue]] = Role::Cited);
-        if let Some((at, value)) = marks.hint {
-            (roles[at], clues[at]) = (Role::Hinted, value as u8);
+        if let Some(hint) = marks.hint {
+            scene.roles[hint.cell] = Role::Hinted;
+            scene.clues[hint.cell] = self.value(hint);
         }
-        let solved = marks.solution.map_or_else(|| clues.clone(), |solution| self.values(solution));
-        for &clue in marks.clash {
-            roles[self.given[clue]] = Role::Clashing;
+        for given in &marks.clash.givens {
+            scene.roles[given.cell] = Role::Clashing;
         }
-        for at in marks.changed.iter().map(|&clue| self.given[clue]) {
-            (roles[at], clues[at]) = (Role::Changed(clues[at]), solved[at]);
+        if let Some(solved) = &scene.solved {
+            for &Given { cell, .. } in &marks.changed.givens {
+                scene.roles[cell] = Role::Changed(scene.clues[cell]);
+                scene.clues[cell] = solved[cell];
+            }
+            let other = marks.other.map_or_else(Vec::new, |other| self.values(other));
+            for cell in (0..other.len()).filter(|&cell| other[cell] != solved[cell]) {
+                scene.roles[cell] = Role::Differing(other[cell]);
+            }
         }
-        let other = marks.other.map_or_else(Vec::new, |other| self.values(other));
-        for at in (0..other.len()).filter(|&at| other[at] != solved[at]) {
-            roles[at] = Role::Differing(other[at]);
-        }
-        match format {
-            Format::Text => print::text(grid, &clues, self.is_colored.then_some(&roles), out),
-            Format::Json | Format::Jsonl => print::json(grid, &clues, out)?,
-            Format::Own(LINE) => print::line(grid, &clues, out),
-            Format::Own(_) => drawing::svg(grid, &solved, &roles, marks.caption, out),
-        }
-        Ok(())
+        Box::new(scene)
     }
 }

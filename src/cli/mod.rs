@@ -2,31 +2,28 @@
 //!
 //! The `args` of a verb become a checked `request`.
 //! One thread reads instances into a `backlog`, `workers` answer them in batches with the
-//! `verbs`, and the main thread prints each batch's `spool` to the `output`,
-//! in the order of the input.
+//! `verbs`, `writers` put each solution or `finding` into a format, and the main thread prints
+//! each batch's `spool` to the `output`, in the order of the input.
 
+mod answer;
 mod args;
 mod backlog;
 mod bench;
 mod catalog;
-mod clues;
 mod count;
 mod ending;
+mod finding;
 pub mod fzn;
 mod input;
-mod inquiry;
 mod live;
 mod minizinc;
 mod names;
 mod output;
 mod progress;
-mod report;
 mod request;
 mod saving;
 mod search;
-mod solve;
 mod spool;
-mod start;
 mod stored;
 mod subject;
 mod task;
@@ -34,6 +31,7 @@ mod trace;
 mod verbs;
 mod watch;
 mod workers;
+mod writers;
 
 use std::num::NonZero;
 use std::process::ExitCode;
@@ -41,10 +39,10 @@ use std::time::Instant;
 
 use clap::Parser;
 
+use self::answer::Start;
 use self::args::{Arguments, Command, Minizinc};
 use self::ending::{Ending, Totals};
 use self::request::{Request, VerbFlags};
-use self::start::Start;
 use self::watch::Watch;
 use crate::problems::kit::problem::Verb;
 
@@ -152,7 +150,7 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
     let wants_stats = request.stats;
     let question = request.question;
     let watch = Watch::start(started, request.time_limit).map_err(Ending::unstarted)?;
-    let unanswered = request.unanswered();
+    let unanswered = writers::unanswered(&request);
     let subject = request.subject.clone();
     let start = request.flags.answer.clone();
     let start =

@@ -6,17 +6,15 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Instant;
 
-use anstream::{AutoStream, ColorChoice};
+use anstream::AutoStream;
 
 use super::ending::{Cause, Ending, Totals, tell};
 use super::live::LiveLine;
 use super::spool::{Contents, Spool, TICK};
 use super::watch::Watch;
-use crate::problems::kit::picture::{SVG, Sheet};
+use super::writers::PARTIAL;
+use crate::problems::kit::picture::Sheet;
 use crate::problems::kit::problem::{Format, Question};
-
-pub(super) const PARTIAL: &str = "partial: the search was stopped";
-pub(super) const UNKNOWN: &str = r#"{"status":"unknown"}"#;
 
 /// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
 /// work looks at the clock, and the time limit is promised to within 100 ms.
@@ -24,11 +22,6 @@ const GRACE_TICKS: u32 = 5;
 
 /// The same for a worker that holds a solution, which is worth more than the promise.
 const PENDING_TICKS: u32 = 90;
-
-/// Whether standard output is a terminal, and neither it nor `NO_COLOR` rules colour out.
-pub(super) fn takes_color() -> bool {
-    io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never
-}
 
 /// Prints the answers. Pictures are held back, to make one document however the run ends.
 pub(super) fn print(
@@ -44,7 +37,7 @@ pub(super) fn print(
     if question.is_colored {
         return writer.write_all(spools, unanswered, &mut AutoStream::always(out));
     }
-    if question.format != Format::Own(SVG) {
+    if question.format != Format::Svg {
         return writer.write_all(spools, unanswered, &mut out);
     }
     let mut sheet = Sheet::default();

@@ -1,21 +1,24 @@
 //! The arguments of a verb, checked and turned into what answering needs.
 
 use std::fmt::Display;
+use std::io::{self, IsTerminal};
 use std::iter;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anstream::{AutoStream, ColorChoice};
+
+use super::answer::Start;
 use super::args::{Common, SearchArgs, TraceArgs};
 use super::ending::{Ending, tell};
 use super::input::{self, Source, is_stdin};
 use super::minizinc::{Data, Extras};
 use super::saving::{self, Kind, Output};
-use super::start::Start;
 use super::stored::Storage;
 use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
-use super::{minizinc, names, output};
+use super::{minizinc, names};
 use crate::Options;
 use crate::minizinc::rules::Scope;
 use crate::problems::kit::input::InputError;
@@ -72,7 +75,7 @@ impl Request {
             question: Question {
                 verb,
                 format,
-                is_colored: format == Format::Text && output::takes_color(),
+                is_colored: format == Format::Text && takes_color(),
                 is_listing: flags.listing.is_some(),
                 colors: common.colors,
             },
@@ -173,18 +176,6 @@ impl Request {
         })
     }
 
-    /// What stands for an answer that was stopped before it began. A format in which any line would
-    /// be taken for a solution or a count has nothing.
-    pub(super) fn unanswered(&self) -> String {
-        let is_data = matches!(self.question.verb, Verb::Solve | Verb::Generate);
-        let mark = if is_data { self.subject.comment_mark() } else { '#' };
-        match (self.question.verb, self.question.format) {
-            (Verb::Count, _) | (Verb::Solve, Format::Jsonl) | (_, Format::Own(_)) => String::new(),
-            (_, Format::Text) => format!("{mark} {}\n", output::PARTIAL),
-            (_, Format::Json | Format::Jsonl) => format!("{}\n", output::UNKNOWN),
-        }
-    }
-
     /// What messages are about.
     fn path(&self) -> &Path {
         match &self.subject {
@@ -197,6 +188,11 @@ impl Request {
     pub(super) fn locate(&self, line: Option<usize>, message: impl Display) -> String {
         input::locate(self.path(), line, message)
     }
+}
+
+/// Whether standard output is a terminal, and neither it nor `NO_COLOR` rules colour out.
+fn takes_color() -> bool {
+    io::stdout().is_terminal() && AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
 /// All the instances if there are `count`, or else `why` not, with the line of the first surplus one.

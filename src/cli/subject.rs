@@ -17,7 +17,7 @@ pub(super) const NOT_COUNTED: &str = "an optimisation asks for the best solution
     there are; `solve` finds it, and `count --all-optimal` counts those that are as good";
 const NOT_CHECKED: &str = "there is no answer or puzzle to check; `solve` answers an instance";
 const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers an instance";
-pub(super) const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
+const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
 
 /// Describes the user's own models, which [`minizinc::open`] reads.
 pub(super) const MODELS: Problem = Problem {
@@ -49,11 +49,6 @@ impl Subject {
             Self::Builtin(_) => None,
             Self::Model(path) => Some(path),
         }
-    }
-
-    /// What starts a line of `text` that is not part of a solution.
-    pub(super) fn comment_mark(&self) -> char {
-        if matches!(self, Self::Model(_)) { '%' } else { '#' }
     }
 
     pub(super) fn name(&self) -> String {
@@ -93,7 +88,7 @@ fn why_not(problem: &Problem, verb: Verb) -> Option<&'static str> {
 }
 
 pub(super) fn formats(problem: &Problem, verb: Verb) -> impl Iterator<Item = Format> {
-    let own = (problem.own_formats)(verb).iter().copied().map(Format::Own);
+    let own = (problem.own_formats)(verb).iter().copied();
     [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own)
 }
 

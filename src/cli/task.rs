@@ -7,14 +7,13 @@ use std::time::Instant;
 
 use super::ending::{Cause, Ending, Totals, tell};
 use super::live::has_terminal;
-use super::output::UNKNOWN;
 use super::progress::{Recorder, Standing};
 use super::request::Request;
 use super::search::Searched;
 use super::spool::Spool;
 use super::watch::Watch;
-use crate::problems::kit::problem::{Format, Instance};
-use crate::{IntVar, Options, Restarts, Solver, Stats, Stop};
+use crate::problems::kit::problem::{Format, Given, Instance};
+use crate::{Options, Restarts, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {
     pub(super) request: &'a Request,
@@ -37,12 +36,8 @@ impl Task<'_> {
         self.request.question.format
     }
 
-    pub(super) fn is_json(&self) -> bool {
-        matches!(self.format(), Format::Json | Format::Jsonl)
-    }
-
     /// What `--start` or `--answer` says of the instance.
-    pub(super) fn start_values(&self) -> Result<Vec<(IntVar, i64)>, Ending> {
+    pub(super) fn start_values(&self) -> Result<Vec<Given>, Ending> {
         let Some(start) = &self.request.start else { return Ok(Vec::new()) };
         let warn = |why| self.spool.note(format!("warning: {}", self.locate(why)));
         start.values(self.instance, self.index, warn)
@@ -99,35 +94,6 @@ impl Task<'_> {
         }
     }
 
-    /// Prints the whole answer to the instance.
-    pub(super) fn print(&self, text: &[u8]) {
-        if !text.is_empty() {
-            self.spool.write(|out| {
-                self.separate(0, out);
-                out.extend_from_slice(text);
-            });
-        }
-    }
-
-    /// Prints a verdict, which says itself if its search was stopped, and passes `ended` on.
-    pub(super) fn print_verdict(
-        &self,
-        text: &[u8],
-        ended: Result<(), Ending>,
-    ) -> Result<(), Ending> {
-        match ended {
-            Ok(()) => self.print(text),
-            Err(Ending::Stopped(cause)) => self.print_stop(cause, |out| {
-                if !text.is_empty() {
-                    self.separate(0, out);
-                }
-                out.extend_from_slice(text);
-            }),
-            Err(_) => {}
-        }
-        ended
-    }
-
     /// Appends the separator, if an instance or `earlier` solutions came before.
     pub(super) fn separate(&self, earlier: u64, out: &mut Vec<u8>) {
         if earlier > 0 || self.index > 0 {
@@ -141,11 +107,6 @@ impl Task<'_> {
             Cause::InstanceLimit => self.spool.write(append),
             _ => self.spool.write_stop(append),
         }
-    }
-
-    /// The line that keeps an unanswered instance's place, in a format of one line for each.
-    pub(super) fn placeholder(&self) -> String {
-        format!("{}\n", if self.is_json() { UNKNOWN } else { "unknown" })
     }
 
     /// How the answer ends, if its search was stopped.

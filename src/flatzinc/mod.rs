@@ -195,6 +195,13 @@ impl Program {
         &self.outputs
     }
 
+    /// Makes the outputs the model's schema. Solving and printing do without one.
+    pub fn name_outputs(&mut self) {
+        for output in &self.outputs {
+            self.model.declare(output.clone());
+        }
+    }
+
     /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
     /// They are no longer printed, and no longer tell solutions apart.
     pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {

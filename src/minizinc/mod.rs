@@ -5,13 +5,14 @@
 //! [`rules`] apart, it is rewritten first. Whatever looks into MiniZinc text uses the one [`Lexer`].
 
 mod configuration;
-pub(crate) mod definitions;
+mod definitions;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 mod driver;
 mod error;
 mod files;
 mod invocation;
 mod items;
+mod labels;
 mod lexer;
 mod library;
 mod parameter;
@@ -25,6 +26,7 @@ pub(crate) use self::configuration::write_configuration;
 pub(crate) use self::driver::{Driver, relay};
 pub(crate) use self::error::Error;
 pub(crate) use self::invocation::Invocation;
+pub(crate) use self::labels::{Interface, Labels, ParameterValue};
 pub use self::lexer::{Kind, Lexer, Token};
 pub(crate) use self::library::Library;
 pub(crate) use self::parameter::Parameter;

@@ -6,7 +6,6 @@ mod constraint;
 mod naming;
 mod restarts;
 mod rules;
-#[allow(dead_code, unfulfilled_lint_expectations)]
 pub(crate) mod schema;
 mod shape;
 mod solution;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Model;
 use super::array::{Array, Grid, product};
-use super::schema::{Entry, IndexSet, Schema};
+use super::schema::{Entry, IndexSet, Schema, restated};
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 
@@ -67,9 +67,13 @@ impl Model {
     /// assert_eq!(model.display_var(3 - age), "-age + 3");
     /// ```
     pub fn display(&self, literal: Literal) -> String {
-        let position = self.schema.position_of(literal.var);
-        let statement = position.and_then(|position| self.schema.statement(position, literal));
-        statement.unwrap_or_else(|| format!("{literal:?}"))
+        let named = || {
+            let position = self.schema.position_of(literal.var)?;
+            let (sign, value) = restated(literal, self.schema.var(position)?);
+            let value = self.schema.value(position, value)?;
+            Some(format!("{} {sign} {value}", self.schema.name(position)?))
+        };
+        named().unwrap_or_else(|| format!("{literal:?}"))
     }
 
     /// A variable or a view by its name, as [`Self::display`] shows a literal.

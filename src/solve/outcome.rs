@@ -55,14 +55,6 @@ impl<T> Outcome<T> {
         &self.stats
     }
 
-    /// Adds the effort of a search that came before.
-    #[cfg(feature = "cli")]
-    pub(crate) fn after(self, earlier: &Stats) -> Self {
-        let mut stats = *earlier;
-        stats += self.stats;
-        Self { stats, ..self }
-    }
-
     /// Converts what was found, and keeps the rest.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
         Outcome {

@@ -256,7 +256,7 @@ fn pictures_show_the_hint() {
         ("hint sudoku", "123.............", "r1c4 is 4"),
         ("hint queens", ".Q..\n....\n....\n....\n", "the queen of row"),
         ("hint nonogram", "rows\n0\ncolumns\n0\n", "×"),
-        ("generate sudoku 4 --count 2", "", "each needed"),
+        ("generate sudoku 4 --count 2", "", "each is needed"),
         ("generate queens 4", "", "1 given"),
     ] {
         let picture = answer(&format!("{command} --format svg"), input);

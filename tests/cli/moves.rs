@@ -78,7 +78,7 @@ fn the_search_for_changes_ends_at_the_bound() {
     let ones = "1".repeat(81);
     for (moves, clues) in [(1, "1 clue"), (2, "2 clues")] {
         let out = answer(&format!("repair sudoku --moves {moves} --time-limit 30s"), &ones);
-        let verdict = format!("# unrepairable: no change of at most {clues} gives a solution\n");
+        let verdict = format!("# unrepairable: it is not enough to change {clues}\n");
         assert!(out.starts_with(&verdict), "{out}");
     }
 }

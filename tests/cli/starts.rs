@@ -89,7 +89,7 @@ fn a_partial_or_infeasible_start_is_used() {
     for (start, warning) in [
         ("_ _ _\n_ _ _\n6 1 _\n", ""),
         ("[[null, null, null], null, [6, 1, null]]", ""),
-        ("square = [| _, 99, _ | _, _, _ | 6, 1, 6 |];", "`square[1,2]` cannot take its value"),
+        ("square = [| _, 99, _ | _, _, _ | 6, 1, 6 |];", "`r1c2` cannot take its value"),
     ] {
         let run = started("magic-square 3", "", start);
         assert!(run.err.contains(warning), "{run:?}");
@@ -113,7 +113,7 @@ fn a_start_that_does_not_fit_is_named() {
     for (job, start, cause) in [
         ("golomb 4", "0 1 4", "plan: `marks` is an array of 4, but it is given a list of 3"),
         ("golomb 4", r#"{"mark": [0]}"#, "no variable `mark`; a similar name is `marks`"),
-        ("golomb 4", "0 1 four 6", "`marks[3]` has no value `four`"),
+        ("golomb 4", "0 1 four 6", "`mark 3` has no value `four`"),
         ("golomb 4", "\n{\"marks\": [0,, 1]}", "plan:2: bad JSON"),
         ("magic-square 3", "1 2 3\n4 5\n6 7 8", "`square[2,…]` is given a list of 2"),
         ("queens 6", "2 4 1 3", "`columns` is an array of 6"),
@@ -141,7 +141,7 @@ fn a_hint_takes_exactly_one_answer_for_each_nonogram() {
     for (cells, cause) in [
         ("#.\n.#\n\n##\n##\n", "holds 2 answers"),
         (r###"[["##", "##"], ["#.", ".#"]]"###, "holds 2 answers"),
-        ("[[1, 0], [0, 2]]", "`cells[2,2]` cannot take its value"),
+        ("[[1, 0], [0, 2]]", "`r2c2` cannot take its value"),
         ("", "it holds no answer"),
     ] {
         let run = hinted(cells);

@@ -337,7 +337,7 @@ fn faults_are_named_with_their_line() {
 #[test]
 fn a_picture_marks_the_clash() {
     let picture = run("check sudoku --format svg", "1..1..........2.\n").out;
-    assert!(picture.contains("these 2 clues clash"));
+    assert!(picture.contains("2 clues clash"));
     let fills = |color: &str| picture.matches(&format!("fill=\"{color}\"")).count();
     assert_eq!(fills("#cf2e2e"), 2);
 }

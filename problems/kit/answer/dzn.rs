@@ -37,7 +37,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Value>, InputError> {
 }
 
 /// The constraint without which MiniZinc has two ways for each of some Booleans to be absent.
-pub(super) fn absent_is_false(array: &str) -> String {
+pub(crate) fn absent_is_false(array: &str) -> String {
     format!("forall(_b in {array})(deopt(_b) -> occurs(_b))")
 }
 
@@ -127,7 +127,7 @@ impl<'a> Parser<'a> {
         Ok(fields)
     }
 
-    /// What follows `let {` where [`assignment`](super::assignment) declares its blanks.
+    /// What follows `let {` where `generate` declares its blanks.
     fn with_blanks(&mut self) -> Result<Value, String> {
         while !self.eat("}") {
             self.expect_all("array[1..")?;

@@ -152,7 +152,7 @@ fn mark(line: &str) -> Option<Mark> {
 }
 
 /// The answers in one JSON value for a built-in problem. A list of lists may be the rows of a single
-/// answer, so it is kept whole, for the form to take the [`last`](super::last) of.
+/// answer, so it is kept whole, until the schema says how deep the [`last`](super::last) one is.
 fn of_puzzle(printed: Value) -> Listing {
     let mut items = listed(printed);
     let is_answer = |item: &&Value| item.is_object() || item[0].is_string() || item[0].is_array();

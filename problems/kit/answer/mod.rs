@@ -1,27 +1,17 @@
 //! Answers: files that give values to some or all of an instance's variables.
 //!
 //! Whatever its format, an answer is read into the JSON that `solve` would print for it, with
-//! [`BLANK`] for a blank. The instance's [`Form`] then says which variable each value is for.
+//! [`BLANK`] for a blank. The command line then matches its values to a model's schema.
 
 pub(crate) mod dzn;
-mod fill;
-mod form;
-mod givens;
 mod json;
 mod listing;
-mod parameter;
-mod shape;
-mod value;
+pub(crate) mod value;
 
 use serde_json::Value;
 
-pub(crate) use self::fill::{Filled, Given, last};
-pub(crate) use self::form::{Form, Place, Type, element};
-pub(crate) use self::givens::assignment;
 pub(crate) use self::listing::{Listing, Reader, check_is_data, each, of_model};
-pub(crate) use self::parameter::Parameter;
-pub(crate) use self::shape::{ABSENT, Shape, Values, literal};
-pub(crate) use self::value::{BLANK, Words, mentions};
+pub(crate) use self::value::{BLANK, last, mentions};
 use super::input::InputError;
 
 /// Reads rows of numbers, with a blank line between answers; or assignments, as in a `.dzn` file.

@@ -1,7 +1,6 @@
 //! An answer's values, which are held as MiniZinc's JSON whatever their format was.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashSet;
 
 use serde_json::Value;
 
@@ -10,14 +9,11 @@ use super::super::picture::legible;
 pub(crate) const BLANK: &str = "_";
 
 /// JSON has no form for `array2d(R, C, [1, 2])`. It is held as an object with these two fields.
-pub(super) const INDEX_SETS: &str = "index sets";
-pub(super) const ELEMENTS: &str = "flat elements";
-
-/// The values that have names, such as `Red` or `true`.
-pub(crate) type Words = Arc<HashMap<String, i64>>;
+pub(crate) const INDEX_SETS: &str = "index sets";
+pub(crate) const ELEMENTS: &str = "flat elements";
 
 /// One value as a `.dzn` file writes it, from any of the ways in which MiniZinc's JSON does.
-pub(super) fn word(value: &Value) -> Option<String> {
+pub(crate) fn word(value: &Value) -> Option<String> {
     match value {
         Value::String(word) => Some(word.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -30,11 +26,11 @@ pub(super) fn word(value: &Value) -> Option<String> {
 }
 
 /// The items of a set. Each is a member, or a list of a range's first and last.
-pub(super) fn set_items(set: &Value) -> Option<&Vec<Value>> {
+pub(crate) fn set_items(set: &Value) -> Option<&Vec<Value>> {
     set.get("set").unwrap_or(set).as_array()
 }
 
-pub(super) fn describe(value: &Value) -> String {
+pub(crate) fn describe(value: &Value) -> String {
     match (word(value), value.get(ELEMENTS).unwrap_or(value)) {
         (Some(word), _) => format!("`{}`", legible(word)),
         (_, Value::Null) => "`<>`".into(),
@@ -61,4 +57,16 @@ pub(crate) fn mentions(answer: &Value) -> HashSet<&str> {
         }
     }
     words
+}
+
+/// The last of a listing of arrays that are `depth` deep, or the one such array.
+pub(crate) fn last(mut answer: &Value, depth: usize) -> &Value {
+    let depth_of =
+        |value| std::iter::successors(Some(value), |list: &&Value| list.get(0)).count() - 1;
+    while depth_of(answer) > depth
+        && let Some(last) = answer.as_array().and_then(|all| all.last())
+    {
+        answer = last;
+    }
+    answer
 }

@@ -12,9 +12,6 @@ use svg::{Document, Node};
 pub(crate) use self::palette::Color;
 pub(crate) use self::sheet::Sheet;
 
-/// The format's name, for [`Problem::own_formats`](super::problem::Problem::own_formats).
-pub(crate) const SVG: &str = "svg";
-
 const MARGIN: f64 = 20.0;
 const TITLE_SIZE: f64 = 18.0;
 const NOTE_SIZE: f64 = 13.0;

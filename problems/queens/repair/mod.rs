@@ -153,5 +153,5 @@ fn start_from(board: &Board, moves: IntVar, queens: &mut Queens) {
     let is_far = model.bool_var();
     model.post(clause([is_far.eq(1), moves.le(FEW_MOVES)]));
     model.branch(Branching::new([is_far]));
-    model.branch(Branching::new(vacated.iter().chain(&queens.columns)));
+    model.branch(Branching::new(vacated.iter().chain(&*queens.columns)));
 }

@@ -12,7 +12,6 @@ use crate::cli::output::print_now;
 use crate::comparison::ranking::{LEGEND, Spread};
 use crate::comparison::table::Table;
 use crate::minizinc::Parameter;
-use crate::problems::kit::problem::plain;
 
 /// Axes that are not among these come after them.
 const COLUMNS: &[&str] = &[
@@ -229,4 +228,14 @@ fn escape_markdown(text: &str) -> String {
         _ => it.to_string(),
     };
     text.chars().map(escape).collect()
+}
+
+/// A value as people write it: a string without quotes, a list with spaces.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "empty".into(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        _ => value.to_string(),
+    }
 }

@@ -2,23 +2,20 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::names::{Names, output_form};
 use crate::cli::progress::Soundness;
 use crate::count::stored::{Origin, Subject};
-use crate::flatzinc::{self, Program, SOLUTION_END};
-use crate::minizinc::Driver;
-use crate::problems::kit::answer::{Filled, Form};
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::{End, Format, Instance, Refusal, Verb, write_line};
+use crate::flatzinc::{Program, SOLUTION_END};
+use crate::minizinc::{Driver, Interface};
+use crate::problems::kit::problem::{Format, Instance, Printed, Refusal, Verb, write_line};
 use crate::{IntVar, Model, Solution};
 
 pub(super) struct UserModel {
     pub(super) program: Program,
-    /// Empty unless they are needed.
-    names: Names,
+    interface: Interface,
     /// `None` unless its count is to be stored.
     origin: Option<Origin>,
     /// `None` for FlatZinc, whose assignments are printed as they are.
@@ -30,34 +27,13 @@ pub(super) struct UserModel {
 impl UserModel {
     pub(super) fn new(
         program: Program,
-        names: Names,
+        interface: Interface,
         origin: Option<Origin>,
         driver: Option<Driver>,
         verb: Verb,
     ) -> Self {
         let optimises = verb == Verb::Solve && program.objective().is_some();
-        Self { program, names, origin, driver: driver.map(RefCell::new), optimises }
-    }
-
-    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Result<(), Refusal> {
-        let Some(driver) = &self.driver else {
-            self.program.write_solution(solution, out);
-            return Ok(());
-        };
-        let mut assignments = Vec::new();
-        self.program.write_solution(solution, &mut assignments);
-        write_line(&mut assignments, SOLUTION_END);
-        Ok(driver.borrow_mut().format(&assignments, out)?)
-    }
-
-    fn to_json(&self, solution: &Solution) -> Result<Value, Refusal> {
-        if self.driver.is_none() {
-            return Ok(json!(self.program.values(solution)));
-        }
-        let mut text = Vec::new();
-        self.write_text(solution, &mut text)?;
-        serde_json::from_slice(&text)
-            .map_err(|error| format!("MiniZinc's JSON for a solution is malformed: {error}").into())
+        Self { program, interface, origin, driver: driver.map(RefCell::new), optimises }
     }
 }
 
@@ -70,23 +46,6 @@ impl Instance for UserModel {
         self.program.objective()
     }
 
-    fn variables(&self) -> Vec<(String, IntVar)> {
-        self.names.variables().collect()
-    }
-
-    fn value_text(&self, variable: usize, value: i64) -> String {
-        self.names.value_text(variable, value)
-    }
-
-    fn start(&self, answer: &Value) -> Result<Filled, InputError> {
-        match (&self.driver, self.names.is_labelled()) {
-            (Some(_), _) => self.names.form().fill(answer),
-            (None, false) => output_form(&self.program).fill(answer),
-            // MiniZinc has refuted the model, and left nothing of it.
-            (None, true) => Ok(Filled::default()),
-        }
-    }
-
     /// There is no second instance to read ahead.
     fn footprint(&self) -> usize {
         0
@@ -96,29 +55,33 @@ impl Instance for UserModel {
         ""
     }
 
-    fn write_solution(
-        &self,
-        solution: &Solution,
-        format: Format,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Refusal> {
-        if format == Format::Text {
-            self.write_text(solution, out)?;
-            write_line(out, SOLUTION_END);
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        let Some(driver) = &self.driver else {
+            self.program.write_solution(solution, out);
             return Ok(());
-        }
-        let mut value = self.to_json(solution)?;
-        // The variables get a field of their own, since one may be named `objective`.
-        if self.optimises {
-            value = json!({ "solution": value });
-        }
-        Ok(serde_json::to_writer(out, &value)?)
+        };
+        let mut assignments = Vec::new();
+        self.program.write_solution(solution, &mut assignments);
+        write_line(&mut assignments, SOLUTION_END);
+        Ok(driver.borrow_mut().format(&assignments, out)?)
     }
 
-    fn write_end(&self, end: End, _format: Format, out: &mut Vec<u8>) {
-        if let Some(line) = flatzinc::closing(end.is_exhausted, end.count) {
-            write_line(out, line);
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        // The variables get a field of their own, since one may be named `objective`.
+        let (opening, closing) = if self.optimises { (r#"{"solution":"#, "}") } else { ("", "") };
+        out.extend(opening.bytes());
+        if self.driver.is_some() {
+            // For the JSON formats, MiniZinc has been told to print JSON in place of the output item.
+            let mut text = Vec::new();
+            self.write_text(solution, &mut text)?;
+            let values: Value = serde_json::from_slice(&text)
+                .map_err(|error| format!("MiniZinc's JSON for a solution is malformed: {error}"))?;
+            serde_json::to_writer(&mut *out, &values)?;
+        } else {
+            serde_json::to_writer(&mut *out, &self.program.values(solution))?;
         }
+        out.extend(closing.bytes());
+        Ok(())
     }
 }
 
@@ -128,12 +91,9 @@ impl dyn Instance {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// The variables that an answer may name.
-    pub(in crate::cli) fn form(&self) -> Form {
-        let Some(UserModel { names, program, .. }) = self.user_model() else {
-            return Form::default();
-        };
-        if names.is_labelled() { names.form() } else { output_form(program) }
+    pub(in crate::cli) fn interface(&self) -> &Interface {
+        static PLAIN: LazyLock<Interface> = LazyLock::new(Interface::default);
+        self.user_model().map_or(&PLAIN, |model| &model.interface)
     }
 
     /// Checks that a search that ran to its end, with this last solution, proves what it seems to.

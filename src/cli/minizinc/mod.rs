@@ -6,8 +6,6 @@
 mod data;
 pub(super) mod install;
 mod instance;
-mod labels;
-mod names;
 
 use std::fs::File;
 use std::iter;
@@ -17,7 +15,6 @@ use serde_json::Value;
 
 pub(super) use self::data::Data;
 use self::instance::UserModel;
-use self::names::{Labels, Names};
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
@@ -25,7 +22,10 @@ use crate::count::stored::{Origin, Storing};
 use crate::flatzinc;
 use crate::minizinc::rules::{self, Scope};
 use crate::minizinc::shown::{self, Shown};
-use crate::minizinc::{Driver, Error, Invocation, Library, has_extension, versions};
+use crate::minizinc::{
+    Driver, Error, Interface, Invocation, Labels, Library, has_extension, versions,
+};
+use crate::problems::kit::answer::mentions;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{Format, Question, Verb};
 
@@ -88,7 +88,7 @@ fn open_flatzinc(
     model: &Path,
     data: &Data,
     verb: Verb,
-    Extras { with_names, scope, storing, .. }: Extras<'_>,
+    Extras { with_names, answer, scope, storing, .. }: Extras<'_>,
 ) -> Result<Reader, Ending> {
     if let Some(extra) = data.files.first() {
         return Err(Ending::Failed(format!(
@@ -97,6 +97,7 @@ fn open_flatzinc(
         )));
     }
     let path = model.to_owned();
+    let needs_names = with_names || answer.is_some() || !matches!(verb, Verb::Solve | Verb::Count);
     Ok(Box::new(move || {
         let unread = |error| InputError::new(format!("cannot read it: {error}"));
         let mut text = File::open(&path).and_then(whole_text).map_err(unread)?;
@@ -104,10 +105,13 @@ fn open_flatzinc(
             text = rules::mark_names(text, &path.to_string_lossy(), scope);
         }
         let program = flatzinc::read(&text);
-        let program = program.map_err(|error| InputError::at(error.line, error.message))?;
-        let names = if with_names { Names::plain(&program) } else { Names::default() };
+        let mut program = program.map_err(|error| InputError::at(error.line, error.message))?;
+        if needs_names {
+            program.name_outputs();
+        }
+        let interface = Interface::new(program.objective().is_some());
         let origin = storing.map(|storing| storing.of_flatzinc(&text));
-        Ok(UserModel::new(program, names, origin, None, verb))
+        Ok(UserModel::new(program, interface, origin, None, verb))
     }))
 }
 
@@ -140,9 +144,10 @@ fn flatten<'a>(
     let mut invocation = library.apply(invocation)?;
     versions::refuse_faulty(&invocation)?;
     let needs_names = with_names || scope.is_some();
+    let mentioned = answer.map(mentions).unwrap_or_default();
     let mut labels = None;
     if needs_names || is_inquiry || answer.is_some() {
-        labels = Some(Labels::ask(&mut invocation, is_inquiry, needs_names, answer)?);
+        labels = Some(Labels::ask(&mut invocation, is_inquiry, needs_names, &mentioned)?);
     }
 
     let tells_apart = !is_inquiry && (verb == Verb::Count || question.is_listing);
@@ -171,7 +176,7 @@ fn flatten<'a>(
     let lists_shown = shown.is_some() && verb != Verb::Count;
     if let Some(shown) = shown {
         invocation = library.apply(invocation.again()?)?;
-        let all_labels = Labels::ask(&mut invocation, false, true, answer)?;
+        let all_labels = Labels::ask(&mut invocation, false, true, &mentioned)?;
         let labelled;
         (labelled, driver) = Driver::start(&invocation, as_json)?;
         let variables = all_labels.variables_of(&shown.declarations(), &labelled);
@@ -197,9 +202,9 @@ impl Reading {
     fn read(self, text: &str, origin: Option<Origin>, verb: Verb) -> Result<UserModel, InputError> {
         let read = match self.labels {
             Some(labels) => labels.read(text),
-            None => flatzinc::read(text).map(|program| (program, Names::default())),
+            None => flatzinc::read(text).map(|program| (program, Interface::default())),
         };
-        let (mut program, names) = read.map_err(|error| {
+        let (mut program, interface) = read.map_err(|error| {
         let (line, message) = (error.line, error.message);
         let cause = match message.starts_with("unknown name") {
             true => {
@@ -213,6 +218,6 @@ impl Reading {
             let shown = program.take_outputs(shown::OUTPUT);
             program.model_mut().project(shown);
         }
-        Ok(UserModel::new(program, names, origin, self.driver, verb))
+        Ok(UserModel::new(program, interface, origin, self.driver, verb))
     }
 }

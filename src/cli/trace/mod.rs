@@ -14,7 +14,6 @@ use super::args::{SearchArgs, TraceArgs};
 use super::ending::Ending;
 use super::task::Task;
 use crate::minizinc::has_extension;
-use crate::problems::kit::picture::SVG;
 use crate::problems::kit::problem::Format;
 use crate::threads::lock;
 use crate::trace::{Step, Trace};
@@ -41,7 +40,7 @@ pub(super) fn validate(args: &TraceArgs, search: &SearchArgs) -> Result<(), Endi
         (Some(_), _) if search.learning == Learning::On => {
             "a search that learns has no tree to draw; `--trace` can follow it"
         }
-        (Some(path), _) if !has_extension(path, SVG) => {
+        (Some(path), _) if !has_extension(path, "svg") => {
             &format!("{}: `--tree` takes the name of a .svg file to write", path.display())
         }
         _ => return Ok(()),
@@ -61,7 +60,7 @@ pub(super) fn start(task: &Task<'_>) -> Result<(Options, Option<Shared>), Ending
     let tracer = Arc::new(Mutex::new(Tracer { names, text, tree }));
     let (shared, spool) = (Arc::clone(&tracer), Arc::clone(task.spool));
     // A document stays whole.
-    let is_apart = task.is_json() || task.format() == Format::Own(SVG);
+    let is_apart = matches!(task.format(), Format::Json | Format::Jsonl | Format::Svg);
     let observe = move |step: &Step<'_>| {
         let Tracer { names, text, tree } = &mut *lock(&shared);
         tree.iter_mut().for_each(|tree| tree.observe(step, names));

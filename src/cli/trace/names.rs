@@ -1,91 +1,91 @@
-//! Variables, values and domains in the instance's own words.
+//! Finds a search's variables in the model's schema, and writes their values and domains in its words.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::engine::Op;
+use rustc_hash::FxHashMap;
+
+use crate::minizinc::Interface;
+use crate::model::schema::restated;
 use crate::problems::kit::picture::legible;
 use crate::problems::kit::problem::Instance;
-use crate::{Domains, IntVar, Literal};
+use crate::{Datum, Domains, IntVar, Literal, Schema};
 
-/// A variable with more values than this has no words for them.
-const MAX_WORDS: i64 = 1024;
 /// A longer set is cut short.
 const MAX_RUNS: usize = 32;
 
 /// Unbroken runs of raw values, in order.
 pub(super) type Runs = Vec<(i64, i64)>;
 
-struct Named {
-    name: String,
-    /// The view that bears the name.
-    view: IntVar,
-    /// Its least value, and the word for each from there, unless they are plain numbers.
-    words: Option<(i64, Vec<String>)>,
-}
-
 pub(super) struct Names {
-    /// By a variable's index.
-    named: BTreeMap<usize, Named>,
-    /// Those indices in the instance's order.
+    schema: Arc<Schema>,
+    /// It knows which of the schema's words MiniZinc writes in quotes.
+    interface: Interface,
+    /// The first position in the schema of each variable that has one, by its index.
+    positions: FxHashMap<usize, usize>,
+    /// The indices of the named variables in the schema's order, and then the objective's.
     pub order: Vec<usize>,
     objective: Option<IntVar>,
 }
 
 impl Names {
     pub fn of(instance: &dyn Instance) -> Self {
-        let own = (0..).zip(instance.variables()).map(|(at, (name, view))| {
-            let ((min, max), text) =
-                (instance.model().bounds(view), |value| instance.value_text(at, value));
-            let has_words =
-                max - min < MAX_WORDS && [min, max].iter().any(|&it| text(it) != it.to_string());
-            Named { name, view, words: has_words.then(|| (min, (min..=max).map(text).collect())) }
-        });
-        let objective = instance.objective();
-        let (mut named, mut order) = (BTreeMap::new(), Vec::new());
-        for next in
-            own.chain(objective.map(|view| Named { name: "objective".into(), view, words: None }))
-        {
-            let index = next.view.index();
-            order.extend((!named.contains_key(&index)).then_some(index));
-            named.entry(index).or_insert(next);
+        let (schema, objective) = (Arc::clone(&instance.model().schema), instance.objective());
+        let (mut positions, mut order) = (FxHashMap::default(), Vec::new());
+        for (position, var) in schema.vars().enumerate() {
+            positions.entry(var.index()).or_insert_with(|| {
+                order.push(var.index());
+                position
+            });
         }
-        Self { named, order, objective }
+        if let Some(objective) = objective.filter(|var| !positions.contains_key(&var.index())) {
+            order.push(objective.index());
+        }
+        Self { schema, interface: instance.interface().clone(), positions, order, objective }
     }
 
     pub fn name(&self, index: usize) -> String {
-        self.named.get(&index).map_or_else(|| format!("#{}", index + 1), |it| legible(&it.name))
+        match self.positions.get(&index).and_then(|&position| self.schema.name(position)) {
+            Some(name) => legible(self.interface.spell(&name)),
+            None if self.objective_at(index).is_some() => "objective".into(),
+            None => format!("#{}", index + 1),
+        }
     }
 
+    fn objective_at(&self, index: usize) -> Option<IntVar> {
+        self.objective.filter(|objective| objective.index() == index)
+    }
+
+    /// The view that bears the name of a variable.
     fn view(&self, index: usize) -> IntVar {
-        self.named.get(&index).map_or(IntVar::new(0, index), |it| it.view)
+        let named = self.positions.get(&index).and_then(|&position| self.schema.var(position));
+        named.or(self.objective_at(index)).unwrap_or(IntVar::new(0, index))
     }
 
-    fn word(&self, index: usize, value: i64) -> Option<&str> {
-        let (min, words) = self.named.get(&index)?.words.as_ref()?;
-        Some(words.get(usize::try_from(value - min).ok()?)?)
+    /// A value of that view.
+    fn word(&self, index: usize, value: i64) -> String {
+        match self.positions.get(&index).and_then(|&position| self.schema.value(position, value)) {
+            Some(Datum::Label(word)) => legible(self.interface.spell(&word)),
+            Some(datum) => datum.to_string(),
+            None => value.to_string(),
+        }
     }
 
     pub fn value(&self, index: usize, raw: i64) -> String {
-        let value = self.view(index).apply(raw);
-        self.word(index, value).map_or_else(|| value.to_string(), legible)
+        self.word(index, self.view(index).apply(raw))
     }
 
-    pub fn literal(&self, Literal { var, op, value }: Literal) -> String {
-        let index = var.index();
-        let sign = match (op, var.sign() == self.view(index).sign()) {
-            (Op::Eq, _) => '=',
-            (Op::Ne, _) => '≠',
-            (Op::Le, true) | (Op::Ge, false) => '≤',
-            (Op::Ge, true) | (Op::Le, false) => '≥',
-        };
-        format!("{} {sign} {}", self.name(index), self.value(index, var.unapply(value)))
+    pub fn literal(&self, literal: Literal) -> String {
+        let index = literal.var.index();
+        let (sign, value) = restated(literal, self.view(index));
+        format!("{} {sign} {}", self.name(index), self.word(index, value))
     }
 
     /// `solution 3`, and the value of the objective that a literal gives.
     pub fn solution(&self, number: u64, objective: Option<Literal>) -> String {
         match objective.zip(self.objective) {
-            Some((it, view)) => {
-                format!("solution {number}, objective {}", view.apply(it.var.unapply(it.value)))
+            Some((literal, view)) => {
+                let (_, value) = restated(literal, view);
+                format!("solution {number}, objective {value}")
             }
             None => format!("solution {number}"),
         }

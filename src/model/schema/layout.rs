@@ -13,6 +13,8 @@ pub(crate) enum Layout {
     Optional {
         values: ValueType,
         may_occur: bool,
+        /// Whether the value's variable is 0 only while it is absent.
+        zero_is_absent: bool,
     },
     /// A Boolean for each value that the set may hold.
     Set {
@@ -153,6 +155,61 @@ impl Layout {
         }
     }
 
+    /// The number of elements or fields.
+    #[cfg(feature = "cli")]
+    fn child_count(&self) -> usize {
+        match self {
+            Self::Array(array) => array.len(),
+            Self::Record(fields) => fields.len(),
+            _ => 0,
+        }
+    }
+
+    /// The layout of an element or a field, and the number of variables before it.
+    fn child(&self, number: usize) -> (&Self, usize) {
+        match self {
+            Self::Array(array) => array.element(number),
+            Self::Record(fields) => {
+                (&fields[number].1, fields[..number].iter().map(|(_, field)| field.width()).sum())
+            }
+            _ => unreachable!("a leaf has no parts"),
+        }
+    }
+
+    /// The number of the element or the field that holds the variable at an offset. A leaf has none.
+    fn child_at(&self, offset: usize) -> Option<usize> {
+        match self {
+            Self::Array(array) => Some(match &array.elements {
+                Elements::Alike(layout) => offset / layout.width(),
+                Elements::Various { ends, .. } => ends.partition_point(|&end| end <= offset),
+            }),
+            Self::Record(fields) => {
+                let mut end = 0;
+                fields.iter().position(|(_, field)| {
+                    end += field.width();
+                    offset < end
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// A value of the variable at an offset, as it is written.
+    pub(super) fn value_at(&self, offset: usize, value: i64) -> Datum {
+        if let Some(number) = self.child_at(offset) {
+            let (child, before) = self.child(number);
+            return child.value_at(offset - before, value);
+        }
+        match self {
+            Self::Optional { zero_is_absent: true, .. } if offset == 1 && value == 0 => {
+                Datum::Absent
+            }
+            Self::Optional { values, .. } if offset == 1 => values.datum(value),
+            Self::Single(values) => values.datum(value),
+            _ => ValueType::Boolean.datum(value),
+        }
+    }
+
     /// Visits each leaf with the position of its first variable, given that of this layout's first.
     #[cfg(feature = "cli")]
     pub(crate) fn visit_leaves<'a>(
@@ -161,17 +218,10 @@ impl Layout {
         visit: &mut impl FnMut(&'a Self, usize),
     ) {
         match self {
-            Self::Array(array) => {
-                for number in 0..array.len() {
-                    let (element, offset) = array.element(number);
-                    element.visit_leaves(first + offset, visit);
-                }
-            }
-            Self::Record(fields) => {
-                let mut next = first;
-                for (_, field) in fields {
-                    field.visit_leaves(next, visit);
-                    next += field.width();
+            Self::Array(_) | Self::Record(_) => {
+                for number in 0..self.child_count() {
+                    let (child, before) = self.child(number);
+                    child.visit_leaves(first + before, visit);
                 }
             }
             leaf => visit(leaf, first),
@@ -182,7 +232,7 @@ impl Layout {
     pub(super) fn datum(&self, values: &mut impl Iterator<Item = i64>) -> Option<Datum> {
         Some(match self {
             Self::Single(value_type) => value_type.datum(values.next()?),
-            Self::Optional { values: value_type, may_occur } => {
+            Self::Optional { values: value_type, may_occur, .. } => {
                 let occurs = values.next()? == 1;
                 let value = if *may_occur { Some(values.next()?) } else { None };
                 value.filter(|_| occurs).map_or(Datum::Absent, |value| value_type.datum(value))
@@ -222,67 +272,40 @@ pub(crate) struct Part<'a> {
     pub(crate) first: usize,
 }
 
-impl<'a> Part<'a> {
-    /// The number of its elements or fields.
+impl Part<'_> {
+    /// Its elements or fields, in order.
     #[cfg(feature = "cli")]
-    pub(crate) fn child_count(&self) -> usize {
-        match self.layout {
-            Layout::Array(array) => array.len(),
-            Layout::Record(fields) => fields.len(),
-            _ => 0,
-        }
+    pub(crate) fn children(&self) -> impl Iterator<Item = Self> {
+        (0..self.layout.child_count()).map(|number| self.child(number))
     }
 
     /// The element or the field with this number, which it must have.
     pub(crate) fn child(&self, number: usize) -> Self {
-        let (name, layout, offset) = match self.layout {
-            Layout::Array(array) => {
-                let (layout, offset) = array.element(number);
-                (array.element_name(&self.name, number), layout, offset)
-            }
-            Layout::Record(fields) => {
-                let offset = fields[..number].iter().map(|(_, field)| field.width()).sum();
-                let (field, layout) = &fields[number];
-                (format!("{}.{field}", self.name), layout, offset)
-            }
+        let (layout, before) = self.layout.child(number);
+        let name = match self.layout {
+            Layout::Array(array) => array.element_name(&self.name, number),
+            Layout::Record(fields) => format!("{}.{}", self.name, fields[number].0),
             _ => unreachable!("a leaf has no parts"),
         };
-        Self { name, layout, first: self.first + offset }
+        Self { name, layout, first: self.first + before }
     }
 
     /// The leaf that holds the variable at a position, which lies within this part.
     pub(super) fn leaf(self, position: usize) -> Self {
-        let offset = position - self.first;
-        let number = match self.layout {
-            Layout::Array(array) => match &array.elements {
-                Elements::Alike(layout) => offset / layout.width(),
-                Elements::Various { ends, .. } => ends.partition_point(|&end| end <= offset),
-            },
-            Layout::Record(fields) => {
-                let mut end = 0;
-                let is_before = |(_, field): &&(String, Layout)| {
-                    end += field.width();
-                    end <= offset
-                };
-                fields.iter().take_while(is_before).count()
-            }
-            _ => return self,
-        };
-        self.child(number).leaf(position)
+        match self.layout.child_at(position - self.first) {
+            Some(number) => self.child(number).leaf(position),
+            None => self,
+        }
     }
 
-    /// The name and the type of the variable at a position within this leaf.
-    pub(super) fn variable(self, position: usize) -> (String, &'a ValueType) {
-        let offset = position - self.first;
-        match self.layout {
-            Layout::Optional { .. } if offset == 0 => {
-                (format!("occurs({})", self.name), &ValueType::Boolean)
+    /// The name of the variable at a position within this leaf.
+    pub(super) fn variable_name(self, position: usize) -> String {
+        match (self.layout, position - self.first) {
+            (Layout::Optional { .. }, 0) => format!("occurs({})", self.name),
+            (Layout::Set { values, members }, offset) => {
+                self.membership(&values.datum(members[offset]))
             }
-            Layout::Set { values, members } => {
-                (self.membership(&values.datum(members[offset])), &ValueType::Boolean)
-            }
-            Layout::Single(values) | Layout::Optional { values, .. } => (self.name, values),
-            _ => unreachable!("only these leaves have variables"),
+            _ => self.name,
         }
     }
 

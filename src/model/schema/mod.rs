@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 pub use self::entry::Entry;
 use self::layout::Part;
-use self::values::ValueType;
 pub use self::values::{Datum, IndexSet};
 use super::solution::Solution;
 use crate::engine::{IntVar, Literal, Op};
@@ -86,12 +85,13 @@ impl Schema {
 
     /// The name of the variable at a position, such as `start[2,1]`.
     pub fn name(&self, position: usize) -> Option<String> {
-        Some(self.variable(position)?.0)
+        Some(self.leaf(position)?.variable_name(position))
     }
 
     /// A value of the variable at a position, in the model's words.
     pub fn value(&self, position: usize, value: i64) -> Option<Datum> {
-        Some(self.variable(position)?.1.datum(value))
+        let number = self.number_at(position)?;
+        Some(self.entries[number].layout.value_at(position - self.start(number), value))
     }
 
     /// A record of each entry's value in a solution, or `None` if that is of another model.
@@ -118,6 +118,18 @@ impl Schema {
         Some(self.whole(*self.numbers.get(name)?))
     }
 
+    /// The whole of each entry.
+    #[cfg(feature = "cli")]
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        (0..self.entries.len()).map(|number| self.whole(number))
+    }
+
+    /// The value of a part in a solution, or `None` if that is of another model.
+    #[cfg(feature = "cli")]
+    pub(crate) fn value_of(&self, part: &Part<'_>, solution: &Solution) -> Option<Datum> {
+        part.layout.datum(&mut (part.first..).map_while(|at| solution.get(self.var(at)?)))
+    }
+
     fn whole(&self, number: usize) -> Part<'_> {
         let entry = &self.entries[number];
         Part { name: entry.name().into(), layout: &entry.layout, first: self.start(number) }
@@ -128,27 +140,20 @@ impl Schema {
         Some(self.whole(self.number_at(position)?).leaf(position))
     }
 
-    /// The name and the type of the variable at a position.
-    pub(crate) fn variable(&self, position: usize) -> Option<(String, &ValueType)> {
-        Some(self.leaf(position)?.variable(position))
-    }
-
     /// The position of this very view, or else of the first view of the same variable.
     pub(super) fn position_of(&self, var: IntVar) -> Option<usize> {
         let same_view = self.vars().position(|named| named == var);
         same_view.or_else(|| self.vars().position(|named| named.base() == var.base()))
     }
+}
 
-    /// A literal on any view of the variable at a position, restated in that position's name and words.
-    pub(crate) fn statement(&self, position: usize, literal: Literal) -> Option<String> {
-        let (view, (name, values)) = (self.var(position)?, self.variable(position)?);
-        let value = view.apply(literal.var.unapply(literal.value));
-        let sign = match (literal.op, literal.var.sign() == view.sign()) {
-            (Op::Eq, _) => '=',
-            (Op::Ne, _) => '≠',
-            (Op::Le, true) | (Op::Ge, false) => '≤',
-            (Op::Ge, true) | (Op::Le, false) => '≥',
-        };
-        Some(format!("{name} {sign} {}", values.datum(value)))
-    }
+/// A literal as a comparison of another view of its variable: the sign, and the value on its right.
+pub(crate) fn restated(literal: Literal, view: IntVar) -> (char, i64) {
+    let sign = match (literal.op, literal.var.sign() == view.sign()) {
+        (Op::Eq, _) => '=',
+        (Op::Ne, _) => '≠',
+        (Op::Le, true) | (Op::Ge, false) => '≤',
+        (Op::Ge, true) | (Op::Le, false) => '≥',
+    };
+    (sign, view.apply(literal.var.unapply(literal.value)))
 }

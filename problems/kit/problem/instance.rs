@@ -1,0 +1,199 @@
+//! One instance of a problem, and what more it has if it is a puzzle with clues.
+
+use std::any::Any;
+use std::borrow::Cow;
+
+use ferz::{Datum, IntVar, Literal, Model, Options, Outcome, Solution};
+use serde_json::Value;
+
+use super::drawing::{Drawing, Given, Marks, Printed, Refusal};
+use super::question::{Format, Verb};
+use crate::problems::kit::picture::Picture;
+
+/// A model, which many instances may share, and how its solutions are printed.
+///
+/// The model's schema names the variables for traces, answers, verdicts and JSON.
+pub(crate) trait Instance: Any + Send {
+    fn model(&self) -> &Model;
+
+    /// Appends a solution as whole lines.
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed;
+
+    /// Appends a solution as one JSON value, without a line break. In an optimisation it must be an
+    /// object. By default it has the value of each entry in the schema.
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        Ok(serde_json::to_writer(out, &self.model().schema().values(solution))?)
+    }
+
+    /// A picture of a solution, or of the instance if it has none.
+    fn picture(&self, _solution: Option<&Solution>) -> Option<Picture> {
+        None
+    }
+
+    /// Appends a solution as whole lines, in one of the problem's own formats.
+    fn write_own(&self, _format: &str, _solution: &Solution, _out: &mut Vec<u8>) {}
+
+    /// The line that follows so many solutions in such a format, unless the search was stopped.
+    fn closing_line(&self, _format: &str, _count: u64) -> Option<String> {
+        None
+    }
+
+    /// What stands between two answers, or two solutions.
+    fn separator(&self, format: Format) -> &'static str {
+        if format == Format::Text { "\n" } else { "" }
+    }
+
+    fn puzzle(&self) -> Option<&dyn Puzzle> {
+        None
+    }
+
+    /// What the instance assumes in its model: a puzzle's givens, and then its other clues.
+    fn assumptions(&self) -> Vec<Literal> {
+        let Some(puzzle) = self.puzzle() else { return Vec::new() };
+        let schema = self.model().schema();
+        let literal = |Given { cell, value }| {
+            schema.var(cell).expect("a puzzle's cells are in its schema").eq(value)
+        };
+        puzzle.givens().into_iter().map(literal).chain(puzzle.clues()).collect()
+    }
+
+    /// An answer in the shape of the schema, if the instance prints its solutions in another.
+    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
+        Ok(Cow::Borrowed(answer))
+    }
+
+    /// Turns the values of an answer into those of the same answer in this model, which may have
+    /// only one of several symmetric solutions.
+    fn adapt(&self, values: Vec<Given>) -> Vec<Given> {
+        values
+    }
+
+    /// What the model minimises or maximises, as its value is to be printed.
+    fn objective(&self) -> Option<IntVar> {
+        None
+    }
+
+    /// An instance that has, once each, all solutions with this objective, if the model of this one does not.
+    /// Where that has no objective, it has no other solutions.
+    fn with_all_optima(&self, _optimum: i64, _up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
+        None
+    }
+
+    /// What tells this instance's constraints from those of another with the same domains and
+    /// assumptions. Stored counts are recognised by it, so its form must never change.
+    fn identity(&self) -> String {
+        String::new()
+    }
+
+    /// Roughly the bytes that this instance holds, which bounds how far reading runs ahead.
+    fn footprint(&self) -> usize {
+        1 << 16
+    }
+}
+
+/// An instance with cells to fill, which are the variables of its model's schema.
+///
+/// Its clues are left out of the model, so that a verb can blame or drop them.
+/// The model's [rules](Model::rule) are named in the reason for a hint.
+pub(crate) trait Puzzle: Instance {
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a>;
+
+    /// The cells that are given, with their values.
+    fn givens(&self) -> Vec<Given> {
+        Vec::new()
+    }
+
+    /// For each clue that is not the value of a cell, the literal that says that it holds.
+    fn clues(&self) -> Vec<Literal> {
+        Vec::new()
+    }
+
+    /// The name of one of [`Self::clues`], and what it says. With a solution, what it would have
+    /// to say to agree with that.
+    fn describe_clue(&self, clue: usize, solution: Option<&Solution>) -> (String, Datum) {
+        (format!("clue {}", clue + 1), Datum::Boolean(solution.is_none()))
+    }
+
+    /// That a cell has a value, if there is a better sentence than `r1c3 is 4`.
+    fn statement(&self, _given: Given) -> Option<String> {
+        None
+    }
+
+    /// Whether `repair` looks for a second solution to a puzzle that it leaves as it is.
+    fn seeks_second(&self) -> bool {
+        true
+    }
+
+    /// Whether `generate` looks for the puzzle with the fewest givens.
+    fn prizes_few(&self) -> bool {
+        false
+    }
+
+    /// The result of `check` or `repair`, if it means something else for this puzzle than a question
+    /// about its clues. `moves` is the value of `--moves`.
+    fn judge(
+        &self,
+        _verb: Verb,
+        _moves: Option<usize>,
+        _options: Options,
+    ) -> Result<Option<Outcome<Judgement<'_>>>, Refusal> {
+        Ok(None)
+    }
+}
+
+/// A verdict in a puzzle's own terms.
+pub(crate) struct Judgement<'a> {
+    pub(crate) status: Status,
+    /// The verdict as a sentence.
+    pub(crate) meaning: String,
+    /// The lines that follow it in text.
+    pub(crate) remarks: Vec<String>,
+    /// What JSON has between the status and the drawing, which it calls `board`.
+    pub(crate) fields: Vec<(&'static str, Datum)>,
+    pub(crate) drawing: Box<dyn Drawing + 'a>,
+}
+
+/// A verdict in one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Unique,
+    Several,
+    /// There is no solution.
+    None,
+    Valid,
+    Invalid,
+    Completable,
+    Uncompletable,
+    Repaired,
+    Unrepairable,
+    Hint,
+    Finished,
+    Open,
+    /// The search was stopped.
+    Unknown,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Unique => "unique",
+            Self::Several => "several",
+            Self::None => "none",
+            Self::Valid => "valid",
+            Self::Invalid => "invalid",
+            Self::Completable => "completable",
+            Self::Uncompletable => "uncompletable",
+            Self::Repaired => "repaired",
+            Self::Unrepairable => "unrepairable",
+            Self::Hint => "hint",
+            Self::Finished => "finished",
+            Self::Open => "open",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// Whether `check` passes an instance with this verdict.
+    pub(crate) fn passes(self) -> bool {
+        matches!(self, Self::Unique | Self::Valid)
+    }
+}

@@ -1,0 +1,71 @@
+//! The verbs, each written once for built-in puzzles and users' models.
+//!
+//! [`solve`] hands each solution to a writer as it comes. The other four here ask their questions of a
+//! [`Frame`], which is a model with its blanks and clues, and give a [`Finding`] for a writer to print.
+//! The [`Session`] runs their searches under the command's limits.
+
+mod check;
+mod frame;
+mod generate;
+mod hint;
+mod judge;
+mod repair;
+mod session;
+mod solve;
+#[cfg(test)]
+mod tests;
+
+use self::frame::Frame;
+use self::session::Session;
+use super::count;
+use super::ending::Ending;
+use super::finding::Finding;
+use super::task::Task;
+use crate::problems::kit::problem::{Status, Verb};
+
+pub(super) fn answer(task: &Task) -> Result<(), Ending> {
+    match task.request.question.verb {
+        Verb::Solve => solve::answer(task),
+        Verb::Count => count::answer(task),
+        verb => {
+            let answered = inquire(task, verb);
+            task.spool.set_pending(false);
+            answered
+        }
+    }
+}
+
+fn inquire(task: &Task, verb: Verb) -> Result<(), Ending> {
+    let mut session = Session::new(task)?;
+    let finding = match find(&mut session, verb) {
+        Err(Ending::Stopped(cause)) => {
+            session.stop = Some(cause);
+            Some(Finding::Unknown(cause))
+        }
+        found => found?,
+    };
+    if verb == Verb::Check && session.is_complete() {
+        let passes = finding.as_ref().and_then(Finding::status).is_some_and(Status::passes);
+        task.totals.borrow_mut().some_did_not_pass |= !passes;
+    }
+    session.conclude(finding.as_ref())
+}
+
+/// The verdict that is left to print. `generate` prints its puzzles as it makes them.
+fn find<'a>(session: &mut Session<'a>, verb: Verb) -> Result<Option<Finding<'a>>, Ending> {
+    let task = session.task;
+    if let Some(puzzle) = task.instance.puzzle() {
+        task.spool.set_pending(true);
+        if let Some(outcome) = puzzle.judge(verb, task.request.flags.moves, task.options())? {
+            return Ok(Some(Finding::Judged(session.record(outcome)?)));
+        }
+    }
+    let frame: Frame<'a> = session.frame()?;
+    match verb {
+        Verb::Check if task.request.start.is_some() => judge::answer(session, &frame).map(Some),
+        Verb::Check => check::answer(session, &frame).map(Some),
+        Verb::Repair => repair::answer(session, &frame).map(Some),
+        Verb::Hint => hint::answer(session, &frame).map(Some),
+        _ => generate::answer(session, &frame),
+    }
+}

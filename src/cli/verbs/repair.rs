@@ -1,0 +1,84 @@
+//! `repair`: the fewest clues or values of an answer to change, or the fewest rules to give up.
+
+use super::frame::Frame;
+use super::session::Session;
+use crate::cli::ending::Ending;
+use crate::cli::finding::{Change, Finding};
+use crate::minizinc::rules::Scope;
+use crate::{Solution, clause};
+
+pub(super) fn answer(session: &mut Session, frame: &Frame) -> Result<Finding<'static>, Ending> {
+    let task = session.task;
+    let most = task.request.flags.moves.unwrap_or(usize::MAX);
+    if task.instance.puzzle().is_some() || task.request.start.is_some() {
+        change_clues(session, frame, most)
+    } else {
+        drop_rules(session, frame, most)
+    }
+}
+
+fn drop_rules(
+    session: &mut Session,
+    plain: &Frame,
+    most: usize,
+) -> Result<Finding<'static>, Ending> {
+    if let Some(solution) = session.solve(plain.model(), &[])? {
+        let rules = Vec::new();
+        return Ok(Finding::RulesDropped { rules, solution, is_optimal: true, flattening: None });
+    }
+    let ruled = session.flatten_rules(false)?;
+    let mut inquiry = session.inquiry(ruled.model(), &[])?;
+    let found = session.so_far(|| inquiry.drop_rules(most))?;
+    drop(inquiry);
+    ruled.confirm(0)?;
+    let Some(found) = found else {
+        session.go_on()?;
+        let most = (most < ruled.model().rules().len()).then_some(most);
+        return Ok(Finding::NoRulesToDrop { most });
+    };
+    Ok(Finding::RulesDropped {
+        rules: ruled.rule_names(found.dropped()),
+        solution: found.solution().clone(),
+        is_optimal: session.is_complete(),
+        flattening: ruled.reopened,
+    })
+}
+
+fn change_clues(
+    session: &mut Session,
+    frame: &Frame,
+    most: usize,
+) -> Result<Finding<'static>, Ending> {
+    if frame.instance().interface().is_refuted {
+        // Only a flattening with variables can tell whether the answer has their shapes.
+        session.flatten(Scope::Items)?;
+    }
+    let mut inquiry = session.inquiry(frame.model(), &frame.literals())?;
+    let found = session.so_far(|| inquiry.drop_clues(most))?;
+    drop(inquiry);
+    if found.as_ref().is_none_or(|found| !found.dropped().is_empty()) {
+        frame.confirm(0)?;
+    }
+    let Some(found) = found else {
+        session.go_on()?;
+        return Ok(Finding::NoCluesToChange { most: (most < frame.clues.len()).then_some(most) });
+    };
+    let solution = found.solution().clone();
+    let mut changes = Vec::new();
+    for clue in found.dropped().iter().map(|&at| &frame.clues[at]) {
+        changes.push(Change { clue: frame.describe(clue), to: frame.corrected(clue, &solution) });
+    }
+    let is_optimal = changes.is_empty() || session.is_complete();
+    let seeks_second = frame.instance().puzzle().is_some_and(|puzzle| puzzle.seeks_second());
+    let has_several = changes.is_empty() && seeks_second && has_second(session, frame, &solution)?;
+    let selection = frame.selection(found.dropped());
+    Ok(Finding::CluesChanged { changes, selection, solution, is_optimal, has_several })
+}
+
+/// Whether another solution is found. A stopped search may miss one.
+fn has_second(session: &mut Session, frame: &Frame, first: &Solution) -> Result<bool, Ending> {
+    let mut model = frame.model().clone();
+    model.post(clause(frame.cells.iter().map(|cell| cell.var.ne(first.value(cell.var)))));
+    let solver = session.solver(&model).assume(frame.literals());
+    Ok(session.so_far(|| solver.solve())?.is_some())
+}

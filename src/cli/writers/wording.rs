@@ -1,0 +1,244 @@
+//! A finding in sentences, for text and for the notes of a picture.
+
+use super::writer::Report;
+use crate::Datum;
+use crate::cli::finding::{Change, Difference, Finding, Generated, NamedClue, Reason};
+use crate::problems::kit::problem::{Given, Puzzle};
+
+pub(in crate::cli) const PARTIAL: &str = "partial: the search was stopped";
+
+const STOPPED: &str = "the search was stopped";
+const FEWER_MAY_DO: &str = "the search was stopped, so fewer may do";
+const REFUTED: &str = "the declarations leave no solution, whatever the constraints";
+
+/// The most differences that text names. JSON has them all.
+const MAX_DIFFERENCES_NAMED: usize = 20;
+
+/// What things are called, which differs between a built-in puzzle and a user's model.
+struct Nouns {
+    whole: &'static str,
+    cell: &'static str,
+    /// A clue in a reason, beside rules.
+    cited: &'static str,
+    /// A clue that is changed.
+    changed: &'static str,
+}
+
+const PUZZLE: Nouns = Nouns { whole: "puzzle", cell: "place", cited: "clue", changed: "clue" };
+const MODEL: Nouns =
+    Nouns { whole: "model", cell: "variable", cited: "given value", changed: "value" };
+
+/// The verdict, and then a line for each thing that it names.
+pub(super) fn lines(report: &Report<'_>) -> Vec<String> {
+    let puzzle = report.task.instance.puzzle();
+    let nouns = if puzzle.is_some() { &PUZZLE } else { &MODEL };
+    let mut wording = Wording { puzzle, nouns, details: Vec::new() };
+    let meaning = wording.meaning(report.finding);
+    let verdict = match report.finding.status() {
+        Some(status) => format!("{}: {meaning}", status.name()),
+        None => meaning,
+    };
+    wording.details.insert(0, verdict);
+    wording.details
+}
+
+struct Wording<'a> {
+    puzzle: Option<&'a dyn Puzzle>,
+    nouns: &'static Nouns,
+    /// The lines that follow the verdict.
+    details: Vec<String>,
+}
+
+impl Wording<'_> {
+    fn meaning(&mut self, finding: &Finding<'_>) -> String {
+        let Nouns { whole, changed, .. } = self.nouns;
+        match finding {
+            Finding::Unique { redundant, .. } => {
+                if let Some(rules) = redundant {
+                    self.redundant(rules);
+                }
+                format!("this {whole} has exactly one solution")
+            }
+            Finding::Several { differences, .. } => self.several(differences),
+            Finding::Unsolvable(clash) | Finding::Uncompletable(clash) => self.clash(clash),
+            Finding::Valid => "this answer is a solution".into(),
+            Finding::Invalid { rules, values } => self.invalid(rules, values),
+            Finding::Completable { blanks } => {
+                format!("{} can be filled in", counted(*blanks, "blank"))
+            }
+            Finding::RulesDropped { rules, .. } if rules.is_empty() => {
+                format!("this {whole} has a solution as it is")
+            }
+            Finding::RulesDropped { rules, is_optimal, .. } => {
+                self.details.extend_from_slice(rules);
+                format!("give up {}; {}", counted(rules.len(), "rule"), proof(*is_optimal))
+            }
+            Finding::CluesChanged { has_several: true, .. } => {
+                format!("this {whole} has several solutions as it is")
+            }
+            Finding::CluesChanged { changes, is_optimal, .. } => self.changes(changes, *is_optimal),
+            Finding::NoRulesToDrop { most: Some(most) } => {
+                format!("it is not enough to give up {}", counted(*most, "rule"))
+            }
+            Finding::NoRulesToDrop { most: None } => REFUTED.into(),
+            Finding::NoCluesToChange { most: Some(most) } => {
+                format!("it is not enough to change {}", counted(*most, changed))
+            }
+            Finding::NoCluesToChange { most: None } if self.puzzle.is_some() => {
+                "no change of clues gives a solution".into()
+            }
+            Finding::NoCluesToChange { most: None } => {
+                "the model has no solution; without --answer, `check` says why".into()
+            }
+            Finding::Hint { given, name, value, reason } => self.hint(*given, name, value, reason),
+            Finding::Finished(_) => "no blank is left".into(),
+            Finding::Open => "each blank can take more than one value".into(),
+            Finding::Generated(generated) => self.generated(generated),
+            Finding::NothingToGenerate => format!("the {whole} has no solution; `check` says why"),
+            Finding::Judged(judgement) => {
+                self.details.extend_from_slice(&judgement.remarks);
+                judgement.meaning.clone()
+            }
+            Finding::Unknown(_) => STOPPED.into(),
+        }
+    }
+
+    fn redundant(&mut self, rules: &[String]) {
+        self.details.push(match rules.len() {
+            0 => "no rule is redundant".into(),
+            1 => "redundant: it is still unique without this rule".into(),
+            count => {
+                format!("redundant: it is still unique without any one of these {count} rules")
+            }
+        });
+        self.details.extend_from_slice(rules);
+    }
+
+    fn several(&mut self, differences: &[Difference]) -> String {
+        let (named, unnamed) = differences.split_at(differences.len().min(MAX_DIFFERENCES_NAMED));
+        for Difference { name, values: [one, other] } in named {
+            self.details.push(format!("{name} is {one} or {other}"));
+        }
+        if !unnamed.is_empty() {
+            self.details.push(format!("and {} more", unnamed.len()));
+        }
+        format!("two solutions differ in {}", counted(differences.len(), self.nouns.cell))
+    }
+
+    fn clash(&mut self, clash: &Reason) -> String {
+        let parts = self.list(clash);
+        match (clash.rules.len() + clash.clues.len(), clash.is_minimal) {
+            (0, _) if self.puzzle.is_some() => "there is no solution, whatever the clues".into(),
+            (0, _) => REFUTED.into(),
+            (1, _) => format!("{parts} cannot hold"),
+            (_, true) => format!("{parts} clash, and each is needed"),
+            (_, false) => format!("{parts} clash; {STOPPED}, so fewer may"),
+        }
+    }
+
+    /// Gives each part of a reason a line, and counts them, as in "2 rules and 1 clue".
+    fn list(&mut self, reason: &Reason) -> String {
+        self.details.extend_from_slice(&reason.rules);
+        self.details.extend(reason.clues.iter().map(|clue| match clue.is_given {
+            true => citation(clue),
+            false => format!("{} is {}", clue.name, plain(&clue.value)),
+        }));
+        let rules = counted(reason.rules.len(), "rule");
+        let clues = counted(reason.clues.len(), self.nouns.cited);
+        match (reason.rules.len(), reason.clues.len()) {
+            (_, 0) => rules,
+            (0, _) => clues,
+            _ => format!("{rules} and {clues}"),
+        }
+    }
+
+    fn invalid(&mut self, rules: &[String], values: &[NamedClue]) -> String {
+        self.details = citations(rules, values);
+        let (breaks, has) = (counted(rules.len(), "rule"), counted(values.len(), "value"));
+        match (rules.len(), values.len()) {
+            (_, 0) => format!("this answer breaks {breaks}"),
+            (0, _) => format!("this answer has {has} that the declarations rule out"),
+            _ => {
+                format!("this answer breaks {breaks}, and has {has} that the declarations rule out")
+            }
+        }
+    }
+
+    fn changes(&mut self, changes: &[Change], is_optimal: bool) -> String {
+        for Change { clue, to } in changes {
+            let (from, to) = (plain(&clue.value), plain(to));
+            self.details.push(format!("change {} from {from} to {to}", clue.name));
+        }
+        let count = counted(changes.len(), self.nouns.changed);
+        match (self.puzzle, changes.len()) {
+            (Some(_), 0) => "this puzzle has a solution as it is".into(),
+            (Some(_), _) if is_optimal => format!("drop or change {count}"),
+            (Some(_), _) => format!("drop or change {count}; {FEWER_MAY_DO}"),
+            (None, 0) => "no value needs to change".into(),
+            (None, _) => format!("change {count}; {}", proof(is_optimal)),
+        }
+    }
+
+    /// A puzzle's names are short enough for one sentence. A model's rules may be sentences themselves.
+    fn hint(&mut self, given: Given, name: &str, value: &Datum, reason: &Reason) -> String {
+        let statement = self.puzzle.and_then(|puzzle| puzzle.statement(given));
+        let statement = statement.unwrap_or_else(|| format!("{name} is {value}"));
+        let why = match (citations(&reason.rules, &reason.clues).split_last(), self.puzzle) {
+            (None, _) => {
+                return format!("{statement}, whatever the rules and {}s", self.nouns.cited);
+            }
+            (_, None) => self.list(reason),
+            (Some((only, [])), _) => only.clone(),
+            (Some((last, rest)), _) => format!("{} and {last}", rest.join(", ")),
+        };
+        match reason.is_minimal {
+            true => format!("{statement}, because of {why}"),
+            false => format!("{statement}, because of {why}; {FEWER_MAY_DO}"),
+        }
+    }
+
+    fn generated(&self, generated: &Generated) -> String {
+        let kept = self.puzzle.map_or(0, |puzzle| puzzle.givens().len());
+        let (givens, needed) = match (kept, generated.givens.len()) {
+            (0, 0) => {
+                return format!("no givens: the {} has one solution as it is", self.nouns.whole);
+            }
+            (_, 0) => return format!("one solution from {}, as it is", counted(kept, "given")),
+            (0, added) => (counted(added, "given"), "each is needed"),
+            (_, added) => (
+                format!("{} and {added} more", counted(kept, "given")),
+                "each of the latter is needed",
+            ),
+        };
+        let proof = if generated.is_minimal { needed } else { FEWER_MAY_DO };
+        format!("one solution from {givens}; {proof}")
+    }
+}
+
+fn proof(is_optimal: bool) -> &'static str {
+    if is_optimal { "no fewer will do" } else { FEWER_MAY_DO }
+}
+
+/// Rules by their names, and then clues. Rules come first, since they say where to look.
+pub(super) fn citations(rules: &[String], clues: &[NamedClue]) -> Vec<String> {
+    rules.iter().cloned().chain(clues.iter().map(citation)).collect()
+}
+
+/// A given value as `x[1] = 5`, and any other clue by its name.
+fn citation(clue: &NamedClue) -> String {
+    if clue.is_given { format!("{} = {}", clue.name, clue.value) } else { clue.name.clone() }
+}
+
+/// A value as people write it, which for a list is with spaces.
+fn plain(value: &Datum) -> String {
+    match value {
+        Datum::List(items) if items.is_empty() => "empty".into(),
+        Datum::List(items) => Vec::from_iter(items.iter().map(plain)).join(" "),
+        _ => value.to_string(),
+    }
+}
+
+/// A number with its noun, such as "1 rule" or "2 rules".
+pub(in crate::cli) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
