@@ -28,8 +28,8 @@ extern crate self as ferz;
 #[path = "../problems/mod.rs"]
 pub mod problems;
 
+mod bench;
 mod budget;
-mod comparison;
 mod constraints;
 mod count;
 mod engine;
@@ -50,8 +50,8 @@ mod threads;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod trace;
 
+pub use bench::Comparison;
 pub use budget::{Cancel, Kernel, Stats};
-pub use comparison::Comparison;
 pub use constraints::*;
 pub use engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason,

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use super::args::Bench;
 use super::plot::{self, Sample, Series};
 use super::report::{html, table};
-use super::results::{Cell, DETAILS, MAX_LISTED, Results};
+use super::results::{Cell, DETAILS, MAX_LISTED, Results, median};
+use crate::bench::ranking::{self, LEGEND};
+use crate::bench::runs::{Spread, Trial};
+use crate::bench::table::Table;
 use crate::cli::ending::Ending;
 use crate::cli::saving::{self, Kind, Output};
-use crate::comparison::Trial;
-use crate::comparison::ranking::{LEGEND, Spread};
-use crate::comparison::table::Table;
 use crate::problems::kit::problem::Verb;
 
 /// The most instances whose objectives the report plots.
@@ -31,7 +31,7 @@ pub(super) fn admit(bench: &Bench) -> Result<(), Ending> {
 }
 
 pub(super) fn write(results: &Results<'_>, bench: &Bench) -> Result<(), Ending> {
-    let figures = Figures { results, cells: results.cells() };
+    let figures = Figures { results, cells: results.benchmark.cells() };
     let save = |path: &Path, text: String| {
         saving::save(path, text.as_bytes()).map_err(|error| Ending::unsaved(path, error))
     };
@@ -73,11 +73,12 @@ impl Figures<'_> {
     ) -> Vec<Series> {
         let (mut families, mut all) = (HashMap::new(), BTreeMap::new());
         for cell in cells.into_iter().filter(|cell| cell.trials().next().is_some()) {
-            let variant = if by_variant { cell.case.variant.as_str() } else { "" };
+            let case = self.results.case(cell);
+            let variant = if by_variant { case.variant.as_str() } else { "" };
             let next = families.len();
-            let family = *families.entry((variant, cell.case.model)).or_insert(next);
+            let family = *families.entry((variant, case.model)).or_insert(next);
             let series = all.entry((family, cell.setting)).or_insert_with(|| Series {
-                label: self.label(cell.case.model, variant, cell.setting),
+                label: self.label(case.model, variant, cell.setting),
                 family,
                 setting: cell.setting,
                 points: Vec::new(),
@@ -101,10 +102,10 @@ impl Figures<'_> {
         }
         let series = self.series(self.cells.iter().flatten(), true, |cell| {
             let point = |timed_out: bool| {
-                let chosen = cell.trials().filter(|it| it.is_finished != timed_out);
+                let chosen = cell.trials().filter(|trial| trial.is_finished != timed_out);
                 let values = chosen.map(measure).filter(|value| value.is_finite());
                 let Spread { low, median, high } = Spread::of(values)?;
-                Some(Sample { x: cell.case.size?, low, median, high, timed_out })
+                Some(Sample { x: self.results.case(cell).size?, low, median, high, timed_out })
             };
             [false, true].into_iter().filter_map(point).collect()
         });
@@ -125,28 +126,32 @@ impl Figures<'_> {
     /// The median runs on one instance, unless none has a solution with an objective.
     fn objective(&self, cells: &[Cell<'_>]) -> Option<String> {
         let series = self.series(cells, false, |cell| {
-            let Ok(made) = &cell.median().made else { return Vec::new() };
-            let steps = made.history.steps.iter();
+            let Ok((trial, history)) = &median(cell).made else { return Vec::new() };
+            let steps = history.steps.iter();
             let mut points = Vec::from_iter(steps.map(|&(at, value)| Sample::at(at, value as f64)));
-            let (x, timed_out) = (made.trial.seconds(), !made.trial.is_finished);
+            let (x, timed_out) = (trial.seconds(), !trial.is_finished);
             points.extend(points.last().map(|&best| Sample { x, timed_out, ..best }));
             points
         });
-        let title = self.title(&format!("objective on {}", cells[0].case.label));
-        series.iter().any(|it| !it.points.is_empty()).then(|| plot::objective(&title, series))
+        let title = self.title(&format!("objective on {}", self.results.case(&cells[0]).label));
+        series
+            .iter()
+            .any(|series| !series.points.is_empty())
+            .then(|| plot::objective(&title, series))
     }
 
     fn report(&self) -> String {
         let results = self.results;
-        let ranking = table("Ranking", Some(LEGEND), &results.comparison.table());
-        let details = results.details().map(|it| table("Runs", Some(DETAILS), &it));
+        let ranking = table("Ranking", Some(LEGEND), &ranking::table(&results.benchmark));
+        let details = results.details().map(|runs| table("Runs", Some(DETAILS), &runs));
         let count = |trial: &Trial| trial.solutions.to_string().parse().unwrap_or(f64::NAN);
         let efforts = [
             self.effort("nodes", Trial::nodes),
             self.effort("seconds", Trial::seconds),
             self.effort("solutions", count).filter(|_| results.facts.task == Verb::Count),
         ];
-        let objectives = self.cells.iter().filter_map(|it| self.objective(it)).take(MAX_PLOTTED);
+        let objectives =
+            self.cells.iter().filter_map(|cells| self.objective(cells)).take(MAX_PLOTTED);
         let plots = efforts.into_iter().flatten().chain([self.cactus()]).chain(objectives);
         let figures = [ranking].into_iter().chain(plots).chain([self.by_instance()]).chain(details);
         html(&results.facts.command, &results.facts(), figures)
@@ -164,12 +169,14 @@ impl Figures<'_> {
             }
         };
         let models = 0..suite.models.len();
-        let columns =
-            (0..settings.len()).flat_map(|it| models.clone().map(move |model| (model, it)));
+        let columns = (0..settings.len())
+            .flat_map(|setting| models.clone().map(move |model| (model, setting)));
         let rows = self.cells.iter().take(MAX_LISTED).map(|cells| {
-            let find = |column| cells.iter().find(|it| (it.case.model, it.setting) == column);
+            let find = |column| {
+                cells.iter().find(|cell| (self.results.case(cell).model, cell.setting) == column)
+            };
             let figures = columns.clone().map(|column| find(column).map_or("not run".into(), text));
-            [cells[0].case.label.clone()].into_iter().chain(figures).collect()
+            [self.results.case(&cells[0]).label.clone()].into_iter().chain(figures).collect()
         });
         let labels = columns.clone().map(|(model, setting)| self.label(model, "", setting));
         let header = ["instance".into()].into_iter().chain(labels).collect();

@@ -4,8 +4,8 @@
 use std::path::PathBuf;
 
 use super::args::Bench;
-use super::models;
-use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, fault, place, refusal};
+use super::suite::{Case, MAX_CASES, Suite, fault, place, refusal};
+use super::{models, range};
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::subject::{NO_PARAMETERS, Subject};
@@ -51,15 +51,16 @@ fn puzzles(
         let text = argument.to_string_lossy();
         // A small sudoku on one line can look like a range.
         let is_spelled = || matches!((problem.parse)(&text, question), Some(Ok(_)));
-        let Some(ends) = range_ends(&text).filter(|_| !argument.exists() && !is_spelled()) else {
+        let Some(sizes) = range::parse(&text).filter(|_| !argument.exists() && !is_spelled())
+        else {
             let path = (text != "-").then_some(argument.as_path());
             let name = if path.is_some() { &text } else { "<stdin>" };
             let opened = input::open(problem, path, question);
-            list.add(problem.name, name, opened.map_err(|it| fault(name, it))?)?;
+            list.add(problem.name, name, opened.map_err(|error| fault(name, error))?)?;
             continue;
         };
         let refuse = |why: String| Ending::Failed(format!("{text}: {why}"));
-        for size in sizes(ends).map_err(refuse)? {
+        for size in sizes.map_err(refuse)? {
             let (size, name) = (size.to_string(), problem.name);
             let parsed = (problem.parse)(&size, question).ok_or_else(|| {
                 let expected = (problem.expects)(question.verb);
@@ -70,26 +71,6 @@ fn puzzles(
         }
     }
     Ok(list.cases)
-}
-
-fn range_ends(text: &str) -> Option<(&str, &str)> {
-    let (first, last) = text.split_once("..")?;
-    let last = last.strip_prefix('=').unwrap_or(last);
-    let is_numeric = |end: &str| end.bytes().all(|byte| byte.is_ascii_digit());
-    (is_numeric(first) && is_numeric(last)).then_some((first, last))
-}
-
-fn sizes((first, last): (&str, &str)) -> Result<impl Iterator<Item = u64> + use<>, String> {
-    if first.is_empty() || last.is_empty() {
-        return Err("a range needs both ends, as in 8..40".into());
-    }
-    match (first.parse::<u64>(), last.parse::<u64>()) {
-        (Ok(first), Ok(last)) if first > last => {
-            Err(format!("this range is empty; the smaller size comes first, as in {last}..{first}"))
-        }
-        (Ok(first), Ok(last)) if last - first < MAX_RANGE => Ok(first..=last),
-        _ => Err(format!("a range holds at most {MAX_RANGE} sizes")),
-    }
 }
 
 #[derive(Default)]

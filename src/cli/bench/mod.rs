@@ -11,6 +11,7 @@ mod instances;
 mod lineup;
 mod models;
 mod plot;
+mod range;
 mod report;
 mod results;
 mod rows;
@@ -74,7 +75,7 @@ pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
         tell(format_args!("warning: skipping {why}"));
     }
 
-    let done = results.runs.len();
+    let done = results.benchmark.runs.len();
     results.partial = ran.is_err().then(|| format!("{done} of {total} runs were made"));
     let closed = rows.close(&results);
     if let Err(Ending::Failed(_)) = ran {

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::args::Bench;
-use super::suite::{Case, MAX_CASES, MAX_RANGE, Suite, bar, cross, fault, refusal};
+use super::range;
+use super::suite::{Case, MAX_CASES, Suite, bar, cross, fault, refusal};
 use crate::cli::ending::Ending;
 use crate::cli::input::is_stdin;
 use crate::cli::minizinc::{self, Data, Extras, is_model};
@@ -28,8 +29,8 @@ pub(super) fn read(
     let paths = [&[first.to_owned()], &bench.instances[..]].concat();
     let groups = groups(&paths, bench)?;
     let values = bench.parameters.iter().map(values).collect::<Result<Vec<_>, _>>()?;
-    let pairs = groups.iter().map(|it| it.models.len() * it.files.len().max(1)).sum();
-    let total = values.iter().fold(pairs, |total: usize, it| total.saturating_mul(it.len()));
+    let pairs = groups.iter().map(|group| group.models.len() * group.files.len().max(1)).sum();
+    let total = values.iter().fold(pairs, |total: usize, list| total.saturating_mul(list.len()));
     if total > MAX_CASES {
         let why =
             format!("models, data files and ranges multiply to more than {MAX_CASES} instances");
@@ -39,9 +40,10 @@ pub(super) fn read(
 
     let mut suite = Suite::of(Vec::new());
     suite.scale = ranges.first().map(|&at| bench.parameters[at].name.clone());
-    let shares = groups.iter().any(|it| it.models.len() > 1 && !it.files.is_empty());
-    let models = Vec::from_iter(groups.iter().flat_map(|it| it.models).map(|it| name(it)));
-    let compares = models.iter().any(|it| *it != models[0]) && (shares || !values.is_empty());
+    let shares = groups.iter().any(|group| group.models.len() > 1 && !group.files.is_empty());
+    let models =
+        Vec::from_iter(groups.iter().flat_map(|group| group.models).map(|path| name(path)));
+    let compares = models.iter().any(|model| *model != models[0]) && (shares || !values.is_empty());
     if compares {
         let distinct = (0..models.len()).filter(|&at| !models[..at].contains(&models[at]));
         suite.models = distinct.map(|at| models[at].clone()).collect();
@@ -52,7 +54,7 @@ pub(super) fn read(
         for file in files.iter().map(Some).chain(files.is_empty().then_some(None)) {
             // One for all that read it, since standard input can be read only once.
             let mut data = Data::new(Vec::from_iter(file.cloned()), Vec::new());
-            let file = file.map(|it| name(it));
+            let file = file.map(|path| name(path));
             for choice in &choices {
                 data.parameters.clone_from(choice);
                 let label = |shown: &[usize]| {
@@ -72,7 +74,7 @@ pub(super) fn read(
                         opened => Ok(opened?),
                     };
                     suite.cases.push(Case {
-                        model: suite.models.iter().position(|it| *it == problem).unwrap_or(0),
+                        model: suite.models.iter().position(|model| *model == problem).unwrap_or(0),
                         problem,
                         label: label_of_case,
                         size: ranges.first().and_then(|&at| choice[at].value.parse().ok()),
@@ -113,26 +115,15 @@ fn groups<'a>(paths: &'a [PathBuf], bench: &Bench) -> Result<Vec<Group<'a>>, End
 /// Each whole number of a range, or else the value as it is.
 fn values(parameter: &Parameter) -> Result<Vec<Parameter>, Ending> {
     let Parameter { name, value } = parameter;
-    let is_numeric = |end: &str| end.trim_start_matches('-').bytes().all(|it| it.is_ascii_digit());
-    let ends = value.split_once("..").map(|(first, last)| (first.trim(), last.trim()));
-    let ends = ends.map(|(first, last)| (first, last.strip_prefix('=').unwrap_or(last)));
-    let Some((first, last)) = ends.filter(|ends| is_numeric(ends.0) && is_numeric(ends.1)) else {
-        return Ok(vec![parameter.clone()]);
-    };
-    let why = match (first.parse::<i64>(), last.parse::<i64>()) {
-        (Ok(first), Ok(last)) if first > last => {
-            format!("this range is empty; the smaller value comes first, as in {last}..{first}")
-        }
-        (Ok(first), Ok(last)) if first.abs_diff(last) < MAX_RANGE => {
-            let each = |value: i64| Parameter { name: name.clone(), value: value.to_string() };
-            return Ok((first..=last).map(each).collect());
-        }
-        (Ok(_), Ok(_)) => {
-            format!("a range holds at most {MAX_RANGE} values; a set is written '{name}=({value})'")
-        }
-        _ => "a range needs a 64-bit number at both ends, as in 4..20".into(),
-    };
-    Err(Ending::Failed(format!("-D {name}={value}: {why}")))
+    match range::parse(value) {
+        None => Ok(vec![parameter.clone()]),
+        Some(Ok(values)) => Ok(values
+            .map(|value| Parameter { name: name.clone(), value: value.to_string() })
+            .collect()),
+        Some(Err(why)) => Err(Ending::Failed(format!(
+            "-D {name}={value}: {why}; a set is written '{name}=({value})'"
+        ))),
+    }
 }
 
 fn open(

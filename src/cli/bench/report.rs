@@ -2,7 +2,7 @@
 
 use svg::node::Text;
 
-use crate::comparison::table::Table;
+use crate::bench::table::Table;
 
 const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; color: #22272e; background: #fff;
@@ -46,8 +46,8 @@ pub(super) fn html(
 pub(super) fn table(caption: &str, note: Option<&str>, Table { header, rows }: &Table) -> String {
     let is_numeric = |column: usize| {
         let cells = rows.iter().filter_map(|row| row.get(column));
-        let numbers =
-            cells.filter(|cell| cell.starts_with(|it: char| it.is_ascii_digit() || it == '-'));
+        let numbers = cells
+            .filter(|cell| cell.starts_with(|first: char| first.is_ascii_digit() || first == '-'));
         2 * numbers.count() >= rows.len()
     };
     let numeric: Vec<_> = (0..header.len()).map(is_numeric).collect();

@@ -8,12 +8,12 @@ use super::facts::Facts;
 use super::lineup::Setting;
 use super::suite::{Case, Suite};
 use crate::Error;
+use crate::bench::Benchmark;
+use crate::bench::runs::{self, Trial};
+use crate::bench::table::Table;
 use crate::cli::ending::Ending;
 use crate::cli::progress::{History, Recorder};
 use crate::cli::watch::Watch;
-use crate::comparison::ranking::Spread;
-use crate::comparison::table::Table;
-use crate::comparison::{Comparison, Trial};
 use crate::problems::kit::problem::Verb;
 
 /// The most instances that a table lists one by one.
@@ -27,42 +27,21 @@ pub(super) struct Results<'a> {
     pub(super) suite: &'a Suite,
     pub(super) settings: &'a [Setting],
     pub(super) facts: &'a Facts,
-    pub(super) comparison: Comparison,
-    /// In the order of the cases.
-    pub(super) runs: Vec<Run>,
+    /// Its cases are those of the suite.
+    pub(super) benchmark: Benchmark<History>,
     /// How far an unfinished benchmark came.
     pub(super) partial: Option<String>,
 }
 
-pub(super) struct Run {
-    pub(super) case: usize,
-    pub(super) setting: usize,
-    pub(super) seed: u64,
-    /// Or why it could not be.
-    pub(super) made: Result<Made, String>,
-}
-
-pub(super) struct Made {
-    pub(super) trial: Trial,
-    pub(super) history: History,
-}
-
-/// The runs of one setting on one case, of which there is at least one.
-pub(super) struct Cell<'a> {
-    pub(super) case: &'a Case,
-    pub(super) setting: usize,
-    pub(super) runs: Vec<&'a Run>,
-}
+pub(super) type Run = runs::Run<History>;
+pub(super) type Cell<'a> = runs::Cell<'a, History>;
 
 impl<'a> Results<'a> {
     pub(super) fn new(suite: &'a Suite, settings: &'a [Setting], facts: &'a Facts) -> Self {
-        let labelled = settings.iter().map(|it| (&it.label, it.options.clone()));
-        let comparison = match facts.task {
-            Verb::Count => Comparison::counting(labelled),
-            _ => Comparison::solving(labelled),
-        };
-        let comparison = comparison.models(suite.models.clone());
-        Self { suite, settings, facts, comparison, runs: Vec::new(), partial: None }
+        let labelled = settings.iter().map(|setting| (&setting.label, setting.options.clone()));
+        let mut benchmark = Benchmark::new(labelled, suite.models.clone());
+        benchmark.counts = facts.task == Verb::Count;
+        Self { suite, settings, facts, benchmark, partial: None }
     }
 
     /// Makes every run, and after each tells `report` whether it could be made.
@@ -71,14 +50,14 @@ impl<'a> Results<'a> {
         watch: &Watch,
         mut report: impl FnMut(&Self, bool) -> Result<(), Ending>,
     ) -> Result<(), Ending> {
-        for (at, case) in self.suite.cases.iter().enumerate() {
-            self.comparison.begin(case.label.clone(), case.model);
+        for case in &self.suite.cases {
+            self.benchmark.begin(case.label.clone(), case.model);
             for seed in self.facts.seeds.clone() {
                 for setting in 0..self.settings.len() {
                     let made = self.attempt(case, setting, seed, watch)?;
-                    self.comparison.record(setting, made.as_ref().ok().map(|it| it.trial.clone()));
+
                     let was_made = made.is_ok();
-                    self.runs.push(Run { case: at, setting, seed, made });
+                    self.benchmark.record(setting, seed, made);
                     report(self, was_made)?;
                 }
             }
@@ -93,14 +72,14 @@ impl<'a> Results<'a> {
         setting: usize,
         seed: u64,
         watch: &Watch,
-    ) -> Result<Result<Made, String>, Ending> {
+    ) -> Result<Result<(Trial, History), String>, Ending> {
         let instance = match (&case.instance, &self.settings[setting].objection) {
             (Err(why), _) | (_, Some(why)) => return Ok(Err(why.clone())),
             (Ok(instance), None) => instance,
         };
         let (recorder, clues) = (Recorder::default(), instance.assumptions());
         let adapt = |options| recorder.follow(watch.limit(options), instance.soundness(), drop);
-        let attempted = self.comparison.attempt(setting, seed, instance.model(), &clues, adapt);
+        let attempted = self.benchmark.attempt(setting, seed, instance.model(), &clues, adapt);
         let (trial, best) = match (attempted, watch.cause()) {
             (Ok(found), _) => found,
             (Err(error @ Error::Disagreement(_)), _) => {
@@ -115,28 +94,12 @@ impl<'a> Results<'a> {
                 return Ok(Err(why.to_string()));
             }
         }
-        Ok(Ok(Made { history: recorder.take(trial.is_finished).unwrap_or_default(), trial }))
+        let history = recorder.take(trial.is_finished).unwrap_or_default();
+        Ok(Ok((trial, history)))
     }
 
-    /// For each instance so far, its cells by setting and then by model.
-    pub(super) fn cells(&self) -> Vec<Vec<Cell<'_>>> {
-        let cases = &self.suite.cases;
-        let is_one_instance = |a: &Run, b: &Run| {
-            let (one, other) = (&cases[a.case], &cases[b.case]);
-            a.case == b.case || one.model != other.model && one.label == other.label
-        };
-        let instances = self.runs.chunk_by(is_one_instance).map(|runs| {
-            let mut runs = Vec::from_iter(runs);
-            runs.sort_by_key(|run| run.setting);
-            let cells = runs.chunk_by(|a, b| (a.setting, a.case) == (b.setting, b.case));
-            let cells = cells.map(|runs| Cell {
-                case: &cases[runs[0].case],
-                setting: runs[0].setting,
-                runs: runs.into(),
-            });
-            cells.collect()
-        });
-        instances.collect()
+    pub(super) fn case(&self, cell: &Cell<'_>) -> &'a Case {
+        &self.suite.cases[cell.case]
     }
 
     /// A line for each model and setting that was skipped somewhere, with the first reason.
@@ -144,7 +107,7 @@ impl<'a> Results<'a> {
     pub(super) fn skipped(&self) -> Vec<String> {
         let Suite { cases, models, .. } = self.suite;
         let mut gaps = BTreeMap::new();
-        for run in &self.runs {
+        for run in &self.benchmark.runs {
             let Err(why) = &run.made else { continue };
             let case = &cases[run.case];
             let key = match case.instance {
@@ -152,7 +115,9 @@ impl<'a> Results<'a> {
                 Err(_) => (None, &case.problem),
             };
             let (_, on) = gaps.entry(key).or_insert((why, Vec::new()));
-            on.extend((on.last() != Some(&run.case)).then_some(run.case));
+            if on.last() != Some(&run.case) {
+                on.push(run.case);
+            }
         }
         let lines = gaps.into_iter().map(|((setting, model), (why, on))| {
             let first = &cases[on[0]];
@@ -180,11 +145,12 @@ impl<'a> Results<'a> {
     pub(super) fn details(&self) -> Option<Table> {
         let (suite, counts) = (self.suite, self.facts.task == Verb::Count);
         let compares = suite.models.len() > 1;
-        let optimises = suite.instances().any(|it| it.objective().is_some());
-        let skips = self.runs.iter().any(|run| run.made.is_err());
-        let is_vast = |run: &Run| run.made.as_ref().is_ok_and(|it| it.trial.solutions.bits() > 128);
+        let optimises = suite.instances().any(|instance| instance.objective().is_some());
+        let runs = &self.benchmark.runs;
+        let skips = runs.iter().any(|run| run.made.is_err());
+        let is_vast = |run: &Run| run.trial().is_some_and(|trial| trial.solutions.bits() > 128);
         let has_parameters = suite.cases.iter().any(|case| !case.parameters.is_empty());
-        if !(compares || has_parameters || optimises || skips || self.runs.iter().any(is_vast)) {
+        if !(compares || has_parameters || optimises || skips || runs.iter().any(is_vast)) {
             return None;
         }
         let columns = [
@@ -203,67 +169,54 @@ impl<'a> Results<'a> {
             ("failures", true),
             ("reason", skips),
         ];
-        let cells = self.cells();
-        let rows = cells.iter().take(MAX_LISTED).flatten().map(|cell| {
-            let run = cell.median();
-            let made = run.made.as_ref().ok();
-            let figure = |text: fn(&Trial) -> String| made.map_or("-".into(), |it| text(&it.trial));
-            let history = made.map(|it| it.history.figures()).unwrap_or_default();
-            let [objective, bound, to_first, to_best] = history.map(|it| it.unwrap_or("-".into()));
-            [
-                cell.case.label.clone(),
-                self.settings[cell.setting].label.clone(),
-                cell.case.problem.clone(),
-                run.seed.to_string(),
-                run.status().into(),
-                figure(|it| {
-                    format!("{}{}", if it.is_finished { "" } else { "at least " }, it.solutions)
-                }),
-                objective,
-                bound,
-                to_first,
-                to_best,
-                figure(|it| format!("{:.6}", it.seconds())),
-                figure(|it| it.stats.nodes.to_string()),
-                figure(|it| it.stats.failures.to_string()),
-                run.made.as_ref().err().cloned().unwrap_or_default(),
-            ]
-        });
-        Some(Table::new(columns, rows))
+        let cells = self.benchmark.cells();
+        Some(Table::new(
+            columns,
+            cells.iter().take(MAX_LISTED).flatten().map(|cell| self.detail(cell)),
+        ))
+    }
+
+    fn detail(&self, cell: &Cell<'_>) -> [String; 14] {
+        let (case, run) = (self.case(cell), median(cell));
+        let figure = |text: fn(&Trial) -> String| run.trial().map_or("-".into(), text);
+        let history = run.made.as_ref().map(|(_, history)| history.figures()).unwrap_or_default();
+        let [objective, bound, to_first, to_best] =
+            history.map(|figure| figure.unwrap_or("-".into()));
+        [
+            case.label.clone(),
+            self.settings[cell.setting].label.clone(),
+            case.problem.clone(),
+            run.seed.to_string(),
+            status(run).into(),
+            figure(|trial| {
+                format!("{}{}", if trial.is_finished { "" } else { "at least " }, trial.solutions)
+            }),
+            objective,
+            bound,
+            to_first,
+            to_best,
+            figure(|trial| format!("{:.6}", trial.seconds())),
+            figure(|trial| trial.stats.nodes.to_string()),
+            figure(|trial| trial.stats.failures.to_string()),
+            run.made.as_ref().err().cloned().unwrap_or_default(),
+        ]
     }
 }
 
-impl Run {
-    pub(super) fn status(&self) -> &'static str {
-        match &self.made {
-            Err(_) => "skipped",
-            Ok(made) if !made.trial.is_finished => "timeout",
-            Ok(made) if made.trial.solutions == BigUint::ZERO => "unsatisfiable",
-            Ok(_) => "solved",
-        }
+pub(super) fn status(run: &Run) -> &'static str {
+    match run.trial() {
+        None => "skipped",
+        Some(trial) if !trial.is_finished => "timeout",
+        Some(trial) if trial.solutions == BigUint::ZERO => "unsatisfiable",
+        Some(_) => "solved",
     }
 }
 
-impl Cell<'_> {
-    pub(super) fn trials(&self) -> impl Iterator<Item = &Trial> {
-        self.runs.iter().flat_map(|run| &run.made).map(|made| &made.trial)
-    }
-
-    pub(super) fn solved(&self) -> usize {
-        self.trials().filter(|it| it.is_finished).count()
-    }
-
-    pub(super) fn finished(&self, measure: fn(&Trial) -> f64) -> Option<Spread> {
-        Spread::of(self.trials().filter(|it| it.is_finished).map(measure))
-    }
-
-    /// The middle run by whether it finished, then by its objective, then by its nodes.
-    pub(super) fn median(&self) -> &Run {
-        let mut runs = self.runs.clone();
-        runs.sort_by_key(|run| {
-            let trial = run.made.as_ref().map(|made| &made.trial).map_err(drop);
-            trial.map(|it| (!it.is_finished, it.cost.unwrap_or(i64::MAX), it.stats.nodes))
-        });
-        runs[runs.len() / 2]
-    }
+/// The middle run by whether it finished, then by its objective, then by its nodes.
+pub(super) fn median<'a>(cell: &Cell<'a>) -> &'a Run {
+    let effort =
+        |trial: &Trial| (!trial.is_finished, trial.cost.unwrap_or(i64::MAX), trial.stats.nodes);
+    let mut runs = cell.runs.clone();
+    runs.sort_by_key(|run| (run.made.is_err(), run.trial().map(effort)));
+    runs[runs.len() / 2]
 }

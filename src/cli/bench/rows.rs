@@ -7,10 +7,11 @@ use serde_json::{Map, Value, json};
 use super::args::Layout;
 use super::axes::AXES;
 use super::facts::Facts;
-use super::results::{DETAILS, Made, Results, Run};
+use super::results::{DETAILS, Results, Run, status};
+use crate::bench::ranking::{self, LEGEND};
+use crate::bench::runs::Spread;
+use crate::bench::table::Table;
 use crate::cli::output::print_now;
-use crate::comparison::ranking::{LEGEND, Spread};
-use crate::comparison::table::Table;
 use crate::minizinc::Parameter;
 
 /// Axes that are not among these come after them.
@@ -59,17 +60,18 @@ impl Rows {
 
     /// Prints the runs that it has not yet.
     pub(super) fn catch_up(&mut self, results: &Results<'_>) -> io::Result<()> {
-        let printed = self.printed.replace(results.runs.len());
+        let runs = &results.benchmark.runs;
+        let printed = self.printed.replace(runs.len());
         match (printed, self.layout) {
             (None, Layout::Csv) => print_csv(columns())?,
             (None, Layout::Json) => print("{\"runs\":[")?,
             _ => {}
         }
-        for at in printed.unwrap_or(0)..results.runs.len() {
-            let row = || row(results, &results.runs[at]);
+        for (index, run) in runs.iter().enumerate().skip(printed.unwrap_or(0)) {
+            let row = || row(results, run);
             match self.layout {
                 Layout::Csv => print_csv(row().into_iter().map(|(_, cell)| csv_cell(cell)))?,
-                Layout::Json if at == 0 => print(&format!("\n{}", Value::from(row())))?,
+                Layout::Json if index == 0 => print(&format!("\n{}", Value::from(row())))?,
                 Layout::Json => print(&format!(",\n{}", Value::from(row())))?,
                 Layout::Jsonl => print(&format!("{}\n", Value::from(row())))?,
                 Layout::Text | Layout::Markdown => {}
@@ -80,23 +82,22 @@ impl Rows {
 
     pub(super) fn close(&mut self, results: &Results<'_>) -> io::Result<()> {
         self.catch_up(results)?;
-        let (comparison, facts) = (&results.comparison, results.facts());
+        let (ranking, facts) = (ranking::table(&results.benchmark), results.facts());
         let lines = facts.iter().map(|(name, fact)| format!("{name}: {fact}"));
         match self.layout {
             Layout::Csv | Layout::Jsonl => Ok(()),
             Layout::Text => {
                 let facts: String = lines.map(|line| line + "\n").collect();
-                let details = results.details().map(|it| format!("\n{it}\n{DETAILS}\n"));
-                print(&format!("{comparison}\n{facts}{}", details.unwrap_or_default()))
+                let details = results.details().map(|table| format!("\n{table}\n{DETAILS}\n"));
+                print(&format!("{ranking}\n{LEGEND}\n{facts}{}", details.unwrap_or_default()))
             }
             Layout::Markdown => {
                 let command = format!("command: {}", results.facts.command);
                 let item = |line: String| format!("- {}\n", escape_markdown(&line));
                 let facts: String = [command].into_iter().chain(lines).map(item).collect();
                 let details =
-                    results.details().map(|it| format!("\n{}\n{DETAILS}\n", markdown(&it)));
-                let (ranking, details) =
-                    (markdown(&comparison.table()), details.unwrap_or_default());
+                    results.details().map(|table| format!("\n{}\n{DETAILS}\n", markdown(&table)));
+                let (ranking, details) = (markdown(&ranking), details.unwrap_or_default());
                 print(&format!("{ranking}\n{LEGEND}\n\n{facts}{details}"))
             }
             Layout::Json => {
@@ -121,7 +122,7 @@ fn row(results: &Results<'_>, run: &Run) -> Map<String, Value> {
     row["instance"] = json!(case.label);
     row["parameters"] = Value::from_iter(parameters);
     row["seed"] = json!(run.seed);
-    row["status"] = json!(run.status());
+    row["status"] = json!(status(run));
     row["free_search"] = json!(setting.is_free);
     row["setting"] = json!(setting.label);
     row["task"] = json!(results.facts.task.name());
@@ -129,7 +130,7 @@ fn row(results: &Results<'_>, run: &Run) -> Map<String, Value> {
     row["processor"] = json!(results.facts.processor);
     match &run.made {
         Err(why) => row["reason"] = json!(why),
-        Ok(Made { trial, history }) => {
+        Ok((trial, history)) => {
             // A count past 64 bits is a string, which keeps every digit.
             let count = &trial.solutions;
             row["solutions"] =
@@ -154,20 +155,20 @@ fn nanoseconds(seconds: f64) -> f64 {
 
 /// The fields that follow the runs.
 fn summary(results: &Results<'_>) -> [(&'static str, Value); 7] {
-    let ranking = results.comparison.ranks().into_iter().map(|it| {
+    let ranking = ranking::ranks(&results.benchmark).into_iter().map(|rank| {
         let figures = |Spread { low, median, high }| {
-            (it.solved > 0).then(|| json!({ "low": low, "median": median, "high": high }))
+            (rank.solved > 0).then(|| json!({ "low": low, "median": median, "high": high }))
         };
         json!({
-            "setting": it.label,
-            "runs": it.runs,
-            "solved": it.solved,
-            "best": it.best,
-            "seconds": figures(it.seconds),
-            "nodes": figures(it.nodes),
-            "failures": figures(it.failures),
-            "model": Some(it.model).filter(|name| !name.is_empty()),
-            "skipped": it.skipped,
+            "setting": rank.label,
+            "runs": rank.runs,
+            "solved": rank.solved,
+            "best": rank.best,
+            "seconds": figures(rank.seconds),
+            "nodes": figures(rank.nodes),
+            "failures": figures(rank.failures),
+            "model": Some(rank.model).filter(|name| !name.is_empty()),
+            "skipped": rank.skipped,
         })
     });
     let facts = results.facts;
@@ -215,17 +216,20 @@ fn csv_cell(cell: Value) -> String {
 fn markdown(table: &Table) -> String {
     let rule = table.header.iter().map(|name| if Table::is_text(name) { "---" } else { "--:" });
     let line = |row: &Vec<String>| {
-        format!("| {} |\n", Vec::from_iter(row.iter().map(|it| escape_markdown(it))).join(" | "))
+        format!(
+            "| {} |\n",
+            Vec::from_iter(row.iter().map(|cell| escape_markdown(cell))).join(" | ")
+        )
     };
     let lines = [&table.header, &rule.map(String::from).collect()].map(line);
     lines.into_iter().chain(table.rows.iter().map(line)).collect()
 }
 
 fn escape_markdown(text: &str) -> String {
-    let escape = |it: char| match it {
-        _ if it.is_control() => " ".into(),
-        _ if r"\`*_[]<>|&~$!#@".contains(it) => format!("\\{it}"),
-        _ => it.to_string(),
+    let escape = |symbol: char| match symbol {
+        _ if symbol.is_control() => " ".into(),
+        _ if r"\`*_[]<>|&~$!#@".contains(symbol) => format!("\\{symbol}"),
+        _ => symbol.to_string(),
     };
     text.chars().map(escape).collect()
 }

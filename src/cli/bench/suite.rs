@@ -7,8 +7,6 @@ use crate::minizinc::Parameter;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::Instance;
 
-/// The most sizes in a range.
-pub(super) const MAX_RANGE: u64 = 1000;
 pub(super) const MAX_CASES: usize = 100_000;
 
 /// An instance, and its name in the results.
