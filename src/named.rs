@@ -5,9 +5,11 @@ macro_rules! named_enum {
     ($(#[$doc:meta])* pub enum $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr)]
+        #[strum(parse_err_ty = crate::Error, parse_err_fn = Self::unknown)]
         #[non_exhaustive]
         pub enum $name {
-            $($(#[$about])* $variant,)+
+            $($(#[$about])* #[strum(serialize = $text)] $variant,)+
         }
 
         impl $name {
@@ -16,29 +18,30 @@ macro_rules! named_enum {
 
             /// The name that the command line, `Display` and `FromStr` use.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
+                self.into()
             }
-        }
 
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::error::Error;
-
-            fn from_str(text: &str) -> Result<Self, Self::Err> {
-                Self::ALL.iter().copied().find(|choice| choice.name() == text).ok_or_else(|| {
-                    let known = [$($text),+].join(", ");
-                    Self::Err::Invalid(format!("`{text}` is not one of {known}"))
-                })
+            fn unknown(text: &str) -> crate::Error {
+                let known = [$($text),+].join(", ");
+                crate::Error::Invalid(format!("`{text}` is not one of {known}"))
             }
         }
     };
 }
 
 pub(crate) use named_enum;
+
+#[cfg(test)]
+mod tests {
+    use crate::Kernel;
+
+    #[test]
+    fn a_name_is_padded_and_parses_back_and_an_unknown_one_lists_the_choices() {
+        for &kernel in Kernel::ALL {
+            assert_eq!(format!("{kernel:>12}"), format!("{:>12}", kernel.name()));
+            assert_eq!(kernel.name().parse::<Kernel>().unwrap(), kernel);
+        }
+        let message = "Auto".parse::<Kernel>().unwrap_err().to_string();
+        assert!(message.contains("`Auto` is not one of auto, "), "{message}");
+    }
+}

@@ -4,11 +4,11 @@
 //! So no slip in the arguments destroys an input, and no failure damages an earlier output.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{self, Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
-use tempfile::NamedTempFile;
 
 use super::ending::Ending;
 
@@ -95,7 +95,8 @@ impl Output<'_> {
         if !start.is_empty() && start != opening.as_bytes() {
             return Ok(Some(format!("this file exists and is not {name}")));
         }
-        draft_beside(&target)?;
+        // A draft that is dropped is removed.
+        AtomicWriteFile::open(&target)?;
         Ok(None)
     }
 }
@@ -125,7 +126,7 @@ fn target(path: &Path) -> io::Result<PathBuf> {
     let mut path = path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return Err(io::ErrorKind::IsADirectory.into());
+            return Err(ErrorKind::IsADirectory.into());
         };
         match path.read_link() {
             Ok(link) => path = folder.join(link),
@@ -135,27 +136,20 @@ fn target(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links form a loop"))
 }
 
-/// A new file in the same folder, which is removed unless it is persisted.
-fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let folder = target.parent().unwrap_or(target);
-    tempfile::Builder::new().prefix(".ferz-").make_in(folder, |path| File::create_new(path))
-}
-
 /// Replaces a file in one step, so that a failure leaves it whole. It keeps its permissions, and a
 /// symbolic link stays a link. A stream is appended to.
 pub(super) fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_stream(path) {
         return File::options().append(true).open(path)?.write_all(bytes);
     }
-    let target = target(path)?;
-    let mut draft = draft_beside(&target)?;
-    if let Ok(old) = fs::metadata(&target) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
+    let mut draft = AtomicWriteFile::open(target(path)?)?;
     draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&target)?;
-    // Not every system can sync a folder. Without it, a power cut leaves an earlier save.
-    let _ = File::open(target.with_file_name("")).and_then(|folder| folder.sync_all());
-    Ok(())
+    draft.sync_all()?;
+    match draft.commit() {
+        // The file is in place, but its system cannot sync a folder. A power cut leaves an earlier save.
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
+            Ok(())
+        }
+        committed => committed,
+    }
 }
