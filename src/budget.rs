@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use crate::error::Error;
 pub(crate) use crate::error::Stop;
 use crate::named::named_enum;
+use crate::tuning::Tuning;
 
 named_enum! {
     /// The algorithm that runs a search.
@@ -82,6 +83,20 @@ pub struct Stats {
     pub peak_depth: u64,
     /// Wall time, including set-up.
     pub elapsed: Duration,
+    /// By the position of a worker in the table of workers.
+    pub(crate) efforts: [Effort; MAX_WORKERS],
+}
+
+pub(crate) const MAX_WORKERS: usize = 12;
+
+/// What one worker has found and spent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Effort {
+    /// How often it was given work.
+    pub turns: u64,
+    pub work: u64,
+    pub solutions: u64,
+    pub bounds: u64,
 }
 
 impl Default for Stats {
@@ -97,6 +112,7 @@ impl Default for Stats {
             restarts: 0,
             peak_depth: 0,
             elapsed: Duration::ZERO,
+            efforts: Default::default(),
         }
     }
 }
@@ -116,10 +132,16 @@ impl AddAssign for Stats {
         self.restarts += other.restarts;
         self.peak_depth = self.peak_depth.max(other.peak_depth);
         self.elapsed += other.elapsed;
+        for (own, other) in self.efforts.iter_mut().zip(other.efforts) {
+            own.turns += other.turns;
+            own.work += other.work;
+            own.solutions += other.solutions;
+            own.bounds += other.bounds;
+        }
     }
 }
 
-/// The conditions that stop a search.
+/// The conditions that stop a search, and the tuning that it runs under.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Limits {
     pub deadline: Option<Instant>,
@@ -127,6 +149,7 @@ pub(crate) struct Limits {
     /// In units of work. It stops a search as the deadline does, but at the same point in every run.
     pub work: Option<u64>,
     pub cancels: Vec<Cancel>,
+    pub tuning: &'static Tuning,
 }
 
 /// One bit of a [`log_size`], in which the sizes of searches are estimated.
@@ -157,6 +180,16 @@ impl Budget {
         Self { limits, ..Self::default() }
     }
 
+    /// One without limits, under [`Tuning::SMALL`].
+    #[cfg(test)]
+    pub fn small() -> Self {
+        Self::new(Limits { tuning: &Tuning::SMALL, ..Limits::default() })
+    }
+
+    pub fn tuning(&self) -> &'static Tuning {
+        self.limits.tuning
+    }
+
     /// A budget for another thread of the same search, to be handed back to [`Self::join`].
     pub fn fork(&self, abort: &Cancel) -> Self {
         let mut limits = self.limits.clone();
@@ -179,7 +212,9 @@ impl Budget {
     pub fn join(&mut self, other: &Self) {
         self.stats += other.stats;
         self.work += other.work;
-        other.stop.into_iter().for_each(|stop| self.halt(stop));
+        if let Some(stop) = other.stop {
+            self.halt(stop);
+        }
     }
 
     /// Stops the search, unless it has been.

@@ -43,12 +43,15 @@ mod lists;
 mod model;
 mod named;
 mod packed;
+mod presolve;
+mod runs;
 mod search;
 mod solve;
 mod textbook;
 mod threads;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod trace;
+mod tuning;
 
 pub use bench::Comparison;
 pub use budget::{Cancel, Kernel, Stats};
@@ -60,11 +63,12 @@ pub use engine::{
 pub use error::{Error, Stop};
 pub use explain::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
 pub use model::{
-    Array, Branching, Constraint, Datum, Entry, Grid, Heuristic, IndexSet, Model, Restarts, Schema,
-    Solution, Task, ValueOrder, VarOrder,
+    Array, Branching, Datum, Entry, Grid, Heuristic, IndexSet, Model, Restarts, Schema, Solution,
+    ValueOrder, VarOrder,
 };
 pub use solve::{
-    Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver,
+    Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver, Worker,
+    WorkerStats,
 };
 pub use textbook::Propagation;
 

@@ -9,11 +9,12 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
 use super::bench::Bench;
+use super::method::MethodArgs;
 use super::names::one_of;
 use super::stored::Storage;
 use super::subject::Subject;
 use crate::minizinc::Parameter;
-use crate::{Consistency, Kernel, Learning, Propagation, Restarts, ValueOrder, VarOrder};
+use crate::{Consistency, Kernel, Propagation, Restarts, ValueOrder, VarOrder};
 
 const MAX_THREADS: u16 = 1024;
 
@@ -210,10 +211,8 @@ pub(super) struct SearchArgs {
     #[arg(long, value_name = "R", help_heading = "Search")]
     #[arg(value_parser = one_of(Restarts::ALL, |policy| policy.name()))]
     pub(super) restarts: Option<Restarts>,
-    /// Whether to learn from failures
-    #[arg(long, value_name = "WHEN", help_heading = "Search", default_value = "auto")]
-    #[arg(value_parser = one_of(Learning::ALL, |learning| learning.name()))]
-    pub(super) learning: Learning,
+    #[command(flatten)]
+    pub(super) method: MethodArgs,
     /// The seed of random choices [default: fixed]
     #[arg(long, value_name = "S", help_heading = "Search")]
     pub(super) seed: Option<u64>,

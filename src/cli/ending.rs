@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::progress::History;
 use crate::problems::kit::problem::Refusal;
-use crate::{Error, Stats, Stop};
+use crate::{Error, Stats, Stop, WorkerStats};
 
 const NOT_PASSED: u8 = 1;
 pub(super) const ERROR: u8 = 2;
@@ -142,6 +142,11 @@ impl Totals {
         let names = ["objective", "bound", "seconds_to_first", "seconds_to_best"];
         for (name, figure) in names.iter().zip(self.history.iter().flat_map(History::figures)) {
             tell(format_args!("{name}: {}", figure.as_deref().unwrap_or("none")));
+        }
+        for WorkerStats { worker, solutions, bounds, work, .. } in stats.workers() {
+            tell(format_args!(
+                "worker.{worker}: solutions={solutions} bounds={bounds} work={work}"
+            ));
         }
     }
 }

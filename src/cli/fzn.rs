@@ -9,14 +9,14 @@ use clap::Parser;
 
 use super::ending::{self, Ending, Totals, tell};
 use super::input;
-use super::names::one_of;
+use super::method::MethodArgs;
 use super::output::print_now;
 use super::progress::{Recorder, Standing};
 use super::search::{self, Searched};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
 use crate::problems::kit::problem::write_line;
-use crate::{Learning, Options, Solution, Solver, Stop};
+use crate::{Solution, Solver, Stop};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";
 
@@ -39,10 +39,8 @@ struct Arguments {
     /// Let the solver choose the search
     #[arg(short, long)]
     free_search: bool,
-    /// Whether to learn from failures
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    #[arg(value_parser = one_of(Learning::ALL, |learning| learning.name()))]
-    learning: Learning,
+    #[command(flatten)]
+    method: MethodArgs,
     /// Print statistics
     #[arg(short, long)]
     statistics: bool,
@@ -82,9 +80,10 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     if arguments.verbose {
         tell(format_args!("read {:?} in {init_time:.1?}", program.model()));
     }
-    let mut options = Options::new()
+    let mut options = arguments
+        .method
+        .options()
         .free_search(arguments.free_search)
-        .learning(arguments.learning)
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
     if arguments.verbose {

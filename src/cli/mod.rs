@@ -16,6 +16,7 @@ mod finding;
 pub mod fzn;
 mod input;
 mod live;
+mod method;
 mod minizinc;
 mod names;
 mod output;

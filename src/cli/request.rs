@@ -239,9 +239,10 @@ impl Common {
 
 impl SearchArgs {
     fn options(&self) -> Options {
-        let mut options = Options::new()
+        let mut options = self
+            .method
+            .options()
             .kernel(self.kernel)
-            .learning(self.learning)
             .propagation(self.propagation)
             .free_search(self.free_search)
             .symmetry(!self.no_symmetry);

@@ -4,11 +4,11 @@
 use smallvec::SmallVec;
 
 use super::order::precede;
+use super::{Builtin, Relation, Scope, Substitution, Values, all_of, clause};
 use crate::engine::{
     Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
-use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be the largest of `vars`. It cannot hold if there are none.
 ///
@@ -20,75 +20,80 @@ use crate::model::{Constraint, Shape};
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 7);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn maximum(
-    vars: impl IntoIterator<Item = impl Into<IntVar>>,
-    result: IntVar,
-) -> impl Constraint {
-    let vars = vars.into_iter().map(Into::into);
-    Maximum(std::iter::once(result).chain(vars).collect())
+pub fn maximum(vars: impl IntoIterator<Item = impl Into<IntVar>>, result: IntVar) -> Relation {
+    Relation::new(Maximum { result, candidates: vars.into_iter().map(Into::into).collect() })
 }
 
 /// Requires `result` to be the smallest of `vars`. It cannot hold if there are none.
-pub fn minimum(
-    vars: impl IntoIterator<Item = impl Into<IntVar>>,
-    result: IntVar,
-) -> impl Constraint {
+pub fn minimum(vars: impl IntoIterator<Item = impl Into<IntVar>>, result: IntVar) -> Relation {
     maximum(vars.into_iter().map(|var| -var.into()), -result)
 }
 
 /// Requires `result` to be the absolute value of `x`.
-pub fn abs(x: IntVar, result: IntVar) -> impl Constraint {
-    Abs([result, x])
+pub fn abs(x: IntVar, result: IntVar) -> Relation {
+    maximum([x, -x], result)
 }
 
-/// It names `x` once, which spares it the extra runs that a repeated variable gets.
-struct Abs([IntVar; 2]);
+#[derive(Clone)]
+pub(crate) struct Maximum {
+    pub result: IntVar,
+    pub candidates: SmallVec<[IntVar; 2]>,
+}
 
-impl Constraint for Abs {
-    fn vars(&self) -> &[IntVar] {
-        &self.0
-    }
-
-    fn holds(&self, values: &[i64]) -> bool {
-        values[0] == values[1].abs()
-    }
-
-    fn shape(&self) -> Shape<'_> {
-        Shape::Maximum(vec![self.0[1], -self.0[1]])
-    }
-
-    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let [result, x] = self.0;
-        maximum([x, -x], result).post(setup)
+impl Maximum {
+    /// The `x` of which it is the absolute value.
+    pub fn as_abs(&self) -> Option<IntVar> {
+        match self.candidates[..] {
+            [x, negated] if negated == -x => Some(x),
+            _ => None,
+        }
     }
 }
 
-/// The result, then the candidates.
-struct Maximum(SmallVec<[IntVar; 3]>);
-
-impl Constraint for Maximum {
-    fn vars(&self) -> &[IntVar] {
-        &self.0
+impl Builtin for Maximum {
+    /// An absolute value names `x` once, which spares it the extra runs that a repeated variable gets.
+    fn scope(&self) -> Scope<'_> {
+        let named = if self.as_abs().is_some() { 1 } else { self.candidates.len() };
+        [self.result].into_iter().chain(self.candidates[..named].iter().copied()).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        values[1..].iter().max() == Some(&values[0])
+    fn substitute(&mut self, by: &dyn Substitution) {
+        self.result = by.var(self.result);
+        by.vars(&mut self.candidates);
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Maximum(self.0[1..].to_vec())
+    fn holds(&self, value: Values<'_>) -> bool {
+        self.compute(value) == Some(value(self.result))
+    }
+
+    fn result(&self) -> Option<IntVar> {
+        Some(self.result)
+    }
+
+    fn compute(&self, value: Values<'_>) -> Option<i64> {
+        match self.as_abs() {
+            Some(x) => Some(value(x).abs()),
+            None => self.candidates.iter().map(|&var| value(var)).max(),
+        }
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        let none_is_above = all_of(self.candidates.iter().map(|var| var.le(self.result)));
+        Some(none_is_above & clause(self.candidates.iter().map(|var| var.ge(self.result))))
     }
 
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        let fixed = self.0[1..].iter().filter_map(|&var| domains.value(var)).max();
-        let result = domains.value(self.0[0]);
+        let fixed = self.candidates.iter().filter_map(|&var| domains.value(var)).max();
+        let result = domains.value(self.result);
+        residue.extend(result);
         // A candidate that cannot be the result makes no difference.
-        residue.extend(result.into_iter().chain(fixed.filter(|&it| it >= domains.min(self.0[0]))));
-        result.is_none_or(|it| fixed != Some(it) || self.0.iter().any(|&var| domains.max(var) > it))
+        residue.extend(fixed.filter(|&value| value >= domains.min(self.result)));
+        let may_pass = |value| self.candidates.iter().any(|&var| domains.max(var) > value);
+        result.is_none_or(|value| fixed != Some(value) || may_pass(value))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (result, mut candidates) = (self.0[0], SmallVec::from_slice(&self.0[1..]));
+        let (result, mut candidates) = (self.result, self.candidates.clone());
         // Views of one variable are settled here: bounds would take a step for each value.
         let direction = |var: &IntVar| (var.index(), var.sign());
         candidates.sort_unstable_by_key(|var| (direction(var), -var.apply(0)));
@@ -109,7 +114,7 @@ impl Constraint for Maximum {
             live: setup.reversible(candidates.len() as i64),
             candidates: candidates.clone(),
         };
-        if candidates.len() > MAX_READ && !setup.is_aliased() {
+        if candidates.len() > setup.tuning.propagators.long_maximum && !setup.is_aliased() {
             let (all, ceiling) = (candidates.to_vec(), setup.reversible(i64::MIN));
             let watched = Watched { largest, candidates: all, witnesses: [0, 1], ceiling };
             let len = candidates.len() as u32;
@@ -125,9 +130,6 @@ impl Constraint for Maximum {
         Ok(())
     }
 }
-
-/// The most candidates that each run reads. Unit tests have few.
-const MAX_READ: usize = if cfg!(test) { 3 } else { 256 };
 
 /// Runs [`Largest`] only when the result's maximum has changed, or two candidates no longer reach it.
 struct Watched {

@@ -4,6 +4,7 @@
 //! that `holds` and the search agree with brute force. Along random walks it checks that pruning
 //! loses no solution, that a fixpoint is one, that the claimed strength is reached, and that
 //! backtracking restores everything. A false entailment shows as a solution that is none.
+//! Negated, reified and under a condition, it must give the solutions of brute force too.
 //! All that is done again with learning on, where each reason must hold at its time and be valid.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,9 +14,11 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::budget::Budget;
+use crate::constraints::Statement;
 use crate::engine::{Domains, Engine, IntVar, Literal, Op};
-use crate::model::{Constraint, Model};
-use crate::{Kernel, Learning, Options, Solver};
+use crate::model::Model;
+use crate::tuning::Tuning;
+use crate::{Constraint, Kernel, Learning, Options, Relation, Solver};
 
 const CASES: u64 = 300;
 
@@ -133,13 +136,13 @@ impl Case {
 
     /// A fresh engine on these domains, at its fixpoint.
     fn engine(&self, domains: &[Vec<i64>], learns: bool) -> Option<Engine> {
-        let (mut setup, constraint) = (self.model.setup(), &self.model.constraints()[0]);
-        setup.learns = learns;
+        let (mut setup, constraint) = (self.model.setup(), &self.model.statements[0]);
+        (setup.learns, setup.tuning) = (learns, &Tuning::SMALL);
         self.model.post_domains(&mut setup).ok()?;
         for (var, values) in self.model.vars().zip(domains) {
             setup.retain(var, |_, value| values.contains(&value)).ok()?;
         }
-        setup.begin(constraint.vars());
+        setup.begin(&constraint.scope());
         let posted = constraint.post(&mut setup);
         let mut engine = setup.finish().expect("the constraint is not refused");
         posted
@@ -166,7 +169,7 @@ impl Case {
         if after.iter().all(|values| values.len() == 1) {
             assert!(!solutions.is_empty(), "{after:?} is no solution");
         }
-        let vars = self.model.constraints()[0].vars();
+        let vars = self.model.statements[0].scope();
         if vars.iter().map(|var| var.index()).collect::<BTreeSet<_>>().len() < vars.len() {
             return;
         }
@@ -209,7 +212,7 @@ impl Case {
     /// Checks that equal residues over equal domains leave the same solutions, and that an entailed constraint leaves all.
     fn check_residues(&mut self) {
         let Some(mut engine) = self.engine(&self.domains, false) else { return };
-        let (mut seen, constraint) = (BTreeMap::new(), self.model.constraints()[0].clone());
+        let (mut seen, constraint) = (BTreeMap::new(), self.model.statements[0].clone());
         let is_chosen: Vec<bool> = self.domains.iter().map(|_| self.random.random()).collect();
         for _ in 0..8 {
             engine.context.backtrack(0);
@@ -233,6 +236,29 @@ impl Case {
             domains.iter_mut().filter(|values| values.len() == 1).for_each(Vec::clear);
             let earlier = seen.entry((is_live, residue, domains)).or_insert(truths.clone());
             assert_eq!(*earlier, truths, "equal residues leave different solutions");
+        }
+    }
+
+    /// Checks the constraint where a new variable says whether it holds, whether it must, and whether it must not.
+    fn check_nested(&self, seed: u64) {
+        let mut model = self.model.clone();
+        let relation = Relation::from(Statement::clone(&model.statements.remove(0)));
+        let switch = model.bool_var();
+        let (nested, allows): (Relation, fn(bool, bool) -> bool) = match seed % 3 {
+            0 => (relation.iff(switch), |holds, is_on| holds == is_on),
+            1 => (relation.only_if(switch), |holds, is_on| holds || !is_on),
+            _ => (!relation | !switch, |holds, is_on| !holds || !is_on),
+        };
+        model.post(nested);
+        let domains = [&self.domains[..], &[vec![0, 1]]].concat();
+        let is_solution = |raw: &Vec<i64>| allows(self.is_solution(raw), raw[switch.index()] == 1);
+        let all: Vec<_> = assignments(&domains).filter(is_solution).collect();
+        for learning in [Learning::Off, Learning::On] {
+            let solver = Solver::new(&model).options(Options::small().learning(learning));
+            let mut listed: Vec<_> =
+                solver.solutions().unwrap().map(|solution| solution.values).collect();
+            listed.sort();
+            assert_eq!(listed, all, "{}", model.statements[0]);
         }
     }
 
@@ -308,21 +334,24 @@ pub fn check(strength: Strength, build: impl Fn(&mut Case)) {
         };
         build(&mut case);
         // Shown only if the test fails, and then the last line is the case at fault.
-        println!("seed {seed}: {:?} on {:?}", case.model.constraints()[0].vars(), case.domains);
+        println!("seed {seed}: {:?} on {:?}", &case.model.statements[0].scope()[..], case.domains);
         let mut all = Vec::new();
         for raw in assignments(&case.domains) {
             let is_solution = case.is_solution(&raw);
             assert_eq!(case.model.accepts(&raw), is_solution, "`holds` is wrong on {raw:?}");
             all.extend(is_solution.then_some(raw));
         }
-        let solver = Solver::new(&case.model).options(Options::new().kernel(Kernel::General));
+        let solver = Solver::new(&case.model).options(Options::small().kernel(Kernel::General));
         let listed: Vec<_> = solver.solutions().unwrap().map(|solution| solution.values).collect();
         assert_eq!(listed, all);
         assert_eq!(solver.count().unwrap().complete(), Ok(all.len() as u128));
-        let learner = solver.options(Options::new().learning(Learning::On));
+        let learner = solver.options(Options::small().learning(Learning::On));
         let mut listed: Vec<_> = learner.solutions().unwrap().map(|it| it.values).collect();
         listed.sort();
         assert_eq!(listed, all, "with learning");
+        if seed % 4 == 0 {
+            case.check_nested(seed / 4);
+        }
         case.check_residues();
         case.walk(strength, false, &all);
         (0..3).for_each(|_| case.walk(Strength::Checked, true, &all));

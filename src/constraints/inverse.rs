@@ -1,11 +1,11 @@
 //! Two permutations undo each other.
 
 use super::all_different::{check_size, domain};
+use super::{Builtin, Relation, Scope, Substitution, Values, all_of, collect};
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reversible, Setup, Status,
 };
 use crate::error::Error;
-use crate::model::Constraint;
 
 /// Requires `forward[i] = j` exactly when `backward[j] = i`, counting from 0.
 ///
@@ -22,28 +22,52 @@ use crate::model::Constraint;
 pub fn inverse(
     forward: impl IntoIterator<Item = impl Into<IntVar>>,
     backward: impl IntoIterator<Item = impl Into<IntVar>>,
-) -> impl Constraint {
-    let mut vars = super::collect(forward);
-    let len = vars.len();
-    vars.extend(backward.into_iter().map(Into::into));
-    Inverse { vars, len }
+) -> Relation {
+    Relation::new(Inverse { forward: collect(forward), backward: collect(backward) })
 }
 
-struct Inverse {
-    /// Both lists, the first of which has the length `len`.
-    vars: Vec<IntVar>,
-    len: usize,
+/// With longer lists than this, there are too many pairs to state one by one.
+const MAX_DECOMPOSED: usize = 500;
+
+#[derive(Clone)]
+pub(crate) struct Inverse {
+    forward: Vec<IntVar>,
+    backward: Vec<IntVar>,
 }
 
-impl Constraint for Inverse {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Inverse {
+    fn scope(&self) -> Scope<'_> {
+        self.forward.iter().chain(&self.backward).copied().collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let (forward, backward) = values.split_at(self.len);
-        let undo = |j: i64| backward.get(usize::try_from(j).ok()?).copied();
-        forward.len() == backward.len() && forward.iter().zip(0..).all(|(&j, i)| undo(j) == Some(i))
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.forward);
+        by.vars(&mut self.backward);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let undo = |j: i64| self.backward.get(usize::try_from(j).ok()?).map(|&var| value(var));
+        self.forward.len() == self.backward.len()
+            && self.forward.iter().zip(0..).all(|(&var, i)| undo(value(var)) == Some(i))
+    }
+
+    fn mistake(&self) -> Option<Error> {
+        let (one, other) = (self.forward.len(), self.backward.len());
+        (one != other).then(|| {
+            Error::Invalid(format!(
+                "an inverse has lists of {one} and {other} variables, but they must be equally long"
+            ))
+        })
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        let len = self.forward.len();
+        if len > MAX_DECOMPOSED {
+            return None;
+        }
+        let within = self.forward.iter().flat_map(|var| [var.ge(0), var.lt(len as i64)]);
+        let undone = self.pairs().map(|(forward, backward)| !forward | backward);
+        Some(all_of(within) & all_of(undone))
     }
 
     /// The pairs that are made have left the other domains.
@@ -52,41 +76,42 @@ impl Constraint for Inverse {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let len = self.len;
-        if self.vars.len() != 2 * len {
-            return setup.refuse(Error::Invalid(format!(
-                "an inverse has lists of {len} and {} variables, but they must be equally long",
-                self.vars.len() - len
-            )));
-        }
+        let (len, vars) = (self.forward.len(), self.scope());
         check_size("an inverse", len, len, setup)?;
         if setup.encodes(4 * len * len) {
             return self.post_clauses(setup);
         }
         let mut seen = Vec::new();
-        for &var in &self.vars {
+        for &var in vars.iter() {
             setup.set_min(var, 0)?;
             setup.set_max(var, len as i64 - 1)?;
             for first in (0..len).step_by(64) {
                 seen.push(setup.reversible(bits(0, (len - first).min(64) as i64 - 1) as i64));
             }
         }
-        let channel = Channel { vars: self.vars.clone(), seen, words: vec![0; len.div_ceil(64)] };
-        setup.add(channel, Priority::Medium).on(Event::Domain, &self.vars);
-        domain::post(&self.vars[..len], setup);
+        let channel = Channel { vars: vars.to_vec(), seen, words: vec![0; len.div_ceil(64)] };
+        setup.add(channel, Priority::Medium).on(Event::Domain, vars.iter());
+        domain::post(&self.forward, setup);
         Ok(())
     }
 }
 
 impl Inverse {
+    /// `forward[i] = j` and `backward[j] = i`, for each `i` and `j`.
+    fn pairs(&self) -> impl Iterator<Item = (Literal, Literal)> + '_ {
+        self.forward
+            .iter()
+            .zip(0..)
+            .flat_map(|(x, i)| self.backward.iter().zip(0..).map(move |(y, j)| (x.eq(j), y.eq(i))))
+    }
+
     fn post_clauses(&self, setup: &mut Setup) -> Result<(), Fail> {
-        self.vars.iter().try_for_each(|&var| setup.keep_runs(var, &[(0, self.len as i64 - 1)]))?;
-        let (forward, backward) = self.vars.split_at(self.len);
-        for (&x, i) in forward.iter().zip(0..) {
-            for (&y, j) in backward.iter().zip(0..) {
-                setup.add_clause([x.ne(j), y.eq(i)])?;
-                setup.add_clause([x.eq(j), y.ne(i)])?;
-            }
+        for &var in self.scope().iter() {
+            setup.keep_runs(var, &[(0, self.forward.len() as i64 - 1)])?;
+        }
+        for (forward, backward) in self.pairs() {
+            setup.add_clause([!forward, backward])?;
+            setup.add_clause([forward, !backward])?;
         }
         Ok(())
     }
@@ -170,7 +195,7 @@ impl Propagator for Channel {
 mod tests {
     use super::*;
     use crate::constraints::harness::{Strength, check};
-    use crate::{Model, Solver};
+    use crate::{Constraint, Model, Solver};
 
     #[test]
     fn the_lists_undo_each_other() {

@@ -1,11 +1,10 @@
 //! One sequence comes before another in dictionary order.
 
-use super::collect;
 use super::order::precede;
+use super::{Builtin, Relation, Scope, Substitution, Values, all_of, clause, collect};
 use crate::engine::{
     Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::Constraint;
 
 /// Requires `left` to come before `right` in dictionary order, where a proper prefix comes first.
 ///
@@ -20,53 +19,61 @@ use crate::model::Constraint;
 pub fn lex_less(
     left: impl IntoIterator<Item = impl Into<IntVar>>,
     right: impl IntoIterator<Item = impl Into<IntVar>>,
-) -> impl Constraint {
-    Lex::new(collect(left), collect(right), true)
+) -> Relation {
+    Relation::new(Lex::new(collect(left), collect(right), true))
 }
 
 /// Like [`lex_less`], but the sequences may also be equal.
 pub fn lex_less_eq(
     left: impl IntoIterator<Item = impl Into<IntVar>>,
     right: impl IntoIterator<Item = impl Into<IntVar>>,
-) -> impl Constraint {
-    Lex::new(collect(left), collect(right), false)
+) -> Relation {
+    Relation::new(Lex::new(collect(left), collect(right), false))
 }
 
-struct Lex {
-    /// The left sequence, then the right.
-    vars: Vec<IntVar>,
-    split: usize,
+#[derive(Clone)]
+pub(crate) struct Lex {
+    left: Vec<IntVar>,
+    right: Vec<IntVar>,
     /// Whether the sequences must differ within the length of the shorter.
     must_differ: bool,
 }
 
 impl Lex {
     fn new(left: Vec<IntVar>, right: Vec<IntVar>, strict: bool) -> Self {
-        Self {
-            split: left.len(),
-            must_differ: left.len() + usize::from(strict) > right.len(),
-            vars: [left, right].concat(),
-        }
+        Self { must_differ: left.len() + usize::from(strict) > right.len(), left, right }
+    }
+
+    fn pairs(&self) -> impl DoubleEndedIterator<Item = (IntVar, IntVar)> + Clone + '_ {
+        self.left.iter().copied().zip(self.right.iter().copied())
     }
 }
 
-impl Constraint for Lex {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Lex {
+    fn scope(&self) -> Scope<'_> {
+        self.left.iter().chain(&self.right).copied().collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let (left, right) = values.split_at(self.split);
-        let difference = left.iter().zip(right).find(|(x, y)| x != y);
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.left);
+        by.vars(&mut self.right);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let difference = self.pairs().map(|(x, y)| (value(x), value(y))).find(|(x, y)| x != y);
         difference.map_or(!self.must_differ, |(x, y)| x < y)
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        let none: [Relation; 0] = [];
+        let if_tied = if self.must_differ { clause(none) } else { all_of(none) };
+        Some(self.pairs().rfold(if_tied, |rest, (x, y)| x.le(y) & (x.lt(y) | rest)))
     }
 
     /// The equal pairs at the front make no difference.
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        let (left, right) = self.vars.split_at(self.split);
-        let pairs = left.iter().copied().zip(right.iter().copied());
         let is_tied = |(x, y)| domains.is_fixed(x) && domains.value(x) == domains.value(y);
-        let mut rest = pairs.skip_while(|&pair| is_tied(pair)).peekable();
+        let mut rest = self.pairs().skip_while(|&pair| is_tied(pair)).peekable();
         let is_open = rest.peek().is_some_and(|&(x, y)| domains.max(x) >= domains.min(y));
         for (x, y) in rest {
             residue.extend(match (domains.value(x), domains.value(y)) {
@@ -78,9 +85,7 @@ impl Constraint for Lex {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (left, right) = self.vars.split_at(self.split);
-        let pairs = left.iter().zip(right).map(|(&x, &y)| (x, y));
-        let pairs = pairs.filter(|(x, y)| x != y);
+        let pairs = self.pairs().filter(|(x, y)| x != y);
         let ordering = Ordering {
             pairs: pairs.clone().collect(),
             must_differ: self.must_differ,

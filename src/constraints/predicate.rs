@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::statement::gather;
+use super::{Builtin, Relation, Scope, Substitution, Values};
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Setup, Status};
-use crate::model::Constraint;
 
 /// The last unfixed variable is filtered only if it has at most this many values.
 const MAX_FILTERED: u64 = 1 << 12;
@@ -24,26 +25,37 @@ const MAX_FILTERED: u64 = 1 << 12;
 pub fn predicate(
     vars: impl IntoIterator<Item = impl Into<IntVar>>,
     holds: impl Fn(&[i64]) -> bool + Send + Sync + 'static,
-) -> impl Constraint {
-    Predicate { vars: super::collect(vars), holds: Arc::new(holds), values: Vec::new() }
+) -> Relation {
+    Relation::new(Predicate::new(super::collect(vars), holds))
 }
 
 #[derive(Clone)]
-struct Predicate {
+pub(crate) struct Predicate {
     vars: Vec<IntVar>,
     holds: Arc<Test>,
+    /// Room for the values, in the propagator's copy.
     values: Vec<i64>,
 }
 
 type Test = dyn Fn(&[i64]) -> bool + Send + Sync;
 
-impl Constraint for Predicate {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Predicate {
+    pub fn new(vars: Vec<IntVar>, holds: impl Fn(&[i64]) -> bool + Send + Sync + 'static) -> Self {
+        Self { vars, holds: Arc::new(holds), values: Vec::new() }
+    }
+}
+
+impl Builtin for Predicate {
+    fn scope(&self) -> Scope<'_> {
+        Scope::Listed(&self.vars)
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        (self.holds)(values)
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.vars);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        (self.holds)(&gather(&self.vars, value))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -1,13 +1,14 @@
 //! An odd number of literals are true.
 
-use super::clause::Literals;
+use super::at_least::{AtLeast, Literals, split};
+use super::statement::{Needs, Reifiable};
+use super::{Body, Builtin, Condition, Relation, Scope, Substitution, Values};
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason, Reversible,
-    Setup, Status,
+    Context, Domains, Event, Fail, Literal, Op, Priority, Propagator, Reason, Reversible, Setup,
+    Status,
 };
-use crate::model::Constraint;
 
-/// Requires an odd number of `literals` to be true.
+/// Requires an odd number of `parts` to be true.
 ///
 /// ```
 /// # use ferz::{Model, Solver, xor};
@@ -17,41 +18,101 @@ use crate::model::Constraint;
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 8);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn xor(literals: impl IntoIterator<Item = impl Into<Literal>>) -> impl Constraint {
-    Xor(Literals::new(literals))
+pub fn xor(parts: impl IntoIterator<Item = impl Into<Relation>>) -> Relation {
+    let (literals, others) = split(parts);
+    others.into_iter().fold(Relation::new(Xor { literals }), |odd, other| odd ^ other)
 }
 
-struct Xor(Literals);
+#[derive(Clone)]
+pub(crate) struct Xor {
+    pub literals: Literals,
+}
 
-impl Constraint for Xor {
-    fn vars(&self) -> &[IntVar] {
-        &self.0.vars
+impl Xor {
+    /// The clauses that say the same under a condition, if it has just two literals.
+    pub fn as_clauses(&self, condition: Option<Condition>) -> Option<Vec<AtLeast>> {
+        let [a, b] = self.literals[..] else { return None };
+        let unless = condition.map(|condition| !condition.literal);
+        let clause = |pair: [Literal; 2], unless: Option<Literal>| {
+            AtLeast::clause(pair.into_iter().chain(unless))
+        };
+        let mut clauses = vec![clause([!a, !b], unless), clause([a, b], unless)];
+        if let Some(Condition { literal, is_equivalence: true }) = condition {
+            clauses.extend([clause([!a, b], Some(literal)), clause([a, !b], Some(literal))]);
+        }
+        Some(clauses)
+    }
+}
+
+impl Builtin for Xor {
+    fn scope(&self) -> Scope<'_> {
+        self.literals.iter().map(|literal| literal.var).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        self.0.count(values) % 2 == 1
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.literals(&mut self.literals);
     }
 
-    fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        residue.push(self.0.count_true(domains) as i64 % 2);
-        self.0.iter().any(|literal| domains.truth(literal).is_none())
+    fn holds(&self, value: Values<'_>) -> bool {
+        self.literals.iter().filter(|literal| literal.accepts(value(literal.var))).count() % 2 == 1
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let parity = Parity {
-            literals: self.0.iter().collect(),
-            decided: setup.reversible(0),
-            odd: setup.reversible(0),
-        };
-        let mut watches = setup.add(parity, Priority::Fast);
-        for literal in self.0.iter() {
-            let event = match literal.op {
-                Op::Eq | Op::Ne => Event::Domain,
-                Op::Le | Op::Ge => Event::Bounds,
-            };
-            watches.on(event, [literal.var]);
+        if let Some(clauses) = self.as_clauses(None) {
+            return clauses.iter().try_for_each(|clause| clause.post(setup));
         }
+        post_parity(self.literals.to_vec(), setup);
         Ok(())
+    }
+
+    fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
+        self.residue_under(Needs::TO_HOLD, domains, residue)
+    }
+
+    fn reifiable(&self) -> Option<&dyn Reifiable> {
+        Some(self)
+    }
+}
+
+impl Reifiable for Xor {
+    fn negation(&self) -> Body {
+        let mut literals = self.literals.clone();
+        let Some(first) = literals.first_mut() else { return AtLeast::all([]).into() };
+        *first = !*first;
+        Self { literals }.into()
+    }
+
+    fn post_under(&self, condition: Condition, setup: &mut Setup) -> Result<(), Fail> {
+        if let Some(clauses) = self.as_clauses(Some(condition)) {
+            return clauses.iter().try_for_each(|clause| clause.post(setup));
+        }
+        let mut is_odd = condition.literal;
+        if !condition.is_equivalence {
+            is_odd = setup.boolean();
+            setup.add_clause([!condition.literal, is_odd])?;
+        }
+        post_parity(self.literals.iter().copied().chain([!is_odd]).collect(), setup);
+        Ok(())
+    }
+
+    /// The parity of the true literals.
+    fn residue_under(&self, needs: Needs, domains: &Domains, residue: &mut Vec<i64>) -> bool {
+        let truths = || self.literals.iter().map(|&literal| domains.truth(literal));
+        residue.push(truths().filter(|&truth| truth == Some(true)).count() as i64 % 2);
+        (needs.to_hold || needs.to_fail) && truths().any(|truth| truth.is_none())
+    }
+}
+
+fn post_parity(literals: Vec<Literal>, setup: &mut Setup) {
+    let (decided, odd) = (setup.reversible(0), setup.reversible(0));
+    let mut watches =
+        setup.add(Parity { literals: literals.clone(), decided, odd }, Priority::Fast);
+    for literal in literals {
+        let event = match literal.op {
+            Op::Eq | Op::Ne => Event::Domain,
+            Op::Le | Op::Ge => Event::Bounds,
+        };
+        watches.on(event, [literal.var]);
     }
 }
 

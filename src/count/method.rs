@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use crate::count::components::{Cache, Components, Graph};
 use crate::engine::{Literal, Op};
 use crate::packed::{Classes, Table};
-use crate::solve::plan::Run;
+use crate::solve::run::Run;
 
 /// A count of less work is not worth a thought.
 const SMALL: u64 = 1 << 20;
@@ -27,17 +27,17 @@ const BRANCHES_COST: f64 = 3e8;
 /// Components must count at least so many solutions for each node, to beat the general kernel or a table.
 const GAINS: [f64; 2] = [16.0, 64.0];
 
-pub(super) enum Method<'a> {
+pub(super) enum Method {
     /// Each solution is reached, by the general kernel or the packed one.
     Visit,
     Join(Arc<Table>, Box<Classes>),
-    Components(Box<Graph<'a>>, Cache),
+    Components(Box<Graph>, Cache),
 }
 
-impl<'a> Method<'a> {
+impl Method {
     /// `table` is that of the packed kernel, if it is a rival. `enough` is the count's limit.
     pub fn choose(
-        run: &mut Run<'a>,
+        run: &mut Run<'_>,
         table: Option<Arc<Table>>,
         enough: Option<u128>,
         splits: bool,
@@ -128,9 +128,9 @@ fn dive(run: &mut Run<'_>, depth: Option<usize>, random: &mut Random) -> (f64, u
 }
 
 /// Counts by components for a while, and keeps to them if they look set to take less than `rival`, an amount of work.
-fn probe<'a>(run: &mut Run<'a>, rival: f64, gain: u64, enough: Option<u128>) -> Option<Method<'a>> {
+fn probe(run: &mut Run<'_>, rival: f64, gain: u64, enough: Option<u128>) -> Option<Method> {
     let Run { model, search, budget, options, .. } = run;
-    let mentions: usize = model.constraints().iter().map(|it| it.vars().len()).sum();
+    let mentions: usize = model.statements.iter().map(|statement| statement.scope().len()).sum();
     let allowance = rival / SHARE;
     let mut trial = budget.trial(u64::MAX);
     (allowance > MENTION_COST * mentions as f64 && search.enter::<&[Literal]>([], &mut trial))

@@ -28,23 +28,16 @@ use num_bigint::BigUint;
 use crate::budget::{Kernel, Stop};
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
-use crate::model::{Model, Solution};
+use crate::model::Solution;
 use crate::packed::Table;
-use crate::solve::plan::{Question, Run};
+use crate::presolve::Presolved;
+use crate::solve::plan::Question;
+use crate::solve::run::Run;
 use crate::solve::split::Splitter;
 use crate::solve::symmetry::Group;
 use crate::solve::{BigCount, Outcome, Solver};
 use counter::Counter;
 use method::Method;
-
-/// Enough parts that the last one to finish leaves the other threads little to wait for.
-const PARTS_PER_THREAD: usize = 192;
-
-/// The work, a few milliseconds of it, that the general kernel gets before a method is chosen.
-const TRIAL: u64 = 1 << 20;
-
-/// Up to this many solutions are sooner visited than a method is chosen for a large model.
-const FEW_WANTED: u128 = 1 << 16;
 
 /// Looks at the unfinished parts and the tally of the others several times a second, and may stop the count.
 pub(crate) type Observer<'a> = &'a mut (dyn FnMut(&[Part], &Tally) -> ControlFlow<()> + Send);
@@ -62,8 +55,8 @@ pub(crate) struct Work {
 
 /// What all threads need to cut parts and to count them.
 pub(crate) struct Plan<'a> {
-    model: &'a Model,
-    method: Method<'a>,
+    model: Arc<Presolved<'a>>,
+    method: Method,
     kernel: Kernel,
     /// The table, if the packed kernel is to run.
     table: Option<Arc<Table>>,
@@ -132,21 +125,31 @@ impl Solver<'_> {
 
 impl<'a> Count<'a> {
     pub fn new(solver: &Solver<'a>) -> Result<Self, Error> {
-        let run = Run::new(solver, Question::Count)?;
+        Self::for_question(solver, Question::Count)
+    }
+
+    /// A count whose parts are to be stored.
+    #[cfg(feature = "cli")]
+    pub fn stored(solver: &Solver<'a>) -> Result<Self, Error> {
+        Self::for_question(solver, Question::StoredCount)
+    }
+
+    fn for_question(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
+        let run = Run::new(crate::solve::plan::Plan::new(solver, question)?)?;
         let (mut group, options) = (run.symmetries()?, &run.options);
         let classes = group.as_ref().filter(|_| options.up_to_symmetry).cloned();
         group.take_if(|it| !options.symmetry || options.up_to_symmetry && !it.all_survive());
         let is_free = !options.names_heuristic() && run.model.branchings.is_empty();
         let tie_order = is_free.then(|| run.any_table()).flatten().map(|table| table.tie_order());
         let plan = Plan {
-            model: run.model,
+            model: run.model.clone(),
             method: Method::Visit,
             kernel: options.kernel,
             table: run.table.clone(),
             memory: options.memory,
             classes,
             tie_order: tie_order.unwrap_or_default(),
-            needs_parts: false,
+            needs_parts: question == Question::StoredCount,
             limit: None,
         };
         Ok(Self { run, group, plan })
@@ -173,7 +176,9 @@ impl<'a> Count<'a> {
                 let Run { search, budget, .. } = &mut self.run;
                 search.enter::<&[Literal]>([], budget);
                 let lines: Vec<_> = classes.lines(table, search.domains()).collect();
-                Work::new(self.group.clone().and_then(|group| orbits::by_lines(&lines, group)))
+                // A symmetry does not say how it moves auxiliary variables, which the lines may hold.
+                let group = self.group.clone().filter(|_| !self.plan.model.has_auxiliaries());
+                Work::new(group.and_then(|group| orbits::by_lines(&lines, group)))
             }
         }
     }
@@ -183,7 +188,7 @@ impl<'a> Count<'a> {
         let Run { options, search, .. } = &self.run;
         options.objection_to_other_kernels().is_none()
             && self.plan.classes.is_none()
-            && self.plan.limit.is_none_or(|limit| limit > FEW_WANTED)
+            && self.plan.limit.is_none_or(|limit| limit > self.run.budget.tuning().count.few_wanted)
             && !search.is_unsatisfiable()
     }
 
@@ -197,7 +202,8 @@ impl<'a> Count<'a> {
             if needs_parts && !hides { self.run.any_table() } else { self.plan.table.clone() };
         if needs_parts && table.is_none() {
             // Such a count is not tried out, but the estimate starts from where that would stop.
-            let (search, mut budget) = (&mut self.run.search, self.run.budget.trial(TRIAL));
+            let (search, mut budget) =
+                (&mut self.run.search, self.run.budget.trial(self.run.budget.tuning().count.trial));
             if search.enter::<&[Literal]>([], &mut budget) {
                 while search.next_block(&mut budget).is_some() {}
             }
@@ -211,7 +217,8 @@ impl<'a> Count<'a> {
 
     /// Finishes the work if that takes only a moment.
     fn try_out(&mut self, work: &mut Work) -> bool {
-        let (mut budget, mut tally) = (self.run.budget.trial(TRIAL), Tally::default());
+        let (mut budget, mut tally) =
+            (self.run.budget.trial(self.run.budget.tuning().count.trial), Tally::default());
         let mut counter = Counter::new(&self.plan, &mut self.run.search, 0, 1);
         let splitter = Splitter { rule: &self.plan, branches: &work.branches };
         for part in &work.parts {
@@ -260,8 +267,8 @@ impl<'a> Count<'a> {
     ) -> Result<Outcome<Work>, Error> {
         let threads = self.threads();
         // A join's parts are of nearly one size, and each lists placements anew.
-        let parts =
-            PARTS_PER_THREAD / if matches!(self.plan.method, Method::Join(..)) { 8 } else { 1 };
+        let parts = self.run.budget.tuning().count.parts_per_thread
+            / if matches!(self.plan.method, Method::Join(..)) { 8 } else { 1 };
         self.split(&mut work, (threads - 1) * parts);
         if self.run.budget.stop().is_none() {
             workers::run(self, &mut work, observer)?;

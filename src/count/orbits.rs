@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::engine::{Literal, Op};
-use crate::solve::plan::Run;
+use crate::solve::run::Run;
 use crate::solve::split::Branch;
 use crate::solve::symmetry::{Group, Pair};
 

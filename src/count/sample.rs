@@ -13,7 +13,7 @@ use crate::engine::Literal;
 use crate::error::Error;
 use crate::model::Solution;
 use crate::search::Search;
-use crate::solve::plan::Run;
+use crate::solve::run::Run;
 use crate::solve::split::Splitter;
 use crate::solve::{Outcome, Solver};
 
@@ -28,7 +28,7 @@ pub(crate) fn sample(
     size: usize,
 ) -> Result<Outcome<(Vec<Solution>, BigUint)>, Error> {
     let mut count = Count::new(solver)?;
-    let (model, mut random) = (solver.model, Random::seed_from_u64(solver.options.seed));
+    let (model, mut random) = (count.run.model.clone(), Random::seed_from_u64(solver.options.seed));
     let most = MAX_VALUES / (model.vars().len() + 16);
     if size > most {
         return Err(Error::TooLarge(format!(
@@ -39,7 +39,7 @@ pub(crate) fn sample(
     let total = count.finish(work, None)?.total(true)?.into_so_far();
     let Count { run: Run { strategy, budget, .. }, plan, .. } = &mut count;
     // A search adapts as it goes, and what it has met so far depends on the threads.
-    let (search, mut drawn) = (&mut Search::new(model, strategy, budget)?, Vec::new());
+    let (search, mut drawn) = (&mut Search::new(&model, strategy, budget)?, Vec::new());
     if total == BigUint::ZERO || budget.stop().is_some() {
     } else if let Method::Components(graph, cache) = &plan.method {
         let mut components = Components::new(graph, cache, None, false);

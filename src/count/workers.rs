@@ -10,7 +10,7 @@ use super::{Count, Observer, Part, Plan, Tally, Work};
 use crate::budget::{Budget, Cancel, Stop};
 use crate::error::Error;
 use crate::search::Search;
-use crate::solve::plan::Run;
+use crate::solve::run::Run;
 use crate::solve::split::Splitter;
 use crate::threads::{lock, scoped};
 

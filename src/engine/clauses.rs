@@ -23,13 +23,6 @@ const HEADER: usize = 4;
 /// Marks the place of a clause of two, which need not be read to be propagated.
 const BINARY: u32 = 1 << 31;
 
-/// Nogoods of these distances are kept for good, and for some reductions after their last use.
-const CORE_LBD: u32 = 2;
-const MIDDLE_LBD: u32 = 6;
-const MIDDLE_AGE: u32 = 3;
-/// The nogoods between two reductions, at first and at most. Unit tests reduce all the time.
-const FIRST_INTERVAL: usize = if cfg!(test) { 16 } else { 2000 };
-const LAST_INTERVAL: usize = 30_000;
 /// Past this many words of nogoods, no tier is safe. It bounds the memory of a search.
 const MAX_WORDS: usize = 1 << 24;
 
@@ -62,7 +55,7 @@ impl Clauses {
     /// Says that all clauses from now on are nogoods.
     pub fn seal(&mut self, context: &Context) {
         (self.first_nogood, self.stated_atoms) = (self.words.len(), context.atoms.len());
-        self.interval = FIRST_INTERVAL;
+        self.interval = context.tuning.engine.first_reduction;
     }
 
     #[inline]
@@ -215,8 +208,11 @@ impl Clauses {
         let is_safe = |clause| match word(clause, LBD) {
             _ if reasons.binary_search(&clause).is_ok() => true,
             _ if is_full || word(clause, LEN) == 1 => false,
-            ..=CORE_LBD => true,
-            lbd => lbd <= MIDDLE_LBD && word(clause, USED) + MIDDLE_AGE > self.reductions,
+            lbd if lbd <= context.tuning.engine.core_lbd => true,
+            lbd => {
+                lbd <= context.tuning.engine.middle_lbd
+                    && word(clause, USED) + context.tuning.engine.middle_age > self.reductions
+            }
         };
         let (mut kept, mut rest): (Vec<u32>, Vec<u32>) =
             nogoods.iter().partition(|&&it| is_safe(it));
@@ -230,7 +226,8 @@ impl Clauses {
         kept.sort_unstable();
         self.compact(&nogoods, &kept, context);
         (self.fresh, self.reductions) = (0, self.reductions + 1);
-        self.interval = LAST_INTERVAL.min(self.interval + self.interval / 16);
+        self.interval =
+            context.tuning.engine.last_reduction.min(self.interval + self.interval / 16);
     }
 
     /// At the root, deletes every nogood.

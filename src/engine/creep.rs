@@ -23,8 +23,8 @@ impl Engine {
     /// The runs after which a propagation is taken to creep.
     #[inline]
     pub(super) fn run_limit(&self) -> usize {
-        // Unit tests sweep nearly every one.
-        if cfg!(test) { 8 } else { 4096 + SWEEPS * self.entries.len() }
+        let tuning = &self.context.tuning.engine;
+        tuning.creep_runs + tuning.creep_runs_per_propagator * self.entries.len()
     }
 
     /// Goes on to the fixpoint with a propagation that creeps.

@@ -20,9 +20,6 @@ pub(super) const DOMAIN: u32 = u32::MAX - 3;
 pub(super) const ROOT: u32 = 0;
 pub(super) const NEVER: u32 = u32::MAX;
 
-/// The log holds this many changes, and a few for each variable. Only bounds that creep make more.
-const MAX_CHANGES: usize = if cfg!(test) { 1 << 12 } else { 1 << 22 };
-
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Change {
     pub fact: Fact,
@@ -75,9 +72,9 @@ pub(super) struct Log {
 
 impl Log {
     /// Starts it, at the root.
-    pub fn start(&mut self, domains: &Domains) {
+    pub fn start(&mut self, domains: &Domains, max_changes: usize) {
         self.changes.push(Change::default());
-        self.limit = MAX_CHANGES + 8 * domains.slots.len();
+        self.limit = max_changes + 8 * domains.slots.len();
         let history = |root| History { root, last: [ROOT; 4], cursors: Default::default() };
         self.vars.extend(domains.slots.iter().map(|slot| history(slot.domain)));
     }

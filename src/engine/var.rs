@@ -1,5 +1,6 @@
 //! Handles on variables, and atomic statements about them.
 
+use std::fmt;
 use std::ops::{Add, Neg, Not, Sub};
 
 /// An integer variable, or a view of one: `x + 3` and `-x` are handles on `x` and cost nothing.
@@ -61,6 +62,16 @@ impl IntVar {
     pub(crate) fn unapply(self, value: i64) -> i64 {
         let shifted = value - self.offset;
         if self.sign() == 1 { -shifted } else { shifted }
+    }
+
+    /// The same view of `view`, where that stands in for the underlying variable.
+    pub(crate) fn of(self, view: Self) -> Self {
+        (if self.sign() == 1 { -view } else { view }) + self.offset
+    }
+
+    /// The view that undoes this one: its [`Self::apply`] is this one's [`Self::unapply`].
+    pub(crate) fn inverse(self) -> Self {
+        Self { offset: self.unapply(0), ..self }
     }
 
     /// The underlying variable itself.
@@ -173,6 +184,23 @@ impl Literal {
         self.op.holds(value, self.value)
     }
 
+    /// The same statement about `view`, where that stands in for the literal's underlying variable.
+    pub(crate) fn about(self, view: IntVar) -> Self {
+        let Self { var, op, value } = self;
+        let signed = if var.sign() == 1 { -view } else { view };
+        Self::new(signed, op, value - var.offset)
+    }
+
+    /// The same statement about the underlying variable itself.
+    pub(crate) fn on_base(self) -> Self {
+        let op = match (self.op, self.var.sign()) {
+            (Op::Le, 1) => Op::Ge,
+            (Op::Ge, 1) => Op::Le,
+            (op, _) => op,
+        };
+        Self::new(self.var.base(), op, self.var.unapply(self.value))
+    }
+
     /// Whether the literal is true among the raw values of all variables.
     pub(crate) fn holds_in(self, values: &[i64]) -> bool {
         self.accepts(self.var.read(values))
@@ -205,5 +233,35 @@ impl From<IntVar> for Literal {
 impl From<&IntVar> for Literal {
     fn from(var: &IntVar) -> Self {
         Self::from(*var)
+    }
+}
+
+/// A variable prints by its position in the model, as `x3`, and a view as `-x3 + 2`.
+impl fmt::Display for IntVar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, index) = (if self.sign() == 1 { "-" } else { "" }, self.index());
+        match self.offset {
+            0 => write!(f, "{sign}x{index}"),
+            offset @ ..0 => write!(f, "{sign}x{index} - {}", -offset),
+            offset => write!(f, "{sign}x{index} + {offset}"),
+        }
+    }
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Eq => "=",
+            Self::Ne => "!=",
+            Self::Le => "<=",
+            Self::Ge => ">=",
+        })
+    }
+}
+
+/// A literal prints as `x3 <= 5`.
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.var, self.op, self.value)
     }
 }

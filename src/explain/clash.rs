@@ -9,9 +9,6 @@ use crate::error::Error;
 use crate::model::Solution;
 use crate::solve::Outcome;
 
-/// Leaving out many clues at once can make a search far harder, so it is given up after this many failures.
-pub(super) const PATIENCE: u64 = 200;
-
 /// What [`Inquiry::diagnose`] makes of some clues and rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -125,10 +122,16 @@ impl Inquiry<'_> {
         };
         // Without rules, every clue is applied at the root, where plain search makes the most of it.
         let is_plain = self.model.rules().is_empty() && extra.is_empty() && held.is_empty();
-        let (mut core, end_of_plain) = (clash.clone(), self.oracle.stats.failures + 40 * PATIENCE);
+        let (mut core, end_of_plain) = (
+            clash.clone(),
+            self.oracle.stats.failures + 40 * self.options.limits.tuning.explain.patience,
+        );
         if !is_plain
-            && let Some(Reply::Core(first)) =
-                self.oracle.attempt(&with_held(clash), extra, 16 * PATIENCE)?
+            && let Some(Reply::Core(first)) = self.oracle.attempt(
+                &with_held(clash),
+                extra,
+                16 * self.options.limits.tuning.explain.patience,
+            )?
         {
             core = among(first, clash);
         }
@@ -147,8 +150,14 @@ impl Inquiry<'_> {
                         (true, 1) => {
                             self.oracle.probe(&rest, end_of_plain - self.oracle.stats.failures)?
                         }
-                        (true, _) => self.oracle.probe(&rest, PATIENCE)?,
-                        _ => self.oracle.attempt(&with_held(&rest), extra, PATIENCE)?,
+                        (true, _) => {
+                            self.oracle.probe(&rest, self.options.limits.tuning.explain.patience)?
+                        }
+                        _ => self.oracle.attempt(
+                            &with_held(&rest),
+                            extra,
+                            self.options.limits.tuning.explain.patience,
+                        )?,
                     };
                     match reply {
                         Some(Reply::Core(new)) => (core, *clash) = (among(new, &rest), rest),
@@ -166,7 +175,7 @@ impl Inquiry<'_> {
         *clash = core;
         // The easy ones go first, and then those that the proof so far has the least need of.
         let mut open = clash.clone();
-        for patience in [Some(PATIENCE), None] {
+        for patience in [Some(self.options.limits.tuning.explain.patience), None] {
             let mut queue = std::mem::take(&mut open);
             while let Some(next) =
                 (0..queue.len()).min_by_key(|&it| self.oracle.citations[queue[it]])

@@ -11,11 +11,6 @@ use crate::error::Error;
 use crate::model::Solution;
 use crate::solve::Outcome;
 
-/// A hint looks first for values that take this few failures to prove.
-const EFFORTS: [u64; 3] = [1, 16, 256];
-/// The reasons that are made minimal, to choose the shortest from.
-const CANDIDATES: usize = 12;
-
 /// What [`Inquiry::hint`] finds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,7 +76,9 @@ impl Inquiry<'_> {
             forced.sort_by_key(|(_, reason)| reason.len());
             let mut shortest = usize::MAX;
             *hint = Hint::Open;
-            for (var, mut reason) in forced.into_iter().take(CANDIDATES) {
+            for (var, mut reason) in
+                forced.into_iter().take(self.options.limits.tuning.explain.hint_candidates)
+            {
                 let shrunk = inquiry.shrink(&mut reason, &[], &[var.ne(solution.value(var))]);
                 if reason.len() < shortest {
                     shortest = reason.len();
@@ -100,10 +97,16 @@ impl Inquiry<'_> {
         solution: &Solution,
     ) -> Result<Vec<(IntVar, Vec<usize>)>, Error> {
         let (all, mut forced): (Vec<usize>, _) = ((0..self.len()).collect(), Vec::new());
-        for effort in EFFORTS.map(Some).into_iter().chain([None]) {
+        for effort in
+            self.options.limits.tuning.explain.hint_efforts.map(Some).into_iter().chain([None])
+        {
             let mut hard = Vec::new();
             blanks.reverse();
-            let enough = if effort == Some(EFFORTS[0]) { 16 * CANDIDATES } else { 1 };
+            let enough = if effort == Some(self.options.limits.tuning.explain.hint_efforts[0]) {
+                16 * self.options.limits.tuning.explain.hint_candidates
+            } else {
+                1
+            };
             while let Some(var) = blanks.pop().filter(|_| forced.len() < enough) {
                 let other = [var.ne(solution.value(var))];
                 let reply = match effort {

@@ -61,7 +61,7 @@ impl<'a> Solver<'a> {
         Ok(Inquiry {
             model: self.model,
             options: self.options.clone(),
-            oracle: Oracle::new(self, clues),
+            oracle: Oracle::new(self, clues)?,
             clues: clues.to_vec(),
             random: Xoshiro256PlusPlus::seed_from_u64(self.options.seed),
         })

@@ -8,18 +8,16 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
-use crate::constraints::{Sum, at_least, clause};
-use crate::engine::{Literal, Op};
+use crate::constraints::{Relation, Statement, clause};
+use crate::engine::Literal;
 use crate::error::Error;
-use crate::model::{Constraint, Model, Shape, Solution};
+use crate::model::{Model, Solution};
+use crate::presolve::{Presolved, post_flat};
 use crate::search::Search;
-use crate::solve::plan::{Question, strategy};
-use crate::solve::portfolio::{Config, Portfolio, Role};
-use crate::solve::{Learning, Options, Outcome, Solver};
+use crate::solve::plan::{Plan, Question};
+use crate::solve::portfolio::Portfolio;
+use crate::solve::{Learning, Options, Outcome, Solver, Worker};
 use crate::textbook::Propagation;
-
-/// The work of the first turn at a hard question.
-const TURN: u64 = 1 << 25;
 
 pub(super) enum Reply {
     Solution(Solution),
@@ -28,9 +26,10 @@ pub(super) enum Reply {
 }
 
 pub(super) struct Oracle<'a> {
-    /// The model without its rules or objective, and the constraints of each rule.
-    laws: Cow<'a, Model>,
-    rules: Vec<Vec<Arc<dyn Constraint>>>,
+    presolved: Presolved<'a>,
+    /// That model without its rules and its objective, if it has any, and the statements of each rule.
+    stripped: Option<Model>,
+    rules: Vec<Vec<Arc<Statement>>>,
     clues: Vec<Literal>,
     assumptions: Vec<Literal>,
     options: Options,
@@ -48,17 +47,22 @@ pub(super) struct Oracle<'a> {
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(solver: &Solver<'a>, clues: &[Literal]) -> Self {
-        let (mut laws, mut rules) = (Cow::Borrowed(solver.model), Vec::new());
-        if laws.objective.is_some() || !laws.rules().is_empty() {
-            laws.to_mut().objective = None;
-            rules = laws.to_mut().take_rules();
+    pub fn new(solver: &Solver<'a>, clues: &[Literal]) -> Result<Self, Error> {
+        let named = [&solver.assumptions[..], clues];
+        let presolved =
+            Presolved::new(solver.model, Question::Explain, &named, solver.options.presolves())?;
+        let (mut stripped, mut rules) = (None, Vec::new());
+        if presolved.objective.is_some() || !presolved.rules().is_empty() {
+            let laws = stripped.insert(Model::clone(&presolved));
+            laws.objective = None;
+            rules = laws.take_rules();
         }
         let (assumptions, options) = (solver.assumptions.clone(), solver.options.clone());
         let citations = vec![0; clues.len() + rules.len()];
         let (clues, stats) = (clues.to_vec(), Stats::default());
-        Self {
-            laws,
+        Ok(Self {
+            presolved,
+            stripped,
             rules,
             clues,
             assumptions,
@@ -69,7 +73,11 @@ impl<'a> Oracle<'a> {
             incomplete_turns: (0, 0),
             citations,
             stats,
-        }
+        })
+    }
+
+    fn laws(&self) -> &Model {
+        self.stripped.as_ref().unwrap_or(&self.presolved)
     }
 
     /// Starts a question.
@@ -85,7 +93,7 @@ impl<'a> Oracle<'a> {
 
     /// Options of its own choice, under what is left of the question's limits.
     pub fn free_options(&self) -> Options {
-        let mut options = Options::new().free_search(true).seed(self.options.seed);
+        let mut options = Options::new().presolve(false).free_search(true).seed(self.options.seed);
         options.limits = self.options.limits.clone();
         options.threads(self.options.thread_count())
     }
@@ -97,11 +105,9 @@ impl<'a> Oracle<'a> {
 
     fn charge(&mut self, stats: Stats) {
         self.stats += stats;
-        self.options
-            .limits
-            .failures
-            .iter_mut()
-            .for_each(|it| *it = it.saturating_sub(stats.failures));
+        if let Some(left) = &mut self.options.limits.failures {
+            *left = left.saturating_sub(stats.failures);
+        }
     }
 
     /// A solution in which `kept` holds, from a solver of its own with the user's options.
@@ -113,7 +119,7 @@ impl<'a> Oracle<'a> {
             options = options.propagation(Propagation::Default);
         }
         let outcome = Solver { model: &model, options, assumptions, start }.solve()?;
-        self.charge_outcome(outcome)
+        Ok(self.charge_outcome(outcome)?.map(|found| self.solution(found.values)))
     }
 
     /// Whether `kept` can hold, by a plain search of its own. `None` if that takes more `failures`.
@@ -121,12 +127,16 @@ impl<'a> Oracle<'a> {
     pub fn probe(&mut self, kept: &[usize], failures: u64) -> Result<Option<Reply>, Error> {
         let (model, assumptions) = self.restricted(kept);
         let left = self.options.limits.failures.filter(|&left| left <= failures);
-        let options = self.options.clone().learning(Learning::Off);
+        let mut options = self.options.clone().presolve(false).learning(Learning::Off).without([]);
+        options.workers = None;
         let options = options.failure_limit(left.unwrap_or(failures));
         let outcome = Solver::new(&model).options(options).assume(assumptions).solve()?;
         match self.charge_outcome(outcome) {
             Err(Error::Stopped(Stop::FailureLimit)) if left.is_none() => Ok(None),
-            found => Ok(Some(found?.map_or_else(|| Reply::Core(kept.to_vec()), Reply::Solution))),
+            found => Ok(Some(match found? {
+                Some(found) => Reply::Solution(self.solution(found.values)),
+                None => Reply::Core(kept.to_vec()),
+            })),
         }
     }
 
@@ -134,14 +144,16 @@ impl<'a> Oracle<'a> {
     fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
         let (clues, rules) = kept.split_at(kept.partition_point(|&at| at < self.clues.len()));
         let clues = clues.iter().map(|&at| self.clues[at]);
-        (self.with(&self.laws, rules), self.assumptions.iter().copied().chain(clues).collect())
+        (self.with(self.laws(), rules), self.assumptions.iter().copied().chain(clues).collect())
     }
 
     /// A model with some rules whole, and the blocking clause.
     fn with<'m>(&self, model: &'m Model, rules: &[usize]) -> Cow<'m, Model> {
         let mut model = Cow::Borrowed(model);
         rules.iter().for_each(|&at| model.to_mut().restore(&self.rules[at - self.clues.len()]));
-        self.blocking.iter().for_each(|literals| model.to_mut().post(clause(literals)));
+        if let Some(literals) = &self.blocking {
+            model.to_mut().post(clause(literals));
+        }
         model
     }
 
@@ -159,7 +171,7 @@ impl<'a> Oracle<'a> {
 
     /// A solution of the user's model from values that go on past its variables.
     pub fn solution(&self, values: impl IntoIterator<Item = i64>) -> Solution {
-        self.laws.solution(values.into_iter().take(self.laws.vars().len()).collect())
+        self.presolved.solution(values.into_iter().collect())
     }
 
     /// Whether `kept`, which is in order, can hold along with `extra`. `None` if that takes more `failures`.
@@ -169,7 +181,7 @@ impl<'a> Oracle<'a> {
         extra: &[Literal],
         failures: u64,
     ) -> Result<Option<Reply>, Error> {
-        self.spend(|it, budget| it.search(kept, extra, (u64::MAX, failures), budget))
+        self.spend(|oracle, budget| oracle.search(kept, extra, (u64::MAX, failures), budget))
     }
 
     /// Whatever a stopped search replies is void.
@@ -192,8 +204,7 @@ impl<'a> Oracle<'a> {
         budget: &mut Budget,
     ) -> Result<Option<Reply>, Error> {
         let (model, literals) = self.guarded.get_or_init(|| {
-            let (mut model, clues) =
-                (self.laws.clone().into_owned(), self.clues.iter().copied().map(Some));
+            let (mut model, clues) = (self.laws().clone(), self.clues.iter().copied().map(Some));
             let literals =
                 clues.chain(self.rules.iter().map(|rule| guard(rule, &mut model))).collect();
             (model, literals)
@@ -202,7 +213,7 @@ impl<'a> Oracle<'a> {
             kept.iter().partition(|&&at| literals[at].is_some());
         let all = assumed.iter().filter_map(|&at| literals[at]);
         let assumptions: Vec<Literal> = all.chain(extra.iter().copied()).collect();
-        let mut search = match self.search.take().filter(|it| it.1 == whole) {
+        let mut search = match self.search.take().filter(|(_, own)| *own == whole) {
             Some((search, _)) => search,
             None => self.learning_search(&self.with(model, &whole), budget)?,
         };
@@ -228,8 +239,7 @@ impl<'a> Oracle<'a> {
 
     fn learning_search(&self, model: &Model, budget: &mut Budget) -> Result<Search, Error> {
         let solver = Solver::new(model).options(self.free_options()).assume(&self.assumptions);
-        solver.validate()?;
-        let mut strategy = strategy(&solver, Question::Solve, true)?;
+        let mut strategy = Plan::new(&solver, Question::Assume)?.strategy(true)?;
         strategy.start.clear();
         Search::new(model, &strategy, budget)
     }
@@ -237,16 +247,17 @@ impl<'a> Oracle<'a> {
     /// Like [`Self::attempt`], to the end. A relaxation and a tabu search take turns with learning at a
     /// hard question: they give no core, but see at once much that it does not.
     pub fn ask(&mut self, kept: &[usize], extra: &[Literal]) -> Result<Reply, Error> {
-        let mut turn = TURN;
+        let mut turn = self.options.limits.tuning.explain.turn;
         loop {
             if let Some(reply) =
-                self.spend(|it, budget| it.search(kept, extra, (turn, u64::MAX), budget))?
+                self.spend(|oracle, budget| oracle.search(kept, extra, (turn, u64::MAX), budget))?
             {
                 return Ok(reply);
             }
             let (hits, tries) = self.incomplete_turns;
             let work = turn / (tries + 2) * (hits + 1);
-            let reply = self.spend(|it, budget| it.try_incomplete(kept, extra, work, budget))?;
+            let reply =
+                self.spend(|oracle, budget| oracle.try_incomplete(kept, extra, work, budget))?;
             self.incomplete_turns = (hits + u64::from(reply.is_some()), tries + 1);
             if let Some(reply) = reply {
                 return Ok(reply);
@@ -263,68 +274,28 @@ impl<'a> Oracle<'a> {
         budget: &mut Budget,
     ) -> Result<Option<Reply>, Error> {
         let (model, assumptions) = self.restricted(kept);
-        let solver =
-            Solver::new(&model).options(self.free_options()).assume(assumptions).assume(extra);
-        let first = strategy(&solver, Question::Solve, false)?;
-        let (search, until) = (Search::new(&model, &first, budget)?, budget.work() + work);
-        if search.is_unsatisfiable() {
-            return Ok(Some(Reply::Core(kept.to_vec())));
-        }
-        let config = Config { model: &model, first, learner: None, schedules: false, proves: true };
-        let mut portfolio =
-            Portfolio::new(config, search, &[Role::Relaxation, Role::Tabu], 1, budget);
-        while !portfolio.is_finished() && budget.lasts(until) {
-            portfolio.advance(budget);
-        }
-        let found = portfolio.take_solution().map(|values| Reply::Solution(self.solution(values)));
-        Ok(found.or_else(|| portfolio.is_finished().then(|| Reply::Core(kept.to_vec()))))
+        let options = self.free_options().threads(1).workers([Worker::Tabu, Worker::Relaxation]);
+        let solver = Solver::new(&model).options(options).assume(assumptions).assume(extra);
+        let mut portfolio = Portfolio::start(&Plan::new(&solver, Question::Solve)?, budget)?;
+        Ok(match portfolio.next_until(budget.work().saturating_add(work), budget) {
+            Some(values) => Some(Reply::Solution(self.solution(values))),
+            None => portfolio.is_finished().then(|| Reply::Core(kept.to_vec())),
+        })
     }
 }
 
-/// Posts a rule behind a literal, if all its constraints are sums and clauses.
-fn guard(rule: &[Arc<dyn Constraint>], model: &mut Model) -> Option<Literal> {
-    let is_simple = |constraint: &Arc<dyn Constraint>| match constraint.shape() {
-        Shape::Linear { constant, .. } => i64::try_from(constant).is_ok(),
-        Shape::AtLeast(count, literals) => count <= literals.len() + 1,
-        shape => matches!(shape, Shape::Redundant),
-    };
-    rule.iter().all(is_simple).then_some(())?;
-    if let [only] = rule
-        && let Shape::AtLeast(1, literals) = only.shape()
-        && let [literal] = literals[..]
+/// Posts a rule behind a literal, if the propagators of all its statements take a condition.
+fn guard(rule: &[Arc<Statement>], model: &mut Model) -> Option<Literal> {
+    if !rule.iter().all(|statement| statement.body.reifiable().is_some()) {
+        return None;
+    } else if let [only] = rule
+        && let Some(literal) = only.as_literal()
     {
         return Some(literal);
     }
     let guard = Literal::from(model.bool_var());
-    for constraint in rule {
-        match constraint.shape() {
-            Shape::AtLeast(1, literals) => model.post(clause(literals.into_iter().chain([!guard]))),
-            Shape::AtLeast(count, literals) => {
-                model.post(at_least(count, literals.into_iter().chain(vec![!guard; count])));
-            }
-            Shape::Linear { factors, constant, op, condition, is_equivalent } => {
-                let terms =
-                    factors.iter().zip(constraint.vars()).map(|(&factor, &var)| factor * var);
-                let sum = terms.sum::<Sum>() + constant as i64;
-                let relation = match op {
-                    Op::Eq => sum.eq(0),
-                    Op::Ne => sum.ne(0),
-                    Op::Le => sum.le(0),
-                    Op::Ge => sum.ge(0),
-                };
-                let Some(condition) = condition else {
-                    model.post(relation.only_if(guard));
-                    continue;
-                };
-                let holds = Literal::from(model.bool_var());
-                model.post(relation.iff(holds));
-                model.post(clause([!guard, !condition, holds]));
-                if is_equivalent {
-                    model.post(clause([!guard, condition, !holds]));
-                }
-            }
-            _ => {}
-        }
+    for statement in rule {
+        post_flat(Relation::from(Statement::clone(statement)).only_if(guard), model).ok()?;
     }
     Some(guard)
 }

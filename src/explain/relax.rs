@@ -6,17 +6,12 @@
 use std::ops::Range;
 
 use super::Inquiry;
-use super::clash::PATIENCE;
 use super::oracle::Reply;
 use crate::constraints::{Sum, clause};
 use crate::engine::Literal;
 use crate::error::Error;
 use crate::model::{Model, Solution};
 use crate::solve::{Outcome, Solver};
-
-/// Hitting sets serve up to this many positions, for a round each and this many more.
-const FEW: usize = 400;
-const ROUNDS: usize = 128;
 
 /// Clues or rules to drop so that a solution exists.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,7 +59,12 @@ impl Inquiry<'_> {
         for round in 0.. {
             if fewest > most {
                 break;
-            } else if round == if open.len() <= FEW { open.len() + ROUNDS } else { 1 }
+            } else if round
+                == if open.len() <= self.options.limits.tuning.explain.hitting_positions {
+                    open.len() + self.options.limits.tuning.explain.hitting_rounds
+                } else {
+                    1
+                }
                 && let Some((model, literals)) = self.oracle.with_selectors(&held, &open)
             {
                 return self.minimize(
@@ -88,7 +88,7 @@ impl Inquiry<'_> {
                 open.iter().partition(|&at| choice.value(is_dropped[at - open[0]]) == 1);
             let all: Vec<usize> = (0..self.len()).filter(|at| !dropped.contains(at)).collect();
             let probed = match self.model.rules() {
-                [] => self.oracle.probe(&all, 16 * PATIENCE)?,
+                [] => self.oracle.probe(&all, 16 * self.options.limits.tuning.explain.patience)?,
                 _ => None,
             };
             if let Reply::Solution(solution) =

@@ -1,8 +1,8 @@
 //! The constraints that a file may name, and the arguments that each takes.
 
 use super::call::{Builtin, Comparison, Kind, Mode};
-use super::flat::Flat;
 use super::lexer::quote;
+use super::pool::Pool;
 use super::value::Value;
 use crate::IntVar;
 
@@ -76,7 +76,7 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
 }
 
 /// The builtin that `name` stands for, if `arguments` suit it.
-pub(super) fn resolve(name: &str, arguments: &[Value], flat: &Flat) -> Result<Builtin, String> {
+pub(super) fn resolve(name: &str, arguments: &[Value], pool: &Pool) -> Result<Builtin, String> {
     use Kind::*;
     let (stem, mut mode) = match name.rsplit_once('_') {
         Some((stem, "reif")) => (stem, Mode::Reified),
@@ -99,17 +99,17 @@ pub(super) fn resolve(name: &str, arguments: &[Value], flat: &Flat) -> Result<Bu
     }
     for (at, (&argument, letter)) in arguments.iter().zip(letters.bytes().chain(*b"b")).enumerate()
     {
-        if !fits(argument, letter, flat) {
+        if !fits(argument, letter, pool) {
             let (place, wanted) = (at + 1, describe(letter));
             return Err(format!("argument {place} of `{name}` must be {wanted}"));
         }
     }
-    check_shape(kind, arguments, flat).map_err(|rule| format!("`{name}` needs {rule}"))?;
+    check_shape(kind, arguments, pool).map_err(|rule| format!("`{name}` needs {rule}"))?;
     Ok(Builtin { kind, mode })
 }
 
 /// Whether `value` has the type that a letter of a signature stands for.
-pub(super) fn fits(value: Value, letter: u8, flat: &Flat) -> bool {
+pub(super) fn fits(value: Value, letter: u8, pool: &Pool) -> bool {
     match value {
         Value::Int(_) => matches!(letter, b'i' | b'n'),
         Value::Bool(_) => matches!(letter, b'b' | b't'),
@@ -117,8 +117,8 @@ pub(super) fn fits(value: Value, letter: u8, flat: &Flat) -> bool {
         Value::BoolVar(_) => letter == b'b',
         Value::Set(_) => letter == b's',
         Value::Array(..) => {
-            let item_fits = |&item| fits(item, letter.to_ascii_lowercase(), flat);
-            letter.is_ascii_uppercase() && flat.array(value).iter().all(item_fits)
+            let item_fits = |&item| fits(item, letter.to_ascii_lowercase(), pool);
+            letter.is_ascii_uppercase() && pool.array(value).iter().all(item_fits)
         }
     }
 }
@@ -139,8 +139,8 @@ pub(super) fn describe(letter: u8) -> &'static str {
 }
 
 /// The rule that arguments of the right types still break, if any.
-fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'static str> {
-    let length = |at: usize| flat.array(arguments[at]).len();
+fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'static str> {
+    let length = |at: usize| pool.array(arguments[at]).len();
     let number = |at: usize| arguments[at].constant().unwrap_or(0);
     let is_small = |number: i64| number.unsigned_abs() <= IntVar::LIMIT as u64 / 2;
     let require = |holds: bool, rule| if holds { Ok(()) } else { Err(rule) };
@@ -149,8 +149,9 @@ fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'sta
         Kind::Linear(_) => require(length(0) == length(1), same_length),
         Kind::Cardinality => require(length(1) == length(2), "one count for each value"),
         Kind::Cumulative | Kind::Disjunctive | Kind::Alternative | Kind::Span => {
-            let mut arrays = arguments.iter().filter(|it| matches!(it, Value::Array(..)));
-            require(arrays.all(|&array| flat.array(array).len() == length(0)), same_length)?;
+            let mut arrays =
+                arguments.iter().filter(|argument| matches!(argument, Value::Array(..)));
+            require(arrays.all(|&array| pool.array(array).len() == length(0)), same_length)?;
             require(length(0) > 0 || matches!(kind, Kind::Cumulative | Kind::Disjunctive), "a task")
         }
         Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
@@ -165,8 +166,8 @@ fn check_shape(kind: Kind, arguments: &[Value], flat: &Flat) -> Result<(), &'sta
             require(is_whole, "a row of transitions for each state")?;
             require(is_small(number(2)), small_start)?;
             let is_state = |state| (1..=states).contains(&state);
-            let mut ends = flat.set(arguments[5]).iter().flat_map(|run| [run.0, run.1]);
-            let mut targets = flat.constants(arguments[3]).filter(|&state| state != 0);
+            let mut ends = pool.set(arguments[5]).iter().flat_map(|run| [run.0, run.1]);
+            let mut targets = pool.constants(arguments[3]).filter(|&state| state != 0);
             require(
                 is_state(number(4)) && ends.all(is_state) && targets.all(is_state),
                 "states from 1 to their number",

@@ -3,13 +3,14 @@
 use super::value::Value;
 use crate::Consistency;
 
-#[derive(Clone, Copy)]
-pub(super) struct Call {
+pub(super) struct Call<'a> {
     pub builtin: Builtin,
+    pub arguments: &'a [Value],
     pub consistency: Option<Consistency>,
-    /// An array of the arguments.
-    pub arguments: Value,
-    pub at: usize,
+    /// The variable that an equation says that it defines.
+    pub defines: Option<Value>,
+    /// The name of the rule that it is part of.
+    pub rule: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,12 +21,6 @@ pub(super) enum Comparison {
     Lt,
     Ge,
     Gt,
-}
-
-impl Comparison {
-    pub fn opposite(self) -> Self {
-        [Self::Ne, Self::Eq, Self::Gt, Self::Ge, Self::Lt, Self::Le][self as usize]
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +65,6 @@ pub(super) enum Mode {
     Plain,
     /// It implies the constraint.
     Implied,
-    /// The constraint implies it. No file says this, but a reification may be weakened to it.
-    Implies,
     /// It equals the constraint's truth.
     Reified,
 }

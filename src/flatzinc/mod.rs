@@ -1,22 +1,16 @@
 //! Reads FlatZinc, the language into which MiniZinc compiles models.
 //!
-//! The [`parser`] reduces the text to [`flat`] arrays, and merges the [`variables`] that are views
-//! of each other. Once [`bounds`] are inferred and reifications weakened by [`polarity`], the
-//! [`builder`] makes the model's variables, and each constraint is [`post`]ed.
+//! The [`parser`] makes a variable for each of the file's, and [`post`]s each constraint as it comes.
+//! Presolve then puts back the views and literals that flattening took apart.
 
 pub(crate) mod annotation;
-mod bounds;
-mod builder;
 mod builtins;
 mod call;
-mod disjunctions;
-mod flat;
 pub(crate) mod lexer;
 mod library;
-mod optional;
 mod output;
 mod parser;
-mod polarity;
+mod pool;
 mod post;
 mod search;
 mod second_value;
@@ -24,20 +18,21 @@ mod second_value;
 mod tests;
 mod unbounded;
 mod value;
-mod variables;
 
 use std::sync::Arc;
 
 pub(crate) use self::annotation::RULE;
-use self::builder::Builder;
 use self::lexer::Fault;
 pub(crate) use self::library::{LIBRARY, STD_FLAGS};
+use self::output::Output;
 #[cfg(unix)]
 pub(crate) use self::output::UNSATISFIABLE;
 pub(crate) use self::output::{SOLUTION_END, closing};
+use self::parser::{Goal, Items};
+use self::post::Poster;
 use self::search::Step;
 use self::unbounded::Unbounded;
-use self::value::Value;
+use crate::presolve::unflatten;
 use crate::search::outwards_from_zero;
 use crate::{Branching, Datum, Entry, Error, IntVar, Model, Solution};
 
@@ -73,96 +68,79 @@ fn translate(source: &str) -> Result<Program, Fault> {
     if u32::try_from(source.len()).is_err() {
         return Err(Fault::new(0, "the file is larger than 4 GiB"));
     }
-    let (mut flat, goal) = parser::parse(source)?;
-    flat.variables.compress();
-    bounds::infer(&mut flat)?;
-    let searched = goal.search.steps.iter().flat_map(|step| step.vars.iter().copied());
-    let optimises = goal.objective.is_some();
-    let advised = goal.search.advised().filter(|_| optimises);
-    let kept = searched.chain(advised).chain(goal.objective.map(|objective| objective.0));
-    let ruled: Vec<Value> = flat
-        .rules
-        .iter()
-        .flat_map(|rule| flat.scope(rule.1))
-        .filter(|it| it.var().is_some())
-        .collect();
-    let kept = kept.chain(ruled.iter().copied());
-    if optimises {
-        disjunctions::gather(&mut flat, kept.clone());
-    }
-    optional::share_starts(&mut flat);
-    polarity::weaken(&mut flat, kept);
-
+    let (items, goal) = parser::parse(source)?;
+    let Items { mut poster, places, outputs, unbounded, second_values } = items;
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
-    let (mut builder, is_expressed) = Builder::new(&flat);
-    builder.model.validate([]).map_err(fault(goal.at))?;
-    if flat.variables.is_unsatisfiable {
-        builder.any([], None);
+    let mut shown = Vec::new();
+    for output in &outputs {
+        shown.push(poster.vars(&output.items));
+        poster.model.validate([]).map_err(fault(output.at))?;
     }
-    for (&call, _) in flat.calls.iter().zip(is_expressed).filter(|(_, is_expressed)| !is_expressed)
-    {
-        builder.post(call).map_err(fault(call.at))?;
-    }
+    poster.model.project(shown.iter().flatten());
+    state_goal(&goal, &mut poster);
+    poster.model.validate([]).map_err(fault(goal.at))?;
+    second_value::refuse_used(&second_values, &poster.model)?;
 
-    // What ties a variable to its literal is no part of a rule.
-    builder.vars(&ruled);
-    for (name, call) in &flat.rules {
-        let first = builder.model.constraints().len();
-        builder.post(*call).map_err(fault(call.at))?;
-        builder.model.name_constraints(first, name.clone());
+    let place = |origin: u32| places[origin as usize] as usize;
+    let (mut model, images) = unflatten(poster.model).map_err(|origin| {
+        Fault::out_of_range(place(origin), "a value that this item gives to an unbounded variable")
+    })?;
+    if let Some(origin) = unbounded::first_out_of_range(&model) {
+        return Err(fault(place(origin))(Error::OutOfRange));
     }
+    let image = |var: IntVar| images[var.index()];
+    let entry = |(output, vars): (&Output, Vec<IntVar>)| {
+        output.with_items(vars.into_iter().filter_map(image).collect())
+    };
+    let outputs = outputs.iter().zip(shown).map(entry).collect();
 
-    let mut outputs = Vec::new();
-    for output in &flat.outputs {
-        outputs.push(output.with_items(builder.vars(&output.items)));
-        builder.model.validate([]).map_err(fault(output.at))?;
-    }
-    builder.model.project(outputs.iter().flat_map(Entry::vars));
-    let objective = goal.objective.map(|(value, maximizes)| {
-        let objective = builder.var(value);
-        match maximizes {
-            true => builder.model.maximize(objective),
-            false => builder.model.minimize(objective),
-        }
-        objective
-    });
-    for Step { vars, var_order, value_order } in goal.search.steps {
-        let step = Branching::new(builder.vars(&vars));
-        builder.model.branch(step.var_order(var_order).value_order(value_order));
-    }
-
-    builder.model.restarts = goal.search.restarts;
-    for (var, value) in goal.search.start {
-        if optimises || builder.has_var(var) {
-            let literal = builder.var(var).eq(value);
-            builder.model.start.push(literal);
-        }
-    }
-    if let Some((vars, percentage)) = goal.search.neighbourhood.filter(|_| optimises) {
-        let vars = builder.vars(&vars);
-        builder.model.relax_and_reconstruct(&vars, percentage);
-    }
-
-    let (mut warnings, mut unbounded) = (goal.search.warnings, goal.unbounded);
-    unbounded.retain(|&(value, _)| flat.variables.is_unbounded(value));
-    let line = unbounded.first().map(|&(_, at)| line_at(source, at));
-    if let Some(line) = line {
+    let unbounded = unbounded.into_iter().filter_map(|(var, at)| Some((image(var)?, at)));
+    let (unbounded, places): (Vec<_>, Vec<_>) =
+        unbounded.filter(|&(var, _)| model.is_unbounded(var)).unzip();
+    let mut warnings = goal.search.warnings;
+    let mut proof = None;
+    if let Some(&at) = places.first() {
+        let line = line_at(source, at);
         warnings.push(format!(
             "the variable on line {line} is unbounded; only values from -2^60 to 2^60 are tried"
         ));
-        branch_on_unbounded(&mut builder, unbounded.iter().map(|&(value, _)| value));
+        proof = Some(Arc::new(Unbounded { model: model.clone(), line }));
+        branch_on_unbounded(&mut model, unbounded);
+    } else {
+        model.unbounded.clear();
     }
-    builder.model.validate([]).map_err(fault(goal.at))?;
-    let model = builder.model;
-    flat.calls.extend(flat.rules.iter().map(|rule| rule.1));
-    let unbounded = line.map(|line| Arc::new(Unbounded { flat, objective: goal.objective, line }));
-    Ok(Program { model, outputs, objective, warnings, unbounded })
+    let objective = model.stated_objective();
+    Ok(Program { model, outputs, objective, warnings, unbounded: proof })
+}
+
+/// States the objective and the search.
+fn state_goal(Goal { objective, search, .. }: &Goal, poster: &mut Poster) {
+    if let Some((value, maximizes)) = *objective {
+        let objective = poster.var(value);
+        if maximizes {
+            poster.model.maximize(objective);
+        } else {
+            poster.model.minimize(objective);
+        }
+    }
+    for Step { vars, var_order, value_order } in &search.steps {
+        let step = Branching::new(poster.vars(vars));
+        poster.model.branch(step.var_order(*var_order).value_order(*value_order));
+    }
+    poster.model.restarts = search.restarts;
+    for &(var, value) in &search.start {
+        let literal = poster.var(var).eq(value);
+        poster.model.start.push(literal);
+    }
+    if let Some((vars, percentage)) = search.neighbourhood.as_ref().filter(|_| objective.is_some())
+    {
+        let vars = poster.vars(vars);
+        poster.model.relax_and_reconstruct(&vars, *percentage);
+    }
 }
 
 /// Leaves the variables without bounds until last, and then tries small values first.
-fn branch_on_unbounded(builder: &mut Builder<'_>, unbounded: impl Iterator<Item = Value>) {
-    let unbounded: Vec<IntVar> = unbounded.map(|value| builder.var(value)).collect();
-    let model = &mut builder.model;
+fn branch_on_unbounded(model: &mut Model, unbounded: Vec<IntVar>) {
     let (bounded, rest): (Vec<_>, Vec<_>) = model.vars().partition(|&var| {
         let (min, max) = model.bounds(var);
         -IntVar::LIMIT < min && max < IntVar::LIMIT

@@ -1,46 +1,58 @@
-//! Reads a file item by item, resolving names and checking arguments as it goes.
+//! Reads a file item by item, resolving names, checking arguments and posting constraints as it goes.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::annotation::{self, Annotation, RULE};
 use super::builtins;
-use super::call::{Call, Kind, Mode};
-use super::flat::Flat;
+use super::call::{Call, Comparison, Kind, Mode};
 use super::lexer::{Cursor, Fault, Token, quote};
 use super::output::Output;
+use super::pool::Pool;
+use super::post::Poster;
 use super::search::Search;
-use super::second_value::{self, SecondValue};
-use super::value::{Runs, Value, is_finite};
+use super::second_value::SecondValue;
+use super::value::Value;
+use crate::runs::{self, Run, merged};
 use crate::{Consistency, IntVar};
+
+type Runs = Vec<Run>;
+
+/// All that a file states but its solve item.
+#[derive(Default)]
+pub(super) struct Items {
+    pub poster: Poster,
+    /// By a statement's origin, the byte at which the file states it.
+    pub places: Vec<u32>,
+    pub outputs: Vec<Output>,
+    /// Each variable that is declared without a finite domain, and where.
+    pub unbounded: Vec<(IntVar, usize)>,
+    pub second_values: Vec<SecondValue>,
+}
 
 /// The solve item.
 pub(super) struct Goal {
     /// The objective, and whether larger is better.
     pub objective: Option<(Value, bool)>,
     pub search: Search,
-    /// Each variable that is declared without a finite domain, and where.
-    pub unbounded: Vec<(Value, usize)>,
     pub at: usize,
 }
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
     names: FxHashMap<&'a str, Value>,
-    flat: Flat,
-    unbounded: Vec<(Value, usize)>,
-    second_values: Vec<SecondValue>,
+    pool: Pool,
+    items: Items,
     /// Whether the file comes from ferz's library, and uses a Boolean as a number.
     restores_clauses: bool,
 }
 
-pub(super) fn parse(source: &str) -> Result<(Flat, Goal), Fault> {
+pub(super) fn parse(source: &str) -> Result<(Items, Goal), Fault> {
     let mut parser = Parser {
         cursor: Cursor::new(source),
         names: FxHashMap::default(),
-        flat: Flat::default(),
-        unbounded: Vec::new(),
-        second_values: Vec::new(),
+        pool: Pool::default(),
+        items: Items::default(),
         restores_clauses: false,
     };
     loop {
@@ -174,14 +186,13 @@ impl<'a> Parser<'a> {
             self.cursor.expect("=")?;
             self.expression()?
         } else {
-            let is_finite = |runs: &Runs| runs.iter().all(|run| is_finite(*run));
-            self.variable(letter == b'b', domain.as_ref().is_some_and(is_finite), at)
+            self.variable(letter == b'b', domain.as_deref(), at)?
         };
         let letter = if is_array { letter.to_ascii_uppercase() } else { letter };
-        if !builtins::fits(value, letter, &self.flat) {
+        if !builtins::fits(value, letter, &self.pool) {
             return refuse(&format!("must be {}", builtins::describe(letter)));
         }
-        let given = self.flat.array(value).len();
+        let given = self.pool.array(value).len();
         if let Some(length) = length.filter(|&length| length != given as i64) {
             return refuse(&format!("is declared with {length} elements, but has {given}"));
         }
@@ -189,40 +200,44 @@ impl<'a> Parser<'a> {
             return refuse("is already defined");
         }
         if let Some(runs) = domain {
-            self.confine(value, runs, at);
+            self.confine(value, &runs);
         }
-        if let Some(output) = Output::new(name, value, self.flat.array(value), &annotations, at)? {
-            self.flat.outputs.push(output);
+        if let Some(output) = Output::new(name, value, self.pool.array(value), &annotations, at)? {
+            self.items.outputs.push(output);
         }
         Ok(())
     }
 
-    fn variable(&mut self, is_bool: bool, is_finite: bool, at: usize) -> Value {
-        let var = self.flat.variables.add();
+    /// A new variable, which is yet to be confined to its domain.
+    fn variable(
+        &mut self,
+        is_bool: bool,
+        domain: Option<&[Run]>,
+        at: usize,
+    ) -> Result<Value, Fault> {
+        let model = &mut self.items.poster.model;
+        let var = if is_bool { model.bool_var() } else { model.int_var(..) };
+        model.validate([]).map_err(|error| Fault::new(at, error.to_string()))?;
         if is_bool {
-            self.flat.variables.narrow(Value::BoolVar(var), (0, 1), at);
-            return Value::BoolVar(var);
+            return Ok(Value::BoolVar(var.index() as u32));
         }
-        if !is_finite {
-            self.unbounded.push((Value::IntVar(var), at));
+        let is_infinite = |&(first, last): &Run| first == i64::MIN || last == i64::MAX;
+        if domain.is_none_or(|runs| runs.iter().any(is_infinite)) {
+            model.unbounded.push(var.index());
+            self.items.unbounded.push((var, at));
         }
-        Value::IntVar(var)
+        Ok(Value::IntVar(var.index() as u32))
     }
 
     /// Keeps a value, or each element of an array, within a declared domain.
-    fn confine(&mut self, value: Value, runs: Runs, at: usize) {
-        let Flat { values, sets, variables, .. } = &mut self.flat;
-        let (set, has_gaps) = (sets.len() as u32, runs.len() > 1);
-        sets.push(runs);
-        let items = match value {
-            Value::Array(start, end) => &values[start as usize..end as usize],
-            _ => &[value],
-        };
-        for &item in items {
-            variables.confine(item, set, sets, at);
-        }
-        if !has_gaps {
-            sets.pop();
+    fn confine(&mut self, value: Value, domain: &[Run]) {
+        let model = &mut self.items.poster.model;
+        for item in self.pool.operands(&[value]) {
+            match (item.var(), item.constant()) {
+                (Some(index), _) => _ = model.restrict(model.var(index as usize), domain),
+                (_, Some(constant)) if !runs::contains(domain, constant) => model.refute(),
+                _ => {}
+            }
         }
     }
 
@@ -230,15 +245,15 @@ impl<'a> Parser<'a> {
         if !self.cursor.eat("[") {
             return self.basic_expression();
         }
-        let start = self.flat.values.len();
-        while self.cursor.has_item(self.flat.values.len() == start, "]")? {
+        let start = self.pool.values.len();
+        while self.cursor.has_item(self.pool.values.len() == start, "]")? {
             let (at, item) = (self.cursor.at, self.basic_expression()?);
             if let Value::Array(..) = item {
                 return Err(Fault::new(at, "an array cannot hold an array"));
             }
-            self.flat.values.push(item);
+            self.pool.values.push(item);
         }
-        Ok(Value::Array(start as u32, self.flat.values.len() as u32))
+        Ok(Value::Array(start as u32, self.pool.values.len() as u32))
     }
 
     fn basic_expression(&mut self) -> Result<Value, Fault> {
@@ -254,13 +269,10 @@ impl<'a> Parser<'a> {
             _ => return Err(self.cursor.unexpected("a name, a number or a set")),
         };
         // MiniZinc writes a set with an infinite end in pieces.
-        if self.cursor.text == "union" {
-            self.flat.unions.push(self.flat.sets.len() as u32);
-        }
         while self.cursor.eat("union") {
             runs.extend(if self.cursor.text == "{" { self.listed_set()? } else { self.range()? });
         }
-        Ok(self.flat.add_set(merged(runs)))
+        Ok(self.pool.add_set(merged(runs)))
     }
 
     /// The value of a name, or of an element such as `x[2]`.
@@ -287,7 +299,7 @@ impl<'a> Parser<'a> {
     /// `name[index]`, where `name` stands for `array`.
     fn element(&self, name: &str, array: Value, index: i64, at: usize) -> Result<Value, Fault> {
         let position = usize::try_from(index.saturating_sub(1)).ok();
-        let item = position.and_then(|position| self.flat.array(array).get(position).copied());
+        let item = position.and_then(|position| self.pool.array(array).get(position).copied());
         item.ok_or_else(|| Fault::new(at, format!("{} has no element {index}", quote(name))))
     }
 
@@ -304,7 +316,7 @@ impl<'a> Parser<'a> {
         };
         match *list {
             Annotation::Name(name, at) => match self.look_up(name, at)? {
-                array @ Value::Array(..) => Ok(self.flat.array(array).to_vec()),
+                array @ Value::Array(..) => Ok(self.pool.array(array).to_vec()),
                 _ => Err(wrong()),
             },
             Annotation::List(ref items) => items.iter().map(value).collect(),
@@ -319,16 +331,18 @@ impl<'a> Parser<'a> {
     fn constraint(&mut self) -> Result<(), Fault> {
         self.cursor.advance();
         let (at, name) = (self.cursor.at, self.cursor.name()?);
+        let (named_values, named_sets) = (self.pool.values.len(), self.pool.sets.len());
         let mut arguments = SmallVec::<[Value; 6]>::new();
         self.cursor.expect("(")?;
         while self.cursor.has_item(arguments.is_empty(), ")")? {
             arguments.push(self.expression()?);
         }
         if let ("ferz_second_value", &[value, domain]) = (name, &arguments[..]) {
-            self.second_values.push(SecondValue { value, domain, at });
+            let domain = self.pool.set(domain).to_vec();
+            self.items.second_values.push(SecondValue { value, domain, at });
             return annotation::parse_all(&mut self.cursor).map(drop);
         }
-        let mut builtin = builtins::resolve(name, &arguments, &self.flat)
+        let mut builtin = builtins::resolve(name, &arguments, &self.pool)
             .map_err(|message| Fault::new(at, message))?;
         let annotations = annotation::parse_all(&mut self.cursor)?;
         let consistency = annotations.iter().find_map(|annotation| match annotation {
@@ -337,6 +351,10 @@ impl<'a> Parser<'a> {
             Annotation::Name("value_propagation", _) => Some(Consistency::Value),
             _ => None,
         });
+        let is_equation =
+            builtin.kind == Kind::Linear(Comparison::Eq) && builtin.mode == Mode::Plain;
+        let defines =
+            if is_equation && arguments.len() == 3 { self.defined(&annotations) } else { None };
         if self.restores_clauses
             && (builtin.kind, builtin.mode) == (Kind::Clause, Mode::Plain)
             && let Some((negative, truth)) = self.split_defined(arguments[1], &annotations)
@@ -352,18 +370,33 @@ impl<'a> Parser<'a> {
             },
             _ => None,
         });
-        if rule.is_some() || !self.flat.absorb(builtin, &arguments, at) {
-            let call =
-                Call { builtin, consistency, arguments: self.flat.add_array(&arguments), at };
-            let unquoted = |name: &str| {
-                serde_json::from_str(name).unwrap_or_else(|_| name.trim_matches('"').into())
-            };
-            match rule {
-                Some(name) => self.flat.rules.push((unquoted(name), call)),
-                None => self.flat.calls.push(call),
-            }
-        }
+        let unquoted = |name: &str| {
+            serde_json::from_str(name).unwrap_or_else(|_| name.trim_matches('"').into())
+        };
+        let call =
+            Call { builtin, arguments: &arguments, consistency, defines, rule: rule.map(unquoted) };
+        self.items
+            .poster
+            .post(call, &self.pool)
+            .map_err(|error| Fault::new(at, error.to_string()))?;
+        self.items.places.push(at as u32);
+        // Nothing can name the arrays and sets that were written in the call.
+        self.pool.values.truncate(named_values);
+        self.pool.sets.truncate(named_sets);
         Ok(())
+    }
+
+    /// The variable that a constraint says that it defines.
+    fn defined(&self, annotations: &[Annotation<'_>]) -> Option<Value> {
+        annotations.iter().find_map(|annotation| match annotation {
+            Annotation::Call("defines_var", _, arguments) => match arguments[..] {
+                [Annotation::Name(name, _)] => {
+                    self.names.get(name).copied().filter(|value| value.var().is_some())
+                }
+                _ => None,
+            },
+            _ => None,
+        })
     }
 
     /// Takes the Boolean that a clause defines out of its negative literals.
@@ -375,19 +408,13 @@ impl<'a> Parser<'a> {
         negative: Value,
         annotations: &[Annotation<'_>],
     ) -> Option<(Value, Value)> {
-        let defined = annotations.iter().find_map(|annotation| match annotation {
-            Annotation::Call("defines_var", _, arguments) => match arguments[..] {
-                [Annotation::Name(name, _)] => self.names.get(name)?.var(),
-                _ => None,
-            },
-            _ => None,
-        })?;
-        let mut others = self.flat.array(negative).to_vec();
+        let defined = self.defined(annotations)?.var()?;
+        let mut others = self.pool.array(negative).to_vec();
         let truth = others.remove(others.iter().position(|item| item.var() == Some(defined))?);
-        Some((self.flat.add_array(&others), truth))
+        Some((self.pool.add_array(&others), truth))
     }
 
-    fn solve(mut self) -> Result<(Flat, Goal), Fault> {
+    fn solve(mut self) -> Result<(Items, Goal), Fault> {
         let at = self.cursor.at;
         self.cursor.advance();
         let annotations = annotation::parse_all(&mut self.cursor)?;
@@ -414,28 +441,10 @@ impl<'a> Parser<'a> {
         for annotation in &annotations {
             search.add(annotation, &|list, at| self.listed(list, at))?;
         }
-        second_value::refuse_used(
-            &self.second_values,
-            objective.map(|(value, _)| value),
-            &self.flat,
-        )?;
-        let unbounded = self.unbounded;
-        Ok((self.flat, Goal { objective, search, unbounded, at }))
+        Ok((self.items, Goal { objective, search, at }))
     }
 }
 
 fn span(first: i64, last: i64) -> Runs {
     (first <= last).then_some((first, last)).into_iter().collect()
-}
-
-/// Sorts ranges, and joins those that touch.
-fn merged(mut runs: Runs) -> Runs {
-    runs.sort_unstable();
-    runs.dedup_by(|next, kept| {
-        let touches = next.0 <= kept.1.saturating_add(1);
-        kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
-        touches
-    });
-    runs.shrink_to_fit();
-    runs
 }

@@ -1,116 +1,95 @@
-//! Posts each constraint item as the model's constraints.
+//! States each constraint item in a model, which has a variable for each of the file's.
 
-use super::builder::Builder;
+use rustc_hash::FxHashMap;
+
 use super::call::{Call, Comparison, Kind, Mode};
+use super::pool::Pool;
 use super::value::Value;
-use crate::constraints::{self as c, clause};
-use crate::{Consistency, Error, IntVar, Literal, Sum, Task};
+use crate::constraints::body::{AtLeast, Linear, Member, Xor};
+use crate::constraints::{self as c, Body, Condition, Literals, Statement, Terms};
+use crate::engine::Op;
+use crate::runs::{self, Run};
+use crate::{Consistency, Error, IntVar, Literal, Model, Relation, Task};
 
-/// A weighted sum that could reach this magnitude is refused.
-const MAX_REACH: i128 = i128::MAX / 16;
+#[derive(Default)]
+pub(super) struct Poster {
+    pub model: Model,
+    /// The variables that stand for constants, where a constraint takes only variables.
+    constants: FxHashMap<i64, IntVar>,
+}
 
-impl Builder<'_> {
-    pub fn post(&mut self, call: Call) -> Result<(), Error> {
-        let (kind, mode) = (call.builtin.kind, call.builtin.mode);
-        let (arguments, truth) = self.flat.arguments(call);
-        let truth = truth.map(|truth| self.literal(truth));
-        match kind {
+impl Poster {
+    pub fn var(&mut self, value: Value) -> IntVar {
+        if let Some(index) = value.var() {
+            return self.model.var(index as usize);
+        }
+        let constant = value.constant().unwrap_or(0);
+        *self.constants.entry(constant).or_insert_with(|| self.model.constant(constant))
+    }
+
+    pub fn vars(&mut self, values: &[Value]) -> Vec<IntVar> {
+        values.iter().map(|&value| self.var(value)).collect()
+    }
+
+    fn literal(&mut self, value: Value) -> Literal {
+        self.var(value).into()
+    }
+
+    fn literals(&mut self, values: &[Value]) -> Literals {
+        values.iter().map(|&value| self.literal(value)).collect()
+    }
+
+    /// Adds exactly one statement to the model.
+    pub fn post(&mut self, call: Call<'_>, pool: &Pool) -> Result<(), Error> {
+        let (arguments, condition) = match (call.builtin.mode, call.arguments) {
+            (Mode::Plain, arguments) | (_, [arguments @ .., Value::Bool(true)]) => {
+                (arguments, None)
+            }
+            (mode, [arguments @ .., truth]) => {
+                let literal = self.literal(*truth);
+                (arguments, Some(Condition { literal, is_equivalence: mode == Mode::Reified }))
+            }
+            (_, []) => (call.arguments, None),
+        };
+        let body = match call.builtin.kind {
             Kind::Linear(comparison) => {
-                self.linear(self.flat.terms(arguments), comparison, truth, mode)?;
-                if (comparison, mode, call.consistency)
-                    == (Comparison::Eq, Mode::Plain, Some(Consistency::Domain))
-                {
-                    self.strengthen(arguments);
+                let mut linear = self.linear(pool.terms(arguments), comparison)?;
+                linear.has_domain_strength = call.consistency == Some(Consistency::Domain);
+                if let Some(defined) = call.defines {
+                    linear.define(self.var(defined));
                 }
+                linear.into()
             }
             Kind::Plus => {
-                let terms = [1, 1, -1].into_iter().zip(arguments.iter().copied());
-                self.linear(terms, Comparison::Eq, None, mode)?;
-            }
-            Kind::Xor => self.parity(arguments[0], truth, mode),
-            Kind::Boolean(_) | Kind::And | Kind::Or | Kind::Clause | Kind::Member => {
-                if mode != Mode::Implies {
-                    self.require(kind, arguments, true, truth);
+                let mut sum = self.linear(
+                    [1, 1, -1].into_iter().zip(arguments.iter().copied()),
+                    Comparison::Eq,
+                )?;
+                if arguments[2].var().is_some() {
+                    sum.define(self.var(arguments[2]));
                 }
-                if matches!(mode, Mode::Reified | Mode::Implies) {
-                    self.require(kind, arguments, false, truth.map(|truth| !truth));
-                }
+                sum.into()
             }
-            Kind::Times | Kind::Div | Kind::Mod | Kind::Pow => {
-                let [x, y, z] = [0, 1, 2].map(|at| self.var(arguments[at]));
-                match kind {
-                    Kind::Times => self.model.post(c::times(x, y, z)),
-                    Kind::Div => self.model.post(c::div(x, y, z)),
-                    Kind::Mod => self.model.post(c::modulo(x, y, z)),
-                    _ => self.model.post(c::pow(x, y, z)),
-                }
+            Kind::Boolean(comparison) => {
+                self.boolean(arguments, comparison, condition.is_some())?
             }
-            Kind::Abs => {
-                let [x, z] = [0, 1].map(|at| self.var(arguments[at]));
-                self.model.post(c::abs(x, z));
+            Kind::And => AtLeast::all(self.literals(pool.operands(arguments))).into(),
+            Kind::Or => {
+                AtLeast { count: 1, literals: self.literals(pool.operands(arguments)) }.into()
             }
-            Kind::Min | Kind::Max => {
-                let (operands, result) = self.flat.operands(arguments);
-                let (operands, result) = (self.vars(operands), self.var(result));
-                match kind {
-                    Kind::Min => self.model.post(c::minimum(operands, result)),
-                    _ => self.model.post(c::maximum(operands, result)),
-                }
+            Kind::Clause => {
+                let [positive, negative] = [0, 1].map(|at| pool.array(arguments[at]));
+                let mut literals = Literals::with_capacity(positive.len() + negative.len());
+                literals.extend(positive.iter().map(|&value| self.literal(value)));
+                literals.extend(negative.iter().map(|&value| !self.literal(value)));
+                AtLeast { count: 1, literals }.into()
             }
-            Kind::Element => self.element(arguments),
-            Kind::AllDifferent => {
-                let consistency = call.consistency.unwrap_or(Consistency::Bounds);
-                let vars = self.array(arguments[0]);
-                self.model.post(c::all_different(vars).consistency(consistency));
-            }
-            Kind::Table => {
-                let vars = self.array(arguments[0]);
-                let cells: Vec<i64> = self.flat.constants(arguments[1]).collect();
-                self.model.post(c::table(&vars, cells.chunks(vars.len())));
-            }
-            Kind::Regular => self.regular(arguments),
-            Kind::Inverse => {
-                let forward = self.counted_from(arguments[0], arguments[3]);
-                let backward = self.counted_from(arguments[2], arguments[1]);
-                match forward.len() == backward.len() {
-                    true => self.model.post(c::inverse(forward, backward)),
-                    false => self.any([], None),
-                }
-            }
-            Kind::Circuit => {
-                let successors = self.counted_from(arguments[0], arguments[1]);
-                self.model.post(c::circuit(successors));
-            }
-            Kind::LexLess | Kind::LexLessEq => {
-                let [left, right] = [0, 1].map(|at| self.array(arguments[at]));
-                match kind {
-                    Kind::LexLess => self.model.post(c::lex_less(left, right)),
-                    _ => self.model.post(c::lex_less_eq(left, right)),
-                }
-            }
-            Kind::Cardinality => {
-                let [vars, counts] = [0, 2].map(|at| self.array(arguments[at]));
-                let counts = self.flat.constants(arguments[1]).zip(counts);
-                self.model.post(c::global_cardinality(vars, counts));
-            }
-            Kind::Cumulative => {
-                let tasks = self.tasks(arguments, arguments.get(4));
-                let (demands, capacity) = (self.array(arguments[2]), self.var(arguments[3]));
-                self.model.post(c::optional_cumulative(tasks.into_iter().zip(demands), capacity));
-            }
-            Kind::Disjunctive => {
-                let tasks = self.tasks(arguments, arguments.get(2));
-                self.model.post(c::optional_disjunctive(tasks));
-            }
-            Kind::Alternative | Kind::Span => {
-                let mut members = self.tasks(arguments, arguments.get(2));
-                let whole = members.remove(0);
-                match kind {
-                    Kind::Span => self.model.post(c::span(whole, members)),
-                    _ => self.model.post(c::alternative(whole, members)),
-                }
-            }
-        }
+            Kind::Xor => Xor { literals: self.literals(pool.array(arguments[0])) }.into(),
+            Kind::Member => self.member(arguments[0], pool.set(arguments[1])),
+            kind => self.global(kind, arguments, call.consistency, pool).statement.body,
+        };
+        let rule = call.rule.map(|name| self.model.rule_number(name));
+        self.model.add(Statement { condition, rule, ..Statement::new(body) });
         self.model.validate([])
     }
 
@@ -119,191 +98,169 @@ impl Builder<'_> {
         &mut self,
         terms: impl Iterator<Item = (i64, Value)>,
         comparison: Comparison,
-        truth: Option<Literal>,
-        mode: Mode,
-    ) -> Result<(), Error> {
-        let (mut sum, mut reach) = (Sum::default(), 0);
-        let (mut has_unbounded, mut constant) = (false, 0);
+    ) -> Result<Linear, Error> {
+        let (op, mut constant): (Op, i128) = match comparison {
+            Comparison::Eq => (Op::Eq, 0),
+            Comparison::Ne => (Op::Ne, 0),
+            Comparison::Le => (Op::Le, 0),
+            Comparison::Lt => (Op::Le, 1),
+            Comparison::Ge => (Op::Ge, 0),
+            Comparison::Gt => (Op::Ge, -1),
+        };
+        // The last term is nearly always a constant.
+        let mut open = Terms::with_capacity(terms.size_hint().0.saturating_sub(1));
         for (factor, value) in terms {
-            let (min, max) = self.flat.variables.range(value);
-            let size = if let Some(fixed) = self.flat.variables.fixed(value) {
-                sum += Sum::from(fixed) * factor;
-                constant += i128::from(fixed) * i128::from(factor);
-                max.abs()
-            } else {
-                let var = self.var(value);
-                sum += factor * var;
-                has_unbounded |=
-                    factor.unsigned_abs() == 1 && self.flat.variables.is_unbounded(value);
-                max.max(-min).min(IntVar::LIMIT.into()) + 2 * i128::from(var.apply(0).abs())
-            };
-            reach += size * i128::from(factor).abs();
-            if reach > MAX_REACH {
-                return Err(Error::OutOfRange);
+            match value.constant() {
+                Some(number) => {
+                    let product = i128::from(factor) * i128::from(number);
+                    constant = constant.checked_add(product).ok_or(Error::OutOfRange)?;
+                }
+                None => open.push((factor, self.var(value))),
             }
         }
-        if has_unbounded && constant.abs() > IntVar::LIMIT.into() {
-            return Err(Error::OutOfRange);
-        }
-        let (comparison, truth) = match mode {
-            Mode::Implies => (comparison.opposite(), truth.map(|truth| !truth)),
-            _ => (comparison, truth),
-        };
-        let relation = match comparison {
-            Comparison::Eq => sum.eq(0),
-            Comparison::Ne => sum.ne(0),
-            Comparison::Le => sum.le(0),
-            Comparison::Lt => sum.lt(0),
-            Comparison::Ge => sum.ge(0),
-            Comparison::Gt => sum.gt(0),
-        };
-        match truth {
-            None => self.model.post(relation),
-            Some(truth) if mode == Mode::Reified => self.model.post(relation.iff(truth)),
-            Some(truth) => self.model.post(relation.only_if(truth)),
-        }
-        Ok(())
+        Ok(Linear::new(open, constant, op))
     }
 
-    /// Adds domain strength to an equation in three to five variables, of which one has a unit factor.
-    fn strengthen(&mut self, arguments: &[Value]) -> Option<()> {
-        let (mut terms, mut constant) = (Vec::new(), 0_i64);
-        for (factor, value) in self.flat.terms(arguments) {
-            match self.flat.variables.fixed(value) {
-                Some(fixed) => constant = constant.checked_sub(factor.checked_mul(fixed)?)?,
-                None => terms.push((factor, value)),
-            }
+    /// A comparison of two Booleans. An equation between them is one of numbers, so that presolve merges them.
+    fn boolean(
+        &mut self,
+        arguments: &[Value],
+        comparison: Comparison,
+        has_condition: bool,
+    ) -> Result<Body, Error> {
+        let (left, right) = (arguments[0], arguments[1]);
+        if !has_condition && matches!(comparison, Comparison::Eq | Comparison::Ne) {
+            // Either `left - right = 0`, or `left + right - 1 = 0`.
+            let (sign, total) = if comparison == Comparison::Eq { (-1, 0) } else { (1, 1) };
+            let terms = [(1, left), (sign, right), (-1, Value::Int(total))];
+            return self.linear(terms.into_iter(), Comparison::Eq).map(Body::from);
         }
-        let span = |value| {
-            (self.flat.variables.range(value).1).saturating_sub(self.flat.variables.range(value).0)
-        };
-        terms.sort_by_key(|&(factor, value)| (factor.unsigned_abs() == 1, span(value)));
-        let (unit @ (1 | -1), z) = terms.pop().filter(|_| (2..=4).contains(&terms.len()))? else {
-            return None;
-        };
-        let terms: Vec<_> = terms.into_iter().map(|(a, x)| (a, self.var(x))).collect();
-        let z = self.var(z);
-        self.model.post(c::supported_sum(&terms, if unit == 1 { -z } else { z }, constant));
-        Some(())
+        let (a, b) = (self.literal(left), self.literal(right));
+        Ok(match comparison {
+            Comparison::Eq => Xor { literals: [!a, b].into() }.into(),
+            Comparison::Ne => Xor { literals: [a, b].into() }.into(),
+            Comparison::Le => AtLeast::clause([!a, b]).into(),
+            Comparison::Ge => AtLeast::clause([a, !b]).into(),
+            Comparison::Lt => AtLeast::all([!a, b]).into(),
+            Comparison::Gt => AtLeast::all([a, !b]).into(),
+        })
     }
 
-    /// Makes `condition` imply that a connective or a membership has the truth value `holds`.
-    fn require(
+    fn member(&mut self, value: Value, set: &[Run]) -> Body {
+        match value.constant() {
+            Some(number) if runs::contains(set, number) => AtLeast::all([]).into(),
+            Some(_) => AtLeast::clause([]).into(),
+            None => Member { var: self.var(value), runs: set.into() }.into(),
+        }
+    }
+
+    /// A constraint that has no reified form in FlatZinc.
+    fn global(
         &mut self,
         kind: Kind,
         arguments: &[Value],
-        holds: bool,
-        condition: Option<Literal>,
-    ) {
-        if kind == Kind::Member {
-            let (var, runs) = (self.var(arguments[0]), self.flat.set(arguments[1]));
-            let runs = if holds { runs.to_vec() } else { complement(runs) };
-            return self.model.post(c::member(var, runs, condition));
-        }
-        let mut literals = match arguments[0] {
-            array @ Value::Array(..) => self.literals(self.flat.array(array)),
-            _ => self.literals(arguments),
+        consistency: Option<Consistency>,
+        pool: &Pool,
+    ) -> Relation {
+        let mut array = |at: usize| self.vars(pool.array(arguments[at]));
+        // An array of indices that start at the constant at `first`, as views that start at 0.
+        let counted = |vars: Vec<IntVar>, first: usize| -> Vec<IntVar> {
+            vars.into_iter().map(|var| var - arguments[first].constant().unwrap_or(0)).collect()
         };
         match kind {
-            Kind::Clause => literals
-                .extend(self.flat.array(arguments[1]).iter().map(|&value| !self.literal(value))),
-            Kind::Boolean(Comparison::Le | Comparison::Lt) => literals[0] = !literals[0],
-            Kind::Boolean(Comparison::Ge | Comparison::Gt) => literals[1] = !literals[1],
-            Kind::Boolean(comparison) => {
-                let (a, b) = (literals[0], literals[1]);
-                let b = if holds == (comparison == Comparison::Eq) { b } else { !b };
-                self.any([!a, b], condition);
-                return self.any([a, !b], condition);
+            Kind::AllDifferent => c::all_different(array(0))
+                .consistency(consistency.unwrap_or(Consistency::Bounds))
+                .into(),
+            Kind::Table => {
+                let (vars, cells): (_, Vec<i64>) =
+                    (array(0), pool.constants(arguments[1]).collect());
+                c::table(&vars, cells.chunks(vars.len()))
             }
-            _ => {}
-        }
-        let is_conjunction =
-            matches!(kind, Kind::And | Kind::Boolean(Comparison::Lt | Comparison::Gt));
-        let literals = literals.into_iter().map(|literal| if holds { literal } else { !literal });
-        match is_conjunction == holds {
-            true => literals.for_each(|literal| self.any([literal], condition)),
-            false => self.any(literals, condition),
-        }
-    }
-
-    /// Makes `condition` imply one of `literals`.
-    pub fn any(&mut self, literals: impl IntoIterator<Item = Literal>, condition: Option<Literal>) {
-        let unless = condition.map(|condition| !condition);
-        let is_settled = |literal: Literal| match self.model.bounds(literal.var) {
-            (min, max) if min == max => Some(literal.accepts(min)),
-            _ => None,
-        };
-        let mut open = smallvec::SmallVec::<[Literal; 8]>::new();
-        for literal in literals.into_iter().chain(unless) {
-            match is_settled(literal) {
-                Some(true) => return,
-                Some(false) => {}
-                None => open.push(literal),
+            Kind::Regular => regular(array(0), arguments, pool),
+            Kind::Inverse => match (counted(array(0), 3), counted(array(2), 1)) {
+                (forward, backward) if forward.len() == backward.len() => {
+                    c::inverse(forward, backward)
+                }
+                _ => Relation::new(AtLeast::clause([])),
+            },
+            Kind::Circuit => c::circuit(counted(array(0), 1)),
+            Kind::LexLess => c::lex_less(array(0), array(1)),
+            Kind::LexLessEq => c::lex_less_eq(array(0), array(1)),
+            Kind::Cardinality => {
+                c::global_cardinality(array(0), pool.constants(arguments[1]).zip(array(2)))
+            }
+            Kind::Cumulative => {
+                let (demands, tasks) = (array(2), self.tasks(arguments, arguments.get(4), pool));
+                c::optional_cumulative(tasks.into_iter().zip(demands), self.var(arguments[3]))
+            }
+            Kind::Disjunctive => {
+                c::optional_disjunctive(self.tasks(arguments, arguments.get(2), pool))
+            }
+            Kind::Alternative | Kind::Span => {
+                let mut members = self.tasks(arguments, arguments.get(2), pool);
+                let whole = members.remove(0);
+                if kind == Kind::Span {
+                    c::span(whole, members)
+                } else {
+                    c::alternative(whole, members)
+                }
+            }
+            Kind::Element => self.element(arguments, pool),
+            Kind::Abs => c::abs(self.var(arguments[0]), self.var(arguments[1])),
+            Kind::Min | Kind::Max => {
+                let (operands, result) = match *arguments {
+                    [result, array] => (pool.array(array), result),
+                    _ => (&arguments[..2], arguments[2]),
+                };
+                let (operands, result) = (self.vars(operands), self.var(result));
+                if kind == Kind::Min {
+                    c::minimum(operands, result)
+                } else {
+                    c::maximum(operands, result)
+                }
+            }
+            _ => {
+                let [x, y, result] = [0, 1, 2].map(|at| self.var(arguments[at]));
+                match kind {
+                    Kind::Times => c::times(x, y, result),
+                    Kind::Div => c::div(x, y, result),
+                    Kind::Mod => c::modulo(x, y, result),
+                    _ => c::pow(x, y, result),
+                }
             }
         }
-        self.model.post(clause(open));
     }
 
-    fn parity(&mut self, array: Value, truth: Option<Literal>, mode: Mode) {
-        let mut literals = self.literals(self.flat.array(array));
-        if mode == Mode::Implied {
-            let is_odd = Literal::from(self.model.bool_var());
-            self.any([is_odd], truth);
-            literals.push(!is_odd);
-        } else {
-            literals.extend(truth.map(|truth| !truth));
-        }
-        self.model.post(c::xor(literals));
-    }
-
-    fn element(&mut self, arguments: &[Value]) {
+    fn element(&mut self, arguments: &[Value], pool: &Pool) -> Relation {
         let (index, result) = (self.var(arguments[0]) - 1, self.var(arguments[2]));
-        let items = self.flat.array(arguments[1]);
-        let constants = items.iter().map(|&item| self.flat.variables.fixed(item));
-        match constants.collect::<Option<Vec<i64>>>() {
-            Some(constants) => self.model.post(c::lookup(index, constants, result)),
-            None => {
-                let items = self.vars(items);
-                self.model.post(c::element(index, items, result));
-            }
+        let items = pool.array(arguments[1]);
+        match items.iter().map(|item| item.constant()).collect::<Option<Vec<i64>>>() {
+            Some(constants) => c::lookup(index, constants, result),
+            None => c::element(index, self.vars(items), result),
         }
-    }
-
-    /// The arguments are the word, the number of states, the first symbol, the transitions by
-    /// state and symbol, the start and the accepting states. State 0 rejects.
-    fn regular(&mut self, arguments: &[Value]) {
-        let (word, flat) = (self.array(arguments[0]), self.flat);
-        let [states, first, start] = [1, 2, 4].map(|at| arguments[at].constant().unwrap_or(1));
-        let symbols = flat.array(arguments[3]).len() / states as usize;
-        let transitions = (flat.constants(arguments[3]).enumerate())
-            .filter(|&(_, to)| to != 0)
-            .map(|(at, to)| (at / symbols, first + (at % symbols) as i64, to as usize - 1));
-        let accepting =
-            flat.set(arguments[5]).iter().flat_map(|run| run.0 as usize - 1..run.1 as usize);
-        self.model.post(c::regular(word, start as usize - 1, transitions, accepting));
     }
 
     /// The first two arguments are the starts and the durations.
-    fn tasks(&mut self, arguments: &[Value], presences: Option<&Value>) -> Vec<Task> {
-        let [starts, durations] = [0, 1].map(|at| self.array(arguments[at]));
-        let presences = presences.map_or(&[][..], |&array| self.flat.array(array));
+    fn tasks(&mut self, arguments: &[Value], presences: Option<&Value>, pool: &Pool) -> Vec<Task> {
+        let [starts, durations] = [0, 1].map(|at| self.vars(pool.array(arguments[at])));
+        let presences = presences.map_or(&[][..], |&array| pool.array(array));
         let task = |at: usize| match presences.get(at) {
             None | Some(Value::Bool(true)) => Task::new(starts[at], durations[at]),
             Some(&presence) => Task::optional(starts[at], durations[at], self.literal(presence)),
         };
         (0..starts.len()).map(task).collect()
     }
-
-    /// An array of indices that start at `first`, as views that start at 0.
-    fn counted_from(&mut self, array: Value, first: Value) -> Vec<IntVar> {
-        let first = first.constant().unwrap_or(0);
-        self.array(array).into_iter().map(|var| var - first).collect()
-    }
 }
 
-fn complement(runs: &[(i64, i64)]) -> Vec<(i64, i64)> {
-    let firsts = runs.iter().map(|run| run.1.checked_add(1));
-    let lasts = runs.iter().map(|run| run.0.checked_sub(1));
-    let gaps = [Some(i64::MIN)].into_iter().chain(firsts).zip(lasts.chain([Some(i64::MAX)]));
-    gaps.filter_map(|(first, last)| first.zip(last)).collect()
+/// The arguments are the word, the number of states, the first symbol, the transitions by
+/// state and symbol, the start and the accepting states. State 0 rejects.
+fn regular(word: Vec<IntVar>, arguments: &[Value], pool: &Pool) -> Relation {
+    let [states, first, start] = [1, 2, 4].map(|at| arguments[at].constant().unwrap_or(1));
+    let symbols = pool.array(arguments[3]).len() / states as usize;
+    let transitions = (pool.constants(arguments[3]).enumerate())
+        .filter(|&(_, to)| to != 0)
+        .map(|(at, to)| (at / symbols, first + (at % symbols) as i64, to as usize - 1));
+    let accepting =
+        pool.set(arguments[5]).iter().flat_map(|&(first, last)| first as usize - 1..last as usize);
+    c::regular(word, start as usize - 1, transitions, accepting)
 }

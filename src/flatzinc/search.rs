@@ -119,12 +119,6 @@ impl Search {
         Some(())
     }
 
-    /// The variables of the start and of the neighbourhood.
-    pub fn advised(&self) -> impl Iterator<Item = Value> + Clone + '_ {
-        let held = self.neighbourhood.iter().flat_map(|(vars, _)| vars).copied();
-        self.start.iter().map(|&(var, _)| var).chain(held)
-    }
-
     fn choice<T>(
         &mut self,
         annotation: &Annotation<'_>,

@@ -9,13 +9,18 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::json;
 
 use super::{Program, read};
-use crate::{Kernel, Options, Solver, ValueOrder, VarOrder};
+use crate::presolve::{Presolved, Question};
+use crate::{Kernel, Model, Options, Solver, ValueOrder, VarOrder};
 
 type Meaning = Box<dyn Fn(&[i64]) -> bool>;
 
 fn listed(program: &Program) -> Vec<serde_json::Value> {
     let solutions = Solver::new(program.model()).solutions().unwrap();
     solutions.map(|solution| program.to_json(&solution)).collect()
+}
+
+fn presolved(model: &Model) -> Model {
+    Presolved::new(model, Question::Solve, &[], true).unwrap().clone()
 }
 
 fn first(source: &str, is_free: bool) -> serde_json::Value {
@@ -124,7 +129,7 @@ fn a_reification_that_is_needed_one_way_is_halved() {
             constraint int_le_reif(x,y,a); constraint bool_clause_reif({uses},true); solve satisfy;"
         ));
         // Without the projection, a Boolean that is left free shows in the count.
-        let mut model = program.unwrap().model;
+        let mut model = presolved(program.unwrap().model());
         model.projection = None;
         let count = Solver::new(&model).count().unwrap().complete().unwrap();
         assert_eq!(count, expected, "{uses}");
@@ -160,7 +165,7 @@ fn disjunctions_of_pairs_keep_their_optimum_as_a_resource() {
             .map(|s| s[0] + 2 * s[1] + 3 * s[2] + 4 * s[3]);
         let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
         assert_eq!(best.map(|best| best.value(program.objective().unwrap())), expected.min());
-        gathered += usize::from(program.model().constraints().len() < 3 * count);
+        gathered += usize::from(presolved(program.model()).statements.len() < 3 * count);
     }
     assert!(gathered > 30, "{gathered}");
 }
@@ -193,8 +198,8 @@ fn a_task_takes_the_start_that_its_presence_makes_it_equal() {
             holds([p, q, (copy == start).into()]) && (p == 0 || !(copy..copy + 2).contains(&other))
         });
         assert_eq!(listed(&program).len(), expected.count(), "{link}");
-        let resource = program.model().constraints().last().unwrap();
-        assert_eq!(resource.vars()[0] == program.model().var(0), is_shared, "{link}");
+        let resource = presolved(program.model()).statements.pop().unwrap();
+        assert_eq!(resource.scope()[0] == program.model().var(0), is_shared, "{link}");
     }
 }
 
@@ -438,13 +443,6 @@ fn a_neighbourhood_reaches_the_model() {
     assert_eq!((vars.len(), percentage), (2, 70));
     let program = read(&text.replace("70", "most")).unwrap();
     assert!(program.warnings()[0].contains("wrong arguments"));
-}
-
-#[test]
-fn a_warm_start_leaves_the_variables_of_a_count_alone() {
-    let text = "var 1..9: x :: output_var; var bool: b; constraint int_eq_reif(x, 3, b); solve";
-    let size = |rest| read(&format!("{text} {rest} satisfy;")).unwrap().model.vars().len();
-    assert_eq!(size(":: warm_start([b, 1], [true, 1])"), size(""));
 }
 
 #[test]

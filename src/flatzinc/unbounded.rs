@@ -10,26 +10,47 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::infer;
-use super::call::{Call, Kind};
-use super::flat::Flat;
-use super::value::Value;
-use super::variables::INFINITY;
 use crate::IntVar;
+use crate::constraints::body::{AtLeast, Xor};
+use crate::constraints::{Body, Function, Statement};
+use crate::model::Model;
+use crate::presolve::infer_bounds;
+use crate::runs::Run;
+
+/// A weighted sum that could reach this magnitude is refused.
+const MAX_REACH: u128 = i128::MAX as u128 / 16;
 
 /// A model in which inference left some variable without a bound.
 pub(super) struct Unbounded {
-    pub flat: Flat,
-    /// With whether larger is better.
-    pub objective: Option<(Value, bool)>,
+    pub model: Model,
     /// Where the first such variable is declared.
     pub line: usize,
+}
+
+/// The origin of the first sum that is too large to add up, or that compares an unbounded variable with a number past the range.
+pub(super) fn first_out_of_range(model: &Model) -> Option<u32> {
+    let is_out_of_range = |statement: &Statement| {
+        let Body::Linear(linear) = &statement.body else { return false };
+        let (mut reach, mut has_unbounded) = (linear.constant.unsigned_abs(), false);
+        for &(factor, var) in &linear.terms {
+            let (min, max) = model.bounds(var);
+            let size = max.max(-min).unsigned_abs() + 2 * var.apply(0).unsigned_abs();
+            reach = reach.saturating_add(u128::from(size) * u128::from(factor.unsigned_abs()));
+            has_unbounded |= factor.unsigned_abs() == 1 && model.is_unbounded(var);
+        }
+        reach > MAX_REACH || has_unbounded && linear.constant.unsigned_abs() > IntVar::LIMIT as u128
+    };
+    model
+        .statements
+        .iter()
+        .find(|statement| is_out_of_range(statement))
+        .map(|statement| statement.origin)
 }
 
 /// Unbounded variables that constraints link, and the inequalities over them.
 #[derive(Default)]
 struct System {
-    roots: Vec<u32>,
+    vars: Vec<usize>,
     /// The larger of the positive and the negative sum of each row.
     factors: Vec<u128>,
     constant: u128,
@@ -39,13 +60,15 @@ impl Unbounded {
     /// Whether there is nothing new past the range, given that within it there are `count`
     /// solutions, or none better than `best`.
     pub fn is_settled(&self, best: Option<i64>, count: u128) -> bool {
-        let Some(((objective, maximizes), best)) = self.objective.zip(best.map(i128::from)) else {
-            return is_within_range(&self.flat, count);
+        let Some((objective, best)) = self.model.objective.zip(best) else {
+            return is_within_range(&self.model, count);
         };
-        let better = if maximizes { (best + 1, INFINITY) } else { (-INFINITY, best - 1) };
-        let mut flat = self.flat.clone();
-        flat.variables.narrow(objective, better, 0);
-        infer(&mut flat).is_ok() && is_within_range(&flat, 0)
+        let mut better = self.model.clone();
+        if !better.restrict(objective, &[(i64::MIN, self.model.as_stated(best) - 1)]) {
+            return false;
+        }
+        let (better, excess) = infer_bounds(better);
+        excess.is_none() && is_within_range(&better, 0)
     }
 
     /// A bound on the objective over all integers, given one within the range.
@@ -53,104 +76,149 @@ impl Unbounded {
         if self.is_settled(Some(within), 0) {
             return Some(within);
         }
-        let (objective, maximizes) = self.objective?;
-        let (min, max) = self.flat.variables.range(objective);
-        i64::try_from(if maximizes { max } else { min }).ok()
+        let (min, _) = self.model.range(self.model.objective?);
+        i64::try_from(min).ok().map(|min| self.model.as_stated(min))
     }
 }
 
 /// Whether the range would hold more than `count` solutions, if the integers do.
-fn is_within_range(flat: &Flat, count: u128) -> bool {
-    let steps = if flat.shown().any(|item| flat.variables.is_unbounded(item)) { count } else { 0 };
+fn is_within_range(model: &Model, count: u128) -> bool {
+    let shows_unbounded = model.projection.iter().flatten().any(|&var| model.is_unbounded(var));
+    let steps = if shows_unbounded { count } else { 0 };
     let fits = |mut system: System| {
         // A remainder hides one more variable, its quotient.
-        let size = 2 * system.roots.len();
+        let size = 2 * system.vars.len();
         system.factors.sort_unstable_by_key(|&factor| Reverse(factor));
         let determinant = system.factors.into_iter().take(size).fold(1, u128::saturating_mul);
         let reach = system.constant.saturating_add(2).saturating_mul(size as u128);
         reach.saturating_add(steps).saturating_mul(determinant) <= IntVar::LIMIT as u128
     };
-    flat.variables.is_unsatisfiable
-        || systems(flat).is_some_and(|systems| systems.into_iter().all(fits))
+    !model.has_values() || systems(model).is_some_and(|systems| systems.into_iter().all(fits))
 }
 
 /// `None` if a constraint is not linear in its unbounded variables.
-fn systems(flat: &Flat) -> Option<Vec<System>> {
+fn systems(model: &Model) -> Option<Vec<System>> {
     let (mut systems, mut owners) = (Vec::new(), FxHashMap::default());
-    for root in (0..flat.variables.len()).filter(|&var| flat.variables.view(var).root == var) {
-        if flat.variables.is_unbounded(Value::IntVar(root)) {
-            owners.insert(root, systems.len());
-            let constant = magnitude(Value::IntVar(root), flat);
-            systems.push(System { roots: vec![root], factors: Vec::new(), constant });
-        }
+    for var in model.vars().filter(|&var| model.is_unbounded(var)) {
+        owners.insert(var.index(), systems.len());
+        systems.push(System {
+            vars: vec![var.index()],
+            factors: Vec::new(),
+            constant: magnitude(var, model),
+        });
     }
-    for &call in &flat.calls {
-        let roots = flat.scope(call).filter_map(|it| flat.variables.root_of(it));
-        let open: Vec<u32> = roots.filter(|root| owners.contains_key(root)).collect();
+    for statement in &model.statements {
+        let scope = statement.scope();
+        let open: Vec<usize> = scope
+            .iter()
+            .map(|var| var.index())
+            .filter(|index| owners.contains_key(index))
+            .collect();
         let largest =
-            open.iter().map(|root| owners[root]).max_by_key(|&at| systems[at].roots.len());
+            open.iter().map(|index| owners[index]).max_by_key(|&at| systems[at].vars.len());
         let Some(largest) = largest else { continue };
         let mut joined = std::mem::take(&mut systems[largest]);
-        for root in &open {
-            let System { roots, factors, constant } = std::mem::take(&mut systems[owners[root]]);
-            owners.extend(roots.iter().map(|&root| (root, largest)));
-            joined.roots.extend(roots);
+        for index in &open {
+            let System { vars, factors, constant } = std::mem::take(&mut systems[owners[index]]);
+            owners.extend(vars.iter().map(|&index| (index, largest)));
+            joined.vars.extend(vars);
             joined.factors.extend(factors);
             joined.constant = joined.constant.max(constant);
         }
-        let (factor, rows, constant) = rows(call, flat)?;
-        joined.factors.extend(std::iter::repeat_n(factor, rows));
+        let Inequalities { factor, count, constant } = inequalities(statement, model)?;
+        joined.factors.extend(std::iter::repeat_n(factor, count));
         joined.constant = joined.constant.max(constant);
         systems[largest] = joined;
     }
     Some(systems)
 }
 
-/// Upper bounds on a constraint's inequalities: their factor, how many are independent, and their constant.
-fn rows(call: Call, flat: &Flat) -> Option<(u128, usize, u128)> {
-    let (arguments, _) = flat.arguments(call);
-    let is_open = |value: &Value| flat.variables.is_unbounded(*value);
-    let sign = |value: Value| flat.variables.view_of(value).map_or(1, |view| view.sign);
-    let size = |value| magnitude(value, flat);
-    let open = flat.scope(call).filter(is_open);
-    let (count, total) = (open.clone().count(), flat.scope(call).map(size).sum::<u128>());
-    let scaled = |factor: Value| {
-        (!is_open(&factor)).then(|| (size(factor) + 2, 1, total.saturating_mul(size(factor) + 1)))
-    };
-    let linear = |terms: &mut dyn Iterator<Item = (i64, Value)>| {
-        let (mut sums, mut constant) = ([0, 0], 0_u128);
-        for (factor, value) in terms {
-            let weight = u128::from(factor.unsigned_abs());
-            sums[usize::from((factor < 0) == (sign(value) < 0))] +=
-                if is_open(&value) { weight } else { 0 };
-            constant = constant.saturating_add(weight * size(value));
-        }
-        Some((if count > 1 { sums[0].max(sums[1]).max(1) } else { 1 }, 1, constant))
-    };
-    match (call.builtin.kind, arguments) {
-        (Kind::Linear(_), _) => linear(&mut flat.terms(arguments)),
-        (Kind::Plus, &[x, y, z]) => linear(&mut [(1, x), (1, y), (-1, z)].into_iter()),
-        (Kind::Times, &[x, y, _]) => scaled(x).or_else(|| scaled(y)),
-        (Kind::Div | Kind::Mod, &[_, divisor, _]) => scaled(divisor),
-        (Kind::Pow, _) => None,
-        (Kind::Abs, _) => Some((2, 1, total)),
-        (Kind::Cumulative | Kind::Disjunctive | Kind::Span, [starts, ..])
-            if flat.array(*starts).iter().filter(|start| is_open(start)).count() < count =>
-        {
-            Some((count.max(3) as u128, count, total))
-        }
-        // The rest compare two variables at a time.
-        _ if open.clone().map(sign).min() == open.map(sign).max() => Some((1, 0, total)),
-        _ => Some((2, count, total)),
-    }
+/// Upper bounds on what a constraint adds to a system.
+struct Inequalities {
+    factor: u128,
+    /// How many of them are independent.
+    count: usize,
+    constant: u128,
 }
 
-/// The largest finite number, without its sign, that a value brings into a constraint.
-fn magnitude(value: Value, flat: &Flat) -> u128 {
-    let (min, max) = flat.variables.range(value);
-    let runs = flat.set(value).iter().flat_map(|run| [run.0, run.1]);
-    let members = runs.filter(|end| ![i64::MIN, i64::MAX].contains(end)).map(i128::from);
-    let offset = flat.variables.view_of(value).map_or(0, |view| view.offset);
-    let ends = [min, max].into_iter().filter(|end| end.abs() != INFINITY).chain(members);
-    ends.map(i128::unsigned_abs).max().unwrap_or(0) + u128::from(offset.unsigned_abs())
+fn inequalities(statement: &Statement, model: &Model) -> Option<Inequalities> {
+    let is_open = |var: &IntVar| model.is_unbounded(*var);
+    let size = |var: IntVar| magnitude(var, model);
+    let scope = statement.scope();
+    let open: Vec<IntVar> = scope.iter().copied().filter(is_open).collect();
+    let total = scope.iter().map(|&var| size(var)).sum::<u128>() + largest_constant(statement);
+    let scaled = |factor: IntVar| {
+        let constant = total.saturating_mul(size(factor) + 1);
+        (!is_open(&factor)).then(|| Inequalities { factor: size(factor) + 2, count: 1, constant })
+    };
+    let (factor, count) = match &statement.body {
+        Body::Linear(linear) => {
+            let (mut sums, mut constant) = ([0, 0], linear.constant.unsigned_abs());
+            for &(factor, var) in &linear.terms {
+                let weight = u128::from(factor.unsigned_abs());
+                sums[usize::from((factor < 0) == (var.sign() == 1))] +=
+                    if is_open(&var) { weight } else { 0 };
+                constant = constant.saturating_add(weight * size(var));
+            }
+            let open_terms = linear.terms.iter().filter(|(_, var)| is_open(var)).count();
+            let factor = if open_terms > 1 { sums[0].max(sums[1]).max(1) } else { 1 };
+            return Some(Inequalities {
+                factor,
+                count: 1,
+                constant: constant.max(largest_constant(statement)),
+            });
+        }
+        Body::Arithmetic(arithmetic) => {
+            return match arithmetic.function {
+                Function::Times => scaled(arithmetic.x).or_else(|| scaled(arithmetic.y)),
+                Function::Div | Function::Modulo => scaled(arithmetic.y),
+                Function::Power => None,
+            };
+        }
+        Body::Maximum(maximum) if maximum.as_abs().is_some() => (2, 1),
+        // Literals compare one variable with a constant.
+        Body::AtLeast(_) | Body::Xor(_) => (1, 0),
+        body if body.tasks().iter().filter(|task| is_open(&task.start)).count() < open.len()
+            && !body.tasks().is_empty() =>
+        {
+            (open.len().max(3) as u128, open.len())
+        }
+        // The rest compare two variables at a time.
+        _ if open.iter().all(|var| var.sign() == open[0].sign()) => (1, 0),
+        _ => (2, open.len()),
+    };
+    Some(Inequalities { factor, count, constant: total })
+}
+
+/// The largest number, without its sign, that a statement compares a variable with, but for the constant of a sum.
+fn largest_constant(statement: &Statement) -> u128 {
+    let presences = statement.body.tasks().iter().filter_map(|task| task.presence);
+    let literals = presences.chain(statement.condition.map(|condition| condition.literal));
+    let mut numbers: Vec<i64> = literals.map(|literal| literal.value).collect();
+    match &statement.body {
+        Body::AtLeast(AtLeast { literals, .. }) | Body::Xor(Xor { literals }) => {
+            numbers.extend(literals.iter().map(|literal| literal.value));
+        }
+        Body::Member(member) => numbers.extend(finite_ends(&member.runs)),
+        Body::Lookup(lookup) => numbers.extend(&lookup.array),
+        Body::Table(table) => numbers.extend(table.rows().flatten()),
+        Body::Cardinality(cardinality) => {
+            numbers.extend(cardinality.counts.iter().map(|&(value, _)| value))
+        }
+        Body::Regular(regular) => numbers.extend(regular.symbols()),
+        _ => {}
+    }
+    numbers.into_iter().map(|number| number.unsigned_abs().into()).max().unwrap_or(0)
+}
+
+fn finite_ends(runs: &[Run]) -> impl Iterator<Item = i64> + '_ {
+    runs.iter()
+        .flat_map(|&(first, last)| [first, last])
+        .filter(|end| ![i64::MIN, i64::MAX].contains(end))
+}
+
+/// The largest finite number, without its sign, that a view brings into a constraint.
+fn magnitude(var: IntVar, model: &Model) -> u128 {
+    let largest = finite_ends(&model.domain(var.index())).map(i64::unsigned_abs).max().unwrap_or(0);
+    u128::from(largest) + 2 * u128::from(var.apply(0).unsigned_abs())
 }

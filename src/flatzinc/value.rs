@@ -1,22 +1,15 @@
 //! What an argument or a name stands for.
 
-/// A set of integers, as ascending ranges with gaps between them.
-pub(super) type Runs = Vec<(i64, i64)>;
-
-/// Whether neither end of a range stands for infinity.
-pub(super) fn is_finite((first, last): (i64, i64)) -> bool {
-    first != i64::MIN && last != i64::MAX
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value {
     Int(i64),
     Bool(bool),
+    /// The index of a variable of the model.
     IntVar(u32),
     BoolVar(u32),
-    /// A position in `Flat::sets`.
+    /// A position in `Pool::sets`.
     Set(u32),
-    /// A start and an end in `Flat::values`.
+    /// A start and an end in `Pool::values`.
     Array(u32, u32),
 }
 

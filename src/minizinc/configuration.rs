@@ -32,7 +32,12 @@ pub(crate) fn write_configuration(
         "executable": executable.to_string_lossy(),
         "mznlib": library,
         "stdFlags": STD_FLAGS,
-        "extraFlags": [["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"]],
+        "extraFlags": [
+            ["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"],
+            ["--presolve", "Whether to rewrite the model before the search", "opt:on:off", "on"],
+            ["--workers", "Only these workers of the portfolio, with commas", "string", ""],
+            ["--without", "All workers of the portfolio but these", "string", ""],
+        ],
         "supportsFzn": true,
         "needsSolns2Out": true,
     });

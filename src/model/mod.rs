@@ -2,15 +2,16 @@
 
 mod array;
 mod branching;
-mod constraint;
+mod domains;
+mod lowering;
 mod naming;
 mod restarts;
+mod rewriting;
 mod rules;
 pub(crate) mod schema;
-mod shape;
 mod solution;
-mod task;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
@@ -18,17 +19,17 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use array::{Array, Grid};
 pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
-pub use constraint::Constraint;
+pub(crate) use domains::{INFINITY, Range};
 pub(crate) use restarts::RestartPolicy;
 pub use restarts::Restarts;
+pub(crate) use rewriting::Views;
 pub use schema::{Datum, Entry, IndexSet, Schema};
-pub(crate) use shape::{Shape, sole_position};
 pub use solution::Solution;
-pub use task::Task;
 
-use crate::budget::Budget;
-use crate::engine::{Fail, Halt, IntVar, Literal, Setup};
+use crate::constraints::{Constraint, Statement, Sum};
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
+use crate::runs::{self, Run};
 
 /// The most variables in a model, and the most mentions of variables in its constraints.
 /// They keep every index of the engine within 32 bits.
@@ -64,10 +65,11 @@ pub(crate) struct Symmetry {
 pub struct Model {
     id: u32,
     bounds: Vec<(i64, i64)>,
-    /// The runs of values missing from inside the bounds, in order of variable and value.
-    gaps: Vec<(usize, i64, i64)>,
+    /// By the index of a variable, the runs of values that are missing from inside its bounds.
+    gaps: BTreeMap<usize, Vec<Run>>,
     has_empty_domain: bool,
-    constraints: Vec<Arc<dyn Constraint>>,
+    /// Clones share each until one of them changes it.
+    pub(crate) statements: Vec<Arc<Statement>>,
     rules: rules::Rules,
     /// Clones share it until one of them gives another name.
     pub(crate) schema: Arc<Schema>,
@@ -89,7 +91,11 @@ pub struct Model {
     pub(crate) neighbourhood: Option<(Vec<IntVar>, u32)>,
     /// The indices, in order, of the variables whose bound of [`IntVar::LIMIT`] stands for none.
     pub(crate) unbounded: Vec<usize>,
+    /// The variables of [`Self::define`], whose bounds follow from their expressions.
+    pub(crate) defined: Vec<IntVar>,
     pub(crate) symmetries: Vec<Symmetry>,
+    /// Whether presolve has put back the views and literals that a flattening took apart.
+    pub(crate) is_unflattened: bool,
 }
 
 impl Default for Model {
@@ -102,7 +108,7 @@ impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Model")
             .field("variables", &self.bounds.len())
-            .field("constraints", &self.constraints.len())
+            .field("constraints", &self.statements.len())
             .finish_non_exhaustive()
     }
 }
@@ -116,9 +122,9 @@ impl Model {
         Self {
             id: NEXT_ID.fetch_add(2, Ordering::Relaxed),
             bounds: Vec::new(),
-            gaps: Vec::new(),
+            gaps: BTreeMap::new(),
             has_empty_domain: false,
-            constraints: Vec::new(),
+            statements: Vec::new(),
             rules: rules::Rules::default(),
             schema: Arc::default(),
             mentions: 0,
@@ -132,7 +138,9 @@ impl Model {
             stated_steps: usize::MAX,
             restarts: None,
             unbounded: Vec::new(),
+            defined: Vec::new(),
             symmetries: Vec::new(),
+            is_unflattened: false,
         }
     }
 
@@ -169,12 +177,11 @@ impl Model {
 
     /// A variable over the listed values.
     pub fn int_var_from(&mut self, values: impl IntoIterator<Item = i64>) -> IntVar {
-        let mut values: Vec<i64> = values.into_iter().collect();
-        values.sort_unstable();
-        let var = self.int_var(*values.first().unwrap_or(&1)..=*values.last().unwrap_or(&0));
+        let runs = runs::merged(values.into_iter().map(|value| (value, value)).collect());
+        let (min, max) = (runs.first().map_or(1, |run| run.0), runs.last().map_or(0, |run| run.1));
+        let var = self.int_var(min..=max);
         if self.mistake.is_none() {
-            let gaps = values.windows(2).filter(|pair| pair[0] + 1 < pair[1]);
-            self.gaps.extend(gaps.map(|pair| (var.index(), pair[0] + 1, pair[1] - 1)));
+            self.restrict(var, &runs);
         }
         var
     }
@@ -189,25 +196,61 @@ impl Model {
         self.int_var(value..=value)
     }
 
+    /// A variable that equals an expression, for a constraint that expects a variable.
+    /// No solution has the expression divide by zero.
+    ///
+    /// ```
+    /// # use ferz::{Model, Solver, all_different};
+    /// let mut model = Model::new();
+    /// let marks = model.int_vars(3, 0..3);
+    /// let gaps = [0, 1].map(|at| model.define((marks[at] - marks[at + 1]).abs()));
+    /// model.post(all_different(&marks) & all_different(gaps));
+    /// assert_eq!(Solver::new(&model).count()?.complete()?, 4);
+    /// # Ok::<(), ferz::Error>(())
+    /// ```
+    pub fn define(&mut self, expression: impl Into<Sum>) -> IntVar {
+        let expression = expression.into();
+        if let Some(var) = expression.as_var() {
+            return var;
+        }
+        let var = self.int_var(..);
+        self.post(expression.eq(var));
+        self.defined.push(var);
+        var
+    }
+
     /// Requires every solution to satisfy `constraint`.
     pub fn post(&mut self, constraint: impl Constraint) {
-        self.admit(constraint.vars());
-        self.mentions += constraint.vars().len().max(1);
+        self.add(constraint.into_relation().statement);
+    }
+
+    /// Checks a statement, and gives it its origin.
+    pub(crate) fn add(&mut self, mut statement: Statement) {
+        let scope = statement.scope();
+        self.admit(&scope);
+        self.mentions += scope.len().max(1);
+        drop(scope);
         if self.mentions > MAX_MENTIONS {
             let reason = format!("the constraints name variables more than {MAX_MENTIONS} times");
             self.mistake.get_or_insert(Error::TooLarge(reason));
         }
-        self.constraints.push(Arc::new(constraint));
+        if let Some(mistake) = statement.body.mistake() {
+            self.mistake.get_or_insert(mistake);
+        }
+        statement.origin = self.statements.len() as u32;
+        self.statements.push(Arc::new(statement));
     }
 
     /// Asks for the solution with the smallest `objective`, in place of any earlier objective.
-    pub fn minimize(&mut self, objective: IntVar) {
+    pub fn minimize(&mut self, objective: impl Into<Sum>) {
+        let objective = self.define(objective);
         self.admit(&[objective]);
         (self.objective, self.maximizes) = (Some(objective), false);
     }
 
     /// Asks for the solution with the largest `objective`, in place of any earlier objective.
-    pub fn maximize(&mut self, objective: IntVar) {
+    pub fn maximize(&mut self, objective: impl Into<Sum>) {
+        let objective = self.define(objective);
         self.minimize(-objective);
         self.maximizes = true;
     }
@@ -268,55 +311,22 @@ impl Model {
 
     /// [`Self::is_solution`] for the raw value of each variable.
     pub(crate) fn accepts(&self, values: &[i64]) -> bool {
-        let mut scope = Vec::new();
         self.mistake.is_none()
             && !self.has_empty_domain
             && values.len() == self.bounds.len()
             && (0..values.len()).all(|index| self.allows(index, values[index]))
-            && self.constraints.iter().all(|constraint| {
-                scope.clear();
-                scope.extend(constraint.vars().iter().map(|var| var.read(values)));
-                constraint.holds(&scope)
-            })
+            && self.statements.iter().all(|statement| statement.holds_in(values))
+    }
+
+    /// The objective as it was stated, whether it is minimised or maximised.
+    #[cfg(feature = "cli")]
+    pub(crate) fn stated_objective(&self) -> Option<IntVar> {
+        self.objective.map(|objective| if self.maximizes { -objective } else { objective })
     }
 
     /// A value of the view to minimise, as a value of the objective that was stated.
     pub(crate) fn as_stated(&self, value: i64) -> i64 {
         if self.maximizes { -value } else { value }
-    }
-
-    /// Whether a value is in the stated domain of the variable at `index`.
-    pub(crate) fn allows(&self, index: usize, value: i64) -> bool {
-        let (min, max) = self.bounds[index];
-        min <= value && value <= max && self.gap_at(index, value).is_none()
-    }
-
-    /// The run of missing values that holds `value`, inside the bounds of the variable at `index`.
-    pub(crate) fn gap_at(&self, index: usize, value: i64) -> Option<(i64, i64)> {
-        let after = self.gaps.partition_point(|gap| (gap.0, gap.1) <= (index, value));
-        let &(owner, first, last) = self.gaps[..after].last()?;
-        (owner == index && value <= last).then_some((first, last))
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn gaps(&self) -> &[(usize, i64, i64)] {
-        &self.gaps
-    }
-
-    pub(crate) fn has_gaps(&self, index: usize) -> bool {
-        self.gaps.binary_search_by_key(&index, |gap| gap.0).is_ok()
-    }
-
-    /// Whether no stated domain is empty.
-    pub(crate) fn has_values(&self) -> bool {
-        !self.has_empty_domain
-    }
-
-    /// The stated minimum and maximum of a view.
-    pub(crate) fn bounds(&self, var: IntVar) -> (i64, i64) {
-        let (min, max) = self.bounds[var.index()];
-        let (a, b) = (var.apply(min), var.apply(max));
-        (a.min(b), a.max(b))
     }
 
     pub(crate) fn var(&self, index: usize) -> IntVar {
@@ -325,10 +335,6 @@ impl Model {
 
     pub(crate) fn vars(&self) -> impl ExactSizeIterator<Item = IntVar> + Clone + '_ {
         (0..self.bounds.len()).map(|index| self.var(index))
-    }
-
-    pub(crate) fn constraints(&self) -> &[Arc<dyn Constraint>] {
-        &self.constraints
     }
 
     pub(crate) fn solution(&self, values: Vec<i64>) -> Solution {
@@ -348,38 +354,6 @@ impl Model {
             Some(var) if var.model() == IntVar::OVERFLOWED.model() => Err(Error::OutOfRange),
             Some(_) => Err(Error::ForeignVariable),
         }
-    }
-
-    /// An engine under construction, with each variable over its whole range.
-    pub(crate) fn setup(&self) -> Setup {
-        Setup::new(self.bounds.iter().copied())
-    }
-
-    /// Posts the domains, the `assumptions` and every constraint.
-    pub(crate) fn post_all(
-        &self,
-        assumptions: &[Literal],
-        setup: &mut Setup,
-        budget: &mut Budget,
-    ) -> Result<(), Halt> {
-        self.post_domains(setup)?;
-        assumptions.iter().try_for_each(|&literal| setup.enforce(literal))?;
-        self.constraints.iter().try_for_each(|constraint| {
-            setup.begin(constraint.vars());
-            constraint.post(setup)?;
-            let cost = 256 + 8 * constraint.vars().len() as u32;
-            budget.burn(cost).then_some(()).ok_or(Halt::Stopped)
-        })
-    }
-
-    /// Removes the values that the stated domains leave out.
-    pub(crate) fn post_domains(&self, setup: &mut Setup) -> Result<(), Fail> {
-        if self.has_empty_domain {
-            return Err(Fail);
-        }
-        self.gaps
-            .iter()
-            .try_for_each(|&(index, first, last)| setup.remove_range(self.var(index), first, last))
     }
 
     fn admit(&mut self, vars: &[IntVar]) {

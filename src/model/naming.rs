@@ -73,14 +73,14 @@ impl Model {
             let value = self.schema.value(position, value)?;
             Some(format!("{} {sign} {value}", self.schema.name(position)?))
         };
-        named().unwrap_or_else(|| format!("{literal:?}"))
+        named().unwrap_or_else(|| literal.to_string())
     }
 
     /// A variable or a view by its name, as [`Self::display`] shows a literal.
     pub fn display_var(&self, var: IntVar) -> String {
         let position = self.schema.position_of(var);
         let named = position.and_then(|at| self.schema.var(at).zip(self.schema.name(at)));
-        let Some((view, name)) = named else { return format!("{var:?}") };
+        let Some((view, name)) = named else { return var.to_string() };
         let sign = if var.sign() == view.sign() { "" } else { "-" };
         match var.apply(view.unapply(0)) {
             0 => format!("{sign}{name}"),

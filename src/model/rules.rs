@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Constraint, Model};
+use super::Model;
+use crate::constraints::{Constraint, Statement};
 
 #[derive(Clone, Default)]
 pub(super) struct Rules {
     names: Vec<String>,
-    numbers: FxHashMap<String, usize>,
-    /// For each constraint up to the last that is in a rule, the number of its rule.
-    owners: Vec<Option<usize>>,
+    numbers: FxHashMap<String, u32>,
 }
 
 impl Model {
@@ -20,8 +19,8 @@ impl Model {
     /// Solving and counting treat it like any other. An [`Inquiry`](crate::Inquiry) can blame it or
     /// drop it, which it never does to the *laws*: the other constraints, and the domains.
     pub fn rule(&mut self, name: impl Into<String>, constraint: impl Constraint) {
-        self.post(constraint);
-        self.name_constraints(self.constraints.len() - 1, name.into());
+        let rule = Some(self.rule_number(name.into()));
+        self.add(Statement { rule, ..constraint.into_relation().statement });
     }
 
     /// The names of the rules, in the order in which each was first posted.
@@ -29,29 +28,31 @@ impl Model {
         &self.rules.names
     }
 
-    /// Makes the constraints from this position on part of a rule. There need be none.
-    pub(crate) fn name_constraints(&mut self, first: usize, name: String) {
-        let Rules { names, numbers, owners } = &mut self.rules;
-        let number = *numbers.entry(name).or_insert_with_key(|name| {
+    /// The position of the rule with this name, which is made if there is none.
+    pub(crate) fn rule_number(&mut self, name: String) -> u32 {
+        let Rules { names, numbers } = &mut self.rules;
+        *numbers.entry(name).or_insert_with_key(|name| {
             names.push(name.clone());
-            names.len() - 1
-        });
-        owners.resize(first, None);
-        owners.resize(self.constraints.len(), Some(number));
+            names.len() as u32 - 1
+        })
     }
 
-    /// Takes the rules out of the model, and returns the constraints of each.
-    pub(crate) fn take_rules(&mut self) -> Vec<Vec<Arc<dyn Constraint>>> {
-        let Rules { names, owners, .. } = std::mem::take(&mut self.rules);
-        let (mut rules, mut owners) = (vec![Vec::new(); names.len()], owners.into_iter());
-        self.constraints.retain(|constraint| {
-            owners.next().flatten().map(|rule| rules[rule].push(constraint.clone())).is_none()
+    /// Takes the rules out of the model, and returns the statements of each.
+    pub(crate) fn take_rules(&mut self) -> Vec<Vec<Arc<Statement>>> {
+        let mut rules = vec![Vec::new(); std::mem::take(&mut self.rules).names.len()];
+        self.statements.retain(|statement| match statement.rule {
+            Some(rule) => {
+                rules[rule as usize]
+                    .push(Arc::new(Statement { rule: None, ..Statement::clone(statement) }));
+                false
+            }
+            None => true,
         });
         rules
     }
 
-    /// Posts again what [`Self::take_rules`] took.
-    pub(crate) fn restore(&mut self, rule: &[Arc<dyn Constraint>]) {
-        self.constraints.extend_from_slice(rule);
+    /// Posts again, as laws, what [`Self::take_rules`] took.
+    pub(crate) fn restore(&mut self, rule: &[Arc<Statement>]) {
+        self.statements.extend_from_slice(rule);
     }
 }

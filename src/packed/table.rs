@@ -10,8 +10,9 @@ use rand::Rng;
 
 use super::frame::{Choice, Frame};
 use super::lanes::{Lanes, Wide, bits};
+use crate::constraints::Statement;
 use crate::engine::{Domains, IntVar, Literal};
-use crate::model::{Constraint, Model};
+use crate::model::Model;
 
 const WIDTH: usize = Wide::WIDTH;
 /// The most values that compiling may pass to `holds`, since no time limit can interrupt it.
@@ -73,11 +74,10 @@ impl Table {
             table.rows[pair].set(pair / WIDTH, 1 << (pair % WIDTH));
         }
 
-        for constraint in model.constraints() {
-            if constraint.is_all_different() {
-                table.add_all_different(constraint.vars());
-            } else {
-                table.add_by_trial(&**constraint);
+        for statement in &model.statements {
+            match statement.as_all_different() {
+                Some(vars) => table.add_all_different(vars),
+                None => table.add_by_trial(statement),
             }
         }
         table.sort_lanes();
@@ -273,24 +273,26 @@ impl Table {
 
     /// Adds a constraint with at most two unfixed variables by trying all their values.
     /// Lanes must still equal places.
-    fn add_by_trial(&mut self, constraint: &dyn Constraint) {
-        let views = constraint.vars();
+    fn add_by_trial(&mut self, statement: &Statement) {
+        let views = statement.scope();
         let lane_of = |view: &IntVar| self.column(view.index()).map(|column| column.lane);
         let view_lanes: Vec<Option<usize>> = views.iter().map(lane_of).collect();
         let first = view_lanes.iter().flatten().next().copied();
         let second = view_lanes.iter().flatten().copied().find(|&lane| Some(lane) != first);
 
-        let mut scope: Vec<i64> =
-            views.iter().map(|view| view.apply(self.root[view.index()])).collect();
         let allowed = self.allowed;
         let pairs_of = |lane: usize| bits(allowed.get(lane)).map(move |bit| (lane, bit));
         let mut try_pairs = |pairs: &[(usize, usize)]| {
-            for &(lane, bit) in pairs {
-                for at in (0..views.len()).filter(|&at| view_lanes[at] == Some(lane)) {
-                    scope[at] = views[at].apply(self.columns[lane].values[bit]);
-                }
-            }
-            if !constraint.holds(&scope) {
+            let value = |view: IntVar| {
+                let tried =
+                    pairs.iter().find(|&&(lane, _)| self.columns[lane].var.index() == view.index());
+                view.apply(
+                    tried.map_or(self.root[view.index()], |&(lane, bit)| {
+                        self.columns[lane].values[bit]
+                    }),
+                )
+            };
+            if !statement.holds(&value) {
                 self.forbid(pairs);
             }
         };
@@ -347,12 +349,13 @@ fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
         return Err(format!("it has a variable with {size} values, and the limit is {WIDTH}"));
     }
     let mut work = 0;
-    for constraint in model.constraints() {
+    for statement in &model.statements {
+        let vars = statement.scope();
         let place = |view: &IntVar| unfixed.binary_search_by_key(&view.index(), |var| var.index());
-        let places = constraint.vars().iter().filter_map(|view| place(view).ok());
+        let places = vars.iter().filter_map(|view| place(view).ok());
         let scope = places.fold(0u32, |scope, place| scope | 1 << place);
         let trials = match scope.count_ones() {
-            _ if constraint.is_all_different() => WIDTH as u64,
+            _ if statement.as_all_different().is_some() => WIDTH as u64,
             0..=2 => bits(scope).map(|place| root.size(unfixed[place])).product(),
             arity => {
                 return Err(format!(
@@ -361,7 +364,7 @@ fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
                 ));
             }
         };
-        work += trials * constraint.vars().len() as u64;
+        work += trials * vars.len() as u64;
     }
     if work > MAX_WORK {
         return Err("it has too many constraints to try every pair of values".into());

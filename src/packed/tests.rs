@@ -11,8 +11,9 @@ use super::batch::Cpu;
 use super::{Classes, Join, Packed, Table};
 use crate::all_different;
 use crate::budget::{Budget, Limits, Stop};
+use crate::constraints::Statement;
 use crate::engine::{Domains, Fail, IntVar, Setup};
-use crate::model::{Constraint, Model};
+use crate::{Constraint, Model, Relation};
 
 /// A condition without a propagator, so that only the table can enforce it.
 struct Rule<F>(Vec<IntVar>, F);
@@ -61,9 +62,11 @@ fn compile(model: &Model) -> Arc<Table> {
 fn brute_force(model: &Model, domains: &Domains) -> Vec<Vec<i64>> {
     let (mut prefixes, mut scope) = (vec![Vec::new()], Vec::new());
     for var in model.vars() {
-        let last = |c: &dyn Constraint| c.vars().iter().map(|view| view.index()).max();
-        let is_due = |c: &&dyn Constraint| last(*c) == Some(var.index()) || c.is_all_different();
-        let due: Vec<_> = model.constraints().iter().map(|c| &**c).filter(is_due).collect();
+        let last = |c: &Relation| c.vars().iter().map(|view| view.index()).max();
+        let is_due = |c: &Relation| last(c) == Some(var.index()) || c.is_all_different();
+        let all =
+            model.statements.iter().map(|statement| Relation::from(Statement::clone(statement)));
+        let due: Vec<_> = all.filter(is_due).collect();
         let mut longer = Vec::new();
         for mut values in prefixes {
             values.push(0);
@@ -73,7 +76,10 @@ fn brute_force(model: &Model, domains: &Domains) -> Vec<Vec<i64>> {
                     let known = constraint.vars().iter().filter(|view| view.index() <= var.index());
                     scope.clear();
                     scope.extend(known.map(|view| view.apply(values[view.index()])));
-                    constraint.holds(&scope)
+                    match constraint.is_all_different() {
+                        true => (1..scope.len()).all(|at| !scope[..at].contains(&scope[at])),
+                        false => constraint.holds(&scope),
+                    }
                 });
                 longer.extend(holds.then(|| values.clone()));
             }

@@ -19,9 +19,6 @@ use crate::model::Model;
 use crate::textbook::Textbook;
 use crate::trace::{Origin, Step, Trace};
 
-/// A start that has not led to a solution is given up after this many failures.
-const START_FAILURES: u64 = 100;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
     /// At a fixpoint that has not been looked at.
@@ -71,14 +68,14 @@ impl Search {
                 .map(|var| Objective::new(var, strategy.is_free && restarts)),
             runs: Runs::new(strategy.restarts),
             projection: strategy.projection.clone().map(|shown| Projection::new(shown, count)),
-            learner: strategy.learner(),
+            learner: strategy.learner(budget.tuning()),
             imported: Vec::new(),
             payoff: Payoff::default(),
             trace: strategy.trace.clone(),
         };
         if !strategy.start.is_empty() {
             search.brancher.phases.suggest(&strategy.start);
-            search.runs.limit(START_FAILURES);
+            search.runs.limit(budget.tuning().search.start_failures);
         }
         if search.node(Origin::Root, posted, budget) {
             search.engine.context.settle();

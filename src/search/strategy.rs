@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::model::{Branching, Model, RestartPolicy};
 use crate::textbook::{Propagation, Textbook};
 use crate::trace::{Step, Trace};
+use crate::tuning::Tuning;
 
 /// Everything but the model that determines a search.
 #[derive(Clone, Debug)]
@@ -47,10 +48,10 @@ impl Strategy {
         self.restarts != RestartPolicy::Never
     }
 
-    pub(super) fn learner(&self) -> Option<Learner> {
+    pub(super) fn learner(&self, tuning: &Tuning) -> Option<Learner> {
         let is_ordered = self.steps.iter().any(Branching::is_ordered);
         self.learns.then(|| Learner {
-            vsids: self.is_free.then(Vsids::new),
+            vsids: self.is_free.then(|| Vsids::new(tuning.search.atom_decay)),
             alternates: is_ordered && self.has_restarts() && !self.enumerates,
             enumerates: self.enumerates,
             ..Learner::default()
@@ -59,6 +60,7 @@ impl Strategy {
 
     pub(super) fn post(&self, model: &Model, budget: &mut Budget) -> Result<Root, Error> {
         let mut setup = model.setup();
+        setup.tuning = budget.tuning();
         (setup.all_different, setup.learns) = (self.all_different, self.learns);
         let mut brancher = Brancher::new(self.steps.clone(), self.seed, model, &mut setup);
         if let Some(trace) = &self.trace {

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::*;
 
 fn solver(model: &Model, learning: Learning) -> Solver<'_> {
-    Solver::new(model).options(Options::new().learning(learning).kernel(Kernel::General))
+    Solver::new(model).options(Options::small().learning(learning).kernel(Kernel::General))
 }
 
 #[test]
@@ -34,7 +34,8 @@ fn learning_lists_the_same_solutions() {
         let ((plain, _), (learnt, stats)) = (listed(Learning::Off), listed(Learning::On));
         assert_eq!(plain, learnt, "seed {seed}");
         assert!(plain.contains(&model.solution(planted).values(&shown)));
-        let threads = Solver::new(&model).options(Options::new().learning(Learning::On).threads(2));
+        let threads =
+            Solver::new(&model).options(Options::small().learning(Learning::On).threads(2));
         assert_eq!(threads.count().unwrap().complete(), Ok(plain.len() as u128), "seed {seed}");
         effort += stats;
     }
@@ -106,7 +107,7 @@ fn a_stopped_question_can_be_asked_again() {
     model.post(all_different(&pigeons));
     let crowded: Vec<_> = pigeons.iter().map(|pigeon| pigeon.le(5)).collect();
     let mut search =
-        Solver::new(&model).options(Options::new().failure_limit(20)).incremental().unwrap();
+        Solver::new(&model).options(Options::small().failure_limit(20)).incremental().unwrap();
     let mut stops = 0;
     let answer = loop {
         let outcome = search.solve(&crowded).unwrap();
@@ -128,7 +129,7 @@ fn a_cycle_of_precedences_fails_without_creeping() {
     for at in 0..40 {
         model.post((starts[at] + 1).le(starts[(at + 1) % 40]).only_if(flags[at]));
     }
-    let mut search = Solver::new(&model).incremental().unwrap();
+    let mut search = Solver::new(&model).options(Options::small()).incremental().unwrap();
     let all: Vec<_> = flags.iter().map(Literal::from).collect();
     let outcome = search.solve(&all).unwrap();
     assert_eq!(*outcome.so_far(), Answer::Core((0..40).collect()));
@@ -159,7 +160,7 @@ fn a_value_order_is_honoured_on_a_schedule() {
     let (starts, one) = (model.int_vars(3, 0..=100), model.constant(1));
     model.post(disjunctive(starts.iter().map(|&start| (start, one))));
     for &learning in Learning::ALL {
-        let options = Options::new().value_order(ValueOrder::Max).learning(learning);
+        let options = Options::small().value_order(ValueOrder::Max).learning(learning);
         let found = Solver::new(&model).options(options).solve().unwrap().complete().unwrap();
         assert_eq!(found.unwrap().values(&starts).iter().sum::<i64>(), 100 + 99 + 98);
     }

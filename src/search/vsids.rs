@@ -2,8 +2,6 @@
 
 use crate::engine::{Atom, Engine, Literal};
 
-/// The share of its score that an atom keeps from one conflict to the next.
-const DECAY: f32 = 0.95;
 const ABSENT: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -16,11 +14,12 @@ pub(super) struct Vsids {
     taken: Vec<(u32, usize)>,
     /// What a conflict adds. It grows, which decays all earlier scores.
     step: f32,
+    decay: f32,
 }
 
 impl Vsids {
-    pub fn new() -> Self {
-        Self { step: 1.0, ..Self::default() }
+    pub fn new(decay: f32) -> Self {
+        Self { step: 1.0, decay, ..Self::default() }
     }
 
     /// Rewards the atoms of a conflict.
@@ -37,7 +36,7 @@ impl Vsids {
                 place => self.sift_up(place as usize, number as u32),
             }
         }
-        self.step /= DECAY;
+        self.step /= self.decay;
         if self.step > 1e30 {
             let scores = self.scores.iter_mut().filter(|score| score.0 > 0.0);
             scores.for_each(|score| score.0 = (score.0 / self.step).max(f32::MIN_POSITIVE));

@@ -1,14 +1,16 @@
 //! Many questions about one model, each under its own assumptions, with what was learnt kept.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::plan::{Question, strategy};
-use super::{Learning, Outcome, Solver};
+use super::plan::{Plan, Question};
+use super::{Learning, Options, Outcome, Solver};
 use crate::budget::{Budget, Kernel};
 use crate::engine::Literal;
 use crate::error::Error;
-use crate::model::{Model, Solution};
+use crate::model::Solution;
+use crate::presolve::Presolved;
 use crate::search::{Search, Strategy};
 
 /// What [`Incremental::solve`] finds.
@@ -40,8 +42,8 @@ pub enum Answer {
 /// ```
 #[must_use]
 pub struct Incremental<'a> {
-    model: &'a Model,
-    options: super::Options,
+    model: Arc<Presolved<'a>>,
+    options: Options,
     strategy: Strategy,
     /// Made by the first question that is not stopped meanwhile.
     search: Option<Search>,
@@ -51,34 +53,37 @@ impl<'a> Solver<'a> {
     /// A search for many questions. The solver's assumptions hold in all of them, its time and failure
     /// limits apply to each, and an objective is ignored. It always learns, in the general kernel.
     pub fn incremental(&self) -> Result<Incremental<'a>, Error> {
-        let Self { model, options, .. } = self;
-        self.validate()?;
+        let options = &self.options;
         if !matches!(options.kernel, Kernel::Auto | Kernel::General) {
             return Err(options.kernel.cannot_serve("it does not learn"));
         } else if options.learning == Learning::Off {
             return Err(Error::Unsupported("cores need learning, which is off".into()));
         }
-        let strategy = Strategy { objective: None, ..strategy(self, Question::Solve, true)? };
-        Ok(Incremental { model, options: options.clone(), strategy, search: None })
+        let plan = Plan::new(self, Question::Assume)?;
+        Ok(Incremental {
+            strategy: plan.strategy(true)?,
+            model: plan.model,
+            options: options.clone(),
+            search: None,
+        })
     }
 }
 
 impl Incremental<'_> {
     /// A solution in which `assumptions` hold, or some of them that cannot.
     pub fn solve(&mut self, assumptions: &[Literal]) -> Result<Outcome<Answer>, Error> {
-        self.model.validate(assumptions.iter().map(|literal| literal.var))?;
+        let model = &self.model;
+        model.stated.validate(assumptions.iter().map(|literal| literal.var))?;
         let start = Instant::now();
         let mut budget = Budget::new(self.options.limits(start));
         if self.search.is_none() {
-            let search = Search::new(self.model, &self.strategy, &mut budget)?;
+            let search = Search::new(model, &self.strategy, &mut budget)?;
             self.search = budget.stop().is_none().then_some(search);
         }
         let found = self.search.as_mut().map_or(Answer::Unknown, |search| {
             search.assume(assumptions, &mut budget);
             match search.next(&mut budget) {
-                true => {
-                    Answer::Solution(self.model.solution(search.domains().assignment().collect()))
-                }
+                true => Answer::Solution(model.solution(search.domains().assignment().collect())),
                 false if budget.stop().is_some() => Answer::Unknown,
                 false => Answer::Core(search.core().to_vec()),
             }
@@ -91,6 +96,6 @@ impl Incremental<'_> {
 
 impl fmt::Debug for Incremental<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Incremental").field("model", self.model).finish_non_exhaustive()
+        f.debug_struct("Incremental").field("model", self.model.stated).finish_non_exhaustive()
     }
 }

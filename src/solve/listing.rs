@@ -8,7 +8,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use super::plan::{Question, Run};
+use super::plan::Question;
+use super::run::Run;
 use super::split::{Branch, Cut, Halves, Part, Splitter};
 use crate::budget::{BIT, Budget, Cancel, Stop, log_size};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
@@ -61,15 +62,16 @@ impl Listing {
         }
         let root = SPLITTER.assess(Part::new(0, Vec::new()), &mut run.search, &mut run.budget);
         let (window, abort) = (PARTS_PER_THREAD * threads, Cancel::new());
-        let workers = Workers {
+        let shared = Shared {
             frontier: Mutex::new(Frontier::new(root.filter(|root| root.halves.is_some())?)),
-            model: run.model.clone(),
+            model: Model::clone(&run.model),
             strategy: run.strategy.clone(),
             table: run.table.clone(),
             limits: run.budget.fork(&abort),
             capacity: (BUFFERED_VALUES / ((run.model.vars().len() + 4) * window)).max(4),
         };
-        let (parts, threads) = ordered(threads, window - 1, move |it| workers.work(it)).ok()?;
+        let (parts, threads) =
+            ordered(threads, window - 1, move |sequencer| shared.work(sequencer)).ok()?;
         Some(Self { parts: Some(parts), part: None, abort, threads })
     }
 
@@ -115,7 +117,7 @@ fn is_memoryless(step: &Branching) -> bool {
 }
 
 /// What the threads share.
-struct Workers {
+struct Shared {
     frontier: Mutex<Frontier>,
     model: Model,
     strategy: Strategy,
@@ -126,7 +128,7 @@ struct Workers {
     capacity: usize,
 }
 
-impl Workers {
+impl Shared {
     fn work(&self, sequencer: &Sequencer<Receiver<Message>>) {
         let fork = || self.limits.fork(&Cancel::new());
         let (mut budget, mut packed) = (fork(), self.table.clone().map(Packed::new));

@@ -1,21 +1,23 @@
-//! The questions one can ask of a model, and the choice of a kernel for each.
+//! Solving and listing. A [`plan`] says what runs for a request: a [`portfolio`] of [`workers`]
+//! for one solution or the best, and otherwise one tree, which is a [`run`].
 
-mod first;
 mod incremental;
 mod listing;
-mod optimiser;
 mod options;
 mod outcome;
 pub(crate) mod plan;
 pub(crate) mod portfolio;
+pub(crate) mod run;
 mod solutions;
 pub(crate) mod split;
 pub(crate) mod symmetry;
+pub(crate) mod workers;
 
 pub use incremental::{Answer, Incremental};
 pub use options::{Learning, Options};
 pub use outcome::{BigCount, Outcome, Progress};
 pub use solutions::Solutions;
+pub use workers::{Worker, WorkerStats};
 
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
@@ -71,7 +73,11 @@ impl<'a> Solver<'a> {
 
     /// One solution, or the best one if the model has an objective. `None` if none was found.
     pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
-        first::solve(self)
+        let mut solutions = Solutions::new(self, Question::Solve)?;
+        let optimises = self.model.objective.is_some();
+        let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
+        let stop = solutions.stop().filter(|_| optimises || found.is_none());
+        Ok(Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() })
     }
 
     /// Every solution, lazily; or, if the model has an objective, each better than the last.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Progress;
+use super::{Progress, Worker};
 use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
@@ -50,6 +50,9 @@ pub struct Options {
     pub(crate) restarts: Option<Restarts>,
     pub(crate) learning: Learning,
     pub(crate) propagation: Propagation,
+    presolve: Option<bool>,
+    pub(crate) workers: Option<Vec<Worker>>,
+    pub(crate) without: Vec<Worker>,
     pub(crate) seed: u64,
     pub(crate) all_different: Option<Consistency>,
     threads: usize,
@@ -69,6 +72,14 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The defaults, but under [`Tuning::SMALL`](crate::tuning::Tuning::SMALL).
+    #[cfg(test)]
+    pub(crate) fn small() -> Self {
+        let mut options = Self::new();
+        options.limits.tuning = &crate::tuning::Tuning::SMALL;
+        options
+    }
+
     /// One thread, no limits, seed 0, and every other choice left to the model and the solver.
     pub fn new() -> Self {
         Self {
@@ -80,6 +91,9 @@ impl Options {
             restarts: None,
             learning: Learning::Auto,
             propagation: Propagation::Default,
+            presolve: None,
+            workers: None,
+            without: Vec::new(),
             seed: 0,
             all_different: None,
             threads: 1,
@@ -132,6 +146,22 @@ impl Options {
     /// What an assignment removes, for the searches that textbooks compare.
     pub fn propagation(self, propagation: Propagation) -> Self {
         Self { propagation, ..self }
+    }
+
+    /// Whether to rewrite the model before the search. By default it is, unless the options name a heuristic or
+    /// a textbook's propagation, whose figures are those of the model as stated.
+    pub fn presolve(self, presolve: bool) -> Self {
+        Self { presolve: Some(presolve), ..self }
+    }
+
+    /// The only workers that may look for one solution or the best. Those of them that can serve the request run.
+    pub fn workers(self, workers: impl IntoIterator<Item = Worker>) -> Self {
+        Self { workers: Some(workers.into_iter().collect()), ..self }
+    }
+
+    /// The workers that must not run.
+    pub fn without(self, workers: impl IntoIterator<Item = Worker>) -> Self {
+        Self { without: workers.into_iter().collect(), ..self }
     }
 
     /// The seed of every random choice.
@@ -203,6 +233,11 @@ impl Options {
     pub(crate) fn thread_count(&self) -> usize {
         let is_alone = self.limits.failures.is_some() || self.trace.is_some() || self.is_textbook();
         if is_alone { 1 } else { self.threads }
+    }
+
+    pub(crate) fn presolves(&self) -> bool {
+        self.presolve
+            .unwrap_or(!self.names_heuristic() && !self.is_textbook() && self.trace.is_none())
     }
 
     pub(crate) fn is_textbook(&self) -> bool {

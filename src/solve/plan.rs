@@ -1,213 +1,288 @@
-//! Turning a question and its options into a strategy and a kernel.
+//! What runs for a request. Presolve, the workers, their searches and the kernel are all chosen here.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::symmetry::Group;
-use super::{Learning, Options, Outcome, Solver};
-use crate::budget::{Budget, Kernel, Stats};
+use super::workers::contract::{Config, Situation};
+use super::workers::{Role, Stage, Worker};
+use super::{Learning, Options, Solver};
+use crate::budget::{Budget, Kernel};
+use crate::constraints::Body;
+use crate::engine::Literal;
 use crate::error::Error;
-use crate::model::{Branching, Model, RestartPolicy, Restarts, ValueOrder, VarOrder};
-use crate::packed::Table;
+use crate::model::{Branching, RestartPolicy, Restarts, ValueOrder, VarOrder};
+use crate::presolve::Presolved;
+pub(crate) use crate::presolve::Question;
 use crate::search::{Search, Strategy};
 
-/// The conflicts in the shortest run of free search that learns. Unit tests restart all the time.
-const LEARNING_RUN: u64 = if cfg!(test) { 2 } else { 100 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Question {
-    /// One solution, or better and better ones.
-    Solve,
-    List,
-    Count,
-}
-
-/// A search that is ready to start: its root is propagated, and its kernel chosen.
-pub(crate) struct Run<'a> {
-    pub model: &'a Model,
-    pub options: Options,
+/// A request that has been checked and presolved. No engine is built yet.
+pub(crate) struct Plan<'a, 's> {
+    pub model: Arc<Presolved<'a>>,
     pub question: Question,
-    pub strategy: Strategy,
-    pub search: Search,
-    /// The compiled model, if the packed kernel is to run.
-    pub table: Option<Arc<Table>>,
-    pub budget: Budget,
-    pub start: Instant,
+    pub options: &'s Options,
+    pub assumptions: &'s [Literal],
+    /// The values that the request asks to try first.
+    start: &'s [Literal],
+    /// The workers of the portfolio. There are none where one tree is searched: to count, to list, or by the packed kernel.
+    pub workers: Vec<Worker>,
+    pub began: Instant,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
-        let (start, model) = (Instant::now(), solver.model);
+impl<'a, 's> Plan<'a, 's> {
+    pub fn new(solver: &'s Solver<'a>, question: Question) -> Result<Self, Error> {
+        let began = Instant::now();
+        let Solver { model, options, assumptions, start } = solver;
         solver.validate()?;
-        if question != Question::Solve && solver.options.kernel == Kernel::Local {
+        let enumerates =
+            matches!(question, Question::List | Question::Count | Question::StoredCount);
+        if enumerates && options.kernel == Kernel::Local {
             return Err(
                 Kernel::Local.cannot_serve("it finds one solution, and cannot count or list")
             );
-        } else if question != Question::Solve && !solver.start.is_empty() {
+        } else if enumerates && !start.is_empty() {
             return Err(Error::Unsupported("counting and listing take no start".into()));
+        } else if let (Kernel::Local, Some(why)) =
+            (options.kernel, options.objection_to_other_kernels())
+        {
+            return Err(Kernel::Local.cannot_serve(why));
         }
-        let strategy = strategy(solver, question, solver.options.learning == Learning::On)?;
-        let mut budget = Budget::new(solver.options.limits(start));
-        let search = Search::new(model, &strategy, &mut budget)?;
-        let options = solver.options.clone();
-        let mut run =
-            Self { model, options, question, strategy, search, table: None, budget, start };
-        run.budget.stats.kernel = Kernel::General;
-        match (run.options.kernel, run.objection_to_packed()) {
-            (Kernel::General, _) => {}
-            (Kernel::Local, _) => match run.options.objection_to_other_kernels() {
-                Some(why) => return Err(Kernel::Local.cannot_serve(why)),
-                None => run.budget.stats.kernel = Kernel::Local,
-            },
-            (Kernel::Auto, None) if question != Question::Solve => drop(run.pack()),
-            (Kernel::Auto, _) => {}
-            (Kernel::Packed, objection) => objection
-                .map_or_else(|| run.pack(), |why| Err(why.into()))
-                .map_err(|why| Kernel::Packed.cannot_serve(why))?,
+        let model = Presolved::new(model, question, &[assumptions, start], options.presolves())?;
+        let mut plan = Self {
+            model: Arc::new(model),
+            question,
+            options,
+            assumptions,
+            start,
+            workers: Vec::new(),
+            began,
+        };
+        if question == Question::Solve && options.kernel != Kernel::Packed {
+            plan.workers = plan.choose_workers()?;
+        } else if options.workers.is_some()
+            && !plan.names(Worker::Plain)
+            && !plan.names(Worker::Learning)
+        {
+            return Err(Error::Unsupported(
+                "this request searches one tree, so its workers must include `plain` or `learning`"
+                    .into(),
+            ));
         }
-        Ok(run)
+        Ok(plan)
     }
 
-    /// What the request needs that the packed kernel does not do.
-    fn objection_to_packed(&self) -> Option<&'static str> {
-        let (options, domains) = (&self.options, self.search.domains());
-        let is_auto = options.kernel == Kernel::Auto;
-        if let Some(why) = options.objection_to_other_kernels() {
+    /// A fresh budget under the request's limits.
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.options.limits(self.began))
+    }
+
+    /// The values of stated variables to try first: the request's, or else the model's.
+    pub fn stated_start(&self) -> &[Literal] {
+        if self.start.is_empty() { &self.model.stated.start } else { self.start }
+    }
+
+    /// Whether the options ask for a worker, by its name or by its kernel.
+    pub fn names(&self, worker: Worker) -> bool {
+        self.options.workers.as_ref().is_some_and(|named| named.contains(&worker))
+            || worker == Worker::MinConflicts && self.options.kernel == Kernel::Local
+    }
+
+    /// The workers that the options name, or else those that suit, less those that the options exclude.
+    fn choose_workers(&self) -> Result<Vec<Worker>, Error> {
+        let (situation, options) = (self.situation(), self.options);
+        let (mut workers, mut refusal) = (Vec::new(), None);
+        for &worker in Worker::ALL.iter().filter(|worker| !options.without.contains(worker)) {
+            let row = worker.row();
+            let is_wanted = match &options.workers {
+                Some(named) => named.contains(&worker),
+                None => (row.is_default)(&situation),
+            };
+            match (row.objection)(&situation) {
+                None if is_wanted => workers.push(worker),
+                Some(why) if is_wanted && options.workers.is_some() => {
+                    refusal.get_or_insert(format!(
+                        "the worker `{worker}` cannot serve this request: {why}"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        // Where plain search would have run alone, the one that learns stands in for it.
+        let learner = Worker::Learning;
+        let has_rounds =
+            workers.iter().any(|worker| matches!(worker.row().stage, Stage::Rounds(_)));
+        let may_stand_in =
+            options.workers.is_none() && !options.without.contains(&learner) && !situation.is_local;
+        if !has_rounds && may_stand_in && (learner.row().objection)(&situation).is_none() {
+            workers.push(learner);
+        }
+        let waits = |worker: &Worker| matches!(worker.row().stage, Stage::Rounds(role) if role.needs_solution);
+        match (workers.first(), refusal) {
+            (None, Some(refusal)) => Err(Error::Unsupported(refusal)),
+            (None, None) => {
+                Err(Error::Unsupported("the options leave no worker for this request".into()))
+            }
+            (Some(worker), _) if workers.iter().all(waits) => Err(Error::Unsupported(format!(
+                "the worker `{worker}` needs a first solution from another, such as `plain`"
+            ))),
+            _ => Ok(workers),
+        }
+    }
+
+    fn situation(&self) -> Situation {
+        let (options, model) = (self.options, &self.model);
+        // A search that the options describe runs alone, so that its figures can be compared.
+        let is_described = options.learning == Learning::Off
+            || options.names_heuristic()
+            || options.restarts.is_some()
+            || options.trace.is_some()
+            || options.is_textbook();
+        let is_stated = model
+            .branchings
+            .first()
+            .is_some_and(|step| step.is_ordered() || step.value_order.is_some());
+        let is_free = !is_described && (options.free_search || !is_stated);
+        let is_local = options.kernel == Kernel::Local;
+        let is_resource = |body: &Body| matches!(body, Body::Disjunctive(_) | Body::Cumulative(_));
+        Situation {
+            optimises: model.objective.is_some(),
+            has_tasks: model.statements.iter().any(|statement| is_resource(&statement.body)),
+            has_neighbourhood: model.neighbourhood.is_some(),
+            has_start: !self.stated_start().is_empty(),
+            has_helpers: !is_described && !is_local,
+            is_free: is_free || options.workers.is_some(),
+            is_local,
+            walks: is_local || is_free && options.kernel == Kernel::Auto,
+            may_skip_engine: options.kernel == Kernel::Auto,
+            is_directed: !model.branchings.is_empty()
+                || model.restarts.is_some_and(|restarts| restarts != RestartPolicy::Never)
+                || options.limits.failures.is_some(),
+            must_learn: options.learning == Learning::On,
+            may_learn: options.learning != Learning::Off,
+            is_textbook: options.is_textbook(),
+            is_traced: options.trace.is_some(),
+            needs_engine: options.objection_to_other_kernels(),
+        }
+    }
+
+    /// Each worker that works in rounds, once for each of its variants.
+    pub fn seats(&self) -> Vec<(Worker, u64)> {
+        let situation = self.situation();
+        let variants = |(worker, role): (Worker, Role)| {
+            (role.variants)(&situation).iter().map(move |&variant| (worker, variant))
+        };
+        self.roles().flat_map(variants).collect()
+    }
+
+    fn roles(&self) -> impl Iterator<Item = (Worker, Role)> {
+        self.workers.iter().filter_map(|&worker| match worker.row().stage {
+            Stage::Rounds(role) => Some((worker, role)),
+            Stage::Opening(_) => None,
+        })
+    }
+
+    /// What the workers are told, given the first search and its root.
+    pub fn config(&self, first: Strategy, root: &Search) -> Config<'a> {
+        let is_alone = self.roles().all(|(worker, _)| worker == Worker::Plain);
+        Config {
+            model: self.model.clone(),
+            first,
+            learner: if is_alone { None } else { self.strategy(true).ok() },
+            schedules: root.schedules(),
+            proves: self.roles().any(|(_, role)| role.is_complete),
+        }
+    }
+
+    /// The search that the options ask for.
+    pub fn first_strategy(&self) -> Result<Strategy, Error> {
+        self.strategy(self.options.learning == Learning::On)
+    }
+
+    /// What the request needs that the packed kernel does not do, given the first search and its root.
+    pub fn objection_to_packed(&self, strategy: &Strategy, root: &Search) -> Option<&'static str> {
+        let is_auto = self.options.kernel == Kernel::Auto;
+        if let Some(why) = self.options.objection_to_other_kernels() {
             Some(why)
-        } else if self.strategy.objective.is_some() {
+        } else if strategy.objective.is_some() {
             Some("it does not optimise")
-        } else if !self.strategy.start.is_empty() {
+        } else if !strategy.start.is_empty() {
             Some("it takes no start")
         } else if is_auto && self.question == Question::List && !self.model.branchings.is_empty() {
             Some("it lists in lexicographic order only")
-        } else if self.model.vars().any(|var| self.search.is_hidden(var) && !domains.is_fixed(var))
+        } else if self.model.vars().any(|var| root.is_hidden(var) && !root.domains().is_fixed(var))
         {
             Some("it cannot project solutions on some of the variables")
-        } else if is_auto && self.search.is_entailed() {
+        } else if is_auto && root.is_entailed() {
             Some("no constraint is left to search")
         } else {
             None
         }
     }
 
-    fn pack(&mut self) -> Result<(), String> {
-        if !self.search.is_unsatisfiable() {
-            self.table = Some(Arc::new(Table::compile(self.model, self.search.domains())?));
-        }
-        self.budget.stats.kernel = Kernel::Packed;
-        Ok(())
-    }
-
-    /// The symmetries that the question uses: the whole group to tell classes apart, or else
-    /// the generators to shorten a count. They are checked where the model is pairwise.
-    pub fn symmetries(&self) -> Result<Option<Group>, Error> {
-        let Self { model, options, question, .. } = self;
-        let shortens = options.symmetry && *question == Question::Count;
-        let classifies = options.up_to_symmetry && *question != Question::Solve;
-        if model.symmetries.is_empty()
-            || self.search.is_unsatisfiable()
-            || !(shortens || classifies)
+    /// The search that the options and the model describe, with or without learning.
+    pub fn strategy(&self, learns: bool) -> Result<Strategy, Error> {
+        let (Self { model, options, assumptions, start, .. }, question) = (self, self.question);
+        let unused = [
+            (learns, "learn"),
+            (options.restarts.is_some_and(|restarts| restarts != Restarts::None), "restart"),
+            (options.all_different.is_some(), "choose an all-different's strength"),
+            (options.heuristic.is_some(), "follow a heuristic of your own"),
+            (!start.is_empty(), "take a start"),
+        ];
+        if let Some((_, what)) =
+            unused.iter().find(|(is_asked, _)| *is_asked && options.is_textbook())
         {
-            return Ok(None);
+            let propagation = options.propagation;
+            return Err(Error::Unsupported(format!(
+                "under `{propagation}` propagation, a search cannot {what}"
+            )));
         }
-        let root = self.search.domains();
-        let mut symmetric = model.symmetries.iter().flat_map(|symmetry| symmetry.vars.iter());
-        let generators = if symmetric.any(|&var| self.search.is_hidden(var)) {
-            Err(Error::Unsupported("a symmetry moves variables outside the projection".into()))
-        } else {
-            Group::generators(model)
+        // The packed kernel lists in lexicographic order, and its tree must be cut the same way.
+        let is_lexicographic = options.kernel == Kernel::Packed && question == Question::List;
+        let mut steps = match is_lexicographic {
+            true => vec![Branching::new(model.vars())],
+            false => options.steps(model, learns),
         };
-        let mut group = match generators {
-            Err(Error::TooLarge(_) | Error::Unsupported(_)) if !classifies => return Ok(None),
-            generators => generators?,
+        let solves = matches!(question, Question::Solve | Question::Assume);
+        let is_freed = learns && options.free_search && !options.names_heuristic();
+        // Activity picks values as well as variables.
+        let is_stated = steps[0].is_ordered() || learns && steps[0].value_order.is_some();
+        let is_free = (solves || learns) && (is_freed || !is_stated);
+        let is_flexible = solves && options.kernel != Kernel::Packed && !options.is_textbook();
+        let follows_model = is_flexible && !options.free_search;
+        let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
+        if !solves && stated.is_some_and(|restarts| restarts != RestartPolicy::Never) {
+            return Err(Error::Unsupported("counting and listing do not restart".into()));
+        }
+        let restarts = stated.unwrap_or(match (is_free, learns) {
+            (false, _) => RestartPolicy::Never,
+            (true, false) => Restarts::Geometric.into(),
+            (true, true) => RestartPolicy::Luby(options.limits.tuning.search.learning_run),
+        });
+        // Free search adapts as it goes, which would make a listing's order depend on how it is split.
+        let plain_order = match question {
+            Question::List if is_lexicographic || model.branchings.is_empty() => VarOrder::Input,
+            Question::List => VarOrder::Dom,
+            _ => VarOrder::DomWdeg,
         };
-        group.confine(model, root);
-        if let Some(table) = self.any_table() {
-            group.verify(&table)?;
+        for step in steps.iter_mut().filter(|_| !solves && !is_free) {
+            step.var_order = step.var_order.or(Some(plain_order));
+            step.value_order = step.value_order.or(Some(ValueOrder::Min));
         }
-        if classifies {
-            group.close()?;
-        }
-        Ok(Some(group))
+        let suggested = model.start.iter().filter(|_| is_flexible);
+        Ok(Strategy {
+            start: if start.is_empty() { suggested.copied().collect() } else { start.to_vec() },
+            assumptions: assumptions.to_vec(),
+            steps,
+            restarts,
+            seed: options.seed,
+            all_different: options.all_different,
+            propagation: options.propagation,
+            objective: model.objective.filter(|_| question == Question::Solve),
+            is_free,
+            learns,
+            enumerates: !solves,
+            projection: model.projection.clone().filter(|_| !solves),
+            trace: options.trace.clone(),
+        })
     }
-
-    /// The model's table, if it has one, even if the packed kernel is not to run.
-    pub fn any_table(&self) -> Option<Arc<Table>> {
-        let root = (!self.search.is_unsatisfiable()).then(|| self.search.domains())?;
-        self.table.clone().or_else(|| Table::compile(self.model, root).ok().map(Arc::new))
-    }
-
-    pub fn outcome<T>(&self, found: T) -> Outcome<T> {
-        let stats = Stats { elapsed: self.start.elapsed(), ..self.budget.stats };
-        Outcome { found, bound: None, stop: self.budget.stop(), stats }
-    }
-}
-
-pub(crate) fn strategy(
-    solver: &Solver<'_>,
-    question: Question,
-    learns: bool,
-) -> Result<Strategy, Error> {
-    let Solver { model, options, assumptions, start } = solver;
-    let unused = [
-        (learns, "learn"),
-        (options.restarts.is_some_and(|restarts| restarts != Restarts::None), "restart"),
-        (options.all_different.is_some(), "choose an all-different's strength"),
-        (options.heuristic.is_some(), "follow a heuristic of your own"),
-        (!start.is_empty(), "take a start"),
-    ];
-    if let Some((_, what)) = unused.iter().find(|it| it.0 && options.is_textbook()) {
-        let propagation = options.propagation;
-        return Err(Error::Unsupported(format!(
-            "under `{propagation}` propagation, a search cannot {what}"
-        )));
-    }
-    // The packed kernel lists in lexicographic order, and its tree must be cut the same way.
-    let is_lexicographic = options.kernel == Kernel::Packed && question == Question::List;
-    let mut steps = match is_lexicographic {
-        true => vec![Branching::new(model.vars())],
-        false => options.steps(model, learns),
-    };
-    let solves = question == Question::Solve;
-    let is_freed = learns && options.free_search && !options.names_heuristic();
-    // Activity picks values as well as variables.
-    let is_stated = steps[0].is_ordered() || learns && steps[0].value_order.is_some();
-    let is_free = (solves || learns) && (is_freed || !is_stated);
-    let is_flexible = solves && options.kernel != Kernel::Packed && !options.is_textbook();
-    let follows_model = is_flexible && !options.free_search;
-    let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
-    if !solves && stated.is_some_and(|restarts| restarts != RestartPolicy::Never) {
-        return Err(Error::Unsupported("counting and listing do not restart".into()));
-    }
-    let restarts = stated.unwrap_or(match (is_free, learns) {
-        (false, _) => RestartPolicy::Never,
-        (true, false) => Restarts::Geometric.into(),
-        (true, true) => RestartPolicy::Luby(LEARNING_RUN),
-    });
-    // Free search adapts as it goes, which would make a listing's order depend on how it is split.
-    let plain_order = match question {
-        Question::List if is_lexicographic || model.branchings.is_empty() => VarOrder::Input,
-        Question::List => VarOrder::Dom,
-        _ => VarOrder::DomWdeg,
-    };
-    for step in steps.iter_mut().filter(|_| !solves && !is_free) {
-        step.var_order = step.var_order.or(Some(plain_order));
-        step.value_order = step.value_order.or(Some(ValueOrder::Min));
-    }
-    let suggested = model.start.iter().filter(|_| is_flexible);
-    Ok(Strategy {
-        start: if start.is_empty() { suggested.copied().collect() } else { start.clone() },
-        assumptions: assumptions.clone(),
-        steps,
-        restarts,
-        seed: options.seed,
-        all_different: options.all_different,
-        propagation: options.propagation,
-        objective: model.objective.filter(|_| solves),
-        is_free,
-        learns,
-        enumerates: !solves,
-        projection: model.projection.clone().filter(|_| !solves),
-        trace: options.trace.clone(),
-    })
 }

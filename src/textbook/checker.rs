@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::constraints::{Body, Statement, Values};
 use crate::engine::{Domains, IntVar, Op};
-use crate::model::{Constraint, Model, Shape, sole_position};
+use crate::model::Model;
 
 /// A variable with more values than this is a dependent too, as they cannot all be tried.
 pub(crate) const MAX_TRIED: u64 = 1 << 12;
@@ -21,7 +22,8 @@ const MAX_RATING: usize = 1 << 26;
 pub(crate) struct Clash(pub usize, pub Option<usize>);
 
 pub(crate) struct Checker {
-    pub constraints: Vec<Arc<dyn Constraint>>,
+    pub constraints: Vec<Arc<Statement>>,
+    pub scopes: Vec<Vec<IntVar>>,
     pub is_pairwise: Vec<bool>,
     /// By variable.
     uses: Vec<Vec<usize>>,
@@ -35,10 +37,12 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub fn new(model: &Model, root: &Domains) -> Self {
-        let (constraints, count) = (model.constraints().to_vec(), model.vars().len());
+        let (constraints, count) = (model.statements.clone(), model.vars().len());
+        let scopes: Vec<Vec<IntVar>> =
+            constraints.iter().map(|statement| statement.scope().to_vec()).collect();
         let mut uses = vec![Vec::new(); count];
-        for (at, constraint) in constraints.iter().enumerate() {
-            constraint.vars().iter().for_each(|var| uses[var.index()].push(at));
+        for (at, scope) in scopes.iter().enumerate() {
+            scope.iter().for_each(|var| uses[var.index()].push(at));
         }
         uses.iter_mut().for_each(Vec::dedup);
         let searched = model.branchings.iter().flat_map(|step| step.vars.clone()).collect();
@@ -49,9 +53,11 @@ impl Checker {
             let is_dependent = &mut is_dependent[var.index()];
             *is_dependent = *is_dependent && !root.is_fixed(var) || root.size(var) > MAX_TRIED;
         }
-        let is_pairwise = constraints.iter().map(|it| it.is_all_different()).collect();
+        let is_pairwise =
+            constraints.iter().map(|statement| statement.as_all_different().is_some()).collect();
         Self {
             constraints,
+            scopes,
             is_pairwise,
             uses,
             is_dependent,
@@ -119,7 +125,7 @@ impl Checker {
     pub fn test(&mut self, at: usize, last: Option<usize>, domains: &Domains) -> Result<(), Clash> {
         let (constraint, values) = (&*self.constraints[at], &self.values);
         let (vars, value) =
-            (constraint.vars(), |var: &IntVar| values[var.index()].map(|it| var.apply(it)));
+            (&self.scopes[at], |var: &IntVar| values[var.index()].map(|it| var.apply(it)));
         self.cost += 4 + vars.len();
         let mut open = vars.iter().filter(|var| value(var).is_none()).map(|var| var.base());
         let first = open.next();
@@ -130,17 +136,16 @@ impl Checker {
             };
             return own.find_map(rival).map_or(Ok(()), |it| Err(Clash(at, Some(it.1.index()))));
         }
-        let scope = |raw: i64| -> SmallVec<[i64; 8]> {
-            vars.iter().map(|var| value(var).unwrap_or_else(|| var.apply(raw))).collect()
-        };
+        // The values, with this raw one for the variable that has none.
+        let with = |raw: i64| move |var: IntVar| value(&var).unwrap_or(var.apply(raw));
         let Some(var) = first else {
-            return constraint.holds(&scope(0)).then_some(()).ok_or(Clash(at, None));
+            return if constraint.holds(&with(0)) { Ok(()) } else { Err(Clash(at, None)) };
         };
         if !self.is_dependent[var.index()] || open.any(|other| other != var) {
             return Ok(());
         }
-        let holds = |&raw: &i64| domains.contains(var, raw) && constraint.holds(&scope(raw));
-        let left: SmallVec<[i64; 2]> = match solve(constraint, var, &scope(domains.min(var))) {
+        let holds = |&raw: &i64| domains.contains(var, raw) && constraint.holds(&with(raw));
+        let left: SmallVec<[i64; 2]> = match solve(constraint, var, &with(domains.min(var))) {
             Some(raw) => raw.into_iter().filter(holds).collect(),
             None if domains.size(var) > MAX_TRIED => return Ok(()),
             None => {
@@ -160,7 +165,7 @@ impl Checker {
     pub fn neighbours(&mut self, index: usize) -> Vec<usize> {
         let (mut seen, mut open) = (rustc_hash::FxHashSet::from_iter([index]), vec![index]);
         while let Some(from) = open.pop() {
-            for var in self.uses[from].iter().flat_map(|&at| self.constraints[at].vars()) {
+            for var in self.uses[from].iter().flat_map(|&at| &self.scopes[at]) {
                 self.cost += 4;
                 if seen.insert(var.index()) && self.is_dependent[var.index()] {
                     open.push(var.index());
@@ -198,34 +203,23 @@ impl Checker {
     }
 }
 
-/// The only value that `var` could take, given the other `values`, if the constraint's shape tells.
-fn solve(constraint: &dyn Constraint, var: IntVar, values: &[i64]) -> Option<Option<i64>> {
-    let vars = constraint.vars();
-    let at = sole_position(vars, var.index())?;
-    let value = match constraint.shape() {
-        Shape::Linear { factors, constant, op: Op::Eq, condition: None, .. }
-            if factors[at] != 0 =>
-        {
-            let others = factors.iter().zip(values).enumerate().filter(|it| it.0 != at);
-            let rest = others.map(|(_, (&factor, &value))| i128::from(factor) * i128::from(value));
-            (-(rest.sum::<i128>() + constant) / i128::from(factors[at])).try_into().ok()
+/// The only value that `var` could take, given the others, if an equation or a function tells.
+fn solve(statement: &Statement, var: IntVar, value: Values<'_>) -> Option<Option<i64>> {
+    let body = statement.unconditional().filter(|body| body.scope().names_once(var))?;
+    let is_own = |view: IntVar| view.index() == var.index();
+    let (view, only) = match body {
+        Body::Linear(equation) if equation.op == Op::Eq => {
+            let &(factor, view) =
+                equation.terms.iter().find(|&&(factor, view)| factor != 0 && is_own(view))?;
+            let others = equation.terms.iter().filter(|&&(_, other)| !is_own(other));
+            let rest: i128 =
+                others.map(|&(factor, other)| i128::from(factor) * i128::from(value(other))).sum();
+            (view, (-(rest + equation.constant) / i128::from(factor)).try_into().ok())
         }
-        Shape::Function(place, function) if place == at => function(values),
-        Shape::Lookup(array) if at == 1 => {
-            usize::try_from(values[0]).ok().and_then(|it| array.get(it).copied())
-        }
-        Shape::Maximum(candidates) if at == 0 => {
-            let read = |it: &IntVar| {
-                let place = vars.iter().position(|var| var.index() == it.index())?;
-                Some(it.apply(vars[place].unapply(values[place])))
-            };
-            candidates.iter().filter_map(read).max()
-        }
-        _ => return None,
+        _ => (body.result().filter(|&result| is_own(result))?, body.compute(value)),
     };
     Some(
-        value
-            .filter(|it| it.unsigned_abs() <= 2 * IntVar::LIMIT as u64)
-            .map(|it| vars[at].unapply(it)),
+        only.filter(|only| only.unsigned_abs() <= 2 * IntVar::LIMIT as u64)
+            .map(|only| view.unapply(only)),
     )
 }

@@ -60,8 +60,9 @@ impl Textbook {
         let mut checker = Checker::new(model, setup);
         checker.adopt(setup);
         for (constraint, &is_pairwise) in checker.constraints.iter().zip(&checker.is_pairwise) {
-            setup.begin(constraint.vars());
-            if propagation == Propagation::Arc && !is_pairwise && constraint.vars().len() > 2 {
+            let vars = constraint.scope();
+            setup.begin(&vars);
+            if propagation == Propagation::Arc && !is_pairwise && vars.len() > 2 {
                 posted = posted.and_then(|()| constraint.post(setup));
             }
         }
@@ -208,7 +209,7 @@ impl Textbook {
         match self.cause {
             Some(Cause::Clash(Clash(_, Some(index))) | Cause::Empty(index)) => vec![index],
             Some(Cause::Clash(Clash(at, None))) => {
-                self.checker.constraints[at].vars().iter().map(|it| it.index()).collect()
+                self.checker.scopes[at].iter().map(|var| var.index()).collect()
             }
             None => Vec::new(),
         }

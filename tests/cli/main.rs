@@ -14,6 +14,7 @@ mod help;
 mod job_shop;
 #[cfg(unix)]
 mod manual;
+mod method;
 mod moves;
 mod nonogram;
 mod optimal;

@@ -1,6 +1,7 @@
 //! The solver against brute force, through the public API, on models that are not puzzles.
 
 mod clues;
+mod expressions;
 mod growth;
 mod limits;
 mod local;

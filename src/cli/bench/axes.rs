@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::{Consistency, Kernel, Learning, Options, Propagation, Restarts, ValueOrder, VarOrder};
+use crate::{
+    Consistency, Kernel, Learning, Options, Propagation, Restarts, ValueOrder, VarOrder, Worker,
+};
 
 /// In a list, what `ferz solve` does without that option.
 pub(super) const DEFAULT: &str = "default";
@@ -96,6 +98,26 @@ pub(super) const AXES: &[Axis] = &[
         unset: DEFAULT,
         prefix: " propagation=",
         set: |options, name| set(options, name, Options::propagation),
+    },
+    Axis {
+        option: "presolve",
+        column: "presolve",
+        value_name: "WHEN",
+        help: "Whether to rewrite the model before the search",
+        names: || vec![DEFAULT, "on", "off"],
+        unset: DEFAULT,
+        prefix: " presolve=",
+        set: |options, name| if name == DEFAULT { options } else { options.presolve(name == "on") },
+    },
+    Axis {
+        option: "without",
+        column: "without",
+        value_name: "WORKER",
+        help: "The worker of the portfolio that is left out",
+        names: || names(&["none"], Worker::ALL, Worker::name),
+        unset: "none",
+        prefix: " without=",
+        set: |options, name| set(options, name, |options, worker| options.without([worker])),
     },
 ];
 

@@ -36,10 +36,11 @@ pub(super) fn answer(task: &Task<'_>) -> Result<(), Ending> {
 
 /// A bare number is also JSON, so every format prints a whole count the same.
 fn count(task: &Task<'_>, solver: &Solver<'_>) -> Result<(), Ending> {
-    let mut count = Count::new(solver)?;
+    let is_stored = task.request.flags.storage.is_used();
+    let mut count = if is_stored { Count::stored(solver)? } else { Count::new(solver)? };
     let limit = task.request.flags.count_limit;
     count.plan.limit = limit.map(u128::from);
-    let (outcome, shard) = if task.request.flags.storage.is_used() {
+    let (outcome, shard) = if is_stored {
         stored::run(task, count)?
     } else {
         let work = count.whole();

@@ -24,7 +24,6 @@ pub(super) fn run(
     task: &Task<'_>,
     mut count: Count<'_>,
 ) -> Result<(Outcome<Work>, Option<Vec<u8>>), Ending> {
-    count.plan.needs_parts = true;
     let (storage, subject) = (&task.request.flags.storage, subject(task));
     let (mut file, mut resumed) = (storage.file.clone(), None);
     if let Some(file) = &mut file

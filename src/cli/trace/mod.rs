@@ -37,7 +37,7 @@ pub(super) fn validate(args: &TraceArgs, search: &SearchArgs) -> Result<(), Endi
         (None, Kernel::Packed) if args.trace => {
             "`--trace` cannot follow the packed kernel, which searches many nodes at once; leave out `--kernel`"
         }
-        (Some(_), _) if search.learning == Learning::On => {
+        (Some(_), _) if search.method.learning == Learning::On => {
             "a search that learns has no tree to draw; `--trace` can follow it"
         }
         (Some(path), _) if !has_extension(path, "svg") => {

@@ -12,12 +12,16 @@ use std::collections::HashSet;
 
 use smallvec::SmallVec;
 
+use super::statement::gather;
+use super::{Builtin, Constraint, Relation, Scope, Substitution, Values, all_of};
 use crate::engine::{Consistency, Domains, Fail, IntVar, Setup};
 use crate::error::Error;
-use crate::model::Constraint;
 
 /// Each fixed variable visits every unfixed one, and may leave a hole in it.
 const MAX_PAIRS: usize = 100_000_000;
+
+/// With more variables than this, there are too many pairs to state one by one.
+const MAX_DECOMPOSED: usize = 1000;
 
 /// Requires `vars` to take different values.
 ///
@@ -36,7 +40,7 @@ pub fn all_different(vars: impl IntoIterator<Item = impl Into<IntVar>>) -> AllDi
 /// The constraint that [`all_different`] makes.
 #[derive(Clone, Debug)]
 pub struct AllDifferent {
-    vars: Vec<IntVar>,
+    pub(crate) vars: Vec<IntVar>,
     consistency: Consistency,
 }
 
@@ -64,17 +68,61 @@ impl Constraint for AllDifferent {
     }
 
     fn holds(&self, values: &[i64]) -> bool {
-        self.violations(values) == 0
+        Constraint::violations(self, values) == 0
+    }
+
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        Builtin::post(self, setup)
     }
 
     fn violations(&self, values: &[i64]) -> u64 {
-        let mut values = smallvec::SmallVec::<[i64; 32]>::from_slice(values);
-        values.sort_unstable();
-        values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
+        repeats(&mut values.to_vec())
     }
 
     fn is_all_different(&self) -> bool {
         true
+    }
+
+    fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
+        Builtin::residue(self, domains, residue)
+    }
+
+    fn into_relation(self) -> Relation {
+        self.into()
+    }
+}
+
+/// How many of the values repeat an earlier one. It sorts them.
+fn repeats(values: &mut [i64]) -> u64 {
+    values.sort_unstable();
+    values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
+}
+
+impl Builtin for AllDifferent {
+    fn scope(&self) -> Scope<'_> {
+        Scope::Listed(&self.vars)
+    }
+
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.vars);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        Builtin::violations(self, value) == 0
+    }
+
+    fn violations(&self, value: Values<'_>) -> u64 {
+        repeats(&mut gather(&self.vars, value))
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        if self.vars.len() > MAX_DECOMPOSED {
+            return None;
+        }
+        let differs_from_earlier = |(at, &var): (usize, &IntVar)| {
+            self.vars[..at].iter().map(move |earlier| earlier.ne(var))
+        };
+        Some(all_of(self.vars.iter().enumerate().flat_map(differs_from_earlier)))
     }
 
     /// The values that are taken have left the other domains.

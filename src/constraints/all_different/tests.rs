@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::*;
+use super::all_different;
+use crate::Constraint;
 use crate::budget::Budget;
 use crate::constraints::harness::{Strength, check};
+use crate::engine::Consistency;
 use crate::{Kernel, Model, Options, Solver};
 
 fn check_strength(strength: Strength, consistency: Consistency) {

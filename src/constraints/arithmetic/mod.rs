@@ -14,8 +14,8 @@ use self::operations::{Div, Modulo, Operation, Times, include, ratio};
 use self::power::{Power, Square};
 use self::shaving::Shaving;
 use self::span::Span;
+use super::{Builtin, Relation, Scope, Substitution, Values};
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
-use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be `x * y`.
 ///
@@ -27,13 +27,13 @@ use crate::model::{Constraint, Shape};
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 6);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn times(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
-    Arithmetic([x, y, result], Times)
+pub fn times(x: IntVar, y: IntVar, result: IntVar) -> Relation {
+    Relation::new(Arithmetic { function: Function::Times, x, y, result })
 }
 
 /// Requires `result` to be `x / y`, rounded towards zero, and so `y` not to be zero.
-pub fn div(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
-    Arithmetic([x, y, result], Div)
+pub fn div(x: IntVar, y: IntVar, result: IntVar) -> Relation {
+    Relation::new(Arithmetic { function: Function::Div, x, y, result })
 }
 
 /// Requires `result` to be `x % y`, which has the sign of `x`, and so `y` not to be zero.
@@ -46,38 +46,91 @@ pub fn div(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 3); // 2, 9 and 16
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn modulo(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
-    Arithmetic([x, y, result], Modulo)
+pub fn modulo(x: IntVar, y: IntVar, result: IntVar) -> Relation {
+    Relation::new(Arithmetic { function: Function::Modulo, x, y, result })
 }
 
 /// Requires `result` to be `x` to the power `y`.
 ///
 /// Zero to the power zero is 1. A negative `y` means `1 / pow(x, -y)`, rounded towards zero.
-pub fn pow(x: IntVar, y: IntVar, result: IntVar) -> impl Constraint {
-    Arithmetic([x, y, result], Power)
+pub fn pow(x: IntVar, y: IntVar, result: IntVar) -> Relation {
+    Relation::new(Arithmetic { function: Function::Power, x, y, result })
 }
 
-/// The two operands and the result.
-#[derive(Clone, Copy)]
-struct Arithmetic<O>([IntVar; 3], O);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Function {
+    Times,
+    Div,
+    Modulo,
+    Power,
+}
 
-impl<O: Operation> Constraint for Arithmetic<O> {
-    fn vars(&self) -> &[IntVar] {
-        &self.0
+/// `result` is the function of `x` and `y`.
+#[derive(Clone)]
+pub(crate) struct Arithmetic {
+    pub function: Function,
+    pub x: IntVar,
+    pub y: IntVar,
+    pub result: IntVar,
+}
+
+impl Builtin for Arithmetic {
+    fn scope(&self) -> Scope<'_> {
+        [self.x, self.y, self.result].into_iter().collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        O::apply(values[0], values[1]) == Some(values[2])
+    fn substitute(&mut self, by: &dyn Substitution) {
+        [self.x, self.y, self.result] = [self.x, self.y, self.result].map(|var| by.var(var));
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Function(2, |values| O::apply(values[0], values[1]))
+    fn holds(&self, value: Values<'_>) -> bool {
+        self.compute(value) == Some(value(self.result))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let vars = [self.x, self.y, self.result];
+        match self.function {
+            Function::Times => Narrowing(vars, Times).post(setup),
+            Function::Div => Narrowing(vars, Div).post(setup),
+            Function::Modulo => Narrowing(vars, Modulo).post(setup),
+            Function::Power => Narrowing(vars, Power).post(setup),
+        }
+    }
+
+    fn result(&self) -> Option<IntVar> {
+        Some(self.result)
+    }
+
+    fn compute(&self, value: Values<'_>) -> Option<i64> {
+        let (x, y) = (value(self.x), value(self.y));
+        match self.function {
+            Function::Times => Times::apply(x, y),
+            Function::Div => Div::apply(x, y),
+            Function::Modulo => Modulo::apply(x, y),
+            Function::Power => Power::apply(x, y),
+        }
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        let Self { function, x, y, result } = *self;
+        match function {
+            Function::Times => Some(result.eq(x * y)),
+            Function::Div => Some(result.eq(x / y)),
+            Function::Modulo => Some(result.eq(x % y)),
+            Function::Power => None,
+        }
+    }
+}
+
+/// The propagator of an operation, on the two operands and the result.
+#[derive(Clone, Copy)]
+struct Narrowing<O>([IntVar; 3], O);
+
+impl<O: Operation> Narrowing<O> {
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         let [x, y, z] = self.0;
         if let Some(sign) = ratio(x, y).filter(|_| O::IS_PRODUCT) {
-            return Arithmetic([x, x, if sign == 1 { z } else { -z }], Square).post(setup);
+            return Narrowing([x, x, if sign == 1 { z } else { -z }], Square).post(setup);
         }
         O::prepare(self.0, setup)?;
         setup.add(*self, Priority::Fast).on(Event::Bounds, self.0);
@@ -118,7 +171,7 @@ fn narrow<O: Operation>([x, y, z]: [Span; 3]) -> Option<[Span; 3]> {
     hull
 }
 
-impl<O: Operation> Propagator for Arithmetic<O> {
+impl<O: Operation> Propagator for Narrowing<O> {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         let old = self.0.map(|var| Span::of(var, context));
         let new = narrow::<O>(old).ok_or(Fail)?;

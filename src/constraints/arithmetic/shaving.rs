@@ -5,14 +5,14 @@
 
 use super::operations::Operation;
 use super::span::Span;
-use super::{Arithmetic, narrow};
+use super::{Narrowing, narrow};
 use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Status};
 
 /// The slices tried from each end in one run.
 const TRIES: usize = 64;
 
 pub(super) struct Shaving<O> {
-    pub operation: Arithmetic<O>,
+    pub operation: Narrowing<O>,
     pub repeated: IntVar,
 }
 

@@ -3,7 +3,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
 use crate::constraints::harness::{Strength, check};
-use crate::{Model, Options, Solver};
+use crate::{Constraint, Model, Options, Solver};
 
 type Meaning = fn(i128, i128) -> Option<i128>;
 

@@ -5,10 +5,10 @@ mod narrow;
 
 use super::all_different::all_different;
 use super::scc::Graph;
+use super::{Builtin, Relation, Scope, Substitution, Values};
 use crate::engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
 };
-use crate::model::Constraint;
 use connected::Connected;
 use narrow::Narrow;
 
@@ -24,30 +24,39 @@ use narrow::Narrow;
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 24);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn circuit(successors: impl IntoIterator<Item = impl Into<IntVar>>) -> impl Constraint {
-    Circuit(super::collect(successors))
+pub fn circuit(successors: impl IntoIterator<Item = impl Into<IntVar>>) -> Relation {
+    Relation::new(Circuit { successors: super::collect(successors) })
 }
 
-struct Circuit(Vec<IntVar>);
+#[derive(Clone)]
+pub(crate) struct Circuit {
+    pub successors: Vec<IntVar>,
+}
 
-impl Constraint for Circuit {
-    fn vars(&self) -> &[IntVar] {
-        &self.0
+impl Builtin for Circuit {
+    fn scope(&self) -> Scope<'_> {
+        Scope::Listed(&self.successors)
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let next = |&node: &i64| values.get(usize::try_from(node).ok()?).copied();
-        let mut tour = std::iter::successors(next(&0), next).take(values.len());
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.successors);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let len = self.successors.len();
+        let next =
+            |&node: &i64| self.successors.get(usize::try_from(node).ok()?).map(|&var| value(var));
+        let mut tour = std::iter::successors(next(&0), next).take(len);
         let steps = tour.position(|node| node == 0).map_or(0, |at| at + 1);
-        steps == values.len() && steps != 1
+        steps == len && steps != 1
     }
 
     /// The ends of each path of fixed successors.
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        let next = |node: usize| domains.value(self.0[node]).map(|it| it as usize);
-        let mut is_entered = vec![false; self.0.len()];
-        (0..self.0.len()).filter_map(next).for_each(|node| is_entered[node] = true);
-        for first in (0..self.0.len()).filter(|&node| !is_entered[node]) {
+        let next = |node: usize| domains.value(self.successors[node]).map(|to| to as usize);
+        let mut is_entered = vec![false; self.successors.len()];
+        (0..self.successors.len()).filter_map(next).for_each(|node| is_entered[node] = true);
+        for first in (0..self.successors.len()).filter(|&node| !is_entered[node]) {
             let last = std::iter::successors(Some(first), |&node| next(node)).last();
             residue.extend([first, last.unwrap_or(first)].map(|node| node as i64));
         }
@@ -55,21 +64,23 @@ impl Constraint for Circuit {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let len = self.0.len();
-        for (&var, node) in self.0.iter().zip(0..) {
+        let len = self.successors.len();
+        for (&var, node) in self.successors.iter().zip(0..) {
             setup.set_min(var, 0)?;
             setup.set_max(var, len as i64 - 1)?;
             setup.remove(var, node)?;
         }
-        all_different(&self.0).consistency(Consistency::Domain).post(setup)?;
+        all_different(&self.successors).consistency(Consistency::Domain).post(setup)?;
         if len > 3 {
-            let chains = Chains { next: self.0.clone(), is_entered: vec![false; len] };
-            setup.add(chains, Priority::Medium).on(Event::Fixed, &self.0);
+            let chains = Chains { next: self.successors.clone(), is_entered: vec![false; len] };
+            setup.add(chains, Priority::Medium).on(Event::Fixed, &self.successors);
             match len {
-                ..=64 if !setup.learns => setup.add(Narrow::new(&self.0), Priority::Medium),
-                _ => setup.add(Connected::new(&self.0), Priority::Slow),
+                ..=64 if !setup.learns => {
+                    setup.add(Narrow::new(&self.successors), Priority::Medium)
+                }
+                _ => setup.add(Connected::new(&self.successors), Priority::Slow),
             }
-            .on(Event::Domain, &self.0);
+            .on(Event::Domain, &self.successors);
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Reading an array of constants.
 
-use super::entry;
+use super::{entry, selects};
+use crate::constraints::{Builtin, Relation, Scope, Substitution, Values};
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
-use crate::model::{Constraint, Shape};
 
 /// Requires `result` to be `array[index]`, and so `index` to lie in the array, counting from 0.
 ///
@@ -16,36 +16,45 @@ use crate::model::{Constraint, Shape};
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 2);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn lookup(
-    index: IntVar,
-    array: impl IntoIterator<Item = i64>,
-    result: IntVar,
-) -> impl Constraint {
-    Lookup { vars: [index, result], array: array.into_iter().collect() }
+pub fn lookup(index: IntVar, array: impl IntoIterator<Item = i64>, result: IntVar) -> Relation {
+    Relation::new(Lookup { index, array: array.into_iter().collect(), result })
 }
 
-struct Lookup {
-    vars: [IntVar; 2],
-    array: Vec<i64>,
+#[derive(Clone)]
+pub(crate) struct Lookup {
+    pub index: IntVar,
+    pub array: Vec<i64>,
+    pub result: IntVar,
 }
 
-impl Constraint for Lookup {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Lookup {
+    fn scope(&self) -> Scope<'_> {
+        [self.index, self.result].into_iter().collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        entry(&self.array, values[0]) == Some(values[1])
+    fn substitute(&mut self, by: &dyn Substitution) {
+        (self.index, self.result) = (by.var(self.index), by.var(self.result));
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Lookup(&self.array)
+    fn holds(&self, value: Values<'_>) -> bool {
+        self.compute(value) == Some(value(self.result))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let [index, result] = self.vars;
-        setup.keep_runs(index, &[(0, self.array.len() as i64 - 1)])?;
-        post(index, |at| self.array[at as usize], result, setup)
+        setup.keep_runs(self.index, &[(0, self.array.len() as i64 - 1)])?;
+        post(self.index, |at| self.array[at as usize], self.result, setup)
+    }
+
+    fn result(&self) -> Option<IntVar> {
+        Some(self.result)
+    }
+
+    fn compute(&self, value: Values<'_>) -> Option<i64> {
+        entry(&self.array, value(self.index))
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        Some(selects(self.index, self.array.iter().map(|&entry| self.result.eq(entry).into())))
     }
 }
 

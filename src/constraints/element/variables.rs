@@ -1,12 +1,12 @@
 //! Reading an array of variables.
 
-use super::{constants, entry};
+use super::{constants, entry, selects};
 use crate::constraints::order::precede;
+use crate::constraints::{Builtin, Relation, Scope, Substitution, Values, collect};
 use crate::engine::{
     Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
-use crate::model::{Constraint, Shape};
 
 /// Requires `result` to equal `array[index]`, and so `index` to lie in the array, counting from 0.
 ///
@@ -23,38 +23,54 @@ pub fn element(
     index: IntVar,
     array: impl IntoIterator<Item = impl Into<IntVar>>,
     result: IntVar,
-) -> impl Constraint {
-    let array = array.into_iter().map(Into::into);
-    Element([index, result].into_iter().chain(array).collect())
+) -> Relation {
+    Relation::new(Element { index, array: collect(array), result })
 }
 
-/// The index, the result, then the array.
-struct Element(Vec<IntVar>);
+#[derive(Clone)]
+pub(crate) struct Element {
+    pub index: IntVar,
+    pub array: Vec<IntVar>,
+    pub result: IntVar,
+}
 
-impl Constraint for Element {
-    fn vars(&self) -> &[IntVar] {
-        &self.0
+impl Builtin for Element {
+    fn scope(&self) -> Scope<'_> {
+        [self.index, self.result].into_iter().chain(self.array.iter().copied()).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        entry(&values[2..], values[0]) == Some(values[1])
+    fn substitute(&mut self, by: &dyn Substitution) {
+        (self.index, self.result) = (by.var(self.index), by.var(self.result));
+        by.vars(&mut self.array);
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Function(1, |values| entry(&values[2..], values[0]))
+    fn holds(&self, value: Values<'_>) -> bool {
+        self.compute(value) == Some(value(self.result))
+    }
+
+    fn result(&self) -> Option<IntVar> {
+        Some(self.result)
+    }
+
+    fn compute(&self, value: Values<'_>) -> Option<i64> {
+        entry(&self.array, value(self.index)).map(value)
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        Some(selects(self.index, self.array.iter().map(|entry| entry.eq(self.result))))
     }
 
     /// Only the entries that the index can still name matter.
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        let (index, result) = (self.0[0], self.0[1]);
-        let entries = || domains.values(index).map(|at| self.0[2 + at as usize]);
+        let (index, result) = (self.index, self.result);
+        let entries = || domains.values(index).map(|at| self.array[at as usize]);
         let named = || [index, result].into_iter().chain(entries());
         residue.extend(named().filter_map(|var| domains.value(var)));
         named().any(|var| !domains.is_fixed(var))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (index, result, array) = (self.0[0], self.0[1], &self.0[2..]);
+        let (index, result, array) = (self.index, self.result, &self.array);
         setup.keep_runs(index, &[(0, array.len() as i64 - 1)])?;
         for (at, &var) in (0..).zip(array) {
             if var != result && (var.index(), var.sign()) == (result.index(), result.sign()) {

@@ -3,11 +3,12 @@
 mod flow;
 
 use super::ranks::Ranks;
+use super::statement::gather;
+use super::{Builtin, Relation, Scope, Substitution, Sum, Values, all_of};
 use crate::engine::{
     Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
-use crate::model::{Constraint, Shape};
 use flow::Flow;
 
 /// Requires, for each pair of a value and a count, that so many of `vars` take that value.
@@ -27,64 +28,68 @@ use flow::Flow;
 pub fn global_cardinality(
     vars: impl IntoIterator<Item = impl Into<IntVar>>,
     counts: impl IntoIterator<Item = (i64, IntVar)>,
-) -> impl Constraint {
+) -> Relation {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(value, _)| value);
-    let mut vars = super::collect(vars);
-    vars.extend(counts.iter().map(|&(_, count)| count));
-    let values = counts.iter().map(|&(value, _)| value).collect();
-    Cardinality { vars, values }
+    Relation::new(Cardinality { vars: super::collect(vars), counts })
 }
 
-struct Cardinality {
-    /// The counted variables, then the count of each of `values`, which are sorted.
-    vars: Vec<IntVar>,
-    values: Vec<i64>,
+#[derive(Clone)]
+pub(crate) struct Cardinality {
+    pub vars: Vec<IntVar>,
+    /// Values in increasing order, each with the number of variables that take it.
+    pub counts: Vec<(i64, IntVar)>,
 }
 
-impl Constraint for Cardinality {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Cardinality {
+    fn scope(&self) -> Scope<'_> {
+        self.vars.iter().copied().chain(self.counts.iter().map(|&(_, count)| count)).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let (taken, counts) = values.split_at(values.len() - self.values.len());
-        let mut taken = taken.to_vec();
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.vars);
+        for (_, count) in &mut self.counts {
+            *count = by.var(*count);
+        }
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let mut taken = gather(&self.vars, value);
         taken.sort_unstable();
-        self.values.iter().zip(counts).all(|(value, &count)| {
-            let found =
-                taken.partition_point(|v| v <= value) - taken.partition_point(|v| v < value);
-            found as i64 == count
+        self.counts.iter().all(|&(listed, count)| {
+            let below = taken.partition_point(|&other| other < listed);
+            (taken.partition_point(|&other| other <= listed) - below) as i64 == value(count)
         })
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Cardinality(&self.values)
+    fn decomposition(&self) -> Option<Relation> {
+        let takers = |value: i64| self.vars.iter().map(|var| var.eq(value)).sum::<Sum>();
+        Some(all_of(self.counts.iter().map(|&(value, count)| takers(value).eq(count))))
     }
 
     /// How many more variables take each value, or if its count is open, minus how many do.
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
-        let (vars, counts) = self.vars.split_at(self.vars.len() - self.values.len());
         let start = residue.len();
-        residue.extend(counts.iter().map(|&count| domains.value(count).unwrap_or(0)));
-        for value in vars.iter().filter_map(|&var| domains.value(var)) {
-            let first = self.values.partition_point(|&other| other < value);
-            let same = (first..counts.len()).take_while(|&at| self.values[at] == value);
-            same.for_each(|at| residue[start + at] -= 1);
+        residue.extend(self.counts.iter().map(|&(_, count)| domains.value(count).unwrap_or(0)));
+        for value in self.vars.iter().filter_map(|&var| domains.value(var)) {
+            let first = self.counts.partition_point(|&(other, _)| other < value);
+            for at in (first..self.counts.len()).take_while(|&at| self.counts[at].0 == value) {
+                residue[start + at] -= 1;
+            }
         }
         true
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (vars, listed) = self.vars.split_at(self.vars.len() - self.values.len());
+        let vars = &self.vars;
         let (mut values, mut counts) = (Ranks::default(), Vec::<IntVar>::new());
-        for (&value, &count) in self.values.iter().zip(listed) {
+        for &(value, count) in &self.counts {
             setup.set_min(count, 0)?;
             setup.set_max(count, vars.len() as i64)?;
             if value.unsigned_abs() > 2 * IntVar::LIMIT as u64 {
                 setup.fix(count, 0)?;
             } else if values.last() == Some(&value) {
-                (count - counts[counts.len() - 1]).eq(0).post(setup)?;
+                (count - counts[counts.len() - 1]).eq(0).statement.post(setup)?;
             } else {
                 values.insert(value);
                 counts.push(count);

@@ -58,9 +58,6 @@ impl Number for i128 {
 
 type Term<N> = (N, IntVar);
 
-/// The most terms that each run reads. Unit tests have short sums.
-const MAX_READ: usize = if cfg!(test) { 6 } else { 512 };
-
 pub(super) fn post<N: Number>(
     given: &[Term<i128>],
     bound: i128,
@@ -72,7 +69,7 @@ pub(super) fn post<N: Number>(
     let test = Test { bound: N::fit(bound), op, condition };
     let term = |at: usize| (N::fit(given[at].0), given[at].1);
     let mut watches = match given.len() {
-        len if len > MAX_READ && N::IS_NARROW && op != Op::Ne => {
+        len if len > setup.tuning.propagators.long_sum && N::IS_NARROW && op != Op::Ne => {
             return Huge::post(terms.collect(), test, setup);
         }
         2 => setup.add(Short { terms: [0, 1].map(term), test }, Priority::Fast),

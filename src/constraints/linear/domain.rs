@@ -1,20 +1,34 @@
 //! `a·x + b·y + … = z + c` at domain strength, which is how a matrix is indexed by variables.
 
+use super::Linear;
 use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
-use crate::model::{Constraint, Shape};
 
 /// Tuples of values are tried one by one, so it waits until there are at most this many.
 const MAX_TUPLES: u64 = 1 << 12;
 
-/// Requires `Σ terms = z + c`, for at most a few terms. It prunes nothing in large domains, so post
-/// the relation as well.
-pub(crate) fn supported_sum(terms: &[(i64, IntVar)], z: IntVar, c: i64) -> impl Constraint + use<> {
-    let (factors, mut vars): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
-    vars.push(z);
-    Supported { supports: vec![Vec::new(); vars.len()], factors, vars, c }
+/// Adds the propagator, if the equation has three to five terms, of which one has a unit factor.
+/// It prunes nothing in large domains, so the equation needs its bounds propagator as well.
+pub(super) fn post(equation: &Linear, setup: &mut Setup) {
+    let mut terms = equation.terms.to_vec();
+    // The widest variable with a unit factor is computed, and the values of the others are tried.
+    terms.sort_by_key(|&(factor, var)| {
+        (factor.unsigned_abs() == 1, setup.max(var) - setup.min(var))
+    });
+    let c = i64::try_from(-equation.constant);
+    let (Some((unit @ (1 | -1), z)), 2..=4, Ok(c)) = (terms.pop(), terms.len(), c) else { return };
+    let sizes = terms.iter().map(|&(_, var)| setup.size(var));
+    let tuples = sizes.fold(1, u64::saturating_mul).min(MAX_TUPLES) as u32;
+    let (factors, mut vars): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+    vars.push(if unit == 1 { -z } else { z });
+    let supported =
+        Supported { supports: vec![Vec::new(); vars.len()], factors, vars: vars.clone(), c };
+    setup.add(supported, Priority::Slow).on(Event::Domain, vars).costs(
+        512 + 4 * tuples,
+        0,
+        tuples / 4,
+    );
 }
 
-#[derive(Clone)]
 struct Supported {
     factors: Vec<i64>,
     /// Those of the terms, and then `z`.
@@ -63,32 +77,6 @@ impl Supported {
         sums.into_iter()
             .filter_map(|sum| i64::try_from(sum).ok())
             .for_each(|sum| reason.add(z.ne(sum)));
-    }
-}
-
-impl Constraint for Supported {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
-    }
-
-    fn holds(&self, values: &[i64]) -> bool {
-        let terms = self.factors.iter().zip(values).map(|(&a, &x)| i128::from(a) * i128::from(x));
-        terms.sum::<i128>() - i128::from(self.c) == values[self.factors.len()].into()
-    }
-
-    fn shape(&self) -> Shape<'_> {
-        Shape::Redundant
-    }
-
-    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let sizes = self.vars[..self.factors.len()].iter().map(|&var| setup.size(var));
-        let tuples = sizes.fold(1, u64::saturating_mul).min(MAX_TUPLES) as u32;
-        setup.add(self.clone(), Priority::Slow).on(Event::Domain, &self.vars).costs(
-            512 + 4 * tuples,
-            0,
-            tuples / 4,
-        );
-        Ok(())
     }
 }
 
@@ -141,14 +129,19 @@ impl Propagator for Supported {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Relation;
     use crate::constraints::harness::{Strength, check};
+    use crate::engine::Op;
 
     #[test]
     fn every_value_is_supported() {
         check(Strength::Domain, |case| {
             let (vars, c) = (case.some_vars(3..=4), case.int(-3..=3));
             let terms: Vec<_> = vars[1..].iter().map(|&var| (case.int(-3..=3), var)).collect();
-            case.post(supported_sum(&terms, vars[0], c), &vars, move |v| {
+            let all = terms.iter().copied().chain([(-1, vars[0])]).collect();
+            let mut equation = Linear::new(all, (-c).into(), Op::Eq);
+            equation.has_domain_strength = true;
+            case.post(Relation::new(equation), &vars, move |v| {
                 terms.iter().zip(&v[1..]).map(|(term, v)| term.0 * v).sum::<i64>() == v[0] + c
             });
         });

@@ -6,9 +6,6 @@ use super::bounds::{self, gcd};
 use super::pair;
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 
-/// While learning, a sum of more terms than this is split. Unit tests split nearly all.
-const MAX_TERMS: usize = if cfg!(test) { 4 } else { 128 };
-
 /// `Σ terms` against `bound`. Coefficients are positive, and the variables are distinct and unfixed.
 #[derive(Clone, Debug)]
 pub(super) struct Form {
@@ -84,7 +81,7 @@ impl Form {
             self.terms.iter_mut().for_each(|term| term.0 /= divisor);
             self.bound = self.bound.div_euclid(divisor);
         }
-        if setup.learns && self.is_narrow && self.terms.len() > MAX_TERMS {
+        if setup.learns && self.is_narrow && self.terms.len() > setup.tuning.propagators.split_sum {
             self.split(op, setup)?;
         }
         let bound = self.bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64;

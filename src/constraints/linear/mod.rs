@@ -4,135 +4,173 @@
 //! and gets the cheapest propagator that serves it.
 
 mod bounds;
-#[cfg(feature = "cli")]
 mod domain;
 mod form;
 mod pair;
-mod sum;
 
-#[cfg(feature = "cli")]
-pub(crate) use domain::supported_sum;
+use std::fmt;
+
 use smallvec::SmallVec;
-pub use sum::{Operand, Sum};
 
+use super::statement::{Needs, Reifiable};
+use super::{Body, Builtin, Condition, Scope, Substitution, Values};
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 use crate::error::Error;
-use crate::model::{Constraint, Shape};
 use form::Form;
 
-/// A comparison between linear expressions, such as `(x + 2 * y).le(z)`.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Relation {
-    /// The terms' variables, then the condition's, if there is one.
-    vars: SmallVec<[IntVar; 3]>,
-    coefficients: SmallVec<[i64; 2]>,
-    /// The relation is `terms + constant op 0`.
-    constant: i128,
-    op: Op,
-    condition: Option<Condition>,
+/// Variables, each after its factor.
+pub(crate) type Terms = SmallVec<[(i64, IntVar); 2]>;
+
+/// `Σ terms + constant op 0`.
+#[derive(Clone)]
+pub(crate) struct Linear {
+    pub terms: Terms,
+    pub constant: i128,
+    pub op: Op,
+    /// The position of the term that an equation defines. Its factor is 1 or -1.
+    result: Option<u32>,
+    /// Whether an equation of a few terms is to remove every value that has no support.
+    pub has_domain_strength: bool,
 }
 
-/// A literal less its variable.
-#[derive(Clone, Copy, Debug)]
-struct Condition {
-    op: Op,
-    value: i64,
-    /// Whether the relation must be false when the literal is.
-    is_equivalent: bool,
-}
+impl Linear {
+    pub fn new(terms: Terms, constant: i128, op: Op) -> Self {
+        Self { terms, constant, op, result: None, has_domain_strength: false }
+    }
 
-impl Relation {
-    fn new(sum: Sum, op: Op) -> Self {
-        Self {
-            vars: sum.terms.iter().map(|term| term.1).collect(),
-            coefficients: sum.terms.iter().map(|term| term.0).collect(),
-            constant: sum.constant,
-            op,
-            condition: None,
+    /// Records that the other terms give `var` its value, if this is an equation in which that has a unit factor.
+    pub fn define(&mut self, var: IntVar) {
+        let is_own = |&(factor, view): &(i64, IntVar)| {
+            factor.unsigned_abs() == 1 && view.index() == var.index()
+        };
+        if let (Some(at), Op::Eq) = (self.terms.iter().position(is_own), self.op) {
+            self.result = Some(at as u32);
         }
     }
 
-    /// Requires the relation only when `condition` is true (half reification).
-    pub fn only_if(self, condition: impl Into<Literal>) -> impl Constraint {
-        self.reified(condition.into(), false)
+    /// The term that it defines.
+    pub fn defined_term(&self) -> Option<(i64, IntVar)> {
+        self.result.map(|at| self.terms[at as usize])
     }
 
-    /// Requires `condition` to be true exactly when the relation is (reification).
-    pub fn iff(self, condition: impl Into<Literal>) -> impl Constraint {
-        self.reified(condition.into(), true)
+    /// Moves the terms that have a known value into the constant, unless that overflows.
+    pub fn fold(&mut self, value: impl Fn(IntVar) -> Option<i64>) {
+        let Some(constant) = total(&self.terms, self.constant, &|var| value(var).unwrap_or(0))
+        else {
+            return;
+        };
+        let result = self.result();
+        self.terms.retain(|&mut (_, var)| value(var).is_none());
+        (self.constant, self.result) = (constant, None);
+        if let Some(result) = result {
+            self.define(result);
+        }
     }
 
-    fn reified(mut self, Literal { var, op, value }: Literal, is_equivalent: bool) -> Self {
-        self.vars.push(var);
-        Self { condition: Some(Condition { op, value, is_equivalent }), ..self }
+    /// The literal that it comes to, if it has one term, with a unit factor.
+    pub fn as_literal(&self) -> Option<Literal> {
+        let value = i64::try_from(self.constant.checked_neg()?).ok();
+        match self.terms[..] {
+            [(1, var)] => Some(Literal::new(var, self.op, value?)),
+            [(-1, var)] => Some(Literal::new(-var, self.op, value?)),
+            _ => None,
+        }
     }
 
-    fn terms(&self) -> impl Iterator<Item = (i64, IntVar)> + '_ {
-        self.coefficients.iter().copied().zip(self.vars.iter().copied())
-    }
-
-    fn sum(&self, values: &[i64]) -> Option<i128> {
-        let terms = self.coefficients.iter().zip(values);
-        terms
-            .map(|(&a, &v)| i128::from(a) * i128::from(v))
-            .try_fold(self.constant, i128::checked_add)
-    }
-
-    fn literal(&self) -> Option<Literal> {
-        self.condition.map(|Condition { op, value, .. }| Literal {
-            var: self.vars[self.coefficients.len()],
-            op,
-            value,
-        })
+    /// `None` if the arithmetic could leave 128 bits.
+    fn form(&self, setup: &Setup) -> Option<Form> {
+        Form::new(self.terms.iter().copied(), self.constant, setup)
     }
 }
 
-impl Constraint for Relation {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+/// `Σ terms + constant`, unless that passes 128 bits.
+pub(super) fn total(terms: &Terms, constant: i128, value: Values<'_>) -> Option<i128> {
+    let mut products =
+        terms.iter().map(|&(factor, var)| i128::from(factor) * i128::from(value(var)));
+    products.try_fold(constant, i128::checked_add)
+}
+
+pub(super) fn substitute(terms: &mut Terms, by: &dyn Substitution) {
+    for (_, var) in terms {
+        *var = by.var(*var);
+    }
+}
+
+impl Builtin for Linear {
+    fn scope(&self) -> Scope<'_> {
+        self.terms.iter().map(|&(_, var)| var).collect()
+    }
+
+    fn substitute(&mut self, by: &dyn Substitution) {
+        substitute(&mut self.terms, by);
     }
 
     /// A sum past 128 bits does not hold; `post` refuses any relation that could reach one.
-    fn holds(&self, values: &[i64]) -> bool {
-        self.sum(values).is_some_and(|sum| {
-            let holds = self.op.holds(sum, 0);
-            match self.condition {
-                Some(Condition { op, value, is_equivalent })
-                    if !op.holds(values[self.coefficients.len()], value) =>
-                {
-                    !(is_equivalent && holds)
-                }
-                _ => holds,
-            }
-        })
+    fn holds(&self, value: Values<'_>) -> bool {
+        total(&self.terms, self.constant, value).is_some_and(|sum| self.op.holds(sum, 0))
     }
 
-    fn violations(&self, values: &[i64]) -> u64 {
-        let distance = |sum: i128| sum.unsigned_abs().try_into().ok();
-        match self.holds(values) {
-            true => 0,
-            false => self.sum(values).and_then(distance).unwrap_or(u64::MAX).max(1),
+    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
+        let Some(form) = self.form(setup) else { return setup.refuse(Error::OutOfRange) };
+        form.post(self.op, None, setup)?;
+        if self.has_domain_strength && self.op == Op::Eq {
+            domain::post(self, setup);
         }
+        Ok(())
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Linear {
-            factors: &self.coefficients,
-            constant: self.constant,
-            op: self.op,
-            condition: self.literal(),
-            is_equivalent: self.condition.is_some_and(|it| it.is_equivalent),
+    fn violations(&self, value: Values<'_>) -> u64 {
+        match total(&self.terms, self.constant, value) {
+            Some(sum) if self.op.holds(sum, 0) => 0,
+            Some(sum) => u64::try_from(sum.unsigned_abs()).unwrap_or(u64::MAX).max(1),
+            None => u64::MAX,
         }
     }
 
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
+        self.residue_under(Needs::TO_HOLD, domains, residue)
+    }
+
+    fn result(&self) -> Option<IntVar> {
+        self.defined_term().map(|(_, var)| var)
+    }
+
+    fn compute(&self, value: Values<'_>) -> Option<i64> {
+        let (unit, result) = self.defined_term()?;
+        let excess = total(&self.terms, self.constant, value)?.checked_mul(unit.into())?;
+        i128::from(value(result)).checked_sub(excess)?.try_into().ok()
+    }
+
+    fn reifiable(&self) -> Option<&dyn Reifiable> {
+        Some(self)
+    }
+}
+
+impl Reifiable for Linear {
+    fn negation(&self) -> Body {
+        let (op, step) = self.op.negated();
+        // A constant that saturates is refused when it is posted.
+        Self::new(self.terms.clone(), self.constant.saturating_sub(step.into()), op).into()
+    }
+
+    fn post_under(&self, condition: Condition, setup: &mut Setup) -> Result<(), Fail> {
+        let Some(form) = self.form(setup) else { return setup.refuse(Error::OutOfRange) };
+        if condition.is_equivalence {
+            let (op, step) = self.op.negated();
+            form.clone().shifted(step).post(op, Some(!condition.literal), setup)?;
+        }
+        form.post(self.op, Some(condition.literal), setup)
+    }
+
+    /// The total of the fixed terms.
+    fn residue_under(&self, needs: Needs, domains: &Domains, residue: &mut Vec<i64>) -> bool {
         let (mut fixed, mut open, mut last) = (self.constant, 0, None);
         let (mut least, mut most) = (0, 0);
         // The sums fit, or posting would have refused the relation.
-        for (factor, var) in self.terms().map(|(factor, var)| (i128::from(factor), var)) {
+        for &(factor, var) in &self.terms {
+            let factor = i128::from(factor);
             let [low, high] =
-                [domains.min(var), domains.max(var)].map(|it| factor * i128::from(it));
+                [domains.min(var), domains.max(var)].map(|end| factor * i128::from(end));
             if low == high {
                 fixed += low;
             } else {
@@ -153,32 +191,52 @@ impl Constraint for Relation {
             Op::Eq => open == 0 && fixed == 0,
             Op::Ne => !can_vanish(),
         };
-        let truth = domains.applies(self.literal());
-        let is_equivalent = self.condition.is_some_and(|it| it.is_equivalent);
         let (opposite, step) = self.op.negated();
-        residue.extend([fixed as i64, (fixed >> 64) as i64, truth.map_or(2, i64::from)]);
-        truth != Some(false) && !always(self.op, 0)
-            || truth != Some(true) && is_equivalent && !always(opposite, step)
+        residue.extend([fixed as i64, (fixed >> 64) as i64]);
+        needs.to_hold && !always(self.op, 0) || needs.to_fail && !always(opposite, step)
     }
+}
 
-    fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let Some(form) = Form::new(self.terms(), self.constant, setup) else {
-            return setup.refuse(Error::OutOfRange);
-        };
-        if let Some(literal) =
-            self.literal().filter(|_| self.condition.is_some_and(|c| c.is_equivalent))
-        {
-            let (op, step) = self.op.negated();
-            form.clone().shifted(step).post(op, Some(!literal), setup)?;
-        }
-        form.post(self.op, self.literal(), setup)
+/// What comes before a term with this factor, such as ` - 3 * `.
+pub(super) fn signed(factor: i64, is_first: bool) -> String {
+    let sign = match (factor < 0, is_first) {
+        (true, true) => "-",
+        (true, false) => " - ",
+        (false, true) => "",
+        (false, false) => " + ",
+    };
+    match factor.unsigned_abs() {
+        1 => sign.into(),
+        size => format!("{sign}{size} * "),
+    }
+}
+
+/// The terms and the constant as text, at the start of a sum or after other terms.
+pub(super) fn write_terms(terms: &Terms, constant: i128, is_first: bool) -> String {
+    let mut text = String::new();
+    for &(factor, var) in terms {
+        text += &signed(factor, is_first && text.is_empty());
+        text += &if var == var.base() { var.to_string() } else { format!("({var})") };
+    }
+    match constant {
+        _ if is_first && text.is_empty() => constant.to_string(),
+        0 => text,
+        ..0 => format!("{text} - {}", constant.unsigned_abs()),
+        _ => format!("{text} + {constant}"),
+    }
+}
+
+impl fmt::Display for Linear {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let left = write_terms(&self.terms, 0, true);
+        write!(f, "{left} {} {}", self.op, self.constant.saturating_neg())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::constraints::harness::{Case, Strength, check};
+    use crate::{IntVar, Relation, Sum};
 
     type Test = fn(i128, i128) -> bool;
     type Compare = fn(Sum, Sum) -> Relation;

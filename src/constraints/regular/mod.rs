@@ -3,8 +3,8 @@
 mod clauses;
 mod layers;
 
+use super::{Builtin, Relation, Scope, Substitution, Values};
 use crate::engine::{Domains, Fail, IntVar, Setup};
-use crate::model::{Constraint, Shape};
 
 /// Requires `vars` to spell a word that leads from the state `start` to an `accepting` one.
 ///
@@ -25,7 +25,7 @@ pub fn regular(
     start: usize,
     transitions: impl IntoIterator<Item = (usize, i64, usize)>,
     accepting: impl IntoIterator<Item = usize>,
-) -> impl Constraint {
+) -> Relation {
     let mut transitions: Vec<_> = transitions.into_iter().collect();
     transitions.sort_unstable();
     let states = distinct((transitions.iter().flat_map(|t| [t.0, t.2])).chain([start]));
@@ -34,12 +34,12 @@ pub fn regular(
         (*from, *to) = (rank(*from), rank(*to));
     }
     let accepting = distinct(accepting);
-    Regular {
+    Relation::new(Regular {
         vars: super::collect(vars),
         start: rank(start),
         transitions,
         accepts: (states.iter().map(|s| accepting.binary_search(s).is_ok())).collect(),
-    }
+    })
 }
 
 /// Sorted, without repeats.
@@ -51,8 +51,9 @@ fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 /// Its states are numbered from 0 without gaps.
-struct Regular {
-    vars: Vec<IntVar>,
+#[derive(Clone)]
+pub(crate) struct Regular {
+    pub vars: Vec<IntVar>,
     start: usize,
     /// In increasing order.
     transitions: Vec<(usize, i64, usize)>,
@@ -60,6 +61,15 @@ struct Regular {
 }
 
 impl Regular {
+    #[cfg(feature = "cli")]
+    pub fn symbols(&self) -> impl Iterator<Item = i64> + '_ {
+        self.transitions.iter().map(|&(_, symbol, _)| symbol)
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.accepts.len()
+    }
+
     /// The states that a word leads to from any of `states`, in order.
     fn follow(&self, mut states: Vec<usize>, word: impl Iterator<Item = i64>) -> Vec<usize> {
         let mut next = Vec::new();
@@ -77,18 +87,18 @@ impl Regular {
     }
 }
 
-impl Constraint for Regular {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Regular {
+    fn scope(&self) -> Scope<'_> {
+        Scope::Listed(&self.vars)
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let states = self.follow(vec![self.start], values.iter().copied());
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.vars);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let states = self.follow(vec![self.start], self.vars.iter().map(|&var| value(var)));
         states.iter().any(|&state| self.accepts[state])
-    }
-
-    fn shape(&self) -> Shape<'_> {
-        Shape::Automaton(self.accepts.len())
     }
 
     /// The states after the fixed beginning, those from which the fixed end is accepted, and the values between.
@@ -97,7 +107,7 @@ impl Constraint for Regular {
         let ends = self.vars.iter().position(is_open).zip(self.vars.iter().rposition(is_open));
         let Some((first, last)) = ends else { return false };
         let beginning = self.vars[..first].iter().map(|&var| domains.min(var));
-        residue.extend(self.follow(vec![self.start], beginning).iter().map(|&it| it as i64));
+        residue.extend(self.follow(vec![self.start], beginning).iter().map(|&state| state as i64));
         let (mut accepts, mut after) = (self.accepts.clone(), self.accepts.clone());
         for &var in self.vars[last + 1..].iter().rev() {
             std::mem::swap(&mut accepts, &mut after);
@@ -113,7 +123,7 @@ impl Constraint for Regular {
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
         if self.vars.is_empty() {
-            return self.accepts[self.start].then_some(()).ok_or(Fail);
+            return if self.accepts[self.start] { Ok(()) } else { Err(Fail) };
         }
         if !setup.learns {
             setup.encodes(self.vars.len().saturating_mul(self.transitions.len()));

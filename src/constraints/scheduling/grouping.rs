@@ -1,12 +1,10 @@
 //! A task that stands for others: for one of them, or for the time that they span.
 
 use super::Task;
-use super::task::Tasks;
-use crate::constraints::at_least;
+use crate::constraints::{Builtin, Relation, Scope, Substitution, Values, at_least};
 use crate::engine::{
     Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Setup, Status,
 };
-use crate::model::Constraint;
 
 /// Requires exactly one of `options` to be present if `task` is, with the same start and duration,
 /// and none if it is absent.
@@ -29,8 +27,8 @@ use crate::model::Constraint;
 /// assert_eq!(Solver::new(&model).solve()?.complete()?.map(|best| best.value(end)), Some(5));
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn alternative(task: Task, options: impl IntoIterator<Item = Task>) -> impl Constraint {
-    Composite { tasks: Tasks::new([task].into_iter().chain(options)), is_choice: true }
+pub fn alternative(task: Task, options: impl IntoIterator<Item = Task>) -> Relation {
+    Relation::new(Span { tasks: [task].into_iter().chain(options).collect(), is_choice: true })
 }
 
 /// Requires `task` to be present exactly if one of `parts` is, and then to start with the first
@@ -45,25 +43,29 @@ pub fn alternative(task: Task, options: impl IntoIterator<Item = Task>) -> impl 
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 2);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn span(task: Task, parts: impl IntoIterator<Item = Task>) -> impl Constraint {
-    Composite { tasks: Tasks::new([task].into_iter().chain(parts)), is_choice: false }
+pub fn span(task: Task, parts: impl IntoIterator<Item = Task>) -> Relation {
+    Relation::new(Span { tasks: [task].into_iter().chain(parts).collect(), is_choice: false })
 }
 
-struct Composite {
+#[derive(Clone)]
+pub(crate) struct Span {
     /// The whole, and then its members.
-    tasks: Tasks,
-    /// Whether at most one member is present.
-    is_choice: bool,
+    pub tasks: Vec<Task>,
+    /// Whether it is an alternative: at most one member is present.
+    pub is_choice: bool,
 }
 
-impl Constraint for Composite {
-    fn vars(&self) -> &[IntVar] {
-        &self.tasks.vars
+impl Builtin for Span {
+    fn scope(&self) -> Scope<'_> {
+        self.tasks.iter().flat_map(Task::vars).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let mut times = (self.tasks.read(values))
-            .map(|(start, duration, is_present)| is_present.then_some((start, start + duration)));
+    fn substitute(&mut self, by: &dyn Substitution) {
+        self.tasks.iter_mut().for_each(|task| task.substitute(by));
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let mut times = self.tasks.iter().map(|task| task.times(value));
         let (whole, mut count) = (times.next().flatten(), 0);
         let members = times.flatten().inspect(|_| count += 1);
         whole == members.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
@@ -71,10 +73,10 @@ impl Constraint for Composite {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (whole, members) = (&self.tasks.all[0], &self.tasks.all[1..]);
-        let mut require = |relation: crate::Relation, member: &Task| match member.presence {
-            Some(presence) => relation.only_if(presence).post(setup),
-            None => relation.post(setup),
+        let (whole, members) = (&self.tasks[0], &self.tasks[1..]);
+        let mut require = |relation: Relation, member: &Task| match member.presence {
+            Some(presence) => relation.only_if(presence).statement.post(setup),
+            None => relation.statement.post(setup),
         };
         for member in members {
             require(whole.start.le(member.start), member)?;
@@ -93,7 +95,7 @@ impl Constraint for Composite {
             let presences = members.iter().filter_map(|member| member.presence);
             setup.add_clause(presences.chain(whole.absence()))?;
         }
-        let mut reach = |key| post_reach(&self.tasks.all, key, setup);
+        let mut reach = |key| post_reach(&self.tasks, key, setup);
         reach(|task| (task.start, None));
         if !self.is_choice {
             reach(|task| (-task.start, Some(-task.duration)));
@@ -103,7 +105,7 @@ impl Constraint for Composite {
         reach(|task| (task.duration, None));
         reach(|task| (-task.duration, None));
         let absences = members.iter().filter_map(Task::absence);
-        at_least(members.len().saturating_sub(1), absences).post(setup)
+        at_least(members.len().saturating_sub(1), absences).statement.post(setup)
     }
 }
 

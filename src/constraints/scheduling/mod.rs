@@ -16,14 +16,15 @@ mod window;
 
 use std::cmp::Reverse;
 
+pub(crate) use grouping::Span;
 pub use grouping::{alternative, span};
+pub use task::Task;
 
-use self::task::Tasks;
+use super::{Body, Builtin, Relation, Scope, Substitution, Sum, Values, all_of, clause};
 use crate::engine::{Domains, Event, Fail, IntVar, Setup, Watches};
-use crate::model::{Constraint, Shape, Task};
 
-/// With more tasks, a demand stays a demand: the rules for optional tasks cost more than they save.
-const MAX_RECAST: usize = 64;
+/// With more tasks than this, there are too many pairs to state one by one.
+const MAX_DECOMPOSED: usize = 300;
 
 /// Requires tasks, each `(start, duration)`, not to overlap.
 ///
@@ -37,7 +38,7 @@ const MAX_RECAST: usize = 64;
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 6);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn disjunctive(tasks: impl IntoIterator<Item = (IntVar, IntVar)>) -> impl Constraint {
+pub fn disjunctive(tasks: impl IntoIterator<Item = (IntVar, IntVar)>) -> Relation {
     optional_disjunctive(tasks.into_iter().map(|(start, duration)| Task::new(start, duration)))
 }
 
@@ -52,8 +53,8 @@ pub fn disjunctive(tasks: impl IntoIterator<Item = (IntVar, IntVar)>) -> impl Co
 /// assert_eq!(Solver::new(&model).count()?.complete()?, 3);
 /// # Ok::<(), ferz::Error>(())
 /// ```
-pub fn optional_disjunctive(tasks: impl IntoIterator<Item = Task>) -> impl Constraint {
-    Disjunctive(Tasks::new(tasks))
+pub fn optional_disjunctive(tasks: impl IntoIterator<Item = Task>) -> Relation {
+    Relation::new(Disjunctive { tasks: tasks.into_iter().collect() })
 }
 
 /// Requires tasks, each `(start, duration, demand)`, never to need more than `capacity` together.
@@ -71,7 +72,7 @@ pub fn optional_disjunctive(tasks: impl IntoIterator<Item = Task>) -> impl Const
 pub fn cumulative(
     tasks: impl IntoIterator<Item = (IntVar, IntVar, IntVar)>,
     capacity: IntVar,
-) -> impl Constraint {
+) -> Relation {
     let user = |(start, duration, demand)| (Task::new(start, duration), demand);
     optional_cumulative(tasks.into_iter().map(user), capacity)
 }
@@ -82,11 +83,21 @@ pub fn cumulative(
 pub fn optional_cumulative(
     tasks: impl IntoIterator<Item = (Task, IntVar)>,
     capacity: IntVar,
-) -> impl Constraint {
-    let (tasks, demands): (Vec<_>, Vec<_>) = tasks.into_iter().unzip();
-    let mut tasks = Tasks::new(tasks);
-    tasks.vars.extend(demands.into_iter().chain([capacity]));
-    Cumulative(tasks)
+) -> Relation {
+    let (tasks, demands) = tasks.into_iter().unzip();
+    Relation::new(Cumulative { tasks, demands, capacity })
+}
+
+impl Body {
+    /// The tasks of a scheduling constraint. Any other has none.
+    pub fn tasks(&self) -> &[Task] {
+        match self {
+            Self::Disjunctive(Disjunctive { tasks })
+            | Self::Cumulative(Cumulative { tasks, .. })
+            | Self::Span(Span { tasks, .. }) => tasks,
+            _ => &[],
+        }
+    }
 }
 
 /// A task on a resource.
@@ -123,14 +134,14 @@ fn watch(mut watches: Watches<'_>, users: &[User], capacity: IntVar) {
         .on_true(users.iter().filter_map(|user| user.task.presence));
 }
 
-/// Whether `((start, duration, presence), demand)` tasks stay within a capacity that is not negative.
-fn fits(tasks: impl Iterator<Item = ((i64, i64, bool), i64)>, capacity: i64) -> bool {
+/// Whether tasks, each with its demand, stay within a capacity that is not negative.
+fn fits(tasks: impl Iterator<Item = (Task, i64)>, capacity: i64, value: Values<'_>) -> bool {
     let mut events = Vec::new();
-    for ((start, duration, is_present), demand) in tasks {
-        if duration < 0 || demand < 0 || capacity < 0 {
+    for (task, demand) in tasks {
+        if value(task.duration) < 0 || demand < 0 || capacity < 0 {
             return false;
-        } else if is_present {
-            events.extend([(start, demand), (start + duration, -demand)]);
+        } else if let Some((start, end)) = task.times(value) {
+            events.extend([(start, demand), (end, -demand)]);
         }
     }
     events.sort_unstable();
@@ -151,23 +162,51 @@ fn settle(task: &Task, setup: &mut Setup) -> Result<Option<Task>, Fail> {
     })
 }
 
-struct Disjunctive(Tasks);
+/// That a task is present and takes some time.
+fn takes_time(task: &Task) -> Relation {
+    all_of(task.presence.into_iter().chain([task.duration.gt(0)]))
+}
 
-impl Constraint for Disjunctive {
-    fn vars(&self) -> &[IntVar] {
-        &self.0.vars
+#[derive(Clone)]
+pub(crate) struct Disjunctive {
+    pub tasks: Vec<Task>,
+}
+
+impl Builtin for Disjunctive {
+    fn scope(&self) -> Scope<'_> {
+        self.tasks.iter().flat_map(Task::vars).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        fits(self.0.read(values).map(|task| (task, 1)), 1)
+    fn substitute(&mut self, by: &dyn Substitution) {
+        self.tasks.iter_mut().for_each(|task| task.substitute(by));
     }
 
-    fn shape(&self) -> Shape<'_> {
-        Shape::Resource(self.0.all.iter().map(|&task| (task, None)).collect(), None)
+    fn holds(&self, value: Values<'_>) -> bool {
+        fits(self.tasks.iter().map(|&task| (task, 1)), 1, value)
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        if self.tasks.len() > MAX_DECOMPOSED {
+            return None;
+        }
+        let precedes = |a: &Task, b: &Task| (a.start + a.duration).le(b.start);
+        let mut parts: Vec<Relation> = Vec::new();
+        for (at, a) in self.tasks.iter().enumerate() {
+            parts.push(a.duration.ge(0).into());
+            for b in &self.tasks[..at] {
+                parts.push(clause([
+                    !takes_time(a),
+                    !takes_time(b),
+                    precedes(a, b),
+                    precedes(b, a),
+                ]));
+            }
+        }
+        Some(all_of(parts))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let tasks = self.0.all.iter().filter_map(|task| settle(task, setup).transpose());
+        let tasks = self.tasks.iter().filter_map(|task| settle(task, setup).transpose());
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
         setup.starts.extend(tasks.iter().map(|task| task.start));
         if !setup.learns {
@@ -186,43 +225,59 @@ impl Constraint for Disjunctive {
     }
 }
 
-/// After the tasks' variables come their demands, and then the capacity.
-struct Cumulative(Tasks);
-
-impl Cumulative {
-    /// The demands and the capacity among the variables, or among their values.
-    fn split<'a, T: Copy>(&self, all: &'a [T]) -> (&'a [T], T) {
-        let last = all.len() - 1;
-        (&all[last - self.0.all.len()..last], all[last])
-    }
+#[derive(Clone)]
+pub(crate) struct Cumulative {
+    pub tasks: Vec<Task>,
+    /// One for each task.
+    pub demands: Vec<IntVar>,
+    pub capacity: IntVar,
 }
 
-impl Constraint for Cumulative {
-    fn vars(&self) -> &[IntVar] {
-        &self.0.vars
+impl Builtin for Cumulative {
+    fn scope(&self) -> Scope<'_> {
+        let amounts = self.demands.iter().copied().chain([self.capacity]);
+        self.tasks.iter().flat_map(Task::vars).chain(amounts).collect()
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
-        let (demands, capacity) = self.split(values);
-        fits(self.0.read(values).zip(demands.iter().copied()), capacity)
+    fn substitute(&mut self, by: &dyn Substitution) {
+        self.tasks.iter_mut().for_each(|task| task.substitute(by));
+        by.vars(&mut self.demands);
+        self.capacity = by.var(self.capacity);
     }
 
-    fn shape(&self) -> Shape<'_> {
-        let (demands, capacity) = self.split(&self.0.vars);
-        let tasks = self.0.all.iter().zip(demands).map(|(&task, &demand)| (task, Some(demand)));
-        Shape::Resource(tasks.collect(), Some(capacity))
+    fn holds(&self, value: Values<'_>) -> bool {
+        let demands = self.demands.iter().map(|&demand| value(demand));
+        fits(self.tasks.iter().copied().zip(demands), value(self.capacity), value)
+    }
+
+    /// The load is highest when some task starts.
+    fn decomposition(&self) -> Option<Relation> {
+        if self.tasks.len() > MAX_DECOMPOSED {
+            return None;
+        }
+        let users = || self.tasks.iter().zip(&self.demands);
+        let load = |time: IntVar| -> Sum {
+            let runs = |task: &Task| {
+                takes_time(task) & task.start.le(time) & (task.start + task.duration).gt(time)
+            };
+            users().map(|(task, &demand)| runs(task) * demand).sum()
+        };
+        let is_sound = |(task, demand): (&Task, &IntVar)| {
+            task.duration.ge(0) & demand.ge(0) & load(task.start).le(self.capacity)
+        };
+        Some(all_of(users().map(is_sound)))
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (mut users, (demands, capacity)) = (Vec::new(), self.split(&self.0.vars));
-        for (task, &demand) in self.0.all.iter().zip(demands) {
+        let (mut users, capacity) = (Vec::new(), self.capacity);
+        for (task, &demand) in self.tasks.iter().zip(&self.demands) {
             let task = settle(task, setup)?;
             setup.set_min(demand, 0)?;
             setup.set_min(capacity, 0)?;
             let task = task.filter(|task| setup.max(task.duration) > 0 && setup.max(demand) > 0);
             users.extend(task.map(|task| User { task, demand }));
         }
-        if users.len() <= MAX_RECAST {
+        if users.len() <= setup.tuning.propagators.recast_tasks {
             users.iter_mut().for_each(|user| user.recast(setup));
         }
         if users.is_empty() {

@@ -2,9 +2,9 @@
 //! nogoods over start times, which the next bound on the makespan makes useless.
 
 use super::Task;
+use crate::constraints::Constraint;
 use crate::constraints::Sum;
 use crate::engine::{Fail, Setup};
-use crate::model::Constraint;
 
 /// What a pair takes of the engine's room for encodings.
 const LITERALS_PER_PAIR: usize = 40;

@@ -1,9 +1,43 @@
-//! What propagators ask of a task that may be absent, and how a constraint lists it among its variables.
+//! What scheduling constraints place in time, and what propagators ask of a task that may be absent.
 
+use crate::constraints::{Substitution, Values};
 use crate::engine::{Domains, IntVar, Literal, Reason};
-use crate::model::Task;
+
+/// A start and a duration, which count only if the task is present.
+#[derive(Clone, Copy, Debug)]
+pub struct Task {
+    pub(crate) start: IntVar,
+    pub(crate) duration: IntVar,
+    pub(crate) presence: Option<Literal>,
+}
 
 impl Task {
+    /// A task that is always present.
+    pub fn new(start: IntVar, duration: IntVar) -> Self {
+        Self { start, duration, presence: None }
+    }
+
+    /// A task that is present exactly when `presence` is true.
+    pub fn optional(start: IntVar, duration: IntVar, presence: impl Into<Literal>) -> Self {
+        Self { start, duration, presence: Some(presence.into()) }
+    }
+
+    /// Its start, its duration, and the variable of its presence if it has one.
+    pub(super) fn vars(&self) -> impl Iterator<Item = IntVar> + use<> {
+        [self.start, self.duration].into_iter().chain(self.presence.map(|presence| presence.var))
+    }
+
+    pub(super) fn substitute(&mut self, by: &dyn Substitution) {
+        (self.start, self.duration) = (by.var(self.start), by.var(self.duration));
+        self.presence = self.presence.map(|presence| by.literal(presence));
+    }
+
+    /// Its start and its end, unless it is absent.
+    pub(super) fn times(&self, value: Values<'_>) -> Option<(i64, i64)> {
+        let is_present = self.presence.is_none_or(|presence| presence.accepts(value(presence.var)));
+        is_present.then(|| (value(self.start), value(self.start) + value(self.duration)))
+    }
+
     /// `None` while that is open.
     #[inline]
     pub(super) fn is_present(&self, domains: &Domains) -> Option<bool> {
@@ -24,31 +58,5 @@ impl Task {
     #[inline]
     pub(super) fn was_present(&self, reason: &Reason<'_>) -> bool {
         self.presence.is_none_or(|presence| reason.holds(presence))
-    }
-}
-
-/// Tasks with their variables side by side, as [`Constraint::vars`](crate::Constraint::vars) needs them.
-pub(super) struct Tasks {
-    pub all: Vec<Task>,
-    /// Each task's start, duration and presence if it has one, and then the constraint's others.
-    pub vars: Vec<IntVar>,
-}
-
-impl Tasks {
-    pub fn new(tasks: impl IntoIterator<Item = Task>) -> Self {
-        let all: Vec<_> = tasks.into_iter().collect();
-        let vars = |task: &Task| {
-            [task.start, task.duration].into_iter().chain(task.presence.map(|it| it.var))
-        };
-        Self { vars: all.iter().flat_map(vars).collect(), all }
-    }
-
-    /// Each task's start, duration and presence under these values of the variables.
-    pub fn read(&self, mut values: &[i64]) -> impl Iterator<Item = (i64, i64, bool)> {
-        self.all.iter().map(move |task| {
-            let own;
-            (own, values) = values.split_at(2 + usize::from(task.presence.is_some()));
-            (own[0], own[1], task.presence.is_none_or(|presence| presence.accepts(own[2])))
-        })
     }
 }

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::*;
 use crate::budget::Budget;
 use crate::constraints::harness::{Case, Strength, check};
-use crate::{Kernel, Learning, Model, Options, Solver};
+use crate::{Constraint, Kernel, Learning, Model, Options, Solver};
 
 /// The meaning of both constraints. The load is highest where some task starts.
 fn is_valid(tasks: &[[i64; 3]], capacity: i64) -> bool {
@@ -173,25 +173,6 @@ fn a_task_without_room_is_absent_before_any_decision() {
     }
 }
 
-#[test]
-fn a_resource_has_the_shape_of_its_tasks() {
-    let mut model = Model::new();
-    let [a, b, c, d, flag, capacity] = [(); 6].map(|()| model.int_var(0..=3));
-    let tasks = [Task::optional(a, b, flag.eq(2)), Task::new(c, d)];
-    model.post(optional_disjunctive(tasks));
-    model.post(optional_cumulative(tasks.into_iter().zip([d, a]), capacity));
-    let sizes = [[None; 3], [d, a, capacity].map(Some)];
-    for (constraint, [first, second, limit]) in model.constraints().iter().zip(sizes) {
-        let Shape::Resource(usages, capacity) = constraint.shape() else { panic!("no resource") };
-        let told: Vec<_> = usages
-            .iter()
-            .map(|&(it, demand)| (it.start, it.duration, demand, it.presence))
-            .collect();
-        assert_eq!(told, [(a, b, first, Some(flag.eq(2))), (c, d, second, None)]);
-        assert_eq!(capacity, limit);
-    }
-}
-
 /// The ways to put each task, a last start and a duration for each machine, on one of two machines.
 fn placements(tasks: &[(i64, [i64; 2])], placed: &mut [Vec<[i64; 3]>; 2], capacity: i64) -> usize {
     let Some((&(last, durations), rest)) = tasks.split_first() else { return 1 };
@@ -231,7 +212,7 @@ fn tasks_with_a_choice_of_machine_have_as_many_schedules_as_brute_force_finds() 
         }
         let expected = placements(&specs, &mut [vec![], vec![]], capacity);
         for learning in [Learning::Off, Learning::On] {
-            let solver = Solver::new(&model).options(Options::new().learning(learning));
+            let solver = Solver::new(&model).options(Options::small().learning(learning));
             assert_eq!(solver.solutions().unwrap().count(), expected, "{specs:?} {learning:?}");
         }
         solvable += usize::from(expected > 0);
@@ -288,7 +269,7 @@ fn larger_instances_have_as_many_schedules_as_brute_force_finds() {
         let specs = random_specs(&mut random, capacity);
         let expected = schedules(&specs, &mut Vec::new(), capacity.unwrap_or(1));
         let (model, _) = model(&specs, capacity);
-        let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
+        let solver = Solver::new(&model).options(Options::small().kernel(Kernel::General));
         assert_eq!(solver.count().unwrap().complete(), Ok(expected), "{specs:?}");
         solvable += usize::from(expected > 0);
     }
@@ -299,7 +280,7 @@ fn larger_instances_have_as_many_schedules_as_brute_force_finds() {
 fn propagated(specs: &[Spec], capacity: Option<i64>) -> Option<Vec<Spec>> {
     let (model, starts) = model(specs, capacity);
     let mut setup = model.setup();
-    model.constraints()[0].post(&mut setup).ok()?;
+    model.statements[0].post(&mut setup).ok()?;
     let mut engine = setup.finish().unwrap();
     engine.propagate(&mut Budget::default()).ok()?;
     let domains = &engine.context;
@@ -386,7 +367,7 @@ fn wide_starts_keep_their_schedules_when_time_is_stretched() {
             let times = (spec[0]..=spec[1]).map(|time| [time * STRETCH]);
             model.post(crate::table([start], times));
         }
-        let solver = Solver::new(&model).options(Options::new().kernel(Kernel::General));
+        let solver = Solver::new(&model).options(Options::small().kernel(Kernel::General));
         let expected = schedules(&specs, &mut Vec::new(), 4);
         assert_eq!(solver.count().unwrap().complete(), Ok(expected));
     }

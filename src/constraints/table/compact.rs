@@ -6,8 +6,6 @@ use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 
-const MAX_EXACT_VALUES: usize = if cfg!(test) { 3 } else { 64 };
-
 /// Some rows among the 64 of one word.
 #[derive(Clone, Copy)]
 struct Chunk {
@@ -61,7 +59,7 @@ pub fn post(vars: &[(usize, IntVar)], rows: &[&[i64]], setup: &mut Setup) -> Res
         let runs: Vec<_> = values.iter().map(|v| (v.value, v.value)).collect();
         setup.keep_runs(var, &runs)?;
         let size = setup.reversible(values.len() as i64);
-        let is_coarse = setup.learns && values.len() > MAX_EXACT_VALUES;
+        let is_coarse = setup.learns && values.len() > setup.tuning.propagators.exact_column;
         columns.push(Column { var, values, size, is_coarse });
     }
     if columns.len() < 2 {

@@ -4,12 +4,12 @@ pub(super) mod clauses;
 mod compact;
 mod pair;
 
+use std::sync::Arc;
+
+use super::statement::gather;
+use super::{Builtin, Relation, Scope, Substitution, Values, all_of, clause};
 use crate::engine::{Fail, IntVar, Setup};
 use crate::error::Error;
-use crate::model::Constraint;
-
-/// While learning, a table of up to this many cells becomes clauses. Unit tests try both ways.
-const MAX_ENCODED_CELLS: usize = if cfg!(test) { 8 } else { 1 << 13 };
 
 /// Requires `vars` to equal one of `rows`. It removes every value that is in no possible row.
 ///
@@ -24,7 +24,7 @@ const MAX_ENCODED_CELLS: usize = if cfg!(test) { 8 } else { 1 << 13 };
 pub fn table(
     vars: impl IntoIterator<Item = impl Into<IntVar>>,
     rows: impl IntoIterator<Item = impl AsRef<[i64]>>,
-) -> impl Constraint {
+) -> Relation {
     let vars = super::collect(vars);
     let rows: Vec<_> = rows.into_iter().collect();
     let mut rows: Vec<&[i64]> = rows.iter().map(AsRef::as_ref).collect();
@@ -33,13 +33,14 @@ pub fn table(
     rows.retain(|row| row.len() == vars.len());
     rows.sort_unstable();
     rows.dedup();
-    Table { vars, cells: rows.concat(), rows: rows.len(), ragged }
+    Relation::new(Table { vars, cells: rows.concat().into(), rows: rows.len(), ragged })
 }
 
-struct Table {
-    vars: Vec<IntVar>,
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub vars: Vec<IntVar>,
     /// The distinct rows in lexicographic order, end to end.
-    cells: Vec<i64>,
+    cells: Arc<[i64]>,
     rows: usize,
     /// The position and length of the first row of a wrong length.
     ragged: Option<(usize, usize)>,
@@ -49,14 +50,23 @@ impl Table {
     fn row(&self, index: usize) -> &[i64] {
         &self.cells[index * self.vars.len()..][..self.vars.len()]
     }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[i64]> {
+        (0..self.rows).map(|index| self.row(index))
+    }
 }
 
-impl Constraint for Table {
-    fn vars(&self) -> &[IntVar] {
-        &self.vars
+impl Builtin for Table {
+    fn scope(&self) -> Scope<'_> {
+        Scope::Listed(&self.vars)
     }
 
-    fn holds(&self, values: &[i64]) -> bool {
+    fn substitute(&mut self, by: &dyn Substitution) {
+        by.vars(&mut self.vars);
+    }
+
+    fn holds(&self, value: Values<'_>) -> bool {
+        let values = &gather(&self.vars, value)[..];
         let (mut first, mut count) = (0, self.rows);
         while count > 1 {
             let half = count / 2;
@@ -66,14 +76,22 @@ impl Constraint for Table {
         count == 1 && self.row(first) == values
     }
 
+    fn mistake(&self) -> Option<Error> {
+        let (index, length) = self.ragged?;
+        Some(Error::Invalid(format!(
+            "the row at index {index} of a table has {length} values, but there are {} variables",
+            self.vars.len()
+        )))
+    }
+
+    fn decomposition(&self) -> Option<Relation> {
+        let is_taken =
+            |row: &[i64]| all_of(self.vars.iter().zip(row).map(|(var, &cell)| var.eq(cell)));
+        Some(clause(self.rows().map(is_taken)))
+    }
+
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        if let Some((index, length)) = self.ragged {
-            return setup.refuse(Error::Invalid(format!(
-                "the row at index {index} of a table has {length} values, but there are {} variables",
-                self.vars.len()
-            )));
-        }
-        let mut rows: Vec<&[i64]> = (0..self.rows).map(|index| self.row(index)).collect();
+        let mut rows: Vec<&[i64]> = self.rows().collect();
         rows.retain(|row| (self.vars.iter().zip(*row)).all(|(&var, &v)| setup.contains(var, v)));
         if rows.is_empty() {
             return Err(Fail);
@@ -82,7 +100,10 @@ impl Constraint for Table {
         let mut open: Vec<_> = self.vars.iter().copied().enumerate().collect();
         open.retain(|&(_, var)| !setup.is_fixed(var));
         let cells = open.len() * rows.len();
-        if open.len() > 1 && cells <= MAX_ENCODED_CELLS && setup.encodes(3 * cells) {
+        if open.len() > 1
+            && cells <= setup.tuning.propagators.encoded_table
+            && setup.encodes(3 * cells)
+        {
             return clauses::post(&open, &rows, setup);
         }
         let is_word = |var| setup.max(var) - setup.min(var) < 64;

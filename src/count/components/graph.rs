@@ -1,14 +1,17 @@
 //! The unfixed variables and the live constraints at the root, and which names which.
 
+use std::sync::Arc;
+
+use crate::constraints::{Body, Statement};
 use crate::engine::{Domains, IntVar, Op};
 use crate::lists::Lists;
-use crate::model::{Constraint, Model, Shape, sole_position};
+use crate::model::Model;
 
 /// Stands for a variable that is fixed at the root.
 pub(super) const NONE: u32 = u32::MAX;
 
 /// Its variables are numbered in the order in which they are branched on.
-pub(crate) struct Graph<'a> {
+pub(crate) struct Graph {
     pub(super) vars: Vec<IntVar>,
     /// By the model's index.
     pub(super) numbers: Vec<u32>,
@@ -16,23 +19,20 @@ pub(crate) struct Graph<'a> {
     pub(super) shown: usize,
     /// By variable: whether so little would repeat that the smallest domain should go first.
     pub(super) is_dense: Vec<bool>,
-    pub(super) constraints: Vec<&'a dyn Constraint>,
+    pub(super) constraints: Vec<Arc<Statement>>,
     pub(super) scopes: Lists,
     pub(super) uses: Lists,
     /// The nodes of a count, as the order's widths estimate them.
     pub nodes: f64,
 }
 
-impl<'a> Graph<'a> {
-    pub(super) fn link(
-        model: &Model,
-        vars: Vec<IntVar>,
-        constraints: Vec<&'a dyn Constraint>,
-    ) -> Self {
+impl Graph {
+    pub(super) fn link(model: &Model, vars: Vec<IntVar>, constraints: Vec<Arc<Statement>>) -> Self {
         let (mut numbers, mut scopes) = (vec![NONE; model.vars().len()], Lists::new());
         vars.iter().zip(0..).for_each(|(var, number)| numbers[var.index()] = number);
         for constraint in &constraints {
-            let scope = constraint.vars().iter().map(|var| numbers[var.index()]);
+            let vars = constraint.scope();
+            let scope = vars.iter().map(|var| numbers[var.index()]);
             let mut scope: Vec<u32> = scope.filter(|&number| number != NONE).collect();
             scope.sort_unstable();
             scope.dedup();
@@ -69,9 +69,10 @@ impl<'a> Graph<'a> {
             for &at in self.uses.get(var) {
                 unknown[at as usize] -= 1;
                 let scope = self.scopes.get(at).iter().take_while(|_| unknown[at as usize] == 1);
-                let constraint = self.constraints[at as usize];
-                let is_new = |&&it: &&u32| {
-                    !is_known[it as usize] && defines(constraint, self.vars[it as usize], root)
+                let constraint = &self.constraints[at as usize];
+                let is_new = |&&other: &&u32| {
+                    !is_known[other as usize]
+                        && defines(constraint, self.vars[other as usize], root)
                 };
                 found.extend(scope.filter(is_new));
             }
@@ -81,14 +82,17 @@ impl<'a> Graph<'a> {
 }
 
 /// Whether a constraint leaves `var` at most one value, once its other variables are fixed.
-fn defines(constraint: &dyn Constraint, var: IntVar, root: &Domains) -> bool {
-    let Some(at) = sole_position(constraint.vars(), var.index()) else { return false };
-    match constraint.shape() {
-        Shape::Linear { factors, op: Op::Eq, condition: None, .. } => factors[at] != 0,
-        Shape::Linear { factors, condition: Some(literal), is_equivalent, .. } => {
-            let is_boolean = root.size(var) == 2 && root.truth(literal).is_none();
-            is_equivalent && at == factors.len() && is_boolean
+fn defines(statement: &Statement, var: IntVar, root: &Domains) -> bool {
+    let is_own = |view: IntVar| view.index() == var.index();
+    let follows = match (&statement.body, statement.condition) {
+        (Body::Linear(equation), None) if equation.op == Op::Eq => {
+            equation.terms.iter().any(|&(factor, view)| factor != 0 && is_own(view))
         }
-        shape => shape.result() == Some(at),
-    }
+        (_, Some(condition)) => {
+            let is_boolean = root.size(var) == 2 && root.truth(condition.literal).is_none();
+            is_boolean && statement.defines().is_some_and(is_own)
+        }
+        (_, None) => statement.defines().is_some_and(is_own),
+    };
+    follows && statement.scope().names_once(var)
 }

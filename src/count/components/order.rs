@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::Arc;
 
 use super::graph::{Graph, NONE};
 use super::widths::{Hypergraph, Widths};
 use crate::budget::Budget;
+use crate::constraints::Statement;
 use crate::engine::Domains;
-use crate::model::{Constraint, Model, Shape};
+use crate::model::Model;
 
 /// An edge with more members says little of which are near each other, and is dear to follow.
 const MAX_MEMBERS: usize = 64;
@@ -26,15 +28,14 @@ struct Order {
     nodes: f64,
 }
 
-impl<'a> Graph<'a> {
+impl Graph {
     /// The graph at the root, with its variables in the chosen order.
-    pub fn new(model: &'a Model, root: &Domains, budget: &mut Budget) -> Self {
-        let is_live = |constraint: &&dyn Constraint| {
-            !matches!(constraint.shape(), Shape::Redundant)
-                && constraint.vars().iter().any(|&var| !root.is_fixed(var))
-                && constraint.residue(root, &mut Vec::new())
+    pub fn new(model: &Model, root: &Domains, budget: &mut Budget) -> Self {
+        let is_live = |statement: &&Arc<Statement>| {
+            statement.scope().iter().any(|&var| !root.is_fixed(var))
+                && statement.residue(root, &mut Vec::new())
         };
-        let constraints = model.constraints().iter().map(|it| &**it).filter(is_live).collect();
+        let constraints = model.statements.iter().filter(is_live).cloned().collect();
         let vars = model.vars().filter(|&var| !root.is_fixed(var)).collect();
         let declared = Self::link(model, vars, constraints);
         let Order { mut vars, is_dense, nodes } = choose(&declared, root, budget);
@@ -50,7 +51,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn choose(graph: &Graph<'_>, root: &Domains, budget: &mut Budget) -> Order {
+fn choose(graph: &Graph, root: &Domains, budget: &mut Budget) -> Order {
     let hypergraph = Hypergraph::new(graph, root);
     let declared: Vec<u32> = (0..hypergraph.vars as u32).collect();
     let mut best =
@@ -83,8 +84,12 @@ fn choose(graph: &Graph<'_>, root: &Domains, budget: &mut Budget) -> Order {
 }
 
 /// The order in which the constraints first name the variables.
-fn mentioned(graph: &Graph<'_>) -> Vec<u32> {
-    let named = graph.constraints.iter().flat_map(|it| it.vars()).chain(&graph.vars);
+fn mentioned(graph: &Graph) -> Vec<u32> {
+    let named = graph
+        .constraints
+        .iter()
+        .flat_map(|statement| statement.scope().to_vec())
+        .chain(graph.vars.iter().copied());
     let mut is_seen = vec![false; graph.vars.len()];
     let is_new = |&var: &u32| var != NONE && !std::mem::replace(&mut is_seen[var as usize], true);
     named.map(|var| graph.numbers[var.index()]).filter(is_new).collect()

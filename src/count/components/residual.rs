@@ -42,7 +42,7 @@ struct Region {
 }
 
 pub(super) struct Residual<'a> {
-    pub graph: &'a Graph<'a>,
+    pub graph: &'a Graph,
     /// By item: the variables, and then the constraints.
     hashes: Vec<u128>,
     saved_hashes: Vec<(u32, u128)>,
@@ -64,7 +64,7 @@ pub(super) struct Residual<'a> {
 }
 
 impl<'a> Residual<'a> {
-    pub fn new(graph: &'a Graph<'a>) -> Self {
+    pub fn new(graph: &'a Graph) -> Self {
         let (vars, items) = (graph.vars.len(), graph.vars.len() + graph.constraints.len());
         Self {
             graph,
@@ -178,7 +178,7 @@ impl<'a> Residual<'a> {
         self.regions.clear();
         self.reached.clear();
         for at in touched.drain(..) {
-            let (constraint, scope) = (graph.constraints[at as usize], graph.scopes.get(at));
+            let (constraint, scope) = (&graph.constraints[at as usize], graph.scopes.get(at));
             let open = scope.iter().copied().find(|&var| self.has(var));
             let open = open.filter(|_| constraint.residue(domains, &mut self.residue));
             self.update(component, offset + at, open.is_some());
@@ -186,7 +186,7 @@ impl<'a> Residual<'a> {
                 Some(var) => self.seed(var),
                 None => scope.iter().for_each(|&var| self.seed(var)),
             }
-            self.cost += 4 * constraint.vars().len();
+            self.cost += 4 * scope.len();
         }
         self.touched = touched;
     }

@@ -2,9 +2,9 @@
 
 use super::graph::{Graph, NONE};
 use crate::budget::{BIT, log_size};
-use crate::engine::{Domains, IntVar, Op};
+use crate::constraints::{Body, Statement};
+use crate::engine::{Domains, Op};
 use crate::lists::Lists;
-use crate::model::{Constraint, Shape};
 
 /// A constraint on more variables is never taken pair by pair.
 const MAX_PAIRED: usize = 16;
@@ -30,13 +30,14 @@ pub(super) struct Widths {
 }
 
 impl Hypergraph {
-    pub fn new(graph: &Graph<'_>, root: &Domains) -> Self {
+    pub fn new(graph: &Graph, root: &Domains) -> Self {
         let vars = graph.vars.len();
         let mut bits: Vec<u64> = graph.vars.iter().map(|&var| log_size(root.size(var))).collect();
         let all = || graph.constraints.iter().zip(graph.scopes.iter());
         let total = |scope: &[u32]| scope.iter().map(|&var| bits[var as usize]).sum::<u64>();
-        let sizes: Vec<u64> =
-            all().map(|(it, scope)| residue_bits(*it, root).min(total(scope))).collect();
+        let sizes: Vec<u64> = all()
+            .map(|(statement, scope)| residue_bits(statement, root).min(total(scope)))
+            .collect();
         // Where residues overlap much, as sliding windows do, the values themselves are shorter.
         let mut loads = vec![0; vars];
         for ((_, scope), size) in all().zip(&sizes).filter(|it| it.0.1.len() > 2) {
@@ -45,8 +46,8 @@ impl Hypergraph {
         let (mut paired, mut residues) = (Lists::new(), Vec::new());
         for ((constraint, scope), &size) in all().zip(&sizes) {
             let load = scope.iter().map(|&var| loads[var as usize]).sum::<u64>();
-            if let Shape::Automaton(_) = constraint.shape() {
-                let word = constraint.vars().iter().map(|var| graph.numbers[var.index()]);
+            if let Some(Body::Regular(regular)) = constraint.unconditional() {
+                let word = regular.vars.iter().map(|var| graph.numbers[var.index()]);
                 let word: Vec<u32> = word.filter(|&number| number != NONE).collect();
                 let steps = word.windows(2).filter(|pair| pair[0] != pair[1]);
                 residues.extend(steps.map(|pair| (size, pair.to_vec())));
@@ -145,43 +146,43 @@ fn power(bits: u64) -> f64 {
     whole * (BIT + bits % BIT) as f64 / BIT as f64
 }
 
-/// The logarithm of how many residues a constraint has, if its shape tells.
-fn residue_bits(constraint: &dyn Constraint, root: &Domains) -> u64 {
-    let vars = constraint.vars();
+/// The logarithm of how many residues a statement has, if its kind tells.
+fn residue_bits(statement: &Statement, root: &Domains) -> u64 {
     let log = |count: i128| log_size(count.clamp(1, u64::MAX.into()) as u64);
-    let size = |&var: &IntVar| log_size(root.size(var));
-    match constraint.shape() {
-        Shape::Linear { factors, constant, op, condition, .. } => {
-            let (mut least, mut most) = (constant, constant);
-            for (&factor, &var) in factors.iter().zip(vars) {
+    let conditions = i128::from(statement.condition.is_some());
+    if let Some(vars) = statement.as_all_different() {
+        let ends = vars.iter().map(|&var| (root.min(var), root.max(var)));
+        let (min, max) = ends.fold((i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        // About the number of ways to take half of the values.
+        let values = max.abs_diff(min) + 1;
+        return values.saturating_mul(BIT) - log_size(values) / 2;
+    }
+    match &statement.body {
+        Body::Linear(linear) => {
+            let (mut least, mut most) = (linear.constant, linear.constant);
+            for &(factor, var) in &linear.terms {
                 let ends =
-                    [root.min(var), root.max(var)].map(|it| i128::from(factor) * i128::from(it));
+                    [root.min(var), root.max(var)].map(|end| i128::from(factor) * i128::from(end));
                 least = least.saturating_add(ends[0].min(ends[1]));
                 most = most.saturating_add(ends[0].max(ends[1]));
             }
-            let room = if op == Op::Ne {
+            let room = if linear.op == Op::Ne {
                 most.saturating_sub(least)
             } else {
                 most.min(least.saturating_neg())
             };
-            log(room.saturating_add(1 + i128::from(condition.is_some())))
+            log(room.saturating_add(1 + conditions))
         }
-        Shape::AtLeast(count, literals) => {
-            log(count.min(literals.len().saturating_sub(count) + 1) as i128 + 1)
+        Body::AtLeast(at_least) => {
+            let (count, len) = (at_least.count, at_least.literals.len());
+            log(count.min(len.saturating_sub(count) + 1) as i128 + 1 + conditions)
         }
-        Shape::AllDifferent => {
-            let ends = vars.iter().map(|&var| (root.min(var), root.max(var)));
-            let (min, max) = ends.fold((i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-            // About the number of ways to take half of the values.
-            let values = max.abs_diff(min) + 1;
-            values.saturating_mul(BIT) - log_size(values) / 2
+        _ if statement.condition.is_some() => u64::MAX,
+        Body::Cardinality(cardinality) => {
+            cardinality.counts.iter().map(|&(_, count)| log(i128::from(root.max(count)) + 1)).sum()
         }
-        Shape::Cardinality(values) => {
-            let counts = &vars[vars.len() - values.len()..];
-            counts.iter().map(|&count| log(i128::from(root.max(count)) + 1)).sum()
-        }
-        Shape::Maximum(_) => size(&vars[0]),
-        Shape::Automaton(states) => log(states as i128),
+        Body::Maximum(maximum) => log_size(root.size(maximum.result)),
+        Body::Regular(regular) => log(regular.state_count() as i128),
         _ => u64::MAX,
     }
 }

@@ -40,7 +40,10 @@ impl<'a> Subject<'a> {
             assumptions.iter().map(|literal| numbering.store(literal)).collect();
         let indices = |vars: &Vec<IntVar>| BTreeSet::from_iter(vars.iter().map(|var| var.index()));
         let projection = model.projection.as_ref().map(indices);
-        let stated = (problem, identity, bounds, model.gaps(), assumed, projection, up_to_symmetry);
+        let gaps_of =
+            |index| model.gaps(index).iter().map(move |&(first, last)| (index, first, last));
+        let gaps: Vec<_> = (0..bounds.len()).flat_map(gaps_of).collect();
+        let stated = (problem, identity, bounds, gaps, assumed, projection, up_to_symmetry);
         Self {
             model,
             fingerprint: digest::of_json(&stated),

@@ -13,6 +13,7 @@ use super::log::{DECISION, Log};
 use super::queue::{ON_DOMAIN, ON_FIXED, ON_MAX, ON_MIN, Queue};
 use super::trail::Trail;
 use super::var::{IntVar, Literal, Op};
+use crate::tuning::Tuning;
 
 /// What a propagator works on: it reads like [`Domains`], and removes values.
 ///
@@ -29,6 +30,7 @@ pub struct Context {
     /// What is making changes, and its note, as the log will keep them.
     pub(super) cause: u32,
     pub(super) note: u32,
+    pub(crate) tuning: &'static Tuning,
 }
 
 impl Deref for Context {
@@ -329,6 +331,7 @@ impl Context {
             log: Log::default(),
             cause: DECISION,
             note: 0,
+            tuning: &Tuning::DEFAULT,
         }
     }
 

@@ -40,7 +40,7 @@ impl Context {
 
     /// Starts the log, at the root.
     pub(in crate::engine) fn start_log(&mut self) {
-        self.log.start(&self.domains);
+        self.log.start(&self.domains, self.tuning.engine.max_changes);
         self.domains.slots.iter_mut().for_each(|slot| slot.is_tracked = true);
     }
 

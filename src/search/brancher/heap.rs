@@ -7,11 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::engine::{Context, IntVar};
-
-/// Fewer variables are all read.
-pub(super) const MANY: usize = if cfg!(test) { 4 } else { 1024 };
-/// A shorter descent does not repay a heap.
-const LONG: usize = if cfg!(test) { 1 } else { 8 };
+use crate::tuning::Search;
 
 #[derive(Default)]
 pub(super) struct Heap {
@@ -28,12 +24,14 @@ pub(super) struct Heap {
 impl Heap {
     /// Hears of each choice in a step, which has `len` variables, and says whether [`Self::choose`] is to make it.
     pub fn pays(&mut self, step: usize, len: usize, context: &Context) -> bool {
-        let is_light = cfg!(test) || 64 * context.changed().size_hint().0 < len;
+        let Search { heap_descent, heap_ratio, .. } = context.tuning.search;
+        let is_light = heap_ratio * context.changed().size_hint().0 < len;
         let is_below = self.below == (step, context.moves(), context.depth());
-        let descends = is_below && is_light && (self.descent < LONG || self.keys.len() < 2 * len);
+        let descends =
+            is_below && is_light && (self.descent < heap_descent || self.keys.len() < 2 * len);
         self.descent = if descends { self.descent + 1 } else { 0 };
         self.below = (step, context.moves() + 1, context.depth() + 1);
-        self.descent >= LONG
+        self.descent >= heap_descent
     }
 
     /// The first unfixed variable of a step with the least key, and about how many reads that took.
@@ -50,7 +48,7 @@ impl Heap {
             positions.sort_unstable();
         }
         let mut read = 8 * context.changed().size_hint().0;
-        if self.descent == LONG {
+        if self.descent == context.tuning.search.heap_descent {
             read += vars.len();
             self.keys = (0..vars.len()).filter_map(entry).collect();
         }

@@ -7,22 +7,13 @@ mod phases;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use self::heap::{Heap, MANY};
+use self::heap::Heap;
 use self::phases::Phases;
 use crate::engine::{Atom, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
 use crate::textbook::Checker;
+use crate::tuning::Tuning;
 
-/// The share of its activity that a variable keeps from one node to the next.
-const ACTIVITY_DECAY: f64 = 0.999;
-/// After this many decisions without a failure the choice hardly matters, and free search compares
-/// only the first few variables. Otherwise a long easy descent would take quadratic time.
-const EASY_STREAK: u64 = 256;
-const EASY_WINDOW: usize = 64;
-/// In a large model the streak is shorter, so that it reads no more variables than this.
-const STREAK_READS: u64 = 1 << 20;
-/// Free search halves a domain of more values than this, rather than trying them one by one.
-const SPLIT_ABOVE: u64 = 1 << 12;
 /// A value past this is taken to come from the range's limit, if its variable is unbounded.
 const FAR: u64 = 1 << 31;
 
@@ -54,6 +45,7 @@ pub(super) struct Brancher {
     checker: Option<Box<Checker>>,
     /// The variables read since [`Self::take_cost`].
     cost: usize,
+    tuning: &'static Tuning,
 }
 
 impl Brancher {
@@ -79,6 +71,7 @@ impl Brancher {
             heap: Heap::default(),
             checker: None,
             cost: 0,
+            tuning: setup.tuning,
             unbounded: model.unbounded.clone(),
             steps,
         }
@@ -163,8 +156,13 @@ impl Brancher {
                     self.streak +=
                         u64::from(16 * engine.context.changed().size_hint().0 < vars.len());
                     let is_easy = self.learns
-                        || self.streak > EASY_STREAK.min(STREAK_READS / vars.len() as u64);
-                    let window = if is_easy { EASY_WINDOW } else { usize::MAX };
+                        || self.streak
+                            > self
+                                .tuning
+                                .search
+                                .easy_streak
+                                .min(self.tuning.search.streak_reads / vars.len() as u64);
+                    let window = if is_easy { self.tuning.search.easy_window } else { usize::MAX };
                     self.cost += 2 * window.min(vars.len());
                     let near = vars.iter().copied().take(window);
                     best_per_value(near.filter(|&var| !domains.is_fixed(var)), domains, weight)
@@ -188,7 +186,7 @@ impl Brancher {
             VarOrder::Largest => domains.min(-var).into(),
             VarOrder::MaxRegret => (domains.min(var) - domains.nth(var, 1)).into(),
         };
-        let are_many = !ALL && vars.len() >= MANY;
+        let are_many = !ALL && vars.len() >= self.tuning.search.heap_vars;
         if order == VarOrder::Input {
             return open.next();
         } else if are_many && order == VarOrder::Random {
@@ -225,7 +223,7 @@ impl Brancher {
         let Some(order) = self.steps[step].value_order else {
             return match self.phases.of(var) {
                 Some(best) if domains.contains(var, best) => Literal::new(var, Op::Eq, best),
-                _ if size > SPLIT_ABOVE => Literal::new(var, Op::Le, mean),
+                _ if size > self.tuning.search.split_above => Literal::new(var, Op::Le, mean),
                 _ => Literal::new(var, Op::Eq, min),
             };
         };
@@ -257,7 +255,7 @@ impl Brancher {
         if !self.activity.is_empty() {
             let changed = engine.context.changed().filter(|&index| index < engine.context.stated());
             changed.for_each(|index| self.activity[index] += self.activity_step);
-            self.activity_step /= ACTIVITY_DECAY;
+            self.activity_step /= self.tuning.search.activity_decay;
             if self.activity_step > 1e100 {
                 self.activity.iter_mut().for_each(|score| *score /= self.activity_step);
                 self.activity_step = 1.0;

@@ -1,81 +1,32 @@
-//! The roles in a portfolio, and one worker's place in it.
+//! One worker's place in a portfolio.
 
-use super::ROUND;
-use super::cores::Cores;
-use super::neighbourhoods::Neighbourhoods;
-use super::relaxation::LinearRelaxation;
-use super::shop::Shop;
-use super::tabu::Tabu;
-use super::tree::Prober;
-use super::worker::{Report, Round, Worker};
 use crate::budget::Budget;
 use crate::search::{Nogood, Payoff, Search};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// The complete search that the options ask for, and one that learns beside it.
-    First,
-    Learner,
-    /// Tabu search on violations.
-    Tabu,
-    /// Tabu search on the orders of a shop. The number tells twins apart.
-    Shop(u64),
-    /// Adaptive neighbourhood search, and the model's own.
-    Neighbourhoods(u64),
-    StatedNeighbourhood,
-    /// Three ways to raise the bound.
-    Relaxation,
-    Cores,
-    Prober,
-}
-
-impl Role {
-    /// `None` if the role does not suit the model, or the budget has stopped.
-    fn build(self, round: &Round<'_>, budget: &mut Budget) -> Option<Box<dyn Worker>> {
-        let config = round.config;
-        Some(match self {
-            Self::Learner => {
-                Box::new(Search::new(config.model, config.learner.as_ref()?, budget).ok()?)
-            }
-            Self::Prober => Box::new(Prober::new(config, budget)?),
-            Self::Neighbourhoods(twin) => Box::new(Neighbourhoods::new(Some(twin), round, budget)?),
-            Self::StatedNeighbourhood => Box::new(Neighbourhoods::new(None, round, budget)?),
-            Self::Relaxation => Box::new(LinearRelaxation::new(round, budget)?),
-            Self::Cores => Box::new(Cores::new(config, budget)?),
-            Self::Tabu => Box::new(Tabu::new(round, budget)?),
-            Self::Shop(twin) => Box::new(Shop::new(twin, round, budget)?),
-            Self::First => return None,
-        })
-    }
-
-    /// Whether its engine learns on the model as it is, and so has the same variables of its own
-    /// as any other that does.
-    fn is_learner(self) -> bool {
-        matches!(self, Self::Learner | Self::Prober)
-    }
-}
+use crate::solve::workers::contract::{Report, Round, Work};
+use crate::solve::workers::{Role, Stage, Worker};
 
 pub(super) struct Member {
+    pub name: Worker,
+    pub variant: u64,
     pub role: Role,
     /// It is made when it is first given work.
-    worker: Option<Box<dyn Worker>>,
-    pub share: Share,
+    worker: Option<Box<dyn Work>>,
+    pub account: Account,
     /// It rests until the best solution is below this.
     waits_below: Option<i64>,
 }
 
 impl Member {
-    pub fn new(role: Role) -> Self {
-        let needs_solution = matches!(role, Role::Neighbourhoods(_) | Role::StatedNeighbourhood);
-        let waits_below = needs_solution.then_some(i64::MAX);
-        Self { role, worker: None, share: Share::default(), waits_below }
+    /// `None` for a worker that only opens.
+    pub fn new(name: Worker, variant: u64) -> Option<Self> {
+        let Stage::Rounds(role) = name.row().stage else { return None };
+        let waits_below = role.needs_solution.then_some(i64::MAX);
+        Some(Self { name, variant, role, worker: None, account: Account::default(), waits_below })
     }
 
-    /// Takes a search as its worker, if its role is that of one.
+    /// Takes a search that is already built as its worker.
     pub fn adopt(&mut self, search: Search) {
-        if matches!(self.role, Role::First | Role::Learner) {
-            self.worker = Some(Box::new(search));
-        }
+        self.worker = Some(Box::new(search));
     }
 
     pub fn is_built(&self) -> bool {
@@ -97,7 +48,7 @@ impl Member {
     pub fn work(&mut self, round: &Round<'_>, slice: u64, budget: &mut Budget) -> Report {
         let start = budget.work();
         if self.worker.is_none() {
-            self.worker = self.role.build(round, budget);
+            self.worker = (self.role.build)(self.variant, round, budget);
         }
         let mut report = match &mut self.worker {
             Some(worker) if budget.stop().is_none() => worker.work(round, start + slice, budget),
@@ -111,7 +62,10 @@ impl Member {
         if self.has_retired() {
             self.worker = None;
         }
-        self.share.charge(budget.work() - start, &report);
+        let work = budget.work() - start;
+        self.account.charge(work, &report);
+        let effort = &mut budget.stats.efforts[self.name as usize];
+        (effort.turns, effort.work) = (effort.turns + 1, effort.work + work);
         report
     }
 
@@ -120,7 +74,7 @@ impl Member {
         let (role, Some(worker)) = (self.role, &mut self.worker) else { return };
         for nogood in nogoods {
             let is_stated = nogood.iter().all(|literal| literal.var.index() < stated);
-            if role.is_learner() && (is_stated || from.is_learner())
+            if role.shares_nogoods && (is_stated || from.shares_nogoods)
                 || is_stated && nogood.len() == 1
             {
                 worker.receive(nogood.clone());
@@ -131,7 +85,7 @@ impl Member {
 
 /// What a member has had of the work, and done with it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Share {
+pub(super) struct Account {
     /// The work that it is owed.
     pub credit: f64,
     pub spent: u64,
@@ -142,7 +96,7 @@ pub(super) struct Share {
     pub payoff: Payoff,
 }
 
-impl Share {
+impl Account {
     pub fn charge(&mut self, work: u64, report: &Report) {
         self.credit = (self.credit - work as f64).min(0.0);
         self.spent += work;
@@ -157,9 +111,9 @@ impl Share {
         self.wins += (f64::from(has_won) - self.wins) / 4.0;
     }
 
-    /// From 1 down to 0. It is an eighth after as much work as led to the last advance, and a `setup` more.
-    pub fn freshness(&self, setup: u64) -> f64 {
-        let patience = (ROUND + setup + self.advanced_at) as f64;
+    /// From 1 down to 0. It is an eighth after as much work as led to the last advance, and the `grace` more.
+    pub fn freshness(&self, grace: u64) -> f64 {
+        let patience = (grace + self.advanced_at) as f64;
         (patience / (patience + (self.spent - self.advanced_at) as f64)).powi(3)
     }
 }

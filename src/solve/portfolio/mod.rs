@@ -4,42 +4,29 @@
 //! rounds of counted work. Each sees only what was known when the round began, and their reports are
 //! merged in a fixed order, so more threads only finish a round sooner.
 
-mod cores;
-mod costs;
-mod decisions;
 mod member;
-pub(super) mod min_conflicts;
-mod neighbourhoods;
-mod relaxation;
-mod rows;
+mod opening;
 mod shares;
-mod shop;
-mod tabu;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod worker;
 
 use std::cmp::Reverse;
 use std::sync::Mutex;
+use std::time::Instant;
 
-use crate::budget::{Budget, Cancel, Stats, Stop};
+pub(crate) use opening::open;
+
+use super::Progress;
+use super::options::ProgressCallback;
+use super::plan::Plan;
+use super::workers::Worker;
+use super::workers::contract::{Config, Report, Round};
+use crate::budget::{Budget, Cancel, Kernel, Stats, Stop};
+use crate::error::Error;
 use crate::model::Model;
 use crate::search::Search;
-use crate::threads;
+use crate::{threads, tuning};
 use member::Member;
-pub(crate) use member::Role;
-pub(crate) use worker::Config;
-use worker::{Report, Round};
-
-/// The work of the head start and of the shortest round. Unit tests change workers all the time.
-const ROUND: u64 = if cfg!(test) { 1 << 12 } else { 1 << 23 };
-const LONGEST_ROUND: u64 = 8 * ROUND;
-/// A descent that needs no backtracking is left alone while it looks set to take less work than this,
-const DESCENT: u64 = 256 * ROUND;
-/// and this for each value that it may have to remove by itself, up to so many.
-const DESCENT_PER_VALUE: u64 = 256;
-const MOST_VALUES: u64 = 1 << 27;
 
 pub(crate) struct Portfolio<'a> {
     config: Config<'a>,
@@ -57,28 +44,85 @@ pub(crate) struct Portfolio<'a> {
     value: i64,
     /// No solution is below both this and the value.
     bound: i64,
+    began: Instant,
+    callback: Option<ProgressCallback>,
+    /// What the callback was last told.
+    reported: Option<(Option<i64>, i64)>,
 }
 
 impl<'a> Portfolio<'a> {
-    /// `search` has propagated its root. It is the first worker, unless the first role is another.
-    pub fn new(
-        config: Config<'a>,
-        search: Search,
-        roles: &[Role],
-        threads: usize,
-        budget: &Budget,
-    ) -> Self {
-        let setup = budget.work() + search.encoding_cost();
+    /// Builds the first search, and propagates its root.
+    pub fn start(plan: &Plan<'a, '_>, budget: &mut Budget) -> Result<Self, Error> {
+        let first = plan.first_strategy()?;
+        let root = Search::new(&plan.model, &first, budget)?;
+        let (config, tuning) = (plan.config(first, &root), &budget.tuning().portfolio);
+        let setup = budget.work() + root.encoding_cost();
         // Under the model's own search the others pay less often, so they wait for longer.
-        let wait = if config.first.is_free { setup / 2 } else { 4 * (setup + ROUND) };
+        let wait = if config.first.is_free { setup / 2 } else { 4 * (setup + tuning.round) };
         let stated = config.first.objective.map_or(i64::MIN, |var| config.model.bounds(var).0);
-        let bound = stated.max(search.lower_bound());
-        let mut members: Vec<Member> = roles.iter().map(|&role| Member::new(role)).collect();
-        members[0].adopt(search);
-        let alone_until = budget.work() + ROUND + wait;
-        let descent = allowed_descent(config.model);
-        let (best, is_new, value) = (None, false, i64::MAX);
-        Self { config, members, threads, setup, alone_until, descent, best, is_new, value, bound }
+        // The local kernel never says that there is no solution.
+        let is_refuted = root.is_unsatisfiable()
+            && budget.stop().is_none()
+            && plan.options.kernel != Kernel::Local;
+        let bound = if is_refuted { i64::MAX } else { stated.max(root.lower_bound()) };
+        let seats = plan.seats().into_iter();
+        let mut members: Vec<Member> =
+            seats.filter_map(|(name, variant)| Member::new(name, variant)).collect();
+        let searcher = if config.first.learns { Worker::Learning } else { Worker::Plain };
+        if let Some(member) = members.iter_mut().find(|member| member.name == searcher) {
+            member.adopt(root);
+        }
+        Ok(Self {
+            members,
+            threads: plan.options.thread_count(),
+            setup,
+            alone_until: budget.work() + tuning.round + wait,
+            descent: allowed_descent(&config.model, tuning),
+            best: None,
+            is_new: false,
+            value: i64::MAX,
+            bound,
+            began: plan.began,
+            callback: plan.options.progress.clone(),
+            reported: None,
+            config,
+        })
+    }
+
+    /// Works until there is a better solution, or none is left, or the budget stops it.
+    pub fn next(&mut self, budget: &mut Budget) -> Option<Vec<i64>> {
+        let found = self.next_until(u64::MAX, budget);
+        if found.is_none() && !self.is_finished() {
+            budget.halt(Stop::GaveUp);
+        }
+        found
+    }
+
+    /// Like [`Self::next`], but it pauses once the budget has counted this much `work`, or no worker can go on.
+    pub fn next_until(&mut self, work: u64, budget: &mut Budget) -> Option<Vec<i64>> {
+        loop {
+            self.report_progress();
+            let is_idle = !self.members.iter().any(|member| member.is_active(self.value));
+            if std::mem::take(&mut self.is_new) {
+                return self.best.clone();
+            } else if self.is_finished() || is_idle || !budget.burn(64) || budget.work() >= work {
+                return None;
+            }
+            self.advance(budget);
+        }
+    }
+
+    fn report_progress(&mut self) {
+        let (Some(callback), Some(standing)) = (&self.callback, self.standing()) else { return };
+        if self.reported.replace(standing) != Some(standing) {
+            let (objective, bound) = standing;
+            callback.0(Progress { elapsed: self.began.elapsed(), objective, bound });
+        }
+    }
+
+    /// No solution has a better objective than this, as it was stated.
+    pub fn bound(&self) -> Option<i64> {
+        self.standing().map(|(_, bound)| bound)
     }
 
     /// Whether the best solution is optimal, or there is none.
@@ -87,23 +131,16 @@ impl<'a> Portfolio<'a> {
     }
 
     /// The best solution's objective and the bound, as stated, unless there is no objective or the model is infeasible.
-    pub fn standing(&self) -> Option<(Option<i64>, i64)> {
-        let (model, bound) = (self.config.model, self.bound.min(self.value));
+    fn standing(&self) -> Option<(Option<i64>, i64)> {
+        let (model, bound) = (&self.config.model, self.bound.min(self.value));
         let value = self.best.as_ref().map(|_| self.value);
         (self.config.first.objective.is_some() && bound < i64::MAX)
             .then(|| (value.map(|value| model.as_stated(value)), model.as_stated(bound)))
     }
 
-    /// The best solution, if it has changed since it was last taken.
-    pub fn take_solution(&mut self) -> Option<Vec<i64>> {
-        std::mem::take(&mut self.is_new).then(|| self.best.clone())?
-    }
-
     /// Works for a round, or while the first worker is alone, up to its next solution.
-    pub fn advance(&mut self, budget: &mut Budget) {
-        if !self.members.iter().any(|member| member.is_active(self.value)) {
-            return budget.halt(Stop::GaveUp);
-        }
+    fn advance(&mut self, budget: &mut Budget) {
+        let tuning = &budget.tuning().portfolio;
         let (Stats { nodes, failures, .. }, vars) =
             (budget.stats, self.config.model.vars().len() as u64);
         // Its first nodes are the dearest.
@@ -111,28 +148,33 @@ impl<'a> Portfolio<'a> {
             budget.work() < self.descent / 4 + self.descent / vars.max(1) * nodes.min(vars);
         let is_descending = self.best.is_none() && 256 * failures < nodes && is_on_course;
         if is_descending
-            && self.members[0].role == Role::First
+            && self.members[0].name == Worker::Plain
             && !self.members[1..].iter().any(Member::is_built)
         {
-            self.alone_until = self.alone_until.max(budget.work() + ROUND);
+            self.alone_until = self.alone_until.max(budget.work() + tuning.round);
         }
         let Self { config, members, value, .. } = self;
         let rest = if members.len() == 1 { u64::MAX } else { self.alone_until }
             .saturating_sub(budget.work());
         let is_alone = rest > 0 && members[0].is_active(*value);
-        let work = (budget.work() / 32).clamp(ROUND, LONGEST_ROUND);
+        let work = (budget.work() / 32).clamp(tuning.round, tuning.longest_round);
         // In a large shop, orders give a first schedule far sooner than propagation does.
-        let opens =
-            |it: &Member| it.role == Role::Shop(0) && !it.is_built() && it.is_active(*value);
-        let opener =
-            members.iter().position(opens).filter(|_| self.setup > ROUND / 4 && config.schedules);
+        let opens = |member: &Member| {
+            (member.name, member.variant) == (Worker::Shop, 0)
+                && !member.is_built()
+                && member.is_active(*value)
+        };
+        let opener = members
+            .iter()
+            .position(opens)
+            .filter(|_| self.setup > tuning.round / 4 && config.schedules);
         let is_alone = is_alone && opener.is_none();
         let slices = match is_alone {
             _ if opener.is_some() => {
                 (0..members.len()).map(|at| u64::from(Some(at) == opener)).collect()
             }
-            true => vec![rest.min(LONGEST_ROUND)],
-            false => shares::allocate(members, work, self.setup, *value, config),
+            true => vec![rest.min(tuning.longest_round)],
+            false => shares::allocate(members, work, self.setup, *value, config, tuning),
         };
         let (best, value, bound) = (self.best.as_deref(), *value, self.bound);
         let round = Round { config, best, value, bound, is_alone };
@@ -146,12 +188,15 @@ impl<'a> Portfolio<'a> {
             threads => work_at_once(slices, threads, &round, budget),
         };
         for (at, report, own) in reports {
-            own.iter().for_each(|own| budget.join(own));
+            if let Some(own) = own {
+                budget.join(&own);
+            }
             self.merge(at, report, budget);
         }
     }
 
     fn merge(&mut self, from: usize, report: Report, budget: &mut Budget) {
+        let Member { name, role, .. } = self.members[from];
         if let Some(values) = report.solution {
             let Config { model, first, .. } = &self.config;
             let is_assumed = first.assumptions.iter().all(|literal| literal.holds_in(&values));
@@ -161,26 +206,36 @@ impl<'a> Portfolio<'a> {
             let value = first.objective.map_or(i64::MIN, |var| var.read(&values));
             if value < self.value {
                 (self.best, self.value, self.is_new) = (Some(values), value, true);
-                (0..).zip(&mut self.members).for_each(|(at, it)| it.share.score(at == from));
+                budget.stats.efforts[name as usize].solutions += 1;
+                for (at, member) in self.members.iter_mut().enumerate() {
+                    member.account.score(at == from);
+                }
             }
         }
-        self.bound = self.bound.max(report.bound);
-        if matches!(self.members[from].role, Role::Shop(_)) && self.members[from].is_built() {
-            // Whatever suits the search on orders is hopeless for one on times.
-            self.members.iter_mut().filter(|it| it.role == Role::Tabu).for_each(Member::retire);
+        if report.bound > self.bound {
+            // Where any solution will do, the first one is the answer, and proves nothing more.
+            budget.stats.efforts[name as usize].bounds += u64::from(self.bound < self.value);
+            self.bound = report.bound;
         }
-        let (stated, role) = (self.config.model.vars().len(), self.members[from].role);
-        for (_, member) in self.members.iter_mut().enumerate().filter(|it| it.0 != from) {
+        if name == Worker::Shop && self.members[from].is_built() {
+            // The search on orders applies, so the generic tabu search, which moves times, would gain nothing.
+            self.members
+                .iter_mut()
+                .filter(|member| member.name == Worker::Tabu)
+                .for_each(Member::retire);
+        }
+        let stated = self.config.model.vars().len();
+        for (_, member) in self.members.iter_mut().enumerate().filter(|&(at, _)| at != from) {
             member.deliver(&report.nogoods, role, stated);
         }
     }
 }
 
 /// A domain with more values than there are variables is narrowed by its bounds, so it earns nothing.
-fn allowed_descent(model: &Model) -> u64 {
+fn allowed_descent(model: &Model, tuning: &tuning::Portfolio) -> u64 {
     let sizes = model.vars().map(|var| model.bounds(var)).map(|(min, max)| max.abs_diff(min));
     let values: u64 = sizes.filter(|&size| size <= model.vars().len() as u64).sum();
-    DESCENT + DESCENT_PER_VALUE * values.min(MOST_VALUES)
+    tuning.descent + tuning.descent_per_value * values.min(tuning.descent_values)
 }
 
 /// Gives each member its slice. Threads take the largest first, and the reports are in the members' order all the same.

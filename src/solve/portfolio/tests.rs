@@ -4,14 +4,18 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::member::{Member, Role};
-use super::worker::{Config, Round};
+use super::member::Member;
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::model::RestartPolicy;
+use crate::presolve::{Presolved, Question};
 use crate::search::Strategy;
 use crate::search::planter::{Planter, seeds};
+use crate::solve::workers::contract::{Config, Round};
 use crate::*;
+
+/// A worker and its variant.
+type Seat = (Worker, u64);
 
 /// A model, its objective, and the values of some solution.
 type Case = (Model, IntVar, Vec<i64>);
@@ -150,7 +154,7 @@ fn extreme(seed: u64) -> Option<Case> {
 }
 
 fn plainly(model: &Model) -> Option<Vec<i64>> {
-    let options = Options::new().learning(Learning::Off).kernel(Kernel::General);
+    let options = Options::small().learning(Learning::Off).kernel(Kernel::General);
     Solver::new(model).options(options).solve().unwrap().complete().unwrap().map(|it| it.values)
 }
 
@@ -171,15 +175,16 @@ fn config(model: &Model) -> Config<'_> {
         trace: None,
     };
     let learner = Some(Strategy { learns: true, ..first.clone() });
+    let model = Presolved::new(model, Question::Solve, &[], false).unwrap().into();
     Config { model, first, learner, schedules: true, proves: true }
 }
 
 /// Lets one worker improve on a solution, and checks all that it says.
 /// Returns whether it found the optimum, and how far from it its bound is.
-fn employ(role: Role, (model, cost, start): &Case, turns: u32, seed: u64) -> (bool, i64) {
+fn employ(role: Seat, (model, cost, start): &Case, turns: u32, seed: u64) -> (bool, i64) {
     Engine::plant(None);
     let (optimum, config) = (plainly(model).unwrap(), config(model));
-    let (mut member, mut budget) = (Member::new(role), Budget::default());
+    let (mut member, mut budget) = (Member::new(role.0, role.1).unwrap(), Budget::small());
     let (mut best, mut bound, least) = (start.clone(), model.bounds(*cost).0, cost.read(&optimum));
     for _ in 0..turns {
         let value = cost.read(&best);
@@ -203,7 +208,7 @@ fn employ(role: Role, (model, cost, start): &Case, turns: u32, seed: u64) -> (bo
 }
 
 /// In how many of a dozen cases a worker's result passes.
-fn score(role: Role, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> u64 {
+fn score(role: Seat, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> u64 {
     let passed = seeds(12).filter(|&seed| passes(employ(role, &make(seed), 60, seed))).count();
     passed as u64 / seeds(1).end
 }
@@ -211,34 +216,34 @@ fn score(role: Role, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> 
 #[test]
 fn neighbourhoods_reach_most_optima() {
     for make in [planted, packing, shop] {
-        assert!(score(Role::Neighbourhoods(0), make, |it| it.0) >= 9);
+        assert!(score((Worker::Neighbourhoods, 1), make, |it| it.0) >= 9);
     }
 }
 
 #[test]
 fn tabu_search_reaches_some_optima() {
-    assert!(score(Role::Tabu, planted, |it| it.0) >= 4);
-    assert!(score(Role::Tabu, packing, |it| it.0) >= 4);
-    assert!(score(Role::Tabu, shop, |it| it.0) >= 1);
-    assert!(score(Role::Shop(0), shop, |it| it.0) >= 8);
-    assert_eq!(score(Role::Shop(0), packing, |it| it.0), 0);
+    assert!(score((Worker::Tabu, 0), planted, |it| it.0) >= 4);
+    assert!(score((Worker::Tabu, 0), packing, |it| it.0) >= 4);
+    assert!(score((Worker::Tabu, 0), shop, |it| it.0) >= 1);
+    assert!(score((Worker::Shop, 0), shop, |it| it.0) >= 8);
+    assert_eq!(score((Worker::Shop, 0), packing, |it| it.0), 0);
 }
 
 #[test]
 fn cores_and_probes_prove_most_optima() {
-    assert!(score(Role::Cores, planted, |it| it == (true, 0)) >= 9);
-    assert!(score(Role::Cores, packing, |it| it.1 < 2000) >= 9);
+    assert!(score((Worker::Cores, 0), planted, |it| it == (true, 0)) >= 9);
+    assert!(score((Worker::Cores, 0), packing, |it| it.1 < 2000) >= 9);
     for make in [planted, packing, shop] {
-        assert!(score(Role::Prober, make, |it| it == (true, 0)) >= 9);
+        assert!(score((Worker::Prober, 0), make, |it| it == (true, 0)) >= 9);
     }
 }
 
 #[test]
 fn workers_are_right_about_extreme_values() {
-    use Role::*;
     for (seed, case) in seeds(150).filter_map(|seed| Some((seed, extreme(seed)?))) {
-        for role in [Learner, Tabu, Shop(0), Neighbourhoods(1), Relaxation, Cores, Prober] {
-            employ(role, &case, 3, seed);
+        for &worker in &Worker::ALL[Worker::Learning as usize..] {
+            let variant = if worker == Worker::Neighbourhoods { 2 } else { 0 };
+            employ((worker, variant), &case, 3, seed);
         }
     }
 }
@@ -251,15 +256,15 @@ fn tabu_search_ties_a_flag_far_from_zero_to_its_test() {
     model.post(predicate([var, flag], move |it| it[0] % 2 == it[1] - far));
     let cost = model.int_var(-9..9);
     model.post(predicate([var, cost], |it| it[1] == (it[0] - 3).abs()));
-    assert!(employ(Role::Tabu, &case(model, cost), 9, 0).0);
+    assert!(employ((Worker::Tabu, 0), &case(model, cost), 9, 0).0);
 }
 
 /// The work of a worker's first round, which is meant to be short.
-fn first_turn(role: Role, (model, cost, start): &Case) -> u64 {
-    let (config, mut budget) = (config(model), Budget::default());
+fn first_turn(role: Seat, (model, cost, start): &Case) -> u64 {
+    let (config, mut budget) = (config(model), Budget::small());
     let (value, bound) = (cost.read(start), model.bounds(*cost).0);
     let round = Round { config: &config, best: Some(start), value, bound, is_alone: false };
-    Member::new(role).work(&round, 1, &mut budget);
+    Member::new(role.0, role.1).unwrap().work(&round, 1, &mut budget);
     budget.work()
 }
 
@@ -271,7 +276,7 @@ fn tabu_search_takes_over_a_solution_in_linear_work() {
         model.post(maximum(&vars, peak));
         model.post(predicate(&vars, |values| values[0] != 7));
         model.minimize(peak);
-        first_turn(Role::Tabu, &(model, peak, (1..=count).chain([count]).collect()))
+        first_turn((Worker::Tabu, 0), &(model, peak, (1..=count).chain([count]).collect()))
     };
     assert!(work(2000) < 3 * work(1000));
 }
@@ -282,7 +287,7 @@ fn local_search_gives_up_on_gains_without_end() {
     let vars = model.int_vars(2, 0..);
     model.post(vars[0].le(vars[1]));
     model.maximize(vars[0]);
-    let solver = Solver::new(&model).options(Options::new().kernel(Kernel::Local));
+    let solver = Solver::new(&model).options(Options::small().kernel(Kernel::Local));
     let mut solutions = solver.solutions().unwrap();
     assert!(solutions.by_ref().take(999).count() < 999);
     assert_eq!(solutions.stop(), Some(Stop::GaveUp));
@@ -293,18 +298,18 @@ fn local_search_gives_up_after_fewer_steps_where_they_are_dear() {
     let mut model = Model::new();
     let vars = model.int_vars(2, 0..9);
     model.post(predicate(vars.repeat(4000), |_| false));
-    let (config, mut budget) = (Config { proves: false, ..config(&model) }, Budget::default());
+    let (config, mut budget) = (Config { proves: false, ..config(&model) }, Budget::small());
     let round =
         Round { config: &config, best: None, value: i64::MAX, bound: i64::MIN, is_alone: true };
-    let report = Member::new(Role::Tabu).work(&round, 1 << 26, &mut budget);
+    let report = Member::new(Worker::Tabu, 0).unwrap().work(&round, 1 << 26, &mut budget);
     assert_eq!(report.waits_below, Some(i64::MAX));
 }
 
 #[test]
 fn the_relaxation_comes_near_the_optimum() {
-    assert!(score(Role::Relaxation, planted, |it| it.1 < 100) >= 9);
-    assert!(score(Role::Relaxation, packing, |it| it.1 < 500) >= 9);
-    assert!(score(Role::Relaxation, shop, |it| it.1 < 20) >= 9);
+    assert!(score((Worker::Relaxation, 0), planted, |it| it.1 < 100) >= 9);
+    assert!(score((Worker::Relaxation, 0), packing, |it| it.1 < 500) >= 9);
+    assert!(score((Worker::Relaxation, 0), shop, |it| it.1 < 20) >= 9);
 }
 
 #[test]
@@ -318,7 +323,7 @@ fn the_relaxation_sees_that_sums_cannot_add_up() {
         {
             model.post(at_least(need, rows.iter().map(|row| row[day].eq(shift))));
         }
-        let (config, mut budget) = (config(&model), Budget::default());
+        let (config, mut budget) = (config(&model), Budget::small());
         let round = Round {
             config: &config,
             best: None,
@@ -326,7 +331,7 @@ fn the_relaxation_sees_that_sums_cannot_add_up() {
             bound: i64::MIN,
             is_alone: false,
         };
-        let report = Member::new(Role::Relaxation).work(&round, 1 << 24, &mut budget);
+        let report = Member::new(Worker::Relaxation, 0).unwrap().work(&round, 1 << 24, &mut budget);
         assert_eq!(report.bound == i64::MAX, is_short);
     }
 }
@@ -341,7 +346,7 @@ fn a_portfolio_reports_the_same_true_steps_on_any_number_of_threads() {
         }
         let least = cost.read(&plainly(&model).unwrap());
         let steps = |threads| {
-            let solver = Solver::new(&model).options(Options::new().threads(threads));
+            let solver = Solver::new(&model).options(Options::small().threads(threads));
             let (mut found, mut steps) = (solver.solutions().unwrap(), Vec::new());
             while let Some(solution) = found.next() {
                 assert!(found.bound() <= Some(least), "seed {seed}");
@@ -362,7 +367,7 @@ fn a_long_descent_through_a_permutation_stays_alone() {
     model.post(circuit(successors));
     let [alone, by_default] = [Learning::Off, Learning::Auto].map(|learning| {
         let stats = *Solver::new(&model)
-            .options(Options::new().learning(learning))
+            .options(Options::small().learning(learning))
             .solve()
             .unwrap()
             .stats();

@@ -1,0 +1,85 @@
+//! The changes to a whole model that presolve makes.
+
+use std::sync::Arc;
+
+use super::Model;
+use crate::constraints::Substitution;
+use crate::engine::{IntVar, Literal};
+
+impl Model {
+    /// The variables that the objective and the model's own search name.
+    pub(crate) fn searched_vars(&self) -> impl Iterator<Item = IntVar> + '_ {
+        let steps = self.branchings.iter().take(self.stated_steps).flat_map(|step| &step.vars);
+        let held = self.neighbourhood.iter().flat_map(|(vars, _)| vars);
+        let started = self.start.iter().map(|literal| literal.var);
+        steps.chain(held).chain(&self.objective).copied().chain(started)
+    }
+
+    /// Replaces variables in the statements, the objective, the projection and the search.
+    /// Symmetries and the schema stay as they are. `is_replaced` tells which variables change.
+    pub(crate) fn substitute(
+        &mut self,
+        by: &dyn Substitution,
+        is_replaced: impl Fn(IntVar) -> bool,
+    ) {
+        for statement in &mut self.statements {
+            // One that other models share is copied only if it changes.
+            if Arc::strong_count(statement) == 1
+                || statement.scope().iter().any(|&var| is_replaced(var))
+            {
+                Arc::make_mut(statement).substitute(by);
+            }
+        }
+        by.vars(self.objective.as_mut_slice());
+        by.vars(self.projection.as_deref_mut().unwrap_or_default());
+        for step in &mut self.branchings {
+            by.vars(&mut step.vars);
+        }
+        if let Some((vars, _)) = &mut self.neighbourhood {
+            by.vars(vars);
+        }
+        for value in &mut self.start {
+            *value = value.about(by.var(value.var.base()));
+        }
+    }
+
+    /// Leaves a variable that nothing names any more one value, so that no search sees it.
+    pub(crate) fn retire(&mut self, index: usize) {
+        self.bounds[index] = (0, 0);
+        self.gaps.remove(&index);
+    }
+
+    /// Takes out the variables that nothing names any more, in a model without names or symmetries, and without
+    /// constraints of a user's own. Returns what each of the others has become.
+    #[cfg(feature = "cli")]
+    pub(crate) fn remove_vars(&mut self, is_removed: &[bool]) -> Vec<Option<IntVar>> {
+        let mut images = Vec::with_capacity(is_removed.len());
+        let mut count = 0;
+        for (index, &is_removed) in is_removed.iter().enumerate() {
+            images.push((!is_removed).then(|| self.var(count)));
+            self.bounds[count] = self.bounds[index];
+            count += usize::from(!is_removed);
+        }
+        self.bounds.truncate(count);
+        self.bounds.shrink_to_fit();
+        let moved = |index: usize| images[index].map(IntVar::index);
+        let gaps = std::mem::take(&mut self.gaps).into_iter();
+        self.gaps = gaps.filter_map(|(index, gaps)| Some((moved(index)?, gaps))).collect();
+        self.unbounded = self.unbounded.iter().filter_map(|&index| moved(index)).collect();
+        self.substitute(&Views(|index: usize| images[index]), |_| true);
+        images
+    }
+}
+
+/// Replaces each variable for whose index the function gives a view.
+pub(crate) struct Views<F>(pub F);
+
+impl<F: Fn(usize) -> Option<IntVar>> Substitution for Views<F> {
+    fn var(&self, var: IntVar) -> IntVar {
+        self.0(var.index()).map_or(var, |view| var.of(view))
+    }
+
+    fn literal(&self, literal: Literal) -> Literal {
+        self.0(literal.var.index()).map_or(literal, |view| literal.about(view))
+    }
+}

@@ -1,0 +1,100 @@
+//! Folds fixed variables into sums, clauses and conditions, and what then speaks of one variable into its domain.
+
+use super::rewrite::Rewrite;
+use crate::constraints::{Body, Statement};
+use crate::engine::{Literal, Op};
+use crate::model::Model;
+
+pub(super) fn fold(rewrite: &mut Rewrite<'_, '_>) {
+    let mut settled = Vec::new();
+    for at in 0..rewrite.model.statements.len() {
+        let statement = &rewrite.model.statements[at];
+        if is_switched_off(statement, &rewrite.model) {
+            settled.push(at);
+            continue;
+        }
+        if let Some(folded) = folded(statement, &rewrite.model) {
+            *rewrite.statement_mut(at) = folded;
+        }
+        if rewrite.is_law(&rewrite.model.statements[at]) && absorb(at, rewrite) {
+            settled.push(at);
+        }
+    }
+    rewrite.remove(settled);
+}
+
+/// Whether it is the half of a reification whose condition is false.
+fn is_switched_off(statement: &Statement, model: &Model) -> bool {
+    statement.condition.is_some_and(|condition| {
+        !condition.is_equivalence && model.truth(condition.literal) == Some(false)
+    })
+}
+
+/// The statement without what is fixed in it, if anything is.
+fn folded(statement: &Statement, model: &Model) -> Option<Statement> {
+    let truth = statement.condition.and_then(|condition| model.truth(condition.literal));
+    let has_constants = match &statement.body {
+        Body::Linear(linear) => linear.terms.iter().any(|&(_, var)| model.value(var).is_some()),
+        Body::AtLeast(at_least) => {
+            at_least.literals.iter().any(|&literal| model.truth(literal).is_some())
+        }
+        _ => false,
+    };
+    if truth.is_none() && !has_constants {
+        return None;
+    }
+    let mut statement = statement.clone();
+    match (truth, statement.body.reifiable()) {
+        (Some(true), _) => statement.condition = None,
+        (Some(false), Some(reifiable)) => {
+            (statement.body, statement.condition) = (reifiable.negation(), None)
+        }
+        _ => {}
+    }
+    match &mut statement.body {
+        Body::Linear(linear) => linear.fold(|var| model.value(var)),
+        Body::AtLeast(at_least) => at_least.fold(|literal| model.truth(literal)),
+        _ => {}
+    }
+    Some(statement)
+}
+
+/// Takes the law at a position into the domains, if they can say all that it does. Returns whether they now do.
+fn absorb(at: usize, rewrite: &mut Rewrite<'_, '_>) -> bool {
+    let statement = &rewrite.model.statements[at];
+    if let Some(literal) = statement.as_literal() {
+        return require(literal, rewrite);
+    }
+    match statement.unconditional() {
+        Some(Body::AtLeast(at_least)) if at_least.count == 0 => true,
+        Some(Body::AtLeast(at_least)) if at_least.is_conjunction() => {
+            let literals = at_least.literals.clone();
+            literals.iter().filter(|&&literal| require(literal, rewrite)).count() == literals.len()
+        }
+        Some(Body::Linear(linear)) if linear.terms.is_empty() => {
+            linear.op.holds(linear.constant, 0)
+        }
+        Some(Body::Member(member)) => {
+            let member = member.clone();
+            rewrite.model.to_mut().restrict(member.var, &member.runs)
+        }
+        _ => false,
+    }
+}
+
+/// Makes a literal true by narrowing its variable, and returns whether it has. It makes no hole,
+/// since searches that do not propagate do better on whole ranges.
+fn require(literal: Literal, rewrite: &mut Rewrite<'_, '_>) -> bool {
+    let Literal { var, op, value } = literal;
+    let (min, max) = rewrite.model.range(var);
+    let run = match op {
+        _ if rewrite.model.truth(literal) == Some(true) => return true,
+        Op::Eq => (value, value),
+        Op::Le => (i64::MIN, value),
+        Op::Ge => (value, i64::MAX),
+        Op::Ne if min == value.into() => (value + 1, i64::MAX),
+        Op::Ne if max == value.into() => (i64::MIN, value - 1),
+        Op::Ne => return false,
+    };
+    rewrite.model.to_mut().restrict(var, &[run])
+}

@@ -1,0 +1,135 @@
+//! Rewriting a model into one that is quicker to search, with the way back to the stated one.
+//!
+//! To add a pass, give it a file and a row in [`PASSES`]. The stated variables keep their numbers, and new ones
+//! come after them. A variable that a pass eliminates is left fixed, and an [`Undo`] gives it its value again.
+
+mod bounds;
+mod constants;
+mod definitions;
+mod disjunctions;
+mod flatten;
+mod literals;
+mod optional;
+mod polarity;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "cli")]
+mod unflatten;
+mod views;
+
+use std::borrow::Cow;
+use std::ops::Deref;
+
+#[cfg(feature = "cli")]
+pub(crate) use bounds::infer_bounds;
+pub(crate) use flatten::post_flat;
+pub(crate) use rewrite::Question;
+use rewrite::{Rewrite, Undo};
+#[cfg(feature = "cli")]
+pub(crate) use unflatten::unflatten;
+
+use crate::engine::Literal;
+use crate::error::Error;
+use crate::model::{Model, Solution};
+
+struct Pass {
+    run: fn(&mut Rewrite<'_, '_>),
+    keeps: Keeps,
+}
+
+/// What a pass leaves as it was. That decides which questions it may serve.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keeps {
+    /// Every solution, one for one, in the same terms. A model that has been unflattened has had the pass.
+    Statement,
+    /// Every solution, one for one.
+    Solutions,
+    /// Every assignment of the [observed](Rewrite::observed) variables that is part of a solution.
+    Observed,
+    /// As much, but it only helps the search for one solution or the best.
+    Optimum,
+}
+
+/// The passes, in the order in which they run.
+const PASSES: &[Pass] = &[
+    Pass { run: constants::fold, keeps: Keeps::Statement },
+    Pass { run: views::merge, keeps: Keeps::Statement },
+    Pass { run: bounds::infer, keeps: Keeps::Statement },
+    Pass { run: constants::fold, keeps: Keeps::Statement },
+    Pass { run: literals::substitute, keeps: Keeps::Statement },
+    Pass { run: definitions::trace_objective, keeps: Keeps::Optimum },
+    Pass { run: disjunctions::gather, keeps: Keeps::Optimum },
+    Pass { run: optional::share_starts, keeps: Keeps::Solutions },
+    Pass { run: polarity::weaken, keeps: Keeps::Observed },
+];
+
+/// A model as the solver searches it. It reads as that [`Model`].
+pub(crate) struct Presolved<'a> {
+    pub stated: &'a Model,
+    model: Cow<'a, Model>,
+    undo: Vec<Undo>,
+}
+
+impl<'a> Presolved<'a> {
+    /// Flattens the nested expressions, and if `is_on`, runs the passes that suit the question.
+    /// `named` are the literals that come with the question, such as assumptions. They keep their meaning.
+    pub fn new(
+        stated: &'a Model,
+        question: Question,
+        named: &[&[Literal]],
+        is_on: bool,
+    ) -> Result<Self, Error> {
+        let mut model = Cow::Borrowed(stated);
+        flatten::flatten(&mut model)?;
+        let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
+        for pass in PASSES {
+            let suits = match pass.keeps {
+                Keeps::Statement => !stated.is_unflattened,
+                Keeps::Solutions | Keeps::Observed => true,
+                Keeps::Optimum => question == Question::Solve,
+            };
+            if is_on && suits && rewrite.model.has_values() {
+                (pass.run)(&mut rewrite);
+            }
+        }
+        let (model, undo) = rewrite.finish();
+        Ok(Self { stated, model, undo })
+    }
+
+    /// Whether it has variables that the stated model lacks.
+    pub fn has_auxiliaries(&self) -> bool {
+        self.model.vars().len() > self.stated.vars().len()
+    }
+
+    /// The values of the stated variables, given those of a solution of this model.
+    pub fn restore(&self, mut values: Vec<i64>) -> Vec<i64> {
+        for undo in self.undo.iter().rev() {
+            undo.apply(&mut values);
+        }
+        values.truncate(self.stated.vars().len());
+        values
+    }
+
+    /// The solution of the stated model that these values of this model's variables stand for.
+    pub fn solution(&self, values: Vec<i64>) -> Solution {
+        self.stated.solution(self.restore(values))
+    }
+
+    /// Whether values of this model's variables stand for a solution of the stated model.
+    /// It is judged there, so that a fault of presolve shows too.
+    pub fn accepts(&self, values: &[i64]) -> bool {
+        match &self.model {
+            Cow::Borrowed(stated) => stated.accepts(values),
+            Cow::Owned(_) => self.stated.accepts(&self.restore(values.to_vec())),
+        }
+    }
+}
+
+impl Deref for Presolved<'_> {
+    type Target = Model;
+
+    fn deref(&self) -> &Model {
+        &self.model
+    }
+}

@@ -1,0 +1,87 @@
+//! What each pass makes of a model in Rust. `tests/solver/expressions.rs` checks that answers stay the same.
+
+use super::{Presolved, Question};
+use crate::constraints::Body;
+use crate::{IntVar, Kernel, Model, Solver, Sum, all_different};
+
+fn presolved(model: &Model, question: Question) -> Presolved<'_> {
+    Presolved::new(model, question, &[], true).unwrap()
+}
+
+fn printed(model: &Model) -> Vec<String> {
+    model.statements.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn shifted_copies_become_views_and_reach_the_packed_kernel() {
+    let mut model = Model::new();
+    let queens = model.int_vars(8, 0..8);
+    model.post(all_different(&queens));
+    for slope in [-1, 1] {
+        let copies = model.int_vars(8, ..);
+        for ((copy, &queen), row) in copies.iter().zip(&queens).zip(0..) {
+            model.post(copy.eq(queen + slope * row));
+        }
+        model.post(all_different(copies));
+    }
+    let outcome = Solver::new(&model).count().unwrap();
+    assert_eq!((*outcome.so_far(), outcome.stats().kernel), (92, Kernel::Packed));
+}
+
+#[test]
+fn a_boolean_that_stands_for_a_literal_goes() {
+    let mut model = Model::new();
+    let (x, y, flag) = (model.int_var(0..9), model.int_var(0..9), model.bool_var());
+    model.post(x.eq(3).iff(flag));
+    model.post(x.lt(y).only_if(!flag));
+    assert_eq!(printed(&presolved(&model, Question::Count)), ["x0 != 3 -> x0 - x1 <= -1"]);
+    assert_eq!(
+        presolved(&model, Question::List).statements.len(),
+        2,
+        "it has a place in the order"
+    );
+}
+
+#[test]
+fn a_reification_is_halved_only_where_no_count_would_change() {
+    let mut model = Model::new();
+    let [x, y, z] = [(); 3].map(|()| model.int_var(0..9));
+    model.post(x.lt(y) | (y + x).lt(z));
+    let wholes = |question| printed(&presolved(&model, question)).join("\n").matches("<->").count();
+    assert_eq!([Question::Solve, Question::Explain, Question::Count].map(wholes), [0, 0, 2]);
+}
+
+#[test]
+fn tasks_that_exclude_each_other_in_pairs_become_a_resource() {
+    let mut model = Model::new();
+    let starts = model.int_vars(4, 0..20);
+    for (at, &a) in starts.iter().enumerate() {
+        starts[..at].iter().for_each(|&b| model.post((a + 3).le(b) | (b + 3).le(a)));
+    }
+    model.minimize(starts.iter().sum::<Sum>());
+    let solved = presolved(&model, Question::Solve);
+    assert!(
+        matches!(&solved.statements[..], [_, last] if matches!(last.body, Body::Disjunctive(_)))
+    );
+    assert_eq!(Solver::new(&model).solve().unwrap().bound(), Some(3 + 6 + 9));
+}
+
+#[test]
+fn an_open_range_gets_the_bounds_that_its_laws_imply() {
+    let mut model = Model::new();
+    let (x, total) = (model.int_var(0..9), model.int_var(..));
+    model.post((3 * x - total).eq(1));
+    model.minimize(total);
+    let solved = presolved(&model, Question::Solve);
+    assert_eq!(solved.bounds(total), (-1, 23));
+    assert_eq!(solved.statements[0].defines().map(IntVar::index), Some(total.index()));
+}
+
+#[test]
+fn a_rule_is_not_drawn_on_where_it_may_be_dropped() {
+    let mut model = Model::new();
+    let x = model.int_var(0..9);
+    model.rule("small", x.le(3));
+    let most = |question| presolved(&model, question).bounds(x).1;
+    assert_eq!([Question::Solve, Question::Explain].map(most), [3, 8]);
+}

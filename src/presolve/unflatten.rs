@@ -1,0 +1,44 @@
+//! Putting back what a flattening took apart.
+//!
+//! FlatZinc has to give `x + 1` and `x = 3` a variable each, and states some domains as constraints. The model that
+//! its author wrote had a view, a literal and a domain. So these passes run when it is read, even if presolve is off.
+
+use std::borrow::Cow;
+
+use super::rewrite::{Question, Rewrite, Undo};
+use super::{Keeps, PASSES};
+use crate::engine::IntVar;
+use crate::model::Model;
+
+/// Returns the model without the variables that it no longer needs, and for each old variable its view there,
+/// unless a literal has taken its place. Every variable of the projection has one.
+///
+/// The error is the origin of a statement that takes an unbounded variable past the range.
+pub(crate) fn unflatten(mut model: Model) -> Result<(Model, Vec<Option<IntVar>>), u32> {
+    let count = model.vars().len();
+    model.is_unflattened = true;
+    let mut rewrite = Rewrite::new(Cow::Owned(model), count, Question::Any, &[]);
+    for pass in PASSES.iter().filter(|pass| pass.keeps == Keeps::Statement) {
+        (pass.run)(&mut rewrite);
+        if let Some(origin) = rewrite.excess {
+            return Err(origin);
+        }
+    }
+    let (model, undo) = rewrite.finish();
+    let mut is_removed = vec![false; count];
+    for step in &undo {
+        match step {
+            Undo::View { index, .. } => is_removed[*index] = true,
+            Undo::Truth { indicator, .. } => is_removed[indicator.index()] = true,
+        }
+    }
+    let mut model = model.into_owned();
+    let mut images = model.remove_vars(&is_removed);
+    for step in undo.iter().rev() {
+        if let Undo::View { index, view } = *step {
+            images[index] = images[view.index()].map(|image| view.of(image));
+        }
+    }
+    model.statements.shrink_to_fit();
+    Ok((model, images))
+}

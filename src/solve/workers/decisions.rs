@@ -1,0 +1,32 @@
+//! The variables that local and neighbourhood searches change.
+
+use std::iter::once;
+
+use crate::engine::IntVar;
+use crate::model::Model;
+
+/// The open variables that a plan consists of, each once: those of the model's search, or else
+/// those that it shows and does not compute, or else all that it does not compute, or else all.
+pub(super) fn decisions(model: &Model, is_open: impl Fn(IntVar) -> bool) -> Vec<IntVar> {
+    let mut is_result = vec![false; model.vars().len()];
+    for result in model.statements.iter().filter_map(|statement| statement.defines()) {
+        is_result[result.index()] = true;
+    }
+    let is_given = |var: &IntVar| !is_result[var.index()];
+    let steps = model.branchings.iter().take(model.stated_steps);
+    let tiers: [Vec<IntVar>; 3] = [
+        steps.flat_map(|step| step.vars.iter().copied()).collect(),
+        model.projection.iter().flatten().copied().filter(is_given).collect(),
+        model.vars().filter(is_given).collect(),
+    ];
+    let distinct = |vars: Vec<IntVar>| {
+        let mut is_seen = vec![false; model.vars().len()];
+        if let Some(objective) = model.objective {
+            is_seen[objective.index()] = true;
+        }
+        let is_new = |var: &IntVar| !std::mem::replace(&mut is_seen[var.index()], true);
+        vars.into_iter().map(IntVar::base).filter(|&var| is_open(var)).filter(is_new).collect()
+    };
+    let mut tiers = tiers.into_iter().chain(once(model.vars().collect())).map(distinct);
+    tiers.find(|vars: &Vec<IntVar>| vars.len() > 1).unwrap_or_default()
+}

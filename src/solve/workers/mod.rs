@@ -1,0 +1,238 @@
+//! The workers that look for one solution or the best, and the table that says when each runs.
+//!
+//! To add one, give it a folder, implement [`Work`], and give it a name and a row below.
+//! Workers share [`rows`], [`costs`] and [`decisions`], and otherwise know nothing of each other.
+
+pub(super) mod contract;
+mod cores;
+mod costs;
+mod decisions;
+mod evaluation;
+mod min_conflicts;
+mod neighbourhoods;
+mod relaxation;
+mod rows;
+mod shop;
+mod tabu;
+mod tree;
+
+#[cfg(doc)]
+use contract::Work;
+use contract::{Build, Open, Situation, boxed};
+
+use crate::budget::Stats;
+use crate::named::named_enum;
+
+named_enum! {
+    /// A method of the portfolio, which looks for one solution or the best.
+    pub enum Worker {
+        /// Tests a huge assignment that the assumptions give whole.
+        Evaluation = "evaluation",
+        /// Min-conflicts search, for one solution of a huge, loose model.
+        MinConflicts = "min-conflicts",
+        /// Backtracking with propagation, and branch and bound.
+        Plain = "plain",
+        /// The same with a nogood from each failure.
+        Learning = "learning",
+        /// Tabu search on violations.
+        Tabu = "tabu",
+        /// Tabu search on the orders of tasks, where a model is only precedences and machines.
+        Shop = "shop",
+        /// Large neighbourhood search: adaptive, and the model's own.
+        Neighbourhoods = "neighbourhoods",
+        /// A linear relaxation of the root, for a bound or a refutation.
+        Relaxation = "relaxation",
+        /// Raises the bound of a sum by unsatisfiable cores.
+        Cores = "cores",
+        /// Raises the bound by asking for a solution a little above it.
+        Prober = "prober",
+    }
+}
+
+pub(super) struct Row {
+    /// Whether it runs when the options name no workers.
+    pub is_default: fn(&Situation) -> bool,
+    /// What it needs that the situation lacks, if anything.
+    pub objection: fn(&Situation) -> Option<&'static str>,
+    pub stage: Stage,
+}
+
+pub(super) enum Stage {
+    /// It works alone on the stated model, before any engine is built.
+    Opening(Open),
+    /// It works beside the others, in rounds.
+    Rounds(Role),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    pub build: Build,
+    /// The variants of it that run. `build` is told which one to make.
+    pub variants: fn(&Situation) -> &'static [u64],
+    pub share: Share,
+    /// Whether it can prove that there is no solution, or no better one.
+    pub is_complete: bool,
+    /// Whether it waits for another worker's solution.
+    pub needs_solution: bool,
+    /// Whether it learns on the model as it is, and so can use all nogoods of another that does.
+    pub shares_nogoods: bool,
+}
+
+/// How much of each round a worker gets.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    /// The plain and the learning search have a share of 1 between them.
+    Plain,
+    Learning,
+    /// It falls from the peak to the floor while the worker does not advance.
+    /// One that `follows_learning` gets less where learning does not pay.
+    Adaptive {
+        floor: f64,
+        peak: f64,
+        follows_learning: bool,
+    },
+}
+
+impl Role {
+    /// One variant, which neither proves, waits nor shares nogoods.
+    fn new(build: Build, share: Share) -> Self {
+        let variants = |_: &Situation| &[0][..];
+        Self {
+            build,
+            variants,
+            share,
+            is_complete: false,
+            needs_solution: false,
+            shares_nogoods: false,
+        }
+    }
+}
+
+impl Worker {
+    pub(super) fn row(self) -> Row {
+        match self {
+            Self::Evaluation => Row {
+                is_default: |now| now.may_skip_engine,
+                objection: Situation::objection_to_opening,
+                stage: Stage::Opening(evaluation::open),
+            },
+            Self::MinConflicts => Row {
+                is_default: |now| now.is_local || now.may_skip_engine && !now.is_directed,
+                objection: Situation::objection_to_opening,
+                stage: Stage::Opening(min_conflicts::open),
+            },
+            Self::Plain => Row {
+                is_default: |now| !now.is_local,
+                objection: |now| now.must_learn.then_some("learning is on"),
+                stage: Stage::Rounds(Role {
+                    is_complete: true,
+                    ..Role::new(|_, round, budget| boxed(tree::plain(round, budget)), Share::Plain)
+                }),
+            },
+            Self::Learning => Row {
+                is_default: |now| now.has_helpers || now.must_learn,
+                objection: Situation::objection_to_learning,
+                stage: Stage::Rounds(Role {
+                    is_complete: true,
+                    shares_nogoods: true,
+                    ..Role::new(
+                        |_, round, budget| boxed(tree::learning(round, budget)),
+                        Share::Learning,
+                    )
+                }),
+            },
+            Self::Tabu => Row {
+                is_default: |now| now.walks,
+                objection: |now| now.is_textbook.then_some("a textbook's search runs alone"),
+                stage: Stage::Rounds(Role::new(
+                    |_, round, budget| boxed(tabu::Tabu::new(round, budget)),
+                    Share::Adaptive { floor: 0.02, peak: 1.0, follows_learning: false },
+                )),
+            },
+            Self::Shop => Row {
+                is_default: |now| now.walks && (now.optimises || !now.has_start),
+                objection: |now| {
+                    now.objection_to_helpers()
+                        .or((!now.has_tasks).then_some("the model has no tasks"))
+                },
+                stage: Stage::Rounds(Role {
+                    variants: |now| if now.optimises { &[0, 1] } else { &[0] },
+                    ..Role::new(
+                        |variant, round, budget| boxed(shop::Shop::new(variant, round, budget)),
+                        Share::Adaptive { floor: 0.05, peak: 2.0, follows_learning: false },
+                    )
+                }),
+            },
+            Self::Neighbourhoods => Row {
+                is_default: |now| now.has_helpers && (now.is_free || now.has_neighbourhood),
+                objection: Situation::objection_to_improving,
+                stage: Stage::Rounds(Role {
+                    variants: neighbourhoods::variants,
+                    needs_solution: true,
+                    ..Role::new(
+                        |variant, round, budget| {
+                            boxed(neighbourhoods::Neighbourhoods::new(variant, round, budget))
+                        },
+                        Share::Adaptive { floor: 0.05, peak: 2.0, follows_learning: true },
+                    )
+                }),
+            },
+            Self::Relaxation => Row {
+                is_default: |now| now.has_helpers,
+                objection: Situation::objection_to_helpers,
+                stage: Stage::Rounds(Role::new(
+                    |_, round, budget| boxed(relaxation::LinearRelaxation::new(round, budget)),
+                    Share::Adaptive { floor: 0.015, peak: 0.3, follows_learning: true },
+                )),
+            },
+            Self::Cores => Row {
+                is_default: |now| now.has_helpers && now.is_free,
+                objection: Situation::objection_to_improving,
+                stage: Stage::Rounds(Role::new(
+                    |_, round, budget| boxed(cores::Cores::new(round.config, budget)),
+                    Share::Adaptive { floor: 0.015, peak: 0.3, follows_learning: true },
+                )),
+            },
+            Self::Prober => Row {
+                is_default: |now| now.has_helpers && now.is_free,
+                objection: Situation::objection_to_improving,
+                stage: Stage::Rounds(Role {
+                    is_complete: true,
+                    shares_nogoods: true,
+                    ..Role::new(
+                        |_, round, budget| boxed(tree::Prober::new(round.config, budget)),
+                        Share::Adaptive { floor: 0.015, peak: 0.15, follows_learning: true },
+                    )
+                }),
+            },
+        }
+    }
+}
+
+/// What one worker has found and spent. With one thread, it repeats exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkerStats {
+    /// Whose figures they are.
+    pub worker: Worker,
+    /// The solutions that were the best when it reported them.
+    pub solutions: u64,
+    /// How often it raised the bound, or showed that there is no solution, or no better one.
+    pub bounds: u64,
+    /// Its counted work, in units of about a nanosecond.
+    pub work: u64,
+}
+
+impl Stats {
+    /// What each worker of the portfolio has found and spent, for those that have run.
+    pub fn workers(&self) -> Vec<WorkerStats> {
+        let stats = |&worker: &Worker| {
+            let effort = self.efforts[worker as usize];
+            let (solutions, bounds, work) = (effort.solutions, effort.bounds, effort.work);
+            (effort.turns > 0).then_some(WorkerStats { worker, solutions, bounds, work })
+        };
+        Worker::ALL.iter().filter_map(stats).collect()
+    }
+}
+
+const _: () = assert!(Worker::ALL.len() <= crate::budget::MAX_WORKERS);

@@ -1,0 +1,89 @@
+//! Which variables local search moves, and which follow from them.
+//!
+//! Variables become known one by one, the model's decisions first. A dependent is set by the nodes in
+//! which it is the last to become known, so no definition is circular.
+
+use super::node::{Kind, Node};
+use crate::engine::{Domains, IntVar, Op};
+use crate::model::Model;
+use crate::solve::workers::costs::Costs;
+use crate::solve::workers::decisions::decisions;
+use crate::solve::workers::rows::{Test, is_flag};
+
+pub(super) struct Dependent {
+    pub index: usize,
+    pub nodes: Vec<u32>,
+    /// Whether it takes the greatest value that they allow, which suits more of the other rows.
+    pub prefers_max: bool,
+}
+
+/// The dependents, each after those that it depends on. It tells each node which is its own.
+pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dependent> {
+    let count = model.vars().len();
+    let (mut nodes_on, mut unknown) = (vec![Vec::new(); count], Vec::new());
+    for (id, node) in (0..).zip(&*nodes) {
+        node.scope.iter().for_each(|&index| nodes_on[index as usize].push(id));
+        unknown.push(node.scope.len());
+    }
+    // A cost is best kept low, so it follows the rows that push it up.
+    let mut may_follow: Vec<bool> = model.vars().map(|var| is_flag(var, root)).collect();
+    let costs = model.objective.map(|objective| Costs::new(model, objective).terms);
+    costs.iter().flatten().for_each(|cost| may_follow[cost.1.index()] = true);
+    let (mut is_known, mut dependents) = (vec![false; count], Vec::new());
+    let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
+    // The variables that an equation or a function is ready to define, and then all the rest.
+    let (mut ready, mut rest) = (Vec::new(), 0..count);
+    loop {
+        let (index, follows) = match decisions.next() {
+            Some(index) => (index, false),
+            None => match ready.pop() {
+                Some(index) => (index, true),
+                None => match rest.next() {
+                    Some(index) => (index, may_follow[index]),
+                    None => return dependents,
+                },
+            },
+        };
+        if std::mem::replace(&mut is_known[index], true) {
+            continue;
+        }
+        let (mut own, mut pull) = (Vec::new(), 0);
+        for &id in &nodes_on[index] {
+            let (node, left) = (&mut nodes[id as usize], &mut unknown[id as usize]);
+            *left -= 1;
+            if *left == 0 && follows && can_set(node, index, root) {
+                node.owner = Some((dependents.len() as u32, node.factor_of(index)));
+                own.push(id);
+            } else if matches!(node.kind, Kind::Row { op: Op::Le, .. }) {
+                pull += node.factor_of(index).signum();
+            }
+            let is_function = !matches!(node.kind, Kind::Row { op: Op::Le | Op::Ne, .. });
+            if *left == 1 && is_function {
+                let last = node.scope.iter().map(|&it| it as usize).find(|&it| !is_known[it]);
+                ready.extend(last.filter(|&last| can_set(node, last, root)));
+            }
+        }
+        if !own.is_empty() {
+            dependents.push(Dependent { index, nodes: own, prefers_max: pull < 0 });
+        }
+    }
+}
+
+/// Whether a node can tell which values of a variable satisfy it.
+fn can_set(node: &Node, index: usize, root: &Domains) -> bool {
+    match &node.kind {
+        Kind::Row { terms, op, .. } => {
+            *op != Op::Ne && terms.iter().all(|it| it.0.index != index || it.0.test == Test::None)
+        }
+        Kind::Maximum { result, candidates } => {
+            result.index() == index && candidates.iter().all(|it| it.index() != index)
+        }
+        Kind::Other(statement) => {
+            let result = statement.unconditional().and_then(|body| body.result());
+            is_flag(IntVar::new(0, index), root)
+                || result.is_some_and(|result| {
+                    result.index() == index && statement.scope().names_once(result)
+                })
+        }
+    }
+}

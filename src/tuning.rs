@@ -1,0 +1,326 @@
+//! The numbers that steer a search. They change its speed, and never its answer.
+//!
+//! Work is counted in the units of a [`Budget`](crate::budget::Budget). Limits that keep arithmetic exact or
+//! memory bounded are no tuning, and stand beside the code that needs them.
+
+use std::ops::Range;
+
+/// A search finds it in its budget, and a propagator in its context.
+#[derive(Clone, Debug)]
+pub(crate) struct Tuning {
+    pub engine: Engine,
+    pub propagators: Propagators,
+    pub search: Search,
+    pub portfolio: Portfolio,
+    pub min_conflicts: MinConflicts,
+    pub tabu: Tabu,
+    pub shop: Shop,
+    pub neighbourhoods: Neighbourhoods,
+    pub bounds: Bounds,
+    pub count: Count,
+    pub explain: Explain,
+}
+
+/// Propagation, and the store of nogoods.
+#[derive(Clone, Debug)]
+pub(crate) struct Engine {
+    /// A nogood that spans at most this many levels is kept for good.
+    pub core_lbd: u32,
+    /// A nogood that spans at most this many levels is kept while it is used.
+    pub middle_lbd: u32,
+    /// Such a nogood outlives its last use by this many reductions.
+    pub middle_age: u32,
+    /// The first reduction comes after this many nogoods.
+    pub first_reduction: usize,
+    /// Reductions grow further apart, up to this many nogoods.
+    pub last_reduction: usize,
+    /// The log holds this many changes, and a few for each variable. Only bounds that creep make more.
+    pub max_changes: usize,
+    /// A propagation is taken to creep after this many runs of propagators, and the runs of the next field.
+    pub creep_runs: usize,
+    /// Each propagator of the model allows this many more runs.
+    pub creep_runs_per_propagator: usize,
+}
+
+/// Which propagator a constraint gets.
+#[derive(Clone, Debug)]
+pub(crate) struct Propagators {
+    /// A sum of more terms than this follows each change, and does not read them all.
+    pub long_sum: usize,
+    /// A maximum of more candidates than this does the same.
+    pub long_maximum: usize,
+    /// While learning, a sum of more terms than this is split into partial sums.
+    pub split_sum: usize,
+    /// While learning, a table of up to this many cells becomes clauses.
+    pub encoded_table: usize,
+    /// While learning, a column of a table with more values than this has only its bounds pruned.
+    pub exact_column: usize,
+    /// On a resource of up to this many tasks, a demand of all or nothing becomes a presence.
+    pub recast_tasks: usize,
+}
+
+/// Branching and restarts.
+#[derive(Clone, Debug)]
+pub(crate) struct Search {
+    /// The shortest run of free search that learns has this many conflicts.
+    pub learning_run: u64,
+    /// A start that has not led to a solution is given up after this many failures.
+    pub start_failures: u64,
+    /// An atom keeps this share of its score from one conflict to the next.
+    pub atom_decay: f32,
+    /// A variable keeps this share of its activity from one node to the next.
+    pub activity_decay: f64,
+    /// After this many decisions without a failure, free search compares only a window of variables.
+    /// Otherwise a long easy descent would take quadratic time.
+    pub easy_streak: u64,
+    /// That window holds this many variables.
+    pub easy_window: usize,
+    /// In a large model the streak is shorter, so that it reads no more variables than this.
+    pub streak_reads: u64,
+    /// Free search halves a domain of more values than this, rather than trying them one by one.
+    pub split_above: u64,
+    /// Under a named order, a step of at least this many variables may keep them in a heap.
+    pub heap_vars: usize,
+    /// It does so after this many light decisions in a row.
+    pub heap_descent: usize,
+    /// A decision is light if it changes fewer than one in this many of the variables.
+    pub heap_ratio: usize,
+}
+
+/// How work is shared among the workers.
+#[derive(Clone, Debug)]
+pub(crate) struct Portfolio {
+    /// The head start of the first worker, and the shortest round, take this much work.
+    pub round: u64,
+    /// Rounds grow up to this much work.
+    pub longest_round: u64,
+    /// A descent that needs no backtracking is left alone while it looks set to take less work than this.
+    pub descent: u64,
+    /// Each value that it may have to remove by itself allows this much more work.
+    pub descent_per_value: u64,
+    /// At most this many values count for that.
+    pub descent_values: u64,
+    /// Neither complete search gets more than two to this power times the work of the other.
+    pub most_doublings: f64,
+    /// With this many variables, free search gives half of its work to a learner of long nogoods.
+    pub large_model: f64,
+    /// Nogoods that span more levels than this seldom add up to a proof.
+    pub short_nogood: f64,
+}
+
+/// Min-conflicts search.
+#[derive(Clone, Debug)]
+pub(crate) struct MinConflicts {
+    /// It suits a model of at least this many free variables, if that is loose.
+    pub huge: usize,
+    /// A model is loose if its variables have, on average, this many values for each constraint on them.
+    pub loose: u128,
+    /// It gets this many fresh starts when it is asked for, and otherwise one.
+    pub attempts: u64,
+    /// A step tries this many moves of one variable.
+    pub candidates: usize,
+    /// One step in this many takes its best move even if that is worse.
+    pub noise: u32,
+}
+
+/// Tabu search on violations.
+#[derive(Clone, Debug)]
+pub(crate) struct Tabu {
+    /// A step looks at this many variables.
+    pub samples: usize,
+    /// It tries every value of a variable that has at most this many.
+    pub few_values: u64,
+    /// Where no other worker goes on, it gives up after this many steps without a solution, and more for
+    /// each variable. So it does after as many solutions, since a wide objective may gain by one for ever.
+    pub patience: u64,
+    /// This much work counts as a step, where steps are dearer than that.
+    pub dear_step: u64,
+}
+
+/// Tabu search on the orders of a shop.
+#[derive(Clone, Debug)]
+pub(crate) struct Shop {
+    /// After this many steps for each task without a gain, it starts again from between two of its best schedules.
+    pub patience: u64,
+    /// It keeps this many of its best schedules.
+    pub elite: usize,
+    /// An order may not return for a number of steps in this range.
+    pub tenure: Range<u64>,
+    /// Where no other worker goes on, it gives up after this many runs without a better schedule.
+    pub runs: u64,
+}
+
+/// Large neighbourhood search.
+#[derive(Clone, Debug)]
+pub(crate) struct Neighbourhoods {
+    /// A neighbourhood is searched for this many failures.
+    pub failures: u64,
+    /// That search restarts after this many.
+    pub run: u64,
+    /// A solution counts as this many failures.
+    pub solution: u64,
+    /// A neighbourhood may take this much work, besides some times that of entering it.
+    pub work: u64,
+    /// A way to choose neighbourhoods keeps this share of its gains and its work from one trial to the next.
+    pub memory: f64,
+    /// After this many trials without a gain, every other one takes an equal solution too.
+    pub stall: u64,
+    /// After a longer stall, one variant may take a solution that is worse by the gap divided by this.
+    pub deviation: i64,
+}
+
+/// The workers that raise the bound, and their linear rows.
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    /// It may take this many failures to show that a core can do without one of its terms.
+    pub trim_failures: u64,
+    /// Trimming one core may take this much work.
+    pub trim_work: u64,
+    /// The relaxation takes this many steps between two looks at its multipliers.
+    pub relaxation_steps: usize,
+    /// A linear program of more entries than this would take too long to be of use.
+    pub max_entries: usize,
+    /// At most this many tests spell out one all-different, or all cardinality constraints together.
+    pub max_tests: usize,
+}
+
+/// Counting.
+#[derive(Clone, Debug)]
+pub(crate) struct Count {
+    /// Each thread gets this many parts, so that the last one to finish leaves the others little to wait for.
+    pub parts_per_thread: usize,
+    /// The general kernel gets this much work, a few milliseconds of it, before a method is chosen.
+    pub trial: u64,
+    /// Up to this many solutions are sooner visited than a method is chosen for a large model.
+    pub few_wanted: u128,
+}
+
+/// Clashes, repairs and hints.
+#[derive(Clone, Debug)]
+pub(crate) struct Explain {
+    /// Leaving out many clues at once can make a search far harder, so it is given up after this many failures.
+    pub patience: u64,
+    /// The first turn at a hard question takes this much work.
+    pub turn: u64,
+    /// Hitting sets serve up to this many clues or rules.
+    pub hitting_positions: usize,
+    /// They get a round for each of those, and this many more.
+    pub hitting_rounds: usize,
+    /// A hint looks first for values that take this few failures to prove.
+    pub hint_efforts: [u64; 3],
+    /// This many reasons are made minimal, to choose the shortest from.
+    pub hint_candidates: usize,
+}
+
+impl Tuning {
+    pub const DEFAULT: Self = Self {
+        engine: Engine {
+            core_lbd: 2,
+            middle_lbd: 6,
+            middle_age: 3,
+            first_reduction: 2000,
+            last_reduction: 30_000,
+            max_changes: 1 << 22,
+            creep_runs: 4096,
+            creep_runs_per_propagator: 8,
+        },
+        propagators: Propagators {
+            long_sum: 512,
+            long_maximum: 256,
+            split_sum: 128,
+            encoded_table: 1 << 13,
+            exact_column: 64,
+            recast_tasks: 64,
+        },
+        search: Search {
+            learning_run: 100,
+            start_failures: 100,
+            atom_decay: 0.95,
+            activity_decay: 0.999,
+            easy_streak: 256,
+            easy_window: 64,
+            streak_reads: 1 << 20,
+            split_above: 1 << 12,
+            heap_vars: 1024,
+            heap_descent: 8,
+            heap_ratio: 64,
+        },
+        portfolio: Portfolio {
+            round: 1 << 23,
+            longest_round: 1 << 26,
+            descent: 1 << 31,
+            descent_per_value: 256,
+            descent_values: 1 << 27,
+            most_doublings: 4.0,
+            large_model: 4096.0,
+            short_nogood: 18.0,
+        },
+        min_conflicts: MinConflicts {
+            huge: 128,
+            loose: 32,
+            attempts: 20,
+            candidates: 32,
+            noise: 16,
+        },
+        tabu: Tabu { samples: 8, few_values: 6, patience: 2_000_000, dear_step: 1 << 14 },
+        shop: Shop { patience: 10, elite: 8, tenure: 6..12, runs: 1024 },
+        neighbourhoods: Neighbourhoods {
+            failures: 50,
+            run: 25,
+            solution: 5,
+            work: 1 << 24,
+            memory: 0.9,
+            stall: 8,
+            deviation: 32,
+        },
+        bounds: Bounds {
+            trim_failures: 30,
+            trim_work: 1 << 24,
+            relaxation_steps: 64,
+            max_entries: 1 << 22,
+            max_tests: 1 << 22,
+        },
+        count: Count { parts_per_thread: 192, trial: 1 << 20, few_wanted: 1 << 16 },
+        explain: Explain {
+            patience: 200,
+            turn: 1 << 25,
+            hitting_positions: 400,
+            hitting_rounds: 128,
+            hint_efforts: [1, 16, 256],
+            hint_candidates: 12,
+        },
+    };
+
+    /// For the tests that ask for it: small models then take the paths that otherwise only large ones do.
+    #[cfg(test)]
+    pub const SMALL: Self = {
+        let mut small = Self::DEFAULT;
+        small.engine.first_reduction = 16;
+        small.engine.max_changes = 1 << 12;
+        small.engine.creep_runs = 8;
+        small.engine.creep_runs_per_propagator = 0;
+        small.propagators.long_sum = 6;
+        small.propagators.long_maximum = 3;
+        small.propagators.split_sum = 4;
+        small.propagators.encoded_table = 8;
+        small.propagators.exact_column = 3;
+        small.search.learning_run = 2;
+        small.search.heap_vars = 4;
+        small.search.heap_descent = 1;
+        small.search.heap_ratio = 0;
+        small.portfolio.round = 1 << 12;
+        small.portfolio.longest_round = 1 << 15;
+        small.portfolio.descent = 1 << 20;
+        small.tabu.patience = 2000;
+        small.shop.runs = 16;
+        small.bounds.max_entries = 1 << 15;
+        small.bounds.max_tests = 1 << 12;
+        small
+    };
+}
+
+impl Default for &Tuning {
+    fn default() -> Self {
+        &Tuning::DEFAULT
+    }
+}
