@@ -36,13 +36,13 @@ impl Library {
     }
 
     /// Makes an invocation flatten with this library.
-    pub fn apply<'a>(&self, mut invocation: Invocation<'a>) -> Result<Invocation<'a>, Error> {
-        let edited = self.edited_files(&invocation)?;
+    pub fn apply(&self, invocation: &mut Invocation<'_>) -> Result<(), Error> {
+        let edited = self.edited_files(invocation)?;
         let mut files = self.files.clone();
         files.extend(edited.iter().map(|(name, text)| (*name, &**text)));
         invocation.choose_solver(&files)?;
         invocation.add_arguments(self.flags.iter().map(OsString::from));
-        Ok(invocation)
+        Ok(())
     }
 
     /// The name and the new text of each file that is edited for a model.

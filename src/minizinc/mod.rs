@@ -1,8 +1,8 @@
 //! Flattening MiniZinc models, by running the `minizinc` program.
 //!
-//! A model's [`Source`] becomes an [`Invocation`], to which a [`Library`] is applied. The [`Driver`] runs that,
-//! gives the FlatZinc, and then formats each solution by the model's output item. To keep a model's
-//! [`rules`] apart, it is rewritten first. Whatever looks into MiniZinc text uses the one [`Lexer`].
+//! A model's [`Source`] becomes an [`Invocation`], and [`flatten()`] runs that with ferz's [`Library`]. The [`Driver`]
+//! gives the FlatZinc, and then formats each solution by the model's output item. [`labels`] carry the model's names
+//! through, and to keep its [`rules`] apart it is rewritten first. Whatever looks into MiniZinc text uses the one [`Lexer`].
 
 mod configuration;
 mod definitions;
@@ -10,6 +10,7 @@ mod definitions;
 mod driver;
 mod error;
 mod files;
+mod flatten;
 mod invocation;
 mod items;
 mod labels;
@@ -20,13 +21,14 @@ pub(crate) mod rules;
 pub(crate) mod shown;
 mod source;
 mod tokens;
-pub(crate) mod versions;
+mod versions;
 
 pub(crate) use self::configuration::write_configuration;
 pub(crate) use self::driver::{Driver, relay};
 pub(crate) use self::error::Error;
+pub(crate) use self::flatten::{Purpose, Wishes, flatten, read_flattened};
 pub(crate) use self::invocation::Invocation;
-pub(crate) use self::labels::{Interface, Labels, ParameterValue};
+pub(crate) use self::labels::{Interface, ParameterValue};
 pub use self::lexer::{Kind, Lexer, Token};
 pub(crate) use self::library::Library;
 pub(crate) use self::parameter::Parameter;

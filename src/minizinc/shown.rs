@@ -10,7 +10,7 @@ use super::lexer::{Kind, Lexer};
 use super::tokens::{Span, Tokens};
 
 /// What starts the name of each output that [`with_outputs`] adds. No MiniZinc identifier has two underscores first.
-pub(crate) const OUTPUT: &str = "__shown_";
+pub(super) const OUTPUT: &str = "__shown_";
 
 const FILE: &str = "shown.ozn";
 
@@ -64,7 +64,7 @@ pub(crate) struct Variable<'a> {
 }
 
 /// The FlatZinc with one more output for each variable. That of an absent variable is 0 or false.
-pub(crate) fn with_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
+pub(super) fn with_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
     let (items, solve_item) = flat.split_at(flat.rfind("\nsolve").unwrap_or(0));
     let mut text = String::from(items);
     for (number, &Variable { value, is_bool, occurs }) in variables.iter().enumerate() {
@@ -86,7 +86,7 @@ pub(crate) fn with_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
 
 /// The FlatZinc with no outputs but those of [`with_outputs`], and without its labels.
 /// It cannot be printed, but a count needs nothing else to tell its solutions apart.
-pub(crate) fn with_only_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
+pub(super) fn with_only_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
     let mut text = String::new();
     for item in flat.split_inclusive('\n') {
         let is_label =

@@ -9,7 +9,7 @@ use super::lexer::Kind;
 use super::tokens::{Span, Tokens};
 
 /// Refuses a model with a construct that the installed MiniZinc flattens wrongly.
-pub(crate) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Error> {
+pub(super) fn refuse_faulty(invocation: &Invocation<'_>) -> Result<(), Error> {
     let files = &*invocation.own_files;
     let mut global = HashSet::new();
     for ModelFile { tokens, .. } in files {

@@ -1,7 +1,7 @@
 //! `.fzn` and `.mzn` models as instances of the verbs.
 //!
 //! A `.mzn` model is flattened by the `minizinc` program and solved in this process. Each solution
-//! then passes through the same [`Driver`], for the model's output item.
+//! then passes through the same [driver](minizinc::Driver), for the model's output item.
 
 mod data;
 pub(super) mod install;
@@ -18,13 +18,10 @@ use self::instance::UserModel;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
-use crate::count::stored::{Origin, Storing};
+use crate::count::stored::Storing;
 use crate::flatzinc;
 use crate::minizinc::rules::{self, Scope};
-use crate::minizinc::shown::{self, Shown};
-use crate::minizinc::{
-    Driver, Error, Interface, Invocation, Labels, Library, has_extension, versions,
-};
+use crate::minizinc::{self, Error, Interface, Invocation, Purpose, Wishes, has_extension};
 use crate::problems::kit::answer::mentions;
 use crate::problems::kit::input::InputError;
 use crate::problems::kit::problem::{Format, Question, Verb};
@@ -66,9 +63,7 @@ pub(super) fn open(
     let read = if has_extension(model, "fzn") {
         open_flatzinc(model, data, question.verb, extras)?
     } else {
-        let source = data.source(model, watch)?;
-        let invocation = Invocation::new(&source, watch.interrupt());
-        let opened = invocation.and_then(|invocation| open_minizinc(invocation, question, extras));
+        let opened = open_minizinc(&data.source(model, watch)?, question, extras, watch);
         opened.map_err(|error| match error {
             Error::Failed(why) => Ending::Failed(why),
             Error::Stopped => watch.stopped(),
@@ -116,108 +111,31 @@ fn open_flatzinc(
 }
 
 fn open_minizinc(
-    invocation: Invocation<'_>,
+    source: &minizinc::Source,
     question: Question,
-    mut extras: Extras<'_>,
+    Extras { with_names, answer, storing, scope, is_benched }: Extras<'_>,
+    watch: &Watch,
 ) -> Result<Reader, Error> {
-    let Some(storing) = extras.storing.take() else {
-        let (_, text, reading) = flatten(invocation, question, extras)?;
-        return Ok(Box::new(move || reading.read(&text, None, question.verb)));
+    let (mut invocation, verb) = (Invocation::new(source, watch.interrupt())?, question.verb);
+    if let Some(storing) = storing {
+        let (origin, text) = storing.of_minizinc(&mut invocation)?;
+        return Ok(Box::new(move || {
+            let program = minizinc::read_flattened(&text).map_err(InputError::new)?;
+            Ok(UserModel::new(program, Interface::default(), Some(origin), None, verb))
+        }));
+    }
+    let purpose = match verb {
+        Verb::Solve if question.is_listing => Purpose::List,
+        Verb::Solve => Purpose::Solve,
+        Verb::Count => Purpose::Count,
+        Verb::Check | Verb::Repair | Verb::Hint | Verb::Generate => Purpose::Inquire,
     };
-    // A count prints no solution, so it needs nothing but the text.
-    let (origin, text) = storing.of_minizinc(invocation, |invocation| {
-        flatten(invocation, question, extras).map(|(invocation, text, _)| (invocation, text))
-    })?;
-    Ok(Box::new(move || Reading::default().read(&text, Some(origin), question.verb)))
-}
-
-/// Gives the invocation that was used, the FlatZinc, and what goes with that.
-fn flatten<'a>(
-    invocation: Invocation<'a>,
-    question: Question,
-    Extras { with_names, answer, scope, is_benched, .. }: Extras<'_>,
-) -> Result<(Invocation<'a>, String, Reading), Error> {
-    let verb = question.verb;
     let as_json = verb != Verb::Count && question.format != Format::Text;
-    let is_inquiry = !matches!(verb, Verb::Solve | Verb::Count);
-    let library = Library { ignores_search_aids: is_inquiry, ..Library::current() };
-    let mut invocation = library.apply(invocation)?;
-    versions::refuse_faulty(&invocation)?;
-    let needs_names = with_names || scope.is_some();
-    let mentioned = answer.map(mentions).unwrap_or_default();
-    let mut labels = None;
-    if needs_names || is_inquiry || answer.is_some() {
-        labels = Some(Labels::ask(&mut invocation, is_inquiry, needs_names, &mentioned)?);
-    }
-
-    let tells_apart = !is_inquiry && (verb == Verb::Count || question.is_listing);
-    let asks_shown = tells_apart && (as_json || invocation.may_declare_optionals());
-    if asks_shown {
-        Shown::request(&mut invocation);
-    }
-    invocation.is_quiet = is_inquiry || is_benched;
-    let started = match scope {
-        Some(scope) => rules::flatten(&mut invocation, scope, as_json),
-        None => Driver::start(&invocation, as_json && !tells_apart),
-    };
-    if is_benched || is_inquiry && (scope.is_none() || matches!(started, Err(Error::Failed(_)))) {
-        invocation.pass_on_messages();
-    }
-    let (mut text, mut driver) = started.map_err(|error| match error {
-        Error::Failed(why) if is_benched => Error::Failed(invocation.with_error(why)),
-        error => error,
-    })?;
-
-    // Where the FlatZinc's outputs are not just what the output item shows, labels find that.
-    // For JSON, MiniZinc makes every variable an output.
-    let shown = asks_shown.then(|| Shown::read(&invocation));
-    let shown = shown
-        .filter(|shown| as_json || shown.has_loose_outputs() || invocation.frees_absent_values());
-    let lists_shown = shown.is_some() && verb != Verb::Count;
-    if let Some(shown) = shown {
-        invocation = library.apply(invocation.again()?)?;
-        let all_labels = Labels::ask(&mut invocation, false, true, &mentioned)?;
-        let labelled;
-        (labelled, driver) = Driver::start(&invocation, as_json)?;
-        let variables = all_labels.variables_of(&shown.declarations(), &labelled);
-        (text, labels) = match lists_shown {
-            true => (shown::with_outputs(&labelled, &variables), Some(all_labels)),
-            false => (shown::with_only_outputs(&labelled, &variables), None),
-        };
-    }
-    driver.take_if(|_| is_benched);
-    Ok((invocation, text, Reading { labels, lists_shown, driver }))
-}
-
-/// What goes with a `.mzn` model's FlatZinc, to name and to print its solutions.
-#[derive(Default)]
-struct Reading {
-    labels: Option<Labels>,
-    /// Whether the outputs that [`shown::with_outputs`] has added tell solutions apart. They are not printed.
-    lists_shown: bool,
-    driver: Option<Driver>,
-}
-
-impl Reading {
-    fn read(self, text: &str, origin: Option<Origin>, verb: Verb) -> Result<UserModel, InputError> {
-        let read = match self.labels {
-            Some(labels) => labels.read(text),
-            None => flatzinc::read(text).map(|program| (program, Interface::default())),
-        };
-        let (mut program, interface) = read.map_err(|error| {
-        let (line, message) = (error.line, error.message);
-        let cause = match message.starts_with("unknown name") {
-            true => {
-                "; that is a fault of this MiniZinc, as of 2.6 with a `forall` of optional Booleans"
-            }
-            false => "",
-        };
-        InputError::new(format!("{message} (line {line} of the flattened model){cause}"))
-    })?;
-        if self.lists_shown {
-            let shown = program.take_outputs(shown::OUTPUT);
-            program.model_mut().project(shown);
-        }
-        Ok(UserModel::new(program, interface, origin, self.driver, verb))
-    }
+    let mentioned = answer.map(mentions);
+    let wishes = Wishes { purpose, as_json, with_names, mentioned, scope, is_benched };
+    let flattened = minizinc::flatten(&mut invocation, &wishes)?;
+    Ok(Box::new(move || {
+        let (program, interface, driver) = flattened.read().map_err(InputError::new)?;
+        Ok(UserModel::new(program, interface, None, driver, verb))
+    }))
 }

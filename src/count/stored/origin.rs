@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::digest;
 use super::earlier::{Match, Sought};
 use super::record::{Flattening, Record};
-use crate::minizinc::{Error, Invocation};
+use crate::minizinc::{Error, Invocation, Purpose, Wishes, flatten};
 
 /// What opening a model has to know if its count is to be stored.
 pub(crate) struct Storing {
@@ -31,11 +31,10 @@ impl Storing {
     }
 
     /// The origin of a `.mzn` model, and the FlatZinc to count. That is the one which the checkpoint keeps, if it is
-    /// of the same source. Only otherwise is `flatten` called.
+    /// of the same source. Only otherwise is the model flattened.
     pub fn of_minizinc(
         self,
-        invocation: Invocation<'_>,
-        flatten: impl FnOnce(Invocation<'_>) -> Result<(Invocation<'_>, String), Error>,
+        invocation: &mut Invocation<'_>,
     ) -> Result<(Origin, Arc<String>), Error> {
         let mut items = Vec::new();
         invocation.for_each_item(|item| items.push(digest::of_text(item)));
@@ -46,19 +45,20 @@ impl Storing {
         let kept = self.saved.filter(|saved| saved.fingerprint == fingerprint);
         if let Some(flattening) = kept.and_then(|saved| saved.flatzinc)
             && let Some(text) = flattening.text
-            && digest_of(&text, &invocation)? == flattening.digest
+            && digest_of(&text, invocation)? == flattening.digest
         {
             let flattening = Flattening { text: Some(Arc::clone(&text)), ..flattening };
             return Ok((Origin { fingerprint, flattening: Some(flattening), earlier: None }, text));
         }
 
-        let (invocation, current) = flatten(invocation)?;
+        let current =
+            flatten(invocation, &Wishes { purpose: Purpose::Count, ..Wishes::default() })?.text;
         let (text, earlier) = match sought {
-            Some(sought) => sought.in_minizinc(&invocation, current)?,
+            Some(sought) => sought.in_minizinc(invocation, current)?,
             None => (current, None),
         };
         let text = Arc::new(text);
-        let digest = digest_of(&text, &invocation)?;
+        let digest = digest_of(&text, invocation)?;
         let flattening = Flattening { digest, text: Some(Arc::clone(&text)) };
         Ok((Origin { fingerprint, flattening: Some(flattening), earlier }, text))
     }

@@ -27,7 +27,7 @@ use super::invocation::{Invocation, StandIn};
 
 /// Like [`Driver::start`], but with the constraints of rules marked for the reader. All the model's
 /// variables must have labels. After a failure, the invocation's last messages say why.
-pub(crate) fn flatten(
+pub(super) fn flatten(
     invocation: &mut Invocation<'_>,
     scope: Scope,
     as_json: bool,

@@ -53,7 +53,8 @@ impl Release {
         &self,
         invocation: &Invocation<'a>,
     ) -> Result<Option<(Invocation<'a>, String)>, Error> {
-        let mut earlier = self.library().apply(invocation.again()?)?;
+        let mut earlier = invocation.again()?;
+        self.library().apply(&mut earlier)?;
         Shown::request(&mut earlier);
         match Driver::start(&earlier, false) {
             Ok((text, _)) => Ok(Some((earlier, text))),
@@ -101,8 +102,10 @@ impl Release {
                 library.files.push((name, file));
             }
         }
-        let (mended, _) = Driver::start(&library.apply(invocation.again()?)?, false)?;
-        Ok(mended != text)
+        let mut mended = invocation.again()?;
+        library.apply(&mut mended)?;
+        let (mended_text, _) = Driver::start(&mended, false)?;
+        Ok(mended_text != text)
     }
 }
 
