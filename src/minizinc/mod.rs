@@ -1,8 +1,8 @@
 //! Flattening MiniZinc models, by running the `minizinc` program.
 //!
-//! A model's [`Source`] becomes an [`Invocation`], and [`flatten()`] runs that with ferz's [`Library`]. The [`Driver`]
-//! gives the FlatZinc, and then formats each solution by the model's output item. [`labels`] carry the model's names
-//! through, and to keep its [`rules`] apart it is rewritten first. Whatever looks into MiniZinc text uses the one [`Lexer`].
+//! A model's `Source` becomes an `Invocation`, and `flatten` runs that with ferz's `Library`. The `Driver`
+//! gives the FlatZinc, and then formats each solution by the model's output item. `labels` carry the model's names
+//! through, and to keep its `rules` apart it is rewritten first. Whatever looks into MiniZinc text uses the one `Lexer`.
 
 mod configuration;
 mod definitions;
