@@ -55,7 +55,9 @@ impl Coloring {
         let order: Vec<_> = peeled.iter().rev().map(|step| step.0).collect();
         let (core, loose) = order.split_at(order.len() - loose);
         let vars = |vertices: &[usize]| vertices.iter().map(|&at| colors[at]).collect::<Vec<_>>();
-        vars(loose).iter().for_each(|color| model.post(color.le(least)));
+        for color in vars(loose) {
+            model.post(color.le(least));
+        }
 
         // The other colours are interchangeable, so they may as well appear in order.
         let mut highest = model.constant(least);

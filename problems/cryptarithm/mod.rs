@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::problems::kit::arguments::one_a_line;
 use crate::problems::kit::input::InputError;
+use crate::problems::kit::lexer;
 use crate::problems::kit::problem::{
     Drawing, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
 };
@@ -34,8 +35,7 @@ fn keys(text: &str) -> Result<Vec<Value>, InputError> {
     let (mut keys, mut key) = (Vec::new(), Map::new());
     for (number, line) in (1..).zip(text.lines().chain([""])) {
         let said = line.split(['#', '%']).next().unwrap_or_default().replace('=', " = ");
-        let words = said.split(|it: char| it.is_whitespace() || ",;".contains(it));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = lexer::words(&said, &[',', ';']).collect();
         if line.trim().is_empty() && !key.is_empty() {
             keys.push(std::mem::take(&mut key).into());
         } else if said.contains(char::is_alphabetic) {

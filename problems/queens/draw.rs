@@ -26,7 +26,7 @@ pub(super) struct Scene<'a> {
     /// The board whose attacks are drawn: this one, or the one before the moves.
     pub(super) attacked: Option<&'a Board>,
     /// The moves that led to the board.
-    pub(super) moves: Vec<Move>,
+    pub(super) moves: &'a [Move],
     /// Further squares to tint.
     pub(super) marked: Vec<(Square, Color)>,
     /// The lines that the online judge's format has above a repaired board, or in place of any other.
@@ -64,7 +64,9 @@ impl Drawing for Scene<'_> {
         let (origin, width) = ((GUTTER, GUTTER), side * size as f64);
         let grid = Cells { origin, side };
         let mut picture = Picture::new(format!("{size}-queens"), (GUTTER + width, GUTTER + width));
-        notes.iter().take(MAX_NOTES).for_each(|note| picture.note(note));
+        for note in notes.iter().take(MAX_NOTES) {
+            picture.note(note);
+        }
         if notes.len() > MAX_NOTES {
             picture.note("…");
         }
@@ -93,7 +95,7 @@ impl Drawing for Scene<'_> {
                 picture.rectangle((x - dot / 2.0, y - dot / 2.0), (dot, dot), color);
             }
         }
-        for step in &self.moves {
+        for step in self.moves {
             let (from, to) = (center(step.from), center(step.to));
             picture.arrow(from, to, 0.3 * side, pen, Color::CHANGE);
         }
@@ -104,8 +106,7 @@ impl Drawing for Scene<'_> {
 impl<'a> Scene<'a> {
     /// A board on which nothing is marked.
     pub(super) fn of(board: Cow<'a, Board>, is_colored: bool) -> Self {
-        let (moves, marked) = (Vec::new(), Vec::new());
-        Self { board, attacked: None, moves, marked, verdict: "", is_colored }
+        Self { board, attacked: None, moves: &[], marked: Vec::new(), verdict: "", is_colored }
     }
 
     fn attacks(&self) -> Vec<[Square; 2]> {

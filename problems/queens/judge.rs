@@ -6,86 +6,157 @@ use ferz::Datum;
 
 use super::draw::Scene;
 use super::{Board, Check, Move, Repair, Square};
-use crate::problems::kit::problem::{Judgement, Status};
+use crate::problems::kit::problem::{Drawing, Judgement, Status};
 
 const MAX_ATTACKS_NAMED: usize = 100;
 
 const VALID: &str = "this board is a solution";
 const STOPPED: &str = "the search was stopped";
 
-pub(super) fn checked<'a>(board: &'a Board, check: &Check, is_colored: bool) -> Judgement<'a> {
-    let (status, meaning) = match check {
-        Check::Valid => (Status::Valid, VALID),
-        Check::Attacks(_) => (Status::Invalid, "queens attack each other"),
-        Check::Completable => {
-            (Status::Completable, "this board is partly filled, and can be completed")
-        }
-        Check::Uncompletable => {
-            (Status::Uncompletable, "this board is partly filled, and cannot be completed")
-        }
-        Check::Unknown => (Status::Unknown, STOPPED),
-    };
-    let mut scene = Scene::of(Cow::Borrowed(board), is_colored);
-    let mut attacks: &[[Square; 2]] = &[];
-    if let Check::Attacks(pairs) = check {
-        attacks = pairs;
-        scene.attacked = Some(board);
-    }
-    let (named, unnamed) = attacks.split_at(attacks.len().min(MAX_ATTACKS_NAMED));
-    let mut remarks: Vec<_> = named.iter().map(|&pair| attack_remark(pair)).collect();
-    if !unnamed.is_empty() {
-        remarks.push(format!("and {} more", unnamed.len()));
-    }
-    let pairs = named.iter().map(|pair| Datum::List(pair.map(coordinates).into()));
-    let fields = vec![
-        ("attacks", Datum::List(pairs.collect())),
-        ("attack_count", Datum::Integer(attacks.len() as i64)),
-    ];
-    Judgement { status, meaning: meaning.into(), remarks, fields, drawing: Box::new(scene) }
+pub(super) struct Checked<'a> {
+    pub(super) board: &'a Board,
+    pub(super) check: Check,
+    pub(super) is_colored: bool,
 }
 
-/// `most` is the number of moves that were allowed, and `is_complete` says whether the search ran to its end.
-pub(super) fn repaired(
-    given: &Board,
-    repair: Repair,
-    most: usize,
-    is_complete: bool,
-    is_colored: bool,
-) -> Judgement<'_> {
-    let mut scene = Scene::of(Cow::Borrowed(given), is_colored);
-    scene.attacked = Some(given);
-    let (status, meaning, verdict) = match repair {
-        Repair::Valid => (Status::Valid, VALID.into(), "YES\n"),
-        Repair::Repaired { moves, board } => {
-            let meaning = match moves.len() {
+impl Checked<'_> {
+    /// The attacks that are named, and the number of all.
+    fn attacks(&self) -> (&[[Square; 2]], usize) {
+        match &self.check {
+            Check::Attacks(pairs) => (&pairs[..pairs.len().min(MAX_ATTACKS_NAMED)], pairs.len()),
+            _ => (&[], 0),
+        }
+    }
+}
+
+impl Judgement for Checked<'_> {
+    fn status(&self) -> Status {
+        match self.check {
+            Check::Valid => Status::Valid,
+            Check::Attacks(_) => Status::Invalid,
+            Check::Completable => Status::Completable,
+            Check::Uncompletable => Status::Uncompletable,
+            Check::Unknown => Status::Unknown,
+        }
+    }
+
+    fn meaning(&self) -> String {
+        String::from(match self.check {
+            Check::Valid => VALID,
+            Check::Attacks(_) => "queens attack each other",
+            Check::Completable => "this board is partly filled, and can be completed",
+            Check::Uncompletable => "this board is partly filled, and cannot be completed",
+            Check::Unknown => STOPPED,
+        })
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let (named, count) = self.attacks();
+        let mut remarks: Vec<_> = named.iter().map(|&pair| attack_remark(pair)).collect();
+        if count > named.len() {
+            remarks.push(format!("and {} more", count - named.len()));
+        }
+        remarks
+    }
+
+    fn fields(&self) -> Vec<(&'static str, Datum)> {
+        let (named, count) = self.attacks();
+        let pairs = named.iter().map(|pair| Datum::List(pair.map(coordinates).into()));
+        vec![
+            ("attacks", Datum::List(pairs.collect())),
+            ("attack_count", Datum::Integer(count as i64)),
+        ]
+    }
+
+    fn draw(&self) -> Box<dyn Drawing + '_> {
+        let mut scene = Scene::of(Cow::Borrowed(self.board), self.is_colored);
+        if self.status() == Status::Invalid {
+            scene.attacked = Some(self.board);
+        }
+        Box::new(scene)
+    }
+}
+
+pub(super) struct Repaired<'a> {
+    pub(super) given: &'a Board,
+    pub(super) repair: Repair,
+    /// The number of moves that were allowed.
+    pub(super) most: usize,
+    /// Whether the search ran to its end.
+    pub(super) is_complete: bool,
+    pub(super) is_colored: bool,
+}
+
+impl Repaired<'_> {
+    fn moves(&self) -> &[Move] {
+        match &self.repair {
+            Repair::Repaired { moves, .. } => moves,
+            _ => &[],
+        }
+    }
+
+    /// Whether no fewer moves will do. That is worth saying only if several were allowed.
+    fn is_optimal(&self) -> Option<bool> {
+        (self.most > 1 && !self.moves().is_empty()).then_some(self.is_complete)
+    }
+}
+
+impl Judgement for Repaired<'_> {
+    fn status(&self) -> Status {
+        match self.repair {
+            Repair::Valid => Status::Valid,
+            Repair::Repaired { .. } => Status::Repaired,
+            Repair::Unrepairable => Status::Unrepairable,
+            Repair::Unknown => Status::Unknown,
+        }
+    }
+
+    fn meaning(&self) -> String {
+        match &self.repair {
+            Repair::Valid => VALID.into(),
+            Repair::Repaired { moves, .. } => match moves.len() {
                 1 => "this is the board after the move".into(),
                 count => format!("this is the board after {count} moves"),
-            };
-            scene.board = Cow::Owned(board);
-            scene.moves = moves;
-            (Status::Repaired, meaning, "NO\nYES\n")
-        }
-        Repair::Unrepairable => {
-            let meaning = match most {
+            },
+            Repair::Unrepairable => match self.most {
                 1 => "no one move makes this board a solution".into(),
-                _ if most >= given.size() => "no moves make this board a solution".into(),
-                _ => format!("no {most} moves or fewer make this board a solution"),
-            };
-            (Status::Unrepairable, meaning, "NO\nNO\n")
+                most if most >= self.given.size() => "no moves make this board a solution".into(),
+                most => format!("no {most} moves or fewer make this board a solution"),
+            },
+            Repair::Unknown => STOPPED.into(),
         }
-        Repair::Unknown => (Status::Unknown, STOPPED.into(), ""),
-    };
-    scene.verdict = verdict;
-    let mut remarks = Vec::new();
-    let mut fields = vec![("moves", Datum::List(scene.moves.iter().map(move_record).collect()))];
-    if most > 1 && status == Status::Repaired {
-        remarks.push(if is_complete { "proved optimal" } else { "not proved optimal" }.into());
-        fields.push(("optimal", Datum::Boolean(is_complete)));
     }
-    for step in &scene.moves {
-        remarks.push(format!("move {} to {}", name(step.from), name(step.to)));
+
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if let Some(is_optimal) = self.is_optimal() {
+            remarks.push(if is_optimal { "proved optimal" } else { "not proved optimal" }.into());
+        }
+        for step in self.moves() {
+            remarks.push(format!("move {} to {}", name(step.from), name(step.to)));
+        }
+        remarks
     }
-    Judgement { status, meaning, remarks, fields, drawing: Box::new(scene) }
+
+    fn fields(&self) -> Vec<(&'static str, Datum)> {
+        let mut fields =
+            vec![("moves", Datum::List(self.moves().iter().map(move_record).collect()))];
+        if let Some(is_optimal) = self.is_optimal() {
+            fields.push(("optimal", Datum::Boolean(is_optimal)));
+        }
+        fields
+    }
+
+    fn draw(&self) -> Box<dyn Drawing + '_> {
+        let (board, verdict) = match &self.repair {
+            Repair::Valid => (self.given, "YES\n"),
+            Repair::Repaired { board, .. } => (board, "NO\nYES\n"),
+            Repair::Unrepairable => (self.given, "NO\nNO\n"),
+            Repair::Unknown => (self.given, ""),
+        };
+        let unmarked = Scene::of(Cow::Borrowed(board), self.is_colored);
+        Box::new(Scene { attacked: Some(self.given), moves: self.moves(), verdict, ..unmarked })
+    }
 }
 
 fn attack_remark([first, second]: [Square; 2]) -> String {

@@ -4,19 +4,20 @@ use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use ferz::{Model, Options, Outcome, Solution};
+use ferz::{Model, Options, Solution};
 use serde_json::Value;
 
 use super::board::MAX_SIZE;
 use super::draw::Scene;
-use super::{Board, MAX_SEARCHED, Queens, Square, judge, print, read};
+use super::judge::{Checked, Repaired};
+use super::{Board, MAX_SEARCHED, Queens, Square, print, read};
 use crate::problems::kit::answer;
 use crate::problems::kit::arguments::{is_size, size};
 use crate::problems::kit::input::{InputError, Lines};
 use crate::problems::kit::picture::{Color, Picture};
 use crate::problems::kit::problem::{
-    Drawing, Format, Given, Instance, Instances, Judgement, Marks, Printed, Problem, Puzzle,
-    Question, Refusal, Verb,
+    Drawing, Format, Given, Instance, Instances, Judged, Marks, Printed, Problem, Puzzle, Question,
+    Refusal, Verb,
 };
 
 const COLUMNS: Format = Format::Own("columns");
@@ -68,7 +69,9 @@ fn empty(text: &str, question: Question) -> Result<Box<dyn Instance>, Refusal> {
 /// The column of a queen in each row, from 1, or `null`.
 fn columns(board: &Board) -> Value {
     let mut columns = vec![Value::Null; board.size()];
-    board.queens().iter().for_each(|queen| columns[queen.row] = (queen.column + 1).into());
+    for queen in board.queens() {
+        columns[queen.row] = (queen.column + 1).into();
+    }
     columns.into()
 }
 
@@ -215,19 +218,20 @@ impl Puzzle for QueensInstance {
         verb: Verb,
         moves: Option<usize>,
         options: Options,
-    ) -> Result<Option<Outcome<Judgement<'_>>>, Refusal> {
+    ) -> Result<Option<Judged<'_>>, Refusal> {
         let (board, is_colored) = (&self.board, self.is_colored);
         Ok(match verb {
             Verb::Check => {
                 let outcome = self.queens.check(board, options)?;
-                Some(outcome.map(|check| judge::checked(board, &check, is_colored)))
+                Some(outcome.map(|check| Box::new(Checked { board, check, is_colored }) as _))
             }
             Verb::Repair => {
                 let most = moves.unwrap_or(1);
                 let outcome = super::repair(board, most, options)?;
                 let is_complete = outcome.is_complete();
-                let judged = |repair| judge::repaired(board, repair, most, is_complete, is_colored);
-                Some(outcome.map(judged))
+                let judged =
+                    |repair| Repaired { given: board, repair, most, is_complete, is_colored };
+                Some(outcome.map(|repair| Box::new(judged(repair)) as _))
             }
             _ => None,
         })

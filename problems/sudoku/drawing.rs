@@ -70,6 +70,8 @@ fn picture(grid: &Grid, cells: &[u8], roles: &[Role], title: &str) -> Picture {
     picture.rule(frame, (grid.size, grid.size), (grid.box_height, grid.box_width()));
     legends.sort_unstable();
     legends.dedup();
-    legends.into_iter().for_each(|legend| picture.note(legend));
+    for legend in legends {
+        picture.note(legend);
+    }
     picture
 }

@@ -26,7 +26,9 @@ pub(super) fn text(grid: &Grid, cells: &[u8], roles: Option<&[Role]>, out: &mut 
             None if width == 1 => out.push(grid.character(value)),
             None => out.extend(padded().bytes()),
         }
-        out.extend((column + 1 == grid.size).then_some(b'\n'));
+        if column + 1 == grid.size {
+            out.push(b'\n');
+        }
     }
 }
 

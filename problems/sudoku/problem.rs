@@ -172,8 +172,13 @@ impl Instance for SudokuInstance {
 
 impl Puzzle for SudokuInstance {
     fn givens(&self) -> Vec<Given> {
-        let filled = (0..).zip(&self.grid.cells).filter(|&(_, &value)| value > 0);
-        filled.map(|(cell, &value)| Given { cell, value: self.grid.number(value).into() }).collect()
+        let mut givens = Vec::with_capacity(self.grid.cells.len());
+        for (cell, &value) in self.grid.cells.iter().enumerate() {
+            if value > 0 {
+                givens.push(Given { cell, value: self.grid.number(value).into() });
+            }
+        }
+        givens
     }
 
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {

@@ -68,7 +68,7 @@ pub(super) enum Finding<'a> {
     /// There is no solution to make a puzzle of.
     NothingToGenerate,
     /// A verdict in a puzzle's own terms.
-    Judged(Judgement<'a>),
+    Judged(Box<dyn Judgement + 'a>),
     Unknown(Cause),
 }
 
@@ -131,7 +131,7 @@ impl Finding<'_> {
             Self::Finished(_) => Status::Finished,
             Self::Open => Status::Open,
             Self::Generated(_) => return None,
-            Self::Judged(judgement) => judgement.status,
+            Self::Judged(judgement) => judgement.status(),
             Self::Unknown(_) => Status::Unknown,
         })
     }

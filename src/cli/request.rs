@@ -124,7 +124,7 @@ impl Request {
             }
             Subject::Model(_)
                 if answer.is_some_and(is_stdin)
-                    && self.data.files.iter().any(|it| is_stdin(it)) =>
+                    && self.data.files.iter().any(|file| is_stdin(file)) =>
             {
                 "standard input cannot hold both its data and an answer"
             }
@@ -150,7 +150,7 @@ impl Request {
                 minizinc::open(path, &self.data, question, extras, watch)
             }
             &Subject::Builtin(problem) => {
-                let path = self.data.files.first().filter(|it| !is_stdin(it)).cloned();
+                let path = self.data.files.first().filter(|file| !is_stdin(file)).cloned();
                 Ok(Box::new(move || {
                     let opened = input::open(problem, path.as_deref(), question);
                     opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))))
@@ -180,7 +180,9 @@ impl Request {
     fn path(&self) -> &Path {
         match &self.subject {
             Subject::Model(path) => path,
-            Subject::Builtin(_) => self.data.files.first().map_or(Path::new(input::STDIN), |it| it),
+            Subject::Builtin(_) => {
+                self.data.files.first().map_or(Path::new(input::STDIN), PathBuf::as_path)
+            }
         }
     }
 

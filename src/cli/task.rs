@@ -82,11 +82,12 @@ impl Task<'_> {
         let (started, sound) = (self.watch.started, self.instance.soundness());
         if self.request.progress {
             let place = self.locate("");
-            let show = move |it: Standing| tell(format_args!("{place}{}", it.line(started)));
+            let show =
+                move |standing: Standing| tell(format_args!("{place}{}", standing.line(started)));
             self.recorder.follow(options, sound, show)
         } else if has_terminal() {
             let spool = Arc::clone(self.spool);
-            self.recorder.follow(options, sound, move |it| spool.show(it.to_string()))
+            self.recorder.follow(options, sound, move |standing| spool.show(standing.to_string()))
         } else if self.request.stats {
             self.recorder.follow(options, sound, drop)
         } else {

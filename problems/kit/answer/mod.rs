@@ -13,6 +13,7 @@ use serde_json::Value;
 pub(crate) use self::listing::{Listing, Reader, check_is_data, each, of_model};
 pub(crate) use self::value::{BLANK, last, mentions};
 use super::input::InputError;
+use super::lexer;
 
 /// Reads rows of numbers, with a blank line between answers; or assignments, as in a `.dzn` file.
 pub(crate) fn numbers(text: &str) -> Result<Vec<Value>, InputError> {
@@ -23,12 +24,12 @@ pub(crate) fn numbers(text: &str) -> Result<Vec<Value>, InputError> {
         return dzn::read(text);
     }
     Ok(paragraphs(text, |line| {
-        let cells = uncommented(line).split(|it: char| it.is_whitespace() || ",;".contains(it));
-        let cell = |cell: &str| match cell.trim_matches('"') {
+        let cells = lexer::words(uncommented(line), &[',', ';']);
+        let cell = |cell: &str| match cell {
             "." => BLANK.into(),
             cell => Value::from(cell),
         };
-        let row: Vec<_> = cells.filter(|cell| !cell.is_empty()).map(cell).collect();
+        let row: Vec<_> = cells.map(cell).collect();
         (!row.is_empty()).then(|| row.into())
     }))
 }

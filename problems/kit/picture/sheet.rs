@@ -54,7 +54,7 @@ impl Sheet {
     pub(crate) fn finish(mut self, warning: Option<&str>) -> String {
         self.footer.dedup();
         let footer = self.footer.iter().map(|line| (&**line, Color::MUTED));
-        let footer: Vec<_> = footer.chain(warning.map(|it| (it, Color::FAULT))).collect();
+        let footer: Vec<_> = footer.chain(warning.map(|line| (line, Color::FAULT))).collect();
         if let ([picture], []) = (&self.pictures[..], &footer[..]) {
             return picture.clone();
         }

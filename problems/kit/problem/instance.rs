@@ -136,21 +136,28 @@ pub(crate) trait Puzzle: Instance {
         _verb: Verb,
         _moves: Option<usize>,
         _options: Options,
-    ) -> Result<Option<Outcome<Judgement<'_>>>, Refusal> {
+    ) -> Result<Option<Judged<'_>>, Refusal> {
         Ok(None)
     }
 }
 
-/// A verdict in a puzzle's own terms.
-pub(crate) struct Judgement<'a> {
-    pub(crate) status: Status,
+/// A search that has ended in a [`Judgement`].
+pub(crate) type Judged<'a> = Outcome<Box<dyn Judgement + 'a>>;
+
+/// A verdict in a puzzle's own terms. The writer of each format asks only for what it prints.
+pub(crate) trait Judgement {
+    fn status(&self) -> Status;
+
     /// The verdict as a sentence.
-    pub(crate) meaning: String,
+    fn meaning(&self) -> String;
+
     /// The lines that follow it in text.
-    pub(crate) remarks: Vec<String>,
+    fn remarks(&self) -> Vec<String>;
+
     /// What JSON has between the status and the drawing, which it calls `board`.
-    pub(crate) fields: Vec<(&'static str, Datum)>,
-    pub(crate) drawing: Box<dyn Drawing + 'a>,
+    fn fields(&self) -> Vec<(&'static str, Datum)>;
+
+    fn draw(&self) -> Box<dyn Drawing + '_>;
 }
 
 /// A verdict in one word.

@@ -11,7 +11,7 @@ mod question;
 use std::fmt;
 
 pub(crate) use self::drawing::{Drawing, Given, Marks, Printed, Refusal, Selection};
-pub(crate) use self::instance::{Instance, Judgement, Puzzle, Status};
+pub(crate) use self::instance::{Instance, Judged, Judgement, Puzzle, Status};
 pub(crate) use self::question::{Format, Question, Verb};
 use super::answer;
 use super::input::{InputError, Lines};

@@ -55,7 +55,9 @@ pub(super) fn start(task: &Task<'_>) -> Result<(Options, Option<Shared>), Ending
         return Ok((task.options(), None));
     }
     let tree = args.tree.clone().map(|path| Tree::new(path, args.domains));
-    tree.iter().for_each(|_| task.spool.set_writes_file());
+    if tree.is_some() {
+        task.spool.set_writes_file();
+    }
     let (names, text) = (Names::of(task.instance), args.trace.then(Text::default));
     let tracer = Arc::new(Mutex::new(Tracer { names, text, tree }));
     let (shared, spool) = (Arc::clone(&tracer), Arc::clone(task.spool));
@@ -63,7 +65,9 @@ pub(super) fn start(task: &Task<'_>) -> Result<(Options, Option<Shared>), Ending
     let is_apart = matches!(task.format(), Format::Json | Format::Jsonl | Format::Svg);
     let observe = move |step: &Step<'_>| {
         let Tracer { names, text, tree } = &mut *lock(&shared);
-        tree.iter_mut().for_each(|tree| tree.observe(step, names));
+        if let Some(tree) = tree {
+            tree.observe(step, names);
+        }
         match text.as_mut().map(|text| text.lines(step, names)) {
             Some(lines) if is_apart => _ = io::stderr().write_all(lines.as_bytes()),
             Some(lines) => spool.write(|out| out.extend(lines.bytes())),

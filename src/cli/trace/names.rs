@@ -16,13 +16,22 @@ const MAX_RUNS: usize = 32;
 /// Unbroken runs of raw values, in order.
 pub(super) type Runs = Vec<(i64, i64)>;
 
+/// The first of the names that a variable has.
+struct Named {
+    name: String,
+    /// The view that bears the name.
+    view: IntVar,
+    /// Its position in the schema. The objective may have none.
+    position: Option<usize>,
+}
+
 pub(super) struct Names {
     schema: Arc<Schema>,
     /// It knows which of the schema's words MiniZinc writes in quotes.
     interface: Interface,
-    /// The first position in the schema of each variable that has one, by its index.
-    positions: FxHashMap<usize, usize>,
-    /// The indices of the named variables in the schema's order, and then the objective's.
+    /// By a variable's index.
+    named: FxHashMap<usize, Named>,
+    /// Those indices in the schema's order, and then the objective's.
     pub order: Vec<usize>,
     objective: Option<IntVar>,
 }
@@ -30,43 +39,35 @@ pub(super) struct Names {
 impl Names {
     pub fn of(instance: &dyn Instance) -> Self {
         let (schema, objective) = (Arc::clone(&instance.model().schema), instance.objective());
-        let (mut positions, mut order) = (FxHashMap::default(), Vec::new());
-        for (position, var) in schema.vars().enumerate() {
-            positions.entry(var.index()).or_insert_with(|| {
-                order.push(var.index());
-                position
+        let interface = instance.interface().clone();
+        let (mut named, mut order) = (FxHashMap::default(), Vec::new());
+        let own = schema.vars().enumerate().map(|(position, view)| (Some(position), view));
+        for (position, view) in own.chain(objective.map(|view| (None, view))) {
+            named.entry(view.index()).or_insert_with(|| {
+                order.push(view.index());
+                let name = position.and_then(|position| schema.name(position));
+                let name = legible(interface.spell(name.as_deref().unwrap_or("objective")));
+                Named { name, view, position }
             });
         }
-        if let Some(objective) = objective.filter(|var| !positions.contains_key(&var.index())) {
-            order.push(objective.index());
-        }
-        Self { schema, interface: instance.interface().clone(), positions, order, objective }
+        Self { schema, interface, named, order, objective }
     }
 
     pub fn name(&self, index: usize) -> String {
-        match self.positions.get(&index).and_then(|&position| self.schema.name(position)) {
-            Some(name) => legible(self.interface.spell(&name)),
-            None if self.objective_at(index).is_some() => "objective".into(),
-            None => format!("#{}", index + 1),
-        }
+        self.named.get(&index).map_or_else(|| format!("#{}", index + 1), |named| named.name.clone())
     }
 
-    fn objective_at(&self, index: usize) -> Option<IntVar> {
-        self.objective.filter(|objective| objective.index() == index)
-    }
-
-    /// The view that bears the name of a variable.
     fn view(&self, index: usize) -> IntVar {
-        let named = self.positions.get(&index).and_then(|&position| self.schema.var(position));
-        named.or(self.objective_at(index)).unwrap_or(IntVar::new(0, index))
+        self.named.get(&index).map_or(IntVar::new(0, index), |named| named.view)
     }
 
     /// A value of that view.
     fn word(&self, index: usize, value: i64) -> String {
-        match self.positions.get(&index).and_then(|&position| self.schema.value(position, value)) {
-            Some(Datum::Label(word)) => legible(self.interface.spell(&word)),
-            Some(datum) => datum.to_string(),
+        let position = self.named.get(&index).and_then(|named| named.position);
+        match position.and_then(|position| self.schema.value(position, value)) {
             None => value.to_string(),
+            Some(Datum::Integer(number)) => number.to_string(),
+            Some(datum) => legible(self.interface.spell(&datum.to_string())),
         }
     }
 
@@ -104,11 +105,11 @@ impl Names {
                 values.map(|raw| self.value(index, raw)).collect::<Vec<_>>().join(", ")
             }
         };
-        let more = (runs.len() > MAX_RUNS).then(|| "…".to_string());
-        format!(
-            "{{{}}}",
-            runs.iter().take(MAX_RUNS).map(run).chain(more).collect::<Vec<_>>().join(", ")
-        )
+        let mut shown: Vec<_> = runs.iter().take(MAX_RUNS).map(run).collect();
+        if runs.len() > MAX_RUNS {
+            shown.push("…".into());
+        }
+        format!("{{{}}}", shown.join(", "))
     }
 }
 

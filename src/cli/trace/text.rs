@@ -30,7 +30,7 @@ impl Text {
     pub fn lines(&mut self, step: &Step<'_>, names: &Names) -> String {
         match *step {
             Step::Parent(domains) => {
-                self.before = names.order.iter().map(|&it| runs(domains, it)).collect()
+                self.before = names.order.iter().map(|&index| runs(domains, index)).collect()
             }
             Step::Node { origin, depth, domains, ref failure } => {
                 self.arrive(origin, depth, names);
@@ -44,7 +44,8 @@ impl Text {
                 self.add_line(self.depth, names.solution(self.solutions, objective));
             }
             Step::Nogood(ref clause) => {
-                let causes: Vec<_> = clause.iter().rev().map(|&it| names.literal(!it)).collect();
+                let causes: Vec<_> =
+                    clause.iter().rev().map(|&literal| names.literal(!literal)).collect();
                 self.add_line(
                     self.depth,
                     format_args!("learns the nogood: not ({})", causes.join(" and ")),
@@ -68,7 +69,7 @@ impl Text {
             Origin::Root => "start".into(),
             Origin::Backjump(literal) => {
                 let target =
-                    self.decisions.last().map_or("the start".into(), |&it| names.literal(it));
+                    self.decisions.last().map_or("the start".into(), |&last| names.literal(last));
                 self.add_line(
                     depth,
                     format_args!("backjump to {target}, undoing {} decision(s)", undone.len()),
@@ -82,7 +83,9 @@ impl Text {
                         format_args!("backtrack from {}", names.literal(decision)),
                     );
                 }
-                self.decisions.extend(matches!(origin, Origin::Decision(_)).then_some(literal));
+                if matches!(origin, Origin::Decision(_)) {
+                    self.decisions.push(literal);
+                }
                 names.literal(literal)
             }
         };
@@ -97,13 +100,18 @@ impl Text {
         failure: Option<&Failure>,
         names: &Names,
     ) {
-        let emptied = failure.and_then(|it| it.emptied);
+        let emptied = failure.and_then(|failure| failure.emptied);
+        let decided = match origin {
+            Origin::Root => None,
+            Origin::Decision(literal) | Origin::Refutation(literal) | Origin::Backjump(literal) => {
+                Some(literal.var.index())
+            }
+        };
         for (&index, before) in names.order.iter().zip(std::mem::take(&mut self.before)) {
             let after = if emptied == Some(index) { Runs::new() } else { runs(domains, index) };
-            let is_decided = matches!(origin, Origin::Decision(it) | Origin::Refutation(it) | Origin::Backjump(it) if it.var.index() == index);
-            if after != before && !is_decided {
+            if after != before && decided != Some(index) {
                 let [lost, left] =
-                    [&without(&before, &after), &after].map(|it| names.set(index, it));
+                    [&without(&before, &after), &after].map(|runs| names.set(index, runs));
                 self.add_line(
                     self.depth,
                     format_args!("removes {lost} from {}, leaving {left}", names.name(index)),
@@ -139,8 +147,10 @@ fn fails(failure: &Failure, origin: Origin, domains: &Domains, names: &Names) ->
         return format!("fails: {} has no value left", names.name(index));
     }
     let own = if let Origin::Decision(literal) = origin { Some(literal.var.index()) } else { None };
-    let others =
-        names.order.iter().filter(|&&it| Some(it) != own && failure.culprits.contains(&it));
+    let others = names
+        .order
+        .iter()
+        .filter(|&&index| Some(index) != own && failure.culprits.contains(&index));
     let state = |&index: &usize| match runs(domains, index)[..] {
         [(first, last)] if first == last => {
             format!("{} = {}", names.name(index), names.value(index, first))
@@ -162,11 +172,15 @@ fn list(mut items: impl Iterator<Item = String>) -> String {
 fn without(all: &[(i64, i64)], kept: &[(i64, i64)]) -> Runs {
     let (mut kept, mut lost) = (kept.iter().peekable(), Runs::new());
     for &(mut first, last) in all {
-        while let Some(run) = kept.next_if(|run| run.0 <= last) {
-            lost.extend((first < run.0).then_some((first, run.0 - 1)));
-            first = run.1 + 1;
+        while let Some(&(kept_first, kept_last)) = kept.next_if(|&&(start, _)| start <= last) {
+            if first < kept_first {
+                lost.push((first, kept_first - 1));
+            }
+            first = kept_last + 1;
         }
-        lost.extend((first <= last).then_some((first, last)));
+        if first <= last {
+            lost.push((first, last));
+        }
     }
     lost
 }

@@ -65,14 +65,15 @@ impl Tree {
         match *step {
             Step::Node { .. } if self.nodes.len() == MAX_NODES => self.omitted += 1,
             Step::Node { origin, depth, domains, ref failure } => {
-                let emptied = failure.as_ref().and_then(|it| it.emptied);
+                let emptied = failure.as_ref().and_then(|failure| failure.emptied);
                 let is_long = names.order.len() > MAX_DOMAINS;
-                let all = names.order.iter().map(|&it| {
-                    (it, if emptied == Some(it) { Runs::new() } else { runs(domains, it) })
+                let all = names.order.iter().map(|&index| {
+                    (index, if emptied == Some(index) { Runs::new() } else { runs(domains, index) })
                 });
                 // Of many variables, those that are fixed say the least.
-                let mut shown =
-                    all.filter(|it| !is_long || !matches!(it.1[..], [(min, max)] if min == max));
+                let mut shown = all.filter(|(_, runs)| {
+                    !is_long || !matches!(runs[..], [(min, max)] if min == max)
+                });
                 let line = |(index, runs): (usize, Runs)| {
                     format!("{} {}", names.name(index), names.set(index, &runs))
                 };
@@ -114,13 +115,16 @@ impl Tree {
                 (self.bottom, self.restarts) = (self.bottom + ROW / 2.0, self.restarts + 1);
                 (None, format!("restart {}", self.restarts))
             }
-            Origin::Decision(it) | Origin::Refutation(it) | Origin::Backjump(it) => {
-                (self.forks.get(depth).copied(), names.literal(it))
+            Origin::Decision(literal) | Origin::Refutation(literal) | Origin::Backjump(literal) => {
+                (self.forks.get(depth).copied(), names.literal(literal))
             }
         };
         let (x, y) = parent.map_or((0.0, 0.0), |parent| self.nodes[parent].at);
-        let y =
-            if parent.is_some_and(|it| it + 1 == self.nodes.len()) { y } else { self.bottom + ROW };
+        let y = if parent.is_some_and(|parent| parent + 1 == self.nodes.len()) {
+            y
+        } else {
+            self.bottom + ROW
+        };
         let widths = domains.iter().map(|line| breadth(line, TEXT_SIZE) + MARK / 2.0);
         let at = (x + widths.fold(breadth(&branch, TEXT_SIZE), f64::max) + 1.5 * MARK, y);
         self.bottom = self.bottom.max(y + LINE * domains.len() as f64);
@@ -192,8 +196,9 @@ fn draw(tree: &Tree, is_stopped: bool) -> Picture {
 }
 
 fn title(Tree { nodes, omitted, .. }: &Tree, is_stopped: bool) -> String {
-    let count =
-        |is_counted: fn(Status) -> bool| nodes.iter().filter(|it| is_counted(it.status)).count();
+    let count = |is_counted: fn(Status) -> bool| {
+        nodes.iter().filter(|node| is_counted(node.status)).count()
+    };
     let failures = count(|status| status == Status::Failure);
     let solutions = count(|status| status == Status::Solution);
     let subject = if is_stopped { "Tree of a stopped search" } else { "Search tree" };

@@ -73,10 +73,10 @@ impl Writer for Json {
         match report.finding {
             Finding::Generated(generated) => write_generated(report, generated, &mut object)?,
             Finding::Judged(judgement) => {
-                for (name, value) in &judgement.fields {
+                for (name, value) in judgement.fields() {
                     object.field(name, value)?;
                 }
-                judgement.drawing.write_json(object.key("board"))?;
+                judgement.draw().write_json(object.key("board"))?;
             }
             _ => {
                 write_details(report, &mut object)?;

@@ -96,8 +96,8 @@ impl Wording<'_> {
             Finding::Generated(generated) => self.generated(generated),
             Finding::NothingToGenerate => format!("the {whole} has no solution; `check` says why"),
             Finding::Judged(judgement) => {
-                self.details.extend_from_slice(&judgement.remarks);
-                judgement.meaning.clone()
+                self.details = judgement.remarks();
+                judgement.meaning()
             }
             Finding::Unknown(_) => STOPPED.into(),
         }

@@ -105,7 +105,7 @@ impl Report<'_> {
     /// `generate` only a new puzzle, so that nothing else reads back as one.
     pub(super) fn with_drawing<T>(&self, write: impl FnOnce(&dyn Drawing) -> T) -> Option<T> {
         match self.finding {
-            Finding::Judged(judgement) => Some(write(&*judgement.drawing)),
+            Finding::Judged(judgement) => Some(write(&*judgement.draw())),
             Finding::NothingToGenerate | Finding::Unknown(_) if self.verb() == Verb::Generate => {
                 None
             }

@@ -81,7 +81,9 @@ impl Writer {
     fn parameter(&mut self, term: &Term, enumeration: Option<&str>) {
         let (Term { expr, label, .. }, part) = (term, self.parts);
         self.parts += 1;
-        term.arrays.iter().for_each(|shape| self.require(shape));
+        for shape in &term.arrays {
+            self.require(shape);
+        }
         let assignment = format!(r#"{label} ++ "\n" ++ showJSON({expr})"#);
         self.require(&term.for_all(&format!("ferz_name_parameter(0, {part}, {assignment})")));
         if let Some(values) = enumeration {
@@ -96,7 +98,9 @@ impl Writer {
 
     fn variable(&mut self, mut term: Term, base: &str, kind: &Value) {
         let (expr, enumeration) = (term.expr.clone(), kind["enum_type"].as_str());
-        term.arrays.iter().for_each(|shape| self.require(shape));
+        for shape in &term.arrays {
+            self.require(shape);
+        }
         let is_optional = kind["optional"] == true;
         if is_optional {
             let occurs = format!("occurs({expr})");

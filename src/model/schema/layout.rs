@@ -129,7 +129,6 @@ impl Layout {
     }
 
     /// The layout of every element, if this is an array whose elements are alike, and otherwise this one.
-    #[cfg(feature = "cli")]
     pub(crate) fn element(&self) -> &Self {
         match self {
             Self::Array(array) => match &array.elements {
@@ -196,6 +195,9 @@ impl Layout {
 
     /// A value of the variable at an offset, as it is written.
     pub(super) fn value_at(&self, offset: usize, value: i64) -> Datum {
+        if let Self::Single(values) = self.element() {
+            return values.datum(value);
+        }
         if let Some(number) = self.child_at(offset) {
             let (child, before) = self.child(number);
             return child.value_at(offset - before, value);
@@ -205,7 +207,6 @@ impl Layout {
                 Datum::Absent
             }
             Self::Optional { values, .. } if offset == 1 => values.datum(value),
-            Self::Single(values) => values.datum(value),
             _ => ValueType::Boolean.datum(value),
         }
     }
@@ -249,8 +250,15 @@ impl Layout {
             Self::Constant => Datum::Absent,
             Self::Array(array) => {
                 let mut elements = Vec::with_capacity(array.len());
-                for number in 0..array.len() {
-                    elements.push(array.element(number).0.datum(values)?);
+                if let Self::Single(value_type) = self.element() {
+                    // Listings print millions of such arrays, so they do without a call for each element.
+                    for _ in 0..array.len() {
+                        elements.push(value_type.datum(values.next()?));
+                    }
+                } else {
+                    for number in 0..array.len() {
+                        elements.push(array.element(number).0.datum(values)?);
+                    }
                 }
                 array.nest(elements, Datum::List)
             }

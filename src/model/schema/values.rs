@@ -125,6 +125,7 @@ pub(crate) enum ValueType {
 
 impl ValueType {
     /// A value that has no label or truth value is a number.
+    #[inline]
     pub(crate) fn datum(&self, value: i64) -> Datum {
         match self {
             Self::Ordinal => Datum::Integer(value.saturating_add(1)),
