@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Model;
 use super::array::{Array, Grid, product};
-use super::schema::{Entry, IndexSet, Schema, restated};
-use crate::engine::{IntVar, Literal};
+use super::schema::{Datum, Entry, IndexSet, Schema, restated};
+use crate::engine::{IntVar, Literal, Op};
 use crate::error::Error;
 
 impl Model {
@@ -63,15 +63,21 @@ impl Model {
     /// let mut model = ferz::Model::new();
     /// let age = model.int_var(0..100);
     /// model.name(age, "age");
-    /// assert_eq!(model.display((age + 1).gt(18)), "age ≥ 18");
+    /// assert_eq!(model.display((age + 1).gt(18)), "age >= 18");
     /// assert_eq!(model.display_var(3 - age), "-age + 3");
     /// ```
     pub fn display(&self, literal: Literal) -> String {
         let named = || {
             let position = self.schema.position_of(literal.var)?;
-            let (sign, value) = restated(literal, self.schema.var(position)?);
-            let value = self.schema.value(position, value)?;
-            Some(format!("{} {sign} {value}", self.schema.name(position)?))
+            let Literal { op, value, .. } = restated(literal, self.schema.var(position)?);
+            let (name, value) = (self.schema.name(position)?, self.schema.value(position, value)?);
+            Some(match (op, &value) {
+                // This is how a Boolean variable is made a literal.
+                (Op::Ge, Datum::Boolean(true)) | (Op::Le, Datum::Boolean(false)) => {
+                    format!("{name} = {value}")
+                }
+                _ => format!("{name} {op} {value}"),
+            })
         };
         named().unwrap_or_else(|| literal.to_string())
     }

@@ -1,6 +1,6 @@
 //! Names, grids and arrays.
 
-use ferz::{Datum, Entry, Error, Grid, IndexSet, IntVar, Model, Solver};
+use ferz::{Datum, Entry, Error, Grid, IndexSet, IntVar, Literal, Model, Solver};
 
 #[test]
 fn a_grid_gives_the_cells_that_coordinates_define() {
@@ -50,12 +50,13 @@ fn a_literal_is_shown_on_the_view_that_has_the_name() {
     model.declare(Entry::list("queens", "row", [y]).ordinals());
     let grid = Grid::from_fn(2, 3, |_, _| model.bool_var());
     model.declare(Entry::cells("grid", &grid).booleans());
-    assert_eq!(model.display(x.le(3)), "rest ≥ 7");
-    assert_eq!(model.display((-x).le(-3)), "rest ≤ 7");
+    assert_eq!(model.display(x.le(3)), "rest >= 7");
+    assert_eq!(model.display((-x).le(-3)), "rest <= 7");
     assert_eq!(model.display_var(x - 11), "-rest - 1");
-    assert_eq!(model.display(y.ne(0)), "row 1 ≠ 1");
+    assert_eq!(model.display(y.ne(0)), "row 1 != 1");
     assert_eq!(model.display(grid[(1, 2)].eq(1)), "r2c3 = true");
-    assert!(!model.display(Model::new().bool_var().eq(1)).contains("rest"));
+    assert_eq!(model.display(!Literal::from(grid[(0, 0)])), "r1c1 = false");
+    assert_eq!(model.display(Model::new().bool_var().eq(1)), "x0 = 1");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::engine::Op;
 use crate::minizinc::Interface;
 use crate::model::schema::restated;
 use crate::problems::kit::picture::legible;
@@ -77,7 +78,13 @@ impl Names {
 
     pub fn literal(&self, literal: Literal) -> String {
         let index = literal.var.index();
-        let (sign, value) = restated(literal, self.view(index));
+        let Literal { op, value, .. } = restated(literal, self.view(index));
+        let sign = match op {
+            Op::Eq => '=',
+            Op::Ne => '≠',
+            Op::Le => '≤',
+            Op::Ge => '≥',
+        };
         format!("{} {sign} {}", self.name(index), self.word(index, value))
     }
 
@@ -85,8 +92,7 @@ impl Names {
     pub fn solution(&self, number: u64, objective: Option<Literal>) -> String {
         match objective.zip(self.objective) {
             Some((literal, view)) => {
-                let (_, value) = restated(literal, view);
-                format!("solution {number}, objective {value}")
+                format!("solution {number}, objective {}", restated(literal, view).value)
             }
             None => format!("solution {number}"),
         }

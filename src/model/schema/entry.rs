@@ -20,7 +20,7 @@ use crate::model::solution::Solution;
 /// let colors = model.int_vars(3, 1..=2);
 /// let states = IndexSet::labels(["WA", "NT", "SA"]);
 /// model.declare(Entry::array("color", [states], &colors[..]).labels(1, ["red", "green"]));
-/// assert_eq!(model.display(colors[1].ne(2)), "color[NT] ≠ green");
+/// assert_eq!(model.display(colors[1].ne(2)), "color[NT] != green");
 /// ```
 #[derive(Clone, Debug)]
 pub struct Entry {

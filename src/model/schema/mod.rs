@@ -147,13 +147,12 @@ impl Schema {
     }
 }
 
-/// A literal as a comparison of another view of its variable: the sign, and the value on its right.
-pub(crate) fn restated(literal: Literal, view: IntVar) -> (char, i64) {
-    let sign = match (literal.op, literal.var.sign() == view.sign()) {
-        (Op::Eq, _) => '=',
-        (Op::Ne, _) => '≠',
-        (Op::Le, true) | (Op::Ge, false) => '≤',
-        (Op::Ge, true) | (Op::Le, false) => '≥',
+/// The same literal, as a comparison of another view of its variable.
+pub(crate) fn restated(literal: Literal, view: IntVar) -> Literal {
+    let op = match (literal.op, literal.var.sign() == view.sign()) {
+        (Op::Le, false) => Op::Ge,
+        (Op::Ge, false) => Op::Le,
+        (op, _) => op,
     };
-    (sign, view.apply(literal.var.unapply(literal.value)))
+    Literal::new(view, op, view.apply(literal.var.unapply(literal.value)))
 }
