@@ -35,7 +35,7 @@ fn keys(text: &str) -> Result<Vec<Value>, InputError> {
     let (mut keys, mut key) = (Vec::new(), Map::new());
     for (number, line) in (1..).zip(text.lines().chain([""])) {
         let said = line.split(['#', '%']).next().unwrap_or_default().replace('=', " = ");
-        let words: Vec<_> = lexer::words(&said, &[',', ';']).collect();
+        let words: Vec<_> = lexer::SHEET.words(&said).collect();
         if line.trim().is_empty() && !key.is_empty() {
             keys.push(std::mem::take(&mut key).into());
         } else if said.contains(char::is_alphabetic) {

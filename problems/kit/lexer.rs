@@ -1,32 +1,67 @@
 //! The lexer of every puzzle's reader: the words or the fields of a line, and the numbers they spell.
 //!
-//! [`words`] suit lines in which only the order counts. [`fields`] suit a spreadsheet's rows, in which
+//! [`Gaps::words`] suit lines in which only the order counts. [`fields`] suit a spreadsheet's rows, in which
 //! a blank cell holds its place, and quotes protect a separator.
 
 /// What a spreadsheet puts between its cells.
 pub(crate) const DELIMITERS: [char; 3] = ['\t', ';', ','];
 
+/// Words that only white space sets apart.
+pub(crate) const SPACES: Gaps = Gaps::new(&[]);
+/// Words that a spreadsheet's delimiters set apart too.
+pub(crate) const SHEET: Gaps = Gaps::new(&DELIMITERS);
+
 /// Whether a character may surround a word without being part of it: white space other than a tab,
 /// a quote, or the Ctrl-Z that ends a DOS file.
-pub(crate) fn is_padding(symbol: char) -> bool {
+pub(crate) const fn is_padding(symbol: char) -> bool {
     symbol != '\t' && symbol.is_whitespace() || matches!(symbol, '"' | '\'' | '\u{1a}')
 }
 
-/// Whether a character ends a word.
-#[inline]
-pub(crate) fn is_gap(symbol: char, separators: &[char]) -> bool {
-    // Most characters of a puzzle are these, so they are ruled out first.
-    let is_usual = symbol.is_ascii_digit() || symbol == '.' || symbol.is_ascii_alphabetic();
-    !is_usual && (is_padding(symbol) || symbol == '\t' || separators.contains(&symbol))
+/// The characters that end a word: padding, tabs and some separators.
+pub(crate) struct Gaps {
+    separators: &'static [char],
+    /// The answer for each ASCII character, since nearly every byte of a file is looked up.
+    is_gap: [bool; 128],
 }
 
-/// The words of a line, which white space, quotes and any of the `separators` set apart.
-#[inline]
-pub(crate) fn words<'a>(
-    line: &'a str,
-    separators: &'a [char],
-) -> impl DoubleEndedIterator<Item = &'a str> + Clone {
-    line.split(|symbol| is_gap(symbol, separators)).filter(|word| !word.is_empty())
+impl Gaps {
+    pub(crate) const fn new(separators: &'static [char]) -> Self {
+        let mut is_gap = [false; 128];
+        let mut code = 0;
+        while code < 128 {
+            is_gap[code as usize] = code == b'\t' || is_padding(code as char);
+            code += 1;
+        }
+        let mut rest = separators;
+        while let [separator, others @ ..] = rest {
+            if separator.is_ascii() {
+                is_gap[*separator as usize] = true;
+            }
+            rest = others;
+        }
+        Self { separators, is_gap }
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, symbol: char) -> bool {
+        match self.is_gap.get(symbol as usize) {
+            Some(&is_gap) => is_gap,
+            None => self.contains_wide(symbol),
+        }
+    }
+
+    #[cold]
+    fn contains_wide(&self, symbol: char) -> bool {
+        is_padding(symbol) || self.separators.contains(&symbol)
+    }
+
+    #[inline]
+    pub(crate) fn words<'a>(
+        &self,
+        line: &'a str,
+    ) -> impl DoubleEndedIterator<Item = &'a str> + Clone {
+        line.split(|symbol| self.contains(symbol)).filter(|word| !word.is_empty())
+    }
 }
 
 /// The fields between the separators that stand outside quotes, each trimmed and unquoted.
@@ -143,7 +178,7 @@ mod tests {
         assert_eq!(separator(line, &DELIMITERS), Some(','));
         assert_eq!(record(line, Some(',')), ["a b", r#"c;""d"", e"#, "", "'f'"]);
         assert_eq!(record("a \u{a0}\"b c\"", None), ["a", "b c"]);
-        assert_eq!(Vec::from_iter(words(line, &DELIMITERS)), ["a", "b", "c", "d", "e", "f"]);
+        assert_eq!(Vec::from_iter(SHEET.words(line)), ["a", "b", "c", "d", "e", "f"]);
     }
 
     #[test]

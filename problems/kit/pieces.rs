@@ -122,13 +122,15 @@ impl Pieces {
         let bare = lexer::unwrapped(&text).trim();
         if follows_code || bare.starts_with([')', ']']) || bare.starts_with("dtype=") {
             let rest = bare.trim_start_matches(PUNCTUATION);
-            if rest.is_empty() || rest.starts_with('#') || rest.starts_with("dtype=") {
+            let is_type = rest.starts_with("dtype=") && !rest.contains('[');
+            if rest.is_empty() || rest.starts_with('#') || is_type {
                 // A list on a line of its own may be a row. After other code comes another puzzle.
                 let gap = Piece { line: number, text: String::new(), kind: Kind::Line };
                 return Ok((number != self.list_line).then_some(gap));
             }
         }
-        let Some((name, list)) = split_at_list(bare) else {
+        // A line is put back only once, so that many names on it take no more than linear time.
+        let Some((name, list)) = split_at_list(bare).filter(|_| number != self.list_line) else {
             return Ok(Some(Piece { line: number, text, kind: Kind::Line }));
         };
         self.lines.put_back_line(number, list);

@@ -12,7 +12,7 @@ pub(super) const NO_HEADER: &str =
 
 /// The first words of a line: one more than any record has.
 fn words(line: &str) -> Vec<&str> {
-    lexer::words(line, &[]).take(5).collect()
+    lexer::SPACES.words(line).take(5).collect()
 }
 
 pub(super) fn is_header(line: &str) -> bool {

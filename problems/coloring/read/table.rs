@@ -192,7 +192,7 @@ impl Table {
     fn cells(&mut self, fields: &[&str]) -> Box<[Cell]> {
         let mut cells = Vec::with_capacity(fields.len());
         for &field in fields {
-            let words = lexer::words(field, &[]);
+            let words = lexer::SPACES.words(field);
             if field.is_empty() {
                 cells.push(Empty);
             } else if let Some(number) = number(field) {
@@ -267,7 +267,7 @@ fn real(text: &str) -> Option<Cell> {
 
 /// In a cell among others, `1 500` is one number. It is fit for a weight, but not for a vertex.
 fn grouped_number(field: &str) -> Option<Cell> {
-    let groups = lexer::words(field, &[]);
+    let groups = lexer::SPACES.words(field);
     if groups.clone().nth(1)?.len() < 3 { None } else { real(&String::from_iter(groups)) }
 }
 

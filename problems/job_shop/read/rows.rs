@@ -137,7 +137,7 @@ impl Rows {
             // A comma in quotes parts nothing, so `"1,5"` is refused as a number.
             let fields =
                 lexer::fields(lexer::uncommented(text), |symbol| DELIMITERS.contains(&symbol));
-            let row = Row::new(line.number, fields.flat_map(|field| lexer::words(field, &[])));
+            let row = Row::new(line.number, fields.flat_map(|field| lexer::SPACES.words(field)));
             if row.width > 0 {
                 self.last = Some((row.line, row.width));
                 return Ok(Some(row));

@@ -24,7 +24,7 @@ pub(crate) fn numbers(text: &str) -> Result<Vec<Value>, InputError> {
         return dzn::read(text);
     }
     Ok(paragraphs(text, |line| {
-        let cells = lexer::words(uncommented(line), &[',', ';']);
+        let cells = lexer::SHEET.words(uncommented(line));
         let cell = |cell: &str| match cell {
             "." => BLANK.into(),
             cell => Value::from(cell),

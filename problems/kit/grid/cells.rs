@@ -2,17 +2,18 @@
 
 use super::legend::Legend;
 use super::row::{BARS, Kinds, Row};
-use crate::problems::kit::lexer::{self, DELIMITERS};
+use crate::problems::kit::lexer::{self, DELIMITERS, Gaps};
 
 /// What may stand between cells. In a line that has a delimiter, bars only set boxes apart.
 pub(super) const SEPARATORS: [char; 9] = [';', ',', '\t', '|', '!', '│', '┃', '║', '/'];
+const GAPS: Gaps = Gaps::new(&SEPARATORS);
 
 pub(crate) fn is_gap(symbol: char) -> bool {
-    lexer::is_gap(symbol, &SEPARATORS)
+    GAPS.contains(symbol)
 }
 
 pub(crate) fn words(line: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    lexer::words(line, &SEPARATORS)
+    GAPS.words(line)
 }
 
 /// The size in a line such as `9x9`.
@@ -36,7 +37,8 @@ pub(crate) fn split<L: Legend>(line: &str) -> Row {
         // No cell holds a separator, so quotes protect nothing.
         return split::<L>(&line.replace('"', " "));
     }
-    let separator = lexer::separator(line, &SEPARATORS);
+    let is_spaced = !line.contains(|symbol| symbol != ' ' && is_gap(symbol));
+    let separator = if is_spaced { None } else { lexer::separator(line, &SEPARATORS) };
     let cells = match separator {
         Some(separator) => separated_cells::<L>(line, separator),
         None => spaced_cells::<L>(line),

@@ -163,6 +163,15 @@ fn sixteen_small_puzzles_in_json_are_no_grid() {
 }
 
 #[test]
+fn a_second_named_list_on_a_line_is_not_passed_over() {
+    for text in
+        ["a = [2, 4, 1, 3] b = [3, 1, 4, 2]", "array([2, 4, 1, 3], dtype=int8) array([3, 1, 4, 2])"]
+    {
+        assert!(read(&QUEENS, text).unwrap_err().starts_with("line 1: "), "{text}");
+    }
+}
+
+#[test]
 fn lines_keep_their_numbers_after_json() {
     let text = "{\r\n\"board\": [\r\n2, 1\r\n]\r\n}\r\n[2, 1]\r\n.Z\r\n";
     assert!(read(&QUEENS, text).unwrap_err().starts_with("line 7: "));

@@ -1,7 +1,10 @@
 //! Tells titles, which are passed over, from rows and puzzles that have a mistake or a label.
 
 use super::labels::heading;
-use crate::problems::kit::lexer::{self, DELIMITERS};
+use crate::problems::kit::lexer::{self, DELIMITERS, Gaps};
+
+/// What parts the words of a title.
+const GAPS: Gaps = Gaps::new(&[',', ';', '|', '[', ']']);
 
 /// Whether a line that has words in it may still be a row or a puzzle.
 pub(crate) fn may_be_data(line: &str) -> bool {
@@ -16,7 +19,7 @@ pub(crate) fn may_be_data(line: &str) -> bool {
     let is_row = is_delimited(line) && words.len() > 1 && (is_half_data || words.contains(&"Q"));
     let is_list = data >= 3 * others.max(1) || is_data.windows(4).any(|run| run == [true; 4]);
     let is_heading = heading(line, 0).max(heading(line, 1)) > Some(2);
-    (is_row || is_list) && !is_heading || lexer::words(line, &DELIMITERS).any(is_run_of_cells)
+    (is_row || is_list) && !is_heading || lexer::SHEET.words(line).any(is_run_of_cells)
 }
 
 /// The first word that is no cell, cut short for a message.
@@ -37,7 +40,7 @@ fn is_delimited(line: &str) -> bool {
 /// The fields of a spreadsheet's row that are not blank, or else the words of a line.
 fn words(line: &str) -> Vec<&str> {
     if !is_delimited(line) {
-        return lexer::words(line, &[',', ';', '|', '[', ']']).collect();
+        return GAPS.words(line).collect();
     }
     let fields =
         lexer::fields(line, |symbol| DELIMITERS.contains(&symbol) || matches!(symbol, '[' | ']'));

@@ -2,7 +2,7 @@
 
 use super::super::Clues;
 use crate::problems::kit::input::{InputError, fail};
-use crate::problems::kit::lexer::{self, DELIMITERS};
+use crate::problems::kit::lexer;
 use crate::problems::kit::picture::legible;
 
 /// The most rows, and the most columns.
@@ -139,7 +139,7 @@ impl List {
 }
 
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
-    lexer::words(line, &DELIMITERS)
+    lexer::SHEET.words(line)
 }
 
 /// The lengths of the runs in a clue.

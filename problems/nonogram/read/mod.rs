@@ -85,7 +85,7 @@ impl Reader {
     /// Reads a line, and gives the puzzle before it if it starts another.
     fn read_line(&mut self, line: &Line) -> Result<Option<Puzzle>, InputError> {
         let fault = |why| InputError::at(line.number, why);
-        let is_gap = |symbol| lexer::is_gap(symbol, &DELIMITERS);
+        let is_gap = |symbol| lexer::SHEET.contains(symbol);
         let text = lexer::unwrapped(&line.text).trim_start_matches(is_gap);
         if text.starts_with('#') || text.starts_with("```") {
             return Ok(None);

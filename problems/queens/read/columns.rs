@@ -4,10 +4,11 @@ use super::super::board::{Board, BoardError, MAX_SIZE};
 use super::one_line;
 use crate::problems::kit::grid::titles::excerpt;
 use crate::problems::kit::grid::{Entry, cells};
-use crate::problems::kit::lexer::{self, is_digits};
+use crate::problems::kit::lexer::{self, Gaps, is_digits};
 
 /// What may part the numbers, besides white space. `/` would make a list of a FEN.
 const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
+const GAPS: Gaps = Gaps::new(&SEPARATORS);
 
 const ZEROS: &str = "these columns could count from 0, or 0 could mean a row with no queen; \
     count from 1, or give the board as rows of `.` and `Q`";
@@ -28,17 +29,19 @@ pub(super) enum Origin {
 
 /// A size, or a list of columns that cannot be a row of 0 and 1. `last` is the origin of the list before.
 pub(super) fn numbers(line: &str, last: &mut Origin) -> Option<Entry<Board>> {
-    if !line.bytes().any(|byte| matches!(byte, b'2'..=b'9')) {
+    let starts_with_digit =
+        line.trim_start_matches(cells::is_gap).starts_with(|first: char| first.is_ascii_digit());
+    if !starts_with_digit || !line.bytes().any(|byte| matches!(byte, b'2'..=b'9')) {
         return None;
     }
-    let mut words = lexer::words(line, &SEPARATORS);
+    let mut words = GAPS.words(line);
     if let (Some(word), None) = (words.next(), words.next()) {
         // A size can have a whole board of 0 and 1 run on to it.
         let is_size = is_digits(word) && one_line::boards(word).is_none();
         return is_size.then(|| Entry::Size(word.parse().unwrap_or(usize::MAX)));
     }
     let mut columns = Vec::new();
-    for word in lexer::words(line, &SEPARATORS) {
+    for word in GAPS.words(line) {
         if columns.len() == MAX_SIZE {
             return Some(Entry::Fault(BoardError::Size.to_string()));
         }
@@ -75,10 +78,15 @@ pub(super) fn numbers(line: &str, last: &mut Origin) -> Option<Entry<Board>> {
 
 /// Whether a number is left out before the last. Tabs or a bar at the start are no cell.
 fn has_empty_cell(line: &str) -> bool {
-    let line = lexer::unwrapped(line).trim_start();
+    let line = line.trim_start();
     let list = line.strip_prefix('|').unwrap_or(line).trim_end_matches(cells::is_gap);
-    lexer::separator(list, &SEPARATORS).is_some()
-        && lexer::fields(list, |symbol| SEPARATORS.contains(&symbol)).any(str::is_empty)
+    let is_separator = |byte: &u8| matches!(byte, b'\t' | b';' | b',' | b'|');
+    // Nearly every list has a digit before each separator, which is quick to check without a branch.
+    let (bytes, mut is_usual) = (list.as_bytes(), !list.starts_with(SEPARATORS));
+    for (before, byte) in bytes.iter().zip(bytes.iter().skip(1)) {
+        is_usual &= before.is_ascii_digit() | !is_separator(byte);
+    }
+    !is_usual && bytes.split(is_separator).any(|cell| !cell.iter().any(u8::is_ascii_digit))
 }
 
 /// Why a line of numbers is no list of columns.

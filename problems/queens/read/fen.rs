@@ -1,12 +1,15 @@
 //! Positions in Forsyth-Edwards notation, such as `1Q2/3Q/Q3/2Q1 w - - 0 1`.
 
 use super::super::board::{Board, Square};
-use crate::problems::kit::lexer;
+use crate::problems::kit::lexer::Gaps;
+
+/// A position may be a field of a CSV record.
+const GAPS: Gaps = Gaps::new(&[',']);
 
 /// The board of a line that is a position, or the inside of a PGN tag that holds one.
 pub(super) fn board(line: &str) -> Option<Result<Board, String>> {
     let is_tag = |word: &&str| word.trim_end_matches(':').eq_ignore_ascii_case("fen");
-    let position = lexer::words(line, &[',']).find(|word| !is_tag(word))?;
+    let position = GAPS.words(line).find(|word| !is_tag(word))?;
     let is_fen = |symbol: char| symbol.is_ascii_digit() || "/KQRBNPkqrbnp".contains(symbol);
     let size = position.split('/').count();
     (size > 3 && position.chars().all(is_fen)).then(|| ranks(position, size))

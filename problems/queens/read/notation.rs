@@ -5,7 +5,10 @@ use super::line::{Entry, Reader, as_size};
 use crate::problems::kit::grid::MAX_GAP;
 use crate::problems::kit::grid::cells::words;
 use crate::problems::kit::input::{InputError, fail};
-use crate::problems::kit::lexer::{self, is_digits};
+use crate::problems::kit::lexer::{self, Gaps, is_digits};
+
+/// What parts the words of CSPLib's parameters.
+const GAPS: Gaps = Gaps::new(&['=', ',']);
 
 const CHESSBOARD: usize = 8;
 
@@ -115,7 +118,7 @@ fn parameters(reader: &mut Reader, line: usize) -> Result<Board, InputError> {
         let item = reader.take();
         // The index set of a list follows `;`, and a comment follows `$`.
         let code = item.text.split([';', '$']).next().unwrap_or_default();
-        let words = lexer::words(code, &['=', ',']).filter(|&word| word != "be");
+        let words = GAPS.words(code).filter(|&word| word != "be");
         let is_understood = match Vec::from_iter(words.take(4))[..] {
             ["letting", "n", value] if size.is_none() => {
                 size = number(value);

@@ -89,7 +89,7 @@ fn entry(text: &str) -> Entry {
     let line = lexer::uncommented(text);
     // A spreadsheet saves an empty line as its separators. Three or more may be a row of blanks.
     let is_blank =
-        lexer::words(line, &DELIMITERS).next().is_none() && line.matches(DELIMITERS).count() < 3;
+        lexer::SHEET.words(line).next().is_none() && line.matches(DELIMITERS).count() < 3;
     if is_blank
         || bare.starts_with('#')
         || bare.starts_with("```")

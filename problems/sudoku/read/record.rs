@@ -2,7 +2,10 @@
 
 use super::super::grid::{MAX_SIZE, SIZES, box_height};
 use super::symbols::{Cell, spell};
-use crate::problems::kit::lexer;
+use crate::problems::kit::lexer::Gaps;
+
+/// What parts the fields of a record.
+const GAPS: Gaps = Gaps::new(&[',', ';', ':', '|']);
 
 /// The fewest bytes in a word that may be a puzzle, or one with some cells missing.
 const MIN_WORD: usize = 12;
@@ -20,7 +23,7 @@ pub(super) fn wrong_length(count: usize) -> String {
 
 /// The cells of the puzzle, if the line has one.
 pub(super) fn record(line: &str) -> Result<Option<Vec<Cell>>, String> {
-    let words: Vec<&str> = lexer::words(line, &[',', ';', ':', '|']).collect();
+    let words: Vec<&str> = GAPS.words(line).collect();
     // Sixteen symbols may be a row, unless they have company that is not fifteen more such rows.
     let least = if (2..16).contains(&words.len()) { 16 } else { MAX_SIZE + 1 };
     let long_words = words.iter().filter(|word| word.len() >= MIN_WORD).map(|word| spell(word));

@@ -65,7 +65,9 @@ enum Kind {
 
 /// Effort on a log scale against size.
 pub(super) fn effort(title: &str, labels: (&str, &str), mut series: Vec<Series>) -> String {
-    series.iter_mut().for_each(|it| it.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
+    for series in &mut series {
+        series.points.sort_by(|a, b| a.x.total_cmp(&b.x));
+    }
     plot(title, labels, &series, Kind::Effort)
 }
 
@@ -84,7 +86,7 @@ pub(super) fn cactus(title: &str, mut series: Vec<Series>) -> String {
 
 /// Each series has its better and better solutions, and then the end of its run.
 pub(super) fn objective(title: &str, mut series: Vec<Series>) -> String {
-    for series in series.iter_mut().filter(|it| it.points.is_empty()) {
+    for series in series.iter_mut().filter(|series| series.points.is_empty()) {
         series.label += " (no solution)";
     }
     plot(title, ("seconds", "objective"), &series, Kind::Steps)
@@ -93,7 +95,8 @@ pub(super) fn objective(title: &str, mut series: Vec<Series>) -> String {
 fn plot(title: &str, (x_label, y_label): (&str, &str), series: &[Series], kind: Kind) -> String {
     let points = || series.iter().flat_map(|series| &series.points);
     let widest = |most, text: &String| breadth(&legible(text), TEXT_SIZE).max(most);
-    let (xs, ys) = (points().map(|it| it.x), points().flat_map(|it| [it.low, it.median, it.high]));
+    let xs = points().map(|point| point.x);
+    let ys = points().flat_map(|point| [point.low, point.median, point.high]);
     let scales = Scale::around(xs, kind == Kind::Steps).zip(Scale::around(ys, kind != Kind::Steps));
     let ticks = scales.iter().flat_map(|(_, y)| &y.ticks);
     let left = LEFT.max(ticks.map(|tick| &tick.1).fold(0.0, widest) + 8.0);
@@ -189,8 +192,8 @@ impl Style {
     /// Otherwise colour and shape together tell 50 series apart.
     fn of_each(all: &[Series]) -> impl Iterator<Item = Self> {
         let last = |key: fn(&Series) -> usize| all.iter().map(key).max().unwrap_or(0);
-        let is_grid = (1..SHAPES.len()).contains(&last(|it| it.family))
-            && (1..Color::PENS).contains(&last(|it| it.setting));
+        let is_grid = (1..SHAPES.len()).contains(&last(|series| series.family))
+            && (1..Color::PENS).contains(&last(|series| series.setting));
         all.iter().enumerate().map(move |(index, series)| {
             let (pen, shape) = match is_grid {
                 true => (series.setting, series.family),
@@ -242,7 +245,7 @@ impl Scale {
     fn around(values: impl Iterator<Item = f64> + Clone, is_log: bool) -> Option<Self> {
         let (least, most) = extent(values.clone())?;
         if !is_log {
-            let ticks = round_numbers(least, most, 10.0).map(|it| (it, it.to_string()));
+            let ticks = round_numbers(least, most, 10.0).map(|tick| (tick, tick.to_string()));
             return Some(Self { ends: (least, most), is_log, ticks: ticks.collect() });
         }
         let (low, high) = extent(values.map(f64::log10)).unwrap_or_default();
@@ -275,9 +278,10 @@ impl Scale {
 fn round_numbers(least: f64, most: f64, steps: f64) -> impl Iterator<Item = f64> {
     let rough = ((most - least) / steps).max(1.0);
     let unit = 10f64.powi(rough.log10().floor() as i32);
-    let step = [1.0, 2.0, 5.0].map(|factor| factor * unit).into_iter().find(|&it| it >= rough);
+    let step = [1.0, 2.0, 5.0].map(|factor| factor * unit).into_iter().find(|&step| step >= rough);
     let step = step.unwrap_or(10.0 * unit);
-    ((least / step).ceil() as i64..=(most / step).floor() as i64).map(move |it| it as f64 * step)
+    ((least / step).ceil() as i64..=(most / step).floor() as i64)
+        .map(move |count| count as f64 * step)
 }
 
 struct Axes {
@@ -310,6 +314,6 @@ impl Axes {
 }
 
 fn extent(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let ranges = values.filter(|value| value.is_finite()).map(|it| (it, it));
+    let ranges = values.filter(|value| value.is_finite()).map(|value| (value, value));
     ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
