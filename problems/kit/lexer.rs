@@ -113,6 +113,11 @@ pub(crate) fn unquoted(text: &str, quote: char) -> &str {
     inside.map_or(text, str::trim)
 }
 
+/// Whether a `quote` is left open. Among numbers it may then be a mistyped digit.
+pub(crate) fn has_open(text: &str, quote: char) -> bool {
+    text.matches(quote).count() % 2 == 1
+}
+
 /// What stands before the first `#`.
 pub(crate) fn uncommented(line: &str) -> &str {
     line.split_once('#').map_or(line, |(before, _comment)| before)

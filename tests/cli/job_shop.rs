@@ -98,6 +98,7 @@ fn faults_are_named_with_their_line() {
         ("1 2\n0 1 2 1", ":2: a machine must be a whole number from 0 to 1"),
         ("1 1\n0 -1", ":2: a duration must be"),
         ("1 1\n0 1.5", ":2: a duration must be"),
+        ("1 1\n0 1\"", ":2: a quote is not closed"),
         ("# two\n2 1\n0 1", ":2: the header promises 2 jobs, but only 1"),
         ("1 2\n0 1 1 1\n0 1 1 1", ":3: expected a shop's header"),
         ("0 3", ":1: expected a shop's header"),

@@ -114,6 +114,7 @@ fn faults_are_named_with_their_line() {
         ("width", "color a #ff0000\nwidth", ":2: this is a colour puzzle"),
         ("1,2", "1,-2", ":7: expected the length of a run, not `-2`"),
         ("1,2", "1,0", ":7: `0` stands alone"),
+        ("1,2", "1,\"", ":7: a quote is not closed"),
         ("1,2\n", "", ":5: `rows` has 3 clue(s), but the height is 4"),
         ("1,2\n", "1\n1\n", ":5: `rows` has 5 clue(s)"),
         ("width 4", "width 1000000000", ":2: the width must be from 1 to 500"),

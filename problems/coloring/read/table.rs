@@ -152,7 +152,7 @@ impl Table {
 
     fn add_row(&mut self, line: usize, text: &str, is_cut: bool) -> Result<(), InputError> {
         let text = without_data(text);
-        if text.contains('"') && text.matches('"').count() % 2 == 1 {
+        if lexer::has_open(text, '"') {
             fail!(line, "a quote is not closed");
         }
         let separator = lexer::separator(text, &SEPARATORS);

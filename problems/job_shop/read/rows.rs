@@ -135,9 +135,13 @@ impl Rows {
                 self.name = Some(name.trim().into());
             }
             // A comma in quotes parts nothing, so `"1,5"` is refused as a number.
-            let fields =
-                lexer::fields(lexer::uncommented(text), |symbol| DELIMITERS.contains(&symbol));
+            let text = lexer::uncommented(text);
+            let fields = lexer::fields(text, |symbol| DELIMITERS.contains(&symbol));
             let row = Row::new(line.number, fields.flat_map(|field| lexer::SPACES.words(field)));
+            let has_open_quote = lexer::has_open(text, '"') || lexer::has_open(text, '\'');
+            if has_open_quote && row.numbers > 0 && row.numbers == row.width {
+                fail!(row.line, "a quote is not closed");
+            }
             if row.width > 0 {
                 self.last = Some((row.line, row.width));
                 return Ok(Some(row));

@@ -144,6 +144,9 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
 
 /// The lengths of the runs in a clue.
 pub(super) fn runs(clue: &str) -> Result<Vec<usize>, String> {
+    if lexer::has_open(clue, '"') || lexer::has_open(clue, '\'') {
+        return Err("a quote is not closed".into());
+    }
     let mut runs = Vec::new();
     for word in words(clue) {
         let has_color =

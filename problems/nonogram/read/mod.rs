@@ -9,7 +9,7 @@ mod sized;
 
 use std::{iter, mem, vec};
 
-use self::draft::{AXES, COLORED, COLUMNS, Draft, Entry, List, MAX_SIDE, ROWS, runs};
+use self::draft::{AXES, COLORED, COLUMNS, Draft, Entry, List, MAX_SIDE, ROWS, runs, words};
 use super::Clues;
 use crate::problems::kit::input::{InputError, Line, Lines, fail};
 use crate::problems::kit::lexer::{self, DELIMITERS};
@@ -97,7 +97,7 @@ impl Reader {
         let word = word.trim_end_matches(':');
         let is_keyword = word.starts_with(char::is_alphabetic) && word.chars().count() > 1;
         if !is_keyword || self.open.is_some() && lexer::looks_numeric(word) {
-            return self.read_clue(line.number, text).map(|()| None).map_err(fault);
+            return self.read_clue(line).map(|()| None).map_err(fault);
         }
         let keyword = word.to_ascii_lowercase();
         if let Some(axis) = self.open.take()
@@ -142,16 +142,17 @@ impl Reader {
         Ok(())
     }
 
-    fn read_clue(&mut self, line: usize, text: &str) -> Result<(), String> {
+    fn read_clue(&mut self, line: &Line) -> Result<(), String> {
+        let is_blank = words(&line.text).next().is_none();
         let list = self.open.and_then(|axis| self.draft.lists[axis].as_mut());
         match list {
             // Every clue may have a blank line after it.
             Some(list) if list.entries.len() <= 2 * MAX_SIDE => {
-                let runs = if text.is_empty() { None } else { Some(runs(text)?) };
-                list.entries.push(Entry { line, runs });
+                let runs = if is_blank { None } else { Some(runs(&line.text)?) };
+                list.entries.push(Entry { line: line.number, runs });
                 Ok(())
             }
-            _ if text.is_empty() => Ok(()),
+            _ if is_blank => Ok(()),
             Some(_) => Err(format!("a puzzle has up to {MAX_SIDE} rows and columns")),
             None => {
                 Err("expected a keyword such as `width`; clues follow `rows` or `columns`".into())
