@@ -82,7 +82,7 @@ impl<'a> Counter<'a> {
             });
         }
         let found = (0_u128..).zip(found.into_iter().map(BigUint::from)).chain([(0, many)]);
-        for (k, solutions) in found.filter(|it| it.1 != BigUint::ZERO) {
+        for (k, solutions) in found.filter(|(_, solutions)| *solutions != BigUint::ZERO) {
             tally.add(solutions * weight, k.max(1));
         }
         tally

@@ -13,16 +13,16 @@ const BISECT_ABOVE: u64 = 64;
 impl Cut for Plan<'_> {
     fn cut(&self, search: &mut Search) -> (u64, Option<Halves>) {
         let decision = self.decide(search);
-        let halves = decision.map(|it| [vec![it], vec![!it]]);
+        let halves = decision.map(|decision| [vec![decision], vec![!decision]]);
         // Each value of the next variable is searched, but of the others propagation spares most.
         let domains = search.domains();
-        let next = decision.map_or(0, |it| log_size(domains.size(it.var)));
+        let next = decision.map_or(0, |decision| log_size(domains.size(decision.var)));
         let others = domains.sizes().map(log_size).sum::<u64>().saturating_sub(next);
         let cost = next + others * 7 / 16;
         let Method::Join(table, classes) = &self.method else { return (cost, halves) };
         // A join repeats no work if it is cut between its classes.
         let mut lines = classes.lines(table, domains);
-        let without = |half: Vec<Literal>| half.into_iter().map(|it| !it).collect();
+        let without = |half: Vec<Literal>| half.into_iter().map(|literal| !literal).collect();
         let halves = lines.next().map(|line| line.map(without)).or(halves);
         (cost / 8 + lines.count() as u64 * BIT, halves)
     }

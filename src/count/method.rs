@@ -57,9 +57,9 @@ impl Method {
         let spared = if is_symmetric { 8.0 } else { 1.0 };
         let mut method = Self::Visit;
         // A sweep gives its first solutions sooner.
-        if let Some(table) = table
-            .filter(|_| work > SMALL as f64 && enough.is_none_or(|it| it > 16 * u128::from(SMALL)))
-            && let Some(classes) = Classes::find(&table)
+        if let Some(table) = table.filter(|_| {
+            work > SMALL as f64 && enough.is_none_or(|enough| enough > 16 * u128::from(SMALL))
+        }) && let Some(classes) = Classes::find(&table)
             && let Some(joined) = classes.estimate(&table, run.options.memory, &mut random)
             && let joined = if is_symmetric { 2.0 * joined + BRANCHES_COST } else { joined }
             && joined < work
@@ -133,8 +133,9 @@ fn probe(run: &mut Run<'_>, rival: f64, gain: u64, enough: Option<u128>) -> Opti
     let mentions: usize = model.statements.iter().map(|statement| statement.scope().len()).sum();
     let allowance = rival / SHARE;
     let mut trial = budget.trial(u64::MAX);
-    (allowance > MENTION_COST * mentions as f64 && search.enter::<&[Literal]>([], &mut trial))
-        .then_some(())?;
+    if allowance <= MENTION_COST * mentions as f64 || !search.enter::<&[Literal]>([], &mut trial) {
+        return None;
+    }
     let (graph, cache) =
         (Graph::new(model, search.domains(), &mut trial), Cache::new(options.memory));
     // The widths ignore propagation, which only helps.
@@ -150,7 +151,9 @@ fn probe(run: &mut Run<'_>, rival: f64, gain: u64, enough: Option<u128>) -> Opti
                 break;
             } else if trial.stop().is_some() || until == end {
                 // Repeats may only begin later.
-                (trial.stop().is_none() && graph.nodes * NODE_COST < rival).then_some(())?;
+                if !(trial.stop().is_none() && graph.nodes * NODE_COST < rival) {
+                    return None;
+                }
                 break;
             }
         }

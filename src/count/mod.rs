@@ -138,7 +138,7 @@ impl<'a> Count<'a> {
         let run = Run::new(crate::solve::plan::Plan::new(solver, question)?)?;
         let (mut group, options) = (run.symmetries()?, &run.options);
         let classes = group.as_ref().filter(|_| options.up_to_symmetry).cloned();
-        group.take_if(|it| !options.symmetry || options.up_to_symmetry && !it.all_survive());
+        group.take_if(|group| !options.symmetry || options.up_to_symmetry && !group.all_survive());
         let is_free = !options.names_heuristic() && run.model.branchings.is_empty();
         let tie_order = is_free.then(|| run.any_table()).flatten().map(|table| table.tie_order());
         let plan = Plan {

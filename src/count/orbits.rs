@@ -65,28 +65,34 @@ pub(super) fn branches(run: &Run<'_>, group: &Group) -> Option<Vec<Branch>> {
 /// map to each other, one stands for all. One that a symmetry maps to itself is refined by more lines.
 pub(super) fn by_lines(lines: &[[Vec<Literal>; 2]], mut group: Group) -> Option<Vec<Branch>> {
     group.close().ok()?;
-    let pairs = |half: &Vec<Literal>| half.iter().map(|it| (it.var.index(), it.value)).collect();
+    let pairs = |half: &Vec<Literal>| {
+        half.iter().map(|literal| (literal.var.index(), literal.value)).collect()
+    };
     let elements = group.acting_on(lines.iter().flatten().map(pairs).collect());
     // A choice is a set of halves, of which there are at most 128. Those of a line are neighbours.
     let halves = |choice: u128| (0..2 * lines.len()).filter(move |half| choice >> half & 1 == 1);
     let image =
-        |element: &[usize], choice| halves(choice).fold(0, |all, it| all | 1 << element[it]);
+        |element: &[usize], choice| halves(choice).fold(0, |all, half| all | 1 << element[half]);
     let keeps_lines = |element: &&Vec<usize>| element.chunks(2).all(|line| line[0] ^ line[1] == 1);
     let elements: Vec<_> = elements.iter().filter(keeps_lines).collect();
     let (mut open, mut done) = (VecDeque::from([(0_u128, elements.clone())]), Vec::new());
     while let Some((choice, stabiliser)) = open.pop_front() {
         let orbit = |line: usize| {
-            Vec::from_iter(BTreeSet::from_iter(stabiliser.iter().map(|it| it[2 * line] / 2)))
+            Vec::from_iter(BTreeSet::from_iter(
+                stabiliser.iter().map(|element| element[2 * line] / 2),
+            ))
         };
-        let is_moved = |&line: &usize| stabiliser.iter().any(|it| it[2 * line] != 2 * line);
+        let is_moved =
+            |&line: &usize| stabiliser.iter().any(|element| element[2 * line] != 2 * line);
         let unchosen = (0..lines.len()).filter(|line| choice >> (2 * line) & 3 == 0);
-        let next = unchosen.filter(is_moved).map(orbit).find(|it| it.len() <= MAX_LINES);
-        let Some(next) = next.filter(|it| open.len() + done.len() + (1 << it.len()) <= MAX_CHOICES)
+        let next = unchosen.filter(is_moved).map(orbit).find(|lines| lines.len() <= MAX_LINES);
+        let Some(next) =
+            next.filter(|lines| open.len() + done.len() + (1 << lines.len()) <= MAX_CHOICES)
         else {
             let others = halves(choice).flat_map(|half| &lines[half / 2][1 - half % 2]);
             let weight = (elements.len() / stabiliser.len()) as u64;
             done.push(Branch {
-                literals: others.map(|&it| !it).collect(),
+                literals: others.map(|&literal| !literal).collect(),
                 weight,
                 ..Branch::WHOLE
             });

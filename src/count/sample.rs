@@ -44,7 +44,9 @@ pub(crate) fn sample(
     } else if let Method::Components(graph, cache) = &plan.method {
         let mut components = Components::new(graph, cache, None, false);
         let draw = || {
-            search.enter::<&[Literal]>([], budget).then_some(())?;
+            if !search.enter::<&[Literal]>([], budget) {
+                return None;
+            }
             components.sample(&mut search.engine, &mut random, budget)
         };
         drawn.extend(std::iter::from_fn(draw).take(size));
@@ -77,7 +79,7 @@ fn select(
     let whole = splitter.assess(Part::new(0, Vec::new()), counter.search, budget);
     let mut open = Vec::from_iter(whole.map(|part| (part, BigUint::ZERO, total)));
     while let Some((part, mut start, end)) = open.pop().filter(|_| budget.stop().is_none()) {
-        let [from, to] = [&start, &end].map(|rank| ranks.partition_point(|it| it.0 < *rank));
+        let [from, to] = [&start, &end].map(|rank| ranks.partition_point(|(own, _)| own < rank));
         let mut wanted = &ranks[from..to];
         if wanted.is_empty() {
         } else if part.halves.is_some() && &start + wanted.len() * VISITS_PER_DRAW < end {
@@ -92,7 +94,7 @@ fn select(
             }
         } else if splitter.enter(&part, counter.search, budget) {
             counter.visit(&Branch::WHOLE, budget, &mut |values| {
-                while let Some((_, place)) = wanted.first().filter(|it| it.0 == start) {
+                while let Some((_, place)) = wanted.first().filter(|(rank, _)| *rank == start) {
                     (drawn[*place], wanted) = (Some(values.to_vec()), &wanted[1..]);
                 }
                 start += 1_u8;

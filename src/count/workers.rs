@@ -152,7 +152,9 @@ impl Workers<'_, '_> {
         budget.stats += slice.stats;
         if slice.stop().is_none() {
             pace.finished(part.cost, start.elapsed() < aim);
-        } else if budget.spend(0, 0) && counter.enough.is_none_or(|it| found.so_far() < it.into()) {
+        } else if budget.spend(0, 0)
+            && counter.enough.is_none_or(|enough| found.so_far() < enough.into())
+        {
             pace.overran(part.cost, start.elapsed());
             return None;
         }
@@ -177,7 +179,8 @@ impl Workers<'_, '_> {
 
     /// Shows the parts and the tally to the observer, if that is due and no other thread is at it.
     fn report(&self) {
-        let Some(mut guard) = self.observer.as_ref().and_then(|it| it.try_lock().ok()) else {
+        let Some(mut guard) = self.observer.as_ref().and_then(|observer| observer.try_lock().ok())
+        else {
             return;
         };
         let (observer, last) = &mut *guard;

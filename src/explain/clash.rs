@@ -178,7 +178,7 @@ impl Inquiry<'_> {
         for patience in [Some(self.options.limits.tuning.explain.patience), None] {
             let mut queue = std::mem::take(&mut open);
             while let Some(next) =
-                (0..queue.len()).min_by_key(|&it| self.oracle.citations[queue[it]])
+                (0..queue.len()).min_by_key(|&at| self.oracle.citations[queue[at]])
             {
                 let at = queue.swap_remove(next);
                 let Ok(place) = clash.binary_search(&at) else { continue };

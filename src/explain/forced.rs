@@ -64,8 +64,12 @@ impl Inquiry<'_> {
                 *hint = Hint::Clash(all);
                 return shrunk;
             };
-            let given: FxHashSet<IntVar> =
-                inquiry.clues.iter().filter(|it| it.op == Op::Eq).map(|it| it.var).collect();
+            let given: FxHashSet<IntVar> = inquiry
+                .clues
+                .iter()
+                .filter(|clue| clue.op == Op::Eq)
+                .map(|clue| clue.var)
+                .collect();
             let mut blanks = inquiry.shown();
             blanks.retain(|var| !given.contains(var));
             if blanks.is_empty() {
@@ -156,7 +160,12 @@ impl Inquiry<'_> {
                 is_given[at] = matches!(inquiry.oracle.ask(&all, &extra)?, Reply::Solution(_));
                 Ok(())
             });
-            let givens = shown.iter().zip(is_given).filter(|it| it.1).map(|it| *it.0).collect();
+            let givens = shown
+                .iter()
+                .zip(is_given)
+                .filter(|&(_, is_given)| is_given)
+                .map(|(&var, _)| var)
+                .collect();
             *generated = Some(Generated { givens, solution });
             thinned
         })

@@ -129,9 +129,10 @@ impl Inquiry<'_> {
         let solver = Solver::new(&model).options(self.oracle.free_options());
         let outcome = solver.start(is_dropped.iter().map(|&flag| (flag, 0))).solve()?;
         *found = outcome.so_far().as_ref().map(|best| {
-            let dropped = positions.iter().zip(&is_dropped).filter(|it| best.value(*it.1) == 1);
+            let dropped =
+                positions.iter().zip(&is_dropped).filter(|&(_, &flag)| best.value(flag) == 1);
             let solution = self.oracle.solution(best.values.iter().copied());
-            Relaxation { dropped: dropped.map(|it| *it.0).collect(), solution }
+            Relaxation { dropped: dropped.map(|(&position, _)| position).collect(), solution }
         });
         self.oracle.charge_outcome(outcome).map(drop)
     }

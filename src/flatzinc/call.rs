@@ -11,6 +11,8 @@ pub(super) struct Call<'a> {
     pub defines: Option<Value>,
     /// The name of the rule that it is part of.
     pub rule: Option<String>,
+    /// The byte at which the file states it.
+    pub at: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

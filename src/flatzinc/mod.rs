@@ -8,6 +8,7 @@ mod builtins;
 mod call;
 pub(crate) mod lexer;
 mod library;
+mod names;
 mod output;
 mod parser;
 mod pool;
@@ -69,7 +70,7 @@ fn translate(source: &str) -> Result<Program, Fault> {
         return Err(Fault::new(0, "the file is larger than 4 GiB"));
     }
     let (items, goal) = parser::parse(source)?;
-    let Items { mut poster, places, outputs, unbounded, second_values } = items;
+    let Items { mut poster, outputs, unbounded, second_values } = items;
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
     let mut shown = Vec::new();
     for output in &outputs {
@@ -79,14 +80,16 @@ fn translate(source: &str) -> Result<Program, Fault> {
     poster.model.project(shown.iter().flatten());
     state_goal(&goal, &mut poster);
     poster.model.validate([]).map_err(fault(goal.at))?;
-    second_value::refuse_used(&second_values, &poster.model)?;
+    second_value::refuse_used(&second_values, &poster)?;
 
-    let place = |origin: u32| places[origin as usize] as usize;
-    let (mut model, images) = unflatten(poster.model).map_err(|origin| {
-        Fault::out_of_range(place(origin), "a value that this item gives to an unbounded variable")
+    let (mut model, images) = unflatten(poster.model, poster.aliases).map_err(|origin| {
+        Fault::out_of_range(
+            origin as usize,
+            "a value that this item gives to an unbounded variable",
+        )
     })?;
     if let Some(origin) = unbounded::first_out_of_range(&model) {
-        return Err(fault(place(origin))(Error::OutOfRange));
+        return Err(fault(origin as usize)(Error::OutOfRange));
     }
     let image = |var: IntVar| images[var.index()];
     let entry = |(output, vars): (&Output, Vec<IntVar>)| {

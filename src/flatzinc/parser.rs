@@ -1,12 +1,12 @@
 //! Reads a file item by item, resolving names, checking arguments and posting constraints as it goes.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::annotation::{self, Annotation, RULE};
 use super::builtins;
 use super::call::{Call, Comparison, Kind, Mode};
 use super::lexer::{Cursor, Fault, Token, quote};
+use super::names::Names;
 use super::output::Output;
 use super::pool::Pool;
 use super::post::Poster;
@@ -22,8 +22,6 @@ type Runs = Vec<Run>;
 #[derive(Default)]
 pub(super) struct Items {
     pub poster: Poster,
-    /// By a statement's origin, the byte at which the file states it.
-    pub places: Vec<u32>,
     pub outputs: Vec<Output>,
     /// Each variable that is declared without a finite domain, and where.
     pub unbounded: Vec<(IntVar, usize)>,
@@ -40,7 +38,7 @@ pub(super) struct Goal {
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    names: FxHashMap<&'a str, Value>,
+    names: Names<'a>,
     pool: Pool,
     items: Items,
     /// Whether the file comes from ferz's library, and uses a Boolean as a number.
@@ -50,7 +48,7 @@ struct Parser<'a> {
 pub(super) fn parse(source: &str) -> Result<(Items, Goal), Fault> {
     let mut parser = Parser {
         cursor: Cursor::new(source),
-        names: FxHashMap::default(),
+        names: Names::new(source.len()),
         pool: Pool::default(),
         items: Items::default(),
         restores_clauses: false,
@@ -196,7 +194,7 @@ impl<'a> Parser<'a> {
         if let Some(length) = length.filter(|&length| length != given as i64) {
             return refuse(&format!("is declared with {length} elements, but has {given}"));
         }
-        if matches!(name, "true" | "false") || self.names.insert(name, value).is_some() {
+        if matches!(name, "true" | "false") || !self.names.insert(name, value) {
             return refuse("is already defined");
         }
         if let Some(runs) = domain {
@@ -291,7 +289,7 @@ impl<'a> Parser<'a> {
         match name {
             "true" => Ok(Value::Bool(true)),
             "false" => Ok(Value::Bool(false)),
-            _ => (self.names.get(name).copied())
+            _ => (self.names.get(name))
                 .ok_or_else(|| Fault::new(at, format!("unknown name {}", quote(name)))),
         }
     }
@@ -373,13 +371,18 @@ impl<'a> Parser<'a> {
         let unquoted = |name: &str| {
             serde_json::from_str(name).unwrap_or_else(|_| name.trim_matches('"').into())
         };
-        let call =
-            Call { builtin, arguments: &arguments, consistency, defines, rule: rule.map(unquoted) };
+        let call = Call {
+            builtin,
+            arguments: &arguments,
+            consistency,
+            defines,
+            rule: rule.map(unquoted),
+            at,
+        };
         self.items
             .poster
             .post(call, &self.pool)
             .map_err(|error| Fault::new(at, error.to_string()))?;
-        self.items.places.push(at as u32);
         // Nothing can name the arrays and sets that were written in the call.
         self.pool.values.truncate(named_values);
         self.pool.sets.truncate(named_sets);
@@ -391,7 +394,7 @@ impl<'a> Parser<'a> {
         annotations.iter().find_map(|annotation| match annotation {
             Annotation::Call("defines_var", _, arguments) => match arguments[..] {
                 [Annotation::Name(name, _)] => {
-                    self.names.get(name).copied().filter(|value| value.var().is_some())
+                    self.names.get(name).filter(|value| value.var().is_some())
                 }
                 _ => None,
             },

@@ -8,12 +8,14 @@ use super::value::Value;
 use crate::constraints::body::{AtLeast, Linear, Member, Xor};
 use crate::constraints::{self as c, Body, Condition, Literals, Statement, Terms};
 use crate::engine::Op;
+use crate::presolve::Aliases;
 use crate::runs::{self, Run};
 use crate::{Consistency, Error, IntVar, Literal, Model, Relation, Task};
 
 #[derive(Default)]
 pub(super) struct Poster {
     pub model: Model,
+    pub aliases: Aliases,
     /// The variables that stand for constants, where a constraint takes only variables.
     constants: FxHashMap<i64, IntVar>,
 }
@@ -39,7 +41,6 @@ impl Poster {
         values.iter().map(|&value| self.literal(value)).collect()
     }
 
-    /// Adds exactly one statement to the model.
     pub fn post(&mut self, call: Call<'_>, pool: &Pool) -> Result<(), Error> {
         let (arguments, condition) = match (call.builtin.mode, call.arguments) {
             (Mode::Plain, arguments) | (_, [arguments @ .., Value::Bool(true)]) => {
@@ -89,7 +90,10 @@ impl Poster {
             kind => self.global(kind, arguments, call.consistency, pool).statement.body,
         };
         let rule = call.rule.map(|name| self.model.rule_number(name));
-        self.model.add(Statement { condition, rule, ..Statement::new(body) });
+        let statement = Statement { body, condition, rule, origin: call.at as u32 };
+        if rule.is_some() || !self.aliases.take(&statement) {
+            self.model.add(statement);
+        }
         self.model.validate([])
     }
 

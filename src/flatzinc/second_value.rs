@@ -2,8 +2,8 @@
 //! while solutions show the first. The library marks each, and a model that uses one is refused.
 
 use super::lexer::Fault;
+use super::post::Poster;
 use super::value::Value;
-use crate::Model;
 use crate::runs::Run;
 
 const REFUSAL: &str = "this model needs MiniZinc 2.8 or later: earlier versions lose the value of \
@@ -17,7 +17,10 @@ pub(super) struct SecondValue {
 }
 
 /// Refuses a second value that is narrowed, shown or constrained. The model is as the file states it.
-pub(super) fn refuse_used(seconds: &[SecondValue], model: &Model) -> Result<(), Fault> {
+pub(super) fn refuse_used(
+    seconds: &[SecondValue],
+    Poster { model, aliases, .. }: &Poster,
+) -> Result<(), Fault> {
     if seconds.is_empty() {
         return Ok(());
     }
@@ -25,7 +28,9 @@ pub(super) fn refuse_used(seconds: &[SecondValue], model: &Model) -> Result<(), 
     for statement in &model.statements {
         statement.scope().iter().for_each(|var| is_used[var.index()] = true);
     }
-    for var in model.projection.iter().flatten().chain(&model.objective) {
+    for var in
+        model.projection.iter().flatten().chain(&model.objective).copied().chain(aliases.vars())
+    {
         is_used[var.index()] = true;
     }
     for SecondValue { value, domain, at } in seconds {

@@ -91,6 +91,8 @@ pub struct Model {
     pub(crate) neighbourhood: Option<(Vec<IntVar>, u32)>,
     /// The indices, in order, of the variables whose bound of [`IntVar::LIMIT`] stands for none.
     pub(crate) unbounded: Vec<usize>,
+    /// The variables from this index on are not the user's: presolve has added them.
+    pub(crate) first_auxiliary: usize,
     /// The variables of [`Self::define`], whose bounds follow from their expressions.
     pub(crate) defined: Vec<IntVar>,
     pub(crate) symmetries: Vec<Symmetry>,
@@ -138,6 +140,7 @@ impl Model {
             stated_steps: usize::MAX,
             restarts: None,
             unbounded: Vec::new(),
+            first_auxiliary: usize::MAX,
             defined: Vec::new(),
             symmetries: Vec::new(),
             is_unflattened: false,
@@ -221,11 +224,15 @@ impl Model {
 
     /// Requires every solution to satisfy `constraint`.
     pub fn post(&mut self, constraint: impl Constraint) {
-        self.add(constraint.into_relation().statement);
+        self.add(Statement { origin: self.next_origin(), ..constraint.into_relation().statement });
     }
 
-    /// Checks a statement, and gives it its origin.
-    pub(crate) fn add(&mut self, mut statement: Statement) {
+    fn next_origin(&self) -> u32 {
+        self.statements.len() as u32
+    }
+
+    /// Checks a statement, and keeps it.
+    pub(crate) fn add(&mut self, statement: Statement) {
         let scope = statement.scope();
         self.admit(&scope);
         self.mentions += scope.len().max(1);
@@ -237,7 +244,6 @@ impl Model {
         if let Some(mistake) = statement.body.mistake() {
             self.mistake.get_or_insert(mistake);
         }
-        statement.origin = self.statements.len() as u32;
         self.statements.push(Arc::new(statement));
     }
 

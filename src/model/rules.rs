@@ -20,7 +20,11 @@ impl Model {
     /// drop it, which it never does to the *laws*: the other constraints, and the domains.
     pub fn rule(&mut self, name: impl Into<String>, constraint: impl Constraint) {
         let rule = Some(self.rule_number(name.into()));
-        self.add(Statement { rule, ..constraint.into_relation().statement });
+        self.add(Statement {
+            rule,
+            origin: self.next_origin(),
+            ..constraint.into_relation().statement
+        });
     }
 
     /// The names of the rules, in the order in which each was first posted.

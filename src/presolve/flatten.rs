@@ -60,6 +60,8 @@ pub(super) fn flatten(model: &mut Cow<'_, Model>) -> Result<(), Error> {
         return Ok(());
     }
     let model = model.to_mut();
+    let stated = model.vars().len();
+    model.first_auxiliary = model.first_auxiliary.min(stated);
     let (unbounded, defined) = (model.unbounded.clone(), std::mem::take(&mut model.defined));
     model.unbounded.extend(defined.iter().map(|var| var.index()));
     model.unbounded.sort_unstable();

@@ -3,6 +3,7 @@
 //! To add a pass, give it a file and a row in [`PASSES`]. The stated variables keep their numbers, and new ones
 //! come after them. A variable that a pass eliminates is left fixed, and an [`Undo`] gives it its value again.
 
+mod aliases;
 mod bounds;
 mod constants;
 mod definitions;
@@ -22,8 +23,11 @@ use std::borrow::Cow;
 use std::ops::Deref;
 
 #[cfg(feature = "cli")]
+pub(crate) use aliases::Aliases;
+#[cfg(feature = "cli")]
 pub(crate) use bounds::infer_bounds;
 pub(crate) use flatten::post_flat;
+pub(crate) use literals::tied_literal;
 pub(crate) use rewrite::Question;
 use rewrite::{Rewrite, Undo};
 #[cfg(feature = "cli")]
@@ -55,9 +59,9 @@ enum Keeps {
 const PASSES: &[Pass] = &[
     Pass { run: constants::fold, keeps: Keeps::Statement },
     Pass { run: views::merge, keeps: Keeps::Statement },
-    Pass { run: bounds::infer, keeps: Keeps::Statement },
-    Pass { run: constants::fold, keeps: Keeps::Statement },
     Pass { run: literals::substitute, keeps: Keeps::Statement },
+    Pass { run: constants::fold, keeps: Keeps::Statement },
+    Pass { run: bounds::infer, keeps: Keeps::Statement },
     Pass { run: definitions::trace_objective, keeps: Keeps::Optimum },
     Pass { run: disjunctions::gather, keeps: Keeps::Optimum },
     Pass { run: optional::share_starts, keeps: Keeps::Solutions },

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::aliases::Aliases;
 use crate::constraints::{Body, Statement};
 use crate::engine::{IntVar, Literal};
 use crate::model::Model;
@@ -29,6 +30,8 @@ pub(crate) enum Question {
 pub(super) enum Undo {
     /// The variable at this index equals a view of another.
     View { index: usize, view: IntVar },
+    /// The view of a flag is 1 if the literal is true, and else 0.
+    Literal { indicator: IntVar, literal: Literal },
     /// The view of a flag is 1 if the statement's body holds, and else 0.
     Truth { indicator: IntVar, statement: Arc<Statement> },
 }
@@ -37,6 +40,9 @@ impl Undo {
     pub fn apply(&self, values: &mut [i64]) {
         match self {
             Self::View { index, view } => values[*index] = view.read(values),
+            Self::Literal { indicator, literal } => {
+                values[indicator.index()] = indicator.unapply(literal.holds_in(values).into())
+            }
             Self::Truth { indicator, statement } => {
                 let holds = statement.body.holds(&|var| var.read(values));
                 values[indicator.index()] = indicator.unapply(holds.into());
@@ -55,6 +61,8 @@ pub(super) struct Rewrite<'m, 'q> {
     /// The number of stated variables.
     stated: usize,
     named: &'q [&'q [Literal]],
+    /// The laws that are set aside for the passes that replace variables.
+    pub aliases: Aliases,
     /// In the order of the changes that they undo.
     pub undo: Vec<Undo>,
     /// The origin of the first statement that takes an unbounded variable past the range.
@@ -68,7 +76,15 @@ impl<'m, 'q> Rewrite<'m, 'q> {
         question: Question,
         named: &'q [&'q [Literal]],
     ) -> Self {
-        Self { model, question, stated, named, undo: Vec::new(), excess: None }
+        Self {
+            model,
+            question,
+            stated,
+            named,
+            aliases: Aliases::default(),
+            undo: Vec::new(),
+            excess: None,
+        }
     }
 
     pub fn finish(self) -> (Cow<'m, Model>, Vec<Undo>) {
@@ -88,6 +104,14 @@ impl<'m, 'q> Rewrite<'m, 'q> {
     /// The statement at a position, to be changed.
     pub fn statement_mut(&mut self, at: usize) -> &mut Statement {
         Arc::make_mut(&mut self.model.to_mut().statements[at])
+    }
+
+    /// Moves some of the laws that are aliases out of the model.
+    pub fn set_aliases_aside(&mut self, is_wanted: fn(&Statement) -> bool) {
+        let mut aliases = std::mem::take(&mut self.aliases);
+        let taken = self.laws().filter(|(_, law)| is_wanted(law) && aliases.take(law));
+        self.remove(taken.map(|(at, _)| at).collect());
+        self.aliases = aliases;
     }
 
     /// Removes the statements at some positions.

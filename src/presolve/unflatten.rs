@@ -6,32 +6,41 @@
 use std::borrow::Cow;
 
 use super::rewrite::{Question, Rewrite, Undo};
-use super::{Keeps, PASSES};
+use super::{Aliases, Keeps, PASSES};
 use crate::engine::IntVar;
 use crate::model::Model;
 
+/// Takes a model, and the laws that were set aside from it.
 /// Returns the model without the variables that it no longer needs, and for each old variable its view there,
 /// unless a literal has taken its place. Every variable of the projection has one.
 ///
 /// The error is the origin of a statement that takes an unbounded variable past the range.
-pub(crate) fn unflatten(mut model: Model) -> Result<(Model, Vec<Option<IntVar>>), u32> {
+pub(crate) fn unflatten(
+    mut model: Model,
+    aliases: Aliases,
+) -> Result<(Model, Vec<Option<IntVar>>), u32> {
     let count = model.vars().len();
     model.is_unflattened = true;
     let mut rewrite = Rewrite::new(Cow::Owned(model), count, Question::Any, &[]);
+    rewrite.aliases = aliases;
     for pass in PASSES.iter().filter(|pass| pass.keeps == Keeps::Statement) {
         (pass.run)(&mut rewrite);
         if let Some(origin) = rewrite.excess {
             return Err(origin);
         }
     }
-    let (model, undo) = rewrite.finish();
+    let (model, mut undo) = rewrite.finish();
     let mut is_removed = vec![false; count];
     for step in &undo {
         match step {
             Undo::View { index, .. } => is_removed[*index] = true,
-            Undo::Truth { indicator, .. } => is_removed[indicator.index()] = true,
+            Undo::Literal { indicator, .. } | Undo::Truth { indicator, .. } => {
+                is_removed[indicator.index()] = true
+            }
         }
     }
+    undo.retain(|step| matches!(step, Undo::View { .. }));
+    undo.shrink_to_fit();
     let mut model = model.into_owned();
     let mut images = model.remove_vars(&is_removed);
     for step in undo.iter().rev() {

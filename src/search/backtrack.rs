@@ -129,7 +129,9 @@ impl Search {
     ) -> bool {
         self.floor = 0;
         self.backtrack(0);
-        self.projection.iter_mut().for_each(|projection| projection.backtrack(None));
+        if let Some(projection) = &mut self.projection {
+            projection.backtrack(None);
+        }
         self.engine.context.push_level();
         self.pin(0);
         self.floor = 1;
@@ -153,7 +155,8 @@ impl Search {
         {
             return Some(suggestion);
         }
-        let first = self.projection.as_ref().and_then(|it| it.decide(&self.engine.context));
+        let first =
+            self.projection.as_ref().and_then(|projection| projection.decide(&self.engine.context));
         first.or_else(|| self.most_active()).or_else(|| self.brancher.decide(&mut self.engine))
     }
 
@@ -173,7 +176,9 @@ impl Search {
         let is_found = self.advance(false, (work, failures), budget);
         if let (Some(trace), true) = (&self.trace, is_found) {
             trace.tell(Step::Solution(
-                self.objective.as_ref().map(|it| it.var.eq(self.domains().min(it.var))),
+                self.objective
+                    .as_ref()
+                    .map(|objective| objective.var.eq(self.domains().min(objective.var))),
             ));
         }
         is_found
@@ -182,9 +187,10 @@ impl Search {
     /// Like [`Self::next`], but it may stop where all that is left is solutions. Returns their number.
     pub fn next_block(&mut self, budget: &mut Budget) -> Option<BigUint> {
         self.advance(true, (u64::MAX, u64::MAX), budget).then(|| {
-            let is_shown = |at: usize| self.projection.as_ref().is_none_or(|it| !it.hides(at));
+            let is_shown =
+                |at: usize| self.projection.as_ref().is_none_or(|projection| !projection.hides(at));
             let sizes = self.domains().sizes().enumerate();
-            sizes.filter(|&(at, size)| size > 1 && is_shown(at)).map(|it| it.1).product()
+            sizes.filter(|&(at, size)| size > 1 && is_shown(at)).map(|(_, size)| size).product()
         })
     }
 
@@ -260,7 +266,11 @@ impl Search {
         self.backtrack(self.path.depth());
         self.pin(self.path.depth());
         // A choice made after the objective reached its last value leads nowhere.
-        if self.objective.as_ref().is_some_and(|it| self.domains().min(it.var) > it.bound) {
+        if self
+            .objective
+            .as_ref()
+            .is_some_and(|objective| self.domains().min(objective.var) > objective.bound)
+        {
         } else if self.textbook.is_none() {
             self.visit(refutation, Origin::Refutation(refutation), budget);
         } else if self.engine.context.enforce(refutation).is_ok() {
@@ -274,7 +284,9 @@ impl Search {
     pub(super) fn backtrack(&mut self, depth: usize) {
         self.path.truncate(depth);
         self.engine.context.backtrack(self.floor + depth);
-        self.projection.iter_mut().for_each(|projection| projection.backtrack(Some(depth)));
+        if let Some(projection) = &mut self.projection {
+            projection.backtrack(Some(depth));
+        }
         if let Some(Learner { vsids: Some(vsids), .. }) = &mut self.learner {
             vsids.backtrack(self.floor + depth);
         }
@@ -282,7 +294,9 @@ impl Search {
 
     #[inline]
     fn pin(&mut self, depth: usize) {
-        self.learner.iter_mut().for_each(|learner| learner.pinned = depth);
+        if let Some(learner) = &mut self.learner {
+            learner.pinned = depth;
+        }
     }
 
     /// Makes the node where `literal` holds.
@@ -347,7 +361,8 @@ impl Search {
             self.improve(self.domains().min(objective.var));
         }
         let domains: &Domains = &self.engine.context;
-        let Some(verdict) = self.projection.as_mut().map(|it| it.judge(domains)) else {
+        let Some(verdict) = self.projection.as_mut().map(|projection| projection.judge(domains))
+        else {
             return true;
         };
         match verdict {
@@ -382,7 +397,7 @@ impl Search {
         let added = added.and_then(|()| self.add_imported());
         if self.node(Origin::Root, added.map_err(Halt::from), budget)
             && let Some(probe) =
-                self.objective.as_mut().and_then(|it| it.probe(&self.engine.context))
+                self.objective.as_mut().and_then(|objective| objective.probe(&self.engine.context))
         {
             self.choose(probe, budget);
         }

@@ -41,9 +41,13 @@ pub(crate) struct Payoff {
 impl Learner {
     /// Takes note of the nogood that the last analysis made.
     pub fn record(&mut self, backjump: &Backjump, engine: &Engine) {
-        self.vsids.iter_mut().for_each(|vsids| vsids.bump(self.analysis.involved()));
+        if let Some(vsids) = &mut self.vsids {
+            vsids.bump(self.analysis.involved());
+        }
         for level in self.analysis.levels(engine).take_while(|_| !self.assumptions.is_empty()) {
-            self.citations.get_mut(level.wrapping_sub(1)).into_iter().for_each(|it| *it += 1);
+            if let Some(count) = self.citations.get_mut(level.wrapping_sub(1)) {
+                *count += 1;
+            }
         }
         let nogood = self.analysis.nogood(engine);
         if let Some(exported) = &mut self.exported

@@ -67,8 +67,9 @@ impl Search {
             Some(projection) => !projection.hides(index),
             None => index < self.engine.context.stated(),
         };
-        let literal = vsids
-            .decide(&self.engine, self.engine.context.depth(), |it| !*enumerates || is_shown(it))?;
+        let literal = vsids.decide(&self.engine, self.engine.context.depth(), |index| {
+            !*enumerates || is_shown(index)
+        })?;
         Some(self.brancher.phases.towards_best(literal))
     }
 
@@ -116,7 +117,7 @@ impl Search {
         let applied = self
             .learner
             .as_ref()
-            .map_or(Ok(()), |it| it.analysis.learn(&backjump, &mut self.engine));
+            .map_or(Ok(()), |learner| learner.analysis.learn(&backjump, &mut self.engine));
         self.node(origin, applied.map_err(Halt::from), budget);
     }
 }

@@ -19,7 +19,8 @@ impl Search {
 
     /// Asks only for improvements on a solution, unless it has one that is as good.
     pub fn improve_on(&mut self, values: &[i64]) {
-        let value = self.objective.as_ref().map(|it| (it.var.read(values), it.bound));
+        let value =
+            self.objective.as_ref().map(|objective| (objective.var.read(values), objective.bound));
         if let Some((value, _)) = value.filter(|(value, bound)| value <= bound) {
             self.follow(values);
             self.improve(value);
@@ -41,12 +42,17 @@ impl Search {
 
     pub(super) fn add_imported(&mut self) -> Result<(), Fail> {
         let count = if self.engine.context.depth() == 0 { self.imported.len() } else { 0 };
-        self.imported.drain(..count).try_for_each(|it| self.engine.add_nogood(it.iter().copied()))
+        self.imported
+            .drain(..count)
+            .try_for_each(|nogood| self.engine.add_nogood(nogood.iter().copied()))
     }
 
     /// The short nogoods that it has learnt since it was last asked. It keeps none before that.
     pub fn take_nogoods(&mut self) -> Vec<Nogood> {
-        self.learner.as_mut().and_then(|it| it.exported.replace(Vec::new())).unwrap_or_default()
+        self.learner
+            .as_mut()
+            .and_then(|learner| learner.exported.replace(Vec::new()))
+            .unwrap_or_default()
     }
 
     /// Starts over in the neighbourhood where `held` holds and the objective is at most `bound`. Its nogoods
@@ -56,7 +62,9 @@ impl Search {
         self.floor = 0;
         self.backtrack(0);
         self.engine.forget();
-        self.learner.iter_mut().for_each(|it| it.analysis.trust_first_level());
+        if let Some(learner) = &mut self.learner {
+            learner.analysis.trust_first_level();
+        }
         let Some(objective) = &mut self.objective else { return };
         objective.reset(ceiling);
         let within = objective.var.le(bound);

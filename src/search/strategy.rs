@@ -66,7 +66,7 @@ impl Strategy {
         if let Some(trace) = &self.trace {
             let mut declared = model.setup();
             _ = model.post_domains(&mut declared);
-            _ = self.assumptions.iter().try_for_each(|&it| declared.enforce(it));
+            _ = self.assumptions.iter().try_for_each(|&literal| declared.enforce(literal));
             trace.tell(Step::Parent(&declared));
         }
         let (mut textbook, mut posted);

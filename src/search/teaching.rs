@@ -14,9 +14,9 @@ impl Search {
         let culprits = applied.is_err().then(|| textbook.culprits());
         let failed = !self.node(Origin::Decision(literal), applied, budget);
         self.brancher.observe(&self.engine, literal, failed);
-        culprits
-            .into_iter()
-            .for_each(|it| self.brancher.weigh(it.into_iter().chain([literal.var.index()])));
+        if let Some(culprits) = culprits {
+            self.brancher.weigh(culprits.into_iter().chain([literal.var.index()]));
+        }
     }
 
     #[inline]
@@ -27,12 +27,16 @@ impl Search {
     #[cold]
     pub(super) fn tell_node(&self, trace: &Trace, origin: Origin, is_propagated: bool) {
         let failure = matches!(self.state, State::Closed | State::Conflict).then(|| {
-            let mut culprits = self.textbook.as_ref().map_or(Vec::new(), |it| it.culprits());
+            let mut culprits =
+                self.textbook.as_ref().map_or(Vec::new(), |textbook| textbook.culprits());
             // Otherwise the engine still holds an earlier conflict.
             if culprits.is_empty() && (is_propagated || self.textbook.is_some()) {
                 self.engine.for_each_in_conflict(|index| culprits.push(index));
             }
-            Failure { emptied: self.textbook.as_ref().and_then(|it| it.emptied()), culprits }
+            Failure {
+                emptied: self.textbook.as_ref().and_then(|textbook| textbook.emptied()),
+                culprits,
+            }
         });
         let depth = self.path.depth() - usize::from(matches!(origin, Origin::Decision(_)));
         trace.tell(Step::Node { origin, depth, domains: self.domains(), failure });

@@ -221,7 +221,10 @@ struct InOrder;
 impl Cut for InOrder {
     fn cut(&self, search: &mut Search) -> (u64, Option<Halves>) {
         let decision = search.decision().filter(|decision| !search.is_hidden(decision.var));
-        (search.domains().sizes().map(log_size).sum(), decision.map(|it| [vec![it], vec![!it]]))
+        (
+            search.domains().sizes().map(log_size).sum(),
+            decision.map(|decision| [vec![decision], vec![!decision]]),
+        )
     }
 
     fn is_stepwise(&self) -> bool {

@@ -155,7 +155,8 @@ impl Group {
         sets.iter_mut().for_each(|set| set.sort_unstable());
         let permutation = |element: &Vec<u32>| {
             let image = |set: &Vec<Pair>| {
-                let mut image: Vec<Pair> = set.iter().map(|&it| self.apply(element, it)).collect();
+                let mut image: Vec<Pair> =
+                    set.iter().map(|&pair| self.apply(element, pair)).collect();
                 image.sort_unstable();
                 sets.iter().position(|other| *other == image)
             };

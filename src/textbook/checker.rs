@@ -46,11 +46,13 @@ impl Checker {
         }
         uses.iter_mut().for_each(Vec::dedup);
         let searched = model.branchings.iter().flat_map(|step| step.vars.clone()).collect();
-        let own = model.projection.clone().or(Some(searched).filter(|it: &Vec<_>| !it.is_empty()));
+        let own =
+            model.projection.clone().or(Some(searched).filter(|vars: &Vec<_>| !vars.is_empty()));
         let mut is_dependent = vec![own.is_some(); count];
         own.iter().flatten().for_each(|var| is_dependent[var.index()] = false);
         for var in model.vars() {
             let is_dependent = &mut is_dependent[var.index()];
+            *is_dependent |= var.index() >= model.first_auxiliary;
             *is_dependent = *is_dependent && !root.is_fixed(var) || root.size(var) > MAX_TRIED;
         }
         let is_pairwise =
@@ -125,16 +127,18 @@ impl Checker {
     pub fn test(&mut self, at: usize, last: Option<usize>, domains: &Domains) -> Result<(), Clash> {
         let (constraint, values) = (&*self.constraints[at], &self.values);
         let (vars, value) =
-            (&self.scopes[at], |var: &IntVar| values[var.index()].map(|it| var.apply(it)));
+            (&self.scopes[at], |var: &IntVar| values[var.index()].map(|raw| var.apply(raw)));
         self.cost += 4 + vars.len();
         let mut open = vars.iter().filter(|var| value(var).is_none()).map(|var| var.base());
         let first = open.next();
         if self.is_pairwise[at] {
-            let mut own = vars.iter().enumerate().filter(|it| Some(it.1.index()) == last);
+            let mut own = vars.iter().enumerate().filter(|(_, var)| Some(var.index()) == last);
             let rival = |(place, own)| {
-                vars.iter().enumerate().find(|it| it.0 != place && value(it.1) == value(own))
+                vars.iter().enumerate().find(|&(at, var)| at != place && value(var) == value(own))
             };
-            return own.find_map(rival).map_or(Ok(()), |it| Err(Clash(at, Some(it.1.index()))));
+            return own
+                .find_map(rival)
+                .map_or(Ok(()), |(_, rival)| Err(Clash(at, Some(rival.index()))));
         }
         // The values, with this raw one for the variable that has none.
         let with = |raw: i64| move |var: IntVar| value(&var).unwrap_or(var.apply(raw));
@@ -172,8 +176,9 @@ impl Checker {
                 }
             }
         }
-        let is_open =
-            |&it: &usize| it != index && !self.is_dependent[it] && self.values[it].is_none();
+        let is_open = |&other: &usize| {
+            other != index && !self.is_dependent[other] && self.values[other].is_none()
+        };
         let mut neighbours: Vec<usize> = seen.into_iter().filter(is_open).collect();
         neighbours.sort_unstable();
         neighbours
@@ -188,9 +193,9 @@ impl Checker {
         let left = |value: i64| {
             let mut count = 0;
             self.allows(var.index(), var.unapply(value), domains, |checker| {
-                let pairs = neighbours
-                    .iter()
-                    .flat_map(|&it| domains.values(IntVar::new(0, it)).map(move |raw| (it, raw)));
+                let pairs = neighbours.iter().flat_map(|&index| {
+                    domains.values(IntVar::new(0, index)).map(move |raw| (index, raw))
+                });
                 let fits = pairs.map_while(|(index, raw)| {
                     (checker.cost < end).then(|| checker.allows(index, raw, domains, |_| true))
                 });
@@ -199,7 +204,7 @@ impl Checker {
             });
             (self.cost < end).then_some((std::cmp::Reverse(count), value))
         };
-        domains.values(var).map_while(left).min().map_or(domains.min(var), |it| it.1)
+        domains.values(var).map_while(left).min().map_or(domains.min(var), |(_, value)| value)
     }
 }
 

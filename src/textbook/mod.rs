@@ -56,7 +56,7 @@ impl Textbook {
     ) -> (Self, Result<(), Halt>) {
         let mut posted = model
             .post_domains(setup)
-            .and_then(|()| assumptions.iter().try_for_each(|&it| setup.enforce(it)));
+            .and_then(|()| assumptions.iter().try_for_each(|&literal| setup.enforce(literal)));
         let mut checker = Checker::new(model, setup);
         checker.adopt(setup);
         for (constraint, &is_pairwise) in checker.constraints.iter().zip(&checker.is_pairwise) {
@@ -76,7 +76,7 @@ impl Textbook {
         let tested =
             (0..checker.constraints.len()).try_for_each(|at| checker.test(at, None, domains));
         let tested = tested.and_then(|()| checker.test_from(0, domains));
-        let all = (0..checker.values.len()).filter(|&it| !checker.is_dependent[it]).collect();
+        let all = (0..checker.values.len()).filter(|&index| !checker.is_dependent[index]).collect();
         self.settle(tested, 0, all, engine, budget)
     }
 
@@ -115,7 +115,8 @@ impl Textbook {
                 .map_or(Ok(()), |value| engine.context.fix(IntVar::new(0, index), value))?;
         }
         engine.context.set(self.assigned, assigned.len() as i64);
-        neighbours.retain(|&it| values[it].is_none() && self.propagation != Propagation::None);
+        neighbours
+            .retain(|&index| values[index].is_none() && self.propagation != Propagation::None);
         for &index in &neighbours {
             self.revise(index, None, &mut engine.context, budget)?;
         }
@@ -146,7 +147,9 @@ impl Textbook {
             engine.propagate(budget)?;
             let shrunk =
                 engine.context.sizes().zip(sizes).enumerate().filter(|(_, (now, was))| now < was);
-            queue.extend(shrunk.map(|it| it.0).filter(|&it| !self.checker.is_dependent[it]));
+            queue.extend(
+                shrunk.map(|(index, _)| index).filter(|&index| !self.checker.is_dependent[index]),
+            );
             if queue.is_empty() {
                 return Ok(());
             }
@@ -168,7 +171,7 @@ impl Textbook {
                 other.is_none_or(|other| {
                     domains
                         .values(IntVar::new(0, other))
-                        .any(|it| checker.allows(other, it, domains, |_| true))
+                        .any(|support| checker.allows(other, support, domains, |_| true))
                 })
             };
             !budget.pay(std::mem::take(&mut checker.cost), 2)
@@ -180,7 +183,11 @@ impl Textbook {
     }
 
     fn pay(&mut self, budget: &mut Budget) -> Result<(), Halt> {
-        budget.pay(std::mem::take(&mut self.checker.cost), 2).then_some(()).ok_or(Halt::Stopped)
+        if budget.pay(std::mem::take(&mut self.checker.cost), 2) {
+            Ok(())
+        } else {
+            Err(Halt::Stopped)
+        }
     }
 
     /// The checker, with the values that hold at this node.

@@ -122,10 +122,11 @@ impl Sum {
     /// States `self + shift op right`. An equation with a variable alone on one side defines that variable.
     fn compare(self, shift: i64, op: Op, right: Sum) -> Relation {
         let alone = right.as_var().or(self.as_var()).filter(|_| op == Op::Eq);
-        let difference = self - right + shift;
+        let mut difference = self - right + shift;
         if !difference.nested.is_empty() {
             return Relation::new(difference.into_expression().then(Node::Compare(op)));
         }
+        difference.terms.shrink_to_fit();
         let mut linear = Linear::new(difference.terms, difference.constant, op);
         if let Some(var) = alone {
             linear.define(var);

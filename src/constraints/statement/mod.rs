@@ -20,7 +20,8 @@ pub(crate) struct Statement {
     pub condition: Option<Condition>,
     /// The position of the rule that it is part of, among the model's rules. A law has none.
     pub rule: Option<u32>,
-    /// The position at which it, or the statement that presolve made it from, was posted.
+    /// Where it, or the statement that presolve made it from, was stated: its position among those posted,
+    /// or its byte in a file.
     pub origin: u32,
 }
 

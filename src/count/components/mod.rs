@@ -99,7 +99,7 @@ impl<'a> Components<'a> {
             let is_enough = frame.is_hidden && frame.sum != BigUint::ZERO
                 || self.enough.as_ref().is_some_and(|enough| frame.sum >= *enough);
             let choice = frame.choice.filter(|_| !is_enough);
-            frame.branch = choice.and_then(|it| branch(it.1, frame.branch, &engine.context));
+            frame.branch = choice.and_then(|(_, var)| branch(var, frame.branch, &engine.context));
             if let Some(((component, _), literal)) = choice.zip(frame.branch) {
                 frame.next = frame.first;
                 let is_open = self.descend(component, literal, engine, budget);
@@ -202,7 +202,8 @@ impl<'a> Components<'a> {
         let graph = self.residual.graph;
         self.frames.push(Frame {
             choice,
-            is_hidden: choice.is_some_and(|it| graph.numbers[it.1.index()] as usize >= graph.shown),
+            is_hidden: choice
+                .is_some_and(|(_, var)| graph.numbers[var.index()] as usize >= graph.shown),
             branch: None,
             sum: BigUint::ZERO,
             first,

@@ -43,7 +43,7 @@ impl Graph {
         vars.sort_by_key(|&var| !is_shown[var as usize]);
         let ordered = vars.iter().map(|&var| declared.vars[var as usize]).collect();
         Self {
-            shown: is_shown.iter().filter(|&&it| it).count(),
+            shown: is_shown.iter().filter(|&&is_shown| is_shown).count(),
             is_dense: vars.iter().map(|&var| is_dense[var as usize]).collect(),
             nodes,
             ..Self::link(model, ordered, declared.constraints)
@@ -57,7 +57,7 @@ fn choose(graph: &Graph, root: &Domains, budget: &mut Budget) -> Order {
     let mut best =
         Order { vars: declared.clone(), is_dense: vec![true; hypergraph.vars], nodes: f64::MAX };
     let (mut sides, mut is_stated) = (Vec::new(), false);
-    let cost = hypergraph.members.iter().map(|it| 1 + it.len()).sum();
+    let cost = hypergraph.members.iter().map(|members| 1 + members.len()).sum();
     let near = |var| hypergraph.opened_by(var).map(|edge| hypergraph.near(edge).len());
     let pairs: usize = declared.iter().copied().flat_map(near).sum();
     for candidate in 0..if pairs > MAX_PAIRS { 2 } else { FRONTS + 3 } {
@@ -70,12 +70,12 @@ fn choose(graph: &Graph, root: &Domains, budget: &mut Budget) -> Order {
             0 => declared.clone(),
             1 => mentioned(graph),
             _ if candidate == FRONTS + 2 => eliminate(&hypergraph),
-            _ => Front::new(&hypergraph).advance(sides.iter().map(|it| &it[candidate - 2][..])),
+            _ => Front::new(&hypergraph).advance(sides.iter().map(|side| &side[candidate - 2][..])),
         };
         // A model tends to name variables before those that follow from them, which is worth something.
         let margin = if candidate > 1 && is_stated { 2.0 } else { 1.0 };
         if let Some(Widths { nodes, is_dense }) =
-            hypergraph.widths(&vars).filter(|it| it.nodes * margin < best.nodes)
+            hypergraph.widths(&vars).filter(|widths| widths.nodes * margin < best.nodes)
         {
             (best, is_stated) = (Order { vars, is_dense, nodes }, candidate < 2);
         }
@@ -99,7 +99,7 @@ impl Hypergraph {
     /// The members of an edge, or none if they are too many, or it holds no information.
     fn near(&self, edge: u32) -> &[u32] {
         Some(self.members.get(edge))
-            .filter(|it| it.len() <= MAX_MEMBERS && self.bits[edge as usize] > 0)
+            .filter(|members| members.len() <= MAX_MEMBERS && self.bits[edge as usize] > 0)
             .unwrap_or_default()
     }
 
@@ -134,7 +134,7 @@ fn eliminate(hypergraph: &Hypergraph) -> Vec<u32> {
         for &other in clique.iter().take_while(|_| degree <= MAX_DEGREE) {
             let own = &mut near[other as usize];
             queue.remove(&(own.len(), Reverse(other)));
-            own.extend(clique.iter().filter(|&&it| it != other));
+            own.extend(clique.iter().filter(|&&member| member != other));
             own.remove(&var);
             queue.insert((own.len(), Reverse(other)));
         }
@@ -162,10 +162,11 @@ fn sides(hypergraph: &Hypergraph) -> Vec<[Vec<u32>; FRONTS]> {
             if steps[var as usize].0 != walks {
                 steps[var as usize] = (walks, distance, before);
                 reached.push(var);
-                let next = hypergraph.neighbours(var).filter(|&it| steps[it as usize].0 != walks);
-                let next = next.filter(|&it| !is_hub(it) && !is_hub(var));
+                let next =
+                    hypergraph.neighbours(var).filter(|&near| steps[near as usize].0 != walks);
+                let next = next.filter(|&near| !is_hub(near) && !is_hub(var));
                 queue.extend(
-                    next.map(|it| Reverse((distance + degrees[it as usize] as u64, it, var))),
+                    next.map(|near| Reverse((distance + degrees[near as usize] as u64, near, var))),
                 );
             }
         }
@@ -177,19 +178,21 @@ fn sides(hypergraph: &Hypergraph) -> Vec<[Vec<u32>; FRONTS]> {
         }
         let part = walk(var, &mut steps);
         let corner = |gap: &dyn Fn(usize) -> u64| {
-            let farthest = part.iter().map(|&it| gap(it as usize)).max().unwrap_or(0);
-            let far = part.iter().copied().filter(|&it| 2 * gap(it as usize) >= farthest);
-            far.min_by_key(|&it| (degrees[it as usize], Reverse(gap(it as usize)))).unwrap_or(var)
+            let farthest = part.iter().map(|&member| gap(member as usize)).max().unwrap_or(0);
+            let far = part.iter().copied().filter(|&member| 2 * gap(member as usize) >= farthest);
+            far.min_by_key(|&member| (degrees[member as usize], Reverse(gap(member as usize))))
+                .unwrap_or(var)
         };
-        let mut corners = [corner(&|it| steps[it].1); FRONTS];
+        let mut corners = [corner(&|index| steps[index].1); FRONTS];
         for at in 1..FRONTS {
             walk(corners[at - 1], &mut steps);
-            part.iter()
-                .for_each(|&it| gaps[it as usize] = gaps[it as usize].min(steps[it as usize].1));
-            corners[at] = corner(&|it| gaps[it]);
+            part.iter().for_each(|&member| {
+                gaps[member as usize] = gaps[member as usize].min(steps[member as usize].1)
+            });
+            corners[at] = corner(&|index| gaps[index]);
         }
         walk(corners[0], &mut steps);
-        let before = |&var: &u32| Some(steps[var as usize].2).filter(|&it| it != NONE);
+        let before = |&var: &u32| Some(steps[var as usize].2).filter(|&step| step != NONE);
         let mut paths: [Vec<u32>; FRONTS] =
             corners.map(|end| std::iter::successors(Some(end), before).collect());
         let residues = hypergraph
@@ -197,10 +200,13 @@ fn sides(hypergraph: &Hypergraph) -> Vec<[Vec<u32>; FRONTS]> {
             .filter(|&edge| edge != corners[0])
             .map(|edge| hypergraph.near(edge));
         paths[0].extend(
-            residues.filter(|it| !it.is_empty()).min_by_key(|it| it.len()).unwrap_or_default(),
+            residues
+                .filter(|members| !members.is_empty())
+                .min_by_key(|members| members.len())
+                .unwrap_or_default(),
         );
         sides.push(paths);
-        part.iter().for_each(|&it| is_done[it as usize] = true);
+        part.iter().for_each(|&member| is_done[member as usize] = true);
     }
     sides
 }
@@ -258,7 +264,7 @@ impl<'a> Front<'a> {
             .get(var)
             .iter()
             .chain([&var])
-            .filter(|&&it| !hypergraph.near(it).is_empty())
+            .filter(|&&member| !hypergraph.near(member).is_empty())
         {
             let (at, before) = (edge as usize, self.weight(edge));
             self.unfixed[at] -= usize::from(edge != var);

@@ -159,8 +159,8 @@ impl<'a> Residual<'a> {
         let (graph, offset) = (self.graph, self.graph.vars.len() as u32);
         let mut touched = std::mem::take(&mut self.touched);
         self.pass += 1;
-        for number in
-            changed.filter_map(|it| graph.numbers.get(it).copied().filter(|&it| it != NONE))
+        for number in changed
+            .filter_map(|index| graph.numbers.get(index).copied().filter(|&index| index != NONE))
         {
             let var = graph.vars[number as usize];
             let min = domains.min(var);

@@ -40,7 +40,7 @@ impl Hypergraph {
             .collect();
         // Where residues overlap much, as sliding windows do, the values themselves are shorter.
         let mut loads = vec![0; vars];
-        for ((_, scope), size) in all().zip(&sizes).filter(|it| it.0.1.len() > 2) {
+        for ((_, scope), size) in all().zip(&sizes).filter(|((_, scope), _)| scope.len() > 2) {
             scope.iter().for_each(|&var| loads[var as usize] += size / scope.len() as u64);
         }
         let (mut paired, mut residues) = (Lists::new(), Vec::new());
@@ -98,7 +98,9 @@ impl Hypergraph {
             context.retain(|&edge| (openers.get(edge)[0] as usize) < place);
             context.sort_unstable();
             context.dedup();
-            (context.len() <= MAX_CONTEXT).then_some(())?;
+            if context.len() > MAX_CONTEXT {
+                return None;
+            }
             let (mut width, mut parent) = (0, 0);
             for &edge in &context {
                 let (openers, bits) = (openers.get(edge), self.bits[edge as usize]);

@@ -15,20 +15,20 @@ impl Brancher {
             (0..self.steps.len()).map(|at| (at, false)).chain([(self.steps.len() - 1, true)]);
         let (step, open) = steps.into_iter().find_map(|(at, takes_dependents)| {
             let vars = if takes_dependents {
-                (0..checker.values.len()).map(|it| IntVar::new(0, it)).collect()
+                (0..checker.values.len()).map(|index| IntVar::new(0, index)).collect()
             } else {
                 self.steps[at].vars.clone()
             };
             let is_open = |var: &IntVar| {
                 let is_due = current
-                    .map_or(takes_dependents || !checker.is_dependent[var.index()], |it| {
-                        it == var.index()
+                    .map_or(takes_dependents || !checker.is_dependent[var.index()], |index| {
+                        index == var.index()
                     });
                 is_due && checker.values[var.index()].is_none()
             };
             self.cost += vars.len();
             Some((at, Vec::from_iter(vars.into_iter().filter(is_open))))
-                .filter(|it| !it.1.is_empty())
+                .filter(|(_, open)| !open.is_empty())
         })?;
         let all = std::mem::replace(&mut self.steps[step].vars, open);
         let var = self.choose_var::<true>(step, 0, engine);

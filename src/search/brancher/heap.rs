@@ -53,9 +53,10 @@ impl Heap {
             self.keys = (0..vars.len()).filter_map(entry).collect();
         }
         for index in context.changed() {
-            let from = &positions[positions.partition_point(|it| it.0 < index)..];
-            self.keys
-                .extend(from.iter().take_while(|it| it.0 == index).filter_map(|it| entry(it.1)));
+            let from = &positions[positions.partition_point(|&(own, _)| own < index)..];
+            self.keys.extend(
+                from.iter().take_while(|&&(own, _)| own == index).filter_map(|&(_, at)| entry(at)),
+            );
         }
         loop {
             let top = *self.keys.peek()?;

@@ -155,14 +155,11 @@ impl Brancher {
                     // After a decision that changed many variables, reading them all is no dearer.
                     self.streak +=
                         u64::from(16 * engine.context.changed().size_hint().0 < vars.len());
-                    let is_easy = self.learns
-                        || self.streak
-                            > self
-                                .tuning
-                                .search
-                                .easy_streak
-                                .min(self.tuning.search.streak_reads / vars.len() as u64);
-                    let window = if is_easy { self.tuning.search.easy_window } else { usize::MAX };
+                    let tuning = &self.tuning.search;
+                    let long_streak =
+                        || tuning.easy_streak.min(tuning.streak_reads / vars.len() as u64);
+                    let is_easy = self.learns || self.streak > long_streak();
+                    let window = if is_easy { tuning.easy_window } else { usize::MAX };
                     self.cost += 2 * window.min(vars.len());
                     let near = vars.iter().copied().take(window);
                     best_per_value(near.filter(|&var| !domains.is_fixed(var)), domains, weight)
@@ -270,7 +267,11 @@ impl Brancher {
 
     /// Adds weight to the variables at some indices.
     pub fn weigh(&mut self, indices: impl Iterator<Item = usize>) {
-        indices.for_each(|index| self.weights.get_mut(index).into_iter().for_each(|it| *it += 1.0));
+        for index in indices {
+            if let Some(weight) = self.weights.get_mut(index) {
+                *weight += 1.0;
+            }
+        }
     }
 
     /// Adds weight to the variables that a conflict's analysis met.

@@ -38,7 +38,7 @@ impl Phases {
     /// The first value of the start that is still open.
     pub fn suggestion(&mut self, context: &mut Context) -> Option<Literal> {
         let from = context.get(self.started) as usize;
-        let open = self.start[from..].iter().position(|&it| context.truth(it).is_none());
+        let open = self.start[from..].iter().position(|&literal| context.truth(literal).is_none());
         let at = open.map_or(self.start.len(), |open| from + open);
         context.set(self.started, at as i64);
         self.start.get(at).copied()

@@ -49,7 +49,9 @@ impl Cores {
             weight.saturating_mul(root.min(var).abs().max(root.max(var).abs()))
         };
         let reach = terms.iter().map(reach).fold(constant.saturating_abs(), i64::saturating_add);
-        (reach <= IntVar::LIMIT / 4).then_some(())?;
+        if reach > IntVar::LIMIT / 4 {
+            return None;
+        }
         let cost = |(weight, var)| Cost { weight, var, least: root.min(var) };
         let costs: Vec<Cost> = terms.into_iter().map(cost).collect();
         let stratum = costs.iter().map(|cost| cost.weight).max()? / 2 + 1;
@@ -174,7 +176,11 @@ impl Work for Cores {
                     self.improve_on(&values, objective);
                     report.solution = Some(values);
                 }
-                let lighter = self.costs.iter().map(|it| it.weight).filter(|&it| it < self.stratum);
+                let lighter = self
+                    .costs
+                    .iter()
+                    .map(|cost| cost.weight)
+                    .filter(|&weight| weight < self.stratum);
                 if self.known == self.costs.len() {
                     self.stratum = lighter.max().unwrap_or(0) / 2 + 1;
                 } else if self.rebuild(round, budget).is_none() {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::constraints::{Body, Condition, Statement};
 use crate::engine::{Domains, IntVar, Literal, Op};
 use crate::model::Model;
+use crate::presolve::tied_literal;
 
 /// No row sums to more than this, so its arithmetic is exact in `i64` and in `f64`.
 const MAX_REACH: i128 = 1 << 52;
@@ -81,7 +82,7 @@ impl<'a> Writer<'a> {
     pub fn new(model: &'a Model, domains: &'a Domains, max_tests: usize) -> Self {
         let mut aliases = FxHashMap::default();
         for (indicator, test) in
-            model.statements.iter().filter_map(|statement| statement.tie(model))
+            model.statements.iter().filter_map(|statement| tied_literal(statement, model))
         {
             // A flag far from zero would not fit in the row that defines it.
             let fits = i128::from(indicator.apply(0).abs()) < MAX_REACH / 4;

@@ -102,14 +102,18 @@ impl<'a> Moves<'a> {
             let draws = at..end.min(at + TRIES);
             let best = cheapest(draws, |&other| cost(state, index, unused[other]))?;
             unused.swap(at, best);
-            place(state, index, unused[at]).then_some(())?;
+            if !place(state, index, unused[at]) {
+                return None;
+            }
         }
         for index in (0..is_frozen.len())
             .filter(|&index| !is_frozen[index] && self.group_of[index] == NO_GROUP)
         {
             let draws = (0..TRIES).map(|_| self.any_value(index, random));
             let best = cheapest(draws, |&value| cost(state, index, value))?;
-            place(state, index, best).then_some(())?;
+            if !place(state, index, best) {
+                return None;
+            }
         }
         Some(())
     }

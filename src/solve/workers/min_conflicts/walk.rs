@@ -37,7 +37,9 @@ impl<'a> Walk<'a> {
     ) -> Option<Vec<i64>> {
         let conflicts = &mut self.conflicts;
         let mut frozen = (0..is_frozen.len()).filter(|&index| is_frozen[index]);
-        frozen.all(|index| !conflicts.place(index, conflicts.values[index])).then_some(())?;
+        if !frozen.all(|index| !conflicts.place(index, conflicts.values[index])) {
+            return None;
+        }
         let mut free = 0;
         self.moves.initialise(
             is_frozen,
@@ -53,7 +55,8 @@ impl<'a> Walk<'a> {
         )?;
         conflicts.ask_all();
         self.is_listed = is_frozen.to_vec();
-        let tell = |it: &Conflicts| trace.map(|trace| trace.tell(Step::Move(&it.values, it.total)));
+        let tell =
+            |now: &Conflicts| trace.map(|trace| trace.tell(Step::Move(&now.values, now.total)));
         trace.inspect(|trace| trace.tell(Step::Attempt));
         tell(&self.conflicts);
 
@@ -110,7 +113,9 @@ impl<'a> Walk<'a> {
                 best = Some((self.conflicts.total, candidate));
             }
             self.apply([(partner, new), (index, value)]);
-            budget.burn(32 + 8 * work.min(1 << 20) as u32).then_some(())?;
+            if !budget.burn(32 + 8 * work.min(1 << 20) as u32) {
+                return None;
+            }
             if best.is_some_and(|best| best.0 < before) {
                 break;
             }

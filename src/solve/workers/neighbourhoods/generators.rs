@@ -58,7 +58,9 @@ impl DecisionGraph {
         let mut scopes_on = vec![Vec::new(); model.vars().len()];
         for (id, scope) in scopes.iter().enumerate() {
             scope.iter().for_each(|&index| scopes_on[index].push(id));
-            budget.pay(scope.len(), 64).then_some(())?;
+            if !budget.pay(scope.len(), 64) {
+                return None;
+            }
         }
         scopes_on.iter_mut().for_each(|ids| ids.sort_by_key(|&id| scopes[id].len()));
         let mut owners = vec![None; model.vars().len()];
@@ -94,7 +96,8 @@ impl DecisionGraph {
             (weight, var, root.min(var), near.collect())
         };
         let costs = terms.into_iter().map(cost).collect();
-        let mut edges: Vec<Vec<u32>> = scopes.iter().map(edge).filter(|it| it.len() > 1).collect();
+        let mut edges: Vec<Vec<u32>> =
+            scopes.iter().map(edge).filter(|edge| edge.len() > 1).collect();
         edges.sort_unstable();
         edges.dedup();
         let (mut classes, mut edges_on) = (vec![Vec::new(); 32], vec![Vec::new(); decisions.len()]);
@@ -156,8 +159,9 @@ impl DecisionGraph {
             }
             Generator::Connected => self.grow(&mut freed, random),
             Generator::Costly => {
-                let excess =
-                    |it: &(i64, IntVar, i64, _)| it.0 as f64 * (it.1.read(values) - it.2) as f64;
+                let excess = |&(weight, var, least, _): &(i64, IntVar, i64, _)| {
+                    weight as f64 * (var.read(values) - least) as f64
+                };
                 // The least of these keys is a draw in proportion to the excess.
                 let key = |cost| (-random.random::<f64>().ln() / excess(cost), &cost.3);
                 let mut keyed: Vec<_> = self.costs.iter().map(key).collect();

@@ -53,7 +53,7 @@ impl Orders {
         }
         let tasks = resources.iter().flat_map(|resource| &resource.0);
         let mut vars: Vec<_> =
-            tasks.flat_map(|(it, _)| [it.start.base(), it.duration.base()]).collect();
+            tasks.flat_map(|(task, _)| [task.start.base(), task.duration.base()]).collect();
         vars.sort_unstable_by_key(|var| var.index());
         vars.dedup();
         vars.insert(0, model.bool_var());
@@ -72,10 +72,10 @@ impl Orders {
     pub fn read(&mut self, model: &Model, search: &Search) {
         let root = search.domains();
         self.precedences = search.precedences().to_vec();
-        self.precedences.retain(|it| root.size(it.0) > 2 && root.size(it.1) > 2);
+        self.precedences.retain(|&(first, next, _)| root.size(first) > 2 && root.size(next) > 2);
         let mut is_timed = vec![false; root.minima().count()];
         self.starts().for_each(|var| is_timed[var.index()] = true);
-        let ordered = self.precedences.iter().flat_map(|it| [it.0, it.1]);
+        let ordered = self.precedences.iter().flat_map(|&(first, next, _)| [first, next]);
         ordered.for_each(|var| is_timed[var.index()] = true);
         let is_start = is_timed.clone();
         for statement in &model.statements {
@@ -100,7 +100,8 @@ impl Orders {
 
     /// The decisions with the times that are ordered, if they have none of them.
     pub fn complete(&self, mut decisions: Vec<IntVar>, model: &Model) -> Vec<IntVar> {
-        let ordered = self.precedences.iter().flat_map(|it| [it.0.index(), it.1.index()]);
+        let ordered =
+            self.precedences.iter().flat_map(|(first, next, _)| [first.index(), next.index()]);
         let mut times: Vec<usize> = self.starts().map(IntVar::index).chain(ordered).collect();
         times.retain(|&index| index < model.vars().len());
         times.sort_unstable();
@@ -125,7 +126,9 @@ impl Orders {
     /// Reads the orders of a solution.
     pub fn observe(&mut self, domains: &Domains) {
         self.truths.clear();
-        self.truths.extend(self.precedences.iter().map(|it| domains.truth(it.2) == Some(true)));
+        self.truths.extend(
+            self.precedences.iter().map(|&(.., condition)| domains.truth(condition) == Some(true)),
+        );
     }
 
     /// Adds the literals that keep the solution's order among the times that are held.
@@ -137,17 +140,21 @@ impl Orders {
         random: &mut impl Rng,
         budget: &mut Budget,
     ) {
-        let kept = self.precedences.iter().zip(&self.truths).filter(|it| *it.1).map(|it| it.0);
-        held.extend(kept.filter(|it| is_held(it.0) && is_held(it.1)).map(|it| it.2));
+        for (&(first, next, condition), &is_true) in self.precedences.iter().zip(&self.truths) {
+            if is_true && is_held(first) && is_held(next) {
+                held.push(condition);
+            }
+        }
         held.push(self.chains.vars[0].into());
         let mut links = Vec::new();
         for (tasks, capacity) in &self.resources {
             let amount = |var: Amount| var.map_or(1, |var| var.read(values));
             let runs = |task: &Task| {
-                task.duration.read(values) > 0 && task.presence.is_none_or(|it| it.holds_in(values))
+                task.duration.read(values) > 0
+                    && task.presence.is_none_or(|presence| presence.holds_in(values))
             };
             let mut tasks: Vec<_> =
-                tasks.iter().filter(|(it, _)| runs(it) && is_held(it.start)).collect();
+                tasks.iter().filter(|(task, _)| runs(task) && is_held(task.start)).collect();
             tasks.sort_by_key(|(task, _)| task.start.read(values));
             // The last task on some units, if they have had one, and how many those are.
             let mut lanes: Vec<(Option<&Task>, i64)> = vec![(None, amount(*capacity))];
@@ -156,7 +163,7 @@ impl Orders {
                 let mut need = amount(*demand);
                 while need > 0 && budget.pay(lanes.len(), 8) {
                     let is_idle = |&at: &usize| {
-                        lanes[at].0.is_none_or(|it| end(it) <= task.start.read(values))
+                        lanes[at].0.is_none_or(|last| end(last) <= task.start.read(values))
                     };
                     let idle: Vec<usize> = (0..lanes.len()).filter(is_idle).collect();
                     let Some(&at) = idle.choose(random) else { break };
@@ -169,10 +176,14 @@ impl Orders {
             }
         }
         links.retain(|link| link.0.index() != link.2.index());
-        links.sort_unstable_by_key(|it| (it.2.read(values), it.2.index(), it.0.index()));
+        links.sort_unstable_by_key(|(start, _, next)| {
+            (next.read(values), next.index(), start.index())
+        });
         links.dedup();
         budget.pay(self.precedences.len() + 16 * links.len(), 4);
-        self.chains.links.lock().into_iter().for_each(|mut own| own.clone_from(&links));
+        if let Ok(mut own) = self.chains.links.lock() {
+            *own = links;
+        }
     }
 }
 

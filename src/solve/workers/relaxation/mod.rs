@@ -67,7 +67,8 @@ impl LinearRelaxation {
             builder.minimize(&row, constant)?;
         }
         let program = builder.program;
-        let ceiling = first.objective.map_or(i64::MAX, |it| root.domains().max(it) + 1);
+        let ceiling =
+            first.objective.map_or(i64::MAX, |objective| root.domains().max(objective) + 1);
         (!program.rows.is_empty()).then(|| Self {
             solver: Pdhg::new(&program),
             program,
@@ -79,12 +80,14 @@ impl LinearRelaxation {
     /// Adds the rows, each times its multiplier, to the objective or to nothing. `None` if that overflows.
     fn combine(&self, multipliers: &[f64], has_objective: bool) -> Option<Combination> {
         let Program { columns, rows, entries, constant, .. } = &self.program;
-        let largest =
-            multipliers.iter().fold(f64::from(has_objective), |most, it| it.abs().max(most));
+        let largest = multipliers
+            .iter()
+            .fold(f64::from(has_objective), |most, multiplier| multiplier.abs().max(most));
         let shift = PRECISION - (largest.is_normal().then(|| largest.log2())?).ceil() as i32;
         let scale = if has_objective { 1 << shift.max(0) } else { 0 };
         let factor = f64::from(if has_objective { shift.max(0) } else { shift }).exp2();
-        let mut costs: Vec<i128> = columns.iter().map(|it| scale * i128::from(it.cost)).collect();
+        let mut costs: Vec<i128> =
+            columns.iter().map(|column| scale * i128::from(column.cost)).collect();
         let mut least = scale.checked_mul(*constant)?;
         for (row, multiplier) in rows.iter().zip(multipliers) {
             let times = i128::from((multiplier * factor) as i64);

@@ -70,10 +70,16 @@ impl Pdhg {
         let mut columns: Vec<_> = gradients.iter().copied().map(coordinate).collect();
         let (mut rows, mut entries) = (Vec::new(), Vec::new());
         for row in &program.rows {
-            let own =
-                program.entries[row.entries.clone()].iter().map(|it| (it.0 as usize, it.1 as f64));
-            let largest = own.clone().fold(1.0, |most, it| (it.1.abs() * width(it.0)).max(most));
-            let least: f64 = own.clone().map(|it| it.1 * program.columns[it.0].min as f64).sum();
+            let own = program.entries[row.entries.clone()]
+                .iter()
+                .map(|&(column, factor)| (column as usize, factor as f64));
+            let largest = own
+                .clone()
+                .fold(1.0, |most, (column, factor)| (factor.abs() * width(column)).max(most));
+            let least: f64 = own
+                .clone()
+                .map(|(column, factor)| factor * program.columns[column].min as f64)
+                .sum();
             let mut multiplier = coordinate((row.limit as f64 - least) / largest);
             for (at, factor) in own {
                 let factor = factor * width(at) / largest;
@@ -113,7 +119,10 @@ impl Pdhg {
         let mut start = 0;
         for Line { multiplier, end, floor, .. } in &mut self.rows {
             let entries = &self.entries[std::mem::replace(&mut start, *end)..*end];
-            let sum: f64 = entries.iter().map(|it| it.1 * self.reflected[it.0 as usize]).sum();
+            let sum: f64 = entries
+                .iter()
+                .map(|&(column, factor)| factor * self.reflected[column as usize])
+                .sum();
             let stride = self.balance * (sum - multiplier.constant) / multiplier.mass;
             dual += multiplier.go((multiplier.now + stride).max(*floor), pull);
             for &(at, factor) in entries.iter().take_while(|_| multiplier.now != 0.0) {
@@ -127,17 +136,20 @@ impl Pdhg {
 
     /// Anchors a run where the last step led, and balances the steps by how far each side has come.
     fn restart(&mut self) {
-        let anchor = |it: &mut Coordinate| {
-            let distance = it.next - it.anchor;
-            (it.now, it.anchor) = (it.next, it.next);
-            it.mass * distance * distance
+        let anchor = |coordinate: &mut Coordinate| {
+            let distance = coordinate.next - coordinate.anchor;
+            (coordinate.now, coordinate.anchor) = (coordinate.next, coordinate.next);
+            coordinate.mass * distance * distance
         };
         let primal: f64 = self.columns.iter_mut().map(anchor).sum();
         let dual: f64 = self.rows.iter_mut().map(|row| anchor(&mut row.multiplier)).sum();
         if primal > 1e-20 && dual > 1e-20 {
             self.balance = (self.balance * (dual / primal).sqrt()).sqrt().clamp(1e-6, 1e6);
         }
-        self.gradients.iter_mut().zip(&self.columns).for_each(|it| *it.0 = it.1.constant);
+        self.gradients
+            .iter_mut()
+            .zip(&self.columns)
+            .for_each(|(gradient, column)| *gradient = column.constant);
         let mut start = 0;
         for row in &self.rows {
             for &(at, factor) in &self.entries[std::mem::replace(&mut start, row.end)..row.end] {

@@ -82,7 +82,9 @@ impl DisjunctiveGraph {
             }
             queues.push(Vec::from_iter(first as u32..tasks.len() as u32));
         }
-        (pairs > 0).then_some(())?;
+        if pairs == 0 {
+            return None;
+        }
         // Without an objective, no tail matters.
         let objective = objective.unwrap_or(IntVar::new(0, 0));
         let mut ends = vec![-FAR; none + 1];
@@ -211,10 +213,14 @@ impl DisjunctiveGraph {
     /// Takes other queues. Returns false if the graph then has a cycle.
     pub fn arrange(&mut self, queues: Vec<Vec<u32>>) -> bool {
         self.queues = queues;
-        (0..self.queues.len()).for_each(|it| self.link(it, 0, self.queues[it].len() - 1));
+        (0..self.queues.len())
+            .for_each(|machine| self.link(machine, 0, self.queues[machine].len() - 1));
         let none = self.ceilings.len() as u32;
         let count = |node| {
-            self.heads.edges[self.heads.places(node)].iter().filter(|it| it.node != none).count()
+            self.heads.edges[self.heads.places(node)]
+                .iter()
+                .filter(|edge| edge.node != none)
+                .count()
         };
         let mut waiting: Vec<usize> = (0..none).map(count).collect();
         let has_edges = |&node: &u32| !self.tails.places(node).is_empty();
@@ -224,7 +230,7 @@ impl DisjunctiveGraph {
         while let Some(&node) = self.order.get(rank) {
             self.ranks[node as usize] = rank as u32;
             for edge in
-                self.tails.edges[self.tails.places(node)].iter().filter(|it| it.node != none)
+                self.tails.edges[self.tails.places(node)].iter().filter(|edge| edge.node != none)
             {
                 waiting[edge.node as usize] -= 1;
                 self.order.extend((waiting[edge.node as usize] == 0).then_some(edge.node));
@@ -247,7 +253,7 @@ impl DisjunctiveGraph {
         for &node in &self.order[ranks.clone()] {
             let edges = &self.heads.edges[self.heads.places(node)];
             self.is_late[node as usize] =
-                node == first || edges.iter().any(|it| self.is_late[it.node as usize]);
+                node == first || edges.iter().any(|edge| self.is_late[edge.node as usize]);
         }
         let is_cyclic = self.is_late[last as usize];
         let mut kept = ranks.start;
@@ -295,8 +301,10 @@ impl DisjunctiveGraph {
             let task = |place: usize| queue.get(place).map(|&task| self.tasks[task as usize]);
             let (a, b) = (task(place.wrapping_sub(1)), task(place));
             let weight = a.zip(b).map_or(0, |(a, b)| a.offset + a.duration - b.offset);
-            let edge =
-                |task: Option<Operation>| Edge { node: task.map_or(none, |it| it.node), weight };
+            let edge = |task: Option<Operation>| Edge {
+                node: task.map_or(none, |task| task.node),
+                weight,
+            };
             a.into_iter().for_each(|a| self.tails.edges[a.slots[1] as usize] = edge(b));
             b.into_iter().for_each(|b| self.heads.edges[b.slots[0] as usize] = edge(a));
         }

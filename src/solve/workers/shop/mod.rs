@@ -54,7 +54,9 @@ pub(super) struct Shop {
 impl Shop {
     pub fn new(variant: u64, round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
         let mut graph = DisjunctiveGraph::new(ShopModel::new(round.config, budget)?)?;
-        graph.arrange(graph.queues_by(round.best)).then_some(())?;
+        if !graph.arrange(graph.queues_by(round.best)) {
+            return None;
+        }
         Some(Self {
             tabu: vec![0; graph.pairs],
             graph,
@@ -81,8 +83,8 @@ impl Shop {
             let (machine, first, last) = self.blocks[at];
             self.block.clear();
             self.block.extend((first..=last).map(|place| self.graph.alone(machine, place)));
-            let inner =
-                (first + 1..last).flat_map(|it| [(it, last), (it, first), (first, it), (last, it)]);
+            let inner = (first + 1..last)
+                .flat_map(|inner| [(inner, last), (inner, first), (first, inner), (last, inner)]);
             for (from, to) in inner.chain([(first, last), (last, first)]) {
                 let step = Move { machine, from, to };
                 if from == to + 1 || !self.is_safe(step, first) {

@@ -43,7 +43,7 @@ impl Side {
     pub fn update(&mut self, node: u32) {
         let edges = self.edges[self.places(node)].iter();
         self.lengths[node as usize] =
-            edges.fold(self.floors[node as usize], |most, it| most.max(self.via(it)));
+            edges.fold(self.floors[node as usize], |most, edge| most.max(self.via(edge)));
     }
 
     /// The length of a task's node without the edge of its machine.

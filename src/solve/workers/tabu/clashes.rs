@@ -62,13 +62,16 @@ impl Clashes {
         indices.sort_unstable();
         let is_full =
             self.pairs + vars.len() * vars.len() > MAX_SIZE || self.counts.len() > MAX_SIZE;
-        if is_full || !vars.iter().all(fits) || indices.windows(2).any(|it| it[0] == it[1]) {
+        if is_full || !vars.iter().all(fits) || indices.windows(2).any(|pair| pair[0] == pair[1]) {
             return false;
         }
         // A user's propagator need not have removed the values that are taken.
         let may_clash = |&var: &IntVar| {
-            let above = &taken[taken.partition_point(|&it| it < root.min(var))..];
-            above.iter().take_while(|&&it| it <= root.max(var)).any(|&it| root.contains(var, it))
+            let above = &taken[taken.partition_point(|&value| value < root.min(var))..];
+            above
+                .iter()
+                .take_while(|&&value| value <= root.max(var))
+                .any(|&value| root.contains(var, value))
         };
         if !taken.is_sorted_by(|a, b| a < b) || vars.iter().any(may_clash) {
             return false;
@@ -108,7 +111,7 @@ impl Clashes {
                 }
             }
         }
-        for (index, line) in self.lines.iter().enumerate().filter(|it| it.1.span > 0) {
+        for (index, line) in self.lines.iter().enumerate().filter(|(_, line)| line.span > 0) {
             self.total += i64::from(self.counts[line.start]);
             self.clashing.put(index as u32, self.counts[line.start] > 0);
         }
@@ -131,7 +134,7 @@ impl Clashes {
     }
 
     pub fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
-        self.neighbours[index].iter().map(|it| it.index as usize)
+        self.neighbours[index].iter().map(|neighbour| neighbour.index as usize)
     }
 
     /// What a move would add to the total.

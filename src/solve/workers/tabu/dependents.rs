@@ -59,7 +59,8 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
             }
             let is_function = !matches!(node.kind, Kind::Row { op: Op::Le | Op::Ne, .. });
             if *left == 1 && is_function {
-                let last = node.scope.iter().map(|&it| it as usize).find(|&it| !is_known[it]);
+                let last =
+                    node.scope.iter().map(|&other| other as usize).find(|&other| !is_known[other]);
                 ready.extend(last.filter(|&last| can_set(node, last, root)));
             }
         }
@@ -73,10 +74,11 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
 fn can_set(node: &Node, index: usize, root: &Domains) -> bool {
     match &node.kind {
         Kind::Row { terms, op, .. } => {
-            *op != Op::Ne && terms.iter().all(|it| it.0.index != index || it.0.test == Test::None)
+            *op != Op::Ne
+                && terms.iter().all(|(term, _)| term.index != index || term.test == Test::None)
         }
         Kind::Maximum { result, candidates } => {
-            result.index() == index && candidates.iter().all(|it| it.index() != index)
+            result.index() == index && candidates.iter().all(|var| var.index() != index)
         }
         Kind::Other(statement) => {
             let result = statement.unconditional().and_then(|body| body.result());

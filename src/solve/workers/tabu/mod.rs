@@ -172,9 +172,12 @@ impl Tabu {
                 && domains.contains(IntVar::new(0, other), now);
             (fits && self.state.is_decision(other)).then(|| smallvec![(index, value), (other, now)])
         };
-        let holder = values.choose(&mut self.random).and_then(|&it| self.state.holder(index, it));
-        let swaps =
-            other.into_iter().chain(holder).filter_map(|it| swap(it, self.state.values[it]));
+        let holder =
+            values.choose(&mut self.random).and_then(|&value| self.state.holder(index, value));
+        let swaps = other
+            .into_iter()
+            .chain(holder)
+            .filter_map(|partner| swap(partner, self.state.values[partner]));
         swaps.chain(values.iter().map(|&value| smallvec![(index, value)])).collect()
     }
 }

@@ -58,16 +58,16 @@ impl Node {
 
     /// Its level is that of a sum of 0.
     pub fn of_row(Row { terms, op, limit }: Row) -> Self {
-        let sum: f32 = terms.iter().map(|it| it.1.abs() as f32).sum();
+        let sum: f32 = terms.iter().map(|&(_, factor)| factor.abs() as f32).sum();
         let scale = UNIT as f32 / (sum / terms.len().max(1) as f32).max(1.0);
-        let scope = terms.iter().map(|it| it.0.index as u32).collect();
+        let scope = terms.iter().map(|(term, _)| term.index as u32).collect();
         Self { level: -limit, ..Self::new(Kind::Row { terms, op, scale }, scope) }
     }
 
     /// The factor of a variable's value in a row.
     pub fn factor_of(&self, index: usize) -> i64 {
         let Kind::Row { terms, .. } = &self.kind else { return 0 };
-        let at = terms.binary_search_by_key(&Term { index, test: Test::None }, |it| it.0);
+        let at = terms.binary_search_by_key(&Term { index, test: Test::None }, |&(term, _)| term);
         at.map_or(0, |at| terms[at].1)
     }
 
@@ -101,7 +101,8 @@ impl Node {
             Kind::Row { .. } => {}
             Kind::Maximum { candidates, .. } => {
                 *cost += candidates.len();
-                self.level = candidates.iter().fold(i64::MIN, |most, it| most.max(it.read(values)));
+                self.level =
+                    candidates.iter().fold(i64::MIN, |most, var| most.max(var.read(values)));
             }
             Kind::Other(statement) => {
                 *cost += 32 + 8 * self.scope.len();
@@ -195,6 +196,6 @@ fn allowed_by(
 
 /// The range of a variable in which its view has this value, or any if there is none.
 fn only(view: IntVar, value: Option<i64>) -> (i64, i64) {
-    let raw = value.map(|it| view.unapply(it.clamp(-4 * IntVar::LIMIT, 4 * IntVar::LIMIT)));
+    let raw = value.map(|value| view.unapply(value.clamp(-4 * IntVar::LIMIT, 4 * IntVar::LIMIT)));
     raw.map_or((i64::MIN, i64::MAX), |raw| (raw, raw))
 }

@@ -67,7 +67,7 @@ impl State {
                 own.scope.iter().for_each(|&index| uses[index as usize].push(unit));
             }
         }
-        uses.iter_mut().for_each(|uses| uses.sort_by_key(|it| it.test));
+        uses.iter_mut().for_each(|uses| uses.sort_by_key(|usage| usage.test));
         clashes.link(|index| places[index].is_none());
         values.iter().enumerate().for_each(|(index, &value)| clashes.assign(index, value));
         let mut state = Self {
@@ -97,7 +97,7 @@ impl State {
             let rank = is_few.then(|| random.random_range(0..domains.size(var)));
             self.set(
                 index,
-                rank.map_or_else(|| nearest(var, value, domains), |it| domains.nth(var, it)),
+                rank.map_or_else(|| nearest(var, value, domains), |rank| domains.nth(var, rank)),
             );
         }
         self.refresh(domains);
@@ -146,7 +146,7 @@ impl State {
 
     /// What a move would add to the weighted violations, and whether it would leave none.
     pub fn weigh(&mut self, moves: &[(usize, i64)], domains: &Domains) -> (i64, bool) {
-        let total = |it: &Self| it.penalty + UNIT * it.clash_weight * it.clashes.total;
+        let total = |state: &Self| state.penalty + UNIT * state.clash_weight * state.clashes.total;
         let (before, mut old) = (total(self), [0; 2]);
         for (&(index, value), old) in moves.iter().zip(&mut old) {
             *old = self.values[index];
@@ -207,8 +207,8 @@ impl State {
         let (uses, own) = (&self.uses[index], self.places[index]);
         // Of many tests for one value, only those of the old and the new change.
         let run = |from: Test, to: Test| {
-            &uses[uses.partition_point(|it| it.test < from)
-                ..uses.partition_point(|it| it.test <= to)]
+            &uses[uses.partition_point(|usage| usage.test < from)
+                ..uses.partition_point(|usage| usage.test <= to)]
         };
         let runs = match uses.len() {
             ..=8 => [&uses[..], &[], &[], &[]],
