@@ -210,6 +210,13 @@ impl Atoms {
 
     #[inline]
     pub fn backtrack(&mut self, mark: usize, depth: usize, from: usize) {
+        if mark < self.trail.len() || depth + 1 < self.late.len() {
+            self.undo(mark, depth, from);
+        }
+    }
+
+    #[inline(never)]
+    fn undo(&mut self, mark: usize, depth: usize, from: usize) {
         let late = self.late.iter_mut().take(from + 1).skip(depth + 1);
         for atom in self.trail.drain(mark..).chain(late.flat_map(|late| late.drain(..))) {
             self.truths[atom.0 as usize & !1..][..2].fill(None);

@@ -4,6 +4,9 @@
 //! Bit `d mod 64` of a pair's mask forbids `y - x = d`. Both variables span at most 32 values,
 //! so no two possible differences share a bit.
 
+use std::mem::{replace, take};
+use std::ops::Range;
+
 use super::context::Context;
 use super::domains::{Domains, Fail};
 use super::reason::Reason;
@@ -19,12 +22,23 @@ struct Neighbour {
     forbidden: u64,
 }
 
+/// A view in a group, while the groups are merged.
+struct Member {
+    index: usize,
+    offset: i64,
+    min: i64,
+    max: i64,
+    /// The places of its group's members.
+    group: Range<usize>,
+    /// The place of another member on the same variable, or one past them all.
+    next: usize,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Differences {
-    /// Until [`Self::link`]: the groups of views that must differ, end to end.
+    /// Until [`Self::link`]: the groups of views that must differ, end to end, and where each ends.
     members: Vec<IntVar>,
-    /// Until [`Self::link`]: for each member, its variable's index, its place, and its group's range.
-    memberships: Vec<[u32; 4]>,
+    ends: Vec<usize>,
     pairs: usize,
     /// Each variable's neighbours lie between its start and the next one's.
     starts: Vec<u32>,
@@ -47,11 +61,11 @@ impl Differences {
         if pairs > MAX_PAIRS || !vars.iter().all(fits) {
             return false;
         }
-        let (start, end) = (self.members.len() as u32, (self.members.len() + vars.len()) as u32);
+        if self.members.is_empty() {
+            self.members.reserve(4 * domains.slots.len().min(256));
+        }
         self.members.extend(vars.iter().map(|&var| if var.sign() == 1 { -var } else { var }));
-        self.memberships.extend(
-            vars.iter().zip(start..).map(|(var, place)| [var.index() as u32, place, start, end]),
-        );
+        self.ends.push(self.members.len());
         self.pairs = pairs;
         true
     }
@@ -61,34 +75,51 @@ impl Differences {
         if self.is_empty() {
             return;
         }
-        let (members, mut memberships) =
-            (std::mem::take(&mut self.members), std::mem::take(&mut self.memberships));
-        memberships.sort_unstable_by_key(|membership| membership[0]);
-        let spanned = |var: IntVar| (var, domains.min(var), domains.max(var));
-        let members: Vec<_> = members.into_iter().map(spanned).collect();
+        let count = domains.slots.len();
+        let (members, firsts) = self.take_members(domains);
         self.neighbours.reserve(self.pairs);
-        self.starts.reserve(domains.slots.len() + 1);
-        // For each variable, its last place in `neighbours`, plus one.
-        let mut places = vec![0; domains.slots.len()];
-        for groups in memberships.chunk_by(|a, b| a[0] == b[0]) {
-            let first = self.neighbours.len();
-            self.starts.resize(groups[0][0] as usize + 1, first as u32);
-            for &[_, place, start, end] in groups {
-                let (x, min, max) = members[place as usize];
-                for (at, &(y, low, high)) in (start..).zip(&members[start as usize..end as usize]) {
-                    if (at == place) | (high < min) | (low > max) {
-                        continue;
+        self.starts.reserve(count + 1);
+        // For the variable at hand: the mask of each other one, and those whose mask is not empty.
+        let mut masks = vec![0_u64; count];
+        let mut met = vec![0; count + 1];
+        for mut place in firsts {
+            self.starts.push(self.neighbours.len() as u32);
+            let mut found = 0;
+            while let Some(x) = members.get(place) {
+                for others in [&members[x.group.start..place], &members[place + 1..x.group.end]] {
+                    for y in others.iter().filter(|y| y.max >= x.min && y.min <= x.max) {
+                        let mask = &mut masks[y.index];
+                        met[found] = y.index;
+                        found += usize::from(*mask == 0);
+                        *mask |= 1 << ((x.offset - y.offset) & 63);
                     }
-                    if places[y.index()] <= first {
-                        self.neighbours.push(Neighbour { index: y.index(), forbidden: 0 });
-                        places[y.index()] = self.neighbours.len();
-                    }
-                    self.neighbours[places[y.index()] - 1].forbidden |=
-                        1 << ((x.offset - y.offset) & 63);
                 }
+                place = x.next;
             }
+            let neighbour =
+                |&index: &usize| Neighbour { index, forbidden: take(&mut masks[index]) };
+            self.neighbours.extend(met[..found].iter().map(neighbour));
         }
-        self.starts.resize(domains.slots.len() + 1, self.neighbours.len() as u32);
+        self.starts.push(self.neighbours.len() as u32);
+    }
+
+    /// The members of all groups, and for each variable the place of its first, or one past them all.
+    fn take_members(&mut self, domains: &Domains) -> (Vec<Member>, Vec<usize>) {
+        let (views, ends) = (take(&mut self.members), take(&mut self.ends));
+        let mut firsts = vec![views.len(); domains.slots.len()];
+        let mut members = Vec::with_capacity(views.len());
+        for end in ends {
+            let group = members.len()..end;
+            members.extend(group.clone().zip(&views[group.clone()]).map(|(place, &var)| Member {
+                index: var.index(),
+                offset: var.offset,
+                min: domains.min(var),
+                max: domains.max(var),
+                group: group.clone(),
+                next: replace(&mut firsts[var.index()], place),
+            }));
+        }
+        (members, firsts)
     }
 
     /// The indices of the variables that have neighbours.

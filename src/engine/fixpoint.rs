@@ -158,8 +158,13 @@ impl Engine {
         (changes * if self.context.is_learning() { 128 } else { 16 }).try_into().unwrap_or(u32::MAX)
     }
 
-    /// Visits the index of each variable of the propagator or clause that failed last.
+    /// Visits the index of each of the model's variables in the propagator or clause that failed last.
     pub fn for_each_in_conflict(&self, mut visit: impl FnMut(usize)) {
+        let mut visit = |index: usize| {
+            if index < self.context.stated() {
+                visit(index);
+            }
+        };
         let indices = match self.culprit {
             None => &[][..],
             Some(CLAUSES) => {

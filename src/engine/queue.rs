@@ -40,7 +40,7 @@ pub(super) struct Queue {
     pub subscribers: Vec<Subscriber>,
     states: Vec<u8>,
     notices: VecDeque<Subscriber>,
-    ready: [VecDeque<u32>; 3],
+    ready: [Ring; 3],
     entailed: Vec<u32>,
 }
 
@@ -48,16 +48,18 @@ impl Queue {
     /// Registers the next propagator and schedules its first run.
     pub fn add(&mut self, priority: Priority) {
         self.states.push(priority as u8);
+        self.ready[priority as usize].make_room();
         self.schedule(self.states.len() as u32 - 1);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn wake(&mut self, from: u32, to: u32) {
+        let states = self.states.as_mut_slice();
         for &subscriber in &self.subscribers[from as usize..to as usize] {
             if subscriber.tag != UNTAGGED {
                 self.notices.push_back(subscriber);
             } else {
-                enqueue(&mut self.states, &mut self.ready, subscriber.propagator);
+                enqueue(states, &mut self.ready, subscriber.propagator);
             }
         }
     }
@@ -80,7 +82,7 @@ impl Queue {
     /// changes do not schedule it.
     #[inline]
     pub fn next_ready(&mut self) -> Option<u32> {
-        self.ready.iter_mut().find_map(VecDeque::pop_front)
+        self.ready.iter_mut().find_map(Ring::pop)
     }
 
     #[inline]
@@ -125,10 +127,46 @@ impl Queue {
 }
 
 #[inline]
-fn enqueue(states: &mut [u8], ready: &mut [VecDeque<u32>; 3], propagator: u32) {
+fn enqueue(states: &mut [u8], ready: &mut [Ring; 3], propagator: u32) {
     let state = &mut states[propagator as usize];
     if let Some(queue) = ready.get_mut(usize::from(*state)) {
         *state |= QUEUED;
-        queue.push_back(propagator);
+        queue.push(propagator);
+    }
+}
+
+/// The queued propagators of one priority. It has room for them all, so that a push never allocates.
+#[derive(Debug, Default)]
+struct Ring {
+    /// Its length is a power of two.
+    places: Vec<u32>,
+    /// The pops and the pushes so far.
+    head: usize,
+    tail: usize,
+}
+
+impl Ring {
+    /// Makes room for one more propagator. Call it before the first pop.
+    fn make_room(&mut self) {
+        if self.tail == self.places.len() {
+            self.places.resize((2 * self.tail).max(32), 0);
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, propagator: u32) {
+        let at = self.tail & (self.places.len() - 1);
+        self.places[at] = propagator;
+        self.tail = self.tail.wrapping_add(1);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<u32> {
+        if self.head == self.tail {
+            return None;
+        }
+        let at = self.head & (self.places.len() - 1);
+        self.head = self.head.wrapping_add(1);
+        Some(self.places[at])
     }
 }

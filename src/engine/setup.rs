@@ -76,9 +76,14 @@ impl Setup {
     /// Starts from the bounds of each variable.
     pub(crate) fn new(bounds: impl ExactSizeIterator<Item = (i64, i64)>) -> Self {
         let count = bounds.len();
+        let mut engine = Engine::new(Context::new(bounds));
+        // A small model would spend much of its time in growing these.
+        let room = 4 * count.min(256);
+        engine.scopes.reserve(room);
+        engine.entries.reserve(room / 8);
         Self {
-            engine: Engine::new(Context::new(bounds)),
-            subscriptions: Vec::new(),
+            engine,
+            subscriptions: Vec::with_capacity(room),
             facts: Vec::new(),
             lengths: Vec::new(),
             precedences: Vec::new(),

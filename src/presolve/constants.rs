@@ -67,12 +67,15 @@ fn absorb(at: usize, rewrite: &mut Rewrite<'_, '_>) -> bool {
     }
     match statement.unconditional() {
         Some(Body::AtLeast(at_least)) if at_least.count == 0 => true,
+        Some(Body::AtLeast(at_least)) if at_least.count > at_least.literals.len() => {
+            refute(rewrite)
+        }
         Some(Body::AtLeast(at_least)) if at_least.is_conjunction() => {
             let literals = at_least.literals.clone();
             literals.iter().filter(|&&literal| require(literal, rewrite)).count() == literals.len()
         }
         Some(Body::Linear(linear)) if linear.terms.is_empty() => {
-            linear.op.holds(linear.constant, 0)
+            linear.op.holds(linear.constant, 0) || refute(rewrite)
         }
         Some(Body::Member(member)) => {
             let member = member.clone();
@@ -80,6 +83,12 @@ fn absorb(at: usize, rewrite: &mut Rewrite<'_, '_>) -> bool {
         }
         _ => false,
     }
+}
+
+/// Takes a law that nothing satisfies into the domains.
+fn refute(rewrite: &mut Rewrite<'_, '_>) -> bool {
+    rewrite.model.to_mut().refute();
+    true
 }
 
 /// Makes a literal true by narrowing its variable, and returns whether it has. It makes no hole,

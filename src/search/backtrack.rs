@@ -280,7 +280,7 @@ impl Search {
     }
 
     /// Undoes all but the first `depth` choices.
-    #[inline]
+    #[inline(always)]
     pub(super) fn backtrack(&mut self, depth: usize) {
         self.path.truncate(depth);
         self.engine.context.backtrack(self.floor + depth);
@@ -312,7 +312,7 @@ impl Search {
     }
 
     /// Propagates a new node under the objective's bound. Returns whether it is open.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(
         &mut self,
         origin: Origin,

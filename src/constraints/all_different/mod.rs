@@ -135,7 +135,8 @@ impl Builtin for AllDifferent {
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {
-        let (mut open, mut taken) = (Vec::with_capacity(self.vars.len()), Vec::new());
+        let mut open = SmallVec::<[IntVar; 16]>::new();
+        let mut taken = SmallVec::<[i64; 16]>::new();
         for &var in &self.vars {
             match setup.value(var) {
                 Some(value) => taken.push(value),
@@ -143,6 +144,7 @@ impl Builtin for AllDifferent {
             }
         }
         taken.sort_unstable();
+        let (open, taken) = (open.as_slice(), taken.as_slice());
         if !taken.is_sorted_by(|a, b| a < b) {
             return Err(Fail);
         }
@@ -154,7 +156,7 @@ impl Builtin for AllDifferent {
         if setup.is_aliased() && open.iter().collect::<HashSet<_>>().len() < open.len() {
             return Err(Fail);
         }
-        for &var in &open {
+        for &var in open {
             let size = setup.size(var);
             if setup.max(var) - setup.min(var) < 64 {
                 let origin = setup.min(var);
@@ -172,11 +174,11 @@ impl Builtin for AllDifferent {
                     .try_for_each(|run| setup.remove_range(var, run[0], run[run.len() - 1]))?;
             }
         }
-        value::post(&open, setup);
-        post_cover(&open, setup)?;
+        value::post(open, setup);
+        post_cover(open, setup)?;
         match setup.all_different.unwrap_or(self.consistency) {
             Consistency::Bounds if open.len() > 2 => bounds::post(&self.vars, setup),
-            Consistency::Domain if open.len() > 2 => domain::post(&open, setup),
+            Consistency::Domain if open.len() > 2 => domain::post(open, setup),
             _ => {}
         }
         Ok(())

@@ -72,6 +72,9 @@ pub(super) fn post<N: Number>(
         len if len > setup.tuning.propagators.long_sum && N::IS_NARROW && op != Op::Ne => {
             return Huge::post(terms.collect(), test, setup);
         }
+        3 if op == Op::Eq && condition.is_none() && given.iter().all(|&(a, _)| a == 1) => {
+            setup.add(Triple { vars: [0, 1, 2].map(|at| given[at].1), test }, Priority::Fast)
+        }
         2 => setup.add(Short { terms: [0, 1].map(term), test }, Priority::Fast),
         3 => setup.add(Short { terms: [0, 1, 2].map(term), test }, Priority::Fast),
         len if len < 6 || !N::IS_NARROW => {
@@ -110,7 +113,9 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
             return Ok(Status::Entailed);
         };
         let mut range = Range::new(N::from(0));
-        self.terms.as_ref().iter().for_each(|&term| _ = range.add(term, context));
+        for &term in self.terms.as_ref() {
+            range.add(term, context);
+        }
         self.test.prune(self.terms.as_ref(), range, is_required, context)
     }
 
@@ -120,6 +125,50 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
 
     fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
         self.test.precedences(self.terms.as_ref(), domains, all);
+    }
+}
+
+/// The commonest equation, `x + y = z`: three factors of 1 and no condition. A run has no loop and no product.
+struct Triple<N> {
+    vars: [IntVar; 3],
+    test: Test<N>,
+}
+
+impl<N: Number> Triple<N> {
+    #[inline(always)]
+    fn terms(&self) -> [Term<N>; 3] {
+        let [x, y, z] = self.vars;
+        [(N::from(1), x), (N::from(1), y), (N::from(1), z)]
+    }
+}
+
+impl<N: Number> Propagator for Triple<N> {
+    fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
+        let [x, y, z] = self.terms();
+        let zero = N::from(0);
+        let mut range = Range::new(zero);
+        range.add(x, context);
+        range.add(y, context);
+        range.add(z, context);
+        let rise = self.test.bound - range.min;
+        let fall = range.spread - rise;
+        if rise < zero || fall < zero {
+            return Err(Fail);
+        } else if range.spread == zero {
+            return Ok(Status::Entailed);
+        }
+        let mut is_exact = cap_term(x, rise, fall, context)?;
+        is_exact &= cap_term(y, rise, fall, context)?;
+        is_exact &= cap_term(z, rise, fall, context)?;
+        Ok(if is_exact { Status::Fixpoint } else { Status::Again })
+    }
+
+    fn explain(&self, reason: &mut Reason<'_>) {
+        self.test.explain(&self.terms(), reason);
+    }
+
+    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
+        self.test.precedences(&self.terms(), domains, all);
     }
 }
 
@@ -394,20 +443,33 @@ fn cap<N: Number>(
     context: &mut Context,
 ) -> Result<Status, Fail> {
     let mut is_exact = true;
-    for &(a, var) in terms {
-        let (min, max) = (context.min(var), context.max(var));
-        let width = a * N::from(max - min);
-        let steps = |slack: N| if a == N::from(1) { slack } else { slack / a }.narrow();
-        if width > rise {
-            context.set_max(var, min + steps(rise))?;
-            is_exact &= a * N::from(context.max(var) - min) == rise;
-        }
-        if width > fall {
-            context.set_min(var, max - steps(fall))?;
-            is_exact &= a * N::from(max - context.min(var)) == fall;
-        }
+    for &term in terms {
+        is_exact &= cap_term(term, rise, fall, context)?;
     }
     Ok(if is_exact { Status::Fixpoint } else { Status::Again })
+}
+
+/// Caps one term, and returns whether its bounds went no further than was asked.
+#[inline(always)]
+fn cap_term<N: Number>(
+    (a, var): Term<N>,
+    rise: N,
+    fall: N,
+    context: &mut Context,
+) -> Result<bool, Fail> {
+    let (min, max) = (context.min(var), context.max(var));
+    let width = a * N::from(max - min);
+    let steps = |slack: N| if a == N::from(1) { slack } else { slack / a }.narrow();
+    let mut is_exact = true;
+    if width > rise {
+        context.set_min(-var, -(min + steps(rise)))?;
+        is_exact = a * N::from(context.max(var) - min) == rise;
+    }
+    if width > fall {
+        context.set_min(var, max - steps(fall))?;
+        is_exact &= a * N::from(max - context.min(var)) == fall;
+    }
+    Ok(is_exact)
 }
 
 /// With one variable unfixed, removes the value that is `slack` above the sum's minimum.

@@ -77,32 +77,35 @@ impl Context {
     /// Removes `value`.
     #[inline]
     pub fn remove(&mut self, var: IntVar, value: i64) -> Result<(), Fail> {
-        if !self.contains(var, value) {
-            return Ok(());
-        }
+        if self.contains(var, value) { self.remove_present(var, value) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn remove_present(&mut self, var: IntVar, value: i64) -> Result<(), Fail> {
         let domain = *self.of(var);
         if domain.bits == 0 {
-            let raw = var.unapply(value);
-            match value {
-                _ if self.trail.save_removal(
-                    var.index(),
-                    &self.domains.slots[var.index()],
-                    raw,
-                ) =>
-                {
-                    self.remove_unsaved(var.index(), raw);
-                }
-                _ if value == self.min(var) => self.raise(var, value + 1, Action::Remove(raw)),
-                _ if value == self.max(var) => self.raise(-var, 1 - value, Action::Remove(raw)),
-                _ => self.remove_range(var, value, value)?,
-            }
-            return Ok(());
+            return self.remove_from_wide(var, value);
         }
         let bits = domain.bits ^ 1 << (var.unapply(value) - domain.min());
         if bits == 0 {
             return Err(Fail);
         }
         self.commit(var.index(), Domain::word(domain.min(), bits, domain.size - 1), Action::Sift);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn remove_from_wide(&mut self, var: IntVar, value: i64) -> Result<(), Fail> {
+        let (index, raw) = (var.index(), var.unapply(value));
+        if self.trail.save_removal(index, &self.domains.slots[index], raw) {
+            self.remove_unsaved(index, raw);
+        } else if value == self.min(var) {
+            self.raise(var, value + 1, Action::Remove(raw));
+        } else if value == self.max(var) {
+            self.raise(-var, 1 - value, Action::Remove(raw));
+        } else {
+            self.remove_range(var, value, value)?;
+        }
         Ok(())
     }
 
@@ -156,7 +159,7 @@ impl Context {
     }
 
     /// Makes a literal true.
-    #[inline]
+    #[inline(always)]
     pub fn enforce(&mut self, literal: Literal) -> Result<(), Fail> {
         let Literal { var, op, value } = literal;
         match op {

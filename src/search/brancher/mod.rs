@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use self::heap::Heap;
 use self::phases::Phases;
-use crate::engine::{Atom, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
+use crate::engine::{Atom, Context, Domains, Engine, IntVar, Literal, Op, Reversible, Setup};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
 use crate::textbook::Checker;
 use crate::tuning::Tuning;
@@ -112,7 +112,7 @@ impl Brancher {
             self.last_step = at;
             self.cost += open;
             let Some(heuristic) = &step.heuristic else {
-                let var = self.choose_var::<false>(at, from + open, engine)?;
+                let var = self.choose_open_var(at, from + open, engine)?;
                 let decision = self.choose_value(at, var, &engine.context);
                 return match self.is_unbounded(decision, &engine.context) {
                     true => outwards_from_zero(&[var], &engine.context),
@@ -135,7 +135,22 @@ impl Brancher {
         reach > FAR && self.unbounded.binary_search(&var.index()).is_ok()
     }
 
+    /// The commonest orders take a short way.
+    #[inline]
+    fn choose_open_var(&mut self, step: usize, from: usize, engine: &Engine) -> Option<IntVar> {
+        let vars = &self.steps[step].vars[from..];
+        match self.steps[step].var_order {
+            Some(VarOrder::Input) => Some(vars[0]),
+            Some(VarOrder::Dom | VarOrder::Mrv) if vars.len() < self.tuning.search.heap_vars => {
+                self.cost += 2 * vars.len();
+                smallest_domain(vars, &engine.context)
+            }
+            _ => self.choose_var::<false>(step, from, engine),
+        }
+    }
+
     /// With `ALL`, a variable that is fixed can be chosen too.
+    #[inline(never)]
     fn choose_var<const ALL: bool>(
         &mut self,
         step: usize,
@@ -214,10 +229,24 @@ impl Brancher {
         }
     }
 
+    #[inline]
     fn choose_value(&mut self, step: usize, var: IntVar, domains: &Domains) -> Literal {
+        match self.steps[step].value_order {
+            Some(ValueOrder::Min) => Literal::new(var, Op::Eq, domains.min(var)),
+            order => self.choose_value_by(order, var, domains),
+        }
+    }
+
+    #[inline(never)]
+    fn choose_value_by(
+        &mut self,
+        order: Option<ValueOrder>,
+        var: IntVar,
+        domains: &Domains,
+    ) -> Literal {
         let (min, max, size) = (domains.min(var), domains.max(var), domains.size(var));
         let mean = min + (max - min) / 2;
-        let Some(order) = self.steps[step].value_order else {
+        let Some(order) = order else {
             return match self.phases.of(var) {
                 Some(best) if domains.contains(var, best) => Literal::new(var, Op::Eq, best),
                 _ if size > self.tuning.search.split_above => Literal::new(var, Op::Le, mean),
@@ -250,19 +279,30 @@ impl Brancher {
     #[inline]
     pub fn observe(&mut self, engine: &Engine, literal: Literal, failed: bool) {
         if !self.activity.is_empty() {
-            let changed = engine.context.changed().filter(|&index| index < engine.context.stated());
-            changed.for_each(|index| self.activity[index] += self.activity_step);
-            self.activity_step /= self.tuning.search.activity_decay;
-            if self.activity_step > 1e100 {
-                self.activity.iter_mut().for_each(|score| *score /= self.activity_step);
-                self.activity_step = 1.0;
-            }
+            self.add_activity(&engine.context);
         }
         if failed && !self.weights.is_empty() && !self.learns {
-            self.streak = 0;
-            engine.for_each_in_conflict(|index| self.weights[index] += 1.0);
-            self.last_conflict.get_or_insert((self.last_step, literal.var));
+            self.weigh_failure(engine, literal.var);
         }
+    }
+
+    #[inline(never)]
+    fn add_activity(&mut self, context: &Context) {
+        let changed = context.changed().filter(|&index| index < context.stated());
+        changed.for_each(|index| self.activity[index] += self.activity_step);
+        self.activity_step /= self.tuning.search.activity_decay;
+        if self.activity_step > 1e100 {
+            self.activity.iter_mut().for_each(|score| *score /= self.activity_step);
+            self.activity_step = 1.0;
+        }
+    }
+
+    /// Adds weight to the variables of the constraint that failed after a decision on `var`.
+    #[inline(never)]
+    fn weigh_failure(&mut self, engine: &Engine, var: IntVar) {
+        self.streak = 0;
+        engine.for_each_in_conflict(|index| self.weights[index] += 1.0);
+        self.last_conflict.get_or_insert((self.last_step, var));
     }
 
     /// Adds weight to the variables at some indices.
