@@ -9,8 +9,8 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 
 use super::bench::Bench;
+use super::choices::one_of;
 use super::method::MethodArgs;
-use super::names::one_of;
 use super::stored::Storage;
 use super::subject::Subject;
 use crate::minizinc::Parameter;

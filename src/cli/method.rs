@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::names::one_of;
+use super::choices::one_of;
 use crate::{Learning, Options, Worker};
 
 #[derive(Args)]

@@ -18,7 +18,7 @@ use super::saving::{self, Kind, Output};
 use super::stored::Storage;
 use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
 use super::watch::Watch;
-use super::{minizinc, names};
+use super::{choices, minizinc};
 use crate::Options;
 use crate::minizinc::rules::Scope;
 use crate::problems::kit::input::InputError;
@@ -233,7 +233,7 @@ impl Common {
                 self.problem.name(),
                 self.format,
                 format_names(about, verb),
-                names::tip(&self.format, formats(about, verb).map(Format::name)),
+                choices::tip(&self.format, formats(about, verb).map(Format::name)),
             ))
         })
     }

@@ -7,8 +7,8 @@ use clap::builder::{PossibleValue, TypedValueParser, ValueParserFactory};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, Command};
 
+use super::choices::one_of;
 use super::minizinc;
-use super::names::one_of;
 use crate::minizinc::has_extension;
 use crate::problems::ALL;
 use crate::problems::kit::problem::{Format, Problem, Verb};

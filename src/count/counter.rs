@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::method::Method;
-use super::{Branch, Plan, Tally};
+use super::{Branch, Scheme, Tally};
 use crate::budget::{Budget, Kernel};
 use crate::count::components::Components;
 use crate::packed::{Join, Packed};
@@ -29,19 +29,24 @@ pub(super) struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     /// For one of some threads. A kernel that the options name gets its way, whatever method the parts were cut for.
-    pub fn new(plan: &'a Plan<'_>, search: &'a mut Search, thread: usize, threads: usize) -> Self {
+    pub fn new(
+        scheme: &'a Scheme<'_>,
+        search: &'a mut Search,
+        thread: usize,
+        threads: usize,
+    ) -> Self {
         let (mut join, mut components) = (None, None);
-        match &plan.method {
-            Method::Join(table, classes) if plan.table.is_some() => {
-                join = Join::new(table, classes, plan.memory / threads);
+        match &scheme.method {
+            Method::Join(table, classes) if scheme.table.is_some() => {
+                join = Join::new(table, classes, scheme.memory / threads);
             }
-            Method::Components(graph, cache) if plan.kernel != Kernel::Packed => {
-                components = Some(Components::new(graph, cache, plan.limit, thread % 2 == 1));
+            Method::Components(graph, cache) if scheme.kernel != Kernel::Packed => {
+                components = Some(Components::new(graph, cache, scheme.limit, thread % 2 == 1));
             }
             _ => {}
         }
-        let (packed, classes) = (plan.table.clone().map(Packed::new), plan.classes.as_ref());
-        Self { search, packed, join, components, classes, enough: plan.limit }
+        let (packed, classes) = (scheme.table.clone().map(Packed::new), scheme.classes.as_ref());
+        Self { search, packed, join, components, classes, enough: scheme.limit }
     }
 
     /// Counts the part just entered. A stopped count keeps what it found.

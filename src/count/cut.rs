@@ -1,6 +1,6 @@
 //! Where a count is cut. Shards of different builds must agree on it.
 
-use super::Plan;
+use super::Scheme;
 use super::method::Method;
 use crate::budget::{BIT, log_size};
 use crate::engine::{IntVar, Literal, Op};
@@ -10,7 +10,7 @@ use crate::solve::split::{Cut, Halves};
 /// A domain of more values than this is cut in the middle, rather than a value at a time.
 const BISECT_ABOVE: u64 = 64;
 
-impl Cut for Plan<'_> {
+impl Cut for Scheme<'_> {
     fn cut(&self, search: &mut Search) -> (u64, Option<Halves>) {
         let decision = self.decide(search);
         let halves = decision.map(|decision| [vec![decision], vec![!decision]]);
@@ -32,7 +32,7 @@ impl Cut for Plan<'_> {
     }
 }
 
-impl Plan<'_> {
+impl Scheme<'_> {
     /// The method's own decision, if it keeps solutions apart, as one on a hidden variable does not.
     fn decide(&self, search: &mut Search) -> Option<Literal> {
         let mut decision = search.decision()?;

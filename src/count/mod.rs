@@ -31,7 +31,7 @@ use crate::error::Error;
 use crate::model::Solution;
 use crate::packed::Table;
 use crate::presolve::Presolved;
-use crate::solve::plan::Question;
+use crate::solve::plan::{Plan, Question};
 use crate::solve::run::Run;
 use crate::solve::split::Splitter;
 use crate::solve::symmetry::Group;
@@ -54,7 +54,7 @@ pub(crate) struct Work {
 }
 
 /// What all threads need to cut parts and to count them.
-pub(crate) struct Plan<'a> {
+pub(crate) struct Scheme<'a> {
     model: Arc<Presolved<'a>>,
     method: Method,
     kernel: Kernel,
@@ -77,7 +77,7 @@ pub(crate) struct Count<'a> {
     run: Run<'a>,
     /// The symmetries that may shorten it.
     group: Option<Group>,
-    pub plan: Plan<'a>,
+    pub scheme: Scheme<'a>,
 }
 
 impl Solver<'_> {
@@ -135,13 +135,13 @@ impl<'a> Count<'a> {
     }
 
     fn for_question(solver: &Solver<'a>, question: Question) -> Result<Self, Error> {
-        let run = Run::new(crate::solve::plan::Plan::new(solver, question)?)?;
+        let run = Run::new(Plan::new(solver, question)?)?;
         let (mut group, options) = (run.symmetries()?, &run.options);
         let classes = group.as_ref().filter(|_| options.up_to_symmetry).cloned();
         group.take_if(|group| !options.symmetry || options.up_to_symmetry && !group.all_survive());
         let is_free = !options.names_heuristic() && run.model.branchings.is_empty();
         let tie_order = is_free.then(|| run.any_table()).flatten().map(|table| table.tie_order());
-        let plan = Plan {
+        let scheme = Scheme {
             model: run.model.clone(),
             method: Method::Visit,
             kernel: options.kernel,
@@ -152,7 +152,7 @@ impl<'a> Count<'a> {
             needs_parts: question == Question::StoredCount,
             limit: None,
         };
-        Ok(Self { run, group, plan })
+        Ok(Self { run, group, scheme })
     }
 
     /// Chooses a method, and gives the count with a part for each branch. A small one may be finished already.
@@ -160,7 +160,7 @@ impl<'a> Count<'a> {
         let by_orbits = self.group.as_ref().and_then(|group| orbits::branches(&self.run, group));
         let mut work = Work::new(by_orbits);
         if !self.has_choice()
-            || self.plan.table.is_none() && !self.plan.needs_parts && self.try_out(&mut work)
+            || self.scheme.table.is_none() && !self.scheme.needs_parts && self.try_out(&mut work)
         {
             return work;
         }
@@ -169,7 +169,7 @@ impl<'a> Count<'a> {
     }
 
     fn work_for_method(&mut self, by_orbits: Work) -> Work {
-        match &self.plan.method {
+        match &self.scheme.method {
             Method::Visit => by_orbits,
             Method::Components(..) => Work::new(None),
             Method::Join(table, classes) => {
@@ -177,7 +177,7 @@ impl<'a> Count<'a> {
                 search.enter::<&[Literal]>([], budget);
                 let lines: Vec<_> = classes.lines(table, search.domains()).collect();
                 // A symmetry does not say how it moves auxiliary variables, which the lines may hold.
-                let group = self.group.clone().filter(|_| !self.plan.model.has_auxiliaries());
+                let group = self.group.clone().filter(|_| !self.scheme.model.has_auxiliaries());
                 Work::new(group.and_then(|group| orbits::by_lines(&lines, group)))
             }
         }
@@ -187,19 +187,22 @@ impl<'a> Count<'a> {
     fn has_choice(&self) -> bool {
         let Run { options, search, .. } = &self.run;
         options.objection_to_other_kernels().is_none()
-            && self.plan.classes.is_none()
-            && self.plan.limit.is_none_or(|limit| limit > self.run.budget.tuning().count.few_wanted)
+            && self.scheme.classes.is_none()
+            && self
+                .scheme
+                .limit
+                .is_none_or(|limit| limit > self.run.budget.tuning().count.few_wanted)
             && !search.is_unsatisfiable()
     }
 
     fn choose(&mut self) {
-        let Plan { needs_parts, kernel, limit, .. } = self.plan;
+        let Scheme { needs_parts, kernel, limit, .. } = self.scheme;
         let Run { model, search, .. } = &self.run;
         // A table knows no projection: parts that were cut between a join's classes would share solutions.
         let hides =
             model.vars().any(|var| search.is_hidden(var) && !search.domains().is_fixed(var));
         let table =
-            if needs_parts && !hides { self.run.any_table() } else { self.plan.table.clone() };
+            if needs_parts && !hides { self.run.any_table() } else { self.scheme.table.clone() };
         if needs_parts && table.is_none() {
             // Such a count is not tried out, but the estimate starts from where that would stop.
             let (search, mut budget) =
@@ -208,9 +211,9 @@ impl<'a> Count<'a> {
                 while search.next_block(&mut budget).is_some() {}
             }
         }
-        self.plan.method =
+        self.scheme.method =
             Method::choose(&mut self.run, table, limit, needs_parts || kernel != Kernel::Packed);
-        if matches!(self.plan.method, Method::Components(..)) && kernel != Kernel::Packed {
+        if matches!(self.scheme.method, Method::Components(..)) && kernel != Kernel::Packed {
             self.run.budget.stats.kernel = Kernel::General;
         }
     }
@@ -219,8 +222,8 @@ impl<'a> Count<'a> {
     fn try_out(&mut self, work: &mut Work) -> bool {
         let (mut budget, mut tally) =
             (self.run.budget.trial(self.run.budget.tuning().count.trial), Tally::default());
-        let mut counter = Counter::new(&self.plan, &mut self.run.search, 0, 1);
-        let splitter = Splitter { rule: &self.plan, branches: &work.branches };
+        let mut counter = Counter::new(&self.scheme, &mut self.run.search, 0, 1);
+        let splitter = Splitter { rule: &self.scheme, branches: &work.branches };
         for part in &work.parts {
             if budget.stop().is_none() && splitter.visit(part, counter.search, &mut budget) {
                 tally.absorb(&counter.count(&work.branches[part.branch], &mut budget));
@@ -229,7 +232,7 @@ impl<'a> Count<'a> {
         if budget.stop().is_none() {
             self.run.budget.join(&budget);
             // What has reached the limit may be only a part of each branch.
-            let is_cut = self.plan.limit.is_some_and(|limit| tally.so_far() >= limit.into());
+            let is_cut = self.scheme.limit.is_some_and(|limit| tally.so_far() >= limit.into());
             if is_cut {
                 self.run.budget.halt(Stop::Cancelled);
             }
@@ -241,7 +244,7 @@ impl<'a> Count<'a> {
     /// Cuts the work into about `target` parts, smallest first, unless it is stopped.
     fn split(&mut self, work: &mut Work, target: usize) {
         let Run { search, budget, .. } = &mut self.run;
-        let splitter = Splitter { rule: &self.plan, branches: &work.branches };
+        let splitter = Splitter { rule: &self.scheme, branches: &work.branches };
         let parts = splitter.largest_first(&work.parts, target, search, budget);
         if budget.stop().is_none() {
             work.parts = parts;
@@ -250,9 +253,9 @@ impl<'a> Count<'a> {
 
     /// A join has only the threads that there is room for, as one without room would sweep, which is far slower.
     fn threads(&self) -> usize {
-        let room = match &self.plan.method {
-            Method::Join(_, classes) if self.plan.table.is_some() => {
-                self.plan.memory / classes.tally_bytes().saturating_mul(4)
+        let room = match &self.scheme.method {
+            Method::Join(_, classes) if self.scheme.table.is_some() => {
+                self.scheme.memory / classes.tally_bytes().saturating_mul(4)
             }
             _ => usize::MAX,
         };
@@ -268,7 +271,7 @@ impl<'a> Count<'a> {
         let threads = self.threads();
         // A join's parts are of nearly one size, and each lists placements anew.
         let parts = self.run.budget.tuning().count.parts_per_thread
-            / if matches!(self.plan.method, Method::Join(..)) { 8 } else { 1 };
+            / if matches!(self.scheme.method, Method::Join(..)) { 8 } else { 1 };
         self.split(&mut work, (threads - 1) * parts);
         if self.run.budget.stop().is_none() {
             workers::run(self, &mut work, observer)?;

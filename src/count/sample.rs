@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::counter::Counter;
 use super::method::Method;
-use super::{Branch, Count, Part, Plan};
+use super::{Branch, Count, Part, Scheme};
 use crate::budget::{Budget, Stop};
 use crate::count::components::Components;
 use crate::engine::Literal;
@@ -37,11 +37,11 @@ pub(crate) fn sample(
     }
     let work = count.whole();
     let total = count.finish(work, None)?.total(true)?.into_so_far();
-    let Count { run: Run { strategy, budget, .. }, plan, .. } = &mut count;
+    let Count { run: Run { strategy, budget, .. }, scheme, .. } = &mut count;
     // A search adapts as it goes, and what it has met so far depends on the threads.
     let (search, mut drawn) = (&mut Search::new(&model, strategy, budget)?, Vec::new());
     if total == BigUint::ZERO || budget.stop().is_some() {
-    } else if let Method::Components(graph, cache) = &plan.method {
+    } else if let Method::Components(graph, cache) = &scheme.method {
         let mut components = Components::new(graph, cache, None, false);
         let draw = || {
             if !search.enter::<&[Literal]>([], budget) {
@@ -51,9 +51,9 @@ pub(crate) fn sample(
         };
         drawn.extend(std::iter::from_fn(draw).take(size));
     } else {
-        plan.needs_parts = true;
+        scheme.needs_parts = true;
         let ranks = (0..size).map(|at| (random.random_biguint_below(&total), at)).collect();
-        drawn = select(plan, search, total.clone(), ranks, budget).ok_or(Error::FalseSymmetry)?;
+        drawn = select(scheme, search, total.clone(), ranks, budget).ok_or(Error::FalseSymmetry)?;
     }
     if !drawn.iter().all(|values| model.accepts(values)) {
         drawn.clear();
@@ -66,14 +66,14 @@ pub(crate) fn sample(
 /// that came first would be no fair sample. It halves the count until few solutions are left to visit.
 /// `None` if there are not `total` of them.
 fn select(
-    plan: &Plan<'_>,
+    scheme: &Scheme<'_>,
     search: &mut Search,
     total: BigUint,
     mut ranks: Vec<(BigUint, usize)>,
     budget: &mut Budget,
 ) -> Option<Vec<Vec<i64>>> {
-    let splitter = Splitter { rule: plan, branches: &[Branch::WHOLE] };
-    let (mut counter, mut drawn) = (Counter::new(plan, search, 0, 1), vec![None; ranks.len()]);
+    let splitter = Splitter { rule: scheme, branches: &[Branch::WHOLE] };
+    let (mut counter, mut drawn) = (Counter::new(scheme, search, 0, 1), vec![None; ranks.len()]);
     ranks.sort_unstable();
     // Each part with the ranks of its first solution and of the first after it.
     let whole = splitter.assess(Part::new(0, Vec::new()), counter.search, budget);

@@ -33,7 +33,7 @@ fn joins_use_symmetries_on_any_threads_and_kernel() {
             let mut count = Count::new(&Solver::new(queens.model()).options(options)).unwrap();
             let table = count.run.any_table().unwrap();
             let classes = Box::new(Classes::find(&table).unwrap());
-            count.plan.method = Method::Join(table, classes);
+            count.scheme.method = Method::Join(table, classes);
             let work = count.work_for_method(Work::new(None));
             assert!(work.branches.iter().any(|branch| branch.weight == 8));
             assert_eq!(total(count, work, size % 2 == 0), expected.into(), "{size}");
@@ -55,7 +55,7 @@ fn components_agree_with_visits_on_any_threads_and_stop_at_a_limit() {
             let mut count = Count::new(&solver.clone().options(Options::new().threads(3))).unwrap();
             let graph =
                 Graph::new(&planter.model, count.run.search.domains(), &mut count.run.budget);
-            (count.plan.method, count.plan.limit) =
+            (count.scheme.method, count.scheme.limit) =
                 (Method::Components(Box::new(graph), Cache::new(1 << 17)), limit);
             let found = total(count, Work::new(None), seed % 3 == 0);
             let least = limit.map_or(listed, |limit| listed.min(limit as usize));
@@ -78,7 +78,7 @@ fn the_method_that_pays_is_chosen() {
     let method = |model: &Model| {
         let mut count = Count::new(&Solver::new(model)).unwrap();
         count.whole();
-        match count.plan.method {
+        match count.scheme.method {
             Method::Visit => "visit",
             Method::Join(..) => "join",
             Method::Components(..) => "components",
@@ -111,7 +111,7 @@ fn a_stored_count_is_not_cut_on_hidden_variables() {
     let mut model = plain_queens(14);
     model.project(Vec::from_iter(model.vars().take(2)));
     let mut count = Count::new(&Solver::new(&model).options(Options::new().threads(2))).unwrap();
-    count.plan.needs_parts = true;
+    count.scheme.needs_parts = true;
     let work = count.whole();
     // Any two queens that do not attack each other can be completed.
     assert_eq!(total(count, work, false), (13_u32 * 12).into());
@@ -126,9 +126,9 @@ fn a_loose_part_is_seen_behind_a_tight_one() {
     model.branch(crate::Branching::new(model.vars()).var_order(crate::VarOrder::Input));
     for needs_parts in [false, true] {
         let mut count = Count::new(&Solver::new(&model)).unwrap();
-        count.plan.needs_parts = needs_parts;
+        count.scheme.needs_parts = needs_parts;
         let work = count.whole();
-        assert!(matches!(count.plan.method, Method::Components(..)));
+        assert!(matches!(count.scheme.method, Method::Components(..)));
         assert_eq!(total(count, work, false), (12_u128 << 59).into());
     }
 }
@@ -137,9 +137,9 @@ fn a_loose_part_is_seen_behind_a_tight_one() {
 fn a_small_limit_is_reached_by_visiting() {
     let model = nearly_edgeless(40);
     let mut count = Count::new(&Solver::new(&model)).unwrap();
-    (count.plan.limit, count.plan.needs_parts) = (Some(2), true);
+    (count.scheme.limit, count.scheme.needs_parts) = (Some(2), true);
     count.whole();
-    assert!(matches!(count.plan.method, Method::Visit));
+    assert!(matches!(count.scheme.method, Method::Visit));
 }
 
 #[test]
@@ -150,10 +150,10 @@ fn a_join_gives_way_on_fine_parts_and_on_threads_without_room() {
     let mut count = Count::new(&Solver::new(&model).options(options)).unwrap();
     let mut work = count.whole();
     count.resume(&work);
-    assert!(matches!(count.plan.method, Method::Join(..)) && (16..64).contains(&count.threads()));
+    assert!(matches!(count.scheme.method, Method::Join(..)) && (16..64).contains(&count.threads()));
     work.parts[0].literals.push(model.var(0).eq(3));
     count.resume(&work);
-    assert!(matches!(count.plan.method, Method::Visit) && count.threads() == 256);
+    assert!(matches!(count.scheme.method, Method::Visit) && count.threads() == 256);
 }
 
 #[test]

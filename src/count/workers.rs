@@ -6,7 +6,7 @@ use std::{mem, thread};
 
 use super::counter::Counter;
 use super::pace::Pace;
-use super::{Count, Observer, Part, Plan, Tally, Work};
+use super::{Count, Observer, Part, Scheme, Tally, Work};
 use crate::budget::{Budget, Cancel, Stop};
 use crate::error::Error;
 use crate::search::Search;
@@ -35,7 +35,7 @@ impl Shared {
 }
 
 struct Workers<'a, 'o> {
-    plan: &'a Plan<'a>,
+    scheme: &'a Scheme<'a>,
     splitter: Splitter<'a>,
     shared: Mutex<Shared>,
     /// With the time at which it last looked.
@@ -52,22 +52,22 @@ pub(super) fn run(
 ) -> Result<(), Error> {
     let threads = count.threads().min(work.parts.len()).max(1);
     let Run { model, strategy, search, budget, .. } = &mut count.run;
-    let (model, strategy, plan) = (&**model, &*strategy, &count.plan);
+    let (model, strategy, scheme) = (&**model, &*strategy, &count.scheme);
     let workers = Workers {
-        plan,
-        splitter: Splitter { rule: plan, branches: &work.branches },
+        scheme,
+        splitter: Splitter { rule: scheme, branches: &work.branches },
         shared: Mutex::new(Shared {
             waiting: mem::take(&mut work.parts),
             running: vec![None; threads],
             tally: mem::take(&mut work.tally),
             partial: Tally::default(),
         }),
-        is_paced: observer.is_some() || plan.limit.is_some() && plan.table.is_some(),
+        is_paced: observer.is_some() || scheme.limit.is_some() && scheme.table.is_some(),
         observer: observer.map(|observer| Mutex::new((observer, Instant::now()))),
         abort: Cancel::new(),
     };
     let count = |thread: usize, search: &mut Search, mut budget: Budget| {
-        workers.work(thread, Counter::new(plan, search, thread, threads), &mut budget);
+        workers.work(thread, Counter::new(scheme, search, thread, threads), &mut budget);
         budget
     };
     let mut own = budget.fork(&workers.abort);
@@ -126,7 +126,7 @@ impl Workers<'_, '_> {
 
     /// How many more solutions reach the limit.
     fn wanted(&self, shared: &Shared) -> Option<u128> {
-        let limit = self.plan.limit?;
+        let limit = self.scheme.limit?;
         Some(u128::try_from(shared.tally.so_far()).map_or(0, |found| limit.saturating_sub(found)))
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::axes::Lists;
-use crate::cli::names::one_of;
+use crate::cli::choices::one_of;
 use crate::cli::subject::Subject;
 use crate::minizinc::Parameter;
 use crate::problems::kit::problem::Verb;

@@ -39,7 +39,7 @@ fn count(task: &Task<'_>, solver: &Solver<'_>) -> Result<(), Ending> {
     let is_stored = task.request.flags.storage.is_used();
     let mut count = if is_stored { Count::stored(solver)? } else { Count::new(solver)? };
     let limit = task.request.flags.count_limit;
-    count.plan.limit = limit.map(u128::from);
+    count.scheme.limit = limit.map(u128::from);
     let (outcome, shard) = if is_stored {
         stored::run(task, count)?
     } else {

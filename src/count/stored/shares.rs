@@ -20,10 +20,10 @@ impl Count<'_> {
         }
         // Parts that were cut for a sweep, by giving values, are too fine for a join.
         let has_value = |part: &&Part| part.literals.iter().any(|literal| literal.op == Op::Eq);
-        if matches!(self.plan.method, Method::Join(..))
+        if matches!(self.scheme.method, Method::Join(..))
             && 2 * work.parts.iter().filter(has_value).count() > work.parts.len()
         {
-            self.plan.method = Method::Visit;
+            self.scheme.method = Method::Visit;
         }
     }
 
@@ -39,7 +39,7 @@ impl Count<'_> {
         let mut work = work.clone();
         // Each part of a join lists placements anew.
         let parts =
-            PARTS_PER_SHARD / if matches!(self.plan.method, Method::Join(..)) { 3 } else { 1 };
+            PARTS_PER_SHARD / if matches!(self.scheme.method, Method::Join(..)) { 3 } else { 1 };
         self.split(&mut work, count * parts);
         work.parts.sort_by_key(|part| Reverse(part.cost));
         let most = work.parts.first().map_or(0, |part| part.cost);
