@@ -87,7 +87,8 @@ pub struct Stats {
     pub(crate) efforts: [Effort; MAX_WORKERS],
 }
 
-pub(crate) const MAX_WORKERS: usize = 12;
+/// The room in [`Stats`] for the figures of workers.
+pub(crate) const MAX_WORKERS: usize = 16;
 
 /// What one worker has found and spent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

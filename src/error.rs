@@ -50,7 +50,7 @@ pub enum Stop {
     Cancelled,
     /// Local search found no solution, and complete search was not allowed, or not possible.
     GaveUp,
-    /// A solution failed its check against the model: a propagator accepts what its constraint does not.
+    /// A solution failed its check against the model, as when a propagator accepts what its constraint does not.
     WrongSolution,
 }
 
@@ -61,7 +61,7 @@ impl fmt::Display for Stop {
             Self::FailureLimit => "the failure limit was reached",
             Self::Cancelled => "it was cancelled",
             Self::GaveUp => "local search gave up",
-            Self::WrongSolution => "a propagator accepted values that break its constraint",
+            Self::WrongSolution => "a solution failed its check against the model",
         })
     }
 }

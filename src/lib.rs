@@ -17,7 +17,7 @@
 //! # Ok::<(), ferz::Error>(())
 //! ```
 //!
-//! The functions below make constraints. To add one, implement [`Constraint`] and [`Propagator`];
+//! The functions below make constraints. To add one of your own, implement [`Constraint`] and [`Propagator`];
 //! to steer the search, see [`Options`], [`Branching`] and [`Heuristic`].
 
 #![deny(missing_docs)]

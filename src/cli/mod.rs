@@ -1,7 +1,7 @@
 //! The `ferz` command line.
 //!
 //! The `args` of a verb become a checked `request`.
-//! One thread reads instances into a `backlog`, `workers` answer them in batches with the
+//! One thread reads instances into a `backlog`, a `pool` of threads answers them in batches with the
 //! `verbs`, `writers` put each solution or `finding` into a format, and the main thread prints
 //! each batch's `spool` to the `output`, in the order of the input.
 
@@ -20,6 +20,7 @@ mod live;
 mod method;
 mod minizinc;
 mod output;
+mod pool;
 mod progress;
 mod request;
 mod saving;
@@ -31,7 +32,6 @@ mod task;
 mod trace;
 mod verbs;
 mod watch;
-mod workers;
 mod writers;
 
 use std::num::NonZero;
@@ -166,7 +166,7 @@ fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result
         }
     });
     let source = request.check_instances(source?);
-    let batches = workers::start(request, source, &watch).map_err(Ending::unstarted)?;
+    let batches = pool::start(request, source, &watch).map_err(Ending::unstarted)?;
     let result = output::print(&batches, question, &unanswered, &watch, totals);
     if wants_stats {
         totals.print_stats(started.elapsed());

@@ -1,7 +1,8 @@
 //! The constraints, as data. One file or folder holds all of a constraint: its type, the function that
 //! states it, its meaning, its propagators with their reasons, and its test.
 //!
-//! To add one, implement [`Builtin`] for its type, and give it a row in the table below.
+//! To add one, implement [`Builtin`] for its type, which takes four methods. Below, declare its
+//! module, export the function that states it, and give it a row in the table.
 //! A [`statement`] puts a constraint under a condition, and an [`expression`] nests constraints.
 
 mod all_different;

@@ -119,11 +119,13 @@ impl Clauses {
     fn attach(&mut self, clause: u32) {
         let words = &self.words[clause as usize..];
         let clause = if words[LEN] == 2 { clause | BINARY } else { clause };
-        for own in (0..2).filter(|_| words[LEN] > 1) {
-            let list = &mut self.watches[words[HEADER + own] as usize];
-            // Most lists stay this short, and a vector's first growth would be to four.
-            list.reserve_exact(usize::from(list.capacity() == 0));
-            list.push(Watch { blocker: Atom(words[HEADER + 1 - own]), clause });
+        if words[LEN] > 1 {
+            for own in 0..2 {
+                let list = &mut self.watches[words[HEADER + own] as usize];
+                // Most lists stay this short, and a vector's first growth would be to four.
+                list.reserve_exact(usize::from(list.capacity() == 0));
+                list.push(Watch { blocker: Atom(words[HEADER + 1 - own]), clause });
+            }
         }
     }
 

@@ -52,8 +52,9 @@ impl Engine {
                 self.context.queue.release_all();
                 self.context.queue.schedule(id);
                 self.run_up_to(1, budget)?;
-                suspects
-                    .extend((sweep >= SWEEPS / 2 && self.context.changes != before).then_some(id));
+                if sweep >= SWEEPS / 2 && self.context.changes != before {
+                    suspects.push(id);
+                }
             }
             if self.context.changes == start {
                 return Ok(());
@@ -85,7 +86,9 @@ impl Engine {
         let mut passed = FixedBitSet::with_capacity(self.degrees.len());
         let (mut order, mut next) = (Vec::with_capacity(ids.len()), 0);
         for first in ids {
-            order.extend((!seen.put(first as usize)).then_some(first));
+            if !seen.put(first as usize) {
+                order.push(first);
+            }
             while let Some(&id) = order.get(next) {
                 next += 1;
                 for &var in self.scope(id).iter().filter(|&&it| !passed.put(it as usize)) {

@@ -143,9 +143,10 @@ impl<'a> Reason<'a> {
             (self.min(var), self.max(var), &self.context.log.vars[var.index()]);
         // A word's holes are gathered in one walk.
         let mut bits = history.root.bits;
-        for (at, hole) in self.context.log.holes(var.index()).take_while(|_| history.root.bits != 0)
-        {
-            bits ^= u64::from(at < self.time) << (hole.fact.value - history.root.min());
+        if history.root.bits != 0 {
+            for (at, hole) in self.context.log.holes(var.index()) {
+                bits ^= u64::from(at < self.time) << (hole.fact.value - history.root.min());
+            }
         }
         (min..=max).filter(move |&value| match history.root.bits {
             0 => self.contains(var, value),

@@ -11,7 +11,8 @@ pub(crate) type Range = (i128, i128);
 pub(crate) const INFINITY: i128 = i128::MAX;
 
 impl Model {
-    /// The minimum and maximum of a view.
+    /// The minimum and maximum of a view. An unbounded variable is cut at the limit of the range,
+    /// so infer only from [`Self::range`].
     #[inline]
     pub(crate) fn bounds(&self, var: IntVar) -> (i64, i64) {
         let (min, max) = self.bounds[var.index()];

@@ -1,7 +1,10 @@
 //! Rewriting a model into one that is quicker to search, with the way back to the stated one.
 //!
-//! To add a pass, give it a file and a row in [`PASSES`]. The stated variables keep their numbers, and new ones
-//! come after them. A variable that a pass eliminates is left fixed, and an [`Undo`] gives it its value again.
+//! To add a pass, give it a file, a row in [`PASSES`] and a case in `tests.rs`. It may draw only on
+//! [`Rewrite::laws`], the statements that the question cannot drop.
+//!
+//! The stated variables keep their numbers, and new ones come after them.
+//! A variable that a pass eliminates is left fixed, and an [`Undo`] gives it its value again.
 
 mod aliases;
 mod bounds;
@@ -45,23 +48,23 @@ struct Pass {
 /// What a pass leaves as it was. That decides which questions it may serve.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Keeps {
-    /// Every solution, one for one, in the same terms. A model that has been unflattened has had the pass.
-    Statement,
-    /// Every solution, one for one.
+    /// The model as its author wrote it. The FlatZinc reader runs these passes, even if presolve is off.
+    StatedModel,
+    /// Every solution, one for one. Most new passes keep this.
     Solutions,
     /// Every assignment of the [observed](Rewrite::observed) variables that is part of a solution.
     Observed,
-    /// As much, but it only helps the search for one solution or the best.
+    /// A best solution, or some solution if there is no objective. It runs only when one is sought.
     Optimum,
 }
 
 /// The passes, in the order in which they run.
 const PASSES: &[Pass] = &[
-    Pass { run: constants::fold, keeps: Keeps::Statement },
-    Pass { run: views::merge, keeps: Keeps::Statement },
-    Pass { run: literals::substitute, keeps: Keeps::Statement },
-    Pass { run: constants::fold, keeps: Keeps::Statement },
-    Pass { run: bounds::infer, keeps: Keeps::Statement },
+    Pass { run: constants::fold, keeps: Keeps::StatedModel },
+    Pass { run: views::merge, keeps: Keeps::StatedModel },
+    Pass { run: literals::substitute, keeps: Keeps::StatedModel },
+    Pass { run: constants::fold, keeps: Keeps::StatedModel },
+    Pass { run: bounds::infer, keeps: Keeps::StatedModel },
     Pass { run: definitions::trace_objective, keeps: Keeps::Optimum },
     Pass { run: disjunctions::gather, keeps: Keeps::Optimum },
     Pass { run: optional::share_starts, keeps: Keeps::Solutions },
@@ -89,7 +92,7 @@ impl<'a> Presolved<'a> {
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
         for pass in PASSES {
             let suits = match pass.keeps {
-                Keeps::Statement => !stated.is_unflattened,
+                Keeps::StatedModel => !stated.is_unflattened,
                 Keeps::Solutions | Keeps::Observed => true,
                 Keeps::Optimum => question == Question::Solve,
             };

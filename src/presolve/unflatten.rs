@@ -23,7 +23,7 @@ pub(crate) fn unflatten(
     model.is_unflattened = true;
     let mut rewrite = Rewrite::new(Cow::Owned(model), count, Question::Any, &[]);
     rewrite.aliases = aliases;
-    for pass in PASSES.iter().filter(|pass| pass.keeps == Keeps::Statement) {
+    for pass in PASSES.iter().filter(|pass| pass.keeps == Keeps::StatedModel) {
         (pass.run)(&mut rewrite);
         if let Some(origin) = rewrite.excess {
             return Err(origin);

@@ -44,9 +44,11 @@ impl Learner {
         if let Some(vsids) = &mut self.vsids {
             vsids.bump(self.analysis.involved());
         }
-        for level in self.analysis.levels(engine).take_while(|_| !self.assumptions.is_empty()) {
-            if let Some(count) = self.citations.get_mut(level.wrapping_sub(1)) {
-                *count += 1;
+        if !self.assumptions.is_empty() {
+            for level in self.analysis.levels(engine) {
+                if let Some(count) = self.citations.get_mut(level.wrapping_sub(1)) {
+                    *count += 1;
+                }
             }
         }
         let nogood = self.analysis.nogood(engine);

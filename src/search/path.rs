@@ -48,7 +48,9 @@ impl Path {
         let Choice { decision, refuted } = self.choices.pop()?;
         if self.keeps_refuted {
             self.refuted.truncate(refuted);
-            self.refuted.extend((self.depth() > 0).then_some((self.depth(), decision)));
+            if self.depth() > 0 {
+                self.refuted.push((self.depth(), decision));
+            }
         }
         Some(!decision)
     }

@@ -83,7 +83,9 @@ impl Projection {
         };
         let values = self.shown.iter().map(|&var| solution.min(var)).collect();
         if !self.seen.contains(&values) {
-            self.seen.extend((!self.is_reordered).then_some(values));
+            if !self.is_reordered {
+                self.seen.insert(values);
+            }
             return Verdict::New(depth);
         }
         self.repeats += 1;

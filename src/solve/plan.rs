@@ -151,9 +151,9 @@ impl<'a, 's> Plan<'a, 's> {
             has_helpers: !is_described && !is_local,
             is_free: is_free || options.workers.is_some(),
             is_local,
-            walks: is_local || is_free && options.kernel == Kernel::Auto,
-            may_skip_engine: options.kernel == Kernel::Auto,
-            is_directed: !model.branchings.is_empty()
+            has_local_search: is_local || is_free && options.kernel == Kernel::Auto,
+            is_kernel_auto: options.kernel == Kernel::Auto,
+            expects_backtracking: !model.branchings.is_empty()
                 || model.restarts.is_some_and(|restarts| restarts != RestartPolicy::Never)
                 || options.limits.failures.is_some(),
             must_learn: options.learning == Learning::On,
@@ -264,9 +264,11 @@ impl<'a, 's> Plan<'a, 's> {
             Question::List => VarOrder::Dom,
             _ => VarOrder::DomWdeg,
         };
-        for step in steps.iter_mut().filter(|_| !solves && !is_free) {
-            step.var_order = step.var_order.or(Some(plain_order));
-            step.value_order = step.value_order.or(Some(ValueOrder::Min));
+        if !solves && !is_free {
+            for step in steps.iter_mut() {
+                step.var_order = step.var_order.or(Some(plain_order));
+                step.value_order = step.value_order.or(Some(ValueOrder::Min));
+            }
         }
         let suggested = model.start.iter().filter(|_| is_flexible);
         Ok(Strategy {

@@ -11,6 +11,7 @@ use super::plan::{Plan, Question};
 use super::portfolio::{self, Portfolio};
 use super::run::Run;
 use super::symmetry::Group;
+use super::workers::Worker;
 use super::workers::contract::Opened;
 use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::error::Error;
@@ -110,6 +111,13 @@ impl<'a> Solutions<'a> {
         match opened {
             Opened::Solved(values) => self.source = Source::Opened(Some(values)),
             Opened::Refuted => self.source = Source::Opened(None),
+            Opened::Unsuited if is_open => {
+                let names: Vec<String> = plan.workers.iter().map(Worker::to_string).collect();
+                return Err(Error::Unsupported(format!(
+                    "the worker `{}` does not suit this model; add another, such as `plain`",
+                    names.join("` or `")
+                )));
+            }
             Opened::Unsuited | Opened::GaveUp => self.budget.halt(Stop::GaveUp),
         }
         Ok(())

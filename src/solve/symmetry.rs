@@ -145,7 +145,9 @@ impl Group {
                 }
             }
             orbit.sort_unstable();
-            orbits.extend((!orbit.is_empty()).then_some(orbit));
+            if !orbit.is_empty() {
+                orbits.push(orbit);
+            }
         }
         orbits
     }

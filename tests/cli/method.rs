@@ -45,6 +45,7 @@ fn workers_that_prove_nothing_never_look_complete() {
 #[test]
 fn workers_that_cannot_serve_are_refused() {
     assert_refused("solve queens 8 --workers cores", "", "the model has no objective");
+    assert_refused("solve queens 8 --workers evaluation", "", "does not suit this model");
     assert_refused("solve golomb 6 --workers neighbourhoods", "", "needs a first solution");
     assert_refused("solve golomb 6 --workers learning --learning off", "", "learning is off");
     assert_refused("solve golomb 6 --var-order dom --without plain,learning", "", "no worker");

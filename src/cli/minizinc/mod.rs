@@ -71,8 +71,10 @@ pub(super) fn open(
     };
     Ok(Box::new(move || {
         Box::new(iter::once(read().map(|instance| {
-            for warning in instance.program.warnings().iter().filter(|_| warns) {
-                tell(format_args!("warning: {name}: {warning}"));
+            if warns {
+                for warning in instance.program.warnings().iter() {
+                    tell(format_args!("warning: {name}: {warning}"));
+                }
             }
             (None, Box::new(instance) as _)
         })))

@@ -123,7 +123,9 @@ impl Flow {
         self.queue.clear();
         for (at, node) in self.nodes.iter_mut().enumerate() {
             (node.is_seen, node.mover) = (gives(node), NONE);
-            self.queue.extend(node.is_seen.then_some(at));
+            if node.is_seen {
+                self.queue.push(at);
+            }
         }
         let mut head = 0;
         while let Some(&from) = self.queue.get(head) {

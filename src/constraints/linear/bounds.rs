@@ -275,10 +275,12 @@ impl<N: Number> Propagator for Huge<N> {
         let [min, spread] = self.range.map(|it| N::from(context.get(it)));
         let (below, mut tightest) = (self.test.bound - min, self.widths[0]);
         let slacks = [Some(below), Some(spread - below).filter(|_| self.test.op == Op::Eq)];
-        for (slack, cap) in slacks.into_iter().zip(self.caps).filter(|_| is_required) {
-            if let Some(slack) = slack.filter(|&slack| slack < context.get(cap).into()) {
-                tightest = tightest.min(slack);
-                context.set(cap, slack.narrow());
+        if is_required {
+            for (slack, cap) in slacks.into_iter().zip(self.caps) {
+                if let Some(slack) = slack.filter(|&slack| slack < context.get(cap).into()) {
+                    tightest = tightest.min(slack);
+                    context.set(cap, slack.narrow());
+                }
             }
         }
         let wide = &self.terms[..self.widths.partition_point(|&width| width > tightest)];
@@ -355,15 +357,19 @@ impl<N: Number> Test<N> {
         let applies = self.op != Op::Ne && self.applies(domains) == Some(true);
         let widest = terms.len().min(3);
         for (one, other) in (0..widest).flat_map(|one| (0..one).map(move |other| (one, other))) {
-            for &side in sides.iter().filter(|_| applies) {
-                let view = |at: usize| if side == 1 { terms[at].1 } else { -terms[at].1 };
-                let rest = (0..terms.len()).filter(|&at| at != one && at != other);
-                let least: i128 =
-                    rest.map(|at| terms[at].0 * i128::from(domains.min(view(at)))).sum();
-                let divisor = gcd(terms[one].0, terms[other].0);
-                let pair =
-                    [(terms[one].0 / divisor, view(one)), (terms[other].0 / divisor, -view(other))];
-                all.0.push((pair, -(side * self.bound.into() - least).div_euclid(divisor)));
+            if applies {
+                for &side in sides.iter() {
+                    let view = |at: usize| if side == 1 { terms[at].1 } else { -terms[at].1 };
+                    let rest = (0..terms.len()).filter(|&at| at != one && at != other);
+                    let least: i128 =
+                        rest.map(|at| terms[at].0 * i128::from(domains.min(view(at)))).sum();
+                    let divisor = gcd(terms[one].0, terms[other].0);
+                    let pair = [
+                        (terms[one].0 / divisor, view(one)),
+                        (terms[other].0 / divisor, -view(other)),
+                    ];
+                    all.0.push((pair, -(side * self.bound.into() - least).div_euclid(divisor)));
+                }
             }
         }
     }

@@ -155,7 +155,9 @@ impl Timetable {
         for (index, user @ User { task, .. }) in self.users.iter().enumerate() {
             let is_present = task.is_present(context);
             if is_present != Some(true) {
-                self.undecided.extend(is_present.is_none().then_some(index));
+                if is_present.is_none() {
+                    self.undecided.push(index);
+                }
                 continue;
             }
             let (lst, demand) = (context.max(task.start), context.min(user.demand));

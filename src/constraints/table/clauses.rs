@@ -6,10 +6,13 @@ use crate::engine::{Fail, IntVar, Literal, Setup};
 /// Takes each variable with its position in a row.
 pub fn post(vars: &[(usize, IntVar)], rows: &[&[i64]], setup: &mut Setup) -> Result<(), Fail> {
     let mut chosen = Vec::new();
-    for row in rows.iter().filter(|_| vars.len() > 2) {
-        let is_chosen = setup.boolean();
-        vars.iter().try_for_each(|&(at, var)| setup.add_clause([!is_chosen, var.eq(row[at])]))?;
-        chosen.push(is_chosen);
+    if vars.len() > 2 {
+        for row in rows.iter() {
+            let is_chosen = setup.boolean();
+            vars.iter()
+                .try_for_each(|&(at, var)| setup.add_clause([!is_chosen, var.eq(row[at])]))?;
+            chosen.push(is_chosen);
+        }
     }
     for (column, &(position, var)) in vars.iter().enumerate() {
         let support = |number: usize| match vars {

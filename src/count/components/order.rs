@@ -131,12 +131,14 @@ fn eliminate(hypergraph: &Hypergraph) -> Vec<u32> {
     while let Some((degree, Reverse(var))) = queue.pop_first() {
         order.push(var);
         let clique = std::mem::take(&mut near[var as usize]);
-        for &other in clique.iter().take_while(|_| degree <= MAX_DEGREE) {
-            let own = &mut near[other as usize];
-            queue.remove(&(own.len(), Reverse(other)));
-            own.extend(clique.iter().filter(|&&member| member != other));
-            own.remove(&var);
-            queue.insert((own.len(), Reverse(other)));
+        if degree <= MAX_DEGREE {
+            for &other in clique.iter() {
+                let own = &mut near[other as usize];
+                queue.remove(&(own.len(), Reverse(other)));
+                own.extend(clique.iter().filter(|&&member| member != other));
+                own.remove(&var);
+                queue.insert((own.len(), Reverse(other)));
+            }
         }
     }
     order.reverse();

@@ -268,9 +268,13 @@ impl<'a> Residual<'a> {
             has_split |= is_finished;
         }
         let mut pieces = Vec::new();
-        for at in (0..left).take_while(|_| has_split) {
-            let (var, leader) = (self.reached[at], self.leader(self.reached[at]));
-            pieces.extend((self.regions[leader as usize].waiting == 0).then_some((leader, var)));
+        if has_split {
+            for at in 0..left {
+                let (var, leader) = (self.reached[at], self.leader(self.reached[at]));
+                if self.regions[leader as usize].waiting == 0 {
+                    pieces.push((leader, var));
+                }
+            }
         }
         pieces.sort_unstable();
         for piece in pieces.chunk_by(|a, b| a.0 == b.0) {
@@ -283,6 +287,8 @@ impl<'a> Residual<'a> {
             components.push(Component { key, list, from: list, to: self.lists.len() as u32 });
             rest.key = rest.key.wrapping_sub(key);
         }
-        components.extend((unfinished == 1).then_some(rest));
+        if unfinished == 1 {
+            components.push(rest);
+        }
     }
 }

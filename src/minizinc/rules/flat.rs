@@ -74,8 +74,10 @@ pub(super) fn mark_guards(flat: &str, apart: &[(String, String)]) -> String {
                 text += &format!("constraint int_eq({guard},1)::{RULE}({name});\n");
             }
             (kind, _) => {
-                for (number, (name, own)) in apart.iter().enumerate().filter(|_| kind == "solve") {
-                    add_apart(&Tokens::new(own.clone()), number, name, &labelled, &mut text);
+                if kind == "solve" {
+                    for (number, (name, own)) in apart.iter().enumerate() {
+                        add_apart(&Tokens::new(own.clone()), number, name, &labelled, &mut text);
+                    }
                 }
                 text.extend([tokens.text(item), ";\n"]);
             }

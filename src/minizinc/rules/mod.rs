@@ -54,8 +54,10 @@ pub(super) fn flatten(
 
     let found = flattener.write(&|_| Leaf::Erased)?;
     // A verb may open the model under several scopes.
-    for warning in found.strays.iter().filter(|_| scope == Scope::Named) {
-        invocation.warn(warning);
+    if scope == Scope::Named {
+        for warning in found.strays.iter() {
+            invocation.warn(warning);
+        }
     }
     let mut rigid = found.promising.clone();
     flattener.write_guarded(&found, &rigid)?;

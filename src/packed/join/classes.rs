@@ -43,7 +43,9 @@ impl Classes {
         let mut blocks: Vec<u32> = Vec::new();
         for half in pairs.iter().flat_map(|class| (0..lanes).map(|lane| class.get(lane))) {
             let merged = blocks.extract_if(.., |block| *block & half != 0).fold(half, |a, b| a | b);
-            blocks.extend((merged != 0).then_some(merged));
+            if merged != 0 {
+                blocks.push(merged);
+            }
         }
         let block = |values: u32| blocks.iter().position(|block| block & values != 0).unwrap_or(0);
         // Blocks that share a weight only let more sets of lanes through.

@@ -334,8 +334,10 @@ impl Brancher {
         if std::mem::take(&mut self.schedules_once) {
             self.steps[0].vars.clear();
         }
-        for weight in self.weights.iter_mut().take_while(|_| self.is_weighted || !self.learns) {
-            *weight += self.random.random::<f64>() / 1024.0;
+        if self.is_weighted || !self.learns {
+            for weight in self.weights.iter_mut() {
+                *weight += self.random.random::<f64>() / 1024.0;
+            }
         }
     }
 }

@@ -23,11 +23,11 @@ pub(crate) struct Situation {
     /// Whether the options ask for the local kernel.
     pub is_local: bool,
     /// Whether local search takes part in the rounds.
-    pub walks: bool,
+    pub has_local_search: bool,
     /// Whether the choice of a kernel is left to the solver.
-    pub may_skip_engine: bool,
+    pub is_kernel_auto: bool,
     /// Whether the model or a limit on failures expects a search by backtracking.
-    pub is_directed: bool,
+    pub expects_backtracking: bool,
     pub must_learn: bool,
     pub may_learn: bool,
     pub is_textbook: bool,
@@ -74,12 +74,17 @@ pub(crate) struct Opening<'a> {
 
 /// What a worker that opens answers.
 pub(crate) enum Opened {
+    /// It has not tried, since the model is not of its kind.
     Unsuited,
     GaveUp,
+    /// A value for each stated variable. They are shown as they are, so the worker itself must have
+    /// tested them against the model and the assumptions.
     Solved(Vec<i64>),
+    /// It has proved that there is no solution.
     Refuted,
 }
 
+/// A worker that opens: it runs once, alone, before any engine is built.
 pub(crate) type Open = fn(&Opening<'_>, &mut Budget) -> Opened;
 
 /// Makes a variant of a worker. It gives `None` if that does not suit the model, or the budget has stopped.
@@ -122,8 +127,11 @@ impl Config<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct Round<'a> {
     pub config: &'a Config<'a>,
+    /// The best solution so far.
     pub best: Option<&'a [i64]>,
+    /// Its objective, or `i64::MAX` before the first solution.
     pub value: i64,
+    /// No solution has an objective below this.
     pub bound: i64,
     /// Whether each solution is to be reported at once.
     pub is_alone: bool,
@@ -131,9 +139,11 @@ pub(crate) struct Round<'a> {
 
 /// What a worker has found in a round.
 pub(crate) struct Report {
-    /// Its best solution, if that is better than the round's.
+    /// Its best solution, if that is better than the round's: a value for each variable of the presolved model.
+    /// One that breaks the model or the assumptions of [`Config::first`] stops the whole run.
     pub solution: Option<Vec<i64>>,
-    /// No solution that is better than both of those is below this.
+    /// A proof that no solution lies below this, apart from its own and the round's best.
+    /// `i64::MIN` claims nothing, and `i64::MAX` claims that the search is complete.
     pub bound: i64,
     pub nogoods: Vec<Nogood>,
     /// Whether it has come closer to its own goal, which earns it more work.
@@ -163,6 +173,10 @@ impl Report {
 }
 
 /// A worker that works in rounds.
+///
+/// It charges its work to the budget, reads no clock, and draws random numbers from the seed of
+/// [`Config::first`], so that a run repeats. Unless [`Config::proves`], a worker that proves nothing
+/// must at last answer [`Report::retirement`], or the run never ends.
 pub(crate) trait Work: Send {
     /// Works until the budget has counted `until`, or a little longer.
     fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report;

@@ -1,6 +1,7 @@
 //! The workers that look for one solution or the best, and the table that says when each runs.
 //!
-//! To add one, give it a folder, implement [`Work`], and give it a name and a row below.
+//! To add one, give it a file, and append its name and its row below. It is either a [`Work`], which
+//! runs in rounds, or an [`Open`] function, which runs once before them. [`contract`] says what each must do.
 //! Workers share [`rows`], [`costs`] and [`decisions`], and otherwise know nothing of each other.
 
 pub(super) mod contract;
@@ -23,6 +24,7 @@ use contract::{Build, Open, Situation, boxed};
 use crate::budget::Stats;
 use crate::named::named_enum;
 
+// They run in this order: those that open, then the search that starts the rounds, and then its helpers.
 named_enum! {
     /// A method of the portfolio, which looks for one solution or the best.
     pub enum Worker {
@@ -84,7 +86,8 @@ pub(super) enum Share {
     /// The plain and the learning search have a share of 1 between them.
     Plain,
     Learning,
-    /// It falls from the peak to the floor while the worker does not advance.
+    /// It falls from the peak to the floor while the worker does not advance. At 1, it gets as
+    /// much as those two together, so a cheap guess has a peak of about 0.2 and a main method 1 or 2.
     /// One that `follows_learning` gets less where learning does not pay.
     Adaptive {
         floor: f64,
@@ -112,25 +115,27 @@ impl Worker {
     pub(super) fn row(self) -> Row {
         match self {
             Self::Evaluation => Row {
-                is_default: |now| now.may_skip_engine,
+                is_default: |request| request.is_kernel_auto,
                 objection: Situation::objection_to_opening,
                 stage: Stage::Opening(evaluation::open),
             },
             Self::MinConflicts => Row {
-                is_default: |now| now.is_local || now.may_skip_engine && !now.is_directed,
+                is_default: |request| {
+                    request.is_local || request.is_kernel_auto && !request.expects_backtracking
+                },
                 objection: Situation::objection_to_opening,
                 stage: Stage::Opening(min_conflicts::open),
             },
             Self::Plain => Row {
-                is_default: |now| !now.is_local,
-                objection: |now| now.must_learn.then_some("learning is on"),
+                is_default: |request| !request.is_local,
+                objection: |request| request.must_learn.then_some("learning is on"),
                 stage: Stage::Rounds(Role {
                     is_complete: true,
                     ..Role::new(|_, round, budget| boxed(tree::plain(round, budget)), Share::Plain)
                 }),
             },
             Self::Learning => Row {
-                is_default: |now| now.has_helpers || now.must_learn,
+                is_default: |request| request.has_helpers || request.must_learn,
                 objection: Situation::objection_to_learning,
                 stage: Stage::Rounds(Role {
                     is_complete: true,
@@ -142,21 +147,26 @@ impl Worker {
                 }),
             },
             Self::Tabu => Row {
-                is_default: |now| now.walks,
-                objection: |now| now.is_textbook.then_some("a textbook's search runs alone"),
+                is_default: |request| request.has_local_search,
+                objection: |request| {
+                    request.is_textbook.then_some("a textbook's search runs alone")
+                },
                 stage: Stage::Rounds(Role::new(
                     |_, round, budget| boxed(tabu::Tabu::new(round, budget)),
                     Share::Adaptive { floor: 0.02, peak: 1.0, follows_learning: false },
                 )),
             },
             Self::Shop => Row {
-                is_default: |now| now.walks && (now.optimises || !now.has_start),
-                objection: |now| {
-                    now.objection_to_helpers()
-                        .or((!now.has_tasks).then_some("the model has no tasks"))
+                is_default: |request| {
+                    request.has_local_search && (request.optimises || !request.has_start)
+                },
+                objection: |request| {
+                    request
+                        .objection_to_helpers()
+                        .or((!request.has_tasks).then_some("the model has no tasks"))
                 },
                 stage: Stage::Rounds(Role {
-                    variants: |now| if now.optimises { &[0, 1] } else { &[0] },
+                    variants: |request| if request.optimises { &[0, 1] } else { &[0] },
                     ..Role::new(
                         |variant, round, budget| boxed(shop::Shop::new(variant, round, budget)),
                         Share::Adaptive { floor: 0.05, peak: 2.0, follows_learning: false },
@@ -164,7 +174,9 @@ impl Worker {
                 }),
             },
             Self::Neighbourhoods => Row {
-                is_default: |now| now.has_helpers && (now.is_free || now.has_neighbourhood),
+                is_default: |request| {
+                    request.has_helpers && (request.is_free || request.has_neighbourhood)
+                },
                 objection: Situation::objection_to_improving,
                 stage: Stage::Rounds(Role {
                     variants: neighbourhoods::variants,
@@ -178,7 +190,7 @@ impl Worker {
                 }),
             },
             Self::Relaxation => Row {
-                is_default: |now| now.has_helpers,
+                is_default: |request| request.has_helpers,
                 objection: Situation::objection_to_helpers,
                 stage: Stage::Rounds(Role::new(
                     |_, round, budget| boxed(relaxation::LinearRelaxation::new(round, budget)),
@@ -186,7 +198,7 @@ impl Worker {
                 )),
             },
             Self::Cores => Row {
-                is_default: |now| now.has_helpers && now.is_free,
+                is_default: |request| request.has_helpers && request.is_free,
                 objection: Situation::objection_to_improving,
                 stage: Stage::Rounds(Role::new(
                     |_, round, budget| boxed(cores::Cores::new(round.config, budget)),
@@ -194,7 +206,7 @@ impl Worker {
                 )),
             },
             Self::Prober => Row {
-                is_default: |now| now.has_helpers && now.is_free,
+                is_default: |request| request.has_helpers && request.is_free,
                 objection: Situation::objection_to_improving,
                 stage: Stage::Rounds(Role {
                     is_complete: true,
@@ -235,4 +247,4 @@ impl Stats {
     }
 }
 
-const _: () = assert!(Worker::ALL.len() <= crate::budget::MAX_WORKERS);
+const _: () = assert!(Worker::ALL.len() <= crate::budget::MAX_WORKERS, "raise MAX_WORKERS");

@@ -126,7 +126,9 @@ impl DecisionGraph {
     /// Those that suit the model.
     pub fn generators(&self) -> Vec<Generator> {
         let mut all = vec![Generator::Random, Generator::Connected, Generator::Blocks];
-        all.extend((self.costs.len() > 1).then_some(Generator::Costly));
+        if self.costs.len() > 1 {
+            all.push(Generator::Costly);
+        }
         if self.falsehoods.contains(&None) {
             all.extend([Generator::Window, Generator::Classes]);
         }

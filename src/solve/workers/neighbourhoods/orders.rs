@@ -172,7 +172,9 @@ impl Orders {
                     (need, lanes[at].1) = (need - taken, lanes[at].1 - taken);
                     lanes.retain(|lane| lane.1 > 0);
                 }
-                lanes.extend((amount(*demand) > 0).then_some((Some(task), amount(*demand))));
+                if amount(*demand) > 0 {
+                    lanes.push((Some(task), amount(*demand)));
+                }
             }
         }
         links.retain(|link| link.0.index() != link.2.index());

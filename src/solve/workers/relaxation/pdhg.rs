@@ -125,8 +125,10 @@ impl Pdhg {
                 .sum();
             let stride = self.balance * (sum - multiplier.constant) / multiplier.mass;
             dual += multiplier.go((multiplier.now + stride).max(*floor), pull);
-            for &(at, factor) in entries.iter().take_while(|_| multiplier.now != 0.0) {
-                self.gradients[at as usize] += factor * multiplier.now;
+            if multiplier.now != 0.0 {
+                for &(at, factor) in entries.iter() {
+                    self.gradients[at as usize] += factor * multiplier.now;
+                }
             }
         }
         self.last = (self.balance * primal + dual / self.balance).sqrt();

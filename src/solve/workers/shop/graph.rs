@@ -233,7 +233,9 @@ impl DisjunctiveGraph {
                 self.tails.edges[self.tails.places(node)].iter().filter(|edge| edge.node != none)
             {
                 waiting[edge.node as usize] -= 1;
-                self.order.extend((waiting[edge.node as usize] == 0).then_some(edge.node));
+                if waiting[edge.node as usize] == 0 {
+                    self.order.push(edge.node);
+                }
             }
             rank += 1;
         }

@@ -189,17 +189,19 @@ impl Clashes {
             let counts = &self.counts[line.start..][..line.span];
             let own = counts[line.now] & !ABSENT;
             self.cost += 8 + line.span;
-            for (cell, &count) in counts.iter().enumerate().take_while(|_| line.is_decision) {
-                if count - own > least || cell == line.now {
-                    continue;
-                }
-                let change = count - own;
-                if self.tabu[line.start + cell] <= step
-                    || aspires && self.total + i64::from(change) < self.fewest
-                {
-                    (ties, least) = (if change < least { 1 } else { ties + 1 }, change);
-                    if ties == 1 || random.random_range(0..ties) == 0 {
-                        best = Some((index as usize, line.min + cell as i64));
+            if line.is_decision {
+                for (cell, &count) in counts.iter().enumerate() {
+                    if count - own > least || cell == line.now {
+                        continue;
+                    }
+                    let change = count - own;
+                    if self.tabu[line.start + cell] <= step
+                        || aspires && self.total + i64::from(change) < self.fewest
+                    {
+                        (ties, least) = (if change < least { 1 } else { ties + 1 }, change);
+                        if ties == 1 || random.random_range(0..ties) == 0 {
+                            best = Some((index as usize, line.min + cell as i64));
+                        }
                     }
                 }
             }
