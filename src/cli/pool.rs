@@ -149,6 +149,7 @@ mod tests {
     use crate::cli::request::VerbFlags;
     use crate::cli::spool::Contents;
     use crate::problems::kit::problem::Verb;
+    use crate::{Kernel, Options};
 
     /// Not a test of the binary, in which local search takes a thousand times as long to give up.
     #[test]
@@ -158,7 +159,8 @@ mod tests {
             let arguments = Arguments::parse_from("ferz solve golomb 7 --kernel local".split(' '));
             let Command::Solve { common, .. } = arguments.command else { unreachable!() };
             let flags = VerbFlags { all_optimal, ..VerbFlags::default() };
-            let request = Request::new(verb, common, flags).ok().unwrap();
+            let mut request = Request::new(verb, common, flags).ok().unwrap();
+            request.options = Options::small().kernel(Kernel::Local);
             let watch = Watch::new(Instant::now(), None);
             let source = request.source(None, &watch).ok().unwrap();
             let spool = start(request, source, &watch).unwrap().recv().unwrap();

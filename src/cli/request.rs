@@ -248,12 +248,25 @@ impl SearchArgs {
             .propagation(self.propagation)
             .free_search(self.free_search)
             .symmetry(!self.no_symmetry);
-        options = self.var_order.into_iter().fold(options, Options::var_order);
-        options = self.value_order.into_iter().fold(options, Options::value_order);
-        options = self.restarts.into_iter().fold(options, Options::restarts);
-        options = self.all_different.into_iter().fold(options, Options::all_different);
-        options = self.seed.into_iter().fold(options, Options::seed);
+        if let Some(var_order) = self.var_order {
+            options = options.var_order(var_order);
+        }
+        if let Some(value_order) = self.value_order {
+            options = options.value_order(value_order);
+        }
+        if let Some(restarts) = self.restarts {
+            options = options.restarts(restarts);
+        }
+        if let Some(all_different) = self.all_different {
+            options = options.all_different(all_different);
+        }
+        if let Some(seed) = self.seed {
+            options = options.seed(seed);
+        }
         let memory = self.memory.map(|size| size.as_u64().try_into().unwrap_or(usize::MAX));
-        memory.into_iter().fold(options, Options::memory)
+        if let Some(bytes) = memory {
+            options = options.memory(bytes);
+        }
+        options
     }
 }

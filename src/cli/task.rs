@@ -71,7 +71,7 @@ impl Task<'_> {
         let whole = self.instance.with_all_optima(optimum, self.request.flags.up_to_symmetry);
         let instance = whole.as_deref().unwrap_or(self.instance);
         let mut model = instance.model().clone();
-        model.objective = None;
+        model.drop_objective();
         // Restarts were for the search for the optimum.
         let solver = Solver::new(&model).options(self.options().restarts(Restarts::None));
         let reached = instance.objective().map(|objective| objective.eq(optimum));

@@ -52,9 +52,9 @@ impl<'a> Oracle<'a> {
         let presolved =
             Presolved::new(solver.model, Question::Explain, &named, solver.options.presolves())?;
         let (mut stripped, mut rules) = (None, Vec::new());
-        if presolved.objective.is_some() || !presolved.rules().is_empty() {
+        if presolved.optimizes() || !presolved.rules().is_empty() {
             let laws = stripped.insert(Model::clone(&presolved));
-            laws.objective = None;
+            laws.drop_objective();
             rules = laws.take_rules();
         }
         let (assumptions, options) = (solver.assumptions.clone(), solver.options.clone());

@@ -275,12 +275,14 @@ fn a_proof_that_ignores_values_past_the_range_is_not_confirmed() {
         ("constraint int_lt(z,0); solve satisfy;", true),
         ("constraint int_le(1073741820,x); solve maximize x;", false),
         (
-            "constraint int_le_reif(4000000000,x,b); constraint bool_clause([b],[]); solve satisfy;",
+            "constraint int_le_reif(4000000000,x,b); constraint int_le_reif(x,-4000000000,c);
+            constraint bool_clause([b,c],[]); solve satisfy;",
             false,
         ),
     ] {
-        let source =
-            format!("var int: x; var int: z; var bool: b;\nconstraint int_times(x,x,z);\n{rest}");
+        let source = format!(
+            "var int: x; var int: z; var bool: b; var bool: c;\nconstraint int_times(x,x,z);\n{rest}"
+        );
         let program = read(&source).unwrap();
         let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
         let line = program.confirm_exhausted(best.as_ref(), 0).err().map(|error| error.line);

@@ -64,7 +64,7 @@ named_enum! {
 pub trait Heuristic: Send + Sync + 'static {
     /// The literal to try next; its opposite is tried on backtracking.
     ///
-    /// At least one of `vars` is unfixed. `None`, or a literal that is already true or false, passes
+    /// At least one of `vars` is unfixed. `None`, or a literal that is decided or of another model, passes
     /// the choice to the next step of the search. The answer should depend on the arguments alone,
     /// or the order of a listing will depend on the number of threads.
     fn decide(&self, vars: &[IntVar], domains: &Domains) -> Option<Literal>;

@@ -77,7 +77,9 @@ pub struct Model {
     mistake: Option<Error>,
     /// The view to minimise.
     pub(crate) objective: Option<IntVar>,
-    /// Whether that view is the negation of what was stated.
+    /// An objective, as stated, that is no view. Flattening gives it one, if a best solution is sought.
+    pub(crate) objective_sum: Option<Sum>,
+    /// Whether what is minimised is the negation of what was stated.
     maximizes: bool,
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
@@ -132,6 +134,7 @@ impl Model {
             mentions: 0,
             mistake: None,
             objective: None,
+            objective_sum: None,
             maximizes: false,
             start: Vec::new(),
             neighbourhood: None,
@@ -233,10 +236,15 @@ impl Model {
 
     /// Checks a statement, and keeps it.
     pub(crate) fn add(&mut self, statement: Statement) {
+        self.check(&statement);
+        self.statements.push(Arc::new(statement));
+    }
+
+    /// Notes any mistake in a statement.
+    fn check(&mut self, statement: &Statement) {
         let scope = statement.scope();
         self.admit(&scope);
         self.mentions += scope.len().max(1);
-        drop(scope);
         if self.mentions > MAX_MENTIONS {
             let reason = format!("the constraints name variables more than {MAX_MENTIONS} times");
             self.mistake.get_or_insert(Error::TooLarge(reason));
@@ -244,21 +252,52 @@ impl Model {
         if let Some(mistake) = statement.body.mistake() {
             self.mistake.get_or_insert(mistake);
         }
-        self.statements.push(Arc::new(statement));
     }
 
     /// Asks for the solution with the smallest `objective`, in place of any earlier objective.
     pub fn minimize(&mut self, objective: impl Into<Sum>) {
-        let objective = self.define(objective);
-        self.admit(&[objective]);
-        (self.objective, self.maximizes) = (Some(objective), false);
+        self.optimize(objective.into(), false);
     }
 
     /// Asks for the solution with the largest `objective`, in place of any earlier objective.
     pub fn maximize(&mut self, objective: impl Into<Sum>) {
-        let objective = self.define(objective);
-        self.minimize(-objective);
-        self.maximizes = true;
+        self.optimize(objective.into(), true);
+    }
+
+    fn optimize(&mut self, objective: Sum, maximizes: bool) {
+        self.drop_objective();
+        self.maximizes = maximizes;
+        if let Some(var) = objective.as_var() {
+            let view = if maximizes { -var } else { var };
+            self.admit(&[var, view]);
+            self.objective = Some(view);
+        } else {
+            self.check(&objective.clone().eq(0).statement);
+            self.objective_sum = Some(objective);
+        }
+    }
+
+    /// Gives an objective that is a sum a variable, which is returned.
+    pub(crate) fn define_objective(&mut self) -> Option<IntVar> {
+        let sum = self.objective_sum.take()?;
+        let var = self.define(sum);
+        self.optimize(var.into(), self.maximizes);
+        Some(var)
+    }
+
+    pub(crate) fn drop_objective(&mut self) {
+        (self.objective, self.objective_sum) = (None, None);
+    }
+
+    pub(crate) fn optimizes(&self) -> bool {
+        self.objective.is_some() || self.objective_sum.is_some()
+    }
+
+    /// The value to minimise, given the raw value of each variable.
+    pub(crate) fn cost(&self, values: &[i64]) -> Option<i64> {
+        let Some(sum) = &self.objective_sum else { return Some(self.objective?.read(values)) };
+        let stated = sum.clone().into_expression().value(&|var| var.read(values))?;
+        i64::try_from(if self.maximizes { stated.checked_neg()? } else { stated }).ok()
     }
 
     /// Makes solutions that agree on `vars` one solution, for listing and counting.
@@ -293,7 +332,7 @@ impl Model {
 
     /// Declares that a permutation of (position in `vars`, value) pairs maps solutions to solutions.
     ///
-    /// Other variables keep their values. Generators are enough: the solver composes them.
+    /// Other variables keep their values, those of [`Self::define`] too. Generators are enough: the solver composes them.
     /// Counting uses symmetries to search less, so a false one can give a wrong count. In a small
     /// pairwise model, one that does not map clashing pairs to clashing pairs is refused.
     /// Test others with [`Solver::verify_symmetries`].

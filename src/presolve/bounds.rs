@@ -11,61 +11,82 @@ use rustc_hash::FxHashMap;
 use super::rewrite::{Question, Rewrite};
 use crate::constraints::body::{Arithmetic, Linear};
 use crate::constraints::{Body, Function, Statement};
-use crate::engine::{IntVar, Op};
+use crate::engine::{IntVar, Literal, Op};
 use crate::model::{INFINITY, Model, Range};
 
 const LIMIT: i128 = IntVar::LIMIT as i128;
 
-/// How often a variable may wake its constraints. Bounds that creep would otherwise never rest.
+/// How often each bound of a variable may wake its constraints, unless it halves the range.
+/// Bounds that creep would otherwise never rest.
 const WAKINGS: u8 = 16;
 
-/// A variable with a bound at the limit.
+/// A law on more variables than this waits until no shorter one is queued.
+const LONG: usize = 16;
+
+/// A product of two values past this could leave the range.
+const WIDE: i64 = 1 << 15;
+
+/// A variable whose bounds are inferred.
 #[derive(Default)]
 struct Watched {
-    wakings: u8,
+    /// For the variable and for its negation, how often the lower bound has woken the laws.
+    wakings: [u8; 2],
     /// The positions of the laws that name it.
     laws: Vec<usize>,
     /// For the variable and for its negation, the origin of a law that gives it a lower bound past the range.
     excess: [Option<u32>; 2],
 }
 
-/// Runs [`infer`] alone, on the laws of a model. It also gives the [excess](Rewrite::excess).
+/// Like [`infer`] alone, on the laws of a model, for all its wide variables. It also gives the [excess](Rewrite::excess).
 pub(crate) fn infer_bounds(model: Model) -> (Model, Option<u32>) {
     let count = model.vars().len();
     let mut rewrite = Rewrite::new(Cow::Owned(model), count, Question::Any, &[]);
-    infer(&mut rewrite);
+    infer_from(WIDE, &mut rewrite);
     (rewrite.model.into_owned(), rewrite.excess)
 }
 
 pub(super) fn infer(rewrite: &mut Rewrite<'_, '_>) {
+    infer_from(IntVar::LIMIT, rewrite);
+}
+
+/// Narrows the variables that have a value of this magnitude or more.
+fn infer_from(magnitude: i64, rewrite: &mut Rewrite<'_, '_>) {
     let model = &*rewrite.model;
     let is_open = |var: IntVar| {
         let (min, max) = model.bounds(var.base());
-        min == -IntVar::LIMIT || max == IntVar::LIMIT
+        min <= -magnitude || max >= magnitude
     };
     if !model.vars().any(is_open) {
         return;
     }
     let mut watched = FxHashMap::<usize, Watched>::default();
     let mut is_queued = vec![false; model.statements.len()];
+    let mut is_long = vec![false; model.statements.len()];
     for (at, law) in rewrite.laws().filter(|(_, law)| law.condition.is_none()) {
-        for var in law.scope().iter().filter(|&&var| is_open(var)) {
+        let scope = law.scope();
+        is_long[at] = scope.len() > LONG;
+        for var in scope.iter().filter(|&&var| is_open(var)) {
             watched.entry(var.index()).or_default().laws.push(at);
             is_queued[at] = true;
         }
     }
     let model = rewrite.model.to_mut();
-    let mut queue: VecDeque<usize> = (0..is_queued.len()).filter(|&at| is_queued[at]).collect();
-    while let Some(at) = queue.pop_front() {
+    let mut queues = [VecDeque::new(), VecDeque::new()];
+    for at in (0..is_queued.len()).filter(|&at| is_queued[at]) {
+        queues[usize::from(is_long[at])].push_back(at);
+    }
+    while let Some(at) = queues.iter_mut().find_map(VecDeque::pop_front) {
         is_queued[at] = false;
         let origin = model.statements[at].origin;
         for (var, range) in implied(&model.statements[at], model) {
             let Some(watched) = watched.get_mut(&var.index()) else { continue };
-            if narrow(var, range, origin, watched, model) && watched.wakings < WAKINGS {
-                watched.wakings += 1;
-                queue.extend(
-                    watched.laws.iter().filter(|&&at| !std::mem::replace(&mut is_queued[at], true)),
-                );
+            if !narrow(var, range, origin, watched, model) {
+                continue;
+            }
+            for &at in &watched.laws {
+                if !std::mem::replace(&mut is_queued[at], true) {
+                    queues[usize::from(is_long[at])].push_back(at);
+                }
             }
         }
     }
@@ -82,7 +103,7 @@ pub(super) fn infer(rewrite: &mut Rewrite<'_, '_>) {
     rewrite.excess = standing.into_iter().min().filter(|_| model.has_values());
 }
 
-/// Keeps a view within a range, as far as the range of variables allows. Returns whether a bound moved.
+/// Keeps a view within a range, as far as the range of variables allows. Returns whether its laws are to wake.
 fn narrow(
     var: IntVar,
     (min, max): Range,
@@ -95,7 +116,7 @@ fn narrow(
         model.refute();
         return false;
     }
-    let before = model.bounds(var);
+    let mut wakes = false;
     for (view, floor) in [(var, min), (-var, -max)] {
         if floor <= model.range(view).0 {
             continue;
@@ -105,10 +126,17 @@ fn narrow(
             watched.excess[side.sign()].get_or_insert(origin);
         }
         if floor > -LIMIT {
+            let (before, max) = model.bounds(side);
             model.restrict(side, &[(floor.min(LIMIT) as i64, i64::MAX)]);
+            let (after, wakings) = (model.bounds(side).0, &mut watched.wakings[side.sign()]);
+            let is_halved = max - after < (max - before) / 2;
+            if is_halved || after != before && *wakings < WAKINGS {
+                *wakings = wakings.saturating_add(1);
+                wakes = true;
+            }
         }
     }
-    model.bounds(var) != before
+    wakes
 }
 
 /// Ranges that a law without a condition implies for some of its variables.
@@ -121,6 +149,9 @@ fn implied(law: &Statement, model: &Model) -> Vec<(IntVar, Range)> {
     };
     match &law.body {
         Body::Linear(linear) => by_sum(linear, model),
+        Body::AtLeast(at_least) if at_least.is_conjunction() => {
+            at_least.literals.iter().filter_map(by_literal).collect()
+        }
         Body::Arithmetic(arithmetic) => by_arithmetic(arithmetic, model),
         Body::Maximum(maximum) => {
             let ceiling = (-INFINITY, range(maximum.result).1);
@@ -160,6 +191,16 @@ fn implied(law: &Statement, model: &Model) -> Vec<(IntVar, Range)> {
             cardinality.counts.iter().map(|&(_, count)| (count, (0, most))).collect()
         }
         _ => Vec::new(),
+    }
+}
+
+fn by_literal(&Literal { var, op, value }: &Literal) -> Option<(IntVar, Range)> {
+    let value = i128::from(value);
+    match op {
+        Op::Eq => Some((var, (value, value))),
+        Op::Le => Some((var, (-INFINITY, value))),
+        Op::Ge => Some((var, (value, INFINITY))),
+        Op::Ne => None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Says which variable an equation defines, where the model has not, for the sums that make up the objective.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::rewrite::Rewrite;
@@ -12,16 +14,16 @@ use crate::model::Model;
 pub(super) fn trace_objective(rewrite: &mut Rewrite<'_, '_>) {
     let Some(objective) = rewrite.model.objective else { return };
     // By variable, the equations that may define it. Those that say so come first.
-    let mut candidates = FxHashMap::<usize, Vec<usize>>::default();
+    let mut candidates = FxHashMap::<usize, VecDeque<usize>>::default();
     for (at, law) in rewrite.laws() {
         let Some(Body::Linear(equation @ Linear { op: Op::Eq, .. })) = law.unconditional() else {
             continue;
         };
         if let Some(result) = equation.result() {
-            candidates.entry(result.index()).or_default().insert(0, at);
+            candidates.entry(result.index()).or_default().push_front(at);
         }
         for total in totals(equation, objective, &rewrite.model) {
-            candidates.entry(total.index()).or_default().push(at);
+            candidates.entry(total.index()).or_default().push_back(at);
         }
     }
     let mut is_used = vec![false; rewrite.model.statements.len()];

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bounds::infer_bounds;
+use super::rewrite::Question;
 use crate::constraints::body::{AtLeast, Expression, Linear, Xor};
 use crate::constraints::{
     Body, Condition, Literals, Node, Operator, Relation, Statement, Terms, abs, div, maximum,
@@ -55,13 +56,18 @@ struct Flattener<'m> {
 }
 
 /// Flattens every statement that needs it, and gives bounds to the variables that stand for expressions.
-pub(super) fn flatten(model: &mut Cow<'_, Model>) -> Result<(), Error> {
-    if model.defined.is_empty() && model.statements.iter().all(|statement| is_flat(statement)) {
+pub(super) fn flatten(model: &mut Cow<'_, Model>, question: Question) -> Result<(), Error> {
+    let objective = model.objective_sum.clone().filter(|_| question == Question::Solve);
+    if objective.is_none()
+        && model.defined.is_empty()
+        && model.statements.iter().all(|statement| is_flat(statement))
+    {
         return Ok(());
     }
     let model = model.to_mut();
     let stated = model.vars().len();
     model.first_auxiliary = model.first_auxiliary.min(stated);
+    let total = if objective.is_some() { model.define_objective() } else { None };
     let (unbounded, defined) = (model.unbounded.clone(), std::mem::take(&mut model.defined));
     model.unbounded.extend(defined.iter().map(|var| var.index()));
     model.unbounded.sort_unstable();
@@ -77,12 +83,14 @@ pub(super) fn flatten(model: &mut Cow<'_, Model>) -> Result<(), Error> {
     let auxiliaries = flattener.auxiliaries;
     model.validate([])?;
     (*model, _) = infer_bounds(std::mem::take(model));
-    // An auxiliary variable that were cut at the limit would lose solutions.
+    // An auxiliary variable that was cut at the limit would lose solutions.
     let is_cut = |var: IntVar| model.has_values() && model.is_unbounded(var);
     if let Some(Auxiliary { expression, node, .. }) =
         auxiliaries.iter().find(|auxiliary| is_cut(auxiliary.var))
     {
         return Err(too_wide(&expression.part(*node).to_string()));
+    } else if let Some(objective) = objective.filter(|_| total.is_some_and(is_cut)) {
+        return Err(too_wide(&objective.to_string()));
     } else if let Some(&var) = defined.iter().find(|&&var| is_cut(var)) {
         return Err(too_wide(&model.display_var(var)));
     }

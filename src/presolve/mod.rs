@@ -36,7 +36,7 @@ use rewrite::{Rewrite, Undo};
 #[cfg(feature = "cli")]
 pub(crate) use unflatten::unflatten;
 
-use crate::engine::Literal;
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
 
@@ -88,7 +88,7 @@ impl<'a> Presolved<'a> {
         is_on: bool,
     ) -> Result<Self, Error> {
         let mut model = Cow::Borrowed(stated);
-        flatten::flatten(&mut model)?;
+        flatten::flatten(&mut model, question)?;
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
         for pass in PASSES {
             let suits = match pass.keeps {
@@ -128,7 +128,12 @@ impl<'a> Presolved<'a> {
     pub fn accepts(&self, values: &[i64]) -> bool {
         match &self.model {
             Cow::Borrowed(stated) => stated.accepts(values),
-            Cow::Owned(_) => self.stated.accepts(&self.restore(values.to_vec())),
+            Cow::Owned(model) => {
+                let stated = self.restore(values.to_vec());
+                let has_cost =
+                    |objective: IntVar| self.stated.cost(&stated) == Some(objective.read(values));
+                self.stated.accepts(&stated) && model.objective.is_none_or(has_cost)
+            }
         }
     }
 }

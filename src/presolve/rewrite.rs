@@ -144,7 +144,9 @@ impl<'m, 'q> Rewrite<'m, 'q> {
         let named =
             self.named.iter().flat_map(|literals| literals.iter().map(|literal| literal.var));
         let symmetric = model.symmetries.iter().flat_map(|symmetry| symmetry.vars.iter().copied());
-        let shown = model.projection.iter().flatten().copied().filter(|_| asks_shown);
+        // A listing comes in the order of the variables that it shows.
+        let keeps_shown = asks_shown || self.question == Question::List;
+        let shown = model.projection.iter().flatten().copied().filter(|_| keeps_shown);
         for var in named.chain(symmetric).chain(shown) {
             is_pinned[var.index()] = true;
         }
@@ -161,7 +163,9 @@ impl<'m, 'q> Rewrite<'m, 'q> {
     pub fn observed(&self) -> Vec<bool> {
         let mut is_observed = self.pinned();
         let projection = self.model.projection.as_ref();
-        if projection.is_none() && matches!(self.question, Question::List | Question::Count) {
+        if projection.is_none()
+            && matches!(self.question, Question::List | Question::Count | Question::StoredCount)
+        {
             is_observed.fill(true);
         }
         for var in self.model.searched_vars().chain(projection.into_iter().flatten().copied()) {

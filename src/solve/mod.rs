@@ -74,7 +74,7 @@ impl<'a> Solver<'a> {
     /// One solution, or the best one if the model has an objective. `None` if none was found.
     pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
         let mut solutions = Solutions::new(self, Question::Solve)?;
-        let optimises = self.model.objective.is_some();
+        let optimises = self.model.optimizes();
         let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
         let stop = solutions.stop().filter(|_| optimises || found.is_none());
         Ok(Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() })
@@ -85,8 +85,7 @@ impl<'a> Solver<'a> {
     /// They come in the order of the chosen heuristic, or else of the model's search, or else in
     /// lexicographic order of the variables as they were created.
     pub fn solutions(&self) -> Result<Solutions<'a>, Error> {
-        let question =
-            if self.model.objective.is_some() { Question::Solve } else { Question::List };
+        let question = if self.model.optimizes() { Question::Solve } else { Question::List };
         Solutions::new(self, question)
     }
 

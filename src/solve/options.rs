@@ -236,8 +236,9 @@ impl Options {
     }
 
     pub(crate) fn presolves(&self) -> bool {
-        self.presolve
-            .unwrap_or(!self.names_heuristic() && !self.is_textbook() && self.trace.is_none())
+        let by_default = !self.names_heuristic() && !self.is_textbook() && self.trace.is_none();
+        // A user's heuristic may read any variable, so none may be eliminated.
+        self.heuristic.is_none() && self.presolve.unwrap_or(by_default)
     }
 
     pub(crate) fn is_textbook(&self) -> bool {
@@ -286,7 +287,8 @@ impl Options {
             vars.sort_unstable_by_key(|var| var.index());
             steps.push(Branching::new(vars));
         }
-        steps.push(Branching::new(model.vars()));
+        let visible = if self.heuristic.is_some() { model.first_auxiliary } else { usize::MAX };
+        steps.push(Branching::new(model.vars().take(visible)));
         for (at, step) in steps.iter_mut().enumerate() {
             if self.is_textbook() {
                 step.heuristic = None;

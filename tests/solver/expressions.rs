@@ -405,3 +405,72 @@ fn symmetries_hold_through_nested_expressions() {
         Ok(1)
     );
 }
+
+fn best(model: &Model) -> Result<Option<i64>, Error> {
+    Ok(Solver::new(model).solve()?.bound())
+}
+
+#[test]
+fn an_objective_is_no_constraint_and_no_variable() {
+    let mut model = Model::new();
+    let [x, y] = [(); 2].map(|()| model.int_var(0..3));
+    model.maximize(x / y);
+    assert_eq!((best(&model), count(&model)), (Ok(Some(2)), Ok(9)));
+    model.minimize(y);
+    assert_eq!(best(&model), Ok(Some(0)));
+
+    model.post(x.ne(y));
+    model.symmetry(&[x, y], |at, value| (1 - at, value));
+    model.minimize(2 * x - y);
+    assert_eq!((best(&model), count(&model)), (Ok(Some(-2)), Ok(6)));
+
+    let wide = model.int_var(0..1 << 40);
+    model.minimize(wide * wide);
+    assert!(best(&model).unwrap_err().to_string().contains("x2 * x2"));
+    assert_eq!(count(&model), Ok(6 << 40));
+}
+
+#[test]
+fn laws_bound_a_product_in_any_order() {
+    for (end, reverses) in [(IntVar::LIMIT, false), (IntVar::LIMIT, true), (1 << 40, false)] {
+        let mut model = Model::new();
+        let mut chain = model.int_vars(60, 0..=end);
+        let (first, last) = (chain[0], chain[59]);
+        model.post(last.le(100));
+        if reverses {
+            chain = chain.into_iter().rev().map(|var| -var).collect();
+        }
+        for pair in chain.windows(2) {
+            model.post(pair[0].lt(pair[1]));
+        }
+        model.maximize(first * first);
+        assert_eq!(best(&model), Ok(Some(41 * 41)));
+    }
+}
+
+#[test]
+fn a_projected_listing_keeps_its_order() {
+    let mut model = Model::new();
+    let [hidden, shown] = [(); 2].map(|()| model.int_var(0..3));
+    model.post((hidden + shown).eq(2));
+    model.project([shown]);
+    let listed = Solver::new(&model).solutions().unwrap().map(|solution| solution.value(shown));
+    assert_eq!(listed.collect::<Vec<_>>(), [0, 1, 2]);
+}
+
+#[test]
+fn a_heuristic_sees_the_stated_variables_and_may_name_no_others() {
+    let (mut model, foreign) = (Model::new(), Model::new().int_vars(9, 0..5)[8]);
+    let [x, y] = [(); 2].map(|()| model.int_var(1..4));
+    model.post(x.eq(y));
+    model.post((x * y).ge(2) | x.eq(1));
+    let largest = move |vars: &[IntVar], domains: &Domains| {
+        assert_eq!(vars, [x, y]);
+        Some(y.eq(domains.max(y)))
+    };
+    let solve = |options| Solver::new(&model).options(options).solve().unwrap().complete().unwrap();
+    let found = solve(Options::new().presolve(true).heuristic(largest));
+    assert_eq!(found.unwrap().values(&[x, y]), [3, 3]);
+    let astray = move |_: &[IntVar], _: &Domains| Some(foreign.eq(1));
+    assert!(solve(Options::new().heuristic(astray)).is_some());
+}

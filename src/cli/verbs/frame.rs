@@ -119,12 +119,11 @@ impl<'a> Frame<'a> {
         }
         // Copying the model would cost a file of small puzzles more than it need.
         let vars = cells.iter().map(|cell| cell.var);
-        let serves = stated.objective.is_none()
-            && stated.projection.is_none()
-            && stated.vars().eq(vars.clone());
+        let serves =
+            !stated.optimizes() && stated.projection.is_none() && stated.vars().eq(vars.clone());
         if !serves {
             let model = changed.get_or_insert_with(|| stated.clone());
-            model.objective = None;
+            model.drop_objective();
             model.project(vars);
         }
         Self { own, reopened, changed, joined, cells, clues: Vec::new() }
@@ -300,6 +299,6 @@ fn join(model: &mut Model, position: usize, may_occur: bool) -> IntVar {
 pub(super) fn laws(model: &Model) -> Model {
     let mut laws = model.clone();
     laws.take_rules();
-    laws.objective = None;
+    laws.drop_objective();
     laws
 }

@@ -106,6 +106,18 @@ impl Expression {
         Self { nodes: [node].into() }
     }
 
+    /// What it comes to, unless it divides by zero. A truth is 1 or 0.
+    pub(crate) fn value(&self, value: Values<'_>) -> Option<i128> {
+        let mut stack: Vec<Option<i128>> = Vec::new();
+        for node in &self.nodes {
+            let first = stack.len() - node.arity();
+            let result = node.evaluate(&stack[first..], value);
+            stack.truncate(first);
+            stack.push(result);
+        }
+        stack.pop()?
+    }
+
     /// Makes `node` the root.
     fn then(mut self, node: Node) -> Self {
         self.nodes.push_back(node);
@@ -151,14 +163,7 @@ impl Builtin for Expression {
     }
 
     fn holds(&self, value: Values<'_>) -> bool {
-        let mut stack: Vec<Option<i128>> = Vec::new();
-        for node in &self.nodes {
-            let first = stack.len() - node.arity();
-            let result = node.evaluate(&stack[first..], value);
-            stack.truncate(first);
-            stack.push(result);
-        }
-        stack == [Some(1)]
+        self.value(value) == Some(1)
     }
 
     fn post(&self, setup: &mut Setup) -> Result<(), Fail> {

@@ -11,6 +11,9 @@ use crate::engine::{
 };
 use flow::Flow;
 
+/// With more pairs of a variable and a value than this, there are too many to state one by one.
+const MAX_DECOMPOSED: usize = 500_000;
+
 /// Requires, for each pair of a value and a count, that so many of `vars` take that value.
 ///
 /// Values that are not listed may occur any number of times. `vars` keep only the values that
@@ -63,6 +66,9 @@ impl Builtin for Cardinality {
     }
 
     fn decomposition(&self) -> Option<Relation> {
+        if self.vars.len().saturating_mul(self.counts.len()) > MAX_DECOMPOSED {
+            return None;
+        }
         let takers = |value: i64| self.vars.iter().map(|var| var.eq(value)).sum::<Sum>();
         Some(all_of(self.counts.iter().map(|&(value, count)| takers(value).eq(count))))
     }

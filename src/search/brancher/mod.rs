@@ -34,6 +34,8 @@ pub(super) struct Brancher {
     /// The cheap free decisions since the last failure.
     streak: u64,
     pub phases: Phases,
+    /// The identity that the model's variables carry.
+    model: u32,
     unbounded: Vec<usize>,
     learns: bool,
     /// Whether the first step is to be dropped at a restart.
@@ -72,6 +74,7 @@ impl Brancher {
             checker: None,
             cost: 0,
             tuning: setup.tuning,
+            model: model.var(0).model(),
             unbounded: model.unbounded.clone(),
             steps,
         }
@@ -121,7 +124,11 @@ impl Brancher {
             };
             self.cost += step.vars.len();
             let decision = heuristic.decide(&step.vars, context);
-            if let Some(decision) = decision.filter(|&decision| context.truth(decision).is_none()) {
+            if let Some(decision) = decision
+                && decision.var.model() == self.model
+                && decision.var.index() < context.stated()
+                && context.truth(decision).is_none()
+            {
                 return Some(decision);
             }
         }
