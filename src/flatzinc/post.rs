@@ -38,7 +38,10 @@ impl Poster {
     }
 
     fn literals(&mut self, values: &[Value]) -> Literals {
-        values.iter().map(|&value| self.literal(value)).collect()
+        // Collecting would round the capacity up to a power of two.
+        let mut literals = Literals::with_capacity(values.len());
+        literals.extend(values.iter().map(|&value| self.literal(value)));
+        literals
     }
 
     pub fn post(&mut self, call: Call<'_>, pool: &Pool) -> Result<(), Error> {

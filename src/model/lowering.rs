@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::budget::Budget;
+use crate::constraints::Statement;
 use crate::engine::{Fail, Halt, Literal, Setup};
 
 impl Model {
@@ -22,11 +23,14 @@ impl Model {
             setup.enforce(literal)?;
         }
         for statement in &self.statements {
-            let scope = statement.scope();
-            setup.begin(&scope);
-            statement.post(setup)?;
-            if !budget.burn(256 + 8 * scope.len() as u32) {
-                return Err(Halt::Stopped);
+            // Each clause of a reified connective adds to the degrees of its variables, and so steers the search.
+            match statement.condition.and_then(|_| statement.as_clauses()) {
+                Some(clauses) => {
+                    for clause in clauses {
+                        post_one(&Statement::new(clause), setup, budget)?;
+                    }
+                }
+                None => post_one(statement, setup, budget)?,
             }
         }
         Ok(())
@@ -44,4 +48,11 @@ impl Model {
         }
         Ok(())
     }
+}
+
+fn post_one(statement: &Statement, setup: &mut Setup, budget: &mut Budget) -> Result<(), Halt> {
+    let scope = statement.scope();
+    setup.begin(&scope);
+    statement.post(setup)?;
+    if budget.burn(256 + 8 * scope.len() as u32) { Ok(()) } else { Err(Halt::Stopped) }
 }

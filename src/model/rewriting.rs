@@ -49,23 +49,20 @@ impl Model {
         self.gaps.remove(&index);
     }
 
-    /// Takes out the variables that nothing names any more, in a model without names or symmetries, and without
-    /// constraints of a user's own. Returns what each of the others has become.
+    /// Keeps the variables at these indices, in this order, and returns what each old one has become.
+    /// Nothing may name the others. The model has no names, symmetries or constraints of a user's own.
     #[cfg(feature = "cli")]
-    pub(crate) fn remove_vars(&mut self, is_removed: &[bool]) -> Vec<Option<IntVar>> {
-        let mut images = Vec::with_capacity(is_removed.len());
-        let mut count = 0;
-        for (index, &is_removed) in is_removed.iter().enumerate() {
-            images.push((!is_removed).then(|| self.var(count)));
-            self.bounds[count] = self.bounds[index];
-            count += usize::from(!is_removed);
+    pub(crate) fn renumber(&mut self, kept: &[usize]) -> Vec<Option<IntVar>> {
+        let mut images = vec![None; self.bounds.len()];
+        for (new, &old) in kept.iter().enumerate() {
+            images[old] = Some(self.var(new));
         }
-        self.bounds.truncate(count);
-        self.bounds.shrink_to_fit();
+        self.bounds = kept.iter().map(|&old| self.bounds[old]).collect();
         let moved = |index: usize| images[index].map(IntVar::index);
         let gaps = std::mem::take(&mut self.gaps).into_iter();
         self.gaps = gaps.filter_map(|(index, gaps)| Some((moved(index)?, gaps))).collect();
         self.unbounded = self.unbounded.iter().filter_map(|&index| moved(index)).collect();
+        self.unbounded.sort_unstable();
         self.substitute(&Views(|index: usize| images[index]), |_| true);
         images
     }

@@ -14,7 +14,7 @@ pub(super) fn fold(rewrite: &mut Rewrite<'_, '_>) {
             continue;
         }
         if let Some(folded) = folded(statement, &rewrite.model) {
-            *rewrite.statement_mut(at) = folded;
+            rewrite.model.to_mut().statements[at] = folded.into();
         }
         if rewrite.is_law(&rewrite.model.statements[at]) && absorb(at, rewrite) {
             settled.push(at);

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::rewrite::{Question, Rewrite, Undo};
-use super::{Aliases, Keeps, PASSES};
+use super::{Aliases, Keeps, PASSES, tied_literal};
 use crate::engine::IntVar;
 use crate::model::Model;
 
@@ -42,7 +42,15 @@ pub(crate) fn unflatten(
     undo.retain(|step| matches!(step, Undo::View { .. }));
     undo.shrink_to_fit();
     let mut model = model.into_owned();
-    let mut images = model.remove_vars(&is_removed);
+    // A flag that is tied to a literal follows from it, so a search does well to come to it last.
+    let mut is_tied = vec![false; count];
+    for (flag, _) in model.statements.iter().filter_map(|statement| tied_literal(statement, &model))
+    {
+        is_tied[flag.index()] = true;
+    }
+    let mut kept: Vec<usize> = (0..count).filter(|&index| !is_removed[index]).collect();
+    kept.sort_by_key(|&index| is_tied[index]);
+    let mut images = model.renumber(&kept);
     for step in undo.iter().rev() {
         if let Undo::View { index, view } = *step {
             images[index] = images[view.index()].map(|image| view.of(image));

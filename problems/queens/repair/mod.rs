@@ -69,7 +69,7 @@ pub struct Move {
 pub fn repair(
     board: &Board,
     most_moves: usize,
-    options: Options,
+    mut options: Options,
 ) -> Result<Outcome<Repair>, Error> {
     let (size, given) = (board.size(), board.queens());
     if given.len() != size {
@@ -84,9 +84,13 @@ pub fn repair(
     let queens = nearest(board, most_moves.min(size));
     // A single move must end every attack, so all queens stay but two that attack each other.
     let attack = attacks(board).first().copied();
-    let stays =
-        given.iter().filter(|it| most_moves == 1 && attack.is_none_or(|pair| !pair.contains(it)));
-    let stays: Vec<_> = stays.map(|&queen| queens.stands_on(queen)).collect();
+    let mut stays = Vec::new();
+    if most_moves == 1 {
+        let is_bystander = |queen: &&Square| attack.is_none_or(|pair| !pair.contains(queen));
+        stays.extend(given.iter().filter(is_bystander).map(|&queen| queens.stands_on(queen)));
+        // Propagation settles the rest in less time than presolve takes.
+        options = options.presolve(false);
+    }
     let outcome = Solver::new(&queens.model).options(options).assume(stays).solve()?;
     let repair = match outcome.so_far() {
         None if outcome.is_complete() => Repair::Unrepairable,

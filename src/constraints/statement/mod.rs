@@ -10,7 +10,7 @@ pub use custom::Constraint;
 pub(crate) use custom::{Custom, gather};
 
 use super::body::{AtLeast, Predicate};
-use super::{Body, Relation};
+use super::{Body, Literals, Relation};
 use crate::engine::{Domains, Fail, IntVar, Literal, Setup};
 
 /// A constraint, with its condition and with where it came from.
@@ -42,6 +42,7 @@ impl Statement {
     }
 
     /// The literal that it comes to, if it is one.
+    #[inline]
     pub fn as_literal(&self) -> Option<Literal> {
         self.unconditional()?.as_literal()
     }
@@ -147,6 +148,7 @@ impl Statement {
 
 impl Body {
     /// The literal that it comes to, if it is one.
+    #[inline]
     pub fn as_literal(&self) -> Option<Literal> {
         match self {
             Self::AtLeast(AtLeast { count: 1, literals }) if literals.len() == 1 => {
@@ -159,8 +161,9 @@ impl Body {
 }
 
 impl From<Literal> for Statement {
+    #[inline]
     fn from(literal: Literal) -> Self {
-        Self::new(AtLeast::clause([literal]))
+        Self::new(AtLeast { count: 1, literals: Literals::from_slice(&[literal]) })
     }
 }
 
