@@ -23,20 +23,25 @@ pub(super) fn fold(rewrite: &mut Rewrite<'_, '_>) {
     rewrite.remove(settled);
 }
 
+/// The truth of a literal whose variable is fixed. The engine drops other decided literals when it posts them.
+fn fixed_truth(literal: Literal, model: &Model) -> Option<bool> {
+    model.value(literal.var).map(|value| literal.accepts(value))
+}
+
 /// Whether it is the half of a reification whose condition is false.
 fn is_switched_off(statement: &Statement, model: &Model) -> bool {
     statement.condition.is_some_and(|condition| {
-        !condition.is_equivalence && model.truth(condition.literal) == Some(false)
+        !condition.is_equivalence && fixed_truth(condition.literal, model) == Some(false)
     })
 }
 
 /// The statement without what is fixed in it, if anything is.
 fn folded(statement: &Statement, model: &Model) -> Option<Statement> {
-    let truth = statement.condition.and_then(|condition| model.truth(condition.literal));
+    let truth = statement.condition.and_then(|condition| fixed_truth(condition.literal, model));
     let has_constants = match &statement.body {
         Body::Linear(linear) => linear.terms.iter().any(|&(_, var)| model.value(var).is_some()),
         Body::AtLeast(at_least) => {
-            at_least.literals.iter().any(|&literal| model.truth(literal).is_some())
+            at_least.literals.iter().any(|&literal| fixed_truth(literal, model).is_some())
         }
         _ => false,
     };
@@ -53,7 +58,7 @@ fn folded(statement: &Statement, model: &Model) -> Option<Statement> {
     }
     match &mut statement.body {
         Body::Linear(linear) => linear.fold(|var| model.value(var)),
-        Body::AtLeast(at_least) => at_least.fold(|literal| model.truth(literal)),
+        Body::AtLeast(at_least) => at_least.fold(|literal| fixed_truth(literal, model)),
         _ => {}
     }
     Some(statement)
