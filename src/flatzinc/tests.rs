@@ -493,3 +493,25 @@ fn annotations_steer_the_search_and_the_output() {
     assert_eq!(text, b"b = true;\na = array2d(0..1, 3..4, [2, 3, 7, 2]);\n");
     assert_eq!(program.to_json(&solution), json!({"b": true, "a": [[2, 3], [7, 2]]}));
 }
+
+#[test]
+fn a_conflict_on_a_variable_of_the_engine_weighs_only_those_of_the_model() {
+    // The hidden variable cancels out, so `a` implies `x`.
+    let source = "var bool: hidden; var bool: x :: output_var; var bool: a :: output_var;
+        constraint array_bool_xor_imp([hidden,x,hidden],a); solve satisfy;";
+    let program = read(source).unwrap();
+    assert_eq!(Solver::new(program.model()).count().unwrap().complete(), Ok(3));
+}
+
+#[test]
+fn a_constraint_that_is_false_by_its_constants_needs_no_bounds_to_refute() {
+    for constraint in ["set_in(-1,{2,8})", "int_lin_eq([1,1],[0,-2],2)", "bool2int(true,3)"] {
+        let source = format!(
+            "var int: x :: output_var; var int: z; constraint int_times(x,x,z);
+            constraint {constraint}; solve satisfy;"
+        );
+        let program = read(&source).unwrap();
+        assert!(Solver::new(program.model()).solve().unwrap().complete().unwrap().is_none());
+        assert!(program.confirm_exhausted(None, 0).is_ok(), "{constraint}");
+    }
+}
