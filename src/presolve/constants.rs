@@ -1,8 +1,10 @@
 //! Folds fixed variables into sums, clauses and conditions, and what then speaks of one variable into its domain.
 
+use std::sync::Arc;
+
 use super::rewrite::Rewrite;
 use crate::constraints::{Body, Statement};
-use crate::engine::{Literal, Op};
+use crate::engine::{IntVar, Literal, Op};
 use crate::model::Model;
 
 pub(super) fn fold(rewrite: &mut Rewrite<'_, '_>) {
@@ -13,8 +15,11 @@ pub(super) fn fold(rewrite: &mut Rewrite<'_, '_>) {
             settled.push(at);
             continue;
         }
-        if let Some(folded) = folded(statement, &rewrite.model) {
-            rewrite.model.to_mut().statements[at] = folded.into();
+        if has_constants(statement, &rewrite.model) {
+            let model = rewrite.model.to_mut();
+            let mut statements = std::mem::take(&mut model.statements);
+            take_out_constants(Arc::make_mut(&mut statements[at]), model);
+            model.statements = statements;
         }
         if rewrite.is_law(&rewrite.model.statements[at]) && absorb(at, rewrite) {
             settled.push(at);
@@ -35,20 +40,25 @@ fn is_switched_off(statement: &Statement, model: &Model) -> bool {
     })
 }
 
-/// The statement without what is fixed in it, if anything is.
-fn folded(statement: &Statement, model: &Model) -> Option<Statement> {
-    let truth = statement.condition.and_then(|condition| fixed_truth(condition.literal, model));
-    let has_constants = match &statement.body {
-        Body::Linear(linear) => linear.terms.iter().any(|&(_, var)| model.value(var).is_some()),
-        Body::AtLeast(at_least) => {
-            at_least.literals.iter().any(|&literal| fixed_truth(literal, model).is_some())
+fn condition_truth(statement: &Statement, model: &Model) -> Option<bool> {
+    fixed_truth(statement.condition?.literal, model)
+}
+
+/// Whether its condition, or a part of its sum or clause, is fixed.
+fn has_constants(statement: &Statement, model: &Model) -> bool {
+    let is_fixed = |var: IntVar| model.value(var).is_some();
+    condition_truth(statement, model).is_some()
+        || match &statement.body {
+            Body::Linear(linear) => linear.terms.iter().any(|&(_, var)| is_fixed(var)),
+            Body::AtLeast(at_least) => {
+                at_least.literals.iter().any(|literal| is_fixed(literal.var))
+            }
+            _ => false,
         }
-        _ => false,
-    };
-    if truth.is_none() && !has_constants {
-        return None;
-    }
-    let mut statement = statement.clone();
+}
+
+fn take_out_constants(statement: &mut Statement, model: &Model) {
+    let truth = condition_truth(statement, model);
     match (truth, statement.body.reifiable()) {
         (Some(true), _) => statement.condition = None,
         (Some(false), Some(reifiable)) => {
@@ -61,7 +71,6 @@ fn folded(statement: &Statement, model: &Model) -> Option<Statement> {
         Body::AtLeast(at_least) => at_least.fold(|literal| fixed_truth(literal, model)),
         _ => {}
     }
-    Some(statement)
 }
 
 /// Takes the law at a position into the domains, if they can say all that it does. Returns whether they now do.

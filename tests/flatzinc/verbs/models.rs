@@ -87,13 +87,7 @@ fn a_tree_uses_the_models_own_words() {
         (
             "var Coat: c; var set of Color: s; var opt 1..2: o; constraint c != Plain(Red);
             array[5..7] of var opt 1..2: some = array1d(5..7, [1, _, <>]);",
-            &[
-                "c = Plain('a<b')",
-                "(Red in s) = false",
-                "('a<b' in s) = false",
-                "occurs(o) = false",
-                "o = 1",
-            ],
+            &["c = Plain('a<b')", "(Red in s) = false", "('a<b' in s) = false", "o = <>"],
         ),
         // Hidden and defined variables, beside parameters that cannot be labelled.
         (
