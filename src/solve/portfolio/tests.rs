@@ -213,28 +213,36 @@ fn score(role: Seat, make: fn(u64) -> Case, passes: fn((bool, i64)) -> bool) -> 
     passed as u64 / seeds(1).end
 }
 
+fn reaches_optimum((is_optimal, _): (bool, i64)) -> bool {
+    is_optimal
+}
+
+fn proves_optimum((is_optimal, gap): (bool, i64)) -> bool {
+    is_optimal && gap == 0
+}
+
 #[test]
 fn neighbourhoods_reach_most_optima() {
     for make in [planted, packing, shop] {
-        assert!(score((Worker::Neighbourhoods, 1), make, |it| it.0) >= 9);
+        assert!(score((Worker::Neighbourhoods, 1), make, reaches_optimum) >= 9);
     }
 }
 
 #[test]
 fn tabu_search_reaches_some_optima() {
-    assert!(score((Worker::Tabu, 0), planted, |it| it.0) >= 4);
-    assert!(score((Worker::Tabu, 0), packing, |it| it.0) >= 4);
-    assert!(score((Worker::Tabu, 0), shop, |it| it.0) >= 1);
-    assert!(score((Worker::Shop, 0), shop, |it| it.0) >= 8);
-    assert_eq!(score((Worker::Shop, 0), packing, |it| it.0), 0);
+    assert!(score((Worker::Tabu, 0), planted, reaches_optimum) >= 4);
+    assert!(score((Worker::Tabu, 0), packing, reaches_optimum) >= 4);
+    assert!(score((Worker::Tabu, 0), shop, reaches_optimum) >= 1);
+    assert!(score((Worker::Shop, 0), shop, reaches_optimum) >= 8);
+    assert_eq!(score((Worker::Shop, 0), packing, reaches_optimum), 0);
 }
 
 #[test]
 fn cores_and_probes_prove_most_optima() {
-    assert!(score((Worker::Cores, 0), planted, |it| it == (true, 0)) >= 9);
-    assert!(score((Worker::Cores, 0), packing, |it| it.1 < 2000) >= 9);
+    assert!(score((Worker::Cores, 0), planted, proves_optimum) >= 9);
+    assert!(score((Worker::Cores, 0), packing, |(_, gap)| gap < 2000) >= 9);
     for make in [planted, packing, shop] {
-        assert!(score((Worker::Prober, 0), make, |it| it == (true, 0)) >= 9);
+        assert!(score((Worker::Prober, 0), make, proves_optimum) >= 9);
     }
 }
 
@@ -307,9 +315,9 @@ fn local_search_gives_up_after_fewer_steps_where_they_are_dear() {
 
 #[test]
 fn the_relaxation_comes_near_the_optimum() {
-    assert!(score((Worker::Relaxation, 0), planted, |it| it.1 < 100) >= 9);
-    assert!(score((Worker::Relaxation, 0), packing, |it| it.1 < 500) >= 9);
-    assert!(score((Worker::Relaxation, 0), shop, |it| it.1 < 20) >= 9);
+    assert!(score((Worker::Relaxation, 0), planted, |(_, gap)| gap < 100) >= 9);
+    assert!(score((Worker::Relaxation, 0), packing, |(_, gap)| gap < 500) >= 9);
+    assert!(score((Worker::Relaxation, 0), shop, |(_, gap)| gap < 20) >= 9);
 }
 
 #[test]
