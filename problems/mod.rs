@@ -9,7 +9,7 @@ mod golomb;
 #[cfg(feature = "cli")]
 mod job_shop;
 #[cfg(feature = "cli")]
-pub(crate) mod kit;
+mod kit;
 #[cfg(feature = "cli")]
 mod magic_square;
 #[cfg(feature = "cli")]
@@ -18,9 +18,9 @@ pub mod queens;
 #[cfg(feature = "cli")]
 mod sudoku;
 
-/// The problems that the command line knows.
+/// The problems that the `ferz` command has.
 #[cfg(feature = "cli")]
-pub(crate) const ALL: &[&kit::problem::Problem] = &[
+pub const ALL: &[&ferz::puzzle::Problem] = &[
     &queens::problem::PROBLEM,
     &sudoku::problem::PROBLEM,
     &nonogram::PROBLEM,

@@ -28,6 +28,11 @@ extern crate self as ferz;
 #[path = "../problems/mod.rs"]
 pub mod problems;
 
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "cli")]
+pub mod puzzle;
+
 mod bench;
 mod budget;
 mod constraints;
@@ -40,6 +45,8 @@ mod flatzinc;
 #[cfg(feature = "cli")]
 mod interrupt;
 mod lists;
+#[cfg(feature = "cli")]
+mod minizinc;
 mod model;
 mod named;
 mod packed;
@@ -71,16 +78,6 @@ pub use solve::{
     WorkerStats,
 };
 pub use textbook::Propagation;
-
-// Only its lexer is exported, for the answers that `problems` reads. It is not part of the library's interface.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod minizinc;
-
-// The entry points of the two binaries. They are not part of the library's interface.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tutorial.md")]

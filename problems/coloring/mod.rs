@@ -4,27 +4,32 @@ mod graph;
 mod model;
 mod read;
 
+use ferz::puzzle::{
+    Given, InputError, Instance, Instances, Lines, Printed, Problem, Question, Verb,
+};
 use ferz::{IntVar, Model, Solution};
 use serde_json::json;
 
-use crate::problems::kit::input::{InputError, Lines};
-use crate::problems::kit::problem::{
-    Given, Instance, Instances, Printed, Problem, Question, Verb, write_row,
-};
+use crate::problems::kit::answer::write_row;
 use model::Coloring;
 use read::Draft;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "coloring",
-    summary: "colour a graph with the fewest colours, or with --colors K, so that neighbours differ",
-    expects: |_| "a DIMACS .col file, a list of edges or an adjacency matrix",
-    read: instances,
-    takes_colors: true,
-    ..Problem::DEFAULT
-};
+pub(super) const PROBLEM: Problem = Problem::new(
+    "coloring",
+    "colour a graph with the fewest colours, or with --colors K, so that neighbours differ",
+    instances,
+)
+.expects(|_| "a DIMACS .col file, a list of edges or an adjacency matrix")
+.verbs(&[Verb::Solve, Verb::Count])
+.option("colors", "use the colours 1 to K, in place of the fewest")
+.why_not(|verb, colors| {
+    let is_lacking = verb == Verb::Count && colors.is_none();
+    is_lacking.then_some("say how many colours there are, with --colors K")
+})
+.examples(&["count coloring graph.col --colors 4"]);
 
 fn instances(lines: Lines, question: Question) -> Instances {
-    let warn = lines.warn.clone();
+    let warn = lines.warner();
     let graphs = read::graphs(lines, question.verb == Verb::Count);
     Box::new(graphs.map(move |item| {
         let Draft { line, neighbours, loops, .. } = item?;
@@ -33,7 +38,7 @@ fn instances(lines: Lines, question: Question) -> Instances {
             warn(InputError::at(first, why));
         }
         let graph = graph::Graph::new(neighbours);
-        let coloring = match question.colors.map(i64::from) {
+        let coloring = match question.option.map(i64::from) {
             Some(most) if !question.seeks_one() => Coloring::every(&graph, most),
             limit => Coloring::any(&graph, limit),
         };

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ferz::puzzle::Given;
 use ferz::{
     Branching, Consistency, Entry, IntVar, Model, VarOrder, all_different, clause, maximum,
 };
 
 use super::graph::Graph;
-use crate::problems::kit::problem::Given;
 
 /// How many vertices past the clique must take new colours in order. More would fight the search.
 const ORDERED: usize = 12;

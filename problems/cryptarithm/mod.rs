@@ -3,41 +3,41 @@
 mod model;
 mod read;
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use ferz::{Model, Solution};
-use serde_json::{Map, Value};
+use ferz::puzzle::{
+    Drawing, InputError, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
+};
+use ferz::{Datum, Model, Solution};
 
 use crate::problems::kit::arguments::one_a_line;
-use crate::problems::kit::input::InputError;
 use crate::problems::kit::lexer;
-use crate::problems::kit::problem::{
-    Drawing, Instance, Marks, Parsed, Printed, Problem, Puzzle, Verb, write_line,
-};
 use model::Columns;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "cryptarithm",
-    summary: "give each letter its own digit so that an equation holds",
-    expects: |_| "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them",
-    verbs: &[Verb::Solve, Verb::Count, Verb::Check],
-    why_not: Some((Verb::Repair, "an equation has no clues to drop; `check` judges it")),
-    read: |lines, _| one_a_line(lines, instance),
-    parse: |text, _| {
-        (text.contains(['=', '+']) && !Path::new(text).exists()).then(|| instance(text))
-    },
-    answers: keys,
-    ..Problem::DEFAULT
-};
+pub(super) const PROBLEM: Problem = Problem::new(
+    "cryptarithm",
+    "give each letter its own digit so that an equation holds",
+    |lines, _| one_a_line(lines, instance),
+)
+.expects(|_| "an equation in quotes, such as \"SEND + MORE = MONEY\", or a file of them")
+.verbs(&[Verb::Solve, Verb::Count, Verb::Check])
+.why_not(|verb, _| {
+    (verb == Verb::Repair).then_some("an equation has no clues to drop; `check` judges it")
+})
+.parse(|text, _| (text.contains(['=', '+']) && !Path::new(text).exists()).then(|| instance(text)))
+.answers(keys);
 
 /// Reads keys such as `S=9 E=5`, with a blank line between them, and passes over equations.
-fn keys(text: &str) -> Result<Vec<Value>, InputError> {
-    let (mut keys, mut key) = (Vec::new(), Map::new());
+fn keys(text: &str) -> Result<Vec<Datum>, InputError> {
+    let (mut keys, mut key) = (Vec::new(), Vec::new());
+    let mut names = HashSet::new();
     for (number, line) in (1..).zip(text.lines().chain([""])) {
         let said = line.split(['#', '%']).next().unwrap_or_default().replace('=', " = ");
         let words: Vec<_> = lexer::SHEET.words(&said).collect();
         if line.trim().is_empty() && !key.is_empty() {
-            keys.push(std::mem::take(&mut key).into());
+            keys.push(Datum::Record(std::mem::take(&mut key)));
+            names.clear();
         } else if said.contains(char::is_alphabetic) {
             for pair in words.chunks(3) {
                 let &[letter, "=", digit] = pair else {
@@ -46,9 +46,11 @@ fn keys(text: &str) -> Result<Vec<Value>, InputError> {
                         "expected letters and their digits, as in `S=9 E=5`",
                     ));
                 };
-                if key.insert(letter.chars().map(read::capital).collect(), digit.into()).is_some() {
+                let name: String = letter.chars().map(read::capital).collect();
+                if !names.insert(name.clone()) {
                     return Err(InputError::at(number, format!("`{letter}` is given twice")));
                 }
+                key.push((name, Datum::Label(digit.into())));
             }
         }
     }

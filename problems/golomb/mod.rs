@@ -1,21 +1,21 @@
 //! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
 
+use ferz::puzzle::{Given, Instance, Parsed, Printed, Problem, Verb};
 use ferz::{Branching, Consistency, Entry, IntVar, Model, Solution, VarOrder, all_different};
 
+use crate::problems::kit::answer::write_row;
 use crate::problems::kit::arguments::{is_size, one_a_line, size};
-use crate::problems::kit::problem::{Given, Instance, Parsed, Printed, Problem, Verb, write_row};
 
 const MAX_MARKS: usize = 100;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "golomb",
-    summary: "find the shortest ruler with N marks whose distances all differ",
-    expects: |_| "a number of marks, or a file of them",
-    verbs: &[Verb::Solve],
-    read: |lines, _| one_a_line(lines, instance),
-    parse: |text, _| is_size(text).then(|| instance(text)),
-    ..Problem::DEFAULT
-};
+pub(super) const PROBLEM: Problem = Problem::new(
+    "golomb",
+    "find the shortest ruler with N marks whose distances all differ",
+    |lines, _| one_a_line(lines, instance),
+)
+.expects(|_| "a number of marks, or a file of them")
+.verbs(&[Verb::Solve])
+.parse(|text, _| is_size(text).then(|| instance(text)));
 
 fn instance(text: &str) -> Parsed {
     Ok(Box::new(Ruler::new(size(text, MAX_MARKS)?, false)))

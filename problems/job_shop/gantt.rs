@@ -1,7 +1,8 @@
 //! A schedule as a Gantt chart: a lane for each machine, and a colour for each job.
 
+use ferz::puzzle::{Anchor, Color, Picture};
+
 use super::read::Shop;
-use crate::problems::kit::picture::{Anchor, Color, Picture};
 
 const LEFT: f64 = 36.0;
 const LANE: f64 = 32.0;

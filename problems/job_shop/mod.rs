@@ -4,26 +4,21 @@ mod gantt;
 mod model;
 mod read;
 
+use ferz::puzzle::{
+    Format, Instance, Picture, Printed, Problem, Verb, legible, located, write_line,
+};
 use ferz::{IntVar, Model, Solution};
 
-use crate::problems::kit::picture::{Picture, legible};
-use crate::problems::kit::problem::{
-    Format, Instance, Printed, Problem, Verb, located, write_line,
-};
 use model::Schedule;
 use read::Shop;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "job-shop",
-    summary: "schedule jobs on machines with the shortest makespan",
-    expects: |_| "a file of shops in OR-Library's or Taillard's form",
-    verbs: &[Verb::Solve],
-    read: |lines, _| {
+pub(super) const PROBLEM: Problem =
+    Problem::new("job-shop", "schedule jobs on machines with the shortest makespan", |lines, _| {
         located(read::shops(lines), |shop| JobShopInstance { schedule: Schedule::new(&shop), shop })
-    },
-    own_formats: |verb| if verb == Verb::Solve { &[Format::Svg] } else { &[] },
-    ..Problem::DEFAULT
-};
+    })
+    .expects(|_| "a file of shops in OR-Library's or Taillard's form")
+    .verbs(&[Verb::Solve])
+    .own_formats(|verb| if verb == Verb::Solve { &[Format::Svg] } else { &[] });
 
 struct JobShopInstance {
     shop: Shop,

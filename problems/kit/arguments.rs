@@ -1,8 +1,8 @@
 //! Instances that are short enough to be an argument. A file holds one a line.
 
-use super::input::{InputError, Lines};
+use ferz::puzzle::{InputError, Instances, Lines, Parsed};
+
 use super::lexer;
-use super::problem::{Instances, Parsed};
 
 /// Parses each line, leaving out blank ones and `#` comments.
 pub(crate) fn one_a_line(lines: Lines, parse: fn(&str) -> Parsed) -> Instances {

@@ -4,14 +4,14 @@
 
 use std::io::Read;
 
+use ferz::puzzle::{InputError, Line, Lines};
 use serde::Deserialize;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::input::{InputError, Line, Lines, fail};
+use super::fault::fail;
 use super::json::{Object, json_cause};
 use super::lexer;
-use super::text::{NOT_TEXT, lossy};
 
 /// Why a list of pairs is no grid.
 pub(crate) const PAIRS: &str = "pairs may count from 0 or 1; write a grid instead";
@@ -114,7 +114,7 @@ impl Pieces {
     }
 
     /// The piece for a line, or for the name of a list in it. That list is put back to be scanned.
-    fn line(&mut self, Line { number, text }: Line) -> Result<Option<Piece>, InputError> {
+    fn line(&mut self, Line { number, text, .. }: Line) -> Result<Option<Piece>, InputError> {
         if text.len() > self.limit {
             return Err(self.too_long(number));
         }
@@ -147,7 +147,7 @@ impl Pieces {
             let line = self.lines.number();
             match byte {
                 _ if text.len() > self.limit => return Err(self.too_long(line)),
-                0 => fail!(line, "{NOT_TEXT}"),
+                0 => return Err(InputError::not_text(line)),
                 b'\n' | b'\r' | b'\t' => text.push(b' '),
                 b'#' if !is_innermost || trimmed(&text).is_empty() => {
                     while !matches!(self.lines.next_byte()?, None | Some(b'\n' | b'\r')) {}
@@ -195,7 +195,10 @@ impl Pieces {
     /// Closes the innermost list, which holds `text`.
     fn list(&mut self, text: Vec<u8>, is_tuple: bool) -> Piece {
         let line = self.open.pop().map_or(self.lines.number(), |bracket| bracket.line);
-        let text = unescaped(lossy(text));
+        let text = unescaped(
+            String::from_utf8(text)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+        );
         let depth = self.open.iter().filter(|bracket| !bracket.is_call).count();
         let is_pair = is_tuple && depth > 0 && text.matches(',').count() == 1;
         let kind = if text.trim().is_empty() { Kind::Close } else { Kind::List { depth, is_pair } };

@@ -3,30 +3,26 @@
 mod model;
 mod read;
 
+use ferz::puzzle::{
+    Drawing, Given, Instance, Marks, Printed, Problem, Puzzle, Question, located, write_line,
+};
 use ferz::{Model, Solution};
 
 use self::model::Magic;
 use crate::problems::kit::arguments::{is_size, size};
-use crate::problems::kit::problem::{
-    Drawing, Given, Instance, Marks, Printed, Problem, Puzzle, Question, Verb, located, write_line,
-};
 
 const MAX_SIZE: usize = 50;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "magic-square",
-    summary: "fill an N by N square with 1, 2, 3, ... so that every line has the same sum",
-    expects: |_| "a size, or a file of sizes or partly filled squares",
-    verbs: &Verb::ALL,
-    read: |lines, question| {
-        located(read::squares(lines), move |values| Square::new(values, question))
-    },
-    parse: |text, question| {
-        let empty = |size| Box::new(Square::new(vec![0; size * size], question)) as _;
-        is_size(text).then(|| size(text, MAX_SIZE).map(empty))
-    },
-    ..Problem::DEFAULT
-};
+pub(super) const PROBLEM: Problem = Problem::new(
+    "magic-square",
+    "fill an N by N square with 1, 2, 3, ... so that every line has the same sum",
+    |lines, question| located(read::squares(lines), move |values| Square::new(values, question)),
+)
+.expects(|_| "a size, or a file of sizes or partly filled squares")
+.parse(|text, question| {
+    let empty = |size| Box::new(Square::new(vec![0; size * size], question)) as _;
+    is_size(text).then(|| size(text, MAX_SIZE).map(empty))
+});
 
 struct Square {
     magic: Magic,
@@ -69,7 +65,7 @@ impl Instance for Square {
 
 impl Puzzle for Square {
     fn givens(&self) -> Vec<Given> {
-        let cells = (0..).zip(&self.givens.values).map(|(cell, &value)| Given { cell, value });
+        let cells = (0..).zip(&self.givens.values).map(|(cell, &value)| Given::new(cell, value));
         cells.filter(|given| given.value > 0).collect()
     }
 

@@ -1,8 +1,7 @@
 //! The model: a variable for each cell, all different, and a sum for each line.
 
+use ferz::puzzle::{Question, Verb};
 use ferz::{Branching, Entry, Grid, Model, Sum, ValueOrder, all_different};
-
-use crate::problems::kit::problem::{Question, Verb};
 
 pub(super) struct Magic {
     pub(super) model: Model,

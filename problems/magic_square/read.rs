@@ -3,11 +3,12 @@
 
 use std::iter::{self, Peekable};
 
+use ferz::puzzle::{InputError, Lines, legible};
+
 use super::MAX_SIZE;
 use crate::problems::kit::arguments;
-use crate::problems::kit::input::{InputError, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
-use crate::problems::kit::picture::legible;
 use crate::problems::kit::pieces::{Kind, PAIRS, Piece, Pieces};
 
 /// The most bytes in a line, a list or an object.

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use ferz::Solution;
+use ferz::puzzle::{Anchor, Cells, Color, Drawing, Marks, Picture, Printed, legible, write_line};
 use serde_json::{Value, json};
 
 use super::{NonogramInstance, symbol};
-use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, legible};
-use crate::problems::kit::problem::{Drawing, Marks, Printed, write_line};
 
 const SIDE: f64 = 18.0;
 
@@ -38,7 +37,7 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub(super) fn solved(puzzle: &'a NonogramInstance, solution: &Solution) -> Self {
-        Self::new(puzzle, &Marks { solution: Some(solution), ..Marks::default() })
+        Self::new(puzzle, &Marks::solved(Some(solution)))
     }
 
     pub(super) fn new(puzzle: &'a NonogramInstance, marks: &Marks) -> Self {
@@ -155,7 +154,7 @@ impl Drawing for Scene<'_> {
     fn picture(&self, notes: &[String]) -> Option<Picture> {
         let (height, width) = (self.rows.len(), self.columns.len());
         let (left, top) = (depth(&self.rows), depth(&self.columns));
-        let sheet = Cells { origin: (0.0, 0.0), side: SIDE };
+        let sheet = Cells::new((0.0, 0.0), SIDE);
         let size = sheet.corner(top + height, left + width);
         let mut picture = Picture::new(self.title.unwrap_or("Nonogram"), size);
         let rows = (top..).zip(&self.rows).map(|(row, clue)| (clue, (row, left), (0, 1)));
@@ -171,7 +170,7 @@ impl Drawing for Scene<'_> {
             }
         }
         let origin = sheet.corner(top, left);
-        let grid = Cells { origin, ..sheet };
+        let grid = Cells::new(origin, SIDE);
         for row in 0..height {
             let fills: Vec<_> = (0..width).map(|column| self.fill(row, column)).collect();
             let mut column = 0;

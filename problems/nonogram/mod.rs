@@ -4,44 +4,52 @@ mod draw;
 mod model;
 mod read;
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use ferz::puzzle::{
+    Drawing, Format, Given, Instance, Marks, Picture, Printed, Problem, Puzzle, Question, Refusal,
+    Verb, located,
+};
 use ferz::{Datum, Literal, Model, Solution};
-use serde_json::Value;
 
 use self::draw::Scene;
 use self::model::Nonogram;
-use crate::problems::kit::answer::{self, BLANK};
-use crate::problems::kit::picture::Picture;
-use crate::problems::kit::problem::{
-    Drawing, Format, Given, Instance, Marks, Printed, Problem, Puzzle, Question, Refusal, Verb,
-    located,
-};
+use crate::problems::kit::answer::last_list;
 
-pub(super) const PROBLEM: Problem = Problem {
-    name: "nonogram",
-    summary: "fill a grid so that each row and column shows the runs in its clue",
-    expects: |_| "a .non, .nin, .mk or JSON file",
-    verbs: &[Verb::Solve, Verb::Count, Verb::Check, Verb::Repair, Verb::Hint],
-    why_not: Some((
-        Verb::Generate,
-        "its clues follow from a picture; `check` says whether they are enough",
-    )),
-    read: |lines, Question { is_colored, .. }| {
+pub(super) const PROBLEM: Problem = Problem::new(
+    "nonogram",
+    "fill a grid so that each row and column shows the runs in its clue",
+    |lines, Question { is_colored, .. }| {
         located(read::puzzles(lines), move |clues| NonogramInstance {
             clues,
             nonogram: OnceLock::new(),
             is_colored,
         })
     },
-    answers: |text| {
-        Ok(answer::paragraphs(text, |line| (!line.starts_with("# ")).then(|| line.into())))
-    },
-    own_formats: |verb| if verb == Verb::Count { &[] } else { &[Format::Svg] },
-    hints_from_answer: true,
-    ..Problem::DEFAULT
-};
+)
+.expects(|_| "a .non, .nin, .mk or JSON file")
+.verbs(&[Verb::Solve, Verb::Count, Verb::Check, Verb::Repair, Verb::Hint])
+.why_not(|verb, _| {
+    (verb == Verb::Generate)
+        .then_some("its clues follow from a picture; `check` says whether they are enough")
+})
+.answers(|text| Ok(drafts(text)))
+.own_formats(|verb| if verb == Verb::Count { &[] } else { &[Format::Svg] })
+.hints_from_answer();
+
+/// The rows of each run of lines that are not blank.
+fn drafts(text: &str) -> Vec<Datum> {
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+    let mut drafts = Vec::new();
+    for paragraph in lines.split(|line| line.is_empty()) {
+        let rows = paragraph.iter().filter(|line| !line.starts_with("# "));
+        let rows: Vec<_> = rows.map(|&row| Datum::Label(row.into())).collect();
+        if !rows.is_empty() {
+            drafts.push(Datum::List(rows));
+        }
+    }
+    drafts
+}
 
 /// The lengths of the runs in each line. There is at least one row and one column.
 struct Clues {
@@ -104,17 +112,18 @@ impl Instance for NonogramInstance {
     }
 
     /// A row may be a string of `#`, `.` and `?`.
-    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
-        let is_drawn = answer[0].is_string() || answer[0][0].is_string();
-        let Some(rows) = answer::last(answer, 1).as_array().filter(|_| is_drawn) else {
-            return Ok(Cow::Borrowed(answer));
+    fn reshape(&self, answer: &Datum) -> Result<Option<Datum>, Refusal> {
+        let rows = last_list(answer);
+        if !matches!(rows.first(), Some(Datum::Label(_))) {
+            return Ok(None);
+        }
+        let cell =
+            |symbol| if symbol == '?' { Datum::Absent } else { Datum::Label(String::from(symbol)) };
+        let row = |row: &Datum| match row {
+            Datum::Label(symbols) => Datum::List(symbols.chars().map(cell).collect()),
+            _ => row.clone(),
         };
-        let cell = |symbol| if symbol == '?' { BLANK.into() } else { String::from(symbol) };
-        let row = |row: &Value| match row.as_str() {
-            Some(symbols) => symbols.chars().map(cell).collect(),
-            None => row.clone(),
-        };
-        Ok(Cow::Owned(rows.iter().map(row).collect()))
+        Ok(Some(Datum::List(rows.iter().map(row).collect())))
     }
 
     fn footprint(&self) -> usize {
@@ -163,7 +172,7 @@ impl Puzzle for NonogramInstance {
         (name, Datum::List(runs.map(|length| Datum::Integer(length as i64)).collect()))
     }
 
-    fn statement(&self, Given { cell, value }: Given) -> Option<String> {
+    fn statement(&self, Given { cell, value, .. }: Given) -> Option<String> {
         let name = self.model().schema().name(cell)?;
         Some(format!("{name} is {}", if value == 1 { "filled" } else { "empty" }))
     }

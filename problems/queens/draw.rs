@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use ferz::puzzle::{Anchor, Cells, Color, Drawing, Picture, Printed, write_line};
+
 use super::check::attacks;
 use super::{Board, Move, Square, print};
-use crate::problems::kit::picture::{Anchor, Cells, Color, Picture};
-use crate::problems::kit::problem::{Drawing, Printed, write_line};
 
 /// The widest board that shows its squares. On a wider one a queen is a dot.
 const MAX_CHECKERED: usize = 64;
@@ -62,7 +62,7 @@ impl Drawing for Scene<'_> {
             _ => 1024.0 / size as f64,
         };
         let (origin, width) = ((GUTTER, GUTTER), side * size as f64);
-        let grid = Cells { origin, side };
+        let grid = Cells::new(origin, side);
         let mut picture = Picture::new(format!("{size}-queens"), (GUTTER + width, GUTTER + width));
         for note in notes.iter().take(MAX_NOTES) {
             picture.note(note);
@@ -157,7 +157,7 @@ fn checker(picture: &mut Picture, grid: Cells, size: usize) {
             picture.cell(grid, line, column, Color::DARK_SQUARE);
         }
         let (middle, _) = grid.center(line, line);
-        let height = (0.6 * grid.side).min(12.0);
+        let height = (0.6 * grid.side()).min(12.0);
         for at in [(middle, GUTTER / 2.0), (GUTTER / 2.0, middle)] {
             picture.label(at, line + 1, height, Anchor::Middle, Color::MUTED);
         }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use ferz::Datum;
+use ferz::puzzle::{Drawing, Judgement, Status};
 
 use super::draw::Scene;
 use super::{Board, Check, Move, Repair, Square};
-use crate::problems::kit::problem::{Drawing, Judgement, Status};
 
 const MAX_ATTACKS_NAMED: usize = 100;
 

@@ -2,8 +2,9 @@
 
 use std::iter;
 
+use ferz::puzzle::Format;
+
 use super::{Board, Square};
-use crate::problems::kit::problem::Format;
 
 /// The widest board that `text` draws square by square, where columns would do.
 const MAX_DRAWN: usize = 64;

@@ -4,53 +4,58 @@ use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use ferz::{Model, Options, Solution};
-use serde_json::Value;
+use ferz::puzzle::{
+    Color, Drawing, Format, Given, InputError, Instance, Instances, Judged, Lines, Marks, Picture,
+    Printed, Problem, Puzzle, Question, Refusal, Verb,
+};
+use ferz::{Datum, Model, Options, Solution};
 
 use super::board::MAX_SIZE;
 use super::draw::Scene;
 use super::judge::{Checked, Repaired};
 use super::{Board, MAX_SEARCHED, Queens, Square, print, read};
-use crate::problems::kit::answer;
+use crate::problems::kit::answer::last_list;
 use crate::problems::kit::arguments::{is_size, size};
-use crate::problems::kit::input::{InputError, Lines};
-use crate::problems::kit::picture::{Color, Picture};
-use crate::problems::kit::problem::{
-    Drawing, Format, Given, Instance, Instances, Judged, Marks, Printed, Problem, Puzzle, Question,
-    Refusal, Verb,
-};
 
 const COLUMNS: Format = Format::Own("columns");
 const LISTING: Format = Format::Own("listing");
 const VERDICT: Format = Format::Own("verdict");
 
-pub(crate) const PROBLEM: Problem = Problem {
-    name: "queens",
-    summary: "place N queens on an N by N board so that none attacks another",
-    expects: |verb| match takes_sizes(verb) {
-        true => "a size, or a file of sizes or boards",
-        false => "a file of boards",
-    },
-    verbs: &Verb::ALL,
-    read: instances,
-    parse: |text, question| {
-        (is_size(text) && takes_sizes(question.verb))
-            .then(|| empty(text, question).map_err(|why| why.to_string()))
-    },
-    answers: |text| {
-        let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
-        boards.map(|found| Ok(columns(&found?.1))).collect()
-    },
-    own_formats: |verb| match verb {
-        Verb::Solve => &[COLUMNS, LISTING, Format::Svg],
-        Verb::Repair => &[VERDICT, Format::Svg],
-        Verb::Check | Verb::Hint | Verb::Generate => &[Format::Svg],
-        Verb::Count => &[],
-    },
-    // The judge's format is any number of cases up to the end of the file.
-    allows_empty_input: |question| question.format == VERDICT,
-    ..Problem::DEFAULT
-};
+pub(crate) const PROBLEM: Problem = Problem::new(
+    "queens",
+    "place N queens on an N by N board so that none attacks another",
+    instances,
+)
+.expects(|verb| match takes_sizes(verb) {
+    true => "a size, or a file of sizes or boards",
+    false => "a file of boards",
+})
+.parse(|text, question| {
+    (is_size(text) && takes_sizes(question.verb))
+        .then(|| empty(text, question).map_err(|why| why.to_string()))
+})
+.answers(answers)
+.own_formats(|verb| match verb {
+    Verb::Solve => &[COLUMNS, LISTING, Format::Svg],
+    Verb::Repair => &[VERDICT, Format::Svg],
+    Verb::Check | Verb::Hint | Verb::Generate => &[Format::Svg],
+    _ => &[],
+})
+// The judge's format is any number of cases up to the end of the file.
+.allows_empty_input(|question| question.format == VERDICT)
+.examples(&[
+    "solve queens 8",
+    "solve queens 8 --all --format columns",
+    "count queens 16",
+    "check queens board.txt",
+    "repair queens board.txt --moves any",
+    "bench queens 8..40 --var-order input,dom --seeds 5",
+]);
+
+pub(crate) fn answers(text: &str) -> Result<Vec<Datum>, InputError> {
+    let boards = read::boards(Lines::new(Cursor::new(text.to_owned())), false);
+    boards.map(|found| Ok(columns(&found?.1))).collect()
+}
 
 fn instances(lines: Lines, question: Question) -> Instances {
     let mut last_model = None;
@@ -66,13 +71,13 @@ fn empty(text: &str, question: Question) -> Result<Box<dyn Instance>, Refusal> {
     instance(Board::empty(size(text, most)?)?, question, &mut None)
 }
 
-/// The column of a queen in each row, from 1, or `null`.
-fn columns(board: &Board) -> Value {
-    let mut columns = vec![Value::Null; board.size()];
+/// The column of a queen in each row, from 1, or a blank.
+fn columns(board: &Board) -> Datum {
+    let mut columns = vec![Datum::Absent; board.size()];
     for queen in board.queens() {
-        columns[queen.row] = (queen.column + 1).into();
+        columns[queen.row] = Datum::Integer(queen.column as i64 + 1);
     }
-    columns.into()
+    Datum::List(columns)
 }
 
 fn takes_sizes(verb: Verb) -> bool {
@@ -116,14 +121,16 @@ impl Instance for QueensInstance {
     }
 
     /// A board may be strings of `.` and `Q`.
-    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
-        let answer = answer::last(answer, 1);
-        let rows: Option<Vec<_>> =
-            answer.as_array().and_then(|rows| rows.iter().map(Value::as_str).collect());
-        Ok(match rows {
-            Some(rows) => Cow::Owned(columns(&Board::from_rows(&rows)?)),
-            None => Cow::Borrowed(answer),
-        })
+    fn reshape(&self, answer: &Datum) -> Result<Option<Datum>, Refusal> {
+        let mut rows = Vec::new();
+        for row in last_list(answer) {
+            let Datum::Label(row) = row else { return Ok(None) };
+            rows.push(row.as_str());
+        }
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(columns(&Board::from_rows(&rows)?)))
     }
 
     /// As in a board's file, columns count from 0 if one of them is 0, which was read as left of the first.
@@ -201,7 +208,7 @@ impl Puzzle for QueensInstance {
     }
 
     fn givens(&self) -> Vec<Given> {
-        let given = |queen: &Square| Given { cell: queen.row, value: queen.column as i64 };
+        let given = |queen: &Square| Given::new(queen.row, queen.column as i64);
         self.board.queens().iter().map(given).collect()
     }
 

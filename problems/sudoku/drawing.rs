@@ -1,10 +1,10 @@
 //! A grid in which each cell has a part to play, in each format.
 
+use ferz::puzzle::{Anchor, Cells, Color, Drawing, Picture, Printed};
+
 use super::grid::Grid;
 use super::print;
 use super::role::Role;
-use crate::problems::kit::picture::{self, Anchor, Color, Picture};
-use crate::problems::kit::problem::{Drawing, Printed};
 
 /// The side of a cell, and the room for the numbers of rows and columns, in pixels.
 const SIDE: f64 = 44.0;
@@ -43,7 +43,7 @@ impl Drawing for Scene<'_> {
 fn picture(grid: &Grid, cells: &[u8], roles: &[Role], title: &str) -> Picture {
     let extent = GUTTER + SIDE * grid.size as f64;
     let mut picture = Picture::new(title, (extent, extent));
-    let frame = picture::Cells { origin: (GUTTER, GUTTER), side: SIDE };
+    let frame = Cells::new((GUTTER, GUTTER), SIDE);
     for at in 0..grid.size {
         let (middle, _) = frame.center(at, at);
         for place in [(middle, GUTTER / 2.0), (GUTTER / 2.0 - 2.0, middle)] {

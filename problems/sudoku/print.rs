@@ -1,6 +1,6 @@
 //! A grid as text, as one line, and as JSON.
 
-use serde_json::Value;
+use ferz::Datum;
 
 use super::grid::{Grid, Symbols};
 use super::role::Role;
@@ -37,10 +37,15 @@ pub(super) fn line(grid: &Grid, cells: &[u8], out: &mut Vec<u8>) {
     out.push(b'\n');
 }
 
-/// Rows of numbers, with `null` for each blank.
-pub(super) fn rows(grid: &Grid) -> Value {
-    let number = |&value: &u8| (value > 0).then(|| grid.number(value));
-    grid.cells.chunks(grid.size).map(|row| Value::from_iter(row.iter().map(number))).collect()
+/// Rows of numbers, and of blanks.
+pub(super) fn rows(grid: &Grid) -> Datum {
+    let number = |&value: &u8| match value {
+        0 => Datum::Absent,
+        _ => Datum::Integer(grid.number(value).into()),
+    };
+    let rows =
+        grid.cells.chunks(grid.size).map(|row| Datum::List(row.iter().map(number).collect()));
+    Datum::List(rows.collect())
 }
 
 /// Rows of numbers. A blank is 0, or `null` where 0 is a value.

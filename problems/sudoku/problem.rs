@@ -5,7 +5,11 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferz::{Entry, Model, Solution};
+use ferz::puzzle::{
+    Drawing, Format, Given, InputError, Instance, Lines, Marks, Parsed, Picture, Printed, Problem,
+    Puzzle, Question, Verb, located,
+};
+use ferz::{Datum, Entry, Model, Solution};
 
 use super::drawing::Scene;
 use super::grid::{Grid, SIZES, Symbols};
@@ -13,38 +17,39 @@ use super::model::{Sudoku, units};
 use super::print;
 use super::read;
 use super::role::Role;
-use crate::problems::kit::input::Lines;
 use crate::problems::kit::lexer::is_digits;
-use crate::problems::kit::picture::Picture;
-use crate::problems::kit::problem::{
-    Drawing, Format, Given, Instance, Marks, Parsed, Printed, Problem, Puzzle, Question, Verb,
-    located,
-};
 
 const LINE: Format = Format::Own("line");
 
-pub(crate) const PROBLEM: Problem = Problem {
-    name: "sudoku",
-    summary: "fill a grid so that no value repeats in a row, a column or a box",
-    expects: |_| "a file of puzzles, one puzzle on a line, or the size of an empty grid",
-    verbs: &Verb::ALL,
-    read: |lines, question| {
+pub(crate) const PROBLEM: Problem = Problem::new(
+    "sudoku",
+    "fill a grid so that no value repeats in a row, a column or a box",
+    |lines, question| {
         let mut models = HashMap::new();
         located(read::grids(lines), move |grid| instance(grid, question, &mut models))
     },
-    parse,
-    answers: |text| {
-        let grids = read::grids(Lines::new(Cursor::new(text.to_owned())));
-        grids.map(|found| Ok(print::rows(&found?.1))).collect()
-    },
-    own_formats: |verb| match verb {
-        Verb::Solve | Verb::Generate => &[LINE, Format::Svg],
-        Verb::Check | Verb::Repair | Verb::Hint => &[Format::Svg],
-        Verb::Count => &[],
-    },
-    has_line_for_each: |format| matches!(format, Format::Jsonl | LINE),
-    ..Problem::DEFAULT
-};
+)
+.expects(|_| "a file of puzzles, one puzzle on a line, or the size of an empty grid")
+.parse(parse)
+.answers(answers)
+.own_formats(|verb| match verb {
+    Verb::Solve | Verb::Generate => &[LINE, Format::Svg],
+    Verb::Check | Verb::Repair | Verb::Hint => &[Format::Svg],
+    _ => &[],
+})
+.has_line_for_each(|format| format == LINE)
+.examples(&[
+    "solve sudoku puzzles.txt",
+    "check sudoku puzzles.txt",
+    "repair sudoku puzzles.txt --format jsonl",
+    "hint sudoku draft.sdk",
+    "generate sudoku 9 --count 10 --seed 1",
+]);
+
+pub(crate) fn answers(text: &str) -> Result<Vec<Datum>, InputError> {
+    let grids = read::grids(Lines::new(Cursor::new(text.to_owned())));
+    grids.map(|found| Ok(print::rows(&found?.1))).collect()
+}
 
 fn parse(text: &str, question: Question) -> Option<Parsed> {
     let is_spelled = |byte: u8| byte.is_ascii_digit() || byte == b'.' || byte == b'_';
@@ -154,7 +159,7 @@ impl Instance for SudokuInstance {
 
     fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
         let title = if solution.is_some() { "solved" } else { "no solution" };
-        self.draw(&Marks { solution, ..Marks::default() }).picture(&[title.into()])
+        self.draw(&Marks::solved(solution)).picture(&[title.into()])
     }
 
     fn write_own(&self, _line: &str, solution: &Solution, out: &mut Vec<u8>) {
@@ -175,7 +180,7 @@ impl Puzzle for SudokuInstance {
         let mut givens = Vec::with_capacity(self.grid.cells.len());
         for (cell, &value) in self.grid.cells.iter().enumerate() {
             if value > 0 {
-                givens.push(Given { cell, value: self.grid.number(value).into() });
+                givens.push(Given::new(cell, self.grid.number(value).into()));
             }
         }
         givens

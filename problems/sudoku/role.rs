@@ -1,6 +1,6 @@
 //! The part that a cell plays in a drawing, and its colours.
 
-use crate::problems::kit::picture::Color;
+use ferz::puzzle::Color;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {

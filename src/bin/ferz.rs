@@ -1,5 +1,5 @@
 //! The `ferz` command.
 
 fn main() -> std::process::ExitCode {
-    ferz::cli::main()
+    ferz::cli::run(ferz::problems::ALL)
 }

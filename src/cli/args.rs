@@ -1,4 +1,4 @@
-//! The arguments and their help.
+//! The arguments and their help. The [`Program`](super::program::Program) adds its problems and the examples.
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -11,8 +11,9 @@ use clap_complete::Shell;
 use super::bench::Bench;
 use super::choices::one_of;
 use super::method::MethodArgs;
+use super::program::OwnOptions;
 use super::stored::Storage;
-use super::subject::Subject;
+use super::subject::{Subject, SubjectParser};
 use crate::minizinc::Parameter;
 use crate::{Consistency, Kernel, Propagation, Restarts, ValueOrder, VarOrder};
 
@@ -21,9 +22,6 @@ const MAX_THREADS: u16 = 1024;
 /// A small, fast, generic constraint solver.
 #[derive(Parser)]
 #[command(name = "ferz", version)]
-#[command(
-    after_help = "Examples:\n  ferz solve queens 8\n  ferz count queens 16\n  ferz solve model.mzn data.dzn"
-)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
@@ -32,9 +30,6 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Find a solution or the best one, or list them
-    #[command(after_help = "Examples:\n  ferz solve queens 8 --all --format columns\n  \
-        ferz solve sudoku puzzles.txt\n  \
-        ferz solve model.mzn data.dzn --time-limit 10s")]
     Solve {
         #[command(flatten)]
         common: Common,
@@ -60,8 +55,6 @@ pub(super) enum Command {
         trace: TraceArgs,
     },
     /// Count the solutions
-    #[command(after_help = "Examples:\n  ferz count queens 16\n  \
-        ferz count coloring graph.col --colors 4")]
     Count {
         #[command(flatten)]
         common: Common,
@@ -78,15 +71,11 @@ pub(super) enum Command {
         storage: Storage,
     },
     /// Add up a count that was run in shards
-    #[command(after_help = "Example:\n  ferz merge part-*.json")]
     Merge {
         /// What each `count --shard` printed; with `-` or none, standard input
         files: Vec<PathBuf>,
     },
     /// Say whether a board or an answer is a solution, or a puzzle has exactly one; if not, why
-    #[command(after_help = "Examples:\n  ferz check queens board.txt\n  \
-        ferz check sudoku puzzles.txt\n  \
-        ferz check model.mzn data.dzn --answer draft.dzn")]
     Check {
         #[command(flatten)]
         common: Common,
@@ -98,13 +87,10 @@ pub(super) enum Command {
         redundant: bool,
     },
     /// Reach a solution with the fewest moves, changes of values, or rules given up
-    #[command(after_help = "Examples:\n  ferz repair queens board.txt --moves any\n  \
-        ferz repair sudoku puzzles.txt --format jsonl\n  \
-        ferz repair model.mzn data.dzn --answer plan.dzn")]
     Repair {
         #[command(flatten)]
         common: Common,
-        /// The most moves that a repair may take, or `any` [default: 1 queen, or any number of clues, values or rules]
+        /// The most moves that a repair may take, or `any` [default: any number of clues, values or rules, but 1 piece on a board]
         #[arg(long, value_name = "K", value_parser = most_moves)]
         moves: Option<usize>,
         /// For a model: change the fewest values of this .dzn or .json answer, and keep every rule
@@ -112,18 +98,14 @@ pub(super) enum Command {
         answer: Option<PathBuf>,
     },
     /// Find a blank whose value is forced, and say why
-    #[command(after_help = "Examples:\n  ferz hint sudoku draft.sdk\n  \
-        ferz hint model.mzn data.dzn --answer draft.dzn")]
     Hint {
         #[command(flatten)]
         common: Common,
-        /// The values so far: for a model, a .dzn or .json answer with `_` or null for a blank; for a nonogram, rows with `?`
+        /// The values so far: for a model, a .dzn or .json answer with `_` or null for a blank; for a puzzle whose file has only clues, a solution with blanks
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
     },
     /// Make a puzzle that has exactly one solution, and no given to spare
-    #[command(after_help = "Examples:\n  ferz generate sudoku 9 --count 10 --seed 1\n  \
-        ferz generate model.mzn data.dzn > puzzle.dzn")]
     Generate {
         #[command(flatten)]
         common: Common,
@@ -132,16 +114,13 @@ pub(super) enum Command {
         count: NonZero<u64>,
     },
     /// Compare heuristics and models, and rank them
-    #[command(after_help = "Example:\n  ferz bench queens 8..40 --var-order input,dom --seeds 5")]
     Bench(Box<Bench>),
     /// List the problems, their instances and formats
-    #[command(after_help = "Example:\n  ferz problems")]
     Problems,
     /// Work with MiniZinc
-    #[command(subcommand, after_help = "Example:\n  ferz minizinc install")]
+    #[command(subcommand)]
     Minizinc(Minizinc),
-    /// Print a script that completes ferz's arguments in a shell
-    #[command(after_help = "Example:\n  source <(ferz completions bash)")]
+    /// Print a script that completes the arguments in a shell
     Completions {
         /// The shell that is to run the script
         shell: Shell,
@@ -151,7 +130,6 @@ pub(super) enum Command {
 #[derive(Subcommand)]
 pub(super) enum Minizinc {
     /// Register ferz as a solver, so that `minizinc --solver ferz` works
-    #[command(after_help = "Example:\n  ferz minizinc install")]
     Install {
         /// Where to write ferz.msc and its library [default: the user's solver folder]
         #[arg(long)]
@@ -162,7 +140,8 @@ pub(super) enum Minizinc {
 /// What every verb takes.
 #[derive(Args)]
 pub(super) struct Common {
-    /// A built-in problem, or a .mzn or .fzn model
+    /// A problem, or a .mzn or .fzn model
+    #[arg(value_parser = SubjectParser(Vec::new()))]
     pub(super) problem: Subject,
     /// A file, or an instance such as a size; with `-` or none, standard input. For a .mzn model, any data files
     #[arg(allow_negative_numbers = true)]
@@ -170,12 +149,11 @@ pub(super) struct Common {
     /// Set a parameter of a .mzn model
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     pub(super) parameters: Vec<Parameter>,
-    /// text, json, jsonl, or one that `ferz problems` lists
+    /// text, json, jsonl, or one that `problems` lists
     #[arg(long, value_name = "F", default_value = "text")]
     pub(super) format: String,
-    /// For coloring: use the colours 1 to K, in place of the fewest
-    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
-    pub(super) colors: Option<u32>,
+    #[command(flatten)]
+    pub(super) own_options: OwnOptions,
     /// Print the search's effort on standard error
     #[arg(long)]
     pub(super) stats: bool,

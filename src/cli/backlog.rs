@@ -6,8 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::Located;
+use crate::puzzle::{InputError, Located};
 use crate::threads::lock;
 
 const MAX_BYTES: usize = 1 << 20;

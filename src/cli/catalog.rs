@@ -1,19 +1,17 @@
-//! What ferz says of itself, to people and to shells: `problems` and `completions`.
+//! What the program says of itself, to people and to shells: `problems` and `completions`.
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::args::Arguments;
 use super::output::print_now;
+use super::program::Program;
 use super::subject::{MODELS, format_names};
-use crate::problems::ALL;
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::Verb;
 
-pub(super) fn problems() -> io::Result<()> {
+pub(super) fn problems(program: &Program) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    for problem in ALL.iter().chain([&&MODELS]) {
+    for problem in program.problems.iter().chain([&&MODELS]) {
         writeln!(out, "{}: {}", problem.name, problem.summary)?;
         for &verb in problem.verbs {
             let (expects, formats) = ((problem.expects)(verb), format_names(problem, verb));
@@ -23,19 +21,19 @@ pub(super) fn problems() -> io::Result<()> {
     out.flush()
 }
 
-pub(super) fn completions(shell: Shell) -> io::Result<()> {
+pub(super) fn completions(program: &Program, shell: Shell) -> io::Result<()> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "ferz", &mut script);
+    clap_complete::generate(shell, &mut program.command(), &program.name, &mut script);
     if shell == Shell::Fish {
         // Its script leaves out the values of positional arguments.
-        let verbs = Verb::ALL.map(Verb::name).join(" ");
-        let names: Vec<_> = ALL.iter().map(|problem| problem.name).collect();
+        let verbs = Vec::from_iter(Verb::ALL.iter().map(|verb| verb.name())).join(" ");
+        let names: Vec<_> = program.problems.iter().map(|problem| problem.name).collect();
         let names = names.join(" ");
         let condition = format!(
             "__fish_seen_subcommand_from {verbs} bench; and not __fish_seen_subcommand_from {names}"
         );
-        writeln!(script, "complete -c ferz -n '{condition}' -a '{names}'")?;
+        writeln!(script, "complete -c {} -n '{condition}' -a '{names}'", program.name)?;
     }
     print_now(&script)
 }

@@ -5,10 +5,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 /// The similarity from which clap suggests a name.
 const SIMILAR: f64 = 0.7;
 
-pub(super) fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &[T],
     name: fn(&T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
+) -> impl TypedValueParser<Value = T> + use<T> {
+    let all = all.to_vec();
     PossibleValuesParser::new(all.iter().map(name)).try_map(move |chosen| {
         let found = all.iter().find(|item| name(item) == chosen);
         found.copied().ok_or("unknown name")

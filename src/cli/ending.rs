@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::progress::History;
-use crate::problems::kit::problem::Refusal;
+use crate::puzzle::Refusal;
 use crate::{Error, Stats, Stop, WorkerStats};
 
 const NOT_PASSED: u8 = 1;

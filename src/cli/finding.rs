@@ -1,7 +1,7 @@
 //! What `check`, `repair`, `hint` and `generate` find, before it is put into any format.
 
 use super::ending::Cause;
-use crate::problems::kit::problem::{Given, Instance, Judgement, Marks, Selection, Status};
+use crate::puzzle::{Given, Instance, Judgement, Marks, Selection, Status};
 use crate::{Datum, Solution};
 
 pub(super) enum Finding<'a> {

@@ -15,7 +15,7 @@ use super::progress::{Recorder, Standing};
 use super::search::{self, Searched};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
-use crate::problems::kit::problem::write_line;
+use crate::puzzle::write_line;
 use crate::{Solution, Solver, Stop};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";

@@ -8,9 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::ending::tell;
-use crate::problems::kit::input::{InputError, Lines};
-use crate::problems::kit::problem::{Instances, Problem, Question};
-use crate::problems::kit::text::{NOT_TEXT, blank_marks, decode, lossy};
+use crate::puzzle::text::{NOT_TEXT, blank_marks, decode, lossy};
+use crate::puzzle::{InputError, Instances, Lines, Problem, Question};
 
 /// The path that stands for standard input.
 pub(super) const STDIN: &str = "-";

@@ -1,9 +1,9 @@
-//! The `ferz` command line.
-//!
-//! The `args` of a verb become a checked `request`.
-//! One thread reads instances into a `backlog`, a `pool` of threads answers them in batches with the
-//! `verbs`, `writers` put each solution or `finding` into a format, and the main thread prints
-//! each batch's `spool` to the `output`, in the order of the input.
+//! The command line, for any list of [problems](crate::puzzle): see [`run`].
+
+// The `args` of a verb become a checked `request`.
+// One thread reads instances into a `backlog`, a `pool` of threads answers them in batches with the
+// `verbs`, `writers` put each solution or `finding` into a format, and the main thread prints
+// each batch's `spool` to the `output`, in the order of the input.
 
 mod answer;
 mod args;
@@ -14,6 +14,8 @@ mod choices;
 mod count;
 mod ending;
 mod finding;
+// The entry point of `fzn-ferz` is not part of the library's interface.
+#[doc(hidden)]
 pub mod fzn;
 mod input;
 mod live;
@@ -21,6 +23,7 @@ mod method;
 mod minizinc;
 mod output;
 mod pool;
+mod program;
 mod progress;
 mod request;
 mod saving;
@@ -34,28 +37,40 @@ mod verbs;
 mod watch;
 mod writers;
 
+use std::env;
 use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
-
 use self::answer::Start;
-use self::args::{Arguments, Command, Minizinc};
+use self::args::{Command, Minizinc};
 use self::ending::{Ending, Totals};
+use self::program::Program;
 use self::request::{Request, VerbFlags};
 use self::watch::Watch;
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::{Problem, Verb};
 
-/// Runs the command that the process's arguments give.
-pub fn main() -> ExitCode {
+/// Runs the command that the process's arguments give, on one of these problems or on a MiniZinc model.
+///
+/// It is all that `main` has to do, and the first thing: it handles signals, may leave threads running,
+/// and starts this program again to talk to MiniZinc. Help and completions use the name under which
+/// the program was started.
+///
+/// ```no_run
+/// // This is the `ferz` command.
+/// fn main() -> std::process::ExitCode {
+///     ferz::cli::run(ferz::problems::ALL)
+/// }
+/// ```
+pub fn run(problems: &[&'static Problem]) -> ExitCode {
     if let Some(relayed) = crate::minizinc::relay() {
         return relayed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let started = Instant::now();
     let mut totals = Totals::default();
-    let result = match Arguments::try_parse() {
-        Ok(arguments) => run(arguments.command, started, &mut totals),
+    let program = Program::new(problems);
+    let result = match program.parse(env::args_os()) {
+        Ok(arguments) => dispatch(&program, arguments.command, started, &mut totals),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             return ExitCode::from(ending::ERROR);
@@ -67,6 +82,7 @@ pub fn main() -> ExitCode {
 
 /// The model in a FlatZinc text, or the line of its fault, for the fuzz target.
 #[cfg(feature = "_fuzzing")]
+#[doc(hidden)]
 pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
     let program = crate::flatzinc::read(source).map_err(|error| error.line)?;
     Ok(program.model().clone())
@@ -75,11 +91,10 @@ pub fn read_flatzinc(source: &str) -> Result<crate::Model, usize> {
 /// Reads the instances in `text` with the reader that `choice` picks, for the fuzz target.
 /// The error is the line of the first fault, if it has one.
 #[cfg(feature = "_fuzzing")]
+#[doc(hidden)]
 pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
-    use crate::problems::{
-        self,
-        kit::problem::{Format, Question},
-    };
+    use crate::problems;
+    use crate::puzzle::{Format, Lines, Question};
     let (choice, count) = (usize::from(choice), problems::ALL.len());
     let problem = problems::ALL[choice % count];
     let verb = Some(Verb::ALL[choice / count % Verb::ALL.len()]);
@@ -88,14 +103,19 @@ pub fn read_instances(choice: u8, text: &[u8]) -> Result<(), Option<usize>> {
         format: Format::Text,
         is_colored: false,
         is_listing: false,
-        colors: None,
+        option: None,
     };
-    let lines = problems::kit::input::Lines::new(std::io::Cursor::new(text.to_vec()));
+    let lines = Lines::new(std::io::Cursor::new(text.to_vec()));
     let mut instances = (problem.read)(lines, question);
     instances.try_for_each(|item| item.map(drop).map_err(|error| error.line))
 }
 
-fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), Ending> {
+fn dispatch(
+    program: &Program,
+    command: Command,
+    started: Instant,
+    totals: &mut Totals,
+) -> Result<(), Ending> {
     let none = VerbFlags::default();
     let (verb, common, flags) = match command {
         Command::Solve {
@@ -137,11 +157,11 @@ fn run(command: Command, started: Instant, totals: &mut Totals) -> Result<(), En
             (Verb::Generate, common, VerbFlags { puzzles: count.get(), ..none })
         }
         Command::Merge { files } => return stored::merge::run(&files),
-        Command::Bench(bench) => return bench::run(&bench, started),
-        Command::Problems => return catalog::problems().map_err(Ending::unwritten),
+        Command::Bench(bench) => return bench::run(&program.name, &bench, started),
+        Command::Problems => return catalog::problems(program).map_err(Ending::unwritten),
         Command::Minizinc(Minizinc::Install { dir }) => return minizinc::install::run(dir),
         Command::Completions { shell } => {
-            return catalog::completions(shell).map_err(Ending::unwritten);
+            return catalog::completions(program, shell).map_err(Ending::unwritten);
         }
     };
     answer(Request::new(verb, common, flags)?, started, totals)

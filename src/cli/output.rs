@@ -13,8 +13,8 @@ use super::live::LiveLine;
 use super::spool::{Contents, Spool, TICK};
 use super::watch::Watch;
 use super::writers::PARTIAL;
-use crate::problems::kit::picture::Sheet;
-use crate::problems::kit::problem::{Format, Question};
+use crate::puzzle::picture::Sheet;
+use crate::puzzle::{Format, Question};
 
 /// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
 /// work looks at the clock, and the time limit is promised to within 100 ms.

@@ -16,7 +16,7 @@ use super::spool::Spool;
 use super::task::Task;
 use super::verbs;
 use super::watch::Watch;
-use crate::problems::kit::input::InputError;
+use crate::puzzle::InputError;
 use crate::threads::{self, Sequencer};
 
 /// Batches grow until they take about this long, which hides the cost of handing them over.
@@ -142,13 +142,12 @@ impl Pool {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-
     use super::*;
-    use crate::cli::args::{Arguments, Command};
+    use crate::cli::args::Command;
+    use crate::cli::program::Program;
     use crate::cli::request::VerbFlags;
     use crate::cli::spool::Contents;
-    use crate::problems::kit::problem::Verb;
+    use crate::puzzle::Verb;
     use crate::{Kernel, Options};
 
     /// Not a test of the binary, in which local search takes a thousand times as long to give up.
@@ -156,7 +155,9 @@ mod tests {
     fn local_search_that_gives_up_after_a_solution_doubts_only_the_optimum() {
         for (verb, all_optimal) in [(Verb::Solve, false), (Verb::Solve, true), (Verb::Count, true)]
         {
-            let arguments = Arguments::parse_from("ferz solve golomb 7 --kernel local".split(' '));
+            let arguments = Program::new(crate::problems::ALL)
+                .parse("ferz solve golomb 7 --kernel local".split(' '))
+                .unwrap();
             let Command::Solve { common, .. } = arguments.command else { unreachable!() };
             let flags = VerbFlags { all_optimal, ..VerbFlags::default() };
             let mut request = Request::new(verb, common, flags).ok().unwrap();

@@ -21,13 +21,12 @@ use super::watch::Watch;
 use super::{choices, minizinc};
 use crate::Options;
 use crate::minizinc::rules::Scope;
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::{Format, Instances, Located, Question, Verb};
+use crate::puzzle::{Format, InputError, Instances, Located, Question, Verb};
 
 /// A verb to run, with all that it needs.
 pub(super) struct Request {
     pub(super) subject: Subject,
-    /// A model's data files, or at most one instance of a built-in problem.
+    /// A model's data files, or at most one instance of a problem.
     pub(super) data: Data,
     pub(super) question: Question,
     pub(super) flags: VerbFlags,
@@ -69,6 +68,7 @@ impl Request {
         common.validate(if flags.all_optimal { Verb::Solve } else { verb }, verb)?;
         let (format, search) = (common.format(verb)?, common.search);
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let option = common.own_options.value_for(common.problem.about());
         let mut request = Self {
             subject: common.problem,
             data: Data::new(common.instance, common.parameters),
@@ -77,7 +77,7 @@ impl Request {
                 format,
                 is_colored: format == Format::Text && takes_color(),
                 is_listing: flags.listing.is_some(),
-                colors: common.colors,
+                option,
             },
             options: search.options().up_to_symmetry(flags.up_to_symmetry),
             flags,
@@ -113,13 +113,13 @@ impl Request {
         let takes_answer =
             verb == Verb::Solve || verb == Verb::Hint && self.subject.about().hints_from_answer;
         let why = match self.subject {
-            Subject::Builtin(_) if answer.is_some() && !takes_answer => {
+            Subject::Problem(_) if answer.is_some() && !takes_answer => {
                 "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file"
             }
-            Subject::Builtin(_) if self.flags.seeks_redundant => {
+            Subject::Problem(_) if self.flags.seeks_redundant => {
                 "--redundant is for a .mzn or .fzn model"
             }
-            Subject::Builtin(_) if answer.is_some_and(is_stdin) && is_stdin(self.path()) => {
+            Subject::Problem(_) if answer.is_some_and(is_stdin) && is_stdin(self.path()) => {
                 "standard input cannot hold both its instances and an answer"
             }
             Subject::Model(_)
@@ -149,7 +149,7 @@ impl Request {
                 let extras = Extras { with_names, answer, storing, scope, is_benched: false };
                 minizinc::open(path, &self.data, question, extras, watch)
             }
-            &Subject::Builtin(problem) => {
+            &Subject::Problem(problem) => {
                 let path = self.data.files.first().filter(|file| !is_stdin(file)).cloned();
                 Ok(Box::new(move || {
                     let opened = input::open(problem, path.as_deref(), question);
@@ -180,7 +180,7 @@ impl Request {
     fn path(&self) -> &Path {
         match &self.subject {
             Subject::Model(path) => path,
-            Subject::Builtin(_) => {
+            Subject::Problem(_) => {
                 self.data.files.first().map_or(Path::new(input::STDIN), PathBuf::as_path)
             }
         }
@@ -211,13 +211,13 @@ impl Common {
     /// Refuses a problem that does not answer the verb `like`, in the name of `verb`.
     fn validate(&self, like: Verb, verb: Verb) -> Result<(), Ending> {
         let why = match self.problem {
-            Subject::Builtin(_) if self.instance.len() > 1 => {
-                Some("it takes one size or file, though a file may hold many instances")
+            Subject::Problem(_) if self.instance.len() > 1 => {
+                Some("it takes one size or file, though a file may hold many instances".into())
             }
             _ if !self.parameters.is_empty() && !self.problem.takes_parameters() => {
-                Some(NO_PARAMETERS)
+                Some(NO_PARAMETERS.into())
             }
-            _ => self.problem.objection(like, self.colors),
+            _ => self.problem.objection(like, &self.own_options),
         };
         let (verb, name) = (verb.name(), self.problem.name());
         why.map_or(Ok(()), |why| Err(Ending::Failed(format!("cannot {verb} {name}: {why}"))))

@@ -1,17 +1,18 @@
-//! What a verb is applied to: a built-in problem, or a model of the user's own.
+//! What a verb is applied to: one of the program's problems, or a model of the user's own.
 
 use std::ffi::OsStr;
+use std::iter;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, TypedValueParser, ValueParserFactory};
+use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, Command};
 
 use super::choices::one_of;
 use super::minizinc;
+use super::program::OwnOptions;
 use crate::minizinc::has_extension;
-use crate::problems::ALL;
-use crate::problems::kit::problem::{Format, Problem, Verb};
+use crate::puzzle::{Format, Problem, Verb};
 
 pub(super) const NOT_COUNTED: &str = "an optimisation asks for the best solution, not how many \
     there are; `solve` finds it, and `count --all-optimal` counts those that are as good";
@@ -20,17 +21,15 @@ const NOT_REPAIRED: &str = "there are no moves to repair with; `solve` answers a
 const NO_BLANKS: &str = "there are no blanks to fill in; `solve` answers an instance";
 
 /// Describes the user's own models, which [`minizinc::open`] reads.
-pub(super) const MODELS: Problem = Problem {
-    name: "FILE.mzn, FILE.fzn",
-    summary: "a MiniZinc or FlatZinc model of your own",
-    expects: |_| "any data files of a .mzn model",
-    verbs: &Verb::ALL,
-    ..Problem::DEFAULT
-};
+pub(super) const MODELS: Problem =
+    Problem::new("FILE.mzn, FILE.fzn", "a MiniZinc or FlatZinc model of your own", |_, _| {
+        Box::new(iter::empty())
+    })
+    .expects(|_| "any data files of a .mzn model");
 
 #[derive(Clone)]
 pub(super) enum Subject {
-    Builtin(&'static Problem),
+    Problem(&'static Problem),
     /// A `.mzn` or `.fzn` file.
     Model(PathBuf),
 }
@@ -38,22 +37,22 @@ pub(super) enum Subject {
 impl Subject {
     pub(super) fn about(&self) -> &'static Problem {
         match self {
-            Self::Builtin(problem) => problem,
+            Self::Problem(problem) => problem,
             Self::Model(_) => &MODELS,
         }
     }
 
-    /// The model's file, unless the problem is built in.
+    /// The model's file, unless it is one of the program's problems.
     pub(super) fn file(&self) -> Option<&Path> {
         match self {
-            Self::Builtin(_) => None,
+            Self::Problem(_) => None,
             Self::Model(path) => Some(path),
         }
     }
 
     pub(super) fn name(&self) -> String {
         match self {
-            Self::Builtin(problem) => problem.name.into(),
+            Self::Problem(problem) => problem.name.into(),
             Self::Model(path) => path.display().to_string(),
         }
     }
@@ -63,28 +62,27 @@ impl Subject {
         matches!(self, Self::Model(path) if has_extension(path, "mzn"))
     }
 
-    /// Why `verb` makes no sense here with this `--colors`, if it does not.
-    pub(super) fn objection(&self, verb: Verb, colors: Option<u32>) -> Option<&'static str> {
+    /// Why `verb` makes no sense here with these options, if it does not.
+    pub(super) fn objection(&self, verb: Verb, options: &OwnOptions) -> Option<String> {
         let about = self.about();
-        match (colors, about.takes_colors) {
-            (Some(_), false) => Some("it has no use for --colors"),
-            (None, true) if verb == Verb::Count => {
-                Some("say how many colours there are, with --colors K")
-            }
-            _ => why_not(about, verb),
+        let own = about.option.map(|(name, _)| name);
+        if let Some((name, _)) = options.0.iter().find(|(name, _)| own != Some(name)) {
+            return Some(format!("it has no use for --{name}"));
         }
+        let why = (about.why_not)(verb, options.value_for(about));
+        why.or_else(|| (!about.verbs.contains(&verb)).then(|| lacking(verb))).map(String::from)
     }
 }
 
-/// Why the problem lacks this verb, if it does.
-fn why_not(problem: &Problem, verb: Verb) -> Option<&'static str> {
-    (!problem.verbs.contains(&verb)).then_some(match (verb, problem.why_not) {
-        (_, Some((lacking, why))) if lacking == verb => why,
-        (Verb::Count, _) => NOT_COUNTED,
-        (Verb::Check, _) => NOT_CHECKED,
-        (Verb::Repair, _) => NOT_REPAIRED,
-        _ => NO_BLANKS,
-    })
+/// The usual reason why a problem lacks a verb.
+pub(super) fn lacking(verb: Verb) -> &'static str {
+    match verb {
+        Verb::Solve => "it is not among the problem's verbs",
+        Verb::Count => NOT_COUNTED,
+        Verb::Check => NOT_CHECKED,
+        Verb::Repair => NOT_REPAIRED,
+        Verb::Hint | Verb::Generate => NO_BLANKS,
+    }
 }
 
 pub(super) fn formats(problem: &Problem, verb: Verb) -> impl Iterator<Item = Format> {
@@ -100,15 +98,7 @@ pub(super) const NO_PARAMETERS: &str = "-D sets a parameter of a .mzn model";
 
 /// Takes a model's path or a problem's name, and offers the names to help and to completions.
 #[derive(Clone)]
-pub(super) struct SubjectParser;
-
-impl ValueParserFactory for Subject {
-    type Parser = SubjectParser;
-
-    fn value_parser() -> SubjectParser {
-        SubjectParser
-    }
-}
+pub(super) struct SubjectParser(pub(super) Vec<&'static Problem>);
 
 impl TypedValueParser for SubjectParser {
     type Value = Subject;
@@ -122,8 +112,8 @@ impl TypedValueParser for SubjectParser {
         if minizinc::is_model(value.as_ref()) {
             return Ok(Subject::Model(value.into()));
         }
-        let named = one_of(ALL, |problem| problem.name).parse_ref(command, arg, value);
-        named.map(Subject::Builtin).map_err(|mut error| {
+        let named = one_of(&self.0, |problem| problem.name).parse_ref(command, arg, value);
+        named.map(Subject::Problem).map_err(|mut error| {
             let tip = "a model of your own is a .mzn or .fzn file";
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
             error
@@ -131,6 +121,6 @@ impl TypedValueParser for SubjectParser {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(ALL.iter().map(|problem| problem.name.into())))
+        Some(Box::new(self.0.iter().map(|problem| problem.name.into())))
     }
 }

@@ -12,7 +12,7 @@ use super::request::Request;
 use super::search::Searched;
 use super::spool::Spool;
 use super::watch::Watch;
-use crate::problems::kit::problem::{Format, Given, Instance};
+use crate::puzzle::{Format, Given, Instance};
 use crate::{Options, Restarts, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {

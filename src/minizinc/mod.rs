@@ -29,7 +29,7 @@ pub(crate) use self::error::Error;
 pub(crate) use self::flatten::{Purpose, Wishes, flatten, read_flattened};
 pub(crate) use self::invocation::Invocation;
 pub(crate) use self::labels::{Interface, ParameterValue};
-pub use self::lexer::{Kind, Lexer, Token};
+pub(crate) use self::lexer::{Kind, Lexer};
 pub(crate) use self::library::Library;
 pub(crate) use self::parameter::Parameter;
 pub(crate) use self::source::{GivenFile, Source, has_extension};

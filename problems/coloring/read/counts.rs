@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use ferz::puzzle::InputError;
+
 use super::ends::{ends, has_vertex, least_vertices, missing_number};
 use super::heading::WIDTH;
 use super::table::Cell::Whole;
 use super::table::Row;
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 
 /// Whether there are `count` edges, perhaps listed in both directions.
 fn number_is(edges: &[Row], count: u64) -> bool {

@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use ferz::puzzle::{InputError, Line, Lines};
+
 use super::super::graph::Graph;
 use super::draft::{Draft, MAX_EDGES, MAX_VERTICES};
-use crate::problems::kit::input::{InputError, Line, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
 
 pub(super) const NO_HEADER: &str =

@@ -1,6 +1,6 @@
 //! A graph as a file lists it, within the limits.
 
-use crate::problems::kit::input::InputError;
+use ferz::puzzle::InputError;
 
 pub(super) const MAX_VERTICES: usize = 100_000;
 pub(super) const MAX_EDGES: usize = 5_000_000;

@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use ferz::puzzle::InputError;
+
 use super::counts;
 use super::draft::{Draft, MAX_VERTICES};
 use super::ends::{check_spelling, missing_number, vertices};
 use super::heading::{self, SEPARATORS, WIDTH};
 use super::table::Cell::{self, Empty, Real, Whole};
 use super::table::{COMMENT, Row, are_labels};
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 
 pub(super) fn read(rows: &mut [Row], is_counting: bool) -> Result<Draft, InputError> {
     let heading = heading::apply(rows)?;

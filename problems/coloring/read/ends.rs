@@ -1,13 +1,13 @@
 //! The vertices that a list of edges names. The first two cells of each row are an edge's ends.
 
+use ferz::puzzle::{InputError, legible};
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::draft::MAX_VERTICES;
 use super::table::Cell::{self, Whole};
 use super::table::Row;
-use crate::problems::kit::input::{InputError, fail};
-use crate::problems::kit::picture::legible;
+use crate::problems::kit::fault::fail;
 
 pub(super) fn ends(edges: &[Row]) -> impl Iterator<Item = &Cell> {
     edges.iter().flat_map(|row| row.iter().take(2))

@@ -1,9 +1,11 @@
 //! Where a list of edges starts: under a heading such as `source target`, or under any titles.
 
+use ferz::puzzle::InputError;
+
 use super::ends::has_vertex;
 use super::table::Cell::{self, Empty, Whole, Word};
 use super::table::{MAX_HEAD, Row};
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 
 /// What a heading may call one end of an edge.
 struct Names {

@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use ferz::puzzle::InputError;
+
 use super::draft::Draft;
 use super::heading::named_columns;
 use super::table::Cell::{self, Empty, Whole, Word};
 use super::table::{MAX_HEAD, Row, are_labels};
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 
 /// Rows that have the shape of a matrix.
 struct Matrix<'a> {

@@ -10,8 +10,9 @@ mod matrix;
 mod table;
 
 pub(super) use self::draft::Draft;
+use ferz::puzzle::{InputError, Lines};
+
 use self::draft::over;
-use crate::problems::kit::input::{InputError, Lines};
 
 /// When counting colourings, the order of the vertices does not bear on the answer.
 pub(super) fn graphs(

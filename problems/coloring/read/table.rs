@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use ferz::puzzle::{InputError, Lines};
+
 use self::Cell::{Empty, Real, Whole, Word};
 use super::dimacs::NO_HEADER;
 use super::draft::{MAX_EDGES, over};
-use crate::problems::kit::input::{InputError, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
 use crate::problems::kit::pieces::{Kind, Piece, Pieces};
 

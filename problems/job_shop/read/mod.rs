@@ -7,8 +7,10 @@ mod rows;
 
 use std::iter;
 
+use ferz::puzzle::{InputError, Lines};
+
 use self::rows::{Header, MAX_OPERATIONS, NO_HEADER, Row, Rows};
-use crate::problems::kit::input::{InputError, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
 
 const MAX_DURATION: u64 = 1_000_000_000_000;

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::problems::kit::input::{InputError, Lines, fail};
+use ferz::puzzle::{InputError, Lines};
+
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer::{self, DELIMITERS};
 
 pub(super) const MAX_OPERATIONS: usize = 20_000;

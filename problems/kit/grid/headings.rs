@@ -1,11 +1,13 @@
 //! Labels of columns: a line that counts up, above a grid or under it.
 
+use ferz::puzzle::InputError;
+
 use super::cells::{is_gap, split, words};
 use super::labels::heading;
 use super::legend::{Entry, Legend};
 use super::queue::{Above, Hint, MAX_MARGIN, Reader};
 use super::row::{Kinds, Row};
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 
 impl<L: Legend> Reader<L> {
     /// Drops the labels of any grid that starts at the next entry, or those under the last grid.

@@ -4,10 +4,12 @@
 
 use std::ops::Range;
 
+use ferz::puzzle::InputError;
+
 use super::legend::Legend;
 use super::queue::{Above, MAX_MARGIN, Reader};
 use super::row::{Kinds, Row};
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
 
 /// The lines in which a grid lies, and the part of them that is not blank.

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use ferz::puzzle::{InputError, Lines};
+
 use super::legend::{Entry, Legend};
 use super::row::Row;
-use crate::problems::kit::input::{InputError, Lines};
 use crate::problems::kit::pieces::{Kind, PAIRS, Piece, Pieces};
 
 /// The most blank lines, comments and rules that are looked past for the next line that counts.

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use ferz::puzzle::InputError;
+
 use super::legend::{Entry, Legend};
 use super::queue::{Above, Item, MAX_MARGIN, Reader};
 use super::row::{Kinds, Row};
 use super::titles::odd_word;
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer::DELIMITERS;
 
 /// A grid whose rows are being taken.

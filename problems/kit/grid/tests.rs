@@ -1,21 +1,24 @@
 //! Grids of both puzzles, printed in a random dress and read back.
 
+use ferz::puzzle::AnswerReader;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::{Value, json};
 
-use crate::problems::kit::problem::Problem;
-use crate::problems::queens::problem::PROBLEM as QUEENS;
-use crate::problems::sudoku::problem::PROBLEM as SUDOKU;
+use crate::problems::{queens, sudoku};
+
+const QUEENS: AnswerReader = queens::problem::answers;
+const SUDOKU: AnswerReader = sudoku::problem::answers;
 
 /// What was read: each board's columns or each sudoku's rows, or else the message.
-fn read(problem: &Problem, text: &str) -> Result<Vec<Value>, String> {
-    (problem.answers)(text).map_err(|error| error.to_string())
+fn read(reader: AnswerReader, text: &str) -> Result<Vec<Value>, String> {
+    let answers = reader(text).map_err(|error| error.to_string())?;
+    Ok(answers.iter().map(|answer| json!(answer)).collect())
 }
 
 /// A puzzle, its cells with `""` for an empty one, and what reading it should give.
-fn puzzle(random: &mut Random) -> (&'static Problem, Vec<Vec<String>>, Value) {
+fn puzzle(random: &mut Random) -> (AnswerReader, Vec<Vec<String>>, Value) {
     let (height, width) = *[(2, 2), (2, 3), (2, 4), (3, 3), (2, 5), (3, 4)].choose(random).unwrap();
     let size = height * width;
     let mut order: Vec<usize> = (1..=size).collect();
@@ -23,7 +26,7 @@ fn puzzle(random: &mut Random) -> (&'static Problem, Vec<Vec<String>>, Value) {
     if random.random() {
         let row =
             |&queen: &usize| (1..=size).map(|at| "Q".repeat(usize::from(at == queen))).collect();
-        return (&QUEENS, order.iter().map(row).collect(), json!(order));
+        return (QUEENS, order.iter().map(row).collect(), json!(order));
     }
     // The diagonals are given, so the clues reach every side. No side is full, as labels are.
     let mut cell = |row: usize, column: usize| {
@@ -35,7 +38,7 @@ fn puzzle(random: &mut Random) -> (&'static Problem, Vec<Vec<String>>, Value) {
     let rows: Vec<Vec<_>> =
         (0..size).map(|row| (0..size).map(|at| cell(row, at)).collect()).collect();
     let text = |cell: &Option<usize>| cell.map_or(String::new(), |clue| clue.to_string());
-    (&SUDOKU, rows.iter().map(|row| row.iter().map(text).collect()).collect(), json!(rows))
+    (SUDOKU, rows.iter().map(|row| row.iter().map(text).collect()).collect(), json!(rows))
 }
 
 /// The grid as a spreadsheet, a table or plain text, and whether that has only one reading.
@@ -84,13 +87,13 @@ fn a_dressed_grid_reads_back_or_is_refused_until_its_size_is_given() {
     let mut random = Random::seed_from_u64(1);
     let mut refused = 0;
     for _ in 0..600 {
-        let (problem, cells, expected) = puzzle(&mut random);
+        let (reader, cells, expected) = puzzle(&mut random);
         let (text, is_plain) = dress(&cells, &mut random);
         let size = cells.len();
-        let found = read(problem, &text).or_else(|cause| {
+        let found = read(reader, &text).or_else(|cause| {
             assert!(!is_plain, "{text}{cause}");
             refused += 1;
-            read(problem, &format!("{size}x{size}\n{text}"))
+            read(reader, &format!("{size}x{size}\n{text}"))
         });
         assert_eq!(found, Ok(vec![expected]), "{text}");
     }
@@ -146,19 +149,19 @@ const BOARDS: [&str; 19] = [
 #[test]
 fn what_programs_save_is_read_alone_and_joined() {
     let four = json!(FOUR.map(|row| row.map(|cell| (cell > 0).then_some(cell))));
-    let boards = BOARDS.map(|text| (&QUEENS, text, json!([2, 4, 1, 3])));
-    let sudokus = SUDOKUS.map(|text| (&SUDOKU, text, four.clone()));
-    for (problem, text, expected) in boards.into_iter().chain(sudokus) {
-        assert_eq!(read(problem, text), Ok(vec![expected.clone()]), "{text}");
+    let boards = BOARDS.map(|text| (QUEENS, text, json!([2, 4, 1, 3])));
+    let sudokus = SUDOKUS.map(|text| (SUDOKU, text, four.clone()));
+    for (reader, text, expected) in boards.into_iter().chain(sudokus) {
+        assert_eq!(read(reader, text), Ok(vec![expected.clone()]), "{text}");
         let joined = format!("{text}\n\n\u{feff}{text}");
-        assert_eq!(read(problem, &joined), Ok(vec![expected; 2]), "{joined}");
+        assert_eq!(read(reader, &joined), Ok(vec![expected; 2]), "{joined}");
     }
 }
 
 #[test]
 fn sixteen_small_puzzles_in_json_are_no_grid() {
     for line in [r#"{"puzzle":"1.....2..3......"}"#, r#"["1...","..2.",".3..","...."]"#] {
-        assert_eq!(read(&SUDOKU, &format!("{line}\n").repeat(16)).unwrap().len(), 16);
+        assert_eq!(read(SUDOKU, &format!("{line}\n").repeat(16)).unwrap().len(), 16);
     }
 }
 
@@ -167,28 +170,28 @@ fn a_second_named_list_on_a_line_is_not_passed_over() {
     for text in
         ["a = [2, 4, 1, 3] b = [3, 1, 4, 2]", "array([2, 4, 1, 3], dtype=int8) array([3, 1, 4, 2])"]
     {
-        assert!(read(&QUEENS, text).unwrap_err().starts_with("line 1: "), "{text}");
+        assert!(read(QUEENS, text).unwrap_err().starts_with("line 1: "), "{text}");
     }
 }
 
 #[test]
 fn lines_keep_their_numbers_after_json() {
     let text = "{\r\n\"board\": [\r\n2, 1\r\n]\r\n}\r\n[2, 1]\r\n.Z\r\n";
-    assert!(read(&QUEENS, text).unwrap_err().starts_with("line 7: "));
+    assert!(read(QUEENS, text).unwrap_err().starts_with("line 7: "));
 }
 
 #[test]
 fn a_saved_game_gives_only_its_clues() {
     let cells = "5|-|0|3|1,2,|1|".to_owned() + &"0|-|1|".repeat(79);
     let text = format!("<opensudoku>\n<game data=\"version: 1&#10;{cells}\" />\n</opensudoku>");
-    assert_eq!(read(&SUDOKU, &text), read(&SUDOKU, &format!("5{}", ".".repeat(80))));
+    assert_eq!(read(SUDOKU, &text), read(SUDOKU, &format!("5{}", ".".repeat(80))));
 }
 
 #[test]
 fn xml_that_is_cut_short_is_refused() {
     let text = "<opensudoku>\n<game data='1000001003000002'/>\n<game data='10";
-    assert!(read(&SUDOKU, text).unwrap_err().contains("ends before"));
-    assert!(read(&SUDOKU, &format!("{text}</opensudoku>")).unwrap_err().contains("bad XML"));
+    assert!(read(SUDOKU, text).unwrap_err().contains("ends before"));
+    assert!(read(SUDOKU, &format!("{text}</opensudoku>")).unwrap_err().contains("bad XML"));
 }
 
 #[test]
@@ -204,7 +207,7 @@ fn two_readings_are_both_named() {
         ("letting n = 4\nletting init = [[0, 4]]", "off the board"),
         ("1Q2/3Q/Q4/2Q1", "`Q4` is 5 wide"),
     ] {
-        let found = read(&QUEENS, text).expect_err(text);
+        let found = read(QUEENS, text).expect_err(text);
         assert!(found.contains(cause), "{text}: {found}");
     }
 }
@@ -229,8 +232,8 @@ fn a_mutated_sample_ends_in_puzzles_or_a_located_error() {
             text.splice(start..end, new);
         }
         let text = String::from_iter(text);
-        for problem in [&QUEENS, &SUDOKU] {
-            let line = (problem.answers)(&text).err().and_then(|error| error.line);
+        for reader in [QUEENS, SUDOKU] {
+            let line = reader(&text).err().and_then(|error| error.line);
             assert!(
                 line.is_none_or(|line| (1..=text.lines().count() + 1).contains(&line)),
                 "{text}"

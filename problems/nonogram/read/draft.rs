@@ -1,9 +1,10 @@
 //! A puzzle as a file gives it, in any format, and the checks that make clues of it.
 
+use ferz::puzzle::{InputError, legible};
+
 use super::super::Clues;
-use crate::problems::kit::input::{InputError, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
-use crate::problems::kit::picture::legible;
 
 /// The most rows, and the most columns.
 pub(super) const MAX_SIDE: usize = 500;

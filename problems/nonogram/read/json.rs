@@ -2,12 +2,13 @@
 
 use std::io::Read;
 
+use ferz::puzzle::{InputError, Lines};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Map, Value};
 
 use super::draft::{AXES, Axis, COLORED, COLUMNS, Draft, Entry, List, ROWS, runs};
-use crate::problems::kit::input::{InputError, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::json::{Object, json_cause};
 
 /// The most bytes in one JSON value.

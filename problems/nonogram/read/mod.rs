@@ -9,11 +9,12 @@ mod sized;
 
 use std::{iter, mem, vec};
 
+use ferz::puzzle::{InputError, Line, Lines, legible};
+
 use self::draft::{AXES, COLORED, COLUMNS, Draft, Entry, List, MAX_SIDE, ROWS, runs, words};
 use super::Clues;
-use crate::problems::kit::input::{InputError, Line, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer::{self, DELIMITERS};
-use crate::problems::kit::picture::legible;
 
 /// The format's keywords. Any other is skipped, unless it may be a clue with a mistake.
 const KEYWORDS: [&str; 13] = [

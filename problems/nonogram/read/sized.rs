@@ -2,8 +2,10 @@
 //!
 //! `.nin` gives the width first. `.mk` gives the height first, and has `#` before the columns.
 
+use ferz::puzzle::{InputError, Lines};
+
 use super::draft::{Draft, Entry, List, MAX_SIDE, runs, words};
-use crate::problems::kit::input::{InputError, Lines, fail};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
 
 /// The two numbers that are all of a line.

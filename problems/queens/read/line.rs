@@ -6,7 +6,6 @@ use super::{fen, one_line};
 use crate::problems::kit::grid::cells::{dimensions, split, words};
 use crate::problems::kit::grid::titles::may_be_data;
 use crate::problems::kit::grid::{self, Kinds, Legend, Row};
-use crate::problems::kit::input::MAX_LINE;
 use crate::problems::kit::lexer::{self, is_digits, is_padding};
 use crate::problems::kit::pieces::{Kind, Piece};
 
@@ -24,7 +23,7 @@ impl Legend for Squares {
     const GRID: &str = "board";
     const CELL: &str = "square";
     const KEYS: &[&str] = &["board", "puzzle", "givens"];
-    const MAX_LINE: usize = MAX_LINE;
+    const MAX_LINE: usize = ferz::puzzle::Lines::MAX_LINE;
     const RULINGS: Kinds = Kinds::EMPTY.difference(Kinds::PLAIN);
     const WAITS: bool = false;
 

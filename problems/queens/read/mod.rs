@@ -12,11 +12,13 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+use ferz::puzzle::{InputError, Line, Lines};
+
 use self::line::{Entry, Reader, stray};
 use super::board::{Board, BoardError};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::grid::cells::words;
 use crate::problems::kit::grid::{Item, MAX_GAP};
-use crate::problems::kit::input::{InputError, Line, Lines, fail};
 
 /// The most lines of words above one board. More than that is some other kind of file.
 const MAX_TITLES: usize = 100;
@@ -70,7 +72,7 @@ impl Boards {
                     above = Some(SizeLine { line, size, title: self.title.take() });
                 }
                 Entry::Title if titles < MAX_TITLES || given.is_some() => {
-                    self.title.get_or_insert(Line { number: line, text });
+                    self.title.get_or_insert(Line::new(line, text));
                     titles += 1;
                 }
                 Entry::Title | Entry::End => return self.check_end().map(|()| None),
@@ -175,7 +177,7 @@ impl Boards {
         if let Some(failure) = self.reader.failure.take() {
             return Err(failure);
         }
-        if let Some(Line { number, text }) = self.title.take() {
+        if let Some(Line { number, text, .. }) = self.title.take() {
             let stray = BoardError::Stray(stray(&text).unwrap_or('='));
             fail!(number, "no board follows this line; {stray}");
         }

@@ -1,10 +1,12 @@
 //! Boards that name their queens over several lines: chess squares, and CSPLib's parameters.
 
+use ferz::puzzle::InputError;
+
 use super::super::board::{Board, Square};
 use super::line::{Entry, Reader, as_size};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::grid::MAX_GAP;
 use crate::problems::kit::grid::cells::words;
-use crate::problems::kit::input::{InputError, fail};
 use crate::problems::kit::lexer::{self, Gaps, is_digits};
 
 /// What parts the words of CSPLib's parameters.

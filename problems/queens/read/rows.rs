@@ -1,12 +1,14 @@
 //! What a line of squares begins. `1000` may be a size or a row, `1 1 1` a row or a list of columns,
 //! and `.Q.....QQ.....Q.` a row or a whole board, so the lines under it decide.
 
+use ferz::puzzle::InputError;
+
 use super::super::board::{Board, MAX_SIZE, Square};
 use super::line::{Entry, Reader, Squares, as_size};
 use super::notation::named_squares;
 use super::one_line::{fold, full_board, queen_columns};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::grid::{Legend, Row};
-use crate::problems::kit::input::{InputError, fail};
 
 /// What follows a row that also has another reading.
 #[derive(PartialEq)]

@@ -6,11 +6,13 @@ mod record;
 mod saved;
 mod symbols;
 
+use ferz::puzzle::{InputError, Lines};
+
 use self::line::{Cells, MIN_SIZE, box_width};
 use self::symbols::{Cell, Entry, spell};
 use super::grid::{Grid, SIZES, box_height};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::grid::{Hint, Reader};
-use crate::problems::kit::input::{InputError, Lines, fail};
 
 /// The puzzles in a text, each with the line on which it starts. An error is the last item to use.
 pub(super) fn grids(

@@ -2,7 +2,6 @@
 
 use super::super::grid::{Grid, SIZES, Symbols};
 use crate::problems::kit::grid;
-use crate::problems::kit::problem::cell_name;
 
 pub(super) type Entry = grid::Entry<Grid>;
 
@@ -116,4 +115,9 @@ pub(super) fn decode(cells: &[Cell]) -> Result<Grid, (usize, String)> {
         grid.cells[index] = value as u8;
     }
     Ok(grid)
+}
+
+/// The name of a cell, counted in reading order, such as `r1c3`.
+fn cell_name(cell: usize, width: usize) -> String {
+    format!("r{}c{}", cell / width + 1, cell % width + 1)
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
+use super::read::value::{BLANK, describe, set_items, word};
 use crate::IndexSet;
 use crate::model::schema::layout::{ArrayLayout, indices};
 use crate::model::schema::values::ValueType;
-use crate::problems::kit::answer::value::{BLANK, describe, set_items, word};
-use crate::problems::kit::picture::legible;
+use crate::puzzle::legible;
 
 /// A range such as `1..1000000000` is not spelt out.
 const MAX_STRAYS: usize = 10_000;

@@ -4,12 +4,11 @@ use serde_json::Value;
 
 use super::elements::{self, Membership, span};
 use super::parameter::{agrees, is_index_set};
+use super::read::value::{BLANK, ELEMENTS, INDEX_SETS, describe, last, word};
 use crate::minizinc::Interface;
 use crate::model::schema::layout::{ArrayLayout, Layout, Part};
 use crate::model::schema::values::ValueType;
-use crate::problems::kit::answer::value::{BLANK, ELEMENTS, INDEX_SETS, describe, last, word};
-use crate::problems::kit::picture::legible;
-use crate::problems::kit::problem::Given;
+use crate::puzzle::{Given, legible};
 use crate::{Datum, Entry, Schema};
 
 /// What MiniZinc adds to a solution.

@@ -3,19 +3,20 @@
 mod elements;
 mod fill;
 mod parameter;
+pub(super) mod read;
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::fill::Filler;
 pub(super) use self::fill::{Filled, Stated, Stray};
+use self::read::Listing;
 use super::ending::Ending;
 use super::input::{self, locate};
 use super::subject::Subject;
 use crate::Model;
-use crate::problems::kit::answer::{self, Listing};
-use crate::problems::kit::problem::{Given, Instance, Verb};
+use crate::puzzle::{Given, Instance, Verb};
 
 const NO_ANSWER: &str = "it holds no answer";
 
@@ -34,8 +35,8 @@ impl Start {
     pub(super) fn read(path: PathBuf, subject: &Subject, verb: Verb) -> Result<Self, Ending> {
         let text = input::read(&path, Some("an answer is expected")).map_err(Ending::Failed)?;
         let listings = match subject {
-            Subject::Builtin(problem) => answer::each(&text, problem.answers),
-            Subject::Model(_) => answer::of_model(&text).map(|listing| vec![listing]),
+            Subject::Problem(problem) => read::each(&text, problem.answers),
+            Subject::Model(_) => read::of_model(&text).map(|listing| vec![listing]),
         };
         let listings =
             listings.map_err(|error| Ending::Failed(locate(&path, error.line, error.message)))?;
@@ -141,9 +142,10 @@ impl Start {
             return Ok(Vec::new());
         }
         let (model, refuse) = (instance.model(), |why: String| Ending::Refused(about(&why)));
-        let answer = instance.reshape(answer).map_err(|why| refuse(why.to_string()))?;
+        let reshaped = instance.reshape(&read::value::datum(answer));
+        let reshaped = reshaped.map_err(|why| refuse(why.to_string()))?.map(|answer| json!(answer));
         let mut filler = Filler::new(model.schema(), instance.interface());
-        filler.answer(&answer).map_err(refuse)?;
+        filler.answer(reshaped.as_ref().unwrap_or(answer)).map_err(refuse)?;
         let Filled { values, mismatches: mut faults, .. } = filler.filled;
         let values = instance.adapt(values.into_iter().map(|stated| stated.given).collect());
         let (possible, impossible): (Vec<_>, Vec<_>) =

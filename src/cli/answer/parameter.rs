@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
+use super::read::value::{set_items, word};
 use crate::IndexSet;
 use crate::minizinc::{Interface, ParameterValue};
 use crate::model::schema::values::ValueType;
-use crate::problems::kit::answer::value::{set_items, word};
 
 /// Whether an answer gives a parameter the value that the model has.
 pub(super) fn agrees(own: &ParameterValue, given: &Value, interface: &Interface) -> Option<bool> {

@@ -4,17 +4,19 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, ValueEnum};
 
 use super::axes::Lists;
 use crate::cli::choices::one_of;
-use crate::cli::subject::Subject;
+use crate::cli::program::OwnOptions;
+use crate::cli::subject::{Subject, SubjectParser};
 use crate::minizinc::Parameter;
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::Verb;
 
 #[derive(Args)]
 pub(in crate::cli) struct Bench {
-    /// A built-in problem, or a .mzn or .fzn model
+    /// A problem, or a .mzn or .fzn model
+    #[arg(value_parser = SubjectParser(Vec::new()))]
     pub(super) problem: Subject,
     /// Sizes, ranges such as 8..40, or files; more models; a data file for each instance of the .mzn models before it
     #[arg(allow_negative_numbers = true)]
@@ -41,9 +43,8 @@ pub(in crate::cli) struct Bench {
     /// Count without the model's symmetries
     #[arg(long)]
     pub(super) no_symmetry: bool,
-    /// For coloring: use the colours 1 to K, in place of the fewest
-    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
-    pub(super) colors: Option<u32>,
+    #[command(flatten)]
+    pub(super) own_options: OwnOptions,
 
     #[command(flatten)]
     pub(super) lists: Lists,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::args::Bench;
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::Verb;
 
 pub(super) struct Facts {
     pub(super) command: String,
@@ -20,7 +20,7 @@ pub(super) struct Facts {
 impl Facts {
     pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    pub(super) fn new(bench: &Bench, seeds: Range<u64>) -> Self {
+    pub(super) fn new(program: &str, bench: &Bench, seeds: Range<u64>) -> Self {
         let words = env::args_os().skip(1).map(|word| {
             let word = word.to_string_lossy();
             // The quoter would also quote each list, for commas that no shell reads.
@@ -31,7 +31,7 @@ impl Facts {
         let system = System::new_with_specifics(cpus);
         let brand = system.cpus().first().map_or("", |cpu| cpu.brand());
         Self {
-            command: format!("ferz {}", Vec::from_iter(words).join(" ")),
+            command: format!("{program} {}", Vec::from_iter(words).join(" ")),
             processor: format!("{brand} ({})", env::consts::ARCH).trim().into(),
             task: bench.task,
             time_limit: bench.time_limit,

@@ -12,7 +12,7 @@ use crate::bench::runs::{Spread, Trial};
 use crate::bench::table::Table;
 use crate::cli::ending::Ending;
 use crate::cli::saving::{self, Kind, Output};
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::Verb;
 
 /// The most instances whose objectives the report plots.
 const MAX_PLOTTED: usize = 24;

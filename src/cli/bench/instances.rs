@@ -10,28 +10,28 @@ use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::subject::{NO_PARAMETERS, Subject};
 use crate::cli::watch::Watch;
-use crate::problems::kit::problem::{Format, Instances, Problem, Question};
+use crate::puzzle::{Format, Instances, Problem, Question};
 
 /// The most that the instances' footprints add up to.
 const MAX_FOOTPRINT: usize = 256 << 20;
 
 pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Suite, Ending> {
-    if let Some(why) = bench.problem.objection(bench.task, bench.colors) {
-        return Err(refusal(&bench.problem.name(), why));
+    if let Some(why) = bench.problem.objection(bench.task, &bench.own_options) {
+        return Err(refusal(&bench.problem.name(), &why));
     }
     let question = Question {
         verb: bench.task,
         format: Format::Text,
         is_colored: false,
         is_listing: false,
-        colors: bench.colors,
+        option: bench.own_options.value_for(bench.problem.about()),
     };
     match bench.problem {
         Subject::Model(ref model) => models::read(model, bench, question, watch),
-        Subject::Builtin(_) if !bench.parameters.is_empty() => {
+        Subject::Problem(_) if !bench.parameters.is_empty() => {
             Err(refusal(&bench.problem.name(), NO_PARAMETERS))
         }
-        Subject::Builtin(problem) => {
+        Subject::Problem(problem) => {
             let arguments = bench.instances.clone();
             watch.wait_for(move || puzzles(problem, arguments, question))?.map(Suite::of)
         }
@@ -49,7 +49,7 @@ fn puzzles(
     let mut list = List::default();
     for argument in arguments {
         let text = argument.to_string_lossy();
-        // A small sudoku on one line can look like a range.
+        // An instance that is spelled out can look like a range.
         let is_spelled = || matches!((problem.parse)(&text, question), Some(Ok(_)));
         let Some(sizes) = range::parse(&text).filter(|_| !argument.exists() && !is_spelled())
         else {

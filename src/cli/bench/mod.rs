@@ -29,13 +29,13 @@ use super::watch::Watch;
 
 const MAX_RUNS: u64 = 1_000_000;
 
-pub(super) fn run(bench: &Bench, started: Instant) -> Result<(), Ending> {
+pub(super) fn run(program: &str, bench: &Bench, started: Instant) -> Result<(), Ending> {
     let watch = Watch::start(started, None).map_err(Ending::unstarted)?;
     let end = bench.seed.checked_add(bench.seeds.get());
     let too_late = || Ending::Failed(format!("seeds must be less than {}", u64::MAX));
     let seeds = bench.seed..end.ok_or_else(too_late)?;
     figures::admit(bench)?;
-    let facts = Facts::new(bench, seeds);
+    let facts = Facts::new(program, bench, seeds);
     let mut rows = Rows::new(bench.format);
     let suite = instances::read(bench, &watch).inspect_err(|ending| {
         if let Ending::Stopped(_) = ending {

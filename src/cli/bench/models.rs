@@ -12,7 +12,7 @@ use crate::cli::minizinc::{self, Data, Extras, is_model};
 use crate::cli::subject::{NO_PARAMETERS, NOT_COUNTED};
 use crate::cli::watch::Watch;
 use crate::minizinc::{Parameter, has_extension};
-use crate::problems::kit::problem::{Instance, Question, Verb};
+use crate::puzzle::{Instance, Question, Verb};
 
 /// Models in a row, and the data files after them, which they share.
 struct Group<'a> {

@@ -1,7 +1,8 @@
 //! Plots of a benchmark in SVG: effort against size, time against instances finished, and
 //! the objective against time.
 
-use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, Point, breadth, legible};
+use crate::puzzle::picture::breadth;
+use crate::puzzle::{Anchor, Cells, Color, Picture, Point, legible};
 
 /// The plotting area, right of the vertical axis's labels, unless those are long.
 const LEFT: f64 = 60.0;
@@ -220,7 +221,7 @@ impl Style {
     fn mark(self, picture: &mut Picture, (x, y): Point, is_hollow: bool) {
         let mut stamp = |side: f64, color| {
             let origin = (x - side / 2.0, y - side / 2.0);
-            picture.figure(Cells { origin, side }, 0, 0, self.shape, color);
+            picture.figure(Cells::new(origin, side), 0, 0, self.shape, color);
         };
         stamp(if is_hollow { 11.0 } else { 7.5 }, self.color);
         if is_hollow {

@@ -14,7 +14,7 @@ use crate::bench::table::Table;
 use crate::cli::ending::Ending;
 use crate::cli::progress::{History, Recorder};
 use crate::cli::watch::Watch;
-use crate::problems::kit::problem::Verb;
+use crate::puzzle::Verb;
 
 /// The most instances that a table lists one by one.
 pub(super) const MAX_LISTED: usize = 1000;

@@ -4,8 +4,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::ending::Ending;
 use crate::minizinc::Parameter;
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::Instance;
+use crate::puzzle::{InputError, Instance};
 
 pub(super) const MAX_CASES: usize = 100_000;
 

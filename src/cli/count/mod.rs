@@ -12,7 +12,7 @@ use super::subject::NOT_COUNTED;
 use super::task::Task;
 use super::writers;
 use crate::count::Count;
-use crate::problems::kit::problem::{Format, write_line};
+use crate::puzzle::{Format, write_line};
 use crate::{Solver, Stop};
 
 pub(super) fn answer(task: &Task<'_>) -> Result<(), Ending> {

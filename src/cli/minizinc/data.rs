@@ -6,11 +6,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use crate::cli::answer::read;
 use crate::cli::ending::Ending;
 use crate::cli::input;
 use crate::cli::watch::Watch;
 use crate::minizinc::{GivenFile, Parameter, Source};
-use crate::problems::kit::answer;
 use crate::threads::lock;
 
 pub(in crate::cli) struct Data {
@@ -40,7 +40,7 @@ impl Data {
         }
         let owned = path.to_owned();
         let file = watch.wait_for(|| read(owned))?.map_err(|error| Ending::unread(path, error))?;
-        answer::check_is_data(&file.text)
+        read::check_is_data(&file.text)
             .map_err(|why| Ending::Failed(input::locate(path, None, why)))?;
         if !file.is_plain {
             kept.insert(path.into(), file.clone());

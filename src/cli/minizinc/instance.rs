@@ -10,7 +10,7 @@ use crate::cli::progress::Soundness;
 use crate::count::stored::{Origin, Subject};
 use crate::flatzinc::{Program, SOLUTION_END};
 use crate::minizinc::{Driver, Interface};
-use crate::problems::kit::problem::{Format, Instance, Printed, Refusal, Verb, write_line};
+use crate::puzzle::{Format, Instance, Printed, Refusal, Verb, write_line};
 use crate::{IntVar, Model, Solution};
 
 pub(super) struct UserModel {

@@ -18,13 +18,12 @@ use self::instance::UserModel;
 use super::ending::{Ending, tell};
 use super::input::{Source, whole_text};
 use super::watch::Watch;
+use crate::cli::answer::read::mentions;
 use crate::count::stored::Storing;
 use crate::flatzinc;
 use crate::minizinc::rules::{self, Scope};
 use crate::minizinc::{self, Error, Interface, Invocation, Purpose, Wishes, has_extension};
-use crate::problems::kit::answer::mentions;
-use crate::problems::kit::input::InputError;
-use crate::problems::kit::problem::{Format, Question, Verb};
+use crate::puzzle::{Format, InputError, Question, Verb};
 
 /// Whether `path` is named as a model is.
 pub(super) fn is_model(path: &Path) -> bool {

@@ -8,7 +8,7 @@ use crate::cli::ending::Ending;
 use crate::cli::saving;
 use crate::count::stored::Record;
 use crate::count::stored::journal::{self, Change, Writer};
-use crate::problems::kit::text::decode;
+use crate::puzzle::text::decode;
 
 /// How many of a file's last bytes are compared. Every save ends with its record's checksum, which is shorter.
 const TAIL: usize = 128;

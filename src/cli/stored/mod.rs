@@ -11,7 +11,7 @@ use crate::count::stored::{MAX_SHARDS, Share, Storing};
 
 #[derive(clap::Args, Default)]
 pub(super) struct Storage {
-    /// Count the Ith of N shares, and print it for `ferz merge`
+    /// Count the Ith of N shares, and print it for `merge`
     #[arg(long, value_name = "I/N", value_parser = parse_share, help_heading = "Long counts")]
     pub(super) shard: Option<Share>,
     /// Save to FILE about once a second, and resume from it if it exists

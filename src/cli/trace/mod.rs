@@ -14,7 +14,7 @@ use super::args::{SearchArgs, TraceArgs};
 use super::ending::Ending;
 use super::task::Task;
 use crate::minizinc::has_extension;
-use crate::problems::kit::problem::Format;
+use crate::puzzle::Format;
 use crate::threads::lock;
 use crate::trace::{Step, Trace};
 use crate::{Kernel, Learning, Options};

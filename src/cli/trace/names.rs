@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::Op;
 use crate::minizinc::Interface;
 use crate::model::schema::restated;
-use crate::problems::kit::picture::legible;
-use crate::problems::kit::problem::Instance;
+use crate::puzzle::{Instance, legible};
 use crate::{Datum, Domains, IntVar, Literal, Schema};
 
 /// A longer set is cut short.

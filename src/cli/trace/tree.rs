@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use super::names::{Names, Runs, runs};
 use crate::cli::ending::Ending;
 use crate::cli::saving;
-use crate::problems::kit::picture::{Anchor, Cells, Color, Picture, Point, breadth};
+use crate::puzzle::picture::breadth;
+use crate::puzzle::{Anchor, Cells, Color, Picture, Point};
 use crate::trace::{Origin, Step};
 
 /// Later nodes are not drawn.
@@ -217,5 +218,5 @@ fn mark(picture: &mut Picture, (x, y): Point, status: Status) {
         Status::Solution => ("M50-25l75 75l-75 75l-75-75z", Color::CHANGE),
     };
     let origin = (x - MARK / 2.0, y - MARK / 2.0);
-    picture.figure(Cells { origin, side: MARK }, 0, 0, shape, color);
+    picture.figure(Cells::new(origin, MARK), 0, 0, shape, color);
 }

@@ -6,7 +6,7 @@ use crate::cli::answer::{Filled, Stated, Stray, fits};
 use crate::cli::ending::Ending;
 use crate::cli::finding::{NamedClue, Reason};
 use crate::model::schema::layout::Layout;
-use crate::problems::kit::problem::{Given, Instance, Puzzle, Selection};
+use crate::puzzle::{Given, Instance, Puzzle, Selection};
 use crate::{Datum, IntVar, Literal, Model, Schema, Solution, Sum};
 
 /// Two flattenings of one model have nothing in common but names.

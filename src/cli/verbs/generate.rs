@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::cli::ending::Ending;
 use crate::cli::finding::{Finding, Generated};
 use crate::cli::writers::counted;
-use crate::problems::kit::problem::Given;
+use crate::puzzle::Given;
 use crate::{Diagnosis, Inquiry, IntVar, Model, Solution, clause};
 
 /// The draws in a row that give nothing new, after which the puzzles are enumerated.

@@ -7,7 +7,7 @@ use super::frame::{Cell, Frame};
 use super::session::Session;
 use crate::cli::ending::Ending;
 use crate::cli::finding::Finding;
-use crate::problems::kit::problem::Given;
+use crate::puzzle::Given;
 use crate::{Hint, Sum};
 
 pub(super) fn answer(session: &mut Session, frame: &Frame) -> Result<Finding<'static>, Ending> {

@@ -1,4 +1,4 @@
-//! The verbs, each written once for built-in puzzles and users' models.
+//! The verbs, each written once for puzzles and users' models.
 //!
 //! [`solve`] hands each solution to a writer as it comes. The other four here ask their questions of a
 //! [`Frame`], which is a model with its blanks and clues, and give a [`Finding`] for a writer to print.
@@ -20,8 +20,9 @@ use self::session::Session;
 use super::count;
 use super::ending::Ending;
 use super::finding::Finding;
+use super::subject::lacking;
 use super::task::Task;
-use crate::problems::kit::problem::{Status, Verb};
+use crate::puzzle::{Status, Verb};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     match task.request.question.verb {
@@ -59,6 +60,8 @@ fn find<'a>(session: &mut Session<'a>, verb: Verb) -> Result<Option<Finding<'a>>
         if let Some(outcome) = puzzle.judge(verb, task.request.flags.moves, task.options())? {
             return Ok(Some(Finding::Judged(session.record(outcome)?)));
         }
+    } else if task.request.subject.file().is_none() {
+        return Err(Ending::refused(format_args!("cannot {}: {}", verb.name(), lacking(verb))));
     }
     let frame: Frame<'a> = session.frame()?;
     match verb {

@@ -10,7 +10,7 @@ use crate::cli::finding::Finding;
 use crate::cli::task::Task;
 use crate::cli::writers::{self, Report};
 use crate::minizinc::rules::Scope;
-use crate::problems::kit::problem::{Given, Instance};
+use crate::puzzle::{Given, Instance};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
 
 pub(super) struct Session<'a> {

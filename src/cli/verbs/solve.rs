@@ -7,7 +7,7 @@ use crate::cli::task::Task;
 use crate::cli::writers::{self, Listed, Listing, Objective, Proof, Writer};
 use crate::cli::{search, trace};
 use crate::count;
-use crate::problems::kit::problem::{Format, Given};
+use crate::puzzle::{Format, Given};
 use crate::{IntVar, Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
@@ -104,7 +104,7 @@ impl<'a> Printer<'a> {
         let lags = listing.is_none() || (objective.is_some() && is_json);
         // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
         let is_one_line =
-            task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Builtin(_));
+            task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Problem(_));
         let mut previous = None;
         let each = |solution: &Solution, bound| {
             task.spool.set_pending(true);

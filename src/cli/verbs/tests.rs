@@ -4,17 +4,17 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Instant;
 
-use clap::Parser;
 use serde_json::Value;
 
-use crate::cli::args::{Arguments, Command};
+use crate::cli::args::Command;
 use crate::cli::ending::Ending;
+use crate::cli::program::Program;
 use crate::cli::progress::Recorder;
 use crate::cli::request::{Request, VerbFlags};
 use crate::cli::spool::Contents;
 use crate::cli::task::Task;
 use crate::cli::watch::Watch;
-use crate::problems::kit::problem::{Drawing, Given, Instance, Marks, Printed, Puzzle, Verb};
+use crate::puzzle::{Drawing, Given, Instance, Marks, Printed, Puzzle, Verb};
 use crate::{Entry, Model, Solution, clause};
 
 const CELLS: usize = 402;
@@ -72,7 +72,9 @@ impl Drawing for Changed {
 }
 
 fn stopped_repair(format: &str) -> String {
-    let arguments = Arguments::parse_from(["ferz", "repair", "sudoku", "--format", format]);
+    let arguments = Program::new(crate::problems::ALL)
+        .parse(["ferz", "repair", "sudoku", "--format", format])
+        .unwrap();
     let Command::Repair { common, .. } = arguments.command else { unreachable!() };
     let mut request = Request::new(Verb::Repair, common, VerbFlags::default()).ok().unwrap();
     request.options = request.options.failure_limit(4);

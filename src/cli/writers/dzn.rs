@@ -14,12 +14,12 @@
 //! written as a variable: `let { var int: _v = 4 } in _v`.
 
 use super::givens::{Givens, is_tuple};
+use crate::cli::answer::read::BLANK;
+use crate::cli::answer::read::dzn::absent_is_false;
 use crate::minizinc::Interface;
 use crate::model::schema::layout::{Layout, Part};
 use crate::model::schema::values::ValueType;
-use crate::problems::kit::answer::BLANK;
-use crate::problems::kit::answer::dzn::absent_is_false;
-use crate::problems::kit::problem::write_line;
+use crate::puzzle::write_line;
 use crate::{Datum, IndexSet};
 
 /// How an optional variable without a value is written.

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
+use crate::cli::answer::read::BLANK;
 use crate::cli::finding::Generated;
 use crate::minizinc::Interface;
 use crate::model::schema::layout::{Layout, Part};
-use crate::problems::kit::answer::BLANK;
-use crate::problems::kit::problem::Instance;
+use crate::puzzle::Instance;
 use crate::{Datum, Schema};
 
 pub(super) struct Givens<'a> {

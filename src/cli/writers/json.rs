@@ -10,7 +10,7 @@ use crate::cli::ending::Cause;
 use crate::cli::finding::{Change, Difference, Finding, Generated, Reason};
 use crate::cli::request::Request;
 use crate::cli::task::Task;
-use crate::problems::kit::problem::{Instance, Printed, Verb, write_line};
+use crate::puzzle::{Instance, Printed, Verb, write_line};
 use crate::{Datum, Solution};
 
 const UNKNOWN: &str = r#"{"status":"unknown"}"#;

@@ -13,7 +13,7 @@ mod writer;
 pub(super) use self::wording::{PARTIAL, counted};
 pub(super) use self::writer::{Listed, Listing, Objective, Proof, Report, Writer};
 use super::request::Request;
-use crate::problems::kit::problem::{Format, Verb};
+use crate::puzzle::{Format, Verb};
 
 pub(super) fn of(format: Format) -> &'static dyn Writer {
     match format {

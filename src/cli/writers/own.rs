@@ -4,7 +4,7 @@ use super::writer::{Listed, Listing, Report, Writer};
 use crate::cli::ending::Cause;
 use crate::cli::finding::Finding;
 use crate::cli::task::Task;
-use crate::problems::kit::problem::{Printed, write_line};
+use crate::puzzle::{Printed, write_line};
 
 pub(super) struct Own;
 

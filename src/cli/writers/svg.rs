@@ -6,8 +6,7 @@ use super::writer::{Listed, Listing, Report, Writer};
 use crate::cli::ending::Cause;
 use crate::cli::finding::Finding;
 use crate::cli::task::Task;
-use crate::problems::kit::picture::Picture;
-use crate::problems::kit::problem::{Printed, write_line};
+use crate::puzzle::{Picture, Printed, write_line};
 
 const NO_PICTURE: &str = "there is no picture of this instance";
 

@@ -14,7 +14,7 @@ use crate::cli::finding::Finding;
 use crate::cli::request::Request;
 use crate::cli::task::Task;
 use crate::flatzinc::{self, SOLUTION_END};
-use crate::problems::kit::problem::{Instance, Printed, Verb, write_line};
+use crate::puzzle::{Instance, Printed, Verb, write_line};
 
 pub(super) struct Text;
 

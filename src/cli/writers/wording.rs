@@ -3,7 +3,7 @@
 use super::writer::Report;
 use crate::Datum;
 use crate::cli::finding::{Change, Difference, Finding, Generated, NamedClue, Reason};
-use crate::problems::kit::problem::{Given, Puzzle};
+use crate::puzzle::{Given, Puzzle};
 
 pub(in crate::cli) const PARTIAL: &str = "partial: the search was stopped";
 

@@ -6,7 +6,7 @@ use crate::cli::finding::Finding;
 use crate::cli::progress::Standing;
 use crate::cli::request::Request;
 use crate::cli::task::Task;
-use crate::problems::kit::problem::{Drawing, Given, Instance, Printed, Verb};
+use crate::puzzle::{Drawing, Given, Instance, Printed, Verb};
 
 /// Each method appends to `out`, or leaves it as it is if the format has nothing to say.
 pub(in crate::cli) trait Writer {

@@ -6,9 +6,6 @@ use std::sync::Arc;
 
 use super::text::{self, NOT_TEXT};
 
-/// The longest line, in bytes. Twenty million column numbers fit.
-pub(crate) const MAX_LINE: usize = 256 << 20;
-
 /// The most bytes that are asked of the file at once.
 const CHUNK: usize = 1 << 16;
 
@@ -17,19 +14,29 @@ const SHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?"
 
 /// A fault in the input. Whoever opened the file adds its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct InputError {
-    pub(crate) line: Option<usize>,
-    pub(crate) message: String,
+#[non_exhaustive]
+pub struct InputError {
+    /// The line that is at fault, from 1, if one is.
+    pub line: Option<usize>,
+    /// What is wrong, and what would be accepted.
+    pub message: String,
 }
 
 impl InputError {
-    pub(crate) fn at(line: usize, message: impl fmt::Display) -> Self {
+    /// A fault on a line.
+    pub fn at(line: usize, message: impl fmt::Display) -> Self {
         let line = Some(line);
         let message = message.to_string();
         Self { line, message }
     }
 
-    pub(crate) fn new(message: impl fmt::Display) -> Self {
+    /// The fault of a line that holds a NUL byte, which only a reader that takes bytes has to look for.
+    pub fn not_text(line: usize) -> Self {
+        Self::at(line, NOT_TEXT)
+    }
+
+    /// A fault of the input as a whole.
+    pub fn new(message: impl fmt::Display) -> Self {
         Self { line: None, message: message.to_string() }
     }
 }
@@ -43,34 +50,35 @@ impl fmt::Display for InputError {
     }
 }
 
+impl std::error::Error for InputError {}
+
 impl From<io::Error> for InputError {
     fn from(error: io::Error) -> Self {
         Self::new(error)
     }
 }
 
-/// Returns from a reader with the error for a fault on a line. The cause is a format string.
-macro_rules! fail {
-    ($line:expr, $($cause:tt)+) => {
-        return Err(InputError::at($line, format_args!($($cause)+)))
-    };
-}
-pub(crate) use fail;
-
-/// Hears of what a reader leaves out by the convention of its format.
-pub(crate) type Warn = Arc<dyn Fn(InputError) + Send + Sync>;
-
 /// One line without its ending, numbered from 1.
 #[derive(Debug)]
-pub(crate) struct Line {
-    pub(crate) number: usize,
-    pub(crate) text: String,
+#[non_exhaustive]
+pub struct Line {
+    /// Its number.
+    pub number: usize,
+    /// Its text, in which what is not UTF-8 is replaced by U+FFFD.
+    pub text: String,
+}
+
+impl Line {
+    /// The line with this number.
+    pub fn new(number: usize, text: String) -> Self {
+        Self { number, text }
+    }
 }
 
 /// The lines of a text, ended by LF, CRLF or CR. Iteration stops after an error.
 ///
 /// For formats that are not made of lines, the same text can be taken byte by byte.
-pub(crate) struct Lines {
+pub struct Lines {
     file: Box<dyn Read + Send>,
     /// What has come from the file. The bytes from `start` to `end` are still unread.
     buffer: Vec<u8>,
@@ -80,11 +88,15 @@ pub(crate) struct Lines {
     /// The LF of a CRLF is dropped when it arrives, so that a line never waits for the next byte.
     is_after_cr: bool,
     has_ended: bool,
-    pub(crate) warn: Warn,
+    pub(crate) warn: Arc<dyn Fn(InputError) + Send + Sync>,
 }
 
 impl Lines {
-    pub(crate) fn new(file: impl Read + Send + 'static) -> Self {
+    /// The longest line, in bytes. Twenty million numbers fit.
+    pub const MAX_LINE: usize = 256 << 20;
+
+    /// The lines of a file in UTF-8, or in UTF-16 with a byte-order mark.
+    pub fn new(file: impl Read + Send + 'static) -> Self {
         Self {
             file: Box::new(text::decode(file)),
             buffer: vec![0; CHUNK],
@@ -97,13 +109,19 @@ impl Lines {
         }
     }
 
+    /// A function that warns the user, as of what a reader leaves out by the convention of its format.
+    pub fn warner(&self) -> impl Fn(InputError) + Send + Sync + use<> {
+        let warn = Arc::clone(&self.warn);
+        move |warning| warn(warning)
+    }
+
     /// The number of the line that the next byte is on.
-    pub(crate) fn number(&self) -> usize {
+    pub fn number(&self) -> usize {
         self.number
     }
 
     /// The next byte, which stays unread.
-    pub(crate) fn peek_byte(&mut self) -> io::Result<Option<u8>> {
+    pub fn peek_byte(&mut self) -> io::Result<Option<u8>> {
         while self.start < self.end || self.refill()? {
             let byte = self.buffer[self.start];
             if !std::mem::take(&mut self.is_after_cr) || byte != b'\n' {
@@ -114,7 +132,8 @@ impl Lines {
         Ok(None)
     }
 
-    pub(crate) fn next_byte(&mut self) -> io::Result<Option<u8>> {
+    /// The next byte. A line ends in one byte, which is LF or CR.
+    pub fn next_byte(&mut self) -> io::Result<Option<u8>> {
         let Some(byte) = self.peek_byte()? else { return Ok(None) };
         self.start += 1;
         if matches!(byte, b'\n' | b'\r') {
@@ -125,7 +144,7 @@ impl Lines {
     }
 
     /// Makes `text` the next to be read, as part of the line with this `number`.
-    pub(crate) fn put_back(&mut self, number: usize, text: &str) {
+    pub fn put_back(&mut self, number: usize, text: &str) {
         let start = self.start.saturating_sub(text.len());
         self.end += text.len() - (self.start - start);
         self.buffer.splice(start..self.start, text.bytes());
@@ -134,7 +153,7 @@ impl Lines {
     }
 
     /// Puts back the line that was read last, or the part of it that is still to be used.
-    pub(crate) fn put_back_line(&mut self, number: usize, text: &str) {
+    pub fn put_back_line(&mut self, number: usize, text: &str) {
         let ending = if std::mem::take(&mut self.is_after_cr) { "\r" } else { "\n" };
         self.put_back(number, ending);
         self.put_back(number, text);
@@ -167,10 +186,11 @@ impl Lines {
             let unread = &self.buffer[self.start..self.end];
             let length = memchr::memchr3(b'\n', b'\r', 0, unread).unwrap_or(unread.len());
             if unread.get(length) == Some(&0) {
-                fail!(number, "{NOT_TEXT}");
+                return Err(InputError::not_text(number));
             }
-            if bytes.len() + length > MAX_LINE {
-                fail!(number, "this line is over the limit of {} MiB", MAX_LINE >> 20);
+            if bytes.len() + length > Self::MAX_LINE {
+                let why = format!("this line is over the limit of {} MiB", Self::MAX_LINE >> 20);
+                return Err(InputError::at(number, why));
             }
             bytes.extend_from_slice(&unread[..length]);
             self.start += length;
@@ -181,7 +201,8 @@ impl Lines {
         if let Some(hash) = text.find('#')
             && let Some(error) = SHEET_ERRORS.iter().find(|&error| text[hash..].starts_with(error))
         {
-            fail!(number, "`{error}` is a spreadsheet's error; put the value in its place");
+            let why = format!("`{error}` is a spreadsheet's error; put the value in its place");
+            return Err(InputError::at(number, why));
         }
         Ok(Some(Line { number, text }))
     }

@@ -1,55 +1,75 @@
 //! How a puzzle is shown beside a verdict, and what is marked in it.
 
 use std::error::Error;
+use std::fmt::Display;
 
-use ferz::Solution;
-
-use crate::problems::kit::picture::Picture;
+use super::picture::Picture;
+use crate::Solution;
 
 /// Why an instance cannot be answered.
-pub(crate) type Refusal = Box<dyn Error + Send + Sync>;
+pub type Refusal = Box<dyn Error + Send + Sync>;
 
 /// The result of appending to the output.
-pub(crate) type Printed = Result<(), Refusal>;
+pub type Printed = Result<(), Refusal>;
 
 /// A cell with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Given {
+#[non_exhaustive]
+pub struct Given {
     /// The position of its variable in the model's schema.
-    pub(crate) cell: usize,
-    pub(crate) value: i64,
+    pub cell: usize,
+    /// The value of that variable.
+    pub value: i64,
+}
+
+impl Given {
+    /// Says that the variable at the position `cell` of the schema has this value.
+    pub const fn new(cell: usize, value: i64) -> Self {
+        Self { cell, value }
+    }
 }
 
 /// Some of a puzzle's givens, other clues and rules.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Selection {
-    pub(crate) givens: Vec<Given>,
+#[non_exhaustive]
+pub struct Selection {
+    /// Cells with their values.
+    pub givens: Vec<Given>,
     /// Positions in [`Puzzle::clues`](super::Puzzle::clues).
-    pub(crate) clues: Vec<usize>,
-    /// Positions in [`Model::rules`](ferz::Model::rules).
-    pub(crate) rules: Vec<usize>,
+    pub clues: Vec<usize>,
+    /// Positions in [`Model::rules`](crate::Model::rules).
+    pub rules: Vec<usize>,
 }
 
 /// What a drawing shows besides the puzzle's own clues.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Marks<'a> {
+#[non_exhaustive]
+pub struct Marks<'a> {
     /// More givens, each in a blank of its own: those of an answer, or those that were generated.
-    pub(crate) added: &'a [Given],
-    pub(crate) solution: Option<&'a Solution>,
+    pub added: &'a [Given],
+    /// The solution that goes with the verdict.
+    pub solution: Option<&'a Solution>,
     /// A second solution, to be marked where it differs.
-    pub(crate) other: Option<&'a Solution>,
+    pub other: Option<&'a Solution>,
     /// What cannot all hold.
-    pub(crate) clash: Selection,
+    pub clash: Selection,
     /// What is to be shown as it is in `solution`.
-    pub(crate) changed: Selection,
+    pub changed: Selection,
     /// A blank to be shown with its value.
-    pub(crate) hint: Option<Given>,
+    pub hint: Option<Given>,
     /// What forces that value.
-    pub(crate) reason: Selection,
+    pub reason: Selection,
+}
+
+impl<'a> Marks<'a> {
+    /// No marks but a solution.
+    pub fn solved(solution: Option<&'a Solution>) -> Self {
+        Self { solution, ..Self::default() }
+    }
 }
 
 /// A puzzle with its marks. The writer of each format takes what it needs, and adds the verdict.
-pub(crate) trait Drawing {
+pub trait Drawing {
     /// Appends whole lines. Where it can be, this is text that reads back as the puzzle.
     fn write_text(&self, out: &mut Vec<u8>);
 
@@ -63,4 +83,10 @@ pub(crate) trait Drawing {
 
     /// Appends whole lines in one of the problem's own formats.
     fn write_own(&self, _format: &str, _out: &mut Vec<u8>) {}
+}
+
+/// Appends a line to the output, which cannot fail.
+pub fn write_line(out: &mut Vec<u8>, line: impl Display) {
+    out.extend_from_slice(line.to_string().as_bytes());
+    out.push(b'\n');
 }

@@ -4,28 +4,25 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
-use super::super::input::InputError;
 use super::value::word;
 use super::{dzn, json};
+use crate::puzzle::{AnswerReader, InputError};
 
 /// The fields that `solve` puts ahead of an optimisation's solution.
 const STANDING: [&str; 3] = ["objective", "optimal", "bound"];
 
-/// Reads the answers in a text that is not JSON.
-pub(crate) type Reader = fn(&str) -> Result<Vec<Value>, InputError>;
-
 /// The answers that a file gives for one instance.
 #[derive(Default)]
-pub(crate) struct Listing {
+pub(in crate::cli) struct Listing {
     /// It is `null` if there is none.
-    pub(crate) last: Value,
-    pub(crate) count: usize,
+    pub(in crate::cli) last: Value,
+    pub(in crate::cli) count: usize,
     /// Whether they are printed as an optimisation prints its better and better solutions.
-    pub(crate) is_improving: bool,
+    pub(in crate::cli) is_improving: bool,
 }
 
 /// The answers to a model, in a `.dzn` or JSON text.
-pub(crate) fn of_model(text: &str) -> Result<Listing, InputError> {
+pub(in crate::cli) fn of_model(text: &str) -> Result<Listing, InputError> {
     let is_end = |line: &&str| {
         let line = line.trim();
         line == "----------" || line.starts_with("=====") && line.ends_with("=====")
@@ -94,7 +91,7 @@ fn unwrap(mut fields: Map<String, Value>) -> (Value, Option<i64>) {
 }
 
 /// Refuses what `generate` prints in JSON as a model's data, since MiniZinc may ignore all of it.
-pub(crate) fn check_is_data(text: &[u8]) -> Result<(), &'static str> {
+pub(in crate::cli) fn check_is_data(text: &[u8]) -> Result<(), &'static str> {
     #[derive(Deserialize)]
     #[expect(dead_code, reason = "the fields only have to be there")]
     struct Puzzle {
@@ -111,7 +108,14 @@ pub(crate) fn check_is_data(text: &[u8]) -> Result<(), &'static str> {
 
 /// The answers to each instance of a problem in turn. Of a run of better and better solutions in
 /// text, only the last is read.
-pub(crate) fn each(text: &str, own: Reader) -> Result<Vec<Listing>, InputError> {
+pub(in crate::cli) fn each(
+    text: &str,
+    own: Option<AnswerReader>,
+) -> Result<Vec<Listing>, InputError> {
+    let own = |text: &str| match own {
+        Some(read) => Ok(read(text)?.iter().map(|answer| json!(answer)).collect()),
+        None => super::rows(text),
+    };
     let lines = lines(text);
     let marks = lines.iter().enumerate().filter_map(|(at, line)| Some((at, mark(line.trim())?)));
     let (mut listings, mut from, mut is_improving) = (Vec::new(), 0, false);
@@ -151,8 +155,8 @@ fn mark(line: &str) -> Option<Mark> {
     })
 }
 
-/// The answers in one JSON value for a built-in problem. A list of lists may be the rows of a single
-/// answer, so it is kept whole, until the schema says how deep the [`last`](super::last) one is.
+/// The answers in one JSON value for a problem. A list of lists may be the rows of a single
+/// answer, so it is kept whole, until the schema says how deep the [`last`](super::value::last) one is.
 fn of_puzzle(printed: Value) -> Listing {
     let mut items = listed(printed);
     let is_answer = |item: &&Value| item.is_object() || item[0].is_string() || item[0].is_array();
@@ -185,7 +189,11 @@ fn is_json(lines: &[&str]) -> bool {
 }
 
 /// What a reader finds in some lines, which follow so many others.
-fn read(lines: &[&str], lines_before: usize, reader: Reader) -> Result<Vec<Value>, InputError> {
+fn read(
+    lines: &[&str],
+    lines_before: usize,
+    reader: impl Fn(&str) -> Result<Vec<Value>, InputError>,
+) -> Result<Vec<Value>, InputError> {
     let text = Vec::from_iter(lines.iter().map(|line| uncommented(line))).join("\n");
     if text.trim().is_empty() {
         return Ok(Vec::new());

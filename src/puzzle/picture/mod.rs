@@ -9,7 +9,7 @@ use std::fmt::Display;
 use svg::node::element::{Group, Line, Path, Polygon, Rectangle, Text, Title};
 use svg::{Document, Node};
 
-pub(crate) use self::palette::Color;
+pub use self::palette::Color;
 pub(crate) use self::sheet::Sheet;
 
 const MARGIN: f64 = 20.0;
@@ -21,37 +21,53 @@ const LEADING: f64 = 1.5;
 const MAX_CHARACTERS: usize = 160;
 
 /// Pixels to the right of, and below, the drawing's top left corner.
-pub(crate) type Point = (f64, f64);
+pub type Point = (f64, f64);
 
 /// Which part of a label stands at its point.
-#[derive(Clone, Copy)]
-pub(crate) enum Anchor {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Anchor {
+    /// Its left end.
     Start,
+    /// Its middle.
     Middle,
+    /// Its right end.
     End,
 }
 
 /// Square cells, counted from 0.
-#[derive(Clone, Copy)]
-pub(crate) struct Cells {
-    pub(crate) origin: Point,
-    pub(crate) side: f64,
+#[derive(Clone, Copy, Debug)]
+pub struct Cells {
+    origin: Point,
+    side: f64,
 }
 
 impl Cells {
-    pub(crate) fn corner(self, row: usize, column: usize) -> Point {
+    /// Cells that are `side` pixels wide, with their top left corner at `origin`.
+    pub const fn new(origin: Point, side: f64) -> Self {
+        Self { origin, side }
+    }
+
+    /// The width of a cell, in pixels.
+    pub fn side(self) -> f64 {
+        self.side
+    }
+
+    /// The top left corner of a cell.
+    pub fn corner(self, row: usize, column: usize) -> Point {
         let (x, y) = self.origin;
         (x + column as f64 * self.side, y + row as f64 * self.side)
     }
 
-    pub(crate) fn center(self, row: usize, column: usize) -> Point {
+    /// The centre of a cell.
+    pub fn center(self, row: usize, column: usize) -> Point {
         let (x, y) = self.corner(row, column);
         (x + self.side / 2.0, y + self.side / 2.0)
     }
 }
 
 /// A title, a drawing within margins, and notes below. What is drawn later lies on top.
-pub(crate) struct Picture {
+pub struct Picture {
     title: String,
     size: Point,
     drawing: Group,
@@ -59,31 +75,34 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    /// `size` is that of the drawing.
-    pub(crate) fn new(title: impl Display, size: Point) -> Self {
+    /// An empty picture, whose drawing has this width and height.
+    pub fn new(title: impl Display, size: Point) -> Self {
         Self { title: legible(title), size, drawing: Group::new(), notes: Vec::new() }
     }
 
     /// Adds a line of text below the drawing.
-    pub(crate) fn note(&mut self, note: impl Display) {
+    pub fn note(&mut self, note: impl Display) {
         self.notes.push(legible(note));
     }
 
-    pub(crate) fn rectangle(&mut self, (x, y): Point, (width, height): Point, color: Color) {
+    /// Fills a rectangle, given its top left corner and its size.
+    pub fn rectangle(&mut self, (x, y): Point, (width, height): Point, color: Color) {
         let shape = Rectangle::new().set("x", round(x)).set("y", round(y));
         let shape = shape.set("width", round(width)).set("height", round(height));
         self.drawing.append(shape.set("fill", color.0));
     }
 
-    pub(crate) fn cell(&mut self, grid: Cells, row: usize, column: usize, color: Color) {
+    /// Fills a cell.
+    pub fn cell(&mut self, grid: Cells, row: usize, column: usize, color: Color) {
         self.rectangle(grid.corner(row, column), (grid.side, grid.side), color);
     }
 
     /// Rules off rows and columns of cells, with heavy lines around them and around each `block`.
-    pub(crate) fn rule(&mut self, grid: Cells, cells: (usize, usize), block: (usize, usize)) {
+    pub fn rule(&mut self, grid: Cells, cells: (usize, usize), block: (usize, usize)) {
         let (rows, columns) = cells;
         for (is_heavy, width, color) in [(false, 1.0, Color::RULE), (true, 2.0, Color::INK)] {
-            let is_due = |at, last, step| (at == last || at % step == 0) == is_heavy;
+            let is_due =
+                |at: usize, last, step| (at == last || at.is_multiple_of(step)) == is_heavy;
             for row in (0..=rows).filter(|&row| is_due(row, rows, block.0)) {
                 self.line(grid.corner(row, 0), grid.corner(row, columns), width, color);
             }
@@ -94,7 +113,7 @@ impl Picture {
     }
 
     /// Text `size` pixels high, centred on `at` from top to bottom.
-    pub(crate) fn label(
+    pub fn label(
         &mut self,
         at: Point,
         text: impl Display,
@@ -110,7 +129,8 @@ impl Picture {
         });
     }
 
-    pub(crate) fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
+    /// A straight line with round ends, `width` pixels wide.
+    pub fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
         let line = Line::new().set("x1", round(from.0)).set("y1", round(from.1));
         let line = line.set("x2", round(to.0)).set("y2", round(to.1));
         let line = line.set("stroke-width", round(width));
@@ -118,7 +138,7 @@ impl Picture {
     }
 
     /// An arrow whose tip stops `gap` short of `to`, and whose tail starts as far from `from`.
-    pub(crate) fn arrow(&mut self, from: Point, to: Point, gap: f64, width: f64, color: Color) {
+    pub fn arrow(&mut self, from: Point, to: Point, gap: f64, width: f64, color: Color) {
         let length = (to.0 - from.0).hypot(to.1 - from.1).max(f64::EPSILON);
         let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
         let at = |back: f64, aside| (to.0 - back * dx - aside * dy, to.1 - back * dy + aside * dx);
@@ -131,14 +151,7 @@ impl Picture {
     }
 
     /// SVG path data, drawn for a square 100 wide, fitted to a cell. Unlike a glyph, it needs no font.
-    pub(crate) fn figure(
-        &mut self,
-        grid: Cells,
-        row: usize,
-        column: usize,
-        path: &str,
-        color: Color,
-    ) {
+    pub fn figure(&mut self, grid: Cells, row: usize, column: usize, path: &str, color: Color) {
         let (x, y) = grid.corner(row, column);
         let (x, y, scale) = (round(x), round(y), (grid.side / 100.0) as f32);
         let figure = Path::new().set("d", path).set("fill", color.0);
@@ -207,9 +220,9 @@ fn round(pixels: f64) -> f64 {
     (pixels * 100.0).round() / 100.0
 }
 
-/// One line of bounded length, without what XML forbids or a terminal would obey. The `svg` crate
-/// escapes markup, but lets control characters through.
-pub(crate) fn legible(text: impl Display) -> String {
+/// One line of bounded length, without what XML forbids or a terminal would obey. It suits
+/// input that a message quotes. A [`Picture`] passes all its text through it, and also escapes markup.
+pub fn legible(text: impl Display) -> String {
     let text = text.to_string();
     let mut symbols = text.chars().map(|symbol| match symbol {
         _ if symbol.is_whitespace() => ' ',

@@ -5,12 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ferz::minizinc::{Kind, Lexer};
 use serde_json::{Map, Value, json};
 
-use super::super::input::InputError;
-use super::super::picture::legible;
 use super::value::{BLANK, ELEMENTS, INDEX_SETS};
+use crate::minizinc::{Kind, Lexer};
+use crate::puzzle::{InputError, legible};
 
 const MAX_DEPTH: usize = 32;
 /// The most values that all of a text's `[<> | _i in 1..n]` may stand for.
@@ -18,7 +17,7 @@ const MAX_ABSENT: usize = 1 << 22;
 const FORMS: &str = "an answer is assignments such as `x = [1, _, 3];`, or JSON without comments";
 
 /// The one answer in a text, or none if it has only comments.
-pub(crate) fn read(text: &str) -> Result<Vec<Value>, InputError> {
+pub(in crate::cli) fn read(text: &str) -> Result<Vec<Value>, InputError> {
     let mut parser = Parser {
         source: text,
         lexer: Lexer::new(text),
@@ -37,7 +36,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Value>, InputError> {
 }
 
 /// The constraint without which MiniZinc has two ways for each of some Booleans to be absent.
-pub(crate) fn absent_is_false(array: &str) -> String {
+pub(in crate::cli) fn absent_is_false(array: &str) -> String {
     format!("forall(_b in {array})(deopt(_b) -> occurs(_b))")
 }
 

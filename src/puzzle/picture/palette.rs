@@ -6,32 +6,38 @@ use anstyle::{Ansi256Color, Style};
 
 /// A colour for SVG, and the nearest of a terminal's 256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Color(pub(super) &'static str, u8);
+pub struct Color(pub(super) &'static str, u8);
 
 impl Color {
-    pub(crate) const PAPER: Self = Self("#ffffff", 231);
+    /// The background.
+    pub const PAPER: Self = Self("#ffffff", 231);
     /// Text, pieces and clues.
-    pub(crate) const INK: Self = Self("#22272e", 16);
+    pub const INK: Self = Self("#22272e", 16);
     /// Notes and axes.
-    pub(crate) const MUTED: Self = Self("#6a737d", 244);
+    pub const MUTED: Self = Self("#6a737d", 244);
     /// Thin lines.
-    pub(crate) const RULE: Self = Self("#c9ced4", 251);
-    pub(crate) const LIGHT_SQUARE: Self = Self("#f3ead7", 223);
-    pub(crate) const DARK_SQUARE: Self = Self("#cdb28c", 180);
+    pub const RULE: Self = Self("#c9ced4", 251);
+    /// The light squares of a chessboard.
+    pub const LIGHT_SQUARE: Self = Self("#f3ead7", 223);
+    /// The dark squares of a chessboard.
+    pub const DARK_SQUARE: Self = Self("#cdb28c", 180);
     /// What the search filled in.
-    pub(crate) const SOLVED: Self = Self("#1f66c1", 33);
+    pub const SOLVED: Self = Self("#1f66c1", 33);
     /// Attacks and clashes.
-    pub(crate) const FAULT: Self = Self("#cf2e2e", 160);
-    pub(crate) const FAULT_TINT: Self = Self("#f7b9b2", 217);
+    pub const FAULT: Self = Self("#cf2e2e", 160);
+    /// The ground behind attacks and clashes.
+    pub const FAULT_TINT: Self = Self("#f7b9b2", 217);
     /// Moves, repairs and differences.
-    pub(crate) const CHANGE: Self = Self("#14794a", 28);
-    pub(crate) const CHANGE_TINT: Self = Self("#b4e0bf", 151);
-    /// What forces a hint: the clues, and the places that its rules are about.
-    pub(crate) const REASON_TINT: Self = Self("#f8d85a", 221);
-    pub(crate) const FAINT_TINT: Self = Self("#fdf5d3", 230);
+    pub const CHANGE: Self = Self("#14794a", 28);
+    /// The ground behind moves, repairs and differences.
+    pub const CHANGE_TINT: Self = Self("#b4e0bf", 151);
+    /// The ground behind the clues that force a hint.
+    pub const REASON_TINT: Self = Self("#f8d85a", 221);
+    /// The ground behind the places that a hint's rules are about.
+    pub const FAINT_TINT: Self = Self("#fdf5d3", 230);
 
     /// Colours that tell things apart, all light enough to write on in ink. They repeat after 12.
-    pub(crate) fn series(index: usize) -> Self {
+    pub fn series(index: usize) -> Self {
         const SERIES: [Color; 12] = [
             Color("#8ab8e6", 110),
             Color("#f5b36b", 215),
@@ -70,7 +76,7 @@ impl Color {
     }
 
     /// `text` in this colour on a terminal, over `background` or else the terminal's own.
-    pub(crate) fn paint(self, text: impl Display, background: Option<Self>) -> String {
+    pub fn paint(self, text: impl Display, background: Option<Self>) -> String {
         let ansi = |color: Self| Ansi256Color(color.1).into();
         let style = Style::new().fg_color(Some(ansi(self)));
         let style = style.bg_color(background.map(ansi));

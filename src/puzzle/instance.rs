@@ -1,19 +1,17 @@
 //! One instance of a problem, and what more it has if it is a puzzle with clues.
 
 use std::any::Any;
-use std::borrow::Cow;
-
-use ferz::{Datum, IntVar, Literal, Model, Options, Outcome, Solution};
-use serde_json::Value;
 
 use super::drawing::{Drawing, Given, Marks, Printed, Refusal};
+use super::picture::Picture;
 use super::question::{Format, Verb};
-use crate::problems::kit::picture::Picture;
+use crate::{Datum, IntVar, Literal, Model, Options, Outcome, Solution};
 
 /// A model, which many instances may share, and how its solutions are printed.
 ///
 /// The model's schema names the variables for traces, answers, verdicts and JSON.
-pub(crate) trait Instance: Any + Send {
+pub trait Instance: Any + Send {
+    /// The variables, their names and the constraints. A puzzle leaves out its givens.
     fn model(&self) -> &Model;
 
     /// Appends a solution as whole lines.
@@ -43,6 +41,7 @@ pub(crate) trait Instance: Any + Send {
         if format == Format::Text { "\n" } else { "" }
     }
 
+    /// An instance that implements [`Puzzle`] returns `Some(self)`.
     fn puzzle(&self) -> Option<&dyn Puzzle> {
         None
     }
@@ -57,9 +56,10 @@ pub(crate) trait Instance: Any + Send {
         puzzle.givens().into_iter().map(literal).chain(puzzle.clues()).collect()
     }
 
-    /// An answer in the shape of the schema, if the instance prints its solutions in another.
-    fn reshape<'a>(&self, answer: &'a Value) -> Result<Cow<'a, Value>, Refusal> {
-        Ok(Cow::Borrowed(answer))
+    /// An answer in the shape of the schema, if it comes in another, as this instance may print it.
+    /// A string of JSON is a [`Datum::Label`], and `null` is [`Datum::Absent`].
+    fn reshape(&self, _answer: &Datum) -> Result<Option<Datum>, Refusal> {
+        Ok(None)
     }
 
     /// Turns the values of an answer into those of the same answer in this model, which may have
@@ -95,12 +95,24 @@ pub(crate) trait Instance: Any + Send {
 ///
 /// Its clues are left out of the model, so that a verb can blame or drop them.
 /// The model's [rules](Model::rule) are named in the reason for a hint.
-pub(crate) trait Puzzle: Instance {
+pub trait Puzzle: Instance {
+    /// The puzzle as it is printed beside a verdict.
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a>;
 
     /// The cells that are given, with their values.
     fn givens(&self) -> Vec<Given> {
         Vec::new()
+    }
+
+    /// The entries of the schema that make a solution, unless `--on` names others. If there are none, all do.
+    fn solution_names(&self) -> &[&str] {
+        &[]
+    }
+
+    /// The entries of the schema that `generate` hands out, unless `--clues` names others. If there are
+    /// none, it hands out those of a solution.
+    fn clue_names(&self) -> &[&str] {
+        &[]
     }
 
     /// For each clue that is not the value of a cell, the literal that says that it holds.
@@ -142,10 +154,11 @@ pub(crate) trait Puzzle: Instance {
 }
 
 /// A search that has ended in a [`Judgement`].
-pub(crate) type Judged<'a> = Outcome<Box<dyn Judgement + 'a>>;
+pub type Judged<'a> = Outcome<Box<dyn Judgement + 'a>>;
 
 /// A verdict in a puzzle's own terms. The writer of each format asks only for what it prints.
-pub(crate) trait Judgement {
+pub trait Judgement {
+    /// The verdict in one word.
     fn status(&self) -> Status;
 
     /// The verdict as a sentence.
@@ -157,31 +170,45 @@ pub(crate) trait Judgement {
     /// What JSON has between the status and the drawing, which it calls `board`.
     fn fields(&self) -> Vec<(&'static str, Datum)>;
 
+    /// The puzzle as it is printed beside the verdict.
     fn draw(&self) -> Box<dyn Drawing + '_>;
 }
 
 /// A verdict in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Status {
+#[non_exhaustive]
+pub enum Status {
+    /// There is exactly one solution.
     Unique,
+    /// There is more than one solution.
     Several,
     /// There is no solution.
     None,
+    /// It is a solution, or needs no repair.
     Valid,
+    /// It is filled in wrongly.
     Invalid,
+    /// Its blanks can be filled in.
     Completable,
+    /// Its blanks cannot be filled in.
     Uncompletable,
+    /// Some changes lead to a solution.
     Repaired,
+    /// No changes that are allowed lead to a solution.
     Unrepairable,
+    /// A blank is forced.
     Hint,
+    /// No blank is left.
     Finished,
+    /// No blank is forced.
     Open,
     /// The search was stopped.
     Unknown,
 }
 
 impl Status {
-    pub(crate) fn name(self) -> &'static str {
+    /// The word, as it is printed.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Unique => "unique",
             Self::Several => "several",

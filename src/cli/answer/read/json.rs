@@ -5,9 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::super::input::InputError;
-use super::super::json::json_cause;
-use super::super::picture::legible;
+use crate::puzzle::{InputError, legible};
 
 /// Each value in a text.
 pub(super) fn read(text: &str) -> Result<Vec<Value>, InputError> {
@@ -18,8 +16,9 @@ pub(super) fn read(text: &str) -> Result<Vec<Value>, InputError> {
     // A listing that was stopped is left open.
     let values = parse(text).or_else(|error| parse(&format!("{text}]")).map_err(|_| error));
     values.map_err(|error| {
-        let cause = json_cause(&error);
-        InputError::at(error.line(), format_args!("bad JSON in column {}: {cause}", error.column()))
+        let (line, column, message) = (error.line(), error.column(), error.to_string());
+        let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
+        InputError::at(line, format_args!("bad JSON in column {column}: {cause}"))
     })
 }
 
