@@ -4,13 +4,10 @@ mod graph;
 mod model;
 mod read;
 
-use ferz::puzzle::{
-    Given, InputError, Instance, Instances, Lines, Printed, Problem, Question, Verb,
-};
-use ferz::{IntVar, Model, Solution};
+use ferz::puzzle::{Given, InputError, Instance, Instances, Lines, Problem, Question, Verb};
+use ferz::{IntVar, Model};
 use serde_json::json;
 
-use crate::problems::kit::answer::write_row;
 use model::Coloring;
 use read::Draft;
 
@@ -78,10 +75,5 @@ impl Instance for ColoringInstance {
 
     fn footprint(&self) -> usize {
         self.footprint
-    }
-
-    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        write_row(&solution.values(&self.coloring.colors), out);
-        Ok(())
     }
 }

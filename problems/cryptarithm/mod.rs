@@ -111,17 +111,17 @@ impl Instance for Equation {
 impl Puzzle for Equation {
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
         let solutions = marks.solution.into_iter().chain(marks.other).collect();
-        Box::new(Scene { equation: self, solutions })
+        Box::new(Solved { equation: self, solutions })
     }
 }
 
 /// An equation, and the solutions to print under it.
-struct Scene<'a> {
+struct Solved<'a> {
     equation: &'a Equation,
     solutions: Vec<&'a Solution>,
 }
 
-impl Drawing for Scene<'_> {
+impl Drawing for Solved<'_> {
     fn write_text(&self, out: &mut Vec<u8>) {
         write_line(out, &self.equation.text);
         for solution in &self.solutions {

@@ -1,9 +1,8 @@
 //! The shortest Golomb ruler: marks of which no two pairs are equally far apart.
 
-use ferz::puzzle::{Given, Instance, Parsed, Printed, Problem, Verb};
-use ferz::{Branching, Consistency, Entry, IntVar, Model, Solution, VarOrder, all_different};
+use ferz::puzzle::{Given, Instance, Parsed, Problem, Verb};
+use ferz::{Branching, Consistency, Entry, IntVar, Model, VarOrder, all_different};
 
-use crate::problems::kit::answer::write_row;
 use crate::problems::kit::arguments::{is_size, one_a_line, size};
 
 const MAX_MARKS: usize = 100;
@@ -93,10 +92,5 @@ impl Instance for Ruler {
 
     fn footprint(&self) -> usize {
         256 * self.marks.len().pow(2)
-    }
-
-    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        write_row(&solution.values(&self.marks), out);
-        Ok(())
     }
 }

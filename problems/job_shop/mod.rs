@@ -5,7 +5,7 @@ mod model;
 mod read;
 
 use ferz::puzzle::{
-    Format, Instance, Picture, Printed, Problem, Verb, legible, located, write_line,
+    Instance, Picture, Printed, Problem, Scene, Verb, legible, located, write_line,
 };
 use ferz::{IntVar, Model, Solution};
 
@@ -17,8 +17,7 @@ pub(super) const PROBLEM: Problem =
         located(read::shops(lines), |shop| JobShopInstance { schedule: Schedule::new(&shop), shop })
     })
     .expects(|_| "a file of shops in OR-Library's or Taillard's form")
-    .verbs(&[Verb::Solve])
-    .own_formats(|verb| if verb == Verb::Solve { &[Format::Svg] } else { &[] });
+    .verbs(&[Verb::Solve]);
 
 struct JobShopInstance {
     shop: Shop,
@@ -57,8 +56,9 @@ impl Instance for JobShopInstance {
         Ok(())
     }
 
-    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
-        let starts = solution?.values(&self.schedule.starts);
-        Some(gantt::chart(&self.shop, &starts, solution?.value(self.schedule.makespan)))
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        let Some(solution) = scene.marks().solution else { return scene.grids() };
+        let starts = solution.values(&self.schedule.starts);
+        gantt::chart(&self.shop, &starts, solution.value(self.schedule.makespan))
     }
 }

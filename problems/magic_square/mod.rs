@@ -3,9 +3,7 @@
 mod model;
 mod read;
 
-use ferz::puzzle::{
-    Drawing, Given, Instance, Marks, Printed, Problem, Puzzle, Question, located, write_line,
-};
+use ferz::puzzle::{Given, Instance, Printed, Problem, Puzzle, Question, located};
 use ferz::{Model, Solution};
 
 use self::model::Magic;
@@ -26,17 +24,14 @@ pub(super) const PROBLEM: Problem = Problem::new(
 
 struct Square {
     magic: Magic,
-    givens: Cells,
+    /// In reading order, with 0 for a blank.
+    values: Vec<i64>,
 }
 
 impl Square {
     fn new(values: Vec<i64>, question: Question) -> Self {
         let size = values.len().isqrt();
-        Self { magic: Magic::new(size, question), givens: Cells { size, values } }
-    }
-
-    fn solved(&self, solution: &Solution) -> Cells {
-        Cells { size: self.givens.size, values: solution.values(self.magic.cells.vars()) }
+        Self { magic: Magic::new(size, question), values }
     }
 }
 
@@ -45,17 +40,13 @@ impl Instance for Square {
         &self.magic.model
     }
 
-    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        self.solved(solution).write_text(out);
-        Ok(())
-    }
-
     fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        self.solved(solution).write_json(out)
+        let values = solution.values(self.magic.cells.vars());
+        Ok(serde_json::to_writer(out, &Vec::from_iter(values.chunks(self.magic.cells.width())))?)
     }
 
     fn footprint(&self) -> usize {
-        256 * self.givens.values.len()
+        256 * self.values.len()
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -65,47 +56,7 @@ impl Instance for Square {
 
 impl Puzzle for Square {
     fn givens(&self) -> Vec<Given> {
-        let cells = (0..).zip(&self.givens.values).map(|(cell, &value)| Given::new(cell, value));
+        let cells = (0..).zip(&self.values).map(|(cell, &value)| Given::new(cell, value));
         cells.filter(|given| given.value > 0).collect()
-    }
-
-    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
-        let mut cells = self.givens.clone();
-        for given in marks.added.iter().chain(&marks.hint) {
-            cells.values[given.cell] = given.value;
-        }
-        if let Some(solution) = marks.solution {
-            for given in &marks.changed.givens {
-                cells.values[given.cell] = solution.value(self.magic.cells.vars()[given.cell]);
-            }
-        }
-        Box::new(cells)
-    }
-}
-
-/// A square of numbers.
-#[derive(Clone)]
-struct Cells {
-    size: usize,
-    /// In reading order, with 0 for a blank.
-    values: Vec<i64>,
-}
-
-impl Drawing for Cells {
-    fn write_text(&self, out: &mut Vec<u8>) {
-        let width = self.values.len().to_string().len();
-        let cell = |&value: &i64| match value {
-            0 => format!("{:>width$}", '.'),
-            _ => format!("{value:>width$}"),
-        };
-        for row in self.values.chunks(self.size) {
-            write_line(out, row.iter().map(cell).collect::<Vec<_>>().join(" "));
-        }
-    }
-
-    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
-        let values: Vec<_> =
-            self.values.iter().map(|&value| (value > 0).then_some(value)).collect();
-        Ok(serde_json::to_writer(out, &Vec::from_iter(values.chunks(self.size)))?)
     }
 }

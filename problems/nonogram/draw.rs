@@ -24,7 +24,7 @@ impl Clue {
     }
 }
 
-pub(super) struct Scene<'a> {
+pub(super) struct MarkedGrid<'a> {
     title: Option<&'a str>,
     rows: Vec<Clue>,
     columns: Vec<Clue>,
@@ -35,9 +35,10 @@ pub(super) struct Scene<'a> {
     is_colored: bool,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> MarkedGrid<'a> {
     pub(super) fn solved(puzzle: &'a NonogramInstance, solution: &Solution) -> Self {
-        Self::new(puzzle, &Marks::solved(Some(solution)))
+        let marks = Marks::default().with_solution(solution);
+        Self::new(puzzle, &marks)
     }
 
     pub(super) fn new(puzzle: &'a NonogramInstance, marks: &Marks) -> Self {
@@ -129,29 +130,8 @@ impl<'a> Scene<'a> {
             _ => (self.rows[row].mark.or(self.columns[column].mark)).map(|(_, tint)| tint),
         }
     }
-}
 
-impl Drawing for Scene<'_> {
-    fn write_text(&self, out: &mut Vec<u8>) {
-        if let Some(title) = self.title {
-            write_line(out, format_args!("# {}", legible(title)));
-        }
-        if self.is_colored {
-            return self.terminal(out);
-        }
-        for row in &self.cells {
-            write_line(out, row);
-        }
-    }
-
-    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
-        let runs = |clues: &[Clue]| Value::from_iter(clues.iter().map(|clue| &clue.runs[..]));
-        let (rows, columns) = (runs(&self.rows), runs(&self.columns));
-        let puzzle = json!({"title": self.title, "rows": rows, "columns": columns});
-        Ok(serde_json::to_writer(out, &puzzle)?)
-    }
-
-    fn picture(&self, notes: &[String]) -> Option<Picture> {
+    pub(super) fn picture(&self, notes: &[String]) -> Picture {
         let (height, width) = (self.rows.len(), self.columns.len());
         let (left, top) = (depth(&self.rows), depth(&self.columns));
         let sheet = Cells::new((0.0, 0.0), SIDE);
@@ -189,7 +169,28 @@ impl Drawing for Scene<'_> {
         if let Some(verdict) = notes.first() {
             picture.note(verdict);
         }
-        Some(picture)
+        picture
+    }
+}
+
+impl Drawing for MarkedGrid<'_> {
+    fn write_text(&self, out: &mut Vec<u8>) {
+        if let Some(title) = self.title {
+            write_line(out, format_args!("# {}", legible(title)));
+        }
+        if self.is_colored {
+            return self.terminal(out);
+        }
+        for row in &self.cells {
+            write_line(out, row);
+        }
+    }
+
+    fn write_json(&self, out: &mut Vec<u8>) -> Printed {
+        let runs = |clues: &[Clue]| Value::from_iter(clues.iter().map(|clue| &clue.runs[..]));
+        let (rows, columns) = (runs(&self.rows), runs(&self.columns));
+        let puzzle = json!({"title": self.title, "rows": rows, "columns": columns});
+        Ok(serde_json::to_writer(out, &puzzle)?)
     }
 }
 

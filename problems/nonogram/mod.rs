@@ -7,12 +7,12 @@ mod read;
 use std::sync::OnceLock;
 
 use ferz::puzzle::{
-    Drawing, Format, Given, Instance, Marks, Picture, Printed, Problem, Puzzle, Question, Refusal,
+    Drawing, Given, Instance, Marks, Picture, Printed, Problem, Puzzle, Question, Refusal, Scene,
     Verb, located,
 };
 use ferz::{Datum, Literal, Model, Solution};
 
-use self::draw::Scene;
+use self::draw::MarkedGrid;
 use self::model::Nonogram;
 use crate::problems::kit::answer::last_list;
 
@@ -34,7 +34,6 @@ pub(super) const PROBLEM: Problem = Problem::new(
         .then_some("its clues follow from a picture; `check` says whether they are enough")
 })
 .answers(|text| Ok(drafts(text)))
-.own_formats(|verb| if verb == Verb::Count { &[] } else { &[Format::Svg] })
 .hints_from_answer();
 
 /// The rows of each run of lines that are not blank.
@@ -132,7 +131,7 @@ impl Instance for NonogramInstance {
     }
 
     fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        Scene::solved(self, solution).write_text(out);
+        MarkedGrid::solved(self, solution).write_text(out);
         Ok(())
     }
 
@@ -140,8 +139,11 @@ impl Instance for NonogramInstance {
         Ok(serde_json::to_writer(out, &Vec::from_iter(self.rows(solution)))?)
     }
 
-    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
-        Scene::solved(self, solution?).picture(&[])
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        if scene.verb() == Verb::Solve && scene.marks().solution.is_none() {
+            return Picture::new("No solution", (0.0, 0.0));
+        }
+        MarkedGrid::new(self, scene.marks()).picture(scene.notes())
     }
 
     fn puzzle(&self) -> Option<&dyn Puzzle> {
@@ -155,7 +157,7 @@ fn symbol(value: i64) -> char {
 
 impl Puzzle for NonogramInstance {
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
-        Box::new(Scene::new(self, marks))
+        Box::new(MarkedGrid::new(self, marks))
     }
 
     /// The clue of each row, and then of each column.

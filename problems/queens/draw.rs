@@ -21,20 +21,20 @@ const CROWN: &str = "M28 68L18 34L35 52L34 25L45 49L50 20L55 49L66 25L65 52L82 3
     M61 23a5 5 0 1 1 0 .1ZM77 32a5 5 0 1 1 0 .1Z";
 
 /// A board, with what is marked on it.
-pub(super) struct Scene<'a> {
+pub(super) struct MarkedBoard<'a> {
     pub(super) board: Cow<'a, Board>,
     /// The board whose attacks are drawn: this one, or the one before the moves.
     pub(super) attacked: Option<&'a Board>,
     /// The moves that led to the board.
     pub(super) moves: &'a [Move],
     /// Further squares to tint.
-    pub(super) marked: Vec<(Square, Color)>,
+    pub(super) tinted: Vec<(Square, Color)>,
     /// The lines that the online judge's format has above a repaired board, or in place of any other.
     pub(super) verdict: &'static str,
     pub(super) is_colored: bool,
 }
 
-impl Drawing for Scene<'_> {
+impl Drawing for MarkedBoard<'_> {
     fn write_text(&self, out: &mut Vec<u8>) {
         if self.is_colored && print::is_drawn(self.board.size()) {
             self.terminal(out);
@@ -53,8 +53,51 @@ impl Drawing for Scene<'_> {
             print::grid(self.board.size(), self.board.queens().iter().copied(), b"0X", out);
         }
     }
+}
 
-    fn picture(&self, notes: &[String]) -> Option<Picture> {
+impl<'a> MarkedBoard<'a> {
+    /// A board on which nothing is marked.
+    pub(super) fn of(board: Cow<'a, Board>, is_colored: bool) -> Self {
+        Self { board, attacked: None, moves: &[], tinted: Vec::new(), verdict: "", is_colored }
+    }
+
+    fn attacks(&self) -> Vec<[Square; 2]> {
+        self.attacked.map_or_else(Vec::new, attacks)
+    }
+
+    /// Its characters are those of a board that reads back.
+    fn terminal(&self, out: &mut Vec<u8>) {
+        let size = self.board.size();
+        let mut grounds: Vec<_> = (0..size * size).map(|at| shade(at / size, at % size)).collect();
+        for (square, tint) in self.tints(&self.attacks()) {
+            grounds[square.row * size + square.column] = tint;
+        }
+        let indent = if size <= 26 { " " } else { "" };
+        for (row, grounds) in grounds.chunks(size).enumerate() {
+            let square = |(column, &ground): (usize, &Color)| match self
+                .board
+                .queens()
+                .binary_search(&Square { row, column })
+            {
+                Ok(_) => Color::INK.paint(format_args!("{indent}♛ "), Some(ground)),
+                Err(_) => ground.paint(format_args!("{indent}· "), Some(ground)),
+            };
+            write_line(out, grounds.iter().enumerate().map(square).collect::<String>());
+        }
+    }
+
+    /// The squares at fault and those moved to. Of two tints for a square, the later holds.
+    fn tints(&self, attacks: &[[Square; 2]]) -> impl Iterator<Item = (Square, Color)> {
+        let attacking = attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
+        let faults = attacking.chain(self.moves.iter().map(|step| step.from));
+        let arrivals = self.moves.iter().map(|step| (step.to, Color::CHANGE_TINT));
+        faults
+            .map(|square| (square, Color::FAULT_TINT))
+            .chain(arrivals)
+            .chain(self.tinted.iter().copied())
+    }
+
+    pub(super) fn picture(&self, notes: &[String]) -> Picture {
         let attacks = self.attacks();
         let size = self.board.size();
         let side = match size {
@@ -99,50 +142,7 @@ impl Drawing for Scene<'_> {
             let (from, to) = (center(step.from), center(step.to));
             picture.arrow(from, to, 0.3 * side, pen, Color::CHANGE);
         }
-        Some(picture)
-    }
-}
-
-impl<'a> Scene<'a> {
-    /// A board on which nothing is marked.
-    pub(super) fn of(board: Cow<'a, Board>, is_colored: bool) -> Self {
-        Self { board, attacked: None, moves: &[], marked: Vec::new(), verdict: "", is_colored }
-    }
-
-    fn attacks(&self) -> Vec<[Square; 2]> {
-        self.attacked.map_or_else(Vec::new, attacks)
-    }
-
-    /// Its characters are those of a board that reads back.
-    fn terminal(&self, out: &mut Vec<u8>) {
-        let size = self.board.size();
-        let mut grounds: Vec<_> = (0..size * size).map(|at| shade(at / size, at % size)).collect();
-        for (square, tint) in self.tints(&self.attacks()) {
-            grounds[square.row * size + square.column] = tint;
-        }
-        let indent = if size <= 26 { " " } else { "" };
-        for (row, grounds) in grounds.chunks(size).enumerate() {
-            let square = |(column, &ground): (usize, &Color)| match self
-                .board
-                .queens()
-                .binary_search(&Square { row, column })
-            {
-                Ok(_) => Color::INK.paint(format_args!("{indent}♛ "), Some(ground)),
-                Err(_) => ground.paint(format_args!("{indent}· "), Some(ground)),
-            };
-            write_line(out, grounds.iter().enumerate().map(square).collect::<String>());
-        }
-    }
-
-    /// The squares at fault and those moved to. Of two tints for a square, the later holds.
-    fn tints(&self, attacks: &[[Square; 2]]) -> impl Iterator<Item = (Square, Color)> {
-        let attacking = attacks.iter().flatten().copied().filter(|_| self.moves.is_empty());
-        let faults = attacking.chain(self.moves.iter().map(|step| step.from));
-        let arrivals = self.moves.iter().map(|step| (step.to, Color::CHANGE_TINT));
-        faults
-            .map(|square| (square, Color::FAULT_TINT))
-            .chain(arrivals)
-            .chain(self.marked.iter().copied())
+        picture
     }
 }
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use ferz::Datum;
-use ferz::puzzle::{Drawing, Judgement, Status};
+use ferz::puzzle::{Drawing, Judgement, Picture, Scene, Status};
 
-use super::draw::Scene;
+use super::draw::MarkedBoard;
 use super::{Board, Check, Move, Repair, Square};
 
 const MAX_ATTACKS_NAMED: usize = 100;
@@ -26,6 +26,14 @@ impl Checked<'_> {
             Check::Attacks(pairs) => (&pairs[..pairs.len().min(MAX_ATTACKS_NAMED)], pairs.len()),
             _ => (&[], 0),
         }
+    }
+
+    fn marked(&self) -> MarkedBoard<'_> {
+        let mut marked = MarkedBoard::of(Cow::Borrowed(self.board), self.is_colored);
+        if self.status() == Status::Invalid {
+            marked.attacked = Some(self.board);
+        }
+        marked
     }
 }
 
@@ -69,11 +77,11 @@ impl Judgement for Checked<'_> {
     }
 
     fn draw(&self) -> Box<dyn Drawing + '_> {
-        let mut scene = Scene::of(Cow::Borrowed(self.board), self.is_colored);
-        if self.status() == Status::Invalid {
-            scene.attacked = Some(self.board);
-        }
-        Box::new(scene)
+        Box::new(self.marked())
+    }
+
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        self.marked().picture(scene.notes())
     }
 }
 
@@ -98,6 +106,17 @@ impl Repaired<'_> {
     /// Whether no fewer moves will do. That is worth saying only if several were allowed.
     fn is_optimal(&self) -> Option<bool> {
         (self.most > 1 && !self.moves().is_empty()).then_some(self.is_complete)
+    }
+
+    fn marked(&self) -> MarkedBoard<'_> {
+        let (board, verdict) = match &self.repair {
+            Repair::Valid => (self.given, "YES\n"),
+            Repair::Repaired { board, .. } => (board, "NO\nYES\n"),
+            Repair::Unrepairable => (self.given, "NO\nNO\n"),
+            Repair::Unknown => (self.given, ""),
+        };
+        let unmarked = MarkedBoard::of(Cow::Borrowed(board), self.is_colored);
+        MarkedBoard { attacked: Some(self.given), moves: self.moves(), verdict, ..unmarked }
     }
 }
 
@@ -148,14 +167,11 @@ impl Judgement for Repaired<'_> {
     }
 
     fn draw(&self) -> Box<dyn Drawing + '_> {
-        let (board, verdict) = match &self.repair {
-            Repair::Valid => (self.given, "YES\n"),
-            Repair::Repaired { board, .. } => (board, "NO\nYES\n"),
-            Repair::Unrepairable => (self.given, "NO\nNO\n"),
-            Repair::Unknown => (self.given, ""),
-        };
-        let unmarked = Scene::of(Cow::Borrowed(board), self.is_colored);
-        Box::new(Scene { attacked: Some(self.given), moves: self.moves(), verdict, ..unmarked })
+        Box::new(self.marked())
+    }
+
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        self.marked().picture(scene.notes())
     }
 }
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use ferz::puzzle::{
     Color, Drawing, Format, Given, InputError, Instance, Instances, Judged, Lines, Marks, Picture,
-    Printed, Problem, Puzzle, Question, Refusal, Verb,
+    Printed, Problem, Puzzle, Question, Refusal, Scene, Verb,
 };
 use ferz::{Datum, Model, Options, Solution};
 
 use super::board::MAX_SIZE;
-use super::draw::Scene;
+use super::draw::MarkedBoard;
 use super::judge::{Checked, Repaired};
 use super::{Board, MAX_SEARCHED, Queens, Square, print, read};
 use crate::problems::kit::answer::last_list;
@@ -36,9 +36,8 @@ pub(crate) const PROBLEM: Problem = Problem::new(
 })
 .answers(answers)
 .own_formats(|verb| match verb {
-    Verb::Solve => &[COLUMNS, LISTING, Format::Svg],
-    Verb::Repair => &[VERDICT, Format::Svg],
-    Verb::Check | Verb::Hint | Verb::Generate => &[Format::Svg],
+    Verb::Solve => &[COLUMNS, LISTING],
+    Verb::Repair => &[VERDICT],
     _ => &[],
 })
 // The judge's format is any number of cases up to the end of the file.
@@ -109,9 +108,22 @@ struct QueensInstance {
 }
 
 impl QueensInstance {
-    fn solved(&self, solution: &Solution) -> Result<Scene<'_>, Refusal> {
+    fn marked(&self, marks: &Marks<'_>) -> MarkedBoard<'_> {
+        let board = self.board.with(marks.added.iter().chain(&marks.hint).map(square));
+        let mut marked = MarkedBoard::of(Cow::Owned(board), self.is_colored);
+        for (queens, tint) in [
+            (&marks.clash.givens[..], Color::FAULT_TINT),
+            (&marks.reason.givens[..], Color::REASON_TINT),
+            (marks.hint.as_slice(), Color::CHANGE_TINT),
+        ] {
+            marked.tinted.extend(queens.iter().map(|queen| (square(queen), tint)));
+        }
+        marked
+    }
+
+    fn solved(&self, solution: &Solution) -> Result<MarkedBoard<'_>, Refusal> {
         let board = Board::from_columns(&Vec::from_iter(self.queens.placement(solution)))?;
-        Ok(Scene::of(Cow::Owned(board), self.is_colored))
+        Ok(MarkedBoard::of(Cow::Owned(board), self.is_colored))
     }
 }
 
@@ -169,13 +181,15 @@ impl Instance for QueensInstance {
         Ok(())
     }
 
-    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
-        if let Some(solution) = solution {
-            return self.solved(solution).ok()?.picture(&[]);
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        let mut marked = self.marked(scene.marks());
+        if scene.verb() == Verb::Solve {
+            match scene.marks().solution.map(|solution| self.solved(solution)) {
+                Some(Ok(solved)) => marked = solved,
+                _ => marked.attacked = Some(&self.board),
+            }
         }
-        let mut scene = Scene::of(Cow::Borrowed(&self.board), self.is_colored);
-        scene.attacked = Some(&self.board);
-        scene.picture(&["no solution".into()])
+        marked.picture(scene.notes())
     }
 
     fn write_own(&self, _columns: &str, solution: &Solution, out: &mut Vec<u8>) {
@@ -195,16 +209,7 @@ impl Instance for QueensInstance {
 
 impl Puzzle for QueensInstance {
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
-        let board = self.board.with(marks.added.iter().chain(&marks.hint).map(square));
-        let mut scene = Scene::of(Cow::Owned(board), self.is_colored);
-        for (queens, tint) in [
-            (&marks.clash.givens[..], Color::FAULT_TINT),
-            (&marks.reason.givens[..], Color::REASON_TINT),
-            (marks.hint.as_slice(), Color::CHANGE_TINT),
-        ] {
-            scene.marked.extend(queens.iter().map(|queen| (square(queen), tint)));
-        }
-        Box::new(scene)
+        Box::new(self.marked(marks))
     }
 
     fn givens(&self) -> Vec<Given> {

@@ -10,7 +10,7 @@ use super::role::Role;
 const SIDE: f64 = 44.0;
 const GUTTER: f64 = 20.0;
 
-pub(super) struct Scene<'a> {
+pub(super) struct MarkedGrid<'a> {
     /// It gives the shape and the symbols.
     pub(super) grid: &'a Grid,
     /// Text and JSON hold these alone, so that they read back as the puzzle.
@@ -21,7 +21,7 @@ pub(super) struct Scene<'a> {
     pub(super) is_colored: bool,
 }
 
-impl Drawing for Scene<'_> {
+impl Drawing for MarkedGrid<'_> {
     fn write_text(&self, out: &mut Vec<u8>) {
         print::text(self.grid, &self.clues, self.is_colored.then_some(&self.roles), out);
     }
@@ -30,17 +30,14 @@ impl Drawing for Scene<'_> {
         Ok(print::json(self.grid, &self.clues, out)?)
     }
 
-    fn picture(&self, notes: &[String]) -> Option<Picture> {
-        let cells = self.solved.as_ref().unwrap_or(&self.clues);
-        Some(picture(self.grid, cells, &self.roles, notes.first().map_or("", String::as_str)))
-    }
-
     fn write_own(&self, _line: &str, out: &mut Vec<u8>) {
         print::line(self.grid, &self.clues, out);
     }
 }
 
-fn picture(grid: &Grid, cells: &[u8], roles: &[Role], title: &str) -> Picture {
+pub(super) fn picture(marked: &MarkedGrid<'_>, title: &str) -> Picture {
+    let MarkedGrid { grid, roles, .. } = marked;
+    let cells = marked.solved.as_ref().unwrap_or(&marked.clues);
     let extent = GUTTER + SIDE * grid.size as f64;
     let mut picture = Picture::new(title, (extent, extent));
     let frame = Cells::new((GUTTER, GUTTER), SIDE);

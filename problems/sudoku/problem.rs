@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use ferz::puzzle::{
     Drawing, Format, Given, InputError, Instance, Lines, Marks, Parsed, Picture, Printed, Problem,
-    Puzzle, Question, Verb, located,
+    Puzzle, Question, Scene, Verb, located,
 };
 use ferz::{Datum, Entry, Model, Solution};
 
-use super::drawing::Scene;
+use super::drawing::{MarkedGrid, picture};
 use super::grid::{Grid, SIZES, Symbols};
 use super::model::{Sudoku, units};
 use super::print;
@@ -32,11 +32,7 @@ pub(crate) const PROBLEM: Problem = Problem::new(
 .expects(|_| "a file of puzzles, one puzzle on a line, or the size of an empty grid")
 .parse(parse)
 .answers(answers)
-.own_formats(|verb| match verb {
-    Verb::Solve | Verb::Generate => &[LINE, Format::Svg],
-    Verb::Check | Verb::Repair | Verb::Hint => &[Format::Svg],
-    _ => &[],
-})
+.own_formats(|verb| if matches!(verb, Verb::Solve | Verb::Generate) { &[LINE] } else { &[] })
 .has_line_for_each(|format| format == LINE)
 .examples(&[
     "solve sudoku puzzles.txt",
@@ -113,13 +109,45 @@ impl SudokuInstance {
         given.value as u8 + u8::from(self.grid.is_from_zero)
     }
 
+    fn marked(&self, marks: &Marks<'_>) -> MarkedGrid<'_> {
+        let mut clues = self.grid.cells.clone();
+        for &given in marks.added {
+            clues[given.cell] = self.value(given);
+        }
+        let (roles, solved) = (Role::of_cells(&clues), marks.solution.map(|one| self.values(one)));
+        let mut marked =
+            MarkedGrid { grid: &self.grid, clues, solved, roles, is_colored: self.is_colored };
+        self.mark_units(&marks.reason.rules, &mut marked);
+        for given in &marks.reason.givens {
+            marked.roles[given.cell] = Role::Cited;
+        }
+        if let Some(hint) = marks.hint {
+            marked.roles[hint.cell] = Role::Hinted;
+            marked.clues[hint.cell] = self.value(hint);
+        }
+        for given in &marks.clash.givens {
+            marked.roles[given.cell] = Role::Clashing;
+        }
+        if let Some(solved) = &marked.solved {
+            for &Given { cell, .. } in &marks.changed.givens {
+                marked.roles[cell] = Role::Changed(marked.clues[cell]);
+                marked.clues[cell] = solved[cell];
+            }
+            let other = marks.other.map_or_else(Vec::new, |other| self.values(other));
+            for cell in (0..other.len()).filter(|&cell| other[cell] != solved[cell]) {
+                marked.roles[cell] = Role::Differing(other[cell]);
+            }
+        }
+        marked
+    }
+
     /// Marks the cells of the rows, columns and boxes that are these rules.
-    fn mark_units(&self, rules: &[usize], scene: &mut Scene<'_>) {
+    fn mark_units(&self, rules: &[usize], marked: &mut MarkedGrid<'_>) {
         let cells = &self.rules.cells;
         for &rule in rules {
             let mut units = units(cells, self.grid.box_height, self.grid.box_width());
             let Some((_, unit)) = units.nth(rule) else { continue };
-            for (role, cell) in scene.roles.iter_mut().zip(cells) {
+            for (role, cell) in marked.roles.iter_mut().zip(cells) {
                 if unit.contains(cell) {
                     *role = Role::Ruled;
                 }
@@ -157,9 +185,8 @@ impl Instance for SudokuInstance {
         Ok(print::json(&self.grid, &self.values(solution), out)?)
     }
 
-    fn picture(&self, solution: Option<&Solution>) -> Option<Picture> {
-        let title = if solution.is_some() { "solved" } else { "no solution" };
-        self.draw(&Marks::solved(solution)).picture(&[title.into()])
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        picture(&self.marked(scene.marks()), scene.notes().first().map_or("solved", String::as_str))
     }
 
     fn write_own(&self, _line: &str, solution: &Solution, out: &mut Vec<u8>) {
@@ -187,34 +214,6 @@ impl Puzzle for SudokuInstance {
     }
 
     fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
-        let mut clues = self.grid.cells.clone();
-        for &given in marks.added {
-            clues[given.cell] = self.value(given);
-        }
-        let (roles, solved) = (Role::of_cells(&clues), marks.solution.map(|one| self.values(one)));
-        let mut scene =
-            Scene { grid: &self.grid, clues, solved, roles, is_colored: self.is_colored };
-        self.mark_units(&marks.reason.rules, &mut scene);
-        for given in &marks.reason.givens {
-            scene.roles[given.cell] = Role::Cited;
-        }
-        if let Some(hint) = marks.hint {
-            scene.roles[hint.cell] = Role::Hinted;
-            scene.clues[hint.cell] = self.value(hint);
-        }
-        for given in &marks.clash.givens {
-            scene.roles[given.cell] = Role::Clashing;
-        }
-        if let Some(solved) = &scene.solved {
-            for &Given { cell, .. } in &marks.changed.givens {
-                scene.roles[cell] = Role::Changed(scene.clues[cell]);
-                scene.clues[cell] = solved[cell];
-            }
-            let other = marks.other.map_or_else(Vec::new, |other| self.values(other));
-            for cell in (0..other.len()).filter(|&cell| other[cell] != solved[cell]) {
-                scene.roles[cell] = Role::Differing(other[cell]);
-            }
-        }
-        Box::new(scene)
+        Box::new(self.marked(marks))
     }
 }

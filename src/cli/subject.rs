@@ -87,7 +87,8 @@ pub(super) fn lacking(verb: Verb) -> &'static str {
 
 pub(super) fn formats(problem: &Problem, verb: Verb) -> impl Iterator<Item = Format> {
     let own = (problem.own_formats)(verb).iter().copied();
-    [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own)
+    let svg = (verb != Verb::Count).then_some(Format::Svg);
+    [Format::Text, Format::Json, Format::Jsonl].into_iter().chain(own).chain(svg)
 }
 
 pub(super) fn format_names(problem: &Problem, verb: Verb) -> String {

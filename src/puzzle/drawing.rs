@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::fmt::Display;
 
-use super::picture::Picture;
 use crate::Solution;
 
 /// Why an instance cannot be answered.
@@ -62,24 +61,20 @@ pub struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    /// No marks but a solution.
-    pub fn solved(solution: Option<&'a Solution>) -> Self {
-        Self { solution, ..Self::default() }
+    /// The same marks, with this solution.
+    #[must_use]
+    pub fn with_solution(self, solution: &'a Solution) -> Self {
+        Self { solution: Some(solution), ..self }
     }
 }
 
-/// A puzzle with its marks. The writer of each format takes what it needs, and adds the verdict.
+/// A puzzle with its marks, as it is printed. The writer of each format takes what it needs, and adds the verdict.
 pub trait Drawing {
     /// Appends whole lines. Where it can be, this is text that reads back as the puzzle.
     fn write_text(&self, out: &mut Vec<u8>);
 
     /// Appends one JSON value, without a line break.
     fn write_json(&self, out: &mut Vec<u8>) -> Printed;
-
-    /// A picture, if the problem has the format `svg`. The first of the `notes` is the verdict.
-    fn picture(&self, _notes: &[String]) -> Option<Picture> {
-        None
-    }
 
     /// Appends whole lines in one of the problem's own formats.
     fn write_own(&self, _format: &str, _out: &mut Vec<u8>) {}

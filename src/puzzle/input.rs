@@ -159,6 +159,26 @@ impl Lines {
         self.put_back(number, text);
     }
 
+    /// The next run of lines that are not blank, without its comments. It is never empty.
+    pub(super) fn paragraph(&mut self) -> Result<Option<Vec<Line>>, InputError> {
+        let (mut paragraph, mut bytes) = (Vec::new(), 0);
+        for line in self {
+            let line = line?;
+            match line.text.trim_start().chars().next() {
+                None if !paragraph.is_empty() => break,
+                None | Some('#') => continue,
+                Some(_) => bytes += size_of::<Line>() + line.text.len(),
+            }
+            if bytes > Self::MAX_LINE {
+                let why =
+                    format!("this instance is over the limit of {} MiB", Self::MAX_LINE >> 20);
+                return Err(InputError::at(line.number, why));
+            }
+            paragraph.push(line);
+        }
+        Ok((!paragraph.is_empty()).then_some(paragraph))
+    }
+
     /// Waits for more of the file, and tells whether there is any.
     #[cold]
     fn refill(&mut self) -> io::Result<bool> {

@@ -4,7 +4,9 @@ use std::any::Any;
 
 use super::drawing::{Drawing, Given, Marks, Printed, Refusal};
 use super::picture::Picture;
+use super::plain::{Entries, Givens};
 use super::question::{Format, Verb};
+use super::scene::Scene;
 use crate::{Datum, IntVar, Literal, Model, Options, Outcome, Solution};
 
 /// A model, which many instances may share, and how its solutions are printed.
@@ -14,18 +16,29 @@ pub trait Instance: Any + Send {
     /// The variables, their names and the constraints. A puzzle leaves out its givens.
     fn model(&self) -> &Model;
 
-    /// Appends a solution as whole lines.
-    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed;
-
-    /// Appends a solution as one JSON value, without a line break. In an optimisation it must be an
-    /// object. By default it has the value of each entry in the schema.
-    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
-        Ok(serde_json::to_writer(out, &self.model().schema().values(solution))?)
+    /// Appends a solution as whole lines. By default, if the [entries that make a solution](Puzzle::solution_names) are
+    /// one list or grid, that is rows of values, and otherwise it is assignments as in a `.dzn` file.
+    fn write_text(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        let names = self.puzzle().map(Puzzle::solution_names).unwrap_or_default();
+        Entries::named(self.model(), names).write_solution(solution, out);
+        Ok(())
     }
 
-    /// A picture of a solution, or of the instance if it has none.
-    fn picture(&self, _solution: Option<&Solution>) -> Option<Picture> {
-        None
+    /// Appends a solution as one JSON value, without a line break. In an optimisation it must be an
+    /// object. By default it has the value of each entry that makes a solution.
+    fn write_json(&self, solution: &Solution, out: &mut Vec<u8>) -> Printed {
+        let mut values = self.model().schema().values(solution);
+        if let Some(Datum::Record(fields)) = &mut values
+            && let Some(names @ [_, ..]) = self.puzzle().map(Puzzle::solution_names)
+        {
+            fields.retain(|(name, _)| names.contains(&name.as_str()));
+        }
+        Ok(serde_json::to_writer(out, &values)?)
+    }
+
+    /// A picture of a solution or a verdict. By default each entry of the schema is a grid.
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        scene.grids()
     }
 
     /// Appends a solution as whole lines, in one of the problem's own formats.
@@ -96,10 +109,13 @@ pub trait Instance: Any + Send {
 /// Its clues are left out of the model, so that a verb can blame or drop them.
 /// The model's [rules](Model::rule) are named in the reason for a hint.
 pub trait Puzzle: Instance {
-    /// The puzzle as it is printed beside a verdict.
-    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a>;
+    /// The puzzle as it is printed beside a verdict, and by `generate`. By default that is the givens of
+    /// the [entries for clues](Self::clue_names), as [`Instance::write_text`] has them, with `.` for a blank in rows.
+    fn draw<'a>(&'a self, marks: &Marks<'a>) -> Box<dyn Drawing + 'a> {
+        Box::new(Givens::new(self, marks))
+    }
 
-    /// The cells that are given, with their values.
+    /// The cells that are given, with their values. A cell that is not a position in the schema is a bug, and panics.
     fn givens(&self) -> Vec<Given> {
         Vec::new()
     }
@@ -172,6 +188,11 @@ pub trait Judgement {
 
     /// The puzzle as it is printed beside the verdict.
     fn draw(&self) -> Box<dyn Drawing + '_>;
+
+    /// The same as a picture. The `scene` has the verdict, but no marks.
+    fn picture(&self, scene: &Scene<'_>) -> Picture {
+        scene.grids()
+    }
 }
 
 /// A verdict in one word.

@@ -1,6 +1,6 @@
 //! A family of instances, with a name on the command line.
 
-use super::input::{InputError, Lines};
+use super::input::{InputError, Line, Lines};
 use super::instance::Instance;
 use super::question::{Format, Question, Verb};
 use crate::Datum;
@@ -109,7 +109,7 @@ impl Problem {
         Self { answers: Some(answers), ..self }
     }
 
-    /// Gives each verb formats besides `text`, `json` and `jsonl`.
+    /// Gives each verb formats besides `text`, `json`, `jsonl` and `svg`.
     pub const fn own_formats(self, own_formats: fn(Verb) -> &'static [Format]) -> Self {
         Self { own_formats, ..self }
     }
@@ -138,4 +138,16 @@ pub fn located<T, I: Instance>(
     Box::new(
         items.map(move |item| item.map(|(line, found)| (Some(line), Box::new(make(found)) as _))),
     )
+}
+
+/// Makes an instance of each run of lines that are not blank. Lines that start with `#` are left out,
+/// since the verbs print their verdicts so. `read` is given at least one line.
+pub fn paragraphs<I: Instance>(
+    mut lines: Lines,
+    mut read: impl FnMut(&[Line]) -> Result<I, InputError> + 'static,
+) -> Instances {
+    Box::new(std::iter::from_fn(move || {
+        let paragraph = lines.paragraph().transpose()?;
+        Some(paragraph.and_then(|rows| Ok((Some(rows[0].number), Box::new(read(&rows)?) as _))))
+    }))
 }

@@ -10,6 +10,7 @@ mod coloring;
 mod counts;
 mod finished;
 mod forms;
+mod grids;
 mod help;
 mod job_shop;
 #[cfg(unix)]

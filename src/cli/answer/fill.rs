@@ -57,12 +57,15 @@ impl<'a> Filler<'a> {
         Self { schema, interface, filled: Filled::default() }
     }
 
-    /// Takes values by name; or if the schema is one array, that array without its name.
-    pub(super) fn answer(&mut self, answer: &Value) -> Result<(), String> {
+    /// Takes values by name; or if a solution is one array, that array without its name.
+    /// A solution has the entries with these `names`, or all if there are none.
+    pub(super) fn answer(&mut self, answer: &Value, names: &[&str]) -> Result<(), String> {
         if let Value::Object(fields) = answer {
             return fields.iter().try_for_each(|(name, value)| self.assign(name, value));
         }
-        let (name, depth) = match self.schema.entries() {
+        let is_named = |entry: &&Entry| names.is_empty() || names.contains(&entry.name());
+        let (name, depth) = match Vec::from_iter(self.schema.entries().iter().filter(is_named))[..]
+        {
             [only] if !only.dimensions().is_empty() => (only.name(), only.dimensions().len()),
             _ => return Err(format!("expected values by name, but found {}", describe(answer))),
         };

@@ -16,7 +16,7 @@ use super::ending::Ending;
 use super::input::{self, locate};
 use super::subject::Subject;
 use crate::Model;
-use crate::puzzle::{Given, Instance, Verb};
+use crate::puzzle::{Given, Instance, Puzzle, Verb};
 
 const NO_ANSWER: &str = "it holds no answer";
 
@@ -145,7 +145,8 @@ impl Start {
         let reshaped = instance.reshape(&read::value::datum(answer));
         let reshaped = reshaped.map_err(|why| refuse(why.to_string()))?.map(|answer| json!(answer));
         let mut filler = Filler::new(model.schema(), instance.interface());
-        filler.answer(reshaped.as_ref().unwrap_or(answer)).map_err(refuse)?;
+        let names = instance.puzzle().map(Puzzle::solution_names).unwrap_or_default();
+        filler.answer(reshaped.as_ref().unwrap_or(answer), names).map_err(refuse)?;
         let Filled { values, mismatches: mut faults, .. } = filler.filled;
         let values = instance.adapt(values.into_iter().map(|stated| stated.given).collect());
         let (possible, impossible): (Vec<_>, Vec<_>) =

@@ -54,11 +54,12 @@ pub(super) fn open(
     model: &Path,
     data: &Data,
     question: Question,
-    extras: Extras<'_>,
+    mut extras: Extras<'_>,
     watch: &Watch,
 ) -> Result<Source, Ending> {
     // With a scope, the warnings would be those of the plain flattening again.
     let (name, warns) = (model.display().to_string(), extras.scope.is_none());
+    extras.with_names |= question.format == Format::Svg && question.verb == Verb::Solve;
     let read = if has_extension(model, "fzn") {
         open_flatzinc(model, data, question.verb, extras)?
     } else {
@@ -131,7 +132,7 @@ fn open_minizinc(
         Verb::Count => Purpose::Count,
         Verb::Check | Verb::Repair | Verb::Hint | Verb::Generate => Purpose::Inquire,
     };
-    let as_json = verb != Verb::Count && question.format != Format::Text;
+    let as_json = verb != Verb::Count && matches!(question.format, Format::Json | Format::Jsonl);
     let mentioned = answer.map(mentions);
     let wishes = Wishes { purpose, as_json, with_names, mentioned, scope, is_benched };
     let flattened = minizinc::flatten(&mut invocation, &wishes)?;

@@ -4,6 +4,7 @@
 mod dzn;
 mod givens;
 mod json;
+mod marking;
 mod own;
 mod svg;
 mod text;

@@ -1,20 +1,20 @@
 //! `svg`: a picture for each solution or finding. The output sets them on one sheet, with any lines
 //! of text at its foot, and marks it if the run was stopped.
 
-use super::wording;
 use super::writer::{Listed, Listing, Report, Writer};
+use super::{marking, wording};
+use crate::Solution;
 use crate::cli::ending::Cause;
 use crate::cli::finding::Finding;
 use crate::cli::task::Task;
-use crate::puzzle::{Picture, Printed, write_line};
-
-const NO_PICTURE: &str = "there is no picture of this instance";
+use crate::puzzle::{Marks, Picture, Printed, Scene, Verb, write_line};
 
 pub(super) struct Svg;
 
 impl Writer for Svg {
     fn solution(&self, task: &Task, listed: &Listed<'_>, out: &mut Vec<u8>) -> Printed {
-        task.instance.picture(Some(listed.solution)).ok_or(NO_PICTURE)?.write(out);
+        let note = listed.objective.map(|objective| format!("objective: {}", objective.value));
+        solved(task, Some(listed.solution), note.as_slice()).write(out);
         Ok(())
     }
 
@@ -23,23 +23,34 @@ impl Writer for Svg {
             write_line(out, proof.sentence());
         }
         if listing.count == 0 {
-            task.instance.picture(None).unwrap_or_else(no_solution).write(out);
+            solved(task, None, &["no solution".into()]).write(out);
         }
     }
 
     fn interrupt(&self, _task: &Task, _listing: &Listing, _cause: Cause, _out: &mut Vec<u8>) {}
 
     fn report(&self, report: &Report<'_>, out: &mut Vec<u8>) -> Printed {
-        let notes = wording::lines(report);
-        match (report.with_drawing(|drawing| drawing.picture(&notes)), report.finding) {
-            (Some(picture), _) => picture.ok_or(NO_PICTURE)?.write(out),
-            (None, Finding::NothingToGenerate) => no_solution().write(out),
-            (None, _) => {}
+        let (instance, verb, finding) = (report.instance(), report.verb(), report.finding);
+        // Under `generate` only a new puzzle is drawn, so that nothing else is taken for one.
+        match finding {
+            Finding::NothingToGenerate => Picture::new("No solution", (0.0, 0.0)).write(out),
+            Finding::Unknown(_) if verb == Verb::Generate => {}
+            _ => {
+                let (notes, added) = (wording::lines(report), marking::added(report)?);
+                let (marks, differing) =
+                    (marking::marks(report, &added), marking::differing(report));
+                let scene = Scene::new(instance, verb, marks, &differing, &notes);
+                match finding {
+                    Finding::Judged(judgement) => judgement.picture(&scene).write(out),
+                    _ => instance.picture(&scene).write(out),
+                }
+            }
         }
         Ok(())
     }
 }
 
-fn no_solution() -> Picture {
-    Picture::new("No solution", (0.0, 0.0))
+fn solved(task: &Task, solution: Option<&Solution>, notes: &[String]) -> Picture {
+    let marks = Marks { solution, ..Marks::default() };
+    task.instance.picture(&Scene::new(task.instance, Verb::Solve, marks, &[], notes))
 }

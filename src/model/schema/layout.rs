@@ -281,6 +281,12 @@ pub(crate) struct Part<'a> {
 }
 
 impl Part<'_> {
+    /// The positions of its variables.
+    #[cfg(feature = "cli")]
+    pub(crate) fn range(&self) -> std::ops::Range<usize> {
+        self.first..self.first + self.layout.width()
+    }
+
     /// Its elements or fields, in order.
     #[cfg(feature = "cli")]
     pub(crate) fn children(&self) -> impl Iterator<Item = Self> {

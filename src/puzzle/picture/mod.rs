@@ -216,6 +216,11 @@ pub(crate) fn breadth(text: &str, size: f64) -> f64 {
     text.chars().map(ems).sum::<f64>() * size
 }
 
+/// The width that a title needs even in the broadest of the usual bold fonts.
+pub(super) fn title_breadth(title: &str) -> f64 {
+    1.1 * breadth(&legible(title), TITLE_SIZE)
+}
+
 fn round(pixels: f64) -> f64 {
     (pixels * 100.0).round() / 100.0
 }

@@ -15,13 +15,17 @@ pub(super) use self::listing::{Listing, each, of_model};
 pub(in crate::cli) use self::value::{BLANK, mentions};
 use crate::puzzle::InputError;
 
-/// Reads rows of values, with a blank line between answers; or assignments, as in a `.dzn` file.
+/// Reads rows of values, or assignments as in a `.dzn` file, with a blank line between answers.
 fn rows(text: &str) -> Result<Vec<Value>, InputError> {
     fn uncommented(line: &str) -> &str {
         line.split(['#', '%']).next().unwrap_or_default()
     }
     if text.lines().any(|line| uncommented(line).contains('=')) {
-        return dzn::read(text);
+        // Several answers assign the same names again, and blank lines part them.
+        return dzn::read(text).or_else(|error| {
+            let each: Result<Vec<_>, _> = text.split("\n\n").map(dzn::read).collect();
+            each.map(|answers| answers.concat()).map_err(|_| error)
+        });
     }
     // A spreadsheet adds delimiters and quotes, and DOS ends a file with Ctrl-Z.
     let is_gap = |symbol: char| symbol.is_whitespace() || ",;\"'\u{1a}".contains(symbol);
