@@ -91,8 +91,9 @@ fn tables_of(scene: &Scene<'_>, part: &Part<'_>) -> Vec<Table> {
     let cells_of = |part: &Part<'_>| -> Vec<_> {
         part.children().map(|child| Cell::new(scene, &child)).collect()
     };
-    let Layout::Array(array) = part.layout else {
-        return vec![Table::new(name, &[], &[], &[Cell::new(scene, part).spelled()])];
+    let array = match part.layout {
+        Layout::Array(array) if !array.dimensions.is_empty() => array,
+        _ => return vec![Table::new(name, &[], &[], &[Cell::new(scene, part).spelled()])],
     };
     let headings = |number: usize| -> Vec<_> {
         let dimension = &array.dimensions[number];
@@ -137,4 +138,45 @@ fn arrange(scene: &Scene<'_>, tables: &[(usize, Table)]) -> Picture {
         table.draw(&mut picture, corner);
     }
     picture
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::schema::layout::Layout;
+    use crate::model::schema::values::ValueType;
+    use crate::puzzle::{Given, Instance, Marks, Scene, Verb};
+    use crate::{Entry, IndexSet, Model};
+
+    struct Bare(Model);
+
+    impl Instance for Bare {
+        fn model(&self) -> &Model {
+            &self.0
+        }
+    }
+
+    /// The text in the picture of one entry `x`, whose variables are given as 10, 11, …, but for the last.
+    fn texts(layout: Layout) -> String {
+        let mut model = Model::new();
+        let vars = model.int_vars(layout.width(), 0..=99);
+        let added: Vec<_> = (0..vars.len() - 1).map(|at| Given::new(at, 10 + at as i64)).collect();
+        model.declare(Entry::new("x".into(), layout, vars.into()));
+        let (instance, marks) = (Bare(model), Marks { added: &added, ..Marks::default() });
+        let svg = Scene::new(&instance, Verb::Check, marks, &[], &[]).grids().document();
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        let texts = document.descendants().filter(|node| node.has_tag_name("text")).skip(1);
+        Vec::from_iter(texts.map(|node| node.text().unwrap().trim())).join(" ")
+    }
+
+    /// The installed MiniZinc may be too old to have records.
+    #[test]
+    fn a_record_is_its_fields_and_a_list_of_them_is_a_table() {
+        let field = |name: &str| (name.into(), Layout::Single(ValueType::Integer));
+        let record = Layout::Record(vec![field("from"), field("to")]);
+        let array = |dimensions| Layout::array(dimensions, vec![record.clone(); 2]);
+        let (one, two) = (IndexSet::counting(1, 1), IndexSet::labels(["a", "b"]));
+        assert_eq!(texts(record.clone()), "x.from 10 x.to");
+        assert_eq!(texts(array(vec![two.clone()])), "x a b from to 10 11 12");
+        assert_eq!(texts(array(vec![one, two])), "x 1 a b (from: 10, to: 11) (from: 12, to: _)");
+    }
 }
