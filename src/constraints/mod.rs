@@ -13,6 +13,7 @@ mod element;
 mod expression;
 mod extremum;
 mod global_cardinality;
+mod graph;
 #[cfg(test)]
 pub(crate) mod harness;
 mod inverse;
@@ -32,11 +33,15 @@ mod xor;
 pub use all_different::{AllDifferent, all_different};
 pub use arithmetic::{div, modulo, pow, times};
 pub use at_least::{all_of, at_least, clause};
-pub use circuit::circuit;
+pub use circuit::{circuit, subcircuit};
 pub use element::{element, lookup};
 pub use expression::{Operand, Relation, Sum};
 pub use extremum::{abs, maximum, minimum};
 pub use global_cardinality::global_cardinality;
+pub use graph::{
+    connected, directed_connected, directed_path, directed_reachable, directed_tree, path,
+    reachable, tree,
+};
 pub use inverse::inverse;
 pub use lex::{lex_less, lex_less_eq};
 pub use member::member;
@@ -111,11 +116,13 @@ table! {
     arithmetic::Arithmetic = "arithmetic",
     at_least::AtLeast = "at_least",
     circuit::Circuit = "circuit",
+    circuit::Subcircuit = "subcircuit",
     element::Element = "element",
     element::Lookup = "lookup",
     expression::Expression = "expression",
     extremum::Maximum = "maximum",
     global_cardinality::Cardinality = "global_cardinality",
+    graph::Connected = "connected",
     inverse::Inverse = "inverse",
     lex::Lex = "lex",
     linear::Linear = "linear",

@@ -137,6 +137,21 @@ impl<'a> Reason<'a> {
         }
     }
 
+    /// When a literal became true, unless it is not. That is 0 if it costs no citing.
+    #[inline]
+    pub(crate) fn since(&self, literal: Literal) -> Option<u32> {
+        let fact = Fact::from(literal);
+        let change = || if self.is_supposed(fact) { ROOT } else { self.locate(fact).change };
+        self.holds(literal).then(change)
+    }
+
+    /// The literal that has been true for longest, if any is.
+    pub(crate) fn earliest(&self, literals: impl IntoIterator<Item = Literal>) -> Option<Literal> {
+        let dated =
+            literals.into_iter().filter_map(|literal| Some((self.since(literal)?, literal)));
+        dated.min_by_key(|&(time, _)| time).map(|(_, literal)| literal)
+    }
+
     /// The possible values in increasing order, at a cost for each value between the bounds.
     pub(crate) fn values(&self, var: IntVar) -> impl Iterator<Item = i64> + '_ {
         let (min, max, history) =

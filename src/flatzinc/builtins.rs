@@ -1,6 +1,6 @@
 //! The constraints that a file may name, and the arguments that each takes.
 
-use super::call::{Builtin, Comparison, Kind, Mode};
+use super::call::{Builtin, Comparison, Kind, Mode, Shape};
 use super::lexer::quote;
 use super::pool::Pool;
 use super::value::Value;
@@ -53,6 +53,11 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "ferz_regular" => (Regular, "InnNns"),
         "ferz_inverse" => (Inverse, "InIn"),
         "ferz_circuit" => (Circuit, "In"),
+        "ferz_subcircuit" => (Subcircuit, "In"),
+        "ferz_connected" => (Graph(Shape::Connected), "NNntBB"),
+        "ferz_reachable" => (Graph(Shape::Reachable), "NNntBBi"),
+        "ferz_tree" => (Graph(Shape::Tree), "NNntBBi"),
+        "ferz_path" => (Graph(Shape::Path), "NNntBBii"),
         _ => {
             let (family, ending) = name.rsplit_once('_')?;
             let comparison = match ending {
@@ -83,7 +88,10 @@ pub(super) fn resolve(name: &str, arguments: &[Value], pool: &Pool) -> Result<Bu
         Some((stem, "imp")) => (stem, Mode::Implied),
         _ => (name, Mode::Plain),
     };
-    let reifies = |kind| matches!(kind, Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member);
+    let reifies = |kind| {
+        matches!(kind, Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member)
+            || matches!(kind, AllDifferent | Circuit | Subcircuit | Graph(_))
+    };
     let (kind, letters) = signature(stem)
         .filter(|&(kind, _)| mode == Mode::Plain || reifies(kind))
         .ok_or_else(|| format!("unknown constraint {}", quote(name)))?;
@@ -105,6 +113,9 @@ pub(super) fn resolve(name: &str, arguments: &[Value], pool: &Pool) -> Result<Bu
         }
     }
     check_shape(kind, arguments, pool).map_err(|rule| format!("`{name}` needs {rule}"))?;
+    if let Graph(_) = kind {
+        check_ends(arguments, pool).map_err(|why| format!("in `{name}`, {why}"))?;
+    }
     Ok(Builtin { kind, mode })
 }
 
@@ -155,7 +166,11 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
             require(length(0) > 0 || matches!(kind, Kind::Cumulative | Kind::Disjunctive), "a task")
         }
         Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
-        Kind::Circuit => require(is_small(number(1)), small_start),
+        Kind::Circuit | Kind::Subcircuit => require(is_small(number(1)), small_start),
+        Kind::Graph(_) => {
+            require(is_small(number(2)), small_start)?;
+            require(length(0) == length(5) && length(1) == length(5), "two ends for each edge")
+        }
         Kind::Inverse => require(is_small(number(1)) && is_small(number(3)), small_start),
         Kind::Table => {
             require(length(1).checked_rem(length(0)) == Some(0), "some variables, and whole rows")
@@ -175,4 +190,19 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses an edge of a graph whose end is no node.
+fn check_ends(arguments: &[Value], pool: &Pool) -> Result<(), String> {
+    let first = arguments[2].constant().unwrap_or(0);
+    let nodes = first..first + pool.array(arguments[4]).len() as i64;
+    let edges = pool.constants(arguments[0]).zip(pool.constants(arguments[1]));
+    for (from, to) in edges {
+        if let Some(end) = [from, to].into_iter().find(|end| !nodes.contains(end)) {
+            return Err(format!(
+                "an edge goes from node {from} to node {to}, but there is no node {end}"
+            ));
+        }
+    }
+    Ok(())
 }

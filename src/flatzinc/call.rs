@@ -50,6 +50,8 @@ pub(super) enum Kind {
     Regular,
     Inverse,
     Circuit,
+    Subcircuit,
+    Graph(Shape),
     LexLess,
     LexLessEq,
     Cardinality,
@@ -58,6 +60,16 @@ pub(super) enum Kind {
     Disjunctive,
     Alternative,
     Span,
+}
+
+/// Each takes the edges' two arrays of ends, the first node's index, whether it is directed,
+/// the nodes, the edges, and then its terminals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Connected,
+    Reachable,
+    Tree,
+    Path,
 }
 
 /// What a Boolean after the other arguments says.

@@ -3,9 +3,15 @@
 /// The standard flags that `fzn-ferz` takes.
 pub(crate) const STD_FLAGS: &[&str] = &["-a", "-n", "-i", "-f", "-s", "-v", "-p", "-r", "-t"];
 
+/// The standard library has two files for each form of a graph constraint. One of ours stands in for them all.
+const GRAPHS: &str = "include \"ferz_graphs.mzn\";\n";
+
 macro_rules! embed {
-    ($($name:literal,)+) => {
-        &[$(($name, include_str!(concat!("mznlib/", $name)))),+]
+    ($($name:literal,)+ graphs: $($graph:literal,)+) => {
+        &[
+            $(($name, include_str!(concat!("mznlib/", $name))),)+
+            $((concat!($graph, ".mzn"), GRAPHS), (concat!($graph, "_reif.mzn"), GRAPHS),)+
+        ]
     };
 }
 
@@ -14,11 +20,12 @@ macro_rules! embed {
 /// The library may change freely. But a checkpoint keeps the FlatZinc that it was begun with, so the reader
 /// must go on taking each predicate that a released library left without a body.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
-    "ferz_cycle.mzn",
+    "ferz_graphs.mzn",
     "ferz_regular.mzn",
     "ferz_second_value.mzn",
     "ferz_starts.mzn",
     "fzn_all_different_int.mzn",
+    "fzn_all_different_int_reif.mzn",
     "fzn_alternative.mzn",
     "fzn_array_opt_int_union.mzn",
     "fzn_circuit.mzn",
@@ -50,6 +57,7 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "fzn_sliding_sum_reif.mzn",
     "fzn_span.mzn",
     "fzn_span_reif.mzn",
+    "fzn_subcircuit.mzn",
     "fzn_subcircuit_reif.mzn",
     "fzn_symmetric_all_different_reif.mzn",
     "fzn_table_bool.mzn",
@@ -60,4 +68,19 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "redefinitions.mzn",
     "redefinitions-2.0.mzn",
     "redefinitions-2.2.1.mzn",
+    graphs:
+    "fzn_connected",
+    "fzn_dconnected",
+    "fzn_dpath_enum",
+    "fzn_dpath_int",
+    "fzn_dreachable_enum",
+    "fzn_dreachable_int",
+    "fzn_dtree_enum",
+    "fzn_dtree_int",
+    "fzn_path_enum",
+    "fzn_path_int",
+    "fzn_reachable_enum",
+    "fzn_reachable_int",
+    "fzn_tree_enum",
+    "fzn_tree_int",
 ];

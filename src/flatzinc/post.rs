@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::call::{Call, Comparison, Kind, Mode};
+use super::call::{Call, Comparison, Kind, Mode, Shape};
 use super::pool::Pool;
 use super::value::Value;
 use crate::constraints::body::{AtLeast, Linear, Member, Xor};
@@ -161,7 +161,6 @@ impl Poster {
         }
     }
 
-    /// A constraint that has no reified form in FlatZinc.
     fn global(
         &mut self,
         kind: Kind,
@@ -191,6 +190,8 @@ impl Poster {
                 _ => Relation::new(AtLeast::clause([])),
             },
             Kind::Circuit => c::circuit(counted(array(0), 1)),
+            Kind::Subcircuit => c::subcircuit(counted(array(0), 1)),
+            Kind::Graph(shape) => self.graph(shape, arguments, pool),
             Kind::LexLess => c::lex_less(array(0), array(1)),
             Kind::LexLessEq => c::lex_less_eq(array(0), array(1)),
             Kind::Cardinality => {
@@ -235,6 +236,25 @@ impl Poster {
                     _ => c::pow(x, y, result),
                 }
             }
+        }
+    }
+
+    fn graph(&mut self, shape: Shape, arguments: &[Value], pool: &Pool) -> Relation {
+        let first = arguments[2].constant().unwrap_or(0);
+        let [nodes, edges] = [4, 5].map(|at| self.literals(pool.array(arguments[at])));
+        let [from, to] =
+            [0, 1].map(|at| pool.constants(arguments[at]).map(|end| (end - first) as usize));
+        let edges = from.zip(to).zip(edges).map(|((from, to), edge)| (from, to, edge));
+        let mut terminal = |at: usize| self.var(arguments[6 + at]) - first;
+        match (shape, arguments[3].constant() == Some(1)) {
+            (Shape::Connected, false) => c::connected(nodes, edges),
+            (Shape::Connected, true) => c::directed_connected(nodes, edges),
+            (Shape::Reachable, false) => c::reachable(terminal(0), nodes, edges),
+            (Shape::Reachable, true) => c::directed_reachable(terminal(0), nodes, edges),
+            (Shape::Tree, false) => c::tree(terminal(0), nodes, edges),
+            (Shape::Tree, true) => c::directed_tree(terminal(0), nodes, edges),
+            (Shape::Path, false) => c::path(terminal(0), terminal(1), nodes, edges),
+            (Shape::Path, true) => c::directed_path(terminal(0), terminal(1), nodes, edges),
         }
     }
 

@@ -2,15 +2,18 @@
 
 mod connected;
 mod narrow;
+mod subcircuit;
 
 use super::all_different::all_different;
 use super::scc::Graph;
-use super::{Builtin, Relation, Scope, Substitution, Values};
+use super::{Builtin, Relation, Scope, Substitution, Values, all_of};
 use crate::engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
 };
 use connected::Connected;
 use narrow::Narrow;
+pub(crate) use subcircuit::Subcircuit;
+pub use subcircuit::subcircuit;
 
 /// Requires the arcs from each node `i` to `successors[i]`, counting from 0, to form one cycle.
 ///
@@ -51,6 +54,11 @@ impl Builtin for Circuit {
         steps == len && steps != 1
     }
 
+    fn decomposition(&self) -> Option<Relation> {
+        let moves = all_of(self.successors.iter().zip(0..).map(|(var, node)| var.ne(node)));
+        Some(if self.successors.is_empty() { moves } else { moves & one_cycle(&self.successors)? })
+    }
+
     /// The ends of each path of fixed successors.
     fn residue(&self, domains: &Domains, residue: &mut Vec<i64>) -> bool {
         let next = |node: usize| domains.value(self.successors[node]).map(|to| to as usize);
@@ -84,6 +92,18 @@ impl Builtin for Circuit {
         }
         Ok(())
     }
+}
+
+/// That the successors are a permutation, and the nodes that it moves are one piece. `None` if there are too many.
+fn one_cycle(next: &[IntVar]) -> Option<Relation> {
+    let distinct = all_different(next).decomposition()?;
+    let in_range = all_of(next.iter().flat_map(|var| [var.ge(0), var.lt(next.len() as i64)]));
+    let moves = next.iter().zip(0..).map(|(var, node)| var.ne(node));
+    let pairs = (0..next.len()).flat_map(|from| (0..next.len()).map(move |to| (from, to)));
+    let arcs = pairs
+        .filter(|(from, to)| from != to)
+        .map(|(from, to)| (from, to, next[from].eq(to as i64)));
+    Some(in_range & distinct & super::connected(moves, arcs))
 }
 
 /// A chain of fixed arcs may not close until it holds every node.
