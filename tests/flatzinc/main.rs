@@ -10,6 +10,7 @@ mod expressions;
 mod faults;
 #[path = "../cli/finished.rs"]
 mod finished;
+mod graphs;
 mod inquiries;
 mod library;
 mod measured;
