@@ -192,6 +192,9 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
     }
 }
 
+/// What the refusal of an edge to a missing node says.
+pub(crate) const NO_NODE: &str = "there is no node";
+
 /// Refuses an edge of a graph whose end is no node.
 fn check_ends(arguments: &[Value], pool: &Pool) -> Result<(), String> {
     let first = arguments[2].constant().unwrap_or(0);
@@ -199,9 +202,7 @@ fn check_ends(arguments: &[Value], pool: &Pool) -> Result<(), String> {
     let edges = pool.constants(arguments[0]).zip(pool.constants(arguments[1]));
     for (from, to) in edges {
         if let Some(end) = [from, to].into_iter().find(|end| !nodes.contains(end)) {
-            return Err(format!(
-                "an edge goes from node {from} to node {to}, but there is no node {end}"
-            ));
+            return Err(format!("an edge goes from node {from} to node {to}, but {NO_NODE} {end}"));
         }
     }
     Ok(())

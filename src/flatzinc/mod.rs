@@ -23,6 +23,7 @@ mod value;
 use std::sync::Arc;
 
 pub(crate) use self::annotation::RULE;
+pub(crate) use self::builtins::NO_NODE;
 use self::lexer::Fault;
 pub(crate) use self::library::{LIBRARY, STD_FLAGS};
 use self::output::Output;

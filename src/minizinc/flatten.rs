@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::driver::Driver;
 use super::error::Error;
+use super::graphs::find_missing_node;
 use super::invocation::Invocation;
 use super::labels::{Interface, Labels};
 use super::library::Library;
@@ -107,6 +108,9 @@ fn start(
     let has_failed = matches!(started, Err(Error::Failed(_)));
     if is_benched || invocation.is_quiet && (scope.is_none() || has_failed) {
         invocation.pass_on_messages();
+    }
+    if has_failed && let Some(error) = find_missing_node(invocation) {
+        return Err(error);
     }
     match started {
         Err(Error::Failed(why)) if is_benched => Err(Error::Failed(invocation.with_error(why))),

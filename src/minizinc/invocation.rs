@@ -143,7 +143,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// Whether the user's files or parameters have this word.
-    fn mentions(&self, word: &str) -> bool {
+    pub(super) fn mentions(&self, word: &str) -> bool {
         let has_word = |tokens: &Tokens| (0..tokens.len()).any(|at| tokens.get(at) == word);
         self.own_files.iter().any(|file| has_word(&file.tokens))
             || self.source.parameters.iter().any(|parameter| parameter.name == word)

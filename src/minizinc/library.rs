@@ -15,9 +15,9 @@ use crate::flatzinc::LIBRARY;
 /// Before 2.9.4, compressing `x <= y /\ y <= z` forgets the holes of a hidden `y`.
 const FLAGS: &[&str] = &["--no-half-reifications", "--no-chain-compression"];
 
-pub(crate) struct Library {
+pub(crate) struct Library<'a> {
     /// The name and the text of each file.
-    pub files: Vec<(&'static str, &'static str)>,
+    pub files: Vec<(&'a str, &'a str)>,
     pub flags: &'static [&'static str],
     pub mends_older_versions: bool,
     /// Whether to leave out what the model marks as breaking symmetry, or as redundant or implied.
@@ -25,7 +25,7 @@ pub(crate) struct Library {
     pub ignores_search_aids: bool,
 }
 
-impl Library {
+impl Library<'_> {
     pub fn current() -> Self {
         Self {
             files: LIBRARY.to_vec(),

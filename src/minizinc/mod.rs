@@ -11,6 +11,7 @@ mod driver;
 mod error;
 mod files;
 mod flatten;
+mod graphs;
 mod invocation;
 mod items;
 mod labels;

@@ -20,7 +20,7 @@ const FORMS: [(&str, &str); 8] = [
     ("dpath", "s, t, "),
 ];
 
-/// A small graph, and a call on it. `k` picks the call, so that one flattening serves them all.
+/// A small graph, and a call of each constraint on it.
 struct Graph {
     declarations: String,
     calls: Vec<String>,
@@ -34,12 +34,16 @@ impl Graph {
             "include \"globals.mzn\";
             array[1..{edges}] of int: from = {:?}; array[1..{edges}] of int: to = {:?};
             array[1..{nodes}] of var bool: ns; array[1..{edges}] of var bool: es;
-            var 1..{nodes} + 1: s; var 0..{nodes}: t;\n",
+            var 1..{nodes} + 1: s; var 0..{nodes}: t; var bool: spare;
+            % FlatZinc shows no variable that is fixed, unless it is in an array with one that is not.
+            array[1..{nodes} + {edges} + 3] of var 0..9: all; output [show(all)];
+            constraint all = [bool2int(on) | on in ns ++ es ++ [spare]] ++ [s, t];\n",
             ends(),
             ends()
         );
         let call = |(name, terminals): (&str, &str)| {
-            let sizes = if terminals.is_empty() { String::new() } else { format!("{nodes}, {edges}, ") };
+            let sizes =
+                if terminals.is_empty() { String::new() } else { format!("{nodes}, {edges}, ") };
             format!("{name}({sizes}from, to, {terminals}ns, es)")
         };
         Self { declarations, calls: FORMS.map(call).into() }
@@ -50,19 +54,17 @@ impl Graph {
     }
 }
 
-fn solutions(listing: &str) -> BTreeSet<BTreeSet<String>> {
-    let assignments = |block: &str| block.lines().map(String::from).collect();
-    listing.split("----------\n").filter(|block| !block.starts_with("=====")).map(assignments).collect()
-}
-
-fn list(flat: &str) -> BTreeSet<BTreeSet<String>> {
-    solutions(&Folder::with(&[("m.fzn", flat)]).run(FZN_FERZ, "-a m.fzn").answer())
+fn list(flat: &str) -> BTreeSet<String> {
+    let listing = Folder::with(&[("m.fzn", flat)]).run(FZN_FERZ, "-a m.fzn").answer();
+    let solutions = listing.split("----------\n").filter(|block| !block.starts_with("====="));
+    solutions.map(String::from).collect()
 }
 
 /// The solutions under the standard library alone.
-fn decomposed(model: &str) -> BTreeSet<BTreeSet<String>> {
+fn decomposed(model: &str) -> BTreeSet<String> {
     let folder = Folder::with(&[("m.mzn", model)]);
-    let run = folder.command("minizinc", "-c --solver gecode -G std m.mzn --no-output-ozn").output();
+    let run =
+        folder.command("minizinc", "-c --solver gecode -G std m.mzn --no-output-ozn").output();
     assert!(run.unwrap().status.success(), "{model}");
     let flat = folder.read("m.fzn");
     assert!(!flat.contains("ferz_"));
@@ -81,14 +83,18 @@ fn each_graph_constraint_agrees_with_its_decomposition_alone_and_reified() {
             let holding = decomposed(&graph.model(call));
             // Flattening is slow in the later versions, so they get only the last graph.
             let is_last = std::ptr::eq(graph, &graphs[3]);
-            models.extend([graph.model(call), graph.model(&format!("not {call}"))].map(|text| (text, is_last)));
+            models.extend(
+                [graph.model(call), graph.model(&format!("not {call}"))]
+                    .map(|text| (text, is_last)),
+            );
             expected.extend([holding.clone(), &all - &holding]);
         }
     }
     assert!(expected.iter().step_by(2).filter(|set| !set.is_empty()).count() >= 24);
     with_each_version(|version| {
         let is_tried = |is_last: bool| is_last || version == crate::versions::Version::Installed;
-        let cases: Vec<_> = models.iter().zip(&expected).filter(|((_, is_last), _)| is_tried(*is_last)).collect();
+        let cases: Vec<_> =
+            models.iter().zip(&expected).filter(|((_, is_last), _)| is_tried(*is_last)).collect();
         let texts: Vec<String> = cases.iter().map(|((text, _), _)| text.clone()).collect();
         for (((text, _), expected), flat) in cases.into_iter().zip(version.flatten(&texts)) {
             assert!(list(&flat) == *expected, "{version:?}: {text}");
@@ -99,7 +105,9 @@ fn each_graph_constraint_agrees_with_its_decomposition_alone_and_reified() {
 #[test]
 #[ignore = "needs minizinc"]
 fn nodes_may_be_an_enum_or_start_anywhere() {
-    for (nodes, [a, b, c]) in [("enum N = {A, B, C}", ["A", "B", "C"]), ("set of int: N = -1..1", ["-1", "0", "1"])] {
+    for (nodes, [a, b, c]) in
+        [("enum N = {A, B, C}", ["A", "B", "C"]), ("set of int: N = -1..1", ["-1", "0", "1"])]
+    {
         let model = format!(
             "include \"globals.mzn\"; {nodes}; array[N] of var bool: ns; array[1..3] of var bool: es;
             constraint dpath([{a}, {b}, {a}], [{b}, {c}, {c}], {a}, {c}, ns, es);"
@@ -119,6 +127,7 @@ fn an_edge_to_a_node_that_does_not_exist_is_named() {
             "include \"globals.mzn\"; array[1..2] of var bool: ns; array[1..1] of var bool: es; constraint {call};"
         );
         let run = Folder::with(&[("m.mzn", &model)]).run(FERZ, "solve m.mzn");
-        assert!(run.refusal().contains("from node 1 to node 7, but there is no node 7"), "{call}");
+        assert_eq!(run.status, 2);
+        assert!(run.err.contains("from node 1 to node 7, but there is no node 7"), "{}", run.err);
     }
 }

@@ -38,6 +38,8 @@ fn each_file_declares_all_that_the_one_it_replaces_does() {
     let mut files = install(&Folder::with(&[]));
     // These hold helpers of the standard decompositions, which no other file calls.
     files.retain(|(name, _)| name != "nosets.mzn" && name != "fzn_table_int_reif.mzn");
+    // One file stands in for all of these, which the tests of graphs call.
+    files.retain(|(_, text)| !text.starts_with("include \"ferz_graphs.mzn\""));
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
     with_each_version(|version| {
         for ((name, own), standard) in files.iter().zip(version.standard_files(&names)) {
@@ -68,8 +70,8 @@ const GLOBALS: &[Global] = &[
         is_subcircuit(x, 0) && (0..).zip(x).all(|(i, to)| i != to)
     }),
     ("circuit([x[1]])", "", |_| false),
-    ("subcircuit(x[1..4])", "", |x| is_subcircuit(x, 1)),
-    ("subcircuit(array1d(0..3, x[1..4]))", "", |x| is_subcircuit(x, 0)),
+    ("subcircuit(x[1..4])", "ferz_subcircuit", |x| is_subcircuit(x, 1)),
+    ("subcircuit(array1d(0..3, x[1..4]))", "ferz_subcircuit", |x| is_subcircuit(x, 0)),
     ("cumulative(x[1..3], [2, 2, 3], [1, x[4], 1], 2)", "fzn_cumulative", |[a, b, c, demand]| {
         let tasks = [(a..a + 2, 1), (b..b + 2, demand), (c..c + 3, 1)];
         let load = |time| tasks.iter().filter(|t| t.0.contains(&time)).map(|t| t.1).sum::<i64>();

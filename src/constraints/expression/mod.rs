@@ -171,6 +171,11 @@ impl Builtin for Expression {
         setup.refuse(Error::Unsupported(why.into()))
     }
 
+    /// Under a condition, it is one part of a larger expression.
+    fn decomposition(&self) -> Option<Relation> {
+        Some(Relation::new(self.clone()))
+    }
+
     fn mistake(&self) -> Option<Error> {
         self.nodes.iter().find_map(|node| match node {
             Node::Constraint(statement) => statement.body.mistake(),

@@ -77,7 +77,7 @@ impl Release {
                 && (may_index_by_condition(earlier)? || is_refuted(current, earlier)?))
     }
 
-    fn library(&self) -> Library {
+    fn library(&self) -> Library<'static> {
         let files = self.library.split("\n%% ").skip(1).filter_map(|file| file.split_once('\n'));
         let flags: &[&str] = if self.half_reifies { &[] } else { &["--no-half-reifications"] };
         Library {
