@@ -85,6 +85,13 @@ pub(crate) struct Search {
     pub heap_descent: usize,
     /// A decision is light if it changes fewer than one in this many of the variables.
     pub heap_ratio: usize,
+    /// A listing or a count gives its scouts a turn after this much work without a solution.
+    pub stall: u64,
+    /// The scouts keep this many solutions, and one more for each that it has found.
+    pub census: usize,
+    /// A plain scout is ahead if it finds solutions this many times as fast as the model's own search, or
+    /// this fraction as fast as lexicographic order. It then gets twice this many times the work, and else the inverse.
+    pub scout_bias: f64,
 }
 
 /// How work is shared among the workers.
@@ -244,6 +251,9 @@ impl Tuning {
             heap_vars: 1024,
             heap_descent: 8,
             heap_ratio: 64,
+            stall: 1 << 21,
+            census: 256,
+            scout_bias: 4.0,
         },
         portfolio: Portfolio {
             round: 1 << 23,
@@ -308,6 +318,8 @@ impl Tuning {
         small.search.heap_vars = 4;
         small.search.heap_descent = 1;
         small.search.heap_ratio = 0;
+        small.search.stall = 1 << 8;
+        small.search.census = 2;
         small.portfolio.round = 1 << 12;
         small.portfolio.longest_round = 1 << 15;
         small.portfolio.descent = 1 << 20;

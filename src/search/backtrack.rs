@@ -6,8 +6,10 @@
 use num_bigint::BigUint;
 
 use super::brancher::Brancher;
-use super::learner::{Learner, Nogood, Payoff};
+use super::guide::Guide;
+use super::learner::{Learner, Nogood};
 use super::objective::Objective;
+use super::odds::Payoff;
 use super::path::Path;
 use super::projection::{Projection, Verdict};
 use super::runs::Runs;
@@ -48,6 +50,7 @@ pub(crate) struct Search {
     pub payoff: Payoff,
     pub(super) textbook: Option<Box<Textbook>>,
     pub(super) trace: Option<Trace>,
+    pub(super) guide: Option<Box<Guide>>,
 }
 
 impl Search {
@@ -55,13 +58,14 @@ impl Search {
     pub fn new(model: &Model, strategy: &Strategy, budget: &mut Budget) -> Result<Self, Error> {
         let Root { engine, brancher, textbook, posted } = strategy.post(model, budget)?;
         let (count, restarts) = (model.vars().len(), strategy.has_restarts());
+        let is_guided = !strategy.scouts.is_empty();
         let mut search = Self {
             engine,
             textbook,
             brancher,
             state: State::Open,
             is_unsatisfiable: false,
-            path: Path::new(restarts && !strategy.learns),
+            path: Path::new(restarts && !strategy.learns, is_guided),
             floor: 0,
             objective: strategy
                 .objective
@@ -72,6 +76,7 @@ impl Search {
             imported: Vec::new(),
             payoff: Payoff::default(),
             trace: strategy.trace.clone(),
+            guide: is_guided.then(|| Box::new(Guide::new(model, &strategy.scouts, budget))),
         };
         if !strategy.start.is_empty() {
             search.brancher.phases.suggest(&strategy.start);
@@ -129,16 +134,26 @@ impl Search {
     ) -> bool {
         self.floor = 0;
         self.backtrack(0);
+        if let Some(guide) = &mut self.guide {
+            self.path.clear();
+            guide.enter(budget);
+        }
         if let Some(projection) = &mut self.projection {
             projection.backtrack(None);
         }
         self.engine.context.push_level();
         self.pin(0);
         self.floor = 1;
-        let engine = &mut self.engine;
+        let Self { engine, guide, .. } = self;
+        let mut enforce = |literal: Literal, engine: &mut Engine| {
+            if let Some(guide) = guide {
+                guide.add_entered(literal);
+            }
+            engine.context.enforce(literal).is_ok()
+        };
         let is_open = !self.is_unsatisfiable
             && groups.into_iter().all(|group| {
-                group.into_iter().all(|&literal| engine.context.enforce(literal).is_ok())
+                group.into_iter().all(|&literal| enforce(literal, engine))
                     && engine.propagate(budget).is_ok()
             });
         self.state = if is_open { State::Open } else { State::Done };
@@ -231,7 +246,7 @@ impl Search {
                 State::Closed if self.runs.is_over() && may_leave => self.restart(budget),
                 State::Closed => self.refute(budget),
                 State::Open => {
-                    if self.prepare(budget) {
+                    if self.prepare(budget) || self.heed_guide(budget) {
                         continue;
                     }
                     let is_block = in_blocks
@@ -354,6 +369,9 @@ impl Search {
     /// Closes a node that is a solution. Returns whether that solution is new.
     fn accept(&mut self, budget: &mut Budget) -> bool {
         self.state = State::Closed;
+        if let Some(guide) = &mut self.guide {
+            guide.note_solution();
+        }
         // Reading a solution visits every variable.
         budget.burn(self.engine.degrees.len() as u32);
         if let Some(objective) = &self.objective {

@@ -29,15 +29,6 @@ pub(super) struct Learner {
     pub exported: Option<Vec<Nogood>>,
 }
 
-/// Sums over the failures of a search, which show how much its nogoods generalise.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Payoff {
-    pub failures: u64,
-    /// The decisions that were open, and the levels that the nogood spans.
-    pub depths: u64,
-    pub distances: u64,
-}
-
 impl Learner {
     /// Takes note of the nogood that the last analysis made.
     pub fn record(&mut self, backjump: &Backjump, engine: &Engine) {

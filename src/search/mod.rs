@@ -2,9 +2,11 @@
 
 mod backtrack;
 mod brancher;
+mod guide;
 mod learner;
 mod learning;
 mod objective;
+mod odds;
 mod path;
 #[cfg(test)]
 pub(crate) mod planter;
@@ -20,5 +22,6 @@ mod vsids;
 pub(crate) use backtrack::Search;
 #[cfg(feature = "cli")]
 pub(crate) use brancher::outwards_from_zero;
-pub(crate) use learner::{Nogood, Payoff};
+pub(crate) use learner::Nogood;
+pub(crate) use odds::{Payoff, Trees, odds};
 pub(crate) use strategy::Strategy;

@@ -2,6 +2,9 @@
 
 use crate::engine::Literal;
 
+/// A guide can do without the refutations past this many.
+const MAX_GUIDED: usize = 1 << 12;
+
 /// A decision whose refutation is still to be searched.
 #[derive(Clone, Copy)]
 struct Choice {
@@ -13,14 +16,34 @@ struct Choice {
 #[derive(Default)]
 pub(super) struct Path {
     choices: Vec<Choice>,
-    /// Each refuted decision with the number of choices above it, if restarts will want them.
+    /// Each refuted decision with the number of choices above it, if restarts or a guide will want them.
     refuted: Vec<(usize, Literal)>,
-    keeps_refuted: bool,
+    /// How many of those it keeps.
+    room: usize,
 }
 
 impl Path {
-    pub fn new(keeps_refuted: bool) -> Self {
-        Self { keeps_refuted, ..Self::default() }
+    pub fn new(makes_nogoods: bool, is_guided: bool) -> Self {
+        let room = if makes_nogoods { usize::MAX } else { MAX_GUIDED * usize::from(is_guided) };
+        Self { room, ..Self::default() }
+    }
+
+    /// What has been decided and refuted, from the root down.
+    pub fn literals(&self) -> impl Iterator<Item = Literal> + '_ {
+        let mut refuted = self.refuted.iter().peekable();
+        let mut depth = 0;
+        std::iter::from_fn(move || {
+            if let Some(&(_, decision)) = refuted.next_if(|&&(above, _)| above <= depth) {
+                return Some(!decision);
+            }
+            depth += 1;
+            self.choices.get(depth - 1).map(|choice| choice.decision)
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.choices.clear();
+        self.refuted.clear();
     }
 
     /// The number of open choices.
@@ -46,9 +69,10 @@ impl Path {
     #[inline]
     pub fn refute(&mut self) -> Option<Literal> {
         let Choice { decision, refuted } = self.choices.pop()?;
-        if self.keeps_refuted {
+        if self.room > 0 {
             self.refuted.truncate(refuted);
-            if self.depth() > 0 {
+            // At the root, a refutation needs no nogood.
+            if refuted < self.room && (self.depth() > 0 || self.room != usize::MAX) {
                 self.refuted.push((self.depth(), decision));
             }
         }

@@ -33,6 +33,8 @@ pub(crate) struct Strategy {
     /// The variables that tell solutions apart, if not all do.
     pub projection: Option<Vec<IntVar>>,
     pub trace: Option<Trace>,
+    /// The searches that are to scout for it, if it enumerates.
+    pub scouts: Vec<Strategy>,
 }
 
 /// A model that is posted, but not yet propagated.

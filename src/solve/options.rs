@@ -256,6 +256,15 @@ impl Options {
         self.var_order.is_some() || self.value_order.is_some() || self.heuristic.is_some()
     }
 
+    /// Whether they describe one search, which then runs alone, so that its figures can be compared.
+    pub(crate) fn describes_search(&self) -> bool {
+        self.learning == Learning::Off
+            || self.names_heuristic()
+            || self.restarts.is_some()
+            || self.trace.is_some()
+            || self.is_textbook()
+    }
+
     /// What these options ask for that only the general kernel does.
     pub(crate) fn objection_to_other_kernels(&self) -> Option<&'static str> {
         if self.is_textbook() {

@@ -130,12 +130,7 @@ impl<'a, 's> Plan<'a, 's> {
 
     fn situation(&self) -> Situation {
         let (options, model) = (self.options, &self.model);
-        // A search that the options describe runs alone, so that its figures can be compared.
-        let is_described = options.learning == Learning::Off
-            || options.names_heuristic()
-            || options.restarts.is_some()
-            || options.trace.is_some()
-            || options.is_textbook();
+        let is_described = options.describes_search();
         let is_stated = model
             .branchings
             .first()
@@ -194,7 +189,28 @@ impl<'a, 's> Plan<'a, 's> {
 
     /// The search that the options ask for.
     pub fn first_strategy(&self) -> Result<Strategy, Error> {
-        self.strategy(self.options.learning == Learning::On)
+        let strategy = self.strategy(self.options.learning == Learning::On)?;
+        Ok(Strategy { scouts: self.scouts(&strategy)?, ..strategy })
+    }
+
+    /// The free searches that scout for a listing or a count: a plain one unless it is that itself, and one that learns.
+    fn scouts(&self, guided: &Strategy) -> Result<Vec<Strategy>, Error> {
+        if !guided.enumerates || guided.learns {
+            return Ok(Vec::new());
+        }
+        let (mut options, model) = (self.options.clone().free_search(true), &self.model);
+        options.restarts = None;
+        let may_learn = options.workers.is_none() && !options.without.contains(&Worker::Learning);
+        // Only the model's own steps keep a search away from values without end.
+        let is_bounded = model.unbounded.is_empty();
+        if options.describes_search() || !may_learn || !is_bounded {
+            return Ok(Vec::new());
+        }
+        let (model, workers) = (model.clone(), Vec::new());
+        let free = Plan { model, options: &options, question: Question::Count, workers, ..*self };
+        let is_free = guided.steps.iter().all(|step| step.var_order == Some(VarOrder::DomWdeg));
+        let learnings: &[bool] = if is_free { &[true] } else { &[false, true] };
+        learnings.iter().map(|&learns| free.strategy(learns)).collect()
     }
 
     /// What the request needs that the packed kernel does not do, given the first search and its root.
@@ -285,6 +301,7 @@ impl<'a, 's> Plan<'a, 's> {
             enumerates: !solves,
             projection: model.projection.clone().filter(|_| !solves),
             trace: options.trace.clone(),
+            scouts: Vec::new(),
         })
     }
 }

@@ -4,8 +4,8 @@
 //! a proof looks out of reach. Any other worker's falls from a peak to a floor while it does not advance.
 //! Finding the last few solutions raises that floor.
 
-use super::member::{Account, Member};
-use crate::search::Payoff;
+use super::member::Member;
+use crate::search::{Trees, odds};
 use crate::solve::workers::contract::Config;
 use crate::solve::workers::{Share, Worker};
 use crate::tuning::Portfolio;
@@ -26,13 +26,19 @@ pub(super) fn allocate(
     // The part of the complete searches' work that goes to the one that learns.
     let learning_share = match (account(Worker::Plain), account(Worker::Learning)) {
         (Some(plain), Some(learner)) => {
-            let odds = odds(plain, learner, config, tuning);
+            let trees = match (config.first.is_free, config.schedules) {
+                (false, _) => Trees::Same,
+                (true, true) => Trees::Tasks,
+                (true, false) => Trees::Free(config.model.vars().len()),
+            };
+            let odds =
+                odds((plain.payoff, plain.spent), (learner.payoff, learner.spent), trees, tuning);
             odds / (1.0 + odds)
         }
         (plain, _) => f64::from(plain.is_none()),
     };
     let nogood_span = account(Worker::Learning)
-        .map_or(0.0, |learner| mean(learner.payoff.distances, learner.payoff));
+        .map_or(0.0, |learner| learner.payoff.mean(learner.payoff.distances));
     let proof_share = if value == i64::MAX {
         1.0
     } else {
@@ -61,33 +67,4 @@ pub(super) fn allocate(
         if weight > 0.0 && credit >= least { credit } else { 0 }
     };
     members.iter_mut().zip(weights).map(slice).collect()
-}
-
-/// How much work the learner deserves for each unit of the plain search's, from each one's so far.
-fn odds(plain: &Account, learner: &Account, config: &Config<'_>, tuning: &Portfolio) -> f64 {
-    let (own, other) = (learner.payoff, plain.payoff);
-    // In doublings: each decision that a nogood omits may double the subtrees that it spares,
-    // and the price is how much dearer a failure is.
-    let gain = mean(own.depths, own) - mean(own.distances, own);
-    let price = (mean(learner.spent, own) / mean(plain.spent.max(1), other)).log2();
-    let doublings = if learner.spent == 0 {
-        0.0
-    } else if !config.first.is_free {
-        // Both walk the same tree, so nogoods must pay for themselves by a wide margin.
-        2.0 * (gain - price - 3.0)
-    } else if config.schedules {
-        // The learner branches on orders, so its depths say nothing about those of starts.
-        tuning.most_doublings
-    } else if mean(own.distances, own) < mean(other.depths, other) {
-        2.0 * (gain - price) + 1.0
-    } else {
-        // The nogoods are no shorter than the plain search's paths. The larger the model, the more
-        // of it any one failure leaves out, and the less that says.
-        (config.model.vars().len() as f64 / tuning.large_model).log2().min(0.0)
-    };
-    doublings.clamp(-tuning.most_doublings, tuning.most_doublings).exp2()
-}
-
-fn mean(sum: u64, of: Payoff) -> f64 {
-    sum as f64 / of.failures.max(1) as f64
 }

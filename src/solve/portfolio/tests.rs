@@ -173,6 +173,7 @@ fn config(model: &Model) -> Config<'_> {
         projection: None,
         propagation: crate::Propagation::Default,
         trace: None,
+        scouts: Vec::new(),
     };
     let learner = Some(Strategy { learns: true, ..first.clone() });
     let model = Presolved::new(model, Question::Solve, &[], false).unwrap().into();
