@@ -79,6 +79,12 @@ impl Tokens {
         self.all.get(at).map_or(0, |token| token.line)
     }
 
+    /// The character of its line at which a token starts, counted from 1.
+    pub fn column(&self, at: usize) -> usize {
+        let start = self.all.get(at).map_or(0, |token| token.bytes.start);
+        self.source[..start].chars().rev().take_while(|&letter| letter != '\n').count() + 1
+    }
+
     /// The position after a token and all that it opens.
     pub fn after(&self, at: usize) -> usize {
         self.all.get(at).map_or(at + 1, |token| token.after)

@@ -1,6 +1,7 @@
 //! `check`, `repair`, `hint` and `generate` on models: what they print, and what they refuse.
 
 mod names;
+mod parts;
 mod random;
 mod verdicts;
 
@@ -214,7 +215,12 @@ fn domains_are_the_declared_ones_and_definitions_are_no_blanks() {
     for (answer, broken) in [
         (
             "place = [3, 1, 1];",
-            json!(["m.mzn:5", "Ann is before Bob", "Cat is last", "Ann is not last"]),
+            json!([
+                "m.mzn:5 (a = Bob, b = Cat)",
+                "Ann is before Bob",
+                "Cat is last",
+                "Ann is not last"
+            ]),
         ),
         ("place = [4, 1, 2];", json!(["Ann is before Bob", "Cat is last", "place[Ann] = 4"])),
         ("place = [1, 2, 3]; gap = 1;", json!(["gap = 1"])),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::names::{self, Naming};
 use super::rewrite::Scope;
 use crate::flatzinc::RULE;
 use crate::minizinc::lexer::Kind;
@@ -48,42 +49,93 @@ fn is_label(predicate: &str) -> bool {
     matches!(predicate, "ferz_name_int" | "ferz_name_bool")
 }
 
-/// The names, as string literals, of the rules that have a part to be flattened by itself.
-pub(super) fn listed(flat: &str) -> Vec<String> {
-    let (tokens, mut seen) = (Tokens::new(flat.into()), HashSet::new());
-    let names = calls(&tokens, |name| name == "ferz_rule_apart")
-        .filter_map(|mut arguments| arguments.pop());
-    names.filter(|name| seen.insert(*name)).map(String::from).collect()
+/// A string literal without its quotes.
+fn contents(literal: &str) -> &str {
+    literal.get(1..literal.len().saturating_sub(1)).unwrap_or_default()
 }
 
-/// A guarded model with its guards marked. Each rule that was flattened apart is added on variables of its
-/// own, which it makes equal to the model's that have the same labels.
-pub(super) fn mark_guards(flat: &str, apart: &[(String, String)]) -> String {
-    let (tokens, mut text) = (Tokens::new(flat.into()), String::new());
-    let labelled = calls(&tokens, is_label)
-        .filter_map(|arguments| Some((*arguments.last()?, *arguments.first()?)));
-    let labelled: HashMap<&str, &str> = labelled.collect();
-    for item in tokens.items() {
-        match (tokens.get(item.start), tokens.get(item.start + 1)) {
-            ("constraint", "ferz_rule_apart") => {}
-            ("constraint", "ferz_rule_guard") => {
-                let arguments = arguments(&tokens, &item);
-                let [guard, name] = [0, 1].map(|at| {
-                    arguments.get(at).map_or("", |argument| tokens.text(argument.clone()))
-                });
-                text += &format!("constraint int_eq({guard},1)::{RULE}({name});\n");
-            }
-            (kind, _) => {
-                if kind == "solve" {
-                    for (number, (name, own)) in apart.iter().enumerate() {
-                        add_apart(&Tokens::new(own.clone()), number, name, &labelled, &mut text);
-                    }
-                }
-                text.extend([tokens.text(item), ";\n"]);
+/// The FlatZinc of a model whose leaves are guarded or listed.
+pub(super) struct Guarded {
+    tokens: Tokens,
+    /// By its key, the name of each rule, except for the parts that require nothing.
+    names: HashMap<String, String>,
+    /// The keys of the rules that have a leaf to be flattened by itself, each with its name.
+    pub rigid: Vec<(String, String)>,
+}
+
+impl Guarded {
+    pub fn new(flat: String) -> Self {
+        let tokens = Tokens::new(flat);
+        let keyed = |predicate: &'static str| -> Vec<(&str, &str)> {
+            calls(&tokens, move |name| name == predicate)
+                .filter_map(|arguments| Some((*arguments.first()?, contents(arguments.last()?))))
+                .collect()
+        };
+        let guards = keyed("ferz_rule_guard");
+        let listed: Vec<&str> = keyed("ferz_rule_apart").into_iter().map(|(_, key)| key).collect();
+
+        let mut mentions: HashMap<&str, usize> =
+            guards.iter().map(|&(guard, _)| (guard, 0)).collect();
+        for at in 0..tokens.len() {
+            if let Some(count) = mentions.get_mut(tokens.get(at)) {
+                *count += 1;
             }
         }
+        // A guard that is only declared and named holds back nothing, as in the turn for a cell without a clue.
+        let is_idle = |guard: &str, key: &str| {
+            names::is_part(key) && guard.parse::<i64>().is_err() && mentions[guard] <= 2
+        };
+        let active: Vec<&str> = guards
+            .iter()
+            .filter(|(guard, key)| !is_idle(guard, key))
+            .map(|&(_, key)| key)
+            .collect();
+
+        let naming = Naming::new(&active, &listed);
+        let all: Vec<&str> = guards.iter().map(|&(_, key)| key).chain(listed.clone()).collect();
+        let names = naming.names(&all);
+        let mut seen = HashSet::new();
+        let rigid = (listed.iter().filter(|key| seen.insert(naming.rule(key))))
+            .map(|key| (naming.rule(key).into(), names[key].clone()))
+            .collect();
+        let names = active.iter().map(|&key| (key.into(), names[key].clone())).collect();
+        Self { tokens, names, rigid }
     }
-    text
+
+    /// The model with its guards marked. `apart` has the FlatZinc of each [rigid](Self::rigid) rule. It is
+    /// added on variables of its own, which it makes equal to the model's that have the same labels.
+    pub fn mark(&self, apart: &[String]) -> String {
+        let (tokens, mut text) = (&self.tokens, String::new());
+        let labelled = calls(tokens, is_label)
+            .filter_map(|arguments| Some((*arguments.last()?, *arguments.first()?)));
+        let labelled: HashMap<&str, &str> = labelled.collect();
+        for item in tokens.items() {
+            match (tokens.get(item.start), tokens.get(item.start + 1)) {
+                ("constraint", "ferz_rule_apart") => {}
+                ("constraint", "ferz_rule_guard") => {
+                    let arguments = arguments(tokens, &item);
+                    let [guard, key] = [0, 1].map(|at| {
+                        arguments.get(at).map_or("", |argument| tokens.text(argument.clone()))
+                    });
+                    text += &format!("constraint int_eq({guard},1)");
+                    if let Some(name) = self.names.get(contents(key)) {
+                        text += &format!("::{RULE}(\"{name}\")");
+                    }
+                    text += ";\n";
+                }
+                (kind, _) => {
+                    if kind == "solve" {
+                        for (number, ((_, name), own)) in self.rigid.iter().zip(apart).enumerate() {
+                            let (own, name) = (Tokens::new(own.clone()), format!("\"{name}\""));
+                            add_apart(&own, number, &name, &labelled, &mut text);
+                        }
+                    }
+                    text.extend([tokens.text(item), ";\n"]);
+                }
+            }
+        }
+        text
+    }
 }
 
 fn add_apart(

@@ -17,7 +17,7 @@ pub(super) struct Function<'a> {
     pub body: Option<Span>,
     /// Whether a call of it is a constraint.
     pub is_predicate: bool,
-    promises_total: bool,
+    pub promises_total: bool,
 }
 
 impl<'a> Function<'a> {
@@ -76,6 +76,8 @@ pub(super) struct Callees<'a> {
     bare: HashSet<&'a str>,
     /// The functions that promise to be total and may not be, or call such a one.
     promising: HashSet<&'a str>,
+    /// The functions that may have a free variable, and so a value that their arguments do not determine.
+    choosing: HashSet<&'a str>,
 }
 
 impl<'a> Callees<'a> {
@@ -93,8 +95,12 @@ impl<'a> Callees<'a> {
                     is_growing |= callees.named.insert(function.name);
                 }
                 let is_doubtful = function.promises_total && may_be_partial(tokens, body.clone());
-                if is_doubtful || callees.has_promise(tokens, body) {
+                if is_doubtful || callees.has_promise(tokens, body.clone()) {
                     is_growing |= callees.promising.insert(function.name);
+                }
+                let declares = body.clone().any(|at| tokens.get(at) == "var");
+                if !function.is_predicate && (declares || callees.may_choose(tokens, body)) {
+                    is_growing |= callees.choosing.insert(function.name);
                 }
             }
         }
@@ -110,6 +116,14 @@ impl<'a> Callees<'a> {
     /// Whether a rule's name starts at a position, or a call that leads to one.
     pub fn leads_to_name(&self, tokens: &Tokens, at: usize) -> bool {
         name_at(tokens, at).is_some() || self.is_named_call(tokens, at)
+    }
+
+    /// Whether an expression may bring in a free variable, which each flattening would choose for itself.
+    pub fn may_choose(&self, tokens: &Tokens, mut expression: Span) -> bool {
+        expression.any(|at| {
+            let is_anonymous = tokens.get(at) == "_" && tokens.get(at + 1) != "in";
+            is_anonymous || self.choosing.contains(tokens.name(at))
+        })
     }
 
     /// Whether an expression may call a function that promises to be total. MiniZinc posts what such a
@@ -132,10 +146,11 @@ impl<'a> Callees<'a> {
 }
 
 /// Whether an expression has anything but names, numbers and operations that are defined for all values.
-fn may_be_partial(tokens: &Tokens, mut expression: Span) -> bool {
+pub(super) fn may_be_partial(tokens: &Tokens, mut expression: Span) -> bool {
     expression.any(|at| match tokens.name(at) {
         "let" | "[" | "div" | "mod" | "^" | "/" | "~/" | "`" | "⁻" => true,
         "abs" | "bool2int" | "if" | "then" | "elseif" | "else" | "not" | "xor" => false,
+        "in" | "where" | "index_set" | "index_set_1of2" | "index_set_2of2" | "length" => false,
         _ => tokens.is(at, Kind::Word) && tokens.get(at + 1) == "(",
     })
 }

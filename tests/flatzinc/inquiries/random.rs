@@ -1,4 +1,4 @@
-//! Seeded random models with named rules, against brute force.
+//! Seeded random models with named rules and with constraints to be split, against brute force.
 
 use std::collections::{BTreeSet, HashSet};
 use std::thread;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{FERZ, Folder};
 
-const MODELS: u64 = 4;
+const MODELS: u64 = 6;
 const CELLS: [&str; 5] = ["x[1,0]", "x[1,1]", "x[2,0]", "x[2,1]", "hue"];
 const HUES: [&str; 3] = ["Red", "Green", "Blue"];
 const HEAD: &str = r#"include "all_different.mzn"; include "part.mzn"; enum Hue = {Red, Green, Blue};
@@ -39,33 +39,72 @@ fn item(random: &mut Random, name: &str, place: &str) -> (String, Vec<(String, T
     let named = |text: String, test| one(format!(r#"constraint :: "{name}" {text};"#), test);
     let law =
         |text: String, test: Test| (format!("constraint {text};"), vec![(place.into(), test)]);
-    match if name.is_empty() { random.random_range(0..3) } else { random.random_range(0..13) } {
+    let part = |suffix: String, test: Test| (format!("{place}{suffix}"), test);
+    match if name.is_empty() { random.random_range(0..7) } else { random.random_range(0..17) } {
         0 => law(format!("{x} {op} {y}"), Box::new(move |p| holds(&p[a], &p[b]))),
         1 => law(format!("{x} = {y}"), Box::new(move |p| p[a] == p[b])),
         2 => law(format!("{x} {op} {k}"), Box::new(move |p| holds(&p[a], &k))),
-        3 => named(format!("{x} = {y}"), Box::new(move |p| p[a] == p[b])),
-        4 => named(format!("{x} = {k}"), Box::new(move |p| p[a] == k)),
-        5 => named(format!("n {op} {k}"), Box::new(move |_| holds(&2, &k))),
-        6 => named(
+        3 => {
+            let text = format!(r"constraint {x} {op} {y} /\ {z} != {k};");
+            let parts = vec![
+                part(":12".into(), Box::new(move |p| holds(&p[a], &p[b]))),
+                part(format!(":{}", 30 + op.len()), Box::new(move |p| p[c] != k)),
+            ];
+            (text, parts)
+        }
+        4 => {
+            let turn = |(i, j): (usize, usize)| {
+                let test = move |p: &Point| p[4] != k || holds(&p[2 * i - 2 + j], &2);
+                part(format!(" (i = {i}, j = {j})"), Box::new(test))
+            };
+            let text = format!(
+                "constraint hue = {} -> forall(i in 1..2)(forall(j in 0..1)(x[i, j] {op} 2));",
+                HUES[k as usize - 1]
+            );
+            (text, [(1, 0), (1, 1), (2, 0), (2, 1)].map(turn).into())
+        }
+        5 => {
+            let turn = |value: i64| {
+                let test = move |p: &Point| !holds(&p[c], &value) || p[a] + p[b] != value + k;
+                part(format!(" (h = {})", HUES[value as usize - 1]), Box::new(test))
+            };
+            let text = format!(
+                "constraint let {{ var int: s = {x} + {y} }} in forall(h in Hue where {z} {op} h)(s != h + {k});"
+            );
+            (text, [1, 2, 3].map(turn).into())
+        }
+        6 => {
+            let turn =
+                |j: usize| part(format!(" (j = {j})"), Box::new(move |p| holds(&p[j], &p[2 + j])));
+            let name = format!("'{place}'");
+            let text = format!(
+                "predicate {name}(array[int, int] of var int: y) = forall([y[1, j] {op} y[2, j] | j in 0..1]); constraint {name}(x);"
+            );
+            (text, vec![turn(0), turn(1)])
+        }
+        7 => named(format!("{x} = {y}"), Box::new(move |p| p[a] == p[b])),
+        8 => named(format!("{x} = {k}"), Box::new(move |p| p[a] == k)),
+        9 => named(format!("n {op} {k}"), Box::new(move |_| holds(&2, &k))),
+        10 => named(
             format!("total {op} {k} + 6"),
             Box::new(move |p| holds(&p[..4].iter().sum(), &(k + 6))),
         ),
-        7 => named(
+        11 => named(
             format!("all_different([{x}, {y}, {z}])"),
             Box::new(move |p| p[a] != p[b] && p[b] != p[c] && p[a] != p[c]),
         ),
-        8 => named(
+        12 => named(
             format!("hue = Green \\/ ({x} = {k} /\\ hue = Blue)"),
             Box::new(move |p| p[4] == 2 || p[a] == k && p[4] == 3),
         ),
-        9 => named(format!("hue = to_enum(Hue, {x})"), Box::new(move |p| p[4] == p[a])),
-        10 => one(
+        13 => named(format!("hue = to_enum(Hue, {x})"), Box::new(move |p| p[4] == p[a])),
+        14 => one(
             format!(
                 r#"constraint let {{ var int: s = {x} + {y} }} in (s {op} {k} + 2) :: "{name}";"#
             ),
             Box::new(move |p| holds(&(p[a] + p[b]), &(k + 2))),
         ),
-        11 => one(
+        15 => one(
             format!(
                 r#"predicate {name}(var int: v) = (v != {k}) :: "{name}"; constraint {name}({x}) /\ {name}({y});"#
             ),
@@ -95,7 +134,7 @@ impl Case {
     fn new(random: &mut Random) -> Self {
         let (mut files, mut constraints) =
             ([("m.mzn", HEAD.to_owned()), ("part.mzn", String::new())], Vec::new());
-        let has_names = random.random_ratio(7, 8);
+        let has_names = random.random_ratio(2, 3);
         for number in 0..random.random_range(2..9) {
             let (file, text) = &mut files[usize::from(random.random_ratio(1, 3))];
             let name = if has_names { format!("r{number}") } else { String::new() };
@@ -149,10 +188,13 @@ impl Case {
             [_] => {
                 let is_spare =
                     |name: &&String| self.solutions(&without(&self.rules, name)).len() == 1;
-                assert_eq!(
-                    names(&report["redundant"]),
-                    self.rules.iter().filter(is_spare).cloned().collect()
-                );
+                let spare: Names = self.rules.iter().filter(is_spare).cloned().collect();
+                let listed = names(&report["redundant"]);
+                // A turn that always holds is no rule, if MiniZinc sees that it does.
+                let is_idle = |name: &String| {
+                    name.contains('(') && points().all(|point| !self.broken(&point).contains(name))
+                };
+                assert!(listed.is_subset(&spare) && spare.difference(&listed).all(is_idle));
             }
             _ => {
                 let differences =
@@ -264,7 +306,7 @@ impl Case {
         if all.is_empty() {
             return assert_eq!(run.answer(), "{\"status\":\"none\"}\n");
         }
-        assert_eq!(run.err.contains("has only"), puzzles.len() < 20, "{run:?}");
+        assert_eq!(run.err.contains("found only"), puzzles.len() < 20, "{run:?}");
         let mut made = HashSet::new();
         for line in run.answer().lines() {
             let report: Value = serde_json::from_str(line).unwrap();
