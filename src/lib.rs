@@ -68,7 +68,9 @@ pub use engine::{
     Reversible, Setup, Status, Watches,
 };
 pub use error::{Error, Stop};
-pub use explain::{Diagnosis, Generated, Hint, Inquiry, Relaxation};
+pub use explain::{
+    Diagnosis, Generated, Hint, Inquiry, Pattern, Recipe, Relaxation, Setter, SolvingPath, Step,
+};
 pub use model::{
     Array, Branching, Datum, Entry, Grid, Heuristic, IndexSet, Model, Restarts, Schema, Solution,
     ValueOrder, VarOrder,

@@ -215,8 +215,24 @@ pub(crate) struct Explain {
     pub hitting_rounds: usize,
     /// A hint looks first for values that take this few failures to prove.
     pub hint_efforts: [u64; 3],
-    /// This many reasons are made minimal, to choose the shortest from.
+    /// A step is the one with the shortest reason among this many.
     pub hint_candidates: usize,
+    /// Shortening the reason of a hint may take this much work.
+    pub trim_work: u64,
+    /// A small search may take this much work: for the values of one rule, or for the rivals of one solution.
+    pub support_work: u64,
+    /// Where a puzzle is chosen among draws, there are at most this many.
+    pub draws: usize,
+    /// No further one is begun once they have taken this many nodes of search.
+    pub draw_nodes: u64,
+    /// After this many draws in a row that give nothing new, the puzzles are enumerated.
+    pub repeats: usize,
+    /// The walk to a solution that its clues fix counts up to this many rivals.
+    pub walk_rivals: u64,
+    /// On average it takes a move that multiplies them by two to this power.
+    pub walk_temperature: f64,
+    /// It starts again after this many moves for each variable without a gain.
+    pub walk_patience: usize,
 }
 
 impl Tuning {
@@ -298,6 +314,14 @@ impl Tuning {
             hitting_rounds: 128,
             hint_efforts: [1, 16, 256],
             hint_candidates: 12,
+            trim_work: 1 << 27,
+            support_work: 1 << 22,
+            draws: 300,
+            draw_nodes: 150_000,
+            repeats: 32,
+            walk_rivals: 64,
+            walk_temperature: 0.4,
+            walk_patience: 64,
         },
     };
 

@@ -2,7 +2,6 @@
 
 use ferz::{
     Branching, Consistency, Grid, IntVar, Model, Restarts, ValueOrder, VarOrder, all_different,
-    clause,
 };
 
 /// The rules for one shape of grid. A puzzle's clues are assumptions, such as `cells[(0, 2)].eq(7)`.
@@ -15,22 +14,14 @@ pub(super) struct Sudoku {
 impl Sudoku {
     /// A grid whose boxes are `height` by `width` cells.
     ///
-    /// With `names_rules`, each of its [`units`] is a rule, stated as people reason about it.
+    /// With `names_rules`, each of its [`units`] is a rule.
     pub(super) fn new(height: usize, width: usize, names_rules: bool) -> Self {
         let size = height * width;
         let mut model = Model::new();
         let cells = Grid::from_fn(size, size, |_, _| model.int_var(1..=size as i64));
         for (name, unit) in units(&cells, height, width) {
-            if !names_rules {
-                model.post(all_different(unit).consistency(Consistency::Domain));
-                continue;
-            }
-            for (at, &cell) in unit.iter().enumerate() {
-                for &other in &unit[..at] {
-                    model.rule(&name, cell.ne(other));
-                }
-                model.rule(&name, clause(unit.iter().map(|cell| cell.eq(at as i64 + 1))));
-            }
+            let distinct = all_different(unit).consistency(Consistency::Domain);
+            if names_rules { model.rule(name, distinct) } else { model.post(distinct) }
         }
         let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
         model.branch(search.value_order(ValueOrder::Min));

@@ -104,6 +104,9 @@ pub(super) enum Command {
         /// The values so far: for a model, a .dzn or .json answer with `_` or null for a blank; for a puzzle whose file has only clues, a solution with blanks
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
+        /// Give every step to the end, the easiest first, and the puzzle's grade
+        #[arg(long)]
+        all: bool,
     },
     /// Make a puzzle that has exactly one solution, and no given to spare
     Generate {
@@ -112,6 +115,15 @@ pub(super) enum Command {
         /// Make K different puzzles
         #[arg(long, value_name = "K", default_value = "1")]
         count: NonZero<u64>,
+        /// The variables to hand out, which are to leave one solution of the others
+        #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+        clues: Vec<String>,
+        /// Make the givens of a grid look the same after a half turn
+        #[arg(long)]
+        symmetric: bool,
+        /// Make only puzzles of this grade: 1 takes singles, 2 each rule by itself, 3 supposing a value, 4 search
+        #[arg(long, value_name = "G", value_parser = value_parser!(u8).range(1..=4))]
+        grade: Option<u8>,
     },
     /// Compare heuristics and models, and rank them
     Bench(Box<Bench>),
@@ -149,6 +161,9 @@ pub(super) struct Common {
     /// Set a parameter of a .mzn model
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     pub(super) parameters: Vec<Parameter>,
+    /// The variables that make a solution, such as `across,down`; the others are helpers
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub(super) on: Vec<String>,
     /// text, json, jsonl, or one that `problems` lists
     #[arg(long, value_name = "F", default_value = "text")]
     pub(super) format: String,

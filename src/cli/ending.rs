@@ -74,6 +74,8 @@ pub(super) enum Cause {
     GaveUp,
     /// Local search gave up after some solution.
     Stalled,
+    /// `generate` has tried as many solutions or puzzles as it will.
+    OutOfDraws,
     #[cfg_attr(not(unix), allow(dead_code))]
     Hangup,
     Interrupt,
@@ -83,7 +85,11 @@ pub(super) enum Cause {
 impl Cause {
     pub(super) fn status(self) -> u8 {
         match self {
-            Self::TimeLimit | Self::InstanceLimit | Self::GaveUp | Self::Stalled => 3,
+            Self::TimeLimit
+            | Self::InstanceLimit
+            | Self::GaveUp
+            | Self::Stalled
+            | Self::OutOfDraws => 3,
             Self::Hangup => 129,
             Self::Interrupt => 130,
             Self::Terminate => 143,
@@ -96,6 +102,7 @@ impl Cause {
             Self::GaveUp => "local search gave up, so whether a solution exists is unknown",
             Self::InstanceLimit => "the time limit for an instance was reached",
             Self::Stalled => "local search gave up, so whether a better solution exists is unknown",
+            Self::OutOfDraws => "the limit on tries was reached, and another --seed may do better",
             Self::Hangup => "hung up",
             Self::Interrupt => "interrupted",
             Self::Terminate => "terminated",

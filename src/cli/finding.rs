@@ -2,7 +2,7 @@
 
 use super::ending::Cause;
 use crate::puzzle::{Given, Instance, Judgement, Marks, Selection, Status};
-use crate::{Datum, Solution};
+use crate::{Datum, Pattern, Solution};
 
 pub(super) enum Finding<'a> {
     /// `redundant` has the rules that are not needed for that, if they were asked for.
@@ -54,19 +54,17 @@ pub(super) enum Finding<'a> {
         most: Option<usize>,
     },
     /// A blank is forced.
-    Hint {
-        given: Given,
-        name: String,
-        value: Datum,
-        reason: Reason,
-    },
+    Hint(NamedStep),
+    Path(Path),
     /// No blank is left. A puzzle also has its solution.
     Finished(Option<Solution>),
     /// No blank is forced.
     Open,
-    Generated(Generated),
-    /// There is no solution to make a puzzle of.
-    NothingToGenerate,
+    Generated(Generated<'a>),
+    /// There is no solution to make a puzzle of, or none that its clues fix.
+    NothingToGenerate {
+        has_solutions: bool,
+    },
     /// A verdict in a puzzle's own terms.
     Judged(Box<dyn Judgement + 'a>),
     Unknown(Cause),
@@ -102,14 +100,41 @@ pub(super) struct Reason {
     pub(super) is_minimal: bool,
 }
 
+/// A blank with the value that it must have.
+pub(super) struct NamedStep {
+    pub(super) given: Given,
+    pub(super) name: String,
+    pub(super) value: Datum,
+    pub(super) pattern: Pattern,
+    /// The rule in which this is the value's last place.
+    pub(super) group: Option<String>,
+    /// Earlier steps are among its clues.
+    pub(super) reason: Reason,
+}
+
+/// The forced values, in the order in which they are easiest to find.
+pub(super) struct Path {
+    pub(super) steps: Vec<NamedStep>,
+    /// `Finished`, `Open` or `Unknown`.
+    pub(super) status: Status,
+    /// A stopped path has none.
+    pub(super) grade: Option<u8>,
+    /// That of a puzzle that is finished.
+    pub(super) solution: Option<Solution>,
+    /// The values of the answer and of the steps.
+    pub(super) filled: Vec<Given>,
+}
+
 /// Givens that leave one solution.
-pub(super) struct Generated {
+pub(super) struct Generated<'a> {
     /// In the schema's order. A set or an optional value is given whole, and listed by its first variable.
     pub(super) givens: Vec<Given>,
     pub(super) solution: Solution,
     pub(super) is_minimal: bool,
     /// How many puzzles were made before it.
     pub(super) earlier: u64,
+    /// The flattening that it is of, unless that is the instance itself.
+    pub(super) flattening: Option<&'a dyn Instance>,
 }
 
 impl Finding<'_> {
@@ -118,7 +143,7 @@ impl Finding<'_> {
         Some(match self {
             Self::Unique { .. } => Status::Unique,
             Self::Several { .. } => Status::Several,
-            Self::Unsolvable(_) | Self::NothingToGenerate => Status::None,
+            Self::Unsolvable(_) | Self::NothingToGenerate { .. } => Status::None,
             Self::Valid => Status::Valid,
             Self::Invalid { .. } => Status::Invalid,
             Self::Completable { .. } => Status::Completable,
@@ -127,7 +152,8 @@ impl Finding<'_> {
             Self::CluesChanged { changes, .. } if changes.is_empty() => Status::Valid,
             Self::RulesDropped { .. } | Self::CluesChanged { .. } => Status::Repaired,
             Self::NoRulesToDrop { .. } | Self::NoCluesToChange { .. } => Status::Unrepairable,
-            Self::Hint { .. } => Status::Hint,
+            Self::Hint(_) => Status::Hint,
+            Self::Path(path) => path.status,
             Self::Finished(_) => Status::Finished,
             Self::Open => Status::Open,
             Self::Generated(_) => return None,
@@ -143,7 +169,7 @@ impl Finding<'_> {
             | Self::RulesDropped { solution, .. }
             | Self::CluesChanged { solution, .. } => std::slice::from_ref(solution),
             Self::Several { solutions, .. } => solutions,
-            Self::Finished(solution) => solution.as_slice(),
+            Self::Finished(solution) | Self::Path(Path { solution, .. }) => solution.as_slice(),
             _ => &[],
         }
     }
@@ -155,7 +181,8 @@ impl Finding<'_> {
         match self {
             Self::Unsolvable(clash) => marks.clash = clash.selection.clone(),
             Self::CluesChanged { selection, .. } => marks.changed = selection.clone(),
-            Self::Hint { given, reason, .. } => {
+            Self::Path(path) if path.solution.is_none() => marks.added = &path.filled,
+            Self::Hint(NamedStep { given, reason, .. }) => {
                 marks.hint = Some(*given);
                 marks.reason = reason.selection.clone();
             }

@@ -152,9 +152,13 @@ fn dispatch(
         Command::Repair { common, moves, answer } => {
             (Verb::Repair, common, VerbFlags { moves, answer, ..none })
         }
-        Command::Hint { common, answer } => (Verb::Hint, common, VerbFlags { answer, ..none }),
-        Command::Generate { common, count } => {
-            (Verb::Generate, common, VerbFlags { puzzles: count.get(), ..none })
+        Command::Hint { common, answer, all } => {
+            (Verb::Hint, common, VerbFlags { answer, all_steps: all, ..none })
+        }
+        Command::Generate { common, count, clues, symmetric, grade } => {
+            let flags =
+                VerbFlags { puzzles: count.get(), clues, is_symmetric: symmetric, grade, ..none };
+            (Verb::Generate, common, flags)
         }
         Command::Merge { files } => return stored::merge::run(&files),
         Command::Bench(bench) => return bench::run(&program.name, &bench, started),

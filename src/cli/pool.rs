@@ -114,6 +114,7 @@ impl Pool {
                 request,
                 watch: &self.watch,
                 instance: &*instance,
+                model: instance.model(),
                 line,
                 index,
                 threads,

@@ -56,6 +56,13 @@ pub(super) struct VerbFlags {
     pub(super) seeks_redundant: bool,
     /// How many puzzles `generate` is to make of each instance.
     pub(super) puzzles: u64,
+    /// The values of `--on` and `--clues`.
+    pub(super) on: Vec<String>,
+    pub(super) clues: Vec<String>,
+    pub(super) is_symmetric: bool,
+    pub(super) grade: Option<u8>,
+    /// Whether `hint` is to go on to the end.
+    pub(super) all_steps: bool,
     /// The file of `--start`, or for the other verbs, of `--answer`.
     pub(super) answer: Option<PathBuf>,
     pub(super) trace: TraceArgs,
@@ -80,7 +87,7 @@ impl Request {
                 option,
             },
             options: search.options().up_to_symmetry(flags.up_to_symmetry),
-            flags,
+            flags: VerbFlags { on: common.on, ..flags },
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,
             instance_time_limit: search.instance_time_limit,
@@ -113,6 +120,9 @@ impl Request {
         let takes_answer =
             verb == Verb::Solve || verb == Verb::Hint && self.subject.about().hints_from_answer;
         let why = match self.subject {
+            _ if !self.flags.on.is_empty() && self.flags.storage.is_used() => {
+                "a stored count takes no --on; let the model's output item show only those variables"
+            }
             Subject::Problem(_) if answer.is_some() && !takes_answer => {
                 "--answer is for a .mzn or .fzn model; write the values into the puzzle's own file"
             }
@@ -143,10 +153,13 @@ impl Request {
                     let why = "the model declares no symmetry, so --up-to-symmetry changes nothing";
                     tell(format_args!("warning: {}", self.locate(None, why)));
                 }
-                let with_names = self.flags.trace.is_asked();
+                let is_projected = !self.flags.on.is_empty();
+                let with_names =
+                    self.flags.trace.is_asked() || is_projected || !self.flags.clues.is_empty();
                 let storing = self.flags.storage.storing(self.flags.up_to_symmetry);
                 let answer = self.start.as_ref().map(|start| start.answer(0));
-                let extras = Extras { with_names, answer, storing, scope, is_benched: false };
+                let extras =
+                    Extras { with_names, is_projected, answer, storing, scope, is_benched: false };
                 minizinc::open(path, &self.data, question, extras, watch)
             }
             &Subject::Problem(problem) => {

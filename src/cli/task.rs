@@ -1,5 +1,6 @@
 //! One instance to answer, with what every verb needs to search and to print.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::sync::Arc;
@@ -11,14 +12,17 @@ use super::progress::{Recorder, Standing};
 use super::request::Request;
 use super::search::Searched;
 use super::spool::Spool;
+use super::verbs::projected;
 use super::watch::Watch;
 use crate::puzzle::{Format, Given, Instance};
-use crate::{Options, Restarts, Solver, Stats, Stop};
+use crate::{Model, Options, Restarts, Solver, Stats, Stop};
 
 pub(super) struct Task<'a> {
     pub(super) request: &'a Request,
     pub(super) watch: &'a Watch,
     pub(super) instance: &'a dyn Instance,
+    /// The instance's model, with the projection that the request asks for.
+    pub(super) model: &'a Model,
     pub(super) line: Option<usize>,
     /// How many instances came before this one.
     pub(super) index: u64,
@@ -59,7 +63,7 @@ impl Task<'_> {
         if self.instance.objective().is_some() {
             options = self.show_progress(options);
         }
-        Solver::new(self.instance.model()).options(options).assume(self.instance.assumptions())
+        Solver::new(self.model).options(options).assume(self.instance.assumptions())
     }
 
     /// Lets `answer` list or count the solutions that reach `optimum`, in a model without an objective.
@@ -70,7 +74,10 @@ impl Task<'_> {
     ) -> T {
         let whole = self.instance.with_all_optima(optimum, self.request.flags.up_to_symmetry);
         let instance = whole.as_deref().unwrap_or(self.instance);
-        let mut model = instance.model().clone();
+        // Both instances have the same names, and those have been checked.
+        let projected =
+            whole.as_deref().and_then(|whole| projected(whole, &self.request.flags).ok());
+        let mut model = projected.map_or_else(|| self.model.clone(), Cow::into_owned);
         model.drop_objective();
         // Restarts were for the search for the optimum.
         let solver = Solver::new(&model).options(self.options().restarts(Restarts::None));

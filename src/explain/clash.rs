@@ -96,7 +96,8 @@ impl Inquiry<'_> {
         })
     }
 
-    fn block(&mut self, solution: &Solution) {
+    /// Rules out a solution for now, and all that the projection does not tell from it.
+    pub(super) fn block(&mut self, solution: &Solution) {
         self.oracle
             .block(Some(self.shown().into_iter().map(|var| var.ne(solution.value(var))).collect()));
     }

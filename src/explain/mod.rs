@@ -1,9 +1,12 @@
 //! Questions about a model's rules and a puzzle's clues, each answered by a series of searches.
 
 mod clash;
-mod forced;
+mod generate;
 mod oracle;
+mod path;
 mod relax;
+#[cfg(test)]
+mod samples;
 
 use std::fmt;
 use std::time::Instant;
@@ -12,8 +15,11 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub use self::clash::Diagnosis;
-pub use self::forced::{Generated, Hint};
+#[cfg(feature = "cli")]
+pub(crate) use self::generate::Need;
+pub use self::generate::{Generated, Recipe, Setter};
 use self::oracle::Oracle;
+pub use self::path::{Hint, Pattern, SolvingPath, Step};
 pub use self::relax::Relaxation;
 use crate::budget::Stats;
 use crate::engine::{IntVar, Literal};
@@ -61,7 +67,7 @@ impl<'a> Solver<'a> {
         Ok(Inquiry {
             model: self.model,
             options: self.options.clone(),
-            oracle: Oracle::new(self, clues)?,
+            oracle: Oracle::new(self, clues, &[])?,
             clues: clues.to_vec(),
             random: Xoshiro256PlusPlus::seed_from_u64(self.options.seed),
         })

@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
 use crate::constraints::{Relation, Statement, clause};
-use crate::engine::Literal;
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
-use crate::model::{Model, Solution};
+use crate::model::{Model, Solution, ValueOrder};
 use crate::presolve::{Presolved, post_flat};
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
@@ -31,7 +31,9 @@ pub(super) struct Oracle<'a> {
     stripped: Option<Model>,
     rules: Vec<Vec<Arc<Statement>>>,
     clues: Vec<Literal>,
-    assumptions: Vec<Literal>,
+    /// The values that a path has found, at the positions past the rules.
+    steps: Vec<Literal>,
+    pub assumptions: Vec<Literal>,
     options: Options,
     /// The laws with the guarded rules, and by position, the literal to assume, unless the rule is posted whole.
     guarded: OnceLock<(Model, Vec<Option<Literal>>)>,
@@ -44,11 +46,15 @@ pub(super) struct Oracle<'a> {
     /// By position, how much the search has relied on it.
     pub citations: Vec<u64>,
     pub stats: Stats,
+    /// The work of its own searches so far.
+    pub work: u64,
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(solver: &Solver<'a>, clues: &[Literal]) -> Result<Self, Error> {
-        let named = [&solver.assumptions[..], clues];
+    /// Later questions may name the projected variables, and those that are `observed`.
+    pub fn new(solver: &Solver<'a>, clues: &[Literal], observed: &[IntVar]) -> Result<Self, Error> {
+        let observed: Vec<Literal> = observed.iter().map(Literal::from).collect();
+        let named = [&solver.assumptions[..], clues, &observed];
         let presolved =
             Presolved::new(solver.model, Question::Explain, &named, solver.options.presolves())?;
         let (mut stripped, mut rules) = (None, Vec::new());
@@ -65,6 +71,7 @@ impl<'a> Oracle<'a> {
             stripped,
             rules,
             clues,
+            steps: Vec::new(),
             assumptions,
             options,
             guarded: OnceLock::new(),
@@ -73,7 +80,25 @@ impl<'a> Oracle<'a> {
             incomplete_turns: (0, 0),
             citations,
             stats,
+            work: 0,
         })
+    }
+
+    /// The same anew, for questions that also name these variables.
+    pub fn observing(&self, vars: &[IntVar], options: Options) -> Result<Self, Error> {
+        let solver = Solver::new(self.presolved.stated).options(options).assume(&self.assumptions);
+        Self::new(&solver, &self.clues, vars)
+    }
+
+    /// The number of clues and rules.
+    fn len(&self) -> usize {
+        self.clues.len() + self.rules.len()
+    }
+
+    /// Gives a value the next position, until the question ends.
+    pub fn add_step(&mut self, value: Literal) {
+        self.steps.push(value);
+        self.citations.resize(self.len() + self.steps.len(), 0);
     }
 
     fn laws(&self) -> &Model {
@@ -83,6 +108,7 @@ impl<'a> Oracle<'a> {
     /// Starts a question.
     pub fn begin(&mut self, limits: Limits) {
         (self.options.limits, self.stats) = (limits, Stats::default());
+        self.steps.clear();
         self.block(None);
     }
 
@@ -112,7 +138,25 @@ impl<'a> Oracle<'a> {
 
     /// A solution in which `kept` holds, from a solver of its own with the user's options.
     pub fn solve(&mut self, kept: &[usize], start: &[Literal]) -> Result<Option<Solution>, Error> {
-        let (model, assumptions) = self.restricted(kept);
+        self.solve_with(kept, start, &[])
+    }
+
+    /// A solution of all the clues and rules, and of some clauses.
+    pub fn solve_without(&mut self, nogoods: &[Vec<Literal>]) -> Result<Option<Solution>, Error> {
+        self.block(None);
+        self.solve_with(&Vec::from_iter(0..self.len()), &[], nogoods)
+    }
+
+    fn solve_with(
+        &mut self,
+        kept: &[usize],
+        start: &[Literal],
+        nogoods: &[Vec<Literal>],
+    ) -> Result<Option<Solution>, Error> {
+        let (mut model, assumptions) = self.restricted(kept);
+        for nogood in nogoods {
+            model.to_mut().post(clause(nogood));
+        }
         let (mut options, start) = (self.options.clone(), start.to_vec());
         // A textbook's search takes no start.
         if !start.is_empty() {
@@ -142,8 +186,10 @@ impl<'a> Oracle<'a> {
 
     /// A model and assumptions in which `kept` holds.
     fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
+        let (kept, steps) = kept.split_at(kept.partition_point(|&at| at < self.len()));
         let (clues, rules) = kept.split_at(kept.partition_point(|&at| at < self.clues.len()));
-        let clues = clues.iter().map(|&at| self.clues[at]);
+        let steps = steps.iter().map(|&at| self.steps[at - self.len()]);
+        let clues = clues.iter().map(|&at| self.clues[at]).chain(steps);
         (self.with(self.laws(), rules), self.assumptions.iter().copied().chain(clues).collect())
     }
 
@@ -185,7 +231,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whatever a stopped search replies is void.
-    fn spend<T>(
+    pub fn spend<T>(
         &mut self,
         search: impl FnOnce(&mut Self, &mut Budget) -> Result<T, Error>,
     ) -> Result<T, Error> {
@@ -193,6 +239,7 @@ impl<'a> Oracle<'a> {
         budget.stats.kernel = Kernel::General;
         let reply = search(self, &mut budget);
         self.charge(budget.stats);
+        self.work += budget.work();
         budget.stop().map_or(reply, |stop| Err(Error::Stopped(stop)))
     }
 
@@ -209,9 +256,13 @@ impl<'a> Oracle<'a> {
                 clues.chain(self.rules.iter().map(|rule| guard(rule, &mut model))).collect();
             (model, literals)
         });
+        let literal = |at: usize| match literals.get(at) {
+            Some(&literal) => literal,
+            None => Some(self.steps[at - literals.len()]),
+        };
         let (assumed, whole): (Vec<usize>, Vec<usize>) =
-            kept.iter().partition(|&&at| literals[at].is_some());
-        let all = assumed.iter().filter_map(|&at| literals[at]);
+            kept.iter().partition(|&&at| literal(at).is_some());
+        let all = assumed.iter().filter_map(|&at| literal(at));
         let assumptions: Vec<Literal> = all.chain(extra.iter().copied()).collect();
         let mut search = match self.search.take().filter(|(_, own)| *own == whole) {
             Some((search, _)) => search,
@@ -235,6 +286,14 @@ impl<'a> Oracle<'a> {
         assumed.iter().zip(search.citations()).for_each(|(&at, count)| self.citations[at] += count);
         self.search = budget.stop().is_none().then_some((search, whole));
         Ok(reply)
+    }
+
+    /// A plain search that lists the solutions of all the clues and rules, and tries values at random.
+    pub fn lister(&self, budget: &mut Budget) -> Result<Search, Error> {
+        let (model, assumptions) = self.restricted(&Vec::from_iter(0..self.len()));
+        let options = self.free_options().value_order(ValueOrder::Random);
+        let solver = Solver::new(&model).options(options).assume(assumptions);
+        Search::new(&model, &Plan::new(&solver, Question::Count)?.strategy(false)?, budget)
     }
 
     fn learning_search(&self, model: &Model, budget: &mut Budget) -> Result<Search, Error> {

@@ -11,6 +11,8 @@ pub(crate) struct Definitions {
     pub all: HashSet<String>,
     /// Those that an assignment item defines in full, apart from their declaration.
     pub assigned: HashSet<String>,
+    /// The variables that are declared, with a definition or without.
+    pub variables: HashSet<String>,
     /// Those that are marked as outputs.
     pub marked: HashSet<String>,
     /// Those that are marked `output_only`, and so may depend on the solution.
@@ -36,6 +38,7 @@ pub(crate) fn find(files: &[ModelFile]) -> Definitions {
             for (names, belongs) in [
                 (&mut definitions.all, equals.is_some()),
                 (&mut definitions.assigned, head.len() == 1 && gives_whole_value(tokens, item)),
+                (&mut definitions.variables, has("var")),
                 (&mut definitions.marked, has("add_to_output") || has("output")),
                 (&mut definitions.for_output, has("output_only")),
                 (&mut definitions.synonyms, has("type")),

@@ -35,6 +35,8 @@ pub(super) fn is_model(path: &Path) -> bool {
 pub(super) struct Extras<'a> {
     /// Whether to name all its variables, which takes time.
     pub(super) with_names: bool,
+    /// Whether the command says what tells its solutions apart, so that its output item does not.
+    pub(super) is_projected: bool,
     /// The answer that it is to take, whose variables are named in any case.
     pub(super) answer: Option<&'a Value>,
     /// What it needs if its count is to be stored.
@@ -115,7 +117,7 @@ fn open_flatzinc(
 fn open_minizinc(
     source: &minizinc::Source,
     question: Question,
-    Extras { with_names, answer, storing, scope, is_benched }: Extras<'_>,
+    Extras { with_names, is_projected, answer, storing, scope, is_benched }: Extras<'_>,
     watch: &Watch,
 ) -> Result<Reader, Error> {
     let (mut invocation, verb) = (Invocation::new(source, watch.interrupt())?, question.verb);
@@ -127,6 +129,7 @@ fn open_minizinc(
         }));
     }
     let purpose = match verb {
+        Verb::Solve | Verb::Count if is_projected => Purpose::Solve,
         Verb::Solve if question.is_listing => Purpose::List,
         Verb::Solve => Purpose::Solve,
         Verb::Count => Purpose::Count,

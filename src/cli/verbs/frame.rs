@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cells::{Cell, IN_SCHEMA, cells, join_optionals, var_at};
+use super::focus::Focus;
 use crate::cli::answer::{Filled, Stated, Stray, fits};
 use crate::cli::ending::Ending;
 use crate::cli::finding::{NamedClue, Reason};
 use crate::model::schema::layout::Layout;
 use crate::puzzle::{Given, Instance, Puzzle, Selection};
-use crate::{Datum, IntVar, Literal, Model, Schema, Solution, Sum};
+use crate::{Datum, IntVar, Literal, Model, Schema, Solution};
 
 /// Two flattenings of one model have nothing in common but names.
 pub(super) struct Frame<'a> {
@@ -22,17 +24,6 @@ pub(super) struct Frame<'a> {
     /// In the schema's order. Some may be one [`IntVar`].
     pub(super) cells: Vec<Cell>,
     pub(super) clues: Vec<Clue>,
-}
-
-/// A variable that a full answer gives.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub(super) position: usize,
-    pub(super) var: IntVar,
-    /// The position of the first of the cells that are given only together, as those of a set are.
-    pub(super) group: usize,
-    /// Whether it has a definition, so that a data file cannot assign it.
-    pub(super) is_defined: bool,
 }
 
 pub(super) struct Clue {
@@ -65,8 +56,8 @@ impl Clue {
 
 impl<'a> Frame<'a> {
     /// The givens come before the other clues, so that a reason leans on them first.
-    pub(super) fn of_puzzle(puzzle: &'a dyn Puzzle, added: &[Given]) -> Self {
-        let mut frame = Self::new(puzzle, None);
+    pub(super) fn of_puzzle(puzzle: &'a dyn Puzzle, focus: &Focus, added: &[Given]) -> Self {
+        let mut frame = Self::new(puzzle, None, focus);
         for &given in puzzle.givens().iter().chain(added) {
             frame.give(given);
         }
@@ -80,9 +71,10 @@ impl<'a> Frame<'a> {
     pub(super) fn of_model(
         own: &'a dyn Instance,
         reopened: Option<Box<dyn Instance>>,
+        focus: &Focus,
         answer: Filled,
     ) -> Self {
-        let mut frame = Self::new(own, reopened);
+        let mut frame = Self::new(own, reopened, focus);
         for stated in answer.values {
             frame.take(stated);
         }
@@ -92,31 +84,11 @@ impl<'a> Frame<'a> {
         frame
     }
 
-    fn new(own: &'a dyn Instance, reopened: Option<Box<dyn Instance>>) -> Self {
+    fn new(own: &'a dyn Instance, reopened: Option<Box<dyn Instance>>, focus: &Focus) -> Self {
         let instance = reopened.as_deref().unwrap_or(own);
-        let (stated, interface) = (instance.model(), instance.interface());
-        let schema = stated.schema();
-        let (mut changed, mut joined, mut cells) = (None, HashMap::new(), Vec::new());
-        for part in schema.parts() {
-            let (is_sought, is_defined) =
-                (interface.seeks(&part.name), interface.defines(&part.name));
-            part.layout.visit_leaves(part.first, &mut |leaf, first| {
-                let mut add = |position, var| {
-                    if is_sought {
-                        cells.push(Cell { position, var, group: first, is_defined });
-                    }
-                };
-                if let Layout::Optional { may_occur, .. } = *leaf {
-                    let var = join(changed.get_or_insert_with(|| stated.clone()), first, may_occur);
-                    joined.insert(first, var);
-                    add(first, var);
-                } else {
-                    for position in first..first + leaf.width() {
-                        add(position, var_at(schema, position));
-                    }
-                }
-            });
-        }
+        let (stated, mut changed) = (instance.model(), None);
+        let joined = join_optionals(stated, &mut changed);
+        let cells = cells(instance, &joined, |entry| focus.is_solution(entry, instance));
         // Copying the model would cost a file of small puzzles more than it need.
         let vars = cells.iter().map(|cell| cell.var);
         let serves =
@@ -127,6 +99,11 @@ impl<'a> Frame<'a> {
             model.project(vars);
         }
         Self { own, reopened, changed, joined, cells, clues: Vec::new() }
+    }
+
+    /// The cells that `generate` may hand out, whether they are given or not.
+    pub(super) fn handed(&self, focus: &Focus) -> Vec<Cell> {
+        cells(self.instance(), &self.joined, |entry| focus.is_clue(entry, self.instance()))
     }
 
     /// Makes a clue of a value in an answer, which has two for an optional value that occurs.
@@ -215,9 +192,14 @@ impl<'a> Frame<'a> {
         self.clues.iter().map(|clue| clue.literal).collect()
     }
 
+    /// The positions that a clue gives a value.
+    pub(super) fn given(&self) -> HashSet<usize> {
+        self.clues.iter().filter_map(Clue::position).collect()
+    }
+
     /// The cells that no clue gives a value.
     pub(super) fn blanks(&self) -> Vec<Cell> {
-        let given: HashSet<usize> = self.clues.iter().filter_map(Clue::position).collect();
+        let given = self.given();
         self.cells.iter().filter(|cell| !given.contains(&cell.position)).copied().collect()
     }
 
@@ -276,23 +258,6 @@ impl<'a> Frame<'a> {
         let clues = clues.map(|clue| self.describe(clue)).collect();
         Reason { rules: self.rule_names(&selection.rules), clues, selection, is_minimal }
     }
-}
-
-const IN_SCHEMA: &str = "cells and clues are positions in the schema";
-
-fn var_at(schema: &Schema, position: usize) -> IntVar {
-    schema.var(position).expect(IN_SCHEMA)
-}
-
-/// A new variable for the optional value at a position, whose least value stands for absence.
-fn join(model: &mut Model, position: usize, may_occur: bool) -> IntVar {
-    let occurs = var_at(model.schema(), position);
-    let value = if may_occur { var_at(model.schema(), position + 1) } else { model.constant(0) };
-    let (min, max) = model.bounds(value);
-    let joined = model.int_var(min - 1..=max);
-    model.post(Sum::from(joined).eq(value).only_if(occurs.eq(1)));
-    model.post(Sum::from(joined).eq(min - 1).iff(occurs.eq(0)));
-    joined
 }
 
 /// The model without its rules.

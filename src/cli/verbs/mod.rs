@@ -4,7 +4,9 @@
 //! [`Frame`], which is a model with its blanks and clues, and give a [`Finding`] for a writer to print.
 //! The [`Session`] runs their searches under the command's limits.
 
+mod cells;
 mod check;
+mod focus;
 mod frame;
 mod generate;
 mod hint;
@@ -15,6 +17,8 @@ mod solve;
 #[cfg(test)]
 mod tests;
 
+pub(super) use self::cells::projected;
+pub(super) use self::focus::Focus;
 use self::frame::Frame;
 use self::session::Session;
 use super::count;
@@ -26,8 +30,11 @@ use crate::puzzle::{Status, Verb};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     match task.request.question.verb {
-        Verb::Solve => solve::answer(task),
-        Verb::Count => count::answer(task),
+        verb @ (Verb::Solve | Verb::Count) => {
+            let model = projected(task.instance, &task.request.flags)?;
+            let task = &Task { model: &model, ..*task };
+            if verb == Verb::Solve { solve::answer(task) } else { count::answer(task) }
+        }
         verb => {
             let answered = inquire(task, verb);
             task.spool.set_pending(false);

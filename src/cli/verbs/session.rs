@@ -4,6 +4,7 @@
 //! again, with its rules guarded, only when something is to be blamed. A built-in puzzle has its
 //! rules from the start.
 
+use super::focus::Focus;
 use super::frame::{Frame, laws};
 use crate::cli::ending::{Cause, Ending};
 use crate::cli::finding::Finding;
@@ -18,7 +19,8 @@ pub(super) struct Session<'a> {
     /// Why the latest result is partial, if it is.
     pub(super) stop: Option<Cause>,
     /// The givens that `--answer` adds to a puzzle.
-    added: Vec<Given>,
+    pub(super) added: Vec<Given>,
+    pub(super) focus: Focus,
     /// How many findings have been printed.
     printed: u64,
 }
@@ -27,13 +29,14 @@ impl<'a> Session<'a> {
     pub(super) fn new(task: &'a Task<'a>) -> Result<Self, Ending> {
         let added =
             if task.instance.puzzle().is_some() { task.start_values()? } else { Vec::new() };
-        Ok(Self { task, stop: None, added, printed: 0 })
+        let focus = Focus::new(&task.request.flags, task.instance)?;
+        Ok(Self { task, stop: None, added, focus, printed: 0 })
     }
 
     /// The frame of the task's own instance.
     pub(super) fn frame(&self) -> Result<Frame<'a>, Ending> {
         match self.task.instance.puzzle() {
-            Some(puzzle) => Ok(Frame::of_puzzle(puzzle, &self.added)),
+            Some(puzzle) => Ok(Frame::of_puzzle(puzzle, &self.focus, &self.added)),
             None => self.model_frame(None),
         }
     }
@@ -42,7 +45,7 @@ impl<'a> Session<'a> {
         let instance = reopened.as_deref().unwrap_or(self.task.instance);
         let answer = self.task.request.start.as_ref().map(|answer| answer.fill(instance));
         let answer = answer.transpose()?.unwrap_or_default();
-        Ok(Frame::of_model(self.task.instance, reopened, answer))
+        Ok(Frame::of_model(self.task.instance, reopened, &self.focus, answer))
     }
 
     /// Whether [`Self::frame`] lacks the model's rules, so that it cannot say what is to blame.
@@ -161,7 +164,7 @@ impl<'a> Session<'a> {
         let mut text = Vec::new();
         self.task.separate(self.printed, &mut text);
         let separator = text.len();
-        let report = Report { task: self.task, finding, added: &self.added };
+        let report = Report { task: self.task, finding, added: &self.added, focus: &self.focus };
         writers::of(self.task.format()).report(&report, &mut text)?;
         if text.len() == separator {
             text.clear();

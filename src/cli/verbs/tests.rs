@@ -78,10 +78,12 @@ fn stopped_repair(format: &str) -> String {
     let Command::Repair { common, .. } = arguments.command else { unreachable!() };
     let mut request = Request::new(Verb::Repair, common, VerbFlags::default()).ok().unwrap();
     request.options = request.options.failure_limit(4);
+    let zeros = Zeros::new();
     let task = Task {
         request: &request,
         watch: &Watch::new(Instant::now(), None),
-        instance: &Zeros::new(),
+        instance: &zeros,
+        model: zeros.model(),
         line: None,
         index: 0,
         threads: 1,

@@ -2,29 +2,36 @@
 
 use serde_json::{Value, json};
 
+use super::writer::Report;
 use crate::cli::answer::read::BLANK;
 use crate::cli::finding::Generated;
 use crate::minizinc::Interface;
 use crate::model::schema::layout::{Layout, Part};
-use crate::puzzle::Instance;
 use crate::{Datum, Schema};
 
 pub(super) struct Givens<'a> {
     schema: &'a Schema,
     pub(super) interface: &'a Interface,
-    generated: &'a Generated,
+    generated: &'a Generated<'a>,
+    report: &'a Report<'a>,
 }
 
 impl<'a> Givens<'a> {
-    pub(super) fn new(instance: &'a dyn Instance, generated: &'a Generated) -> Self {
-        Self { schema: instance.model().schema(), interface: instance.interface(), generated }
+    pub(super) fn new(report: &'a Report<'a>, generated: &'a Generated<'a>) -> Self {
+        let instance = report.instance();
+        Self {
+            schema: instance.model().schema(),
+            interface: instance.interface(),
+            generated,
+            report,
+        }
     }
 
-    /// The declarations that an answer gives, and that have variables.
+    /// The declarations that are handed out, and that have variables.
     pub(super) fn declarations(&self) -> impl Iterator<Item = Part<'a>> {
-        let is_sought =
-            |part: &Part<'_>| part.layout.width() > 0 && self.interface.seeks(&part.name);
-        self.schema.parts().filter(is_sought)
+        let is_handed =
+            |part: &Part<'_>| self.report.focus.is_clue(&part.name, self.report.instance());
+        self.schema.parts().filter(move |part| part.layout.width() > 0 && is_handed(part))
     }
 
     /// Whether nothing within a part is given.

@@ -7,7 +7,7 @@ use super::givens::Givens;
 use super::wording::citations;
 use super::writer::{Listed, Listing, Objective, Report, Writer};
 use crate::cli::ending::Cause;
-use crate::cli::finding::{Change, Difference, Finding, Generated, Reason};
+use crate::cli::finding::{Change, Difference, Finding, Generated, NamedStep, Reason};
 use crate::cli::request::Request;
 use crate::cli::task::Task;
 use crate::puzzle::{Instance, Printed, Verb, write_line};
@@ -69,6 +69,9 @@ impl Writer for Json {
         let mut object = Object::open(out);
         if let Some(status) = report.finding.status() {
             object.field("status", status.name())?;
+        }
+        if let names @ [_, ..] = report.narrowed() {
+            object.field("on", names)?;
         }
         match report.finding {
             Finding::Generated(generated) => write_generated(report, generated, &mut object)?,
@@ -191,7 +194,15 @@ fn write_details(report: &Report<'_>, object: &mut Object<'_>) -> Printed {
         {
             object.field("changes", Datum::List(Vec::new()))
         }
-        Finding::Hint { name, value, reason, .. } => {
+        Finding::Path(path) => {
+            let entry = |NamedStep { name, value, reason, pattern, .. }: &NamedStep| {
+                let because = citations(&reason.rules, &reason.clues);
+                json!({"variable": name, "value": value, "because": because, "level": pattern.level()})
+            };
+            object.field("grade", path.grade)?;
+            object.field("steps", Value::from_iter(path.steps.iter().map(entry)))
+        }
+        Finding::Hint(NamedStep { name, value, reason, .. }) => {
             object.field("variable", name)?;
             object.field("value", value)?;
             write_reason("because", reason, object)
@@ -233,8 +244,11 @@ fn write_generated(report: &Report<'_>, generated: &Generated, object: &mut Obje
     let instance = report.instance();
     match report.with_drawing(|drawing| drawing.write_json(object.key("givens"))) {
         Some(drawn) => drawn?,
-        None => object.field("givens", Givens::new(instance, generated).json())?,
+        None => object.field("givens", Givens::new(report, generated).json())?,
     }
     instance.write_json(&generated.solution, object.key("solution"))?;
+    if let Some(grade) = report.task.request.flags.grade {
+        object.field("grade", grade)?;
+    }
     object.field("minimal", generated.is_minimal)
 }

@@ -3,10 +3,10 @@
 //! What is blamed in a user's model is found in another flattening than the one that is drawn, and
 //! two flattenings have only names in common. So its marks are placed by name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::writer::Report;
-use crate::cli::finding::{Finding, NamedClue};
+use crate::cli::finding::{Finding, NamedClue, NamedStep};
 use crate::model::schema::layout::{Layout, Part};
 use crate::puzzle::{Given, Marks, Refusal};
 use crate::{Datum, Schema};
@@ -31,10 +31,11 @@ pub(super) fn added(report: &Report<'_>) -> Result<Vec<Given>, Refusal> {
         }
         (_, None) => {}
     }
-    if let Finding::Hint { name, value, .. } = report.finding
-        && !report.is_of_puzzle()
-    {
-        added.extend(hinted(schema, name, value));
+    match report.finding {
+        _ if report.is_of_puzzle() => {}
+        Finding::Hint(step) => added.extend(hinted(schema, std::slice::from_ref(step))),
+        Finding::Path(path) => added.extend(hinted(schema, &path.steps)),
+        _ => {}
     }
     Ok(added)
 }
@@ -62,9 +63,9 @@ pub(super) fn marks<'a>(report: &Report<'a>, added: &'a [Given]) -> Marks<'a> {
         Finding::CluesChanged { changes, .. } => {
             placed.changed.givens = named(changes.iter().map(|change| &change.clue).collect());
         }
-        Finding::Hint { name, value, reason, .. } => {
-            placed.hint = hinted(schema, name, value).pop();
-            placed.reason.givens = named(reason.clues.iter().collect());
+        Finding::Hint(step) => {
+            placed.hint = hinted(schema, std::slice::from_ref(step)).pop();
+            placed.reason.givens = named(step.reason.clues.iter().collect());
         }
         _ => {}
     }
@@ -92,13 +93,16 @@ fn name(schema: &Schema, position: usize) -> Option<String> {
     }
 }
 
-/// The values that a hint gives to variables: one, or two for an optional value that occurs.
-fn hinted(schema: &Schema, hinted: &str, value: &Datum) -> Vec<Given> {
-    let mut positions = 0..schema.vars().count();
-    let found = positions.find(|&position| name(schema, position).as_deref() == Some(hinted));
-    let Some((cell, leaf)) = found.and_then(|cell| Some((cell, schema.leaf(cell)?))) else {
-        return Vec::new();
-    };
+/// The values that some steps give to variables.
+fn hinted(schema: &Schema, steps: &[NamedStep]) -> Vec<Given> {
+    let mut values: HashMap<_, _> = steps.iter().map(|step| (&step.name, &step.value)).collect();
+    let named = |cell| Some(givens_at(schema, cell, values.remove(&name(schema, cell)?)?));
+    (0..schema.vars().count()).filter_map(named).flatten().collect()
+}
+
+/// The variables' values for one at a position: one, or two for an optional value that occurs.
+fn givens_at(schema: &Schema, cell: usize, value: &Datum) -> Vec<Given> {
+    let Some(leaf) = schema.leaf(cell) else { return Vec::new() };
     let word = value.to_string();
     let values = match leaf.layout {
         Layout::Optional { .. } if *value == Datum::Absent => vec![Some(0)],

@@ -6,6 +6,7 @@ mod givens;
 mod json;
 mod marking;
 mod own;
+mod steps;
 mod svg;
 mod text;
 mod wording;

@@ -34,7 +34,7 @@ impl Writer for Own {
                 out.pop();
                 write_line(out, " # not minimal");
             }
-            Finding::NothingToGenerate => write_line(out, "no solution"),
+            Finding::NothingToGenerate { .. } => write_line(out, "no solution"),
             Finding::Unknown(cause) => self.keep_place(report.task, *cause, out),
             _ => {}
         }

@@ -33,7 +33,7 @@ impl Writer for Svg {
         let (instance, verb, finding) = (report.instance(), report.verb(), report.finding);
         // Under `generate` only a new puzzle is drawn, so that nothing else is taken for one.
         match finding {
-            Finding::NothingToGenerate => Picture::new("No solution", (0.0, 0.0)).write(out),
+            Finding::NothingToGenerate { .. } => Picture::new("No solution", (0.0, 0.0)).write(out),
             Finding::Unknown(_) if verb == Verb::Generate => {}
             _ => {
                 let (notes, added) = (wording::lines(report), marking::added(report)?);

@@ -62,7 +62,7 @@ impl Writer for Text {
         if report.is_of_puzzle() {
             report.with_drawing(|drawing| drawing.write_text(out));
         } else if let Some(generated) = generated {
-            dzn::write(&Givens::new(instance, generated), out);
+            dzn::write(&Givens::new(report, generated), out);
         } else {
             for solution in report.finding.solutions() {
                 write_solution(request, instance, solution, out)?;

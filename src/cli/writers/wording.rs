@@ -1,9 +1,13 @@
 //! A finding in sentences, for text and for the notes of a picture.
 
+use super::steps::{self, series};
 use super::writer::Report;
 use crate::Datum;
-use crate::cli::finding::{Change, Difference, Finding, Generated, NamedClue, Reason};
-use crate::puzzle::{Given, Puzzle};
+use crate::cli::finding::{
+    Change, Difference, Finding, Generated, NamedClue, NamedStep, Path, Reason,
+};
+use crate::cli::request::VerbFlags;
+use crate::puzzle::{Puzzle, Status};
 
 pub(in crate::cli) const PARTIAL: &str = "partial: the search was stopped";
 
@@ -32,8 +36,12 @@ const MODEL: Nouns =
 pub(super) fn lines(report: &Report<'_>) -> Vec<String> {
     let puzzle = report.task.instance.puzzle();
     let nouns = if puzzle.is_some() { &PUZZLE } else { &MODEL };
-    let mut wording = Wording { puzzle, nouns, details: Vec::new() };
-    let meaning = wording.meaning(report.finding);
+    let mut wording =
+        Wording { puzzle, nouns, flags: &report.task.request.flags, details: Vec::new() };
+    let mut meaning = wording.meaning(report.finding);
+    if let names @ [_, ..] = report.narrowed() {
+        meaning += &format!(" (on {})", series(names));
+    }
     let verdict = match report.finding.status() {
         Some(status) => format!("{}: {meaning}", status.name()),
         None => meaning,
@@ -45,6 +53,7 @@ pub(super) fn lines(report: &Report<'_>) -> Vec<String> {
 struct Wording<'a> {
     puzzle: Option<&'a dyn Puzzle>,
     nouns: &'static Nouns,
+    flags: &'a VerbFlags,
     /// The lines that follow the verdict.
     details: Vec<String>,
 }
@@ -90,11 +99,17 @@ impl Wording<'_> {
             Finding::NoCluesToChange { most: None } => {
                 "the model has no solution; without --answer, `check` says why".into()
             }
-            Finding::Hint { given, name, value, reason } => self.hint(*given, name, value, reason),
+            Finding::Hint(step) => self.hint(step),
+            Finding::Path(path) => self.path(path),
             Finding::Finished(_) => "no blank is left".into(),
             Finding::Open => "each blank can take more than one value".into(),
             Finding::Generated(generated) => self.generated(generated),
-            Finding::NothingToGenerate => format!("the {whole} has no solution; `check` says why"),
+            Finding::NothingToGenerate { has_solutions: false } => {
+                format!("the {whole} has no solution; `check` says why")
+            }
+            Finding::NothingToGenerate { .. } => {
+                "each solution shares all its clues with another".into()
+            }
             Finding::Judged(judgement) => {
                 self.details = judgement.remarks();
                 judgement.meaning()
@@ -180,38 +195,55 @@ impl Wording<'_> {
     }
 
     /// A puzzle's names are short enough for one sentence. A model's rules may be sentences themselves.
-    fn hint(&mut self, given: Given, name: &str, value: &Datum, reason: &Reason) -> String {
-        let statement = self.puzzle.and_then(|puzzle| puzzle.statement(given));
-        let statement = statement.unwrap_or_else(|| format!("{name} is {value}"));
-        let why = match (citations(&reason.rules, &reason.clues).split_last(), self.puzzle) {
-            (None, _) => {
-                return format!("{statement}, whatever the rules and {}s", self.nouns.cited);
-            }
+    fn hint(&mut self, step: &NamedStep) -> String {
+        let (statement, reason) = (steps::statement(step, self.puzzle), &step.reason);
+        let why = match (&citations(&reason.rules, &reason.clues)[..], self.puzzle) {
+            ([], _) => return format!("{statement}, whatever the rules and {}s", self.nouns.cited),
             (_, None) => self.list(reason),
-            (Some((only, [])), _) => only.clone(),
-            (Some((last, rest)), _) => format!("{} and {last}", rest.join(", ")),
+            (cited, _) => series(cited),
         };
-        match reason.is_minimal {
-            true => format!("{statement}, because of {why}"),
-            false => format!("{statement}, because of {why}; {FEWER_MAY_DO}"),
+        let doubt = if reason.is_minimal { "" } else { "; fewer may do" };
+        format!("{statement}, because of {why}{doubt}")
+    }
+
+    fn path(&mut self, Path { steps, status, grade, .. }: &Path) -> String {
+        let line = |step: &NamedStep| {
+            format!("level {}: {}", step.pattern.level(), steps::sentence(step, self.puzzle))
+        };
+        self.details = steps.iter().map(line).collect();
+        let count = counted(steps.len(), "step");
+        match (status, grade) {
+            (_, None) => format!("{STOPPED} after {count}"),
+            (Status::Finished, Some(grade)) => format!("grade {grade}, in {count}"),
+            (_, Some(grade)) => {
+                format!("grade {grade}, in {count}; then each blank can take more than one value")
+            }
         }
     }
 
     fn generated(&self, generated: &Generated) -> String {
         let kept = self.puzzle.map_or(0, |puzzle| puzzle.givens().len());
-        let (givens, needed) = match (kept, generated.givens.len()) {
+        let (givens, which) = match (kept, generated.givens.len()) {
             (0, 0) => {
                 return format!("no givens: the {} has one solution as it is", self.nouns.whole);
             }
             (_, 0) => return format!("one solution from {}, as it is", counted(kept, "given")),
-            (0, added) => (counted(added, "given"), "each is needed"),
-            (_, added) => (
-                format!("{} and {added} more", counted(kept, "given")),
-                "each of the latter is needed",
-            ),
+            (0, added) => (counted(added, "given"), ""),
+            (_, added) => {
+                (format!("{} and {added} more", counted(kept, "given")), " of the latter")
+            }
         };
-        let proof = if generated.is_minimal { needed } else { FEWER_MAY_DO };
-        format!("one solution from {givens}; {proof}")
+        let each = if self.flags.is_symmetric { "each pair" } else { "each" };
+        match (self.flags.grade, generated.is_minimal) {
+            (None, true) => format!("one solution from {givens}; {each}{which} is needed"),
+            (None, false) => format!("one solution from {givens}; {FEWER_MAY_DO}"),
+            (Some(grade), true) => {
+                format!("one solution from {givens}, of grade {grade}; {each}{which} is needed")
+            }
+            (Some(grade), false) => format!(
+                "one solution from {givens}, of grade {grade}; {each}{which} is needed to keep it that easy"
+            ),
+        }
     }
 }
 

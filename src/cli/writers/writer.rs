@@ -2,10 +2,11 @@
 
 use crate::Solution;
 use crate::cli::ending::Cause;
-use crate::cli::finding::Finding;
+use crate::cli::finding::{Finding, Generated};
 use crate::cli::progress::Standing;
 use crate::cli::request::Request;
 use crate::cli::task::Task;
+use crate::cli::verbs::Focus;
 use crate::puzzle::{Drawing, Given, Instance, Printed, Verb};
 
 /// Each method appends to `out`, or leaves it as it is if the format has nothing to say.
@@ -82,6 +83,7 @@ pub(in crate::cli) struct Report<'a> {
     pub(in crate::cli) finding: &'a Finding<'a>,
     /// The givens that `--answer` adds to a puzzle.
     pub(in crate::cli) added: &'a [Given],
+    pub(in crate::cli) focus: &'a Focus,
 }
 
 impl Report<'_> {
@@ -93,10 +95,23 @@ impl Report<'_> {
         self.task.instance.puzzle().is_some()
     }
 
+    /// The entries that the verdict looks at, if it may say something else of all the variables.
+    pub(super) fn narrowed(&self) -> &[String] {
+        use Finding::*;
+        match self.finding {
+            Unique { .. } | Several { .. } | Finished(_) | Open | Path(_) | Generated(_) => {
+                &self.focus.solution
+            }
+            NothingToGenerate { has_solutions: true } => &self.focus.solution,
+            _ => &[],
+        }
+    }
+
     /// The instance that prints the finding's solutions.
     pub(super) fn instance(&self) -> &dyn Instance {
         match self.finding {
             Finding::RulesDropped { flattening: Some(flattening), .. } => &**flattening,
+            Finding::Generated(Generated { flattening: Some(flattening), .. }) => *flattening,
             _ => self.task.instance,
         }
     }
@@ -106,7 +121,9 @@ impl Report<'_> {
     pub(super) fn with_drawing<T>(&self, write: impl FnOnce(&dyn Drawing) -> T) -> Option<T> {
         match self.finding {
             Finding::Judged(judgement) => Some(write(&*judgement.draw())),
-            Finding::NothingToGenerate | Finding::Unknown(_) if self.verb() == Verb::Generate => {
+            Finding::NothingToGenerate { .. } | Finding::Unknown(_)
+                if self.verb() == Verb::Generate =>
+            {
                 None
             }
             finding => Some(write(&*self.task.instance.puzzle()?.draw(&finding.marks(self.added)))),

@@ -17,6 +17,8 @@ pub(crate) struct Interface {
     pub(super) parameters: HashMap<String, ParameterValue>,
     /// How MiniZinc writes each name and value that needs quotes. The schema has them without.
     spellings: HashMap<String, String>,
+    /// Whether some variable without a definition is not sought, as when only others are marked as outputs.
+    pub(crate) hides_variables: bool,
     /// Whether the model as it is written has an objective.
     pub(crate) optimises: bool,
     /// Whether flattening has left no variable, as when MiniZinc sees that there is no solution.

@@ -68,6 +68,9 @@ impl Labels {
                 && (!definitions.assigned.contains(name) || definitions.marked.contains(name));
             if !is_sought {
                 interface.unsought.insert(name.clone());
+                interface.hides_variables |= with_sought
+                    && definitions.variables.contains(name)
+                    && !definitions.all.contains(name);
             }
             let with_value =
                 mentioned.contains(name.as_str()) && !definitions.for_output.contains(name);

@@ -1,0 +1,45 @@
+//! A hint, or a step of a path, as a person would say it.
+
+use super::wording::citations;
+use crate::Pattern;
+use crate::cli::finding::NamedStep;
+use crate::puzzle::Puzzle;
+
+/// That the blank has its value; and if that is the value's last place, where.
+pub(super) fn statement(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String {
+    let NamedStep { given, name, value, pattern, group, .. } = step;
+    let own = puzzle.and_then(|puzzle| puzzle.statement(*given));
+    let statement = own.unwrap_or_else(|| format!("{name} is {value}"));
+    match (pattern, group) {
+        (Pattern::LastPlace(_), Some(group)) => {
+            format!("{statement}, the only place for {value} in {group}")
+        }
+        (Pattern::LastPlace(None), _) => format!("{statement}, the only place left for {value}"),
+        _ => statement,
+    }
+}
+
+/// A step of a path. The easiest need no list of the values that they rest on.
+pub(super) fn sentence(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String {
+    let (statement, rules) = (statement(step, puzzle), &step.reason.rules);
+    let cited = citations(rules, &step.reason.clues);
+    match step.pattern {
+        Pattern::LastPlace(_) => statement,
+        Pattern::LastValue if rules.is_empty() => format!("{statement}, the only value left"),
+        Pattern::LastValue => format!("{statement}, the only value left by {}", series(rules)),
+        _ if cited.is_empty() => format!("{statement}, whatever the rules"),
+        Pattern::Rules => format!("{statement}, because of {}", series(&cited)),
+        Pattern::Contradiction => {
+            format!("{statement}, or else there is a contradiction with {}", series(&cited))
+        }
+        Pattern::Search => format!("{statement}, as a search shows from {}", series(&cited)),
+    }
+}
+
+/// Some names, as in "a, b and c".
+pub(super) fn series(names: &[String]) -> String {
+    match names {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
