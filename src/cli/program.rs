@@ -93,14 +93,22 @@ impl Program {
         })
     }
 
-    /// The problems' examples of a verb, and then those for any program.
+    /// The problems' examples of a verb, or else a plain one, and then those for any program.
     fn examples(&self, verb: &str) -> Vec<String> {
         if verb == "completions" {
             return vec![format!("source <({} completions bash)", self.name)];
         }
-        let all = self.problems.iter().flat_map(|problem| problem.examples).chain(&EXAMPLES);
-        let of_verb = all.filter(|example| example.split(' ').next() == Some(verb));
-        of_verb.map(|example| format!("{} {example}", self.name)).collect()
+        let is_of_verb = |example: &&&str| example.split(' ').next() == Some(verb);
+        let named = |example: &&str| format!("{} {example}", self.name);
+        let own = self.problems.iter().flat_map(|problem| problem.examples);
+        let mut examples: Vec<_> = own.filter(is_of_verb).map(named).collect();
+        if examples.is_empty() {
+            let has_verb = |problem: &&&Problem| problem.verbs.iter().any(|own| own.name() == verb);
+            let first = self.problems.iter().find(has_verb);
+            examples.extend(first.map(|first| format!("{} {verb} {} FILE", self.name, first.name)));
+        }
+        examples.extend(EXAMPLES.iter().filter(is_of_verb).map(named));
+        examples
     }
 }
 

@@ -115,6 +115,11 @@ impl<'a> Scene<'a> {
         Self { schema, verb, marks, notes, givens, roles, clue_ranges, positions: OnceCell::new() }
     }
 
+    /// Shows the values at these positions as solved, though they are among the givens.
+    pub(crate) fn derive(&mut self, positions: impl IntoIterator<Item = usize>) {
+        self.roles.extend(positions.into_iter().map(|position| (position, Role::Solved)));
+    }
+
     /// The verb that is answered.
     pub fn verb(&self) -> Verb {
         self.verb
@@ -181,10 +186,11 @@ impl<'a> Scene<'a> {
         }
         let mut roles: Vec<_> = self.roles.values().copied().collect();
         // Where all values are solved or all are given, their colour says nothing.
-        if self.marks.solution.is_some() && roles.contains(&Role::Given) {
+        let has_solved = self.marks.solution.is_some() || roles.contains(&Role::Solved);
+        if has_solved && roles.contains(&Role::Given) {
             roles.push(Role::Solved);
         } else {
-            roles.retain(|&role| role != Role::Given);
+            roles.retain(|&role| role > Role::Given);
         }
         roles.sort_unstable();
         roles.dedup();
@@ -232,12 +238,16 @@ fn split_title(verdict: &str) -> (&str, Option<&str>) {
     }
 }
 
-/// Breaks a note between its words.
+/// Breaks a note between its words, but not around a `=`.
 fn wrap(note: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in note.split(' ') {
         match lines.last_mut() {
-            Some(line) if line.len() + word.len() < NOTE_LENGTH => *line += &format!(" {word}"),
+            Some(line)
+                if line.len() + word.len() < NOTE_LENGTH || word == "=" || line.ends_with('=') =>
+            {
+                *line += &format!(" {word}");
+            }
             _ => lines.push(word.into()),
         }
     }

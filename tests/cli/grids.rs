@@ -125,6 +125,9 @@ fn a_clash_a_change_and_a_hint_are_marked() {
     assert_eq!(cells(&picture, GREEN), ["1,1"]);
     assert_eq!(cells(&picture, YELLOW), ["1,0", "1,2"]);
     assert!(texts(&picture)[0].starts_with("hint: x[1,1] is 2"));
+
+    let (picture, _) = square("hint --all", "x = [| 1, _, 3 | 2, _, _ |];");
+    assert_eq!(cells(&picture, BLUE), ["1,1=2", "2,1=3", "2,2=1"]);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod boards;
 mod checkpoints;
 mod coloring;
 mod counts;
+#[cfg(unix)]
+mod examples;
 mod finished;
 mod forms;
 mod grids;

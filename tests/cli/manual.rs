@@ -3,13 +3,10 @@
 //! An example is a block of `$ ` commands. It is run if it shows any output, in a folder of its page's
 //! own. `$ cat FILE` makes a file that is not there, `…` stands for any text, and `cargo` is left out.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{env, fs};
 
-use pulldown_cmark::{Event, Parser, Tag, TextMergeStream};
-
-use crate::Run;
+use crate::examples::{self, blocks, steps};
 
 #[test]
 fn examples_print_what_they_show() {
@@ -24,6 +21,7 @@ fn examples_with_minizinc_print_what_they_show() {
 
 fn run_examples(with_minizinc: bool) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let binaries = Path::new(env!("CARGO_BIN_EXE_ferz")).parent().unwrap();
     let (mut ran, mut faults) = (0, String::new());
     for page in [vec![root.join("README.md")], pages(&root.join("docs"))].concat() {
         let folder = tempfile::tempdir().unwrap();
@@ -31,16 +29,16 @@ fn run_examples(with_minizinc: bool) {
             let steps = steps(&block);
             let needs_minizinc = (steps.iter())
                 .any(|(command, _)| command.contains(".mzn") || command.contains("minizinc"));
+            // `tests/own_puzzle` runs those of the tutorial's own program.
+            if steps.iter().any(|(command, _)| command.contains("pencil ")) {
+                continue;
+            }
             if needs_minizinc != with_minizinc || steps.iter().all(|(_, shown)| shown.is_empty()) {
                 continue;
             }
-            for (command, shown) in steps {
-                let printed = print(command, shown, folder.path());
-                if !fits(shown, printed.trim_end()) {
-                    let page = page.display();
-                    faults += &format!("{page}: $ {command}\n{printed}\nbut it shows\n{shown}\n\n");
-                }
-                ran += 1;
+            ran += steps.len();
+            for fault in examples::faults(&steps, binaries, folder.path()) {
+                faults += &format!("{}: {fault}", page.display());
             }
         }
     }
@@ -53,51 +51,6 @@ fn pages(path: &Path) -> Vec<PathBuf> {
     }
     let entries = path.read_dir().into_iter().flatten();
     entries.flat_map(|entry| pages(&entry.unwrap().path())).collect()
-}
-
-/// The text of each code block, after a line break.
-fn blocks(page: &str) -> Vec<String> {
-    let events: Vec<_> = TextMergeStream::new(Parser::new(page)).collect();
-    let blocks = events.windows(2).filter_map(|pair| match pair {
-        [Event::Start(Tag::CodeBlock(_)), Event::Text(text)] => Some(format!("\n{text}")),
-        _ => None,
-    });
-    blocks.collect()
-}
-
-/// Each command, and the output that is shown for it.
-fn steps(block: &str) -> Vec<(&str, &str)> {
-    (block.split("\n$ ").skip(1))
-        .filter(|step| !step.starts_with("cargo "))
-        .map(|step| step.split_once('\n').unwrap_or((step, "")))
-        .map(|(command, shown)| (command, shown.trim_end()))
-        .collect()
-}
-
-/// Standard output and standard error together, as a terminal shows them.
-fn print(command: &str, shown: &str, folder: &Path) -> String {
-    let file = command.strip_prefix("cat ").map(|name| folder.join(name));
-    if let Some(file) = file.filter(|file| !file.exists()) {
-        fs::write(file, format!("{shown}\n")).unwrap();
-    }
-    let binaries = Path::new(env!("CARGO_BIN_EXE_ferz")).parent().unwrap();
-    let mut shell = assert_cmd::Command::new("sh");
-    shell
-        .args(["-c", &format!("exec 2>&1; {command}")])
-        .current_dir(folder)
-        .env("HOME", folder)
-        .env("PATH", format!("{}:{}", binaries.display(), env::var("PATH").unwrap()))
-        .timeout(Duration::from_secs(60));
-    Run::from(shell.output().unwrap()).out
-}
-
-fn fits(shown: &str, printed: &str) -> bool {
-    let Some((start, rest)) = shown.split_once('…') else {
-        return shown == printed;
-    };
-    printed.strip_prefix(start).is_some_and(|tail| {
-        (0..=tail.len()).any(|at| tail.get(at..).is_some_and(|tail| fits(rest, tail)))
-    })
 }
 
 /// `cargo install --git` searches all but hidden folders and `target`, and must find one package.

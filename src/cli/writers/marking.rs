@@ -85,6 +85,16 @@ pub(super) fn differing(report: &Report<'_>) -> Vec<usize> {
     unlike.map(|(position, _)| position).filter(is_named).collect()
 }
 
+/// The positions that the steps of a path fill in.
+pub(super) fn derived(report: &Report<'_>) -> Vec<usize> {
+    let Finding::Path(path) = report.finding else { return Vec::new() };
+    let givens = match report.is_of_puzzle() {
+        true => path.steps.iter().map(|step| step.given).collect(),
+        false => hinted(report.instance().model().schema(), &path.steps),
+    };
+    givens.into_iter().map(|given| given.cell).collect()
+}
+
 /// What a finding calls the variable at a position. Both variables of an optional value go by its name.
 fn name(schema: &Schema, position: usize) -> Option<String> {
     match schema.leaf(position)? {

@@ -33,13 +33,19 @@ impl Writer for Svg {
         let (instance, verb, finding) = (report.instance(), report.verb(), report.finding);
         // Under `generate` only a new puzzle is drawn, so that nothing else is taken for one.
         match finding {
-            Finding::NothingToGenerate { .. } => Picture::new("No solution", (0.0, 0.0)).write(out),
+            Finding::NothingToGenerate { has_solutions: false } => {
+                Picture::new("No solution", (0.0, 0.0)).write(out)
+            }
+            Finding::NothingToGenerate { has_solutions: true } => {
+                Picture::new(wording::lines(report).concat(), (0.0, 0.0)).write(out);
+            }
             Finding::Unknown(_) if verb == Verb::Generate => {}
             _ => {
                 let (notes, added) = (wording::lines(report), marking::added(report)?);
                 let (marks, differing) =
                     (marking::marks(report, &added), marking::differing(report));
-                let scene = Scene::new(instance, verb, marks, &differing, &notes);
+                let mut scene = Scene::new(instance, verb, marks, &differing, &notes);
+                scene.derive(marking::derived(report));
                 match finding {
                     Finding::Judged(judgement) => judgement.picture(&scene).write(out),
                     _ => instance.picture(&scene).write(out),
