@@ -127,7 +127,7 @@ fn blank_cells_place_a_board_in_one_way() {
             ("4\n,,,\n,Q,,\n,,,\n,,,\n,,,\n", ":2: this board could start in row 1 or a later"),
             ("4\n,Q,,,\n,,,,\n,,,,\n,,,,\n", ":2: this board could start in column 1 or a later"),
             (
-                "Q,,,\n,,Q,\n,,,\n,,,\n,,,\n,,,\n,,,\n,,,\n",
+                "Q,,,\n,,,Q\n,,,\n,,,\n,,,\n,,,\n,,,\n,,,\n",
                 ":5: these blank rows could be an empty",
             ),
             (",Q,,\n,,,Q\nQ,,,\n,,Q,\n,,,\n,,,\n,,,\n,,,\n,,,\n", ":5: these blank rows"),

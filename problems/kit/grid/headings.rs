@@ -65,28 +65,27 @@ impl<L: Legend> Reader<L> {
 
         if columns.is_some() || columns_after_corner.is_some() {
             let next = self.skip(top + 1, |entry| entry.is_gap() || entry.may_be_rule());
-            if self
-                .drop_row_labels(next, |size| [columns, columns_after_corner].contains(&Some(size)))
-            {
+            let fits = |size| [columns, columns_after_corner].contains(&Some(size));
+            if self.drop_row_labels(next, Some(top), fits)? {
                 return Ok(Some(next));
             }
         }
-        if let Some(columns) = columns {
-            if self.heads_plain_rows(top, columns)? {
-                return Ok(Some(self.skip(top + 1, Entry::is_gap)));
-            }
-            if let Above::Grid { size, is_labelled } = self.above
-                && size == columns
-                && (is_labelled || is_title)
-            {
-                return Ok(Some(top + 1));
-            }
+        if let Some(columns) = columns
+            && self.heads_plain_rows(top, columns)?
+        {
+            return Ok(Some(self.skip(top + 1, Entry::is_gap)));
         }
-        if self.drop_row_labels(top, |_| true) {
+        if self.drop_row_labels(top, None, |_| true)? {
             return Ok(Some(top));
         }
+        if let Above::Grid { size, is_labelled } = self.above
+            && columns == Some(size)
+            && (is_labelled || is_title)
+        {
+            return Ok(Some(top + 1));
+        }
         if let Some(cells @ 4..) = cells_after_blank
-            && self.drop_row_labels(top + 1, |size| size == cells)
+            && self.drop_row_labels(top + 1, None, |size| size == cells)?
         {
             fail!(
                 line,
@@ -110,7 +109,7 @@ impl<L: Legend> Reader<L> {
         let heads = if sample.span.len() != size || !rows.iter().take(size).all(fits) {
             false
         } else if could_be_row {
-            self.is_surplus_row(top, size, &indices)?
+            L::is_size(size) && self.is_surplus_row(top, size, &indices)?
         } else {
             // Above `1000` or `1 1 1`, it may be a board's list of columns.
             rows.iter().any(|row| row.separator.is_some() && row.cells.contains(|cell| cell != '1'))
@@ -149,27 +148,28 @@ impl<L: Legend> Reader<L> {
         size: usize,
         indices: &[usize],
     ) -> Result<bool, InputError> {
-        let (item, rows) = (&self.ahead[top], self.rows_at(indices));
+        let item = &self.ahead[top];
+        // The same line may head the next grid.
+        let again = (size..indices.len()).find(|&at| self.ahead[indices[at]].text == item.text);
+        let rows = self.rows_at(&indices[..again.unwrap_or(indices.len())]);
         let first_label = words(&item.text).next();
         let is_from_zero = first_label == Some("0");
         let height = rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1);
         let has_blank_cells =
             rows.iter().any(|row| row.has_inner_blank()) || !rows.iter().any(|row| row.is_marked());
         // Blank rows at the end are then empty rows of the grid, or the rest of the sheet.
-        if height < size && rows.len() >= size && (has_blank_cells || is_from_zero) {
-            let has_letters = rows.iter().any(|row| row.cells.contains(char::is_alphabetic));
-            if !is_from_zero && (first_label == Some("1") || has_letters) {
-                fail!(
-                    item.line,
-                    "this line could be the first row, or the labels of the columns; delete the \
-                    labels, or else the empty rows under the grid"
-                );
-            }
-            return Ok(true);
+        let ends_blank = height < size && rows.len() >= size && (has_blank_cells || is_from_zero);
+        // Only `1 2 3 4` is likely to come again as a row.
+        let may_be_twice = again.is_some() && size == 4 && !is_from_zero;
+        let has_letters = rows.iter().any(|row| row.cells.contains(char::is_alphabetic));
+        let is_like_row = !is_from_zero && (first_label == Some("1") || has_letters);
+        if is_like_row && (ends_blank || may_be_twice && has_blank_cells) {
+            fail!(
+                item.line,
+                "this line could be the first row, or the labels of the columns; delete the \
+                labels, or else the empty rows under the grid"
+            );
         }
-        // The same line may head the next grid. Only `1 2 3 4` is likely to come again as a row.
-        let comes_again =
-            indices.get(size).is_some_and(|&index| self.ahead[index].text == item.text);
-        Ok(height == size || comes_again && (size > 4 || is_from_zero))
+        Ok(ends_blank || height == size && (!may_be_twice || has_blank_cells))
     }
 }

@@ -1,9 +1,14 @@
 //! Labels of rows: numbers or letters that count along one side of a grid, or both.
 
+use std::ops::Range;
+
+use ferz::puzzle::InputError;
+
 use super::cells::{SEPARATORS, is_gap, split, words};
 use super::legend::{Entry, Legend};
 use super::queue::Reader;
 use super::row::{BARS, Kinds, Row};
+use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer::{self, is_padding};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +82,13 @@ fn right_label(line: &str) -> Option<(usize, &str)> {
 
 impl<L: Legend> Reader<L> {
     /// Makes plain rows of the lines from `from`, if they are a labelled grid whose size `fits`.
-    pub(super) fn drop_row_labels(&mut self, from: usize, fits: impl Fn(usize) -> bool) -> bool {
+    /// `heading` is the index of the line that labels its columns, if there is one.
+    pub(super) fn drop_row_labels(
+        &mut self,
+        from: usize,
+        heading: Option<usize>,
+        fits: impl Fn(usize) -> bool,
+    ) -> Result<bool, InputError> {
         let may_have_label = match self.peek(from) {
             Entry::Row(row) => row.width > 3 && !row.is_labelled,
             Entry::Title | Entry::Fault(_) | Entry::Size(_) => true,
@@ -86,16 +97,61 @@ impl<L: Legend> Reader<L> {
             _ => false,
         };
         if !may_have_label {
-            return false;
+            return Ok(false);
         }
         let mut sides = [Side::Left, Side::Both, Side::Right].into_iter();
         let found = sides.find_map(|side| self.labelled_rows(from, side));
-        let Some(rows) = found.filter(|rows| fits(rows.len())) else { return false };
+        let Some(rows) = found.filter(|rows| fits(rows.len())) else { return Ok(false) };
+        if sides.any(|side| self.labelled_rows(from, side).is_some()) {
+            fail!(
+                self.ahead[from].line,
+                "the first and the last column both count along these rows, so either could be \
+                their labels; delete the labels"
+            );
+        }
+        if let Some(used) = self.used_if_cells(&rows) {
+            let Some(heading) = heading else {
+                fail!(
+                    self.ahead[from].line,
+                    "the numbers that count along these rows could be labels, or {cell}s; delete \
+                    the labels or the blank columns, or write each empty {cell} as `.`",
+                    cell = L::CELL
+                );
+            };
+            if self.heads_all(heading, from, used, rows.len()) {
+                return Ok(false);
+            }
+        } else if from == 0 && rows.iter().all(|(_, row)| row.is_blank()) {
+            // Numbers with nothing beside them label nothing.
+            return Ok(false);
+        }
         for (index, row) in rows {
             self.ahead[index].entry =
                 Entry::Row(Row { is_labelled: true, may_be_rule: false, ..row });
         }
-        true
+        Ok(true)
+    }
+
+    /// The columns that some labelled rows fill, if their labels could be cells of a grid with a blank margin.
+    fn used_if_cells(&self, rows: &[(usize, Row)]) -> Option<Range<usize>> {
+        let (mut start, mut end) = (usize::MAX, 0);
+        for (index, _) in rows {
+            let whole = self.ahead[*index].entry.row()?;
+            if whole.is_marked() || whole.kinds.contains(Kinds::STRAY) {
+                return None;
+            }
+            (start, end) = (start.min(whole.span.start), end.max(whole.span.end));
+        }
+        Some(start..end).filter(|used| used.len() <= rows.len())
+    }
+
+    /// Whether a heading has just `size` words, of which one stands over each `used` column of the row `first`.
+    fn heads_all(&self, heading: usize, first: usize, used: Range<usize>, size: usize) -> bool {
+        let Some(row) = self.ahead[first].entry.row() else { return false };
+        let fields = lexer::record(&self.ahead[heading].text, row.separator);
+        fields.len() == row.width
+            && fields.iter().filter(|field| !field.is_empty()).count() == size
+            && fields.get(used).is_some_and(|above| above.iter().all(|field| !field.is_empty()))
     }
 
     /// The indices of the lines from `from` whose labels count up from 0 or 1, or down to 1.
@@ -130,16 +186,19 @@ impl<L: Legend> Reader<L> {
         let mut rows = Vec::new();
         for &index in &indices {
             let (_, rest) = label(&self.ahead[index].text, side)?;
-            let row = split::<L>(rest).crop(0..size)?;
+            // The cells are those next to the label.
+            let row = split::<L>(rest);
+            let start = if side == Side::Right { row.width.checked_sub(size)? } else { 0 };
+            let row = row.crop(start..start + size)?;
             if row.kinds.contains(Kinds::STRAY) || row.is_uneven {
                 return None;
             }
             rows.push((index, row));
         }
-        // The labels are cells after all if the rest is a column short, or holds nothing.
+        // The labels are cells after all if the rest has no blank cell but is a column short.
         let span = &rows[0].1.span;
-        let is_short = span.len() + 1 == size || from == 0 && span.is_empty();
-        if is_short && rows.iter().all(|(_, row)| row.span == *span) {
+        let is_solid = |row: &Row| row.span == *span && !row.has_inner_blank();
+        if span.len() + 1 == size && rows.iter().all(|(_, row)| is_solid(row)) {
             return None;
         }
         // They are also cells if one more row follows, which neither starts nor heads another grid.

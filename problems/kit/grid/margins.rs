@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use ferz::puzzle::InputError;
 
+use super::labels::heading;
 use super::legend::Legend;
-use super::queue::{Above, MAX_MARGIN, Reader};
+use super::queue::{Above, Hint, MAX_MARGIN, Reader};
 use super::row::{Kinds, Row};
 use crate::problems::kit::fault::fail;
 use crate::problems::kit::lexer;
@@ -18,6 +19,8 @@ struct Sheet {
     indices: Vec<usize>,
     /// All columns but the outside of a frame.
     columns: Range<usize>,
+    /// How many rows the grid could lie in. They go on past the sheet, if another grid follows.
+    room: usize,
     used_rows: Range<usize>,
     used_columns: Range<usize>,
 }
@@ -29,7 +32,13 @@ impl Sheet {
         let right = spans.map(|span| span.end).max().unwrap_or(0);
         let top = rows.iter().position(|row| !row.is_blank()).unwrap_or(0);
         let bottom = rows.iter().rposition(|row| !row.is_blank()).map_or(0, |last| last + 1);
-        Self { indices, columns, used_rows: top..bottom, used_columns: left..right }
+        Self {
+            room: indices.len(),
+            indices,
+            columns,
+            used_rows: top..bottom,
+            used_columns: left..right,
+        }
     }
 
     /// The side of the smallest square that holds every filled cell.
@@ -52,7 +61,7 @@ impl<L: Legend> Reader<L> {
     ) -> Result<Range<usize>, InputError> {
         let (grid, line, hint) = (L::GRID, self.ahead[0].line, self.hint.take());
         let edit = || format!("or write each empty {} as `.`", L::CELL);
-        let sheet = self.sheet(sample, given);
+        let sheet = self.sheet(sample, given, hint);
         let Sheet { columns, used_rows, used_columns, .. } = &sheet;
         let width = columns.len();
         if *used_rows == (0..width) && used_columns == columns {
@@ -66,7 +75,7 @@ impl<L: Legend> Reader<L> {
             Some(used_columns.len()).filter(|&size| size > 3 && size * size == filled.len());
         let known =
             given.or(hint.map(|hint| hint.size)).or(solid).filter(|size| fitting.contains(size));
-        let mut sizes = fitting.filter(|&size| match known {
+        let mut sizes = fitting.clone().filter(|&size| match known {
             Some(known) => size == known,
             None if size == width => L::is_size(size),
             None => !sheet.is_framed() && L::looks_whole(size, &filled),
@@ -74,8 +83,9 @@ impl<L: Legend> Reader<L> {
         let Some(size) = sizes.next() else {
             let has_margin = used_rows.start > 0 || used_columns.len() < width;
             if has_margin && used_rows.len() > width && given.is_none() {
-                let rows = self.find_rows(0, 0, width * MAX_MARGIN, sample).len();
-                if !rows.is_multiple_of(width) {
+                let indices = self.find_rows(0, 0, width * MAX_MARGIN, sample);
+                let mut last = self.rows_at(&indices).into_iter().rev().take(width);
+                if !indices.len().is_multiple_of(width) || last.all(Row::is_blank) {
                     fail!(
                         line,
                         "these could be {grid}s {width} wide, or {grid}s with blank margins; put a \
@@ -86,7 +96,12 @@ impl<L: Legend> Reader<L> {
             }
             return Ok(columns.start..columns.start + given.unwrap_or(width));
         };
-        if let Some(large) = sizes.next_back() {
+        // Where a sheet surely has some margin, any size that fits is a reading.
+        let (height, is_open) = (sheet.indices.len(), known.is_none() && !sheet.is_framed());
+        let follows_smaller = matches!(self.above, Above::Grid { size, .. } if size < width);
+        let has_surplus = is_open && (height != width || size != width || follows_smaller);
+        let larger = fitting.rev().find(|&large| large > size && L::admits(large, &filled));
+        if let Some(large) = sizes.next_back().or(larger.filter(|_| has_surplus)) {
             fail!(
                 line,
                 "this could be a {size} by {size} {grid} with a blank margin, or a {large} by \
@@ -109,20 +124,32 @@ impl<L: Legend> Reader<L> {
             }
             Ok(first)
         };
-        let top = place("row", used_rows, &(0..sheet.indices.len()))?;
+        let top = place("row", used_rows, &(0..sheet.room))?;
         let left = match hint.and_then(|hint| hint.first_column) {
             Some(left) => left,
             None => place("column", used_columns, columns)?,
         };
-        let is_inset = !sheet.is_framed() && used_rows.start > top && used_columns.start > left;
-        if known.is_none()
-            && is_inset
-            && (sheet.least_size()..size).any(|less| L::admits(less, &filled))
+        let is_inset = is_open && used_rows.start > top && used_columns.start > left;
+        // The filled rows may also belong to two smaller grids, one above the other.
+        let may_hold = |less: usize| less >= used_rows.len() || has_surplus && 2 * less <= height;
+        if (has_surplus || is_inset)
+            && (used_columns.len()..size).any(|less| may_hold(less) && L::admits(less, &filled))
         {
             fail!(
                 line,
                 "this could be a {size} by {size} {grid}, or a smaller one with a blank margin; \
                 put its size above it, as in `{size}x{size}`, {}",
+                edit()
+            );
+        }
+        if is_open
+            && top > 0
+            && (height == 2 * size || height > 2 * size && !L::looks_whole(size, &filled))
+        {
+            fail!(
+                line,
+                "this could be one {grid} between blank rows, or two; delete the blank rows around \
+                it, {}",
                 edit()
             );
         }
@@ -136,7 +163,7 @@ impl<L: Legend> Reader<L> {
     }
 
     /// The rows that start at the next entry, up to the end of the first grid's blank surroundings.
-    fn sheet(&mut self, sample: &Row, given: Option<usize>) -> Sheet {
+    fn sheet(&mut self, sample: &Row, given: Option<usize>, hint: Option<Hint>) -> Sheet {
         // A grid that fills its sheet is known from as many rows as it has columns.
         let indices = self.find_rows(0, sample.width.max(4) - 2, sample.width, sample);
         let rows = self.rows_at(&indices);
@@ -153,7 +180,14 @@ impl<L: Legend> Reader<L> {
         let is_short = first.used_rows.len() < first.used_columns.len();
         let least =
             if is_short { width.min(first.used_rows.start + first.used_columns.len()) } else { 0 };
-        let indices = self.find_rows(0, least, 2 * width + MAX_MARGIN, sample);
+        let mut indices = self.find_rows(0, least, 2 * width + MAX_MARGIN, sample);
+        // A grid that has a heading ends before the heading of the next.
+        if let Some(Hint { size, first_column: Some(_) }) = hint
+            && let Some(end) = (size..indices.len())
+                .find(|&end| heading(&self.ahead[indices[end]].text, 0) == Some(size))
+        {
+            indices.truncate(end);
+        }
         let rows = self.rows_at(&indices);
         let all = Sheet::new(indices, &rows, columns.clone());
 
@@ -163,7 +197,10 @@ impl<L: Legend> Reader<L> {
             && let Some(end) =
                 (top + all.used_columns.len()..=top + width).find(|&end| rows[end].is_blank())
         {
-            return Sheet::new(all.indices[..end].into(), &rows[..end], columns);
+            return Sheet {
+                room: all.room,
+                ..Sheet::new(all.indices[..end].into(), &rows[..end], columns)
+            };
         }
         all
     }

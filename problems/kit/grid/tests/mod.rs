@@ -1,5 +1,7 @@
 //! Grids of both puzzles, printed in a random dress and read back.
 
+mod sheets;
+
 use ferz::puzzle::AnswerReader;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
