@@ -217,6 +217,8 @@ pub(crate) struct Explain {
     pub hint_efforts: [u64; 3],
     /// A step is the one with the shortest reason among this many.
     pub hint_candidates: usize,
+    /// Supposing values may take this much work for one step, which is then left to a search.
+    pub supposing_work: u64,
     /// Shortening the reason of a hint may take this much work.
     pub trim_work: u64,
     /// A small search may take this much work: for the values of one rule, or for the rivals of one solution.
@@ -314,6 +316,7 @@ impl Tuning {
             hitting_rounds: 128,
             hint_efforts: [1, 16, 256],
             hint_candidates: 12,
+            supposing_work: 1 << 30,
             trim_work: 1 << 27,
             support_work: 1 << 22,
             draws: 300,

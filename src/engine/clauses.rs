@@ -26,6 +26,9 @@ const BINARY: u32 = 1 << 31;
 /// Past this many words of nogoods, no tier is safe. It bounds the memory of a search.
 const MAX_WORDS: usize = 1 << 24;
 
+/// In place of the levels that it spans, this marks a clause that no reduction may delete.
+const FOR_GOOD: u32 = 0;
+
 #[derive(Clone, Copy, Debug)]
 struct Watch {
     /// Another atom of the clause. While it is true, the clause need not be read.
@@ -95,6 +98,20 @@ impl Clauses {
         if let Some(open) = Self::simplify(facts, context)? {
             let atoms: SmallVec<[Atom; 8]> = open.iter().map(|&it| context.intern(it)).collect();
             self.push(&atoms, atoms.len(), context);
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::add`], for a clause that does not follow from the others, and so is never deleted.
+    pub fn add_for_good(
+        &mut self,
+        facts: impl IntoIterator<Item = Fact>,
+        context: &mut Context,
+    ) -> Result<(), Fail> {
+        let clause = self.words.len();
+        self.add(facts, context)?;
+        if let Some(lbd) = self.words.get_mut(clause + LBD) {
+            *lbd = FOR_GOOD;
         }
         Ok(())
     }
@@ -209,6 +226,7 @@ impl Clauses {
         reasons.sort_unstable();
         let is_safe = |clause| match word(clause, LBD) {
             _ if reasons.binary_search(&clause).is_ok() => true,
+            FOR_GOOD => true,
             _ if is_full || word(clause, LEN) == 1 => false,
             lbd if lbd <= context.tuning.engine.core_lbd => true,
             lbd => {

@@ -201,6 +201,11 @@ impl Engine {
         self.clauses.add(literals.into_iter().map(Into::into), &mut self.context)
     }
 
+    /// At the root, adds a clause that the model has gained. It lasts until [`Self::forget`].
+    pub fn restrict(&mut self, literals: &[Literal]) -> Result<(), Fail> {
+        self.clauses.add_for_good(literals.iter().map(|&literal| literal.into()), &mut self.context)
+    }
+
     /// At the root, deletes every nogood.
     pub fn forget(&mut self) {
         self.clauses.forget(&mut self.context);

@@ -137,19 +137,25 @@ impl<'a> Reason<'a> {
         }
     }
 
-    /// When a literal became true, unless it is not. That is 0 if it costs no citing.
+    /// The item whose literal has been true for longest, or costs no citing, if any is true.
     #[inline]
-    pub(crate) fn since(&self, literal: Literal) -> Option<u32> {
-        let fact = Fact::from(literal);
-        let change = || if self.is_supposed(fact) { ROOT } else { self.locate(fact).change };
-        self.holds(literal).then(change)
-    }
-
-    /// The literal that has been true for longest, if any is.
-    pub(crate) fn earliest(&self, literals: impl IntoIterator<Item = Literal>) -> Option<Literal> {
-        let dated =
-            literals.into_iter().filter_map(|literal| Some((self.since(literal)?, literal)));
-        dated.min_by_key(|&(time, _)| time).map(|(_, literal)| literal)
+    pub(crate) fn earliest<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        literal: impl Fn(&T) -> Literal,
+    ) -> Option<T> {
+        let mut earliest: Option<(u32, T)> = None;
+        for item in items.into_iter().filter(|item| self.holds(literal(item))) {
+            let fact = Fact::from(literal(&item));
+            match if self.is_supposed(fact) { ROOT } else { self.locate(fact).change } {
+                ROOT => return Some(item),
+                time if earliest.as_ref().is_none_or(|&(least, _)| time < least) => {
+                    earliest = Some((time, item))
+                }
+                _ => {}
+            }
+        }
+        earliest.map(|(_, item)| item)
     }
 
     /// The possible values in increasing order, at a cost for each value between the bounds.

@@ -35,15 +35,15 @@ impl Inquiry<'_> {
         blamed: Range<usize>,
     ) -> Result<Outcome<Diagnosis>, Error> {
         self.run(Diagnosis::Unknown, |inquiry, diagnosis| {
-            let all: Vec<usize> = (0..inquiry.len()).collect();
-            let Some(first) = inquiry.oracle.solve(&all, &[])? else {
+            let mut solutions = inquiry.oracle.solve_twice(&inquiry.shown())?.into_iter();
+            let Some(first) = solutions.next() else {
+                let all: Vec<usize> = (0..inquiry.len()).collect();
                 let mut clash = all[blamed.clone()].to_vec();
                 let shrunk = inquiry.shrink(&mut clash, &all[blamed.end..], &[]);
                 *diagnosis = Diagnosis::Clash(clash);
                 return shrunk;
             };
-            inquiry.block(&first);
-            *diagnosis = match inquiry.oracle.solve(&all, &[])? {
+            *diagnosis = match solutions.next() {
                 Some(second) => Diagnosis::Several(first, second),
                 None => Diagnosis::Unique(first),
             };

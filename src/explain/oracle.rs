@@ -16,7 +16,7 @@ use crate::presolve::{Presolved, post_flat};
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
 use crate::solve::portfolio::Portfolio;
-use crate::solve::{Learning, Options, Outcome, Solver, Worker};
+use crate::solve::{Learning, Options, Outcome, Solutions, Solver, Worker};
 use crate::textbook::Propagation;
 
 pub(super) enum Reply {
@@ -139,6 +139,29 @@ impl<'a> Oracle<'a> {
     /// A solution in which `kept` holds, from a solver of its own with the user's options.
     pub fn solve(&mut self, kept: &[usize], start: &[Literal]) -> Result<Option<Solution>, Error> {
         self.solve_with(kept, start, &[])
+    }
+
+    /// Up to two solutions of all the clues and rules that differ in the `shown` variables.
+    pub fn solve_twice(&mut self, shown: &[IntVar]) -> Result<Vec<Solution>, Error> {
+        let (model, assumptions) = self.restricted(&Vec::from_iter(0..self.len()));
+        let solver = Solver::new(&model).options(self.options.clone()).assume(assumptions);
+        let mut search = Solutions::new(&solver, Question::Solve)?;
+        let mut found = Vec::from_iter(search.next());
+        let other = found
+            .first()
+            .map(|first| Vec::from_iter(shown.iter().map(|&var| var.ne(first.value(var)))));
+        let goes_on = other.as_ref().is_some_and(|other| search.restrict(other));
+        if goes_on {
+            found.extend(search.next());
+        }
+        let (stats, stop) = (search.stats(), search.stop());
+        drop(search);
+        let found = self.charge_outcome(Outcome { found, bound: None, stop, stats })?;
+        let mut found = Vec::from_iter(found.into_iter().map(|found| self.solution(found.values)));
+        if let Some(other) = other.filter(|_| !goes_on) {
+            found.extend(self.solve_without(&[other])?);
+        }
+        Ok(found)
     }
 
     /// A solution of all the clues and rules, and of some clauses.

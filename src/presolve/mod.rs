@@ -25,6 +25,8 @@ mod views;
 use std::borrow::Cow;
 use std::ops::Deref;
 
+use rustc_hash::FxHashSet;
+
 #[cfg(feature = "cli")]
 pub(crate) use aliases::Aliases;
 #[cfg(feature = "cli")]
@@ -36,6 +38,7 @@ use rewrite::{Rewrite, Undo};
 #[cfg(feature = "cli")]
 pub(crate) use unflatten::unflatten;
 
+use crate::constraints::clause;
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
@@ -76,6 +79,8 @@ pub(crate) struct Presolved<'a> {
     pub stated: &'a Model,
     model: Cow<'a, Model>,
     undo: Vec<Undo>,
+    /// Whether a pass that keeps only some solution has changed it.
+    may_lack_solutions: bool,
 }
 
 impl<'a> Presolved<'a> {
@@ -90,6 +95,7 @@ impl<'a> Presolved<'a> {
         let mut model = Cow::Borrowed(stated);
         flatten::flatten(&mut model, question)?;
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
+        let mut may_lack_solutions = false;
         for pass in PASSES {
             let suits = match pass.keeps {
                 Keeps::StatedModel => !stated.is_unflattened,
@@ -97,11 +103,29 @@ impl<'a> Presolved<'a> {
                 Keeps::Optimum => question == Question::Solve,
             };
             if is_on && suits && rewrite.model.has_values() {
+                let size = |rewrite: &Rewrite<'_, '_>| {
+                    (rewrite.model.statements.len(), rewrite.undo.len())
+                };
+                let before = size(&rewrite);
                 (pass.run)(&mut rewrite);
+                may_lack_solutions |= pass.keeps == Keeps::Optimum && size(&rewrite) != before;
             }
         }
         let (model, undo) = rewrite.finish();
-        Ok(Self { stated, model, undo })
+        Ok(Self { stated, model, undo, may_lack_solutions })
+    }
+
+    /// The same with one more clause on the stated variables, unless that could lose a solution or names one that is eliminated.
+    pub fn with_clause(&self, literals: &[Literal]) -> Option<Self> {
+        let eliminated: FxHashSet<usize> = self.undo.iter().map(Undo::index).collect();
+        if self.may_lack_solutions
+            || literals.iter().any(|literal| eliminated.contains(&literal.var.index()))
+        {
+            return None;
+        }
+        let mut model = self.model.clone();
+        model.to_mut().post(clause(literals));
+        Some(Self { model, undo: self.undo.clone(), ..*self })
     }
 
     /// Whether it has variables that the stated model lacks.

@@ -27,6 +27,7 @@ pub(crate) enum Question {
 }
 
 /// How a variable gets its value back.
+#[derive(Clone)]
 pub(super) enum Undo {
     /// The variable at this index equals a view of another.
     View { index: usize, view: IntVar },
@@ -37,6 +38,14 @@ pub(super) enum Undo {
 }
 
 impl Undo {
+    /// The index of the variable.
+    pub fn index(&self) -> usize {
+        match self {
+            Self::View { index, .. } => *index,
+            Self::Literal { indicator, .. } | Self::Truth { indicator, .. } => indicator.index(),
+        }
+    }
+
     pub fn apply(&self, values: &mut [i64]) {
         match self {
             Self::View { index, view } => values[*index] = view.read(values),

@@ -32,12 +32,7 @@ pub(crate) fn unflatten(
     let (model, mut undo) = rewrite.finish();
     let mut is_removed = vec![false; count];
     for step in &undo {
-        match step {
-            Undo::View { index, .. } => is_removed[*index] = true,
-            Undo::Literal { indicator, .. } | Undo::Truth { indicator, .. } => {
-                is_removed[indicator.index()] = true
-            }
-        }
+        is_removed[step.index()] = true;
     }
     undo.retain(|step| matches!(step, Undo::View { .. }));
     undo.shrink_to_fit();

@@ -40,6 +40,15 @@ impl Search {
         }
     }
 
+    /// Starts over with one more clause, and keeps what it has learnt.
+    pub fn restrict(&mut self, clause: &[Literal], budget: &mut Budget) {
+        if !self.is_done() {
+            self.backtrack(0);
+            let added = self.engine.restrict(clause);
+            self.node(Origin::Root, added.map_err(Into::into), budget);
+        }
+    }
+
     pub(super) fn add_imported(&mut self) -> Result<(), Fail> {
         let count = if self.engine.context.depth() == 0 { self.imported.len() } else { 0 };
         self.imported

@@ -265,6 +265,11 @@ impl Options {
             || self.is_textbook()
     }
 
+    /// Whether they leave it to the solver to use a worker.
+    pub(crate) fn may_choose(&self, worker: Worker) -> bool {
+        self.workers.is_none() && !self.without.contains(&worker)
+    }
+
     /// What these options ask for that only the general kernel does.
     pub(crate) fn objection_to_other_kernels(&self) -> Option<&'static str> {
         if self.is_textbook() {

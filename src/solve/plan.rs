@@ -110,8 +110,7 @@ impl<'a, 's> Plan<'a, 's> {
         let learner = Worker::Learning;
         let has_rounds =
             workers.iter().any(|worker| matches!(worker.row().stage, Stage::Rounds(_)));
-        let may_stand_in =
-            options.workers.is_none() && !options.without.contains(&learner) && !situation.is_local;
+        let may_stand_in = options.may_choose(learner) && !situation.is_local;
         if !has_rounds && may_stand_in && (learner.row().objection)(&situation).is_none() {
             workers.push(learner);
         }
@@ -146,12 +145,14 @@ impl<'a, 's> Plan<'a, 's> {
             has_helpers: !is_described && !is_local,
             is_free: is_free || options.workers.is_some(),
             is_local,
-            has_local_search: is_local || is_free && options.kernel == Kernel::Auto,
+            // Each move would search a whole graph again.
+            has_local_search: is_local
+                || is_free && options.kernel == Kernel::Auto && !self.has_graph(),
             is_kernel_auto: options.kernel == Kernel::Auto,
             expects_backtracking: !model.branchings.is_empty()
                 || model.restarts.is_some_and(|restarts| restarts != RestartPolicy::Never)
                 || options.limits.failures.is_some(),
-            must_learn: options.learning == Learning::On,
+            must_learn: self.starts_learning(),
             may_learn: options.learning != Learning::Off,
             is_textbook: options.is_textbook(),
             is_traced: options.trace.is_some(),
@@ -187,9 +188,23 @@ impl<'a, 's> Plan<'a, 's> {
         }
     }
 
+    /// Whether the first search learns. Under connectivity a plain one meets the same far-off failure again and again.
+    fn starts_learning(&self) -> bool {
+        let options = self.options;
+        let has_choice = self.question == Question::Solve
+            && matches!(options.kernel, Kernel::Auto | Kernel::General)
+            && !options.describes_search()
+            && options.may_choose(Worker::Learning);
+        options.learning == Learning::On || has_choice && self.has_graph()
+    }
+
+    fn has_graph(&self) -> bool {
+        self.model.statements.iter().any(|statement| matches!(statement.body, Body::Connected(_)))
+    }
+
     /// The search that the options ask for.
     pub fn first_strategy(&self) -> Result<Strategy, Error> {
-        let strategy = self.strategy(self.options.learning == Learning::On)?;
+        let strategy = self.strategy(self.starts_learning())?;
         Ok(Strategy { scouts: self.scouts(&strategy)?, ..strategy })
     }
 
@@ -200,10 +215,9 @@ impl<'a, 's> Plan<'a, 's> {
         }
         let (mut options, model) = (self.options.clone().free_search(true), &self.model);
         options.restarts = None;
-        let may_learn = options.workers.is_none() && !options.without.contains(&Worker::Learning);
         // Only the model's own steps keep a search away from values without end.
         let is_bounded = model.unbounded.is_empty();
-        if options.describes_search() || !may_learn || !is_bounded {
+        if options.describes_search() || !options.may_choose(Worker::Learning) || !is_bounded {
             return Ok(Vec::new());
         }
         let (model, workers) = (model.clone(), Vec::new());

@@ -14,6 +14,7 @@ use super::symmetry::Group;
 use super::workers::Worker;
 use super::workers::contract::Opened;
 use crate::budget::{Budget, Kernel, Stats, Stop};
+use crate::engine::Literal;
 use crate::error::Error;
 use crate::model::Solution;
 use crate::packed::Packed;
@@ -144,6 +145,14 @@ impl<'a> Solutions<'a> {
     /// As [`Outcome::bound`](super::Outcome::bound), so far.
     pub fn bound(&self) -> Option<i64> {
         if let Source::Portfolio(portfolio) = &self.source { portfolio.bound() } else { None }
+    }
+
+    /// As [`Portfolio::restrict`], if a portfolio has given the solution.
+    pub(crate) fn restrict(&mut self, clause: &[Literal]) -> bool {
+        match &mut self.source {
+            Source::Portfolio(portfolio) => portfolio.restrict(clause, &mut self.budget),
+            _ => false,
+        }
     }
 
     fn next_values(&mut self) -> Option<Vec<i64>> {

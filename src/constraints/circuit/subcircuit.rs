@@ -151,9 +151,10 @@ impl Propagator for Closing {
             reason.add(self.next[node].eq(to));
             node = to as usize;
         }
+        let is_visited = |&node: &usize| self.next[node].ne(node as i64);
         let outside = (0..self.next.len()).filter(|&node| !is_in_cycle[node]);
-        match reason.earliest(outside.map(|node| self.next[node].ne(node as i64))) {
-            Some(visited) if node == start => reason.add(visited),
+        match reason.earliest(outside, is_visited) {
+            Some(other) if node == start => reason.add(is_visited(&other)),
             _ => reason.add_all(),
         }
     }

@@ -40,6 +40,30 @@ impl Network {
         Self { nodes, edges, positions }
     }
 
+    /// The same with the nodes merged that the root has joined. It has the same pieces, but not the same cycles or directions.
+    pub(super) fn contracted(&self, root: &Domains) -> Self {
+        let is_on = |literal: Literal| root.truth(literal) == Some(true);
+        let mut components = Components::new(self.nodes.len());
+        for &Edge { from, to, literal } in &self.edges {
+            if is_on(literal) && is_on(self.nodes[from]) && is_on(self.nodes[to]) {
+                components.join(from, to);
+            }
+        }
+        let mut nodes = self.nodes.clone();
+        for (at, node) in nodes.iter_mut().enumerate() {
+            // A false literal makes it drop out.
+            if components.find(at) != at {
+                *node = !*node;
+            }
+        }
+        let mut edges = self.edges.clone();
+        for edge in &mut edges {
+            (edge.from, edge.to) = (components.find(edge.from), components.find(edge.to));
+        }
+        edges.retain(|edge| edge.from != edge.to);
+        Self::new(&nodes, &edges, root)
+    }
+
     /// By node, the edges that leave it if `forwards`, and those that enter it if `backwards`.
     pub(super) fn links(&self, forwards: bool, backwards: bool) -> Lists<Link> {
         let both_ways = self.edges.iter().zip(0..).flat_map(|(&Edge { from, to, .. }, edge)| {
@@ -78,7 +102,7 @@ impl Network {
 
     /// Cites what has closed a link. Of its edge and its end, that is the one that was off first, and so is likely to be the cause.
     pub(super) fn cite_closed(&self, link: Link, reason: &mut Reason<'_>) {
-        match reason.earliest(self.closers(link)) {
+        match reason.earliest(self.closers(link), |&literal| literal) {
             Some(literal) => reason.add(literal),
             None => reason.add_all(),
         }
@@ -132,6 +156,9 @@ pub(super) trait Deduction: Send {
     /// Appends the literals that must be true. If there is no solution, the error is the note.
     fn deduce(&mut self, domains: &Domains, found: &mut Vec<(Literal, u32)>) -> Result<(), u32>;
 
+    /// Hears of the root's domains, whose changes need no reason.
+    fn simplify(&mut self, _root: &Domains) {}
+
     /// As [`Propagator::explain`].
     fn explain(&self, note: u32, reason: &mut Reason<'_>);
 }
@@ -154,6 +181,9 @@ impl<D: Deduction> Propagator for Deducer<D> {
         let applies = context.applies(self.condition);
         if applies == Some(false) {
             return Ok(Status::Entailed);
+        }
+        if context.depth() == 0 {
+            self.deduction.simplify(context);
         }
         self.found.clear();
         if let Err(note) = self.deduction.deduce(context, &mut self.found) {

@@ -38,16 +38,19 @@ impl Pieces {
     pub fn post(network: Network, condition: Option<Literal>, setup: &mut Setup) {
         let watched: Vec<Literal> = network.splitters().chain(condition).collect();
         let size = (network.nodes.len() + network.edges.len()) as u32;
-        let pieces = Self {
+        let mut watches = setup.add(Deducer::new(Self::new(network), condition), Priority::Slow);
+        watches.on_true(watched).costs(size.saturating_mul(8), 0, size);
+    }
+
+    fn new(network: Network) -> Self {
+        Self {
             links: network.links(true, true),
             numbers: vec![UNSEEN; network.nodes.len()],
             is_on: vec![false; network.nodes.len()],
             is_edge_off: vec![false; network.edges.len()],
             path: Vec::new(),
             network,
-        };
-        let mut watches = setup.add(Deducer::new(pieces, condition), Priority::Slow);
-        watches.on_true(watched).costs(size.saturating_mul(12), 0, size);
+        }
     }
 
     fn read(&mut self, domains: &Domains) {
@@ -98,6 +101,13 @@ impl Pieces {
             if let Some(witness) = visit.witness
                 && visit.low >= self.numbers[node]
             {
+                // A reason explores the side that it is given, so that is the smaller one.
+                let size = count + 1 - self.numbers[visit.entry.node as usize];
+                let witness = if 2 * size as usize > self.numbers.len() && node != start as usize {
+                    start
+                } else {
+                    witness
+                };
                 if !std::mem::replace(&mut self.is_on[node], true) {
                     found.push((self.network.nodes[node], witness));
                 }
@@ -127,14 +137,21 @@ impl Deduction for Pieces {
         Ok(())
     }
 
+    /// Once an eighth of the edges are decided, the graph is made smaller.
+    fn simplify(&mut self, root: &Domains) {
+        let decided = self.network.edge_literals().filter(|&edge| root.truth(edge).is_some());
+        if 8 * decided.count() > self.network.edges.len() {
+            *self = Self::new(self.network.contracted(root));
+        }
+    }
+
     fn explain(&self, note: u32, reason: &mut Reason<'_>) {
         let Self { network, links, .. } = self;
         let mut is_inside = vec![false; network.nodes.len()];
         let region = network.region(links, [note], &mut is_inside, |literal| reason.holds(literal));
         let first_on = |inside: bool| {
             let side = (0..is_inside.len()).filter(|&node| is_inside[node] == inside);
-            let dated = side.filter_map(|node| Some((reason.since(network.nodes[node])?, node)));
-            dated.min().map(|(_, node)| node)
+            reason.earliest(side, |&node| network.nodes[node])
         };
         let (Some(inner), Some(outer)) = (first_on(true), first_on(false)) else {
             return reason.add_all();

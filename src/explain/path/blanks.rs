@@ -1,5 +1,7 @@
 //! The variables that are still to be filled in.
 
+use rustc_hash::FxHashSet;
+
 use crate::engine::{IntVar, Literal, Op};
 use crate::model::Solution;
 
@@ -10,6 +12,8 @@ pub(super) struct Blanks {
     positions: Vec<Option<u32>>,
     /// By variable, whether it is known to differ between solutions.
     is_free: Vec<bool>,
+    /// The underlying variables' values in those other solutions, where they differ.
+    possible: FxHashSet<(usize, i64)>,
     left: usize,
 }
 
@@ -27,7 +31,13 @@ impl Blanks {
                 views.push(var);
             }
         }
-        Self { left: views.len(), views, positions, is_free: vec![false; count] }
+        Self {
+            left: views.len(),
+            views,
+            positions,
+            is_free: vec![false; count],
+            possible: FxHashSet::default(),
+        }
     }
 
     pub fn has(&self, index: usize) -> bool {
@@ -53,9 +63,21 @@ impl Blanks {
         self.is_free[index]
     }
 
+    pub fn has_free(&self) -> bool {
+        !self.possible.is_empty()
+    }
+
+    /// Whether an underlying variable is known to have a value in one of those solutions.
+    pub fn may_be(&self, var: IntVar, value: i64) -> bool {
+        self.possible.contains(&(var.index(), value))
+    }
+
     pub fn free_where_differing(&mut self, one: &Solution, other: &Solution) {
         for &var in &self.views {
-            self.is_free[var.index()] |= one.value(var) != other.value(var);
+            if one.value(var) != other.value(var) {
+                self.is_free[var.index()] = true;
+                self.possible.insert((var.index(), other.value(var.base())));
+            }
         }
     }
 }

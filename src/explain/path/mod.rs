@@ -123,6 +123,7 @@ struct Progress {
     constants: Vec<IntVar>,
     singles: Singles,
     rules: Rules,
+    has_looked_for_free: bool,
 }
 
 impl Progress {
@@ -139,7 +140,8 @@ impl Progress {
             blanks.vars().filter(|&var| book.model.value(var).is_some()).collect();
         constants.reverse();
         let (singles, rules) = (Singles::new(book)?, Rules::new(book)?);
-        let mut progress = Self { solution, blanks, constants, singles, rules };
+        let mut progress =
+            Self { solution, blanks, constants, singles, rules, has_looked_for_free: false };
         for &(literal, position) in clues {
             progress.give(literal, position);
         }
@@ -253,22 +255,27 @@ impl Inquiry<'_> {
         known: usize,
         book: &mut Book,
     ) -> Result<Option<Found>, Error> {
-        let Progress { solution, blanks, constants, singles, rules } = progress;
+        let Progress { solution, blanks, constants, singles, rules, has_looked_for_free } =
+            progress;
         if let Some(var) = constants.pop() {
             let value = var.eq(solution.value(var));
             return Ok(Some(Found { value, cited: Cited::new(), pattern: Pattern::LastValue }));
         }
-        let found = self.oracle.spend(|_, budget| {
+        let mut found = self.oracle.spend(|_, budget| {
             let candidates = budget.tuning().explain.hint_candidates;
-            if let Some(found) = singles.next(blanks, candidates, book, budget)? {
-                return Ok(Some(found));
-            }
-            let desk = &mut Desk { book, blanks, solution, budget };
-            match rules.next(desk)? {
+            match singles.next(blanks, candidates, book, budget)? {
                 Some(found) => Ok(Some(found)),
-                None => rules.next_by_supposing(desk),
+                None => rules.next(&mut Desk { book, blanks, solution, budget }),
             }
         })?;
+        if found.is_none() && !std::mem::replace(has_looked_for_free, true) {
+            self.look_for_free(blanks, known, solution)?;
+        }
+        if found.is_none() && blanks.vars().any(|var| !blanks.is_free(var.index())) {
+            found = self.oracle.spend(|_, budget| {
+                rules.next_by_supposing(&mut Desk { book, blanks, solution, budget })
+            })?;
+        }
         match found {
             Some(found) => Ok(Some(found)),
             None => self.search_step(blanks, known, solution),

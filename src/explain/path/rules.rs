@@ -109,8 +109,9 @@ impl Rules {
         Ok(best)
     }
 
-    /// A blank that level 3 fixes, where level 2 fixes none.
+    /// A blank that level 3 fixes, where level 2 fixes none. It gives up after a bounded effort.
     pub fn next_by_supposing(&mut self, desk: &mut Desk<'_>) -> Result<Option<Found>, Error> {
+        let until = desk.budget.work() + desk.budget.tuning().explain.supposing_work;
         self.marks.suppose();
         for (literal, cited) in &self.refuted {
             self.marks.add(*literal, cited.iter().copied(), Premises::NONE);
@@ -119,7 +120,7 @@ impl Rules {
             if let Some(found) = self.next(desk)? {
                 break Some(Found { pattern: Pattern::Contradiction, ..found });
             }
-            let Some(wrong) = self.soonest_refuted(desk)? else { break None };
+            let Some(wrong) = self.soonest_refuted(until, desk)? else { break None };
             let cited = self.refutation(wrong, desk)?;
             self.marks.add(!wrong, cited.iter().copied(), Premises::NONE);
             self.refuted.push((!wrong, cited));
@@ -149,7 +150,7 @@ impl Rules {
             let right = desk.solution.values.get(var.index()).copied();
             domains
                 .values(var)
-                .filter(move |&value| Some(value) != right)
+                .filter(move |&value| Some(value) != right && !desk.blanks.may_be(var, value))
                 .map(move |value| var.eq(value))
         };
         vars.into_iter().flat_map(others).collect()
@@ -171,10 +172,16 @@ impl Rules {
     }
 
     /// Of the first few values that can be refuted, the one that takes the fewest marks.
-    fn soonest_refuted(&mut self, desk: &mut Desk<'_>) -> Result<Option<Literal>, Error> {
+    fn soonest_refuted(
+        &mut self,
+        until: u64,
+        desk: &mut Desk<'_>,
+    ) -> Result<Option<Literal>, Error> {
         let mut refuted = Vec::new();
         for value in self.suspects(desk) {
-            if refuted.len() == desk.budget.tuning().explain.hint_candidates {
+            if refuted.len() == desk.budget.tuning().explain.hint_candidates
+                || desk.budget.work() >= until
+            {
                 break;
             }
             refuted.extend(self.refute(value, desk)?.map(|length| (length, value)));

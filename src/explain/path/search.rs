@@ -9,6 +9,33 @@ use crate::explain::oracle::Reply;
 use crate::model::Solution;
 
 impl Inquiry<'_> {
+    /// Notes the blanks that other solutions soon show not to be forced, so that no level tries in vain to fix them.
+    /// If the first few are not such, there may well be only one solution, and it looks no further.
+    pub(super) fn look_for_free(
+        &mut self,
+        blanks: &mut Blanks,
+        known: usize,
+        solution: &Solution,
+    ) -> Result<(), Error> {
+        let (all, tuning) = (Vec::from_iter(0..known), &self.options.limits.tuning.explain);
+        let mut misses = 0;
+        for var in Vec::from_iter(blanks.vars()) {
+            if misses == tuning.hint_candidates && !blanks.has_free() {
+                break;
+            } else if !blanks.is_free(var.index()) {
+                match self.oracle.attempt(
+                    &all,
+                    &[var.ne(solution.value(var))],
+                    tuning.hint_efforts[1],
+                )? {
+                    Some(Reply::Solution(other)) => blanks.free_where_differing(solution, &other),
+                    _ => misses += 1,
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// A blank that is forced, given the first `known` positions. Of those that take the least effort, it has a short reason.
     /// Blanks that turn out not to be forced are noted.
     pub(super) fn search_step(

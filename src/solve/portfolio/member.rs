@@ -1,6 +1,7 @@
 //! One worker's place in a portfolio.
 
 use crate::budget::Budget;
+use crate::engine::Literal;
 use crate::search::{Nogood, Payoff, Search};
 use crate::solve::workers::contract::{Report, Round, Work};
 use crate::solve::workers::{Role, Stage, Worker};
@@ -39,6 +40,11 @@ impl Member {
 
     pub fn retire(&mut self) {
         (self.waits_below, self.worker) = (Some(i64::MIN), None);
+    }
+
+    /// Hears of a clause that the model has gained.
+    pub fn restrict(&mut self, clause: &[Literal], budget: &mut Budget) {
+        self.worker.take_if(|worker| !worker.restrict(clause, budget));
     }
 
     pub fn has_retired(&self) -> bool {

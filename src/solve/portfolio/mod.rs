@@ -22,6 +22,7 @@ use super::plan::Plan;
 use super::workers::Worker;
 use super::workers::contract::{Config, Report, Round};
 use crate::budget::{Budget, Cancel, Kernel, Stats, Stop};
+use crate::engine::Literal;
 use crate::error::Error;
 use crate::model::Model;
 use crate::search::Search;
@@ -44,6 +45,8 @@ pub(crate) struct Portfolio<'a> {
     value: i64,
     /// No solution is below both this and the value.
     bound: i64,
+    /// The clauses that the model has gained. Solutions are checked against these too.
+    restrictions: Vec<Vec<Literal>>,
     began: Instant,
     callback: Option<ProgressCallback>,
     /// What the callback was last told.
@@ -82,6 +85,7 @@ impl<'a> Portfolio<'a> {
             is_new: false,
             value: i64::MAX,
             bound,
+            restrictions: Vec::new(),
             began: plan.began,
             callback: plan.options.progress.clone(),
             reported: None,
@@ -110,6 +114,19 @@ impl<'a> Portfolio<'a> {
             }
             self.advance(budget);
         }
+    }
+
+    /// After a solution of a model without an objective, looks for one in which a clause holds too. The complete searches
+    /// keep what they have learnt. Returns false, and does nothing, if presolve is in the way.
+    pub fn restrict(&mut self, clause: &[Literal], budget: &mut Budget) -> bool {
+        let Some(model) = self.config.model.with_clause(clause) else { return false };
+        self.config.model = model.into();
+        self.restrictions.push(clause.to_vec());
+        (self.best, self.value, self.bound) = (None, i64::MAX, i64::MIN);
+        for member in &mut self.members {
+            member.restrict(clause, budget);
+        }
+        true
     }
 
     fn report_progress(&mut self) {
@@ -199,7 +216,9 @@ impl<'a> Portfolio<'a> {
         let Member { name, role, .. } = self.members[from];
         if let Some(values) = report.solution {
             let Config { model, first, .. } = &self.config;
-            let is_assumed = first.assumptions.iter().all(|literal| literal.holds_in(&values));
+            let holds = |literal: &Literal| literal.holds_in(&values);
+            let is_assumed = first.assumptions.iter().all(holds)
+                && self.restrictions.iter().all(|clause| clause.iter().any(holds));
             if !is_assumed || !model.accepts(&values) {
                 return budget.halt(Stop::WrongSolution);
             }

@@ -183,4 +183,9 @@ pub(crate) trait Work: Send {
 
     /// Takes a nogood from another worker.
     fn receive(&mut self, _: Nogood) {}
+
+    /// Takes a clause that the model has gained, and returns whether it can. If not, it is built anew.
+    fn restrict(&mut self, _clause: &[Literal], _budget: &mut Budget) -> bool {
+        false
+    }
 }

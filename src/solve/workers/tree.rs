@@ -2,7 +2,7 @@
 
 use super::contract::{Config, Report, Round, Work};
 use crate::budget::Budget;
-use crate::engine::IntVar;
+use crate::engine::{IntVar, Literal};
 use crate::search::{Nogood, Search};
 
 pub(super) fn plain(round: &Round<'_>, budget: &mut Budget) -> Option<Search> {
@@ -31,6 +31,11 @@ impl Work for Search {
 
     fn receive(&mut self, nogood: Nogood) {
         self.receive(nogood);
+    }
+
+    fn restrict(&mut self, clause: &[Literal], budget: &mut Budget) -> bool {
+        self.restrict(clause, budget);
+        true
     }
 }
 
