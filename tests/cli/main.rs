@@ -22,11 +22,13 @@ mod moves;
 mod nonogram;
 mod optimal;
 mod outputs;
+mod paths;
 mod pictures;
 #[cfg(unix)]
 mod recipes;
 mod refusals;
 mod shards;
+mod singles;
 mod small_puzzles;
 mod starts;
 mod stops;

@@ -15,6 +15,7 @@ mod inquiries;
 mod library;
 mod measured;
 mod minizinc;
+mod pencil;
 mod random;
 mod starts;
 mod stored;

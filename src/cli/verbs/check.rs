@@ -1,7 +1,5 @@
 //! `check`: whether there is no solution, one or several; and if none, why.
 
-use std::collections::HashMap;
-
 use super::frame::Frame;
 use super::session::Session;
 use crate::cli::ending::Ending;
@@ -60,15 +58,7 @@ fn redundant_rules(
     solution: &Solution,
 ) -> Result<Vec<String>, Ending> {
     let ruled = session.flatten_rules(true)?;
-    let ruled_vars: HashMap<_, _> =
-        ruled.cells.iter().map(|cell| (ruled.name(cell.position), cell.var)).collect();
-    let mut known = Vec::new();
-    // Absence is a different number in each flattening.
-    for cell in plain.cells.iter().filter(|cell| !plain.is_optional(cell.position)) {
-        if let Some(&var) = ruled_vars.get(&plain.name(cell.position)) {
-            known.push(var.eq(solution.value(cell.var)));
-        }
-    }
+    let known = ruled.carry(solution, plain);
     let solution = session.solve(ruled.model(), &known)?.ok_or_else(|| session.missing())?;
     let redundant = session.complete(session.inquiry(ruled.model(), &[])?.redundant(&solution))?;
     if !redundant.is_empty() {

@@ -160,7 +160,7 @@ impl<'a> Frame<'a> {
         Ok(self.instance().confirm_exhausted(None, count)?)
     }
 
-    pub(super) fn is_optional(&self, position: usize) -> bool {
+    fn is_optional(&self, position: usize) -> bool {
         self.joined.contains_key(&position)
     }
 
@@ -190,6 +190,18 @@ impl<'a> Frame<'a> {
 
     pub(super) fn literals(&self) -> Vec<Literal> {
         self.clues.iter().map(|clue| clue.literal).collect()
+    }
+
+    /// That the cells have the values that they have in a solution of another flattening.
+    pub(super) fn carry(&self, solution: &Solution, from: &Frame) -> Vec<Literal> {
+        let vars: HashMap<_, _> =
+            self.cells.iter().map(|cell| (self.name(cell.position), cell.var)).collect();
+        // Absence is a different number in each flattening.
+        let plain = from.cells.iter().filter(|cell| !from.is_optional(cell.position));
+        let carried = |cell: &Cell| {
+            Some((*vars.get(&from.name(cell.position))?).eq(solution.value(cell.var)))
+        };
+        plain.filter_map(carried).collect()
     }
 
     /// The positions that a clue gives a value.

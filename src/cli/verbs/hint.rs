@@ -9,21 +9,21 @@ use super::session::Session;
 use crate::cli::ending::Ending;
 use crate::cli::finding::{Finding, NamedClue, NamedStep, Path};
 use crate::puzzle::{Given, Status};
-use crate::{Hint, IntVar, Model, Pattern, SolvingPath, Step, Sum};
+use crate::{Hint, IntVar, Literal, Model, Pattern, SolvingPath, Step, Sum};
 
 pub(super) fn answer(session: &mut Session, frame: &Frame) -> Result<Finding<'static>, Ending> {
     if !session.hides_rules() {
-        return among_all(session, frame);
+        return among_all(session, frame, &[]);
     }
     // These two verdicts are quicker to reach without the rules.
-    if session.solve(frame.model(), &frame.literals())?.is_none() {
+    let Some(solution) = session.solve(frame.model(), &frame.literals())? else {
         return Ok(Finding::Unsolvable(blame(session)?));
-    }
+    };
     if frame.blanks().is_empty() && !session.task.request.flags.all_steps {
         return Ok(Finding::Finished(None));
     }
     let ruled = session.flatten_rules(true)?;
-    match among_all(session, &ruled)? {
+    match among_all(session, &ruled, &ruled.carry(&solution, frame))? {
         // A solution of that flattening cannot be printed by this one.
         Finding::Path(path) => Ok(Finding::Path(Path { solution: None, ..path })),
         finding @ (Finding::Hint(_) | Finding::Open) => Ok(finding),
@@ -32,16 +32,21 @@ pub(super) fn answer(session: &mut Session, frame: &Frame) -> Result<Finding<'st
 }
 
 /// A value that the model states outright is no news. It is no step of a path, and is the last resort of a hint.
-fn among_all(session: &mut Session, frame: &Frame) -> Result<Finding<'static>, Ending> {
+/// `start` has the values of a solution, if one is known.
+fn among_all(
+    session: &mut Session,
+    frame: &Frame,
+    start: &[Literal],
+) -> Result<Finding<'static>, Ending> {
     let (fixed, open): (Vec<_>, Vec<_>) =
         frame.blanks().into_iter().partition(|cell| frame.model().value(cell.var).is_some());
     if session.task.request.flags.all_steps {
-        return Blanks::new(frame, &open).path(session);
+        return Blanks::new(frame, &open, start).path(session);
     } else if open.is_empty() {
-        return Blanks::new(frame, &fixed).hint(session);
+        return Blanks::new(frame, &fixed, start).hint(session);
     }
-    match Blanks::new(frame, &open).hint(session)? {
-        Finding::Open if !fixed.is_empty() => Blanks::new(frame, &fixed).hint(session),
+    match Blanks::new(frame, &open, start).hint(session)? {
+        Finding::Open if !fixed.is_empty() => Blanks::new(frame, &fixed, start).hint(session),
         finding => Ok(finding),
     }
 }
@@ -50,12 +55,13 @@ fn among_all(session: &mut Session, frame: &Frame) -> Result<Finding<'static>, E
 struct Blanks<'a> {
     frame: &'a Frame<'a>,
     model: Model,
+    start: &'a [Literal],
     /// The position in the schema of each projected variable.
     positions: HashMap<IntVar, usize>,
 }
 
 impl<'a> Blanks<'a> {
-    fn new(frame: &'a Frame<'a>, blanks: &[Cell]) -> Self {
+    fn new(frame: &'a Frame<'a>, blanks: &[Cell], start: &'a [Literal]) -> Self {
         let (mut model, mut vars) = (frame.model().clone(), Vec::new());
         let mut taken: HashSet<_> =
             frame.clues.iter().map(|clue| clue.literal.var.index()).collect();
@@ -71,12 +77,13 @@ impl<'a> Blanks<'a> {
         }
         model.project(&vars);
         let positions = vars.into_iter().zip(blanks.iter().map(|cell| cell.position)).collect();
-        Self { frame, model, positions }
+        Self { frame, model, start, positions }
     }
 
     fn hint(&self, session: &mut Session) -> Result<Finding<'static>, Ending> {
         let mut inquiry = session.inquiry(&self.model, &self.frame.literals())?;
-        let (SolvingPath { steps, end }, is_minimal) = session.so_far(|| inquiry.first_step())?;
+        let (SolvingPath { steps, end }, is_minimal) =
+            session.so_far(|| inquiry.first_step(self.start))?;
         if let Some(step) = steps.first() {
             self.frame.confirm(1)?;
             return Ok(Finding::Hint(self.name(step, &[], is_minimal)));
@@ -93,7 +100,7 @@ impl<'a> Blanks<'a> {
 
     fn path(&self, session: &mut Session) -> Result<Finding<'static>, Ending> {
         let mut inquiry = session.inquiry(&self.model, &self.frame.literals())?;
-        let path = session.so_far(|| inquiry.path())?;
+        let path = session.so_far(|| inquiry.path_from(self.start))?;
         let grade = session.is_complete().then(|| path.grade());
         let (status, solution) = match path.end {
             Hint::Clash(clash) => {

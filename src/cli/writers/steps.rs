@@ -19,13 +19,16 @@ pub(super) fn statement(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String
     }
 }
 
-/// A step of a path. The easiest need no list of the values that they rest on.
+/// A step of a path. The easiest need no list of the values that they rest on, if a rule says where to look.
 pub(super) fn sentence(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String {
     let (statement, rules) = (statement(step, puzzle), &step.reason.rules);
     let cited = citations(rules, &step.reason.clues);
     match step.pattern {
         Pattern::LastPlace(_) => statement,
-        Pattern::LastValue if rules.is_empty() => format!("{statement}, the only value left"),
+        Pattern::LastValue if cited.is_empty() => format!("{statement}, the only value left"),
+        Pattern::LastValue if rules.is_empty() => {
+            format!("{statement}, the only value left by {}", series(&cited))
+        }
         Pattern::LastValue => format!("{statement}, the only value left by {}", series(rules)),
         _ if cited.is_empty() => format!("{statement}, whatever the rules"),
         Pattern::Rules => format!("{statement}, because of {}", series(&cited)),

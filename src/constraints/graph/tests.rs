@@ -193,26 +193,26 @@ fn grid(model: &mut Model, side: usize) -> (Vec<Literal>, Edges) {
 
 #[test]
 fn grids_have_the_published_numbers_of_pieces_trees_and_paths() {
-    let count = |model: &Model| Solver::new(model).count().unwrap().complete().unwrap();
-    let mut model = Model::new();
-    let (nodes, edges) = grid(&mut model, 4);
-    let (first, last) = (model.constant(0), model.constant(15));
-
-    // OEIS A059525.
-    let mut pieces = model.clone();
-    edges.iter().for_each(|&(a, b, on)| pieces.post(all_of([nodes[a], nodes[b]]).iff(on)));
-    pieces.post(connected(&nodes, edges.clone()));
-    assert_eq!(count(&pieces), 11_506);
-
-    // OEIS A007341.
-    let mut spanning = model.clone();
-    spanning.post(all_of(nodes.clone()));
-    spanning.post(tree(first, &nodes, edges.clone()));
-    assert_eq!(count(&spanning), 100_352);
-
-    // OEIS A007764.
-    model.post(path(first, last, &nodes, edges));
-    assert_eq!(count(&model), 184);
+    // OEIS A059525, A007341 and A007764. Only counting by components reaches the larger ones.
+    let published =
+        [(4, [11_506, 100_352, 184]), (6, [1_732_082_741, 32_565_539_635_200, 1_262_816])];
+    for (side, expected) in published {
+        let mut model = Model::new();
+        let (nodes, edges) = grid(&mut model, side);
+        let (first, last) = (model.constant(0), model.constant(nodes.len() as i64 - 1));
+        let induced = all_of(edges.iter().map(|&(a, b, on)| all_of([nodes[a], nodes[b]]).iff(on)));
+        let relations = [
+            induced & connected(&nodes, edges.clone()),
+            all_of(nodes.clone()) & tree(first, &nodes, edges.clone()),
+            path(first, last, &nodes, edges),
+        ];
+        let count = |relation| {
+            let mut model = model.clone();
+            model.post(relation);
+            Solver::new(&model).count().unwrap().complete().unwrap()
+        };
+        assert_eq!(relations.map(count), expected);
+    }
 }
 
 #[test]

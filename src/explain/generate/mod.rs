@@ -198,13 +198,10 @@ impl Maker {
             }
             ended?;
             draws += 1;
+            let is_spent = draws >= tuning.draws || inquiry.oracle.stats.nodes >= tuning.draw_nodes;
             match found {
                 // One given is the fewest, unless every draw has none.
-                Some(best) if self.prizes_few && best.groups.len() > 1 => {
-                    if draws >= tuning.draws || inquiry.oracle.stats.nodes >= tuning.draw_nodes {
-                        return Ok(());
-                    }
-                }
+                Some(best) if self.prizes_few && best.groups.len() > 1 && !is_spent => {}
                 Some(_) => return Ok(()),
                 None if draws >= tuning.repeats => self.enumeration = Some(Enumeration::default()),
                 None => {}

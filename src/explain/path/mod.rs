@@ -102,6 +102,8 @@ pub struct SolvingPath {
 }
 
 impl SolvingPath {
+    const EMPTY: Self = Self { steps: Vec::new(), end: Hint::Unknown };
+
     /// The highest level of its steps. It is 1 if there are none.
     pub fn grade(&self) -> u8 {
         self.steps.iter().map(|step| step.pattern.level()).max().unwrap_or(1)
@@ -159,8 +161,8 @@ impl Inquiry<'_> {
     /// that it equals a value. It is the first step of the [path](Self::path).
     pub fn hint(&mut self) -> Result<Outcome<Hint>, Error> {
         self.run(Hint::Unknown, |inquiry, hint| {
-            let mut path = SolvingPath { steps: Vec::new(), end: Hint::Unknown };
-            let followed = inquiry.follow(1, &mut path);
+            let mut path = SolvingPath::EMPTY;
+            let followed = inquiry.follow(1, &[], &mut path);
             let Some(Step { var, value, mut reason, .. }) = path.steps.pop() else {
                 *hint = path.end;
                 return followed;
@@ -173,10 +175,12 @@ impl Inquiry<'_> {
 
     /// The path as far as its first step, whose reason is shortened with a bounded effort; and whether that reason is minimal.
     #[cfg(feature = "cli")]
-    pub(crate) fn first_step(&mut self) -> Result<Outcome<(SolvingPath, bool)>, Error> {
-        let start = (SolvingPath { steps: Vec::new(), end: Hint::Unknown }, false);
-        self.run(start, |inquiry, (path, is_minimal)| {
-            inquiry.follow(1, path)?;
+    pub(crate) fn first_step(
+        &mut self,
+        start: &[Literal],
+    ) -> Result<Outcome<(SolvingPath, bool)>, Error> {
+        self.run((SolvingPath::EMPTY, false), |inquiry, (path, is_minimal)| {
+            inquiry.follow(1, start, path)?;
             if let Some(Step { var, value, reason, .. }) = path.steps.first_mut() {
                 *is_minimal = inquiry.trim(reason, (*var).eq(*value))?;
             }
@@ -199,14 +203,23 @@ impl Inquiry<'_> {
     /// # Ok::<(), ferz::Error>(())
     /// ```
     pub fn path(&mut self) -> Result<Outcome<SolvingPath>, Error> {
-        let start = SolvingPath { steps: Vec::new(), end: Hint::Unknown };
-        self.run(start, |inquiry, path| inquiry.follow(usize::MAX, path))
+        self.path_from(&[])
+    }
+
+    /// [`Self::path`], where the search for a solution tries some values first.
+    pub(crate) fn path_from(&mut self, start: &[Literal]) -> Result<Outcome<SolvingPath>, Error> {
+        self.run(SolvingPath::EMPTY, |inquiry, path| inquiry.follow(usize::MAX, start, path))
     }
 
     /// Takes up to `most` steps.
-    fn follow(&mut self, most: usize, path: &mut SolvingPath) -> Result<(), Error> {
+    fn follow(
+        &mut self,
+        most: usize,
+        start: &[Literal],
+        path: &mut SolvingPath,
+    ) -> Result<(), Error> {
         let mut all: Vec<usize> = (0..self.len()).collect();
-        let Some(solution) = self.oracle.solve(&all, &[])? else {
+        let Some(solution) = self.oracle.solve(&all, start)? else {
             let shrunk = self.shrink(&mut all, &[], &[]);
             path.end = Hint::Clash(all);
             return shrunk;
