@@ -181,7 +181,7 @@ impl Finding<'_> {
         match self {
             Self::Unsolvable(clash) => marks.clash = clash.selection.clone(),
             Self::CluesChanged { selection, .. } => marks.changed = selection.clone(),
-            Self::Path(path) if path.solution.is_none() => marks.added = &path.filled,
+            Self::Path(path) => marks.added = &path.filled,
             Self::Hint(NamedStep { given, reason, .. }) => {
                 marks.hint = Some(*given);
                 marks.reason = reason.selection.clone();

@@ -53,6 +53,9 @@ fn easy_steps_read_as_a_person_would_say_them() {
     assert!(text.contains("\n# level 1: r4c4 is 1, the only place for 1 in "), "{text}");
     let text = answer("hint sudoku --all", "123.\n....\n....\n....\n");
     assert!(text.contains("\n# level 1: r1c4 is 4, the only value left by row 1\n"), "{text}");
+    let text = answer("hint sudoku --all", "1..4.4...1..2...\n");
+    let grid = text.lines().filter(|line| !line.starts_with('#'));
+    assert_eq!(grid.flat_map(str::chars).filter(char::is_ascii_digit).count(), 16, "{text}");
     assert_eq!(records("hint sudoku --all", "11..\n....\n....\n....\n")[0]["status"], "none");
 }
 
