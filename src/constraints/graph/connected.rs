@@ -239,7 +239,11 @@ impl Reifiable for Connected {
         });
         let code = |literal: Literal| domains.truth(literal).map_or(2, i64::from);
         // Only a graph that may have to hold is known to have no loose end or cycle so far.
-        if needs.to_hold && !needs.to_fail && is_root_on && !self.is_negated && !self.is_directed {
+        let is_frontier =
+            needs.to_hold && !needs.to_fail && is_root_on && !self.is_negated && !self.is_directed;
+        // The two encodings could otherwise give the same numbers.
+        residue.push(is_frontier.into());
+        if is_frontier {
             self.write_frontier(domains, residue);
         } else {
             residue.extend(self.literals().map(code));
