@@ -104,6 +104,33 @@ fn each_graph_constraint_agrees_with_its_decomposition_alone_and_reified() {
 
 #[test]
 #[ignore = "needs minizinc"]
+fn each_weighted_graph_constraint_can_be_reified() {
+    let graph = Graph::new(2, 3, 4);
+    let all = decomposed(&graph.model("true"));
+    let (mut models, mut expected) = (Vec::new(), Vec::new());
+    for (name, rest) in [
+        ("steiner", "ns, es"),
+        ("dsteiner", "s, ns, es"),
+        ("weighted_spanning_tree", "es"),
+        ("d_weighted_spanning_tree", "s, es"),
+        ("bounded_path", "s, t, ns, es"),
+        ("bounded_dpath", "s, t, ns, es"),
+    ] {
+        let call = format!("{name}(3, 4, [1, 2, 3, 1], [2, 3, 1, 3], [1, 2, 1, 3], {rest}, t)");
+        let holding = decomposed(&graph.model(&call));
+        assert!(!holding.is_empty(), "{call}");
+        models.push(graph.model(&format!("not {call}")));
+        expected.push(&all - &holding);
+    }
+    with_each_version(|version| {
+        for ((text, expected), flat) in models.iter().zip(&expected).zip(version.flatten(&models)) {
+            assert!(list(&flat) == *expected, "{version:?}: {text}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs minizinc"]
 fn nodes_may_be_an_enum_or_start_anywhere() {
     for (nodes, [a, b, c]) in
         [("enum N = {A, B, C}", ["A", "B", "C"]), ("set of int: N = -1..1", ["-1", "0", "1"])]

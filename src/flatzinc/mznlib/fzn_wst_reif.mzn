@@ -1,0 +1,5 @@
+include "tree.mzn";
+
+predicate fzn_wst_reif(int: N, int: E, array[int] of int: from, array[int] of int: to, array[int] of int: w,
+  array[int] of var bool: es, var int: K, var bool: b) =
+  b <-> (tree(N, E, from, to, 1, [true | n in 1..N], es) /\ K = sum(e in 1..E)(es[e] * w[e]));
