@@ -106,8 +106,8 @@ pub(super) struct NamedStep {
     pub(super) name: String,
     pub(super) value: Datum,
     pub(super) pattern: Pattern,
-    /// The rule in which this is the value's last place.
-    pub(super) group: Option<String>,
+    /// The rule in which this is a value's last place.
+    pub(super) rule: Option<String>,
     /// Earlier steps are among its clues.
     pub(super) reason: Reason,
 }
@@ -119,7 +119,7 @@ pub(super) struct Path {
     pub(super) status: Status,
     /// A stopped path has none.
     pub(super) grade: Option<u8>,
-    /// That of a puzzle that is finished.
+    /// That of a path that is finished.
     pub(super) solution: Option<Solution>,
     /// The values of the answer and of the steps.
     pub(super) filled: Vec<Given>,
@@ -129,7 +129,12 @@ pub(super) struct Path {
 pub(super) struct Generated<'a> {
     /// In the schema's order. A set or an optional value is given whole, and listed by its first variable.
     pub(super) givens: Vec<Given>,
+    /// How many of them only mirror one that the puzzle had before.
+    pub(super) mirrors: usize,
     pub(super) solution: Solution,
+    /// Whether each is needed, apart from those.
+    pub(super) is_thinned: bool,
+    /// Whether those are needed too.
     pub(super) is_minimal: bool,
     /// How many puzzles were made before it.
     pub(super) earlier: u64,

@@ -92,6 +92,27 @@ fn symmetric_givens_are_needed_in_pairs() {
 }
 
 #[test]
+fn givens_for_symmetry_are_not_called_needed() {
+    let full = "123434122143....\n";
+    let text = answer("generate sudoku --symmetric", full);
+    assert!(text.starts_with("# one solution from 12 givens and 4 for symmetry\n"), "{text}");
+    assert_eq!(records("generate sudoku --symmetric", full)[0]["minimal"], false);
+
+    let (sparse, mut verdicts) = ("1...............\n", Vec::new());
+    let text = answer("generate sudoku --symmetric", sparse);
+    assert!(text.starts_with("# one solution from 1 given, 1 for symmetry and "), "{text}");
+    assert!(text.contains(" more; each pair of the last is needed\n"), "{text}");
+    for puzzle in records("generate sudoku --symmetric --count 40", sparse) {
+        let mut fewer = cells(&puzzle["givens"]);
+        fewer[15] = 0;
+        let is_needed = answer("count sudoku", &line(&fewer)) != "1\n";
+        assert_eq!(puzzle["minimal"], is_needed, "{puzzle}");
+        verdicts.push(is_needed);
+    }
+    assert!(verdicts.contains(&true) && verdicts.contains(&false));
+}
+
+#[test]
 fn an_unknown_name_is_named() {
     assert_refused(
         "check sudoku 4 --on grud",

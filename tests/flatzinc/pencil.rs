@@ -161,3 +161,59 @@ fn connectivity_is_blamed() {
     let clash = verdict["clash"].as_array().unwrap();
     assert!(verdict["minimal"] == true && clash.contains(&json!("one loop")), "{verdict}");
 }
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_last_place_names_the_value_that_its_rule_sees() {
+    for (name, term, sentence) in [
+        (":: \"differ\"", "b + 1", "b is 2, the only way to have 3 in differ"),
+        (":: \"differ\"", "3 - b", "b is 0, the only way to have 3 in differ"),
+        ("", "b + 1", "b is 2, the only way to have 3 among values that must differ"),
+    ] {
+        let model = format!(
+            "include \"all_different.mzn\"; var 1..3: a; var 0..2: b; var 1..3: c;
+            constraint {name} all_different([a, {term}, c]); constraint :: \"small\" a != 3 /\\ c != 3;"
+        );
+        let text = Folder::with(&[("m.mzn", &model)]).run(FERZ, "hint m.mzn --all").answer();
+        assert!(text.contains(&format!("\n# level 1: {sentence}\n")), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_finished_path_shows_what_flattening_has_fixed() {
+    let model = "include \"all_different.mzn\"; array[1..3] of var 1..3: x;
+        constraint all_different(x); constraint x[1] < 2; constraint :: \"order\" x[2] < x[3];";
+    let folder = Folder::with(&[("m.mzn", model)]);
+    assert_eq!(record(&folder, "hint m.mzn --all")["solutions"], json!([{"x": [1, 2, 3]}]));
+    let text = folder.run(FERZ, "hint m.mzn --all").answer();
+    assert!(text.ends_with("\nx = [1, 2, 3];\n----------\n"), "{text}");
+}
+
+const PIGEONS: &str = "array[1..20] of var 1..19: x; var 0..400: s; constraint s = sum(x);
+    constraint forall(i, j in 1..20 where i < j)(x[i] != x[j]);";
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_path_that_is_stopped_early_has_no_steps_and_no_grade() {
+    let folder = Folder::with(&[("m.mzn", PIGEONS)]);
+    for limit in ["1ms", "1s"] {
+        let path = record(&folder, &format!("hint m.mzn --all --time-limit {limit}"));
+        assert_eq!(path, json!({"status": "unknown", "grade": null, "steps": []}));
+    }
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn shared_clues_are_blamed_only_once_a_solution_is_found() {
+    let loose = "array[1..30] of var 1..9: x; var 0..999999: s; constraint s = sum(i in 2..30)(i * i * i * x[i]);";
+    for (model, is_blamed) in [(PIGEONS, false), (loose, true)] {
+        let folder = Folder::with(&[("m.mzn", model)]);
+        let run = folder.run(FERZ, "generate m.mzn --clues s --time-limit 2s");
+        assert_eq!(
+            (run.status, run.err.contains("shares all its clues")),
+            (3, is_blamed),
+            "{run:?}"
+        );
+    }
+}

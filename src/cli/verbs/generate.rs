@@ -14,7 +14,7 @@ use crate::puzzle::Given;
 use crate::{IntVar, Recipe};
 
 /// Cells that are given together or not at all.
-struct Group<'a> {
+struct Handout<'a> {
     /// A single value, an optional one or a set; or two of those, for symmetry.
     leaves: Vec<&'a [Cell]>,
     need: Need,
@@ -43,15 +43,15 @@ fn generate(session: &mut Session, frame: &Frame) -> Result<Option<Finding<'stat
         let why = format!("`{name}` has no bounds to draw a value from; give it a domain");
         return Err(Ending::Failed(task.request.locate(None, &why)));
     }
-    let groups = groups(session, frame, &handed)?;
+    let handouts = handouts(session, frame, &handed)?;
     let inquiry = session.inquiry(frame.model(), &frame.literals())?;
-    let mut setter = inquiry.setter(recipe(&groups, flags.grade, frame))?;
+    let mut setter = inquiry.setter(recipe(&handouts, flags.grade, frame))?;
     let mut made = 0;
     while made < flags.puzzles {
         session.go_on()?;
         let Some(puzzle) = session.so_far(|| setter.generate())? else { break };
         frame.confirm(1)?;
-        let leaves = puzzle.groups.iter().flat_map(|&group| &groups[group].leaves);
+        let leaves = puzzle.groups.iter().flat_map(|&group| &handouts[group].leaves);
         let given = |leaf: &&[Cell]| Given {
             cell: leaf[0].position,
             value: puzzle.solution().value(leaf[0].var),
@@ -60,6 +60,8 @@ fn generate(session: &mut Session, frame: &Frame) -> Result<Option<Finding<'stat
         givens.sort_by_key(|given| given.cell);
         session.print(&Finding::Generated(Generated {
             givens,
+            mirrors: handouts.iter().filter(|handout| handout.need == Need::Always).count(),
+            is_thinned: puzzle.is_thinned,
             solution: puzzle.solution().clone(),
             is_minimal: puzzle.is_minimal(),
             earlier: made,
@@ -70,7 +72,7 @@ fn generate(session: &mut Session, frame: &Frame) -> Result<Option<Finding<'stat
     if made == flags.puzzles {
         return Ok(None);
     }
-    explain_stop(session);
+    explain_stop(session, made, setter.has_only_rivals());
     session.go_on()?;
     if made == 0 {
         frame.confirm(0)?;
@@ -85,15 +87,14 @@ fn generate(session: &mut Session, frame: &Frame) -> Result<Option<Finding<'stat
 }
 
 /// Says what was still being looked for, where that is more than a solution.
-fn explain_stop(session: &mut Session) {
-    let (task, focus) = (session.task, &session.focus);
-    let hides_solution =
-        focus.solution.iter().any(|name| !focus.clues.is_empty() && !focus.clues.contains(name));
+fn explain_stop(session: &mut Session, made: u64, has_only_rivals: bool) {
+    let task = session.task;
     let sought = match (session.stop, task.request.flags.grade) {
         (None, _) => return,
         (_, Some(grade)) => format!("no new puzzle of grade {grade} was found"),
-        _ if hides_solution => {
-            "each solution that was tried shares all its clues with another".into()
+        _ if has_only_rivals => {
+            let since = if made > 0 { " since the last puzzle" } else { "" };
+            format!("each solution that was tried{since} shares all its clues with another")
         }
         _ => return,
     };
@@ -103,10 +104,10 @@ fn explain_stop(session: &mut Session) {
     }
 }
 
-fn recipe(groups: &[Group<'_>], grade: Option<u8>, frame: &Frame) -> Recipe {
+fn recipe(handouts: &[Handout<'_>], grade: Option<u8>, frame: &Frame) -> Recipe {
     let none: [IntVar; 0] = [];
     let mut recipe = Recipe::new().clues(none);
-    for Group { leaves, need } in groups {
+    for Handout { leaves, need } in handouts {
         recipe = recipe.with_group(leaves.concat().iter().map(|cell| cell.var).collect(), *need);
     }
     if frame.instance().puzzle().is_some_and(|puzzle| puzzle.prizes_few()) {
@@ -119,13 +120,13 @@ fn recipe(groups: &[Group<'_>], grade: Option<u8>, frame: &Frame) -> Recipe {
 }
 
 /// The `handed` cells that are not given already.
-fn groups<'a>(
+fn handouts<'a>(
     session: &Session,
     frame: &Frame,
     handed: &'a [Cell],
-) -> Result<Vec<Group<'a>>, Ending> {
+) -> Result<Vec<Handout<'a>>, Ending> {
     let (flags, given): (_, HashSet<usize>) = (&session.task.request.flags, frame.given());
-    let (mut groups, mut has_grid) = (Vec::new(), false);
+    let (mut handouts, mut has_grid) = (Vec::new(), false);
     for entry in frame.schema().parts() {
         let [start, end] = [entry.range().start, entry.range().end]
             .map(|position| handed.partition_point(|cell| cell.position < position));
@@ -149,7 +150,7 @@ fn groups<'a>(
                 _ if leaf[0].is_defined && flags.clues.is_empty() => Need::LastResort,
                 _ => Need::IfNeeded,
             };
-            groups.push(Group { leaves: pair, need });
+            handouts.push(Handout { leaves: pair, need });
         }
     }
     if flags.is_symmetric && !has_grid && !frame.instance().interface().is_refuted {
@@ -157,5 +158,5 @@ fn groups<'a>(
             "--symmetric needs clues that are a grid, an array of two dimensions",
         ));
     }
-    Ok(groups)
+    Ok(handouts)
 }

@@ -24,8 +24,10 @@ pub(super) fn answer(session: &mut Session, frame: &Frame) -> Result<Finding<'st
     }
     let ruled = session.flatten_rules(true)?;
     match among_all(session, &ruled, &ruled.carry(&solution, frame))? {
-        // A solution of that flattening cannot be printed by this one.
-        Finding::Path(path) => Ok(Finding::Path(Path { solution: None, ..path })),
+        // A solution of that flattening cannot be printed by this one. Where the path finishes, the two agree.
+        Finding::Path(path) => {
+            Ok(Finding::Path(Path { solution: path.solution.and(Some(solution)), ..path }))
+        }
         finding @ (Finding::Hint(_) | Finding::Open) => Ok(finding),
         _ => Err(session.missing()),
     }
@@ -135,9 +137,9 @@ impl<'a> Blanks<'a> {
                 is_given: true,
             });
         }
-        let group = match step.pattern {
+        let rule = match step.pattern {
             // A reason that was shortened may do without that rule.
-            Pattern::LastPlace(Some(rule)) if stated.contains(&rule) => {
+            Pattern::LastPlace { rule: Some(rule), .. } if stated.contains(&rule) => {
                 Some(self.model.rules()[rule - frame.clues.len()].clone())
             }
             _ => None,
@@ -147,7 +149,7 @@ impl<'a> Blanks<'a> {
             name: frame.name(cell),
             value: frame.datum(cell, step.value),
             pattern: step.pattern,
-            group,
+            rule,
             reason,
         }
     }

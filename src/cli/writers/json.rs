@@ -14,6 +14,7 @@ use crate::puzzle::{Instance, Printed, Verb, write_line};
 use crate::{Datum, Solution};
 
 const UNKNOWN: &str = r#"{"status":"unknown"}"#;
+const UNKNOWN_PATH: &str = r#"{"status":"unknown","grade":null,"steps":[]}"#;
 
 pub(super) struct Json {
     pub(super) is_lines: bool,
@@ -93,6 +94,7 @@ impl Writer for Json {
     fn unanswered(&self, request: &Request) -> String {
         match request.question.verb {
             Verb::Solve if self.is_lines => String::new(),
+            Verb::Hint if request.flags.all_steps => format!("{UNKNOWN_PATH}\n"),
             _ => format!("{UNKNOWN}\n"),
         }
     }
@@ -193,6 +195,10 @@ fn write_details(report: &Report<'_>, object: &mut Object<'_>) -> Printed {
             if is_of_puzzle && report.verb() == Verb::Repair =>
         {
             object.field("changes", Datum::List(Vec::new()))
+        }
+        Finding::Unknown(_) if report.task.request.flags.all_steps => {
+            object.field("grade", Value::Null)?;
+            object.field("steps", Datum::List(Vec::new()))
         }
         Finding::Path(path) => {
             let entry = |NamedStep { name, value, reason, pattern, .. }: &NamedStep| {

@@ -5,17 +5,21 @@ use crate::Pattern;
 use crate::cli::finding::NamedStep;
 use crate::puzzle::Puzzle;
 
-/// That the blank has its value; and if that is the value's last place, where.
+/// That the blank has its value; and if that is a value's last place, where.
 pub(super) fn statement(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String {
-    let NamedStep { given, name, value, pattern, group, .. } = step;
+    let NamedStep { given, name, value, pattern, rule, .. } = step;
     let own = puzzle.and_then(|puzzle| puzzle.statement(*given));
     let statement = own.unwrap_or_else(|| format!("{name} is {value}"));
-    match (pattern, group) {
-        (Pattern::LastPlace(_), Some(group)) => {
-            format!("{statement}, the only place for {value} in {group}")
+    let Pattern::LastPlace { rule: position, value: taken } = *pattern else { return statement };
+    // The rule may be about a view of the blank, such as `x + 1`.
+    match (rule, position, taken == given.value) {
+        (Some(rule), _, true) => format!("{statement}, the only place for {value} in {rule}"),
+        (Some(rule), _, false) => format!("{statement}, the only way to have {taken} in {rule}"),
+        (None, None, true) => format!("{statement}, the only place left for {value}"),
+        (None, None, false) => {
+            format!("{statement}, the only way to have {taken} among values that must differ")
         }
-        (Pattern::LastPlace(None), _) => format!("{statement}, the only place left for {value}"),
-        _ => statement,
+        (None, Some(_), _) => statement,
     }
 }
 
@@ -24,7 +28,7 @@ pub(super) fn sentence(step: &NamedStep, puzzle: Option<&dyn Puzzle>) -> String 
     let (statement, rules) = (statement(step, puzzle), &step.reason.rules);
     let cited = citations(rules, &step.reason.clues);
     match step.pattern {
-        Pattern::LastPlace(_) => statement,
+        Pattern::LastPlace { .. } => statement,
         Pattern::LastValue if cited.is_empty() => format!("{statement}, the only value left"),
         Pattern::LastValue if rules.is_empty() => {
             format!("{statement}, the only value left by {}", series(&cited))

@@ -223,18 +223,25 @@ impl Wording<'_> {
 
     fn generated(&self, generated: &Generated) -> String {
         let kept = self.puzzle.map_or(0, |puzzle| puzzle.givens().len());
-        let (givens, which) = match (kept, generated.givens.len()) {
-            (0, 0) => {
+        let (mirrors, added) = (generated.mirrors, generated.givens.len() - generated.mirrors);
+        let mut parts = vec![counted(kept, "given")];
+        if mirrors > 0 {
+            parts.push(format!("{mirrors} for symmetry"));
+        }
+        let (givens, which) = match (kept, mirrors, added) {
+            (0, _, 0) => {
                 return format!("no givens: the {} has one solution as it is", self.nouns.whole);
             }
-            (_, 0) => return format!("one solution from {}, as it is", counted(kept, "given")),
-            (0, added) => (counted(added, "given"), ""),
-            (_, added) => {
-                (format!("{} and {added} more", counted(kept, "given")), " of the latter")
+            (_, 0, 0) => return format!("one solution from {}, as it is", series(&parts)),
+            (_, _, 0) => return format!("one solution from {}", series(&parts)),
+            (0, ..) => (counted(added, "given"), ""),
+            _ => {
+                parts.push(format!("{added} more"));
+                (series(&parts), if mirrors > 0 { " of the last" } else { " of the latter" })
             }
         };
         let each = if self.flags.is_symmetric { "each pair" } else { "each" };
-        match (self.flags.grade, generated.is_minimal) {
+        match (self.flags.grade, generated.is_thinned) {
             (None, true) => format!("one solution from {givens}; {each}{which} is needed"),
             (None, false) => format!("one solution from {givens}; {FEWER_MAY_DO}"),
             (Some(grade), true) => {

@@ -62,15 +62,23 @@ impl Maker {
         thinned.map(drop)
     }
 
-    /// Whether the solution is told from the others by ruling it out, and not by the clue that is taken away.
-    fn blocks(&self, inquiry: &Inquiry<'_>) -> bool {
-        let shown: rustc_hash::FxHashSet<usize> =
-            inquiry.shown().iter().map(|var| var.index()).collect();
-        self.hides_solution
-            || self.vars(0..self.groups.len()).any(|var| !shown.contains(&var.index()))
+    /// Whether a puzzle would have more solutions without any one of the groups that are always given.
+    pub(super) fn needs_imposed(
+        &self,
+        Generated { groups, solution, .. }: &Generated,
+        inquiry: &mut Inquiry<'_>,
+    ) -> Result<bool, Error> {
+        for group in self.imposed(groups) {
+            inquiry.block(solution);
+            if !self.is_needed(group, &without(groups, group), solution, inquiry)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
-    /// Takes groups out of `givens`, which leave one solution, in some order. Returns whether the rest are all needed for that.
+    /// Takes groups out of `givens`, which leave one solution, in some order. Returns whether those that
+    /// it could have taken out, and has kept, are all needed for that.
     pub(super) fn thin(
         &mut self,
         givens: &mut Vec<usize>,
@@ -79,14 +87,14 @@ impl Maker {
         easy_as: Option<u8>,
         inquiry: &mut Inquiry<'_>,
     ) -> Result<bool, Error> {
-        if self.blocks(inquiry) {
+        if !self.hands_solution {
             inquiry.block(solution);
         }
         order.retain(|&group| self.groups[group].need != Need::Always);
         order.sort_by_key(|&group| self.groups[group].need);
         let mut spare = Vec::new();
         for group in order {
-            let rest: Vec<usize> = givens.iter().copied().filter(|&other| other != group).collect();
+            let rest = without(givens, group);
             let is_needed = match easy_as {
                 // What some reasoning solves has one solution.
                 Some(grade) => self.grade_of(&rest, solution, grade, inquiry)?.is_none(),
@@ -99,8 +107,7 @@ impl Maker {
             }
         }
         for group in spare {
-            let rest: Vec<usize> = givens.iter().copied().filter(|&other| other != group).collect();
-            if !self.is_needed(group, &rest, solution, inquiry)? {
+            if !self.is_needed(group, &without(givens, group), solution, inquiry)? {
                 return Ok(false);
             }
         }
@@ -125,4 +132,8 @@ impl Maker {
         }
         Ok(false)
     }
+}
+
+fn without(groups: &[usize], group: usize) -> Vec<usize> {
+    groups.iter().copied().filter(|&other| other != group).collect()
 }

@@ -34,7 +34,10 @@ pub struct Generated {
     /// The positions of their groups in the recipe.
     pub(crate) groups: Vec<usize>,
     solution: Solution,
-    is_minimal: bool,
+    /// Whether each group is needed, apart from those that are always given.
+    pub(crate) is_thinned: bool,
+    /// Whether those are known to be needed too.
+    needs_imposed: bool,
 }
 
 impl Generated {
@@ -51,7 +54,7 @@ impl Generated {
     /// Whether there would be more solutions without any one given, or group of them.
     /// That is so unless the search was stopped, or the puzzle needs more to be easy enough for its grade.
     pub fn is_minimal(&self) -> bool {
-        self.is_minimal
+        self.is_thinned && self.needs_imposed
     }
 }
 
@@ -86,6 +89,8 @@ struct Maker {
     prizes_few: bool,
     /// Whether some projected variable is in no group, so that even all the clues may leave several solutions.
     hides_solution: bool,
+    /// Whether the clues are just the projected variables, so that a solution that differs in a clue is a rival.
+    hands_solution: bool,
     /// The givens and their values in each puzzle so far.
     made: FxHashSet<(Vec<usize>, Vec<i64>)>,
     /// Each of these is made when it is first needed.
@@ -126,9 +131,21 @@ impl Setter<'_> {
     /// bring no new puzzle of the grade.
     pub fn generate(&mut self) -> Result<Outcome<Option<Generated>>, Error> {
         let maker = &mut self.maker;
-        let outcome = self.inquiry.run(None, |inquiry, found| maker.make(inquiry, found))?;
+        let outcome = self.inquiry.run(None, |inquiry, found| {
+            maker.make(inquiry, found)?;
+            if let Some(puzzle) = found {
+                puzzle.needs_imposed = maker.needs_imposed(puzzle, inquiry)?;
+            }
+            Ok(())
+        })?;
         maker.made.extend(outcome.so_far().as_ref().map(Generated::key));
         Ok(outcome)
+    }
+
+    /// Whether its last draw has tried solutions, and found each to share its clues with another.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_only_rivals(&self) -> bool {
+        self.maker.walk.as_ref().is_some_and(|walk| walk.has_only_rivals)
     }
 }
 
@@ -146,8 +163,10 @@ impl Maker {
         let groups = groups.unwrap_or_else(|| shown.iter().map(alone).collect());
         let handed: FxHashSet<usize> =
             groups.iter().flat_map(|group| &group.vars).map(|var| var.index()).collect();
+        let shown: FxHashSet<usize> = shown.iter().map(|var| var.index()).collect();
         Self {
-            hides_solution: shown.iter().any(|var| !handed.contains(&var.index())),
+            hides_solution: !shown.is_subset(&handed),
+            hands_solution: shown == handed,
             groups,
             grade,
             prizes_few,
@@ -167,12 +186,19 @@ impl Maker {
         self.vars(groups.iter().copied()).map(|var| var.eq(solution.value(var))).collect()
     }
 
-    fn puzzle(&self, groups: Vec<usize>, solution: Solution, is_minimal: bool) -> Generated {
+    /// Those of some groups that are given whether they are needed or not.
+    fn imposed(&self, groups: &[usize]) -> impl Iterator<Item = usize> {
+        groups.iter().copied().filter(|&group| self.groups[group].need == Need::Always)
+    }
+
+    fn puzzle(&self, groups: Vec<usize>, solution: Solution, is_thinned: bool) -> Generated {
+        let needs_imposed = self.imposed(&groups).next().is_none();
         Generated {
             givens: self.vars(groups.iter().copied()).collect(),
+            needs_imposed,
             groups,
             solution,
-            is_minimal,
+            is_thinned,
         }
     }
 
@@ -192,7 +218,7 @@ impl Maker {
             let ended = self.draw(None, inquiry, &mut drawn);
             let Some(drawn) = drawn else { return ended };
             let is_better =
-                |best: &Generated| drawn.is_minimal && drawn.groups.len() < best.groups.len();
+                |best: &Generated| drawn.is_thinned && drawn.groups.len() < best.groups.len();
             if !self.made.contains(&drawn.key()) && found.as_ref().is_none_or(is_better) {
                 *found = Some(drawn);
             }

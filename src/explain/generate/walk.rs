@@ -23,6 +23,8 @@ pub(super) struct Walk {
     clues: Vec<IntVar>,
     /// The cost of each set of clues that is known to leave several solutions.
     tried: FxHashMap<Box<[i64]>, u64>,
+    /// Whether the latest walk has met solutions, and none that its clues fix.
+    pub has_only_rivals: bool,
 }
 
 /// A solution, as the values of the search's variables.
@@ -45,7 +47,12 @@ struct Mover<'a> {
 
 impl Walk {
     pub fn new(clues: Vec<IntVar>) -> Self {
-        Self { clues, tried: FxHashMap::default() }
+        Self { clues, tried: FxHashMap::default(), has_only_rivals: false }
+    }
+
+    /// Whether it has tried as many sets of clues as it may keep.
+    fn is_full(&self) -> bool {
+        self.tried.len() >= MAX_TRIES.min(MAX_VALUES / self.clues.len().max(1))
     }
 
     fn clues_of(&self, values: &[i64]) -> Box<[i64]> {
@@ -68,11 +75,13 @@ impl Walk {
             if !self.tried.contains_key(&clues) {
                 inquiry.block(&start);
                 if inquiry.rival(&Vec::from_iter(self.literals(&clues)))?.is_none() {
+                    self.has_only_rivals = false;
                     return Ok(Some(start));
                 }
                 self.tried.insert(clues, u64::MAX);
             }
-            if self.tried.len() >= MAX_TRIES.min(MAX_VALUES / self.clues.len().max(1)) {
+            self.has_only_rivals = true;
+            if self.is_full() {
                 return Err(Error::Stopped(Stop::GaveUp));
             }
             inquiry.oracle.block(None);
@@ -120,7 +129,7 @@ impl Walk {
             let next = mover.assess(values);
             if next.cost == 0 && !self.tried.contains_key(&clues) {
                 return Some(next.values);
-            } else if next.cost == 0 || self.tried.len() >= MAX_TRIES {
+            } else if next.cost == 0 || self.is_full() {
                 continue;
             }
             self.tried.insert(clues, next.cost);

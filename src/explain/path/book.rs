@@ -23,7 +23,7 @@ pub(in crate::explain) struct Book {
     /// The other parts, and then each small rule that has several.
     pub(super) units: Vec<Unit>,
     /// For each of those parts, its variables if it says that they differ.
-    pub(super) groups: Vec<Option<Group>>,
+    pub(super) distinct: Vec<Option<Distinct>>,
     /// The units that make up the rules and laws: a small rule whole, and any other by its parts.
     pub(super) strongest: Vec<u32>,
     /// By variable, the parts that it is in, and the strongest units.
@@ -33,7 +33,7 @@ pub(in crate::explain) struct Book {
 }
 
 /// Variables that must differ.
-pub(super) struct Group {
+pub(super) struct Distinct {
     pub vars: Vec<IntVar>,
     /// Their values, if they are so few that each must be taken.
     pub needed: Vec<i64>,
@@ -70,7 +70,7 @@ impl Book {
             Lists::grouped(is_observed.len(), entries.into_iter().rev())
         };
         Ok(Self {
-            groups: parts.iter().map(|part| Group::of(part, &model)).collect(),
+            distinct: parts.iter().map(|part| Distinct::of(part, &model)).collect(),
             parts_of: containing(&mut (0..parts.len() as u32)),
             strongest_of: containing(&mut strongest.iter().copied()),
             awake: VecDeque::new(),
@@ -123,7 +123,7 @@ fn join_rules(parts: &[Part], units: &mut Vec<Unit>) -> Vec<u32> {
     strongest
 }
 
-impl Group {
+impl Distinct {
     fn of(part: &Part, model: &Model) -> Option<Self> {
         let vars = part.only()?.as_all_different()?.to_vec();
         let mut needed = BTreeSet::new();

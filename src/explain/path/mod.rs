@@ -55,8 +55,13 @@ pub enum Hint {
 pub enum Pattern {
     /// Level 1: the values that are placed rule out all others of the variable.
     LastValue,
-    /// Level 1: they leave the value no other place among variables that must differ, by the rule at this position or by a law.
-    LastPlace(Option<usize>),
+    /// Level 1: they leave a value no other place among variables that must differ.
+    LastPlace {
+        /// The position of the rule that says so. A law has none.
+        rule: Option<usize>,
+        /// The value as that rule sees it. It is one more than the step's own if the rule is about `x + 1`.
+        value: i64,
+    },
     /// Level 2: the rules remove values in turn, each by itself and at full strength.
     Rules,
     /// Level 3: values are supposed one at a time, and level 2 refutes them.
@@ -83,7 +88,7 @@ impl Pattern {
     /// From 1 to 4.
     pub fn level(self) -> u8 {
         match self {
-            Self::LastValue | Self::LastPlace(_) => 1,
+            Self::LastValue | Self::LastPlace { .. } => 1,
             Self::Rules => 2,
             Self::Contradiction => 3,
             Self::Search => 4,

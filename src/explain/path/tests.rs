@@ -194,3 +194,50 @@ fn a_stopped_path_has_true_steps_and_no_end() {
     }
     assert!(stops > 0);
 }
+
+/// The value and the level of each step.
+fn levels(model: &Model) -> Vec<(i64, u8)> {
+    let path = Solver::new(model).inquiry(&[]).unwrap().path().unwrap().complete().unwrap();
+    path.steps.iter().map(|step| (step.value, step.pattern.level())).collect()
+}
+
+fn among(var: IntVar, values: &[i64]) -> Relation {
+    clause(values.iter().map(|&value| var.eq(value)))
+}
+
+#[test]
+fn levels_do_not_depend_on_the_number_of_values() {
+    for top in [60, 100, 1024] {
+        let mut model = Model::new();
+        let x = model.int_var(1..=top);
+        for values in [[1, 10, top], [1, 20, top], [10, 20, top]] {
+            model.post(among(x, &values));
+        }
+        assert_eq!(levels(&model), [(top, 1)]);
+
+        let mut model = Model::new();
+        let [x, y] = [(); 2].map(|()| model.int_var(1..=top));
+        model.post(table([x, y], [[1, 1], [9, 9], [top, top]]));
+        model.post(table([x, y], [[1, top], [9, 9], [top, 5]]));
+        assert_eq!(levels(&model), [(9, 2), (9, 1)], "{top}");
+
+        let mut model = Model::new();
+        let [x, y] = [(); 2].map(|()| model.int_var(1..=top));
+        model.post(Sum::from(x).eq(y));
+        model.post((Sum::from(x) + y).eq(top));
+        assert_eq!(levels(&model), [(top / 2, 3), (top / 2, 1)], "{top}");
+    }
+}
+
+#[test]
+fn a_wide_variable_is_tried_value_by_value_once_it_is_narrow() {
+    let sets = [[1, 500, 9000], [1, 500, 700], [500, 700, 9000]];
+    for first in 0..3 {
+        let mut model = Model::new();
+        let x = model.int_var(1..=9000);
+        for at in 0..3 {
+            model.post(table([x], sets[(first + at) % 3].map(|value| [value])));
+        }
+        assert_eq!(levels(&model), [(500, 1)], "{first}");
+    }
+}

@@ -1,14 +1,16 @@
 //! Reasoning about one rule or one part by itself, in a small model of its own.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::parts::Part;
 use crate::budget::Budget;
 use crate::constraints::body::Predicate;
 use crate::constraints::{Body, Relation, Statement};
-use crate::engine::{Consistency, Domains, IntVar, Literal};
+use crate::engine::{Consistency, Domains, IntVar, Literal, Op};
 use crate::error::Error;
-use crate::model::{Model, Restarts, Views};
+use crate::model::{Model, Restarts, ValueOrder, Views};
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
 use crate::{Constraint, Options, Solver};
@@ -17,10 +19,13 @@ use crate::{Constraint, Options, Solver};
 pub(super) const MAX_SEARCHED: usize = 32;
 
 /// A variable of more values than this is not tried value by value.
-pub(super) const MAX_TRIED: u64 = 64;
+pub(super) const MAX_TRIED: u64 = 1024;
 
-/// A unit keeps this many of its solutions, which spare it most searches.
-const MAX_SUPPORTS: usize = 256;
+/// Its bounds are marked only if they cut off at least one part in this many of its span.
+const SPAN_PARTS: i64 = 64;
+
+/// A unit keeps this many of its solutions, or one for each value if that is more. They spare it most searches.
+const MIN_SUPPORTS: usize = 256;
 
 pub(super) struct Unit {
     pub rule: Option<usize>,
@@ -94,8 +99,7 @@ impl Unit {
             Some(reasoner) => reasoner,
             None => {
                 let model = self.model(whole);
-                let is_exact =
-                    matches!(&self.statements[..], [only] if only.as_all_different().is_some());
+                let is_exact = matches!(&self.statements[..], [only] if is_exact(only));
                 let needs_search = !is_exact && self.scope.len() <= MAX_SEARCHED;
                 let search = search(&model, false, budget)?;
                 Box::new(Reasoner {
@@ -119,6 +123,7 @@ impl Unit {
         budget: &mut Budget,
     ) -> Result<Option<Vec<Literal>>, Error> {
         let (reasoner, scope) = self.reasoner(whole, budget)?;
+        budget.pay(facts.len(), 4);
         if !reasoner.filter(reasoner.own(facts, scope), scope.len(), budget) {
             return Ok(None);
         }
@@ -149,8 +154,23 @@ impl Unit {
     }
 }
 
+/// Whether a statement's propagator removes every value that has no support.
+fn is_exact(statement: &Statement) -> bool {
+    let scope = statement.scope().to_vec();
+    let has_repeats = BTreeSet::from_iter(scope.iter().map(|var| var.index())).len() < scope.len();
+    match statement.unconditional() {
+        Some(Body::Linear(linear)) => linear.op != Op::Eq && !has_repeats,
+        Some(Body::AtLeast(at_least)) => at_least.count == 1 && !has_repeats,
+        _ => statement.as_all_different().is_some(),
+    }
+}
+
 fn search(model: &Model, learns: bool, budget: &mut Budget) -> Result<Search, Error> {
-    let options = Options::new().presolve(false).all_different(Consistency::Domain);
+    let mut options = Options::new().presolve(false).all_different(Consistency::Domain);
+    if !learns {
+        // Solutions that differ widely support more values, and outlast more marks.
+        options = options.value_order(ValueOrder::Random);
+    }
     let solver = Solver::new(model).options(options.restarts(Restarts::None));
     let plan = Plan::new(&solver, Question::Assume)?;
     let search = Search::new(&plan.model, &plan.strategy(learns)?, budget)?;
@@ -167,10 +187,15 @@ fn describe(var: IntVar, known: &Domains, own: IntVar, left: &Domains, found: &m
         let lost = known.values(var).filter(|&value| !left.contains(own, value));
         found.extend(lost.map(|value| var.ne(value)));
     } else {
+        let (min, max) = (left.min(own), left.max(own));
+        let (span, is_narrow) = (known.max(var) - known.min(var), max - min < MAX_TRIED as i64);
         // Bounds that creep would take a turn for each value, so only a large gain counts.
-        let span = |domains: &Domains, var| domains.max(var) - domains.min(var);
-        if span(left, own) < span(known, var) - span(known, var) / MAX_TRIED as i64 {
-            found.extend([var.ge(left.min(own)), var.le(left.max(own))]);
+        if is_narrow || max - min < span - span / SPAN_PARTS {
+            found.extend([var.ge(min), var.le(max)]);
+        }
+        if is_narrow {
+            let lost = (min..=max).filter(|&value| !left.contains(own, value));
+            found.extend(lost.map(|value| var.ne(value)));
         }
     }
 }
@@ -189,33 +214,50 @@ impl Reasoner {
         if !is_open || !self.needs_search {
             return is_open;
         }
-        let (domains, vars) = (self.search.domains(), self.model.vars().take(count));
-        let mut doubtful: Vec<Literal> = Vec::new();
-        for var in vars.filter(|&var| domains.size(var) <= MAX_TRIED) {
-            doubtful.extend(domains.values(var).map(|value| var.eq(value)));
-        }
+        let (domains, vars) =
+            (self.search.domains(), Vec::from_iter(self.model.vars().take(count)));
+        let tried = |&var: &IntVar| match domains.size(var) <= MAX_TRIED {
+            true => domains.values(var).collect(),
+            false => BTreeSet::new(),
+        };
+        // By variable, the values that are not known to have support.
+        let mut doubtful: Vec<BTreeSet<i64>> = vars.iter().map(tried).collect();
+        let capacity = MIN_SUPPORTS.max(doubtful.iter().map(BTreeSet::len).sum());
         for support in &self.supports {
-            if !doubtful.is_empty() && facts.iter().all(|fact| fact.holds_in(support)) {
-                doubtful.retain(|value| !value.holds_in(support));
+            if vars.iter().zip(support).all(|(&var, &value)| domains.contains(var, value)) {
+                strike(&mut doubtful, support);
             }
         }
-        if doubtful.is_empty() {
+        if doubtful.iter().all(BTreeSet::is_empty) {
             return true;
         }
         let until = budget.work() + budget.tuning().explain.support_work;
-        while let Some(value) = doubtful.pop().filter(|_| budget.lasts(until)) {
-            self.search.enter([facts.iter().chain([&value])], budget);
-            if self.search.next_until(until, budget) {
-                let support: Vec<i64> = self.search.domains().assignment().take(count).collect();
-                doubtful.retain(|value| !value.holds_in(&support));
-                if self.supports.len() == MAX_SUPPORTS {
-                    self.supports.drain(..MAX_SUPPORTS / 2);
+        for (at, &var) in vars.iter().enumerate().rev() {
+            // A value that is tried implies the facts about its own variable.
+            let others =
+                Vec::from_iter(facts.iter().copied().filter(|fact| fact.var.index() != at));
+            while let Some(value) = doubtful[at].pop_last().filter(|_| budget.lasts(until)) {
+                self.search.enter([[var.eq(value)].iter().chain(&others)], budget);
+                if self.search.next_until(until, budget) {
+                    let support: Vec<i64> =
+                        self.search.domains().assignment().take(count).collect();
+                    strike(&mut doubtful, &support);
+                    if self.supports.len() >= capacity {
+                        self.supports.drain(..capacity / 2);
+                    }
+                    self.supports.push(support);
+                } else if self.search.is_done() {
+                    facts.push(var.ne(value));
                 }
-                self.supports.push(support);
-            } else if self.search.is_done() {
-                facts.push(!value);
             }
         }
         self.search.enter([&facts], budget)
+    }
+}
+
+/// Takes the values of a solution out of those that are in doubt.
+fn strike(doubtful: &mut [BTreeSet<i64>], support: &[i64]) {
+    for (values, value) in doubtful.iter_mut().zip(support) {
+        values.remove(value);
     }
 }
