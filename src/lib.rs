@@ -50,7 +50,10 @@ mod minizinc;
 mod model;
 mod named;
 mod packed;
+mod parts;
 mod presolve;
+mod relaxation;
+mod rows;
 mod runs;
 mod search;
 mod solve;
@@ -75,6 +78,7 @@ pub use model::{
     Array, Branching, Datum, Entry, Grid, Heuristic, IndexSet, Model, Restarts, Schema, Solution,
     ValueOrder, VarOrder,
 };
+pub use parts::Part;
 pub use solve::{
     Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver, Worker,
     WorkerStats,

@@ -6,11 +6,13 @@ pub(crate) struct Lists<T = u32> {
     items: Vec<T>,
 }
 
-impl<T: Copy + Default> Lists<T> {
-    pub fn new() -> Self {
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
         Self { starts: vec![0], items: Vec::new() }
     }
+}
 
+impl<T: Copy + Default> Lists<T> {
     /// `count` lists, from items that each name their list. Each list is in the reverse of their order.
     pub fn grouped(count: usize, entries: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut starts = vec![0; count + 1];
@@ -31,6 +33,21 @@ impl<T: Copy + Default> Lists<T> {
 
     pub fn len(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    /// Keeps the first lists.
+    pub fn truncate(&mut self, len: usize) {
+        self.starts.truncate(len + 1);
+        self.items.truncate(self.starts[self.len()] as usize);
+    }
+
+    /// The number of items in all lists.
+    pub fn total(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
     }
 
     #[inline]

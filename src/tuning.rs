@@ -17,6 +17,8 @@ pub(crate) struct Tuning {
     pub shop: Shop,
     pub neighbourhoods: Neighbourhoods,
     pub bounds: Bounds,
+    pub relaxation: Relaxation,
+    pub dives: Dives,
     pub count: Count,
     pub explain: Explain,
 }
@@ -183,12 +185,60 @@ pub(crate) struct Bounds {
     pub trim_failures: u64,
     /// Trimming one core may take this much work.
     pub trim_work: u64,
-    /// The relaxation takes this many steps between two looks at its multipliers.
-    pub relaxation_steps: usize,
+    /// At most this many tests spell out all cardinality constraints together, for local search.
+    pub max_tests: usize,
+}
+
+/// The linear relaxation.
+#[derive(Clone, Debug)]
+pub(crate) struct Relaxation {
     /// A linear program of more entries than this would take too long to be of use.
     pub max_entries: usize,
-    /// At most this many tests spell out one all-different, or all cardinality constraints together.
-    pub max_tests: usize,
+    /// The simplex pauses after this much work.
+    pub step_work: usize,
+    /// A node gets no more work than this, and the root no more than the next.
+    pub node_work: usize,
+    pub root_work: usize,
+    /// The first run of its search has this many failures.
+    pub first_run: u64,
+    /// A branch is tried until each side has been seen this often.
+    pub reliable: f64,
+    /// Each side gets this many pivots, and all trials at a node this much work.
+    pub trial_pivots: usize,
+    pub trial_work: usize,
+    /// The choice ends after this many candidates that are no better.
+    pub lookahead: usize,
+    /// This many broken rows enter the simplex at once, or as many as it has.
+    pub new_rows: usize,
+    /// A row leaves it after this many solves without a use, and a cut is forgotten after so many more.
+    pub row_age: u32,
+    pub cut_age: u32,
+    /// There are at most this many rounds of cuts, and in a dive the next.
+    pub rounds: usize,
+    pub dive_rounds: usize,
+    /// They go on while so many of them gain this share.
+    pub round_window: usize,
+    pub round_gain: f64,
+    /// A round adds at most this many cuts, no two of which have a greater cosine than the next.
+    pub round_cuts: usize,
+    pub parallel: f64,
+    /// It rounds this many rows of the tableau.
+    pub tableau_rows: usize,
+    /// Its probing may take this much work, and each kind of cut the next.
+    pub probe_work: u64,
+    pub cut_work: usize,
+}
+
+/// Dives and neighbourhoods around the relaxation's solution.
+#[derive(Clone, Debug)]
+pub(crate) struct Dives {
+    /// At first, the odds that a value is not held.
+    pub odds: f64,
+    /// One trial in this many, and the first, pays no heed to the best solution.
+    pub unguided: u64,
+    /// A trial may take this much work, and so many times that of setting it up.
+    pub work: u64,
+    pub setups: u64,
 }
 
 /// Counting.
@@ -301,13 +351,31 @@ impl Tuning {
             stall: 8,
             deviation: 32,
         },
-        bounds: Bounds {
-            trim_failures: 30,
-            trim_work: 1 << 24,
-            relaxation_steps: 64,
-            max_entries: 1 << 22,
-            max_tests: 1 << 22,
+        bounds: Bounds { trim_failures: 30, trim_work: 1 << 24, max_tests: 1 << 22 },
+        relaxation: Relaxation {
+            max_entries: 1 << 21,
+            step_work: 1 << 21,
+            node_work: 1 << 26,
+            root_work: 1 << 31,
+            first_run: 100,
+            reliable: 2.0,
+            trial_pivots: 24,
+            trial_work: 1 << 23,
+            lookahead: 8,
+            new_rows: 256,
+            row_age: 10,
+            cut_age: 200,
+            rounds: 100,
+            dive_rounds: 2,
+            round_window: 3,
+            round_gain: 0.03,
+            round_cuts: 100,
+            parallel: 0.9,
+            tableau_rows: 30,
+            probe_work: 1 << 22,
+            cut_work: 1 << 24,
         },
+        dives: Dives { odds: 0.125, unguided: 4, work: 1 << 23, setups: 16 },
         count: Count { parts_per_thread: 192, trial: 1 << 20, few_wanted: 1 << 16 },
         explain: Explain {
             patience: 200,
@@ -352,7 +420,11 @@ impl Tuning {
         small.portfolio.descent = 1 << 20;
         small.tabu.patience = 2000;
         small.shop.runs = 16;
-        small.bounds.max_entries = 1 << 15;
+        small.relaxation.max_entries = 1 << 15;
+        small.relaxation.step_work = 1 << 14;
+        small.relaxation.first_run = 4;
+        small.relaxation.row_age = 1;
+        small.dives.work = 1 << 16;
         small.bounds.max_tests = 1 << 12;
         small
     };

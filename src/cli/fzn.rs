@@ -16,7 +16,7 @@ use super::search::{self, Searched};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
 use crate::puzzle::write_line;
-use crate::{Solution, Solver, Stop};
+use crate::{Solution, Solver, Stop, WorkerStats};
 
 const UNKNOWN: &str = "=====UNKNOWN=====";
 
@@ -180,7 +180,10 @@ fn statistics(program: &Program, searched: &Searched<'_>, init_time: Duration) -
     lines.extend(standing.objective.map(|value| ("objective", value.to_string())));
     lines.extend(standing.bound.map(|value| ("objectiveBound", value.to_string())));
     let lines = lines.iter().map(|(name, value)| format!("%%%mzn-stat: {name}={value}\n"));
-    lines.collect::<String>() + "%%%mzn-stat-end\n"
+    let workers = stats.workers().into_iter().map(|WorkerStats { worker, solutions, bounds, work, .. }| {
+        format!("%%%mzn-stat: worker.{worker}=\"solutions={solutions} bounds={bounds} work={work}\"\n")
+    });
+    lines.chain(workers).collect::<String>() + "%%%mzn-stat-end\n"
 }
 
 fn print_line(line: &str) -> Result<(), Ending> {

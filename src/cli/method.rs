@@ -4,7 +4,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::choices::one_of;
-use crate::{Learning, Options, Worker};
+use crate::{Learning, Options, Part, Worker};
 
 #[derive(Args)]
 pub(super) struct MethodArgs {
@@ -20,16 +20,27 @@ pub(super) struct MethodArgs {
     #[arg(long, value_name = "LIST", help_heading = "Search", value_delimiter = ',')]
     #[arg(value_parser = one_of(Worker::ALL, |worker| worker.name()))]
     workers: Option<Vec<Worker>>,
-    /// All workers of the portfolio but these
+    /// Leave out these workers of the portfolio, or parts of presolve and the relaxation
     #[arg(long, value_name = "LIST", help_heading = "Search", value_delimiter = ',')]
-    #[arg(value_parser = one_of(Worker::ALL, |worker| worker.name()))]
-    without: Vec<Worker>,
+    #[arg(value_parser = PossibleValuesParser::new(optional_names()))]
+    without: Vec<String>,
+}
+
+/// What `--without` takes.
+pub(super) fn optional_names() -> impl Iterator<Item = &'static str> {
+    Worker::ALL.iter().map(|worker| worker.name()).chain(Part::ALL.iter().map(|part| part.name()))
+}
+
+/// The options without the workers and the parts that are named.
+pub(super) fn without(options: Options, names: &[impl AsRef<str>]) -> Options {
+    let names = names.iter().map(AsRef::as_ref);
+    (options.without(names.clone().filter_map(|name| name.parse().ok())))
+        .without_parts(names.filter_map(|name| name.parse().ok()))
 }
 
 impl MethodArgs {
     pub(super) fn options(&self) -> Options {
-        let mut options =
-            Options::new().learning(self.learning).without(self.without.iter().copied());
+        let mut options = without(Options::new().learning(self.learning), &self.without);
         if let Some(presolve) = self.presolve {
             options = options.presolve(presolve);
         }

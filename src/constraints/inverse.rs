@@ -98,7 +98,7 @@ impl Builtin for Inverse {
 
 impl Inverse {
     /// `forward[i] = j` and `backward[j] = i`, for each `i` and `j`.
-    fn pairs(&self) -> impl Iterator<Item = (Literal, Literal)> + '_ {
+    pub fn pairs(&self) -> impl Iterator<Item = (Literal, Literal)> + '_ {
         self.forward
             .iter()
             .zip(0..)

@@ -57,7 +57,7 @@ pub use xor::xor;
 pub(crate) use arithmetic::Function;
 pub(crate) use at_least::Literals;
 pub(crate) use expression::{Node, Operator};
-pub(crate) use linear::Terms;
+pub(crate) use linear::{Terms, gcd};
 pub(crate) use statement::{Builtin, Condition, Scope, Statement, Substitution, Values};
 
 use crate::engine::IntVar;

@@ -5,7 +5,7 @@ use super::atoms::{Atom, DENSE_SPAN};
 use super::domains::Fail;
 use super::fact::{FIXED, MAX, MIN};
 use super::fixpoint::Engine;
-use super::log::{CLAUSES, DECISION, DIFFERENCES, DOMAIN, Premise, ROOT};
+use super::log::{CLAUSES, DECISION, DIFFERENCES, DOMAIN, LEMMA, Premise, ROOT};
 use super::var::Literal;
 use crate::budget::Budget;
 
@@ -247,7 +247,7 @@ impl Analysis {
     fn is_implied(&mut self, premise: Premise, depth: usize, engine: &Engine) -> bool {
         match engine.context.log.changes[premise.change as usize].cause {
             DECISION => return false,
-            CLAUSES | DIFFERENCES | DOMAIN => {}
+            CLAUSES | DIFFERENCES | DOMAIN | LEMMA => {}
             cause if engine.reason_cost(cause) > MAX_SCOPE => return false,
             _ => {}
         }

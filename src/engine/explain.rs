@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::fact::{FIXED, Fact};
 use super::fixpoint::Engine;
-use super::log::{CLAUSES, Change, DECISION, DIFFERENCES, DOMAIN, Premise, ROOT};
+use super::log::{CLAUSES, Change, DECISION, DIFFERENCES, DOMAIN, LEMMA, Premise, ROOT};
 use super::reason::Reason;
 use super::var::{IntVar, Literal};
 
@@ -17,6 +17,7 @@ impl Engine {
         match change.cause {
             DECISION => {}
             CLAUSES => self.add_clause(change.note, out),
+            LEMMA => self.lemmas.explain(change.note, out),
             DOMAIN => self.add_history(premise, change, out),
             cause => self.ask(cause, premise.change, Some(!premise.fact), change.note, out),
         }
@@ -33,6 +34,7 @@ impl Engine {
             (out.len(), self.context.log.changes.len() as u32, self.context.note);
         match self.culprit {
             Some(CLAUSES) => self.add_clause(note, out),
+            Some(LEMMA) => self.lemmas.explain(note, out),
             Some(cause) => self.ask(cause, now, None, note, out),
             None => unreachable!("a decision is open, and a bound is set at the root"),
         }

@@ -7,7 +7,8 @@ use super::clauses::Clauses;
 use super::context::Context;
 use super::differences::Differences;
 use super::domains::Fail;
-use super::log::{CLAUSES, DECISION, DIFFERENCES};
+use super::lemma::Lemmas;
+use super::log::{CLAUSES, DECISION, DIFFERENCES, LEMMA};
 use super::propagator::{Propagator, Status};
 use super::queue::Subscriber;
 use super::var::{IntVar, Literal};
@@ -57,6 +58,7 @@ pub(crate) struct Engine {
     pub(super) named: Vec<u32>,
     pub(super) clauses: Clauses,
     pub(super) differences: Differences,
+    pub(super) lemmas: Lemmas,
     /// The propagator that failed, if the last propagation did.
     pub(super) culprit: Option<u32>,
     /// Whether the model's clauses failed as they were added.
@@ -64,9 +66,10 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(super) fn new(context: Context) -> Self {
+    pub(super) fn new(mut context: Context) -> Self {
         Self {
             degrees: vec![0; context.slots.len()],
+            lemmas: Lemmas::new(&mut context),
             context,
             entries: Vec::new(),
             scopes: Vec::new(),
@@ -166,7 +169,7 @@ impl Engine {
             }
         };
         let indices = match self.culprit {
-            None => &[][..],
+            None | Some(LEMMA) => &[][..],
             Some(CLAUSES) => {
                 let atoms = self.clauses.atoms(self.context.note);
                 return atoms.for_each(|atom| visit(self.index_of(atom)));

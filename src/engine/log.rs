@@ -13,8 +13,9 @@ use super::fact::{FIXED, Fact, HOLE, MAX, MIN};
 pub(super) const CLAUSES: u32 = u32::MAX;
 pub(super) const DIFFERENCES: u32 = u32::MAX - 1;
 pub(super) const DECISION: u32 = u32::MAX - 2;
+pub(super) const LEMMA: u32 = u32::MAX - 3;
 /// The variable's own earlier changes: a bound skips holes, two bounds meet, or a value sets both.
-pub(super) const DOMAIN: u32 = u32::MAX - 3;
+pub(super) const DOMAIN: u32 = u32::MAX - 4;
 
 /// The place of a fact that holds at the root, and of one that does not hold.
 pub(super) const ROOT: u32 = 0;

@@ -9,6 +9,9 @@ use crate::error::Error;
 use crate::model::Solution;
 use crate::solve::Outcome;
 
+/// After this many hard questions in a row, the rest are taken to be hard too.
+const HARD_STREAK: usize = 8;
+
 /// What [`Inquiry::diagnose`] makes of some clues and rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -174,20 +177,25 @@ impl Inquiry<'_> {
             }
         }
         *clash = core;
+        if let Reply::Core(new) = self.oracle.ask(&with_held(clash), extra)? {
+            *clash = among(new, clash);
+        }
         // The easy ones go first, and then those that the proof so far has the least need of.
         let mut open = clash.clone();
         for patience in [Some(self.options.limits.tuning.explain.patience), None] {
-            let mut queue = std::mem::take(&mut open);
+            let (mut queue, mut hard) = (std::mem::take(&mut open), 0);
             while let Some(next) =
                 (0..queue.len()).min_by_key(|&at| self.oracle.citations[queue[at]])
             {
-                let at = queue.swap_remove(next);
+                let at = queue.remove(next);
                 let Ok(place) = clash.binary_search(&at) else { continue };
                 let rest = [&clash[..place], &clash[place + 1..]].concat();
                 let reply = match patience {
+                    Some(_) if hard >= HARD_STREAK => None,
                     Some(failures) => self.oracle.attempt(&with_held(&rest), extra, failures)?,
                     None => Some(self.oracle.ask(&with_held(&rest), extra)?),
                 };
+                hard = if reply.is_some() { 0 } else { hard + 1 };
                 match reply {
                     Some(Reply::Core(new)) => *clash = among(new, &rest),
                     Some(Reply::Solution(_)) => {}

@@ -7,6 +7,7 @@ mod path;
 mod relax;
 #[cfg(test)]
 mod samples;
+mod turns;
 
 use std::fmt;
 use std::time::Instant;

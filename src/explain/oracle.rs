@@ -7,16 +7,17 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use super::turns::Record;
 use crate::budget::{Budget, Kernel, Limits, Stats, Stop};
 use crate::constraints::{Relation, Statement, clause};
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution, ValueOrder};
 use crate::presolve::{Presolved, post_flat};
+use crate::relaxation::Effort;
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
-use crate::solve::portfolio::Portfolio;
-use crate::solve::{Learning, Options, Outcome, Solutions, Solver, Worker};
+use crate::solve::{Learning, Options, Outcome, Solutions, Solver};
 use crate::textbook::Propagation;
 
 pub(super) enum Reply {
@@ -37,12 +38,14 @@ pub(super) struct Oracle<'a> {
     options: Options,
     /// The laws with the guarded rules, and by position, the literal to assume, unless the rule is posted whole.
     guarded: OnceLock<(Model, Vec<Option<Literal>>)>,
-    /// The search, and the positions of the rules that it has whole.
-    search: Option<(Search, Vec<usize>)>,
+    /// The search that learns and its twin with a relaxation, each with the positions of the rules that it has whole.
+    searches: [Option<(Search, Vec<usize>)>; 2],
     /// A solution that is ruled out for now: the clause that says so.
     blocking: Option<Vec<Literal>>,
-    /// How often the incomplete methods have answered, and how many turns they have had. That sets their share.
-    incomplete_turns: (u64, u64),
+    /// How well each method has answered hard questions.
+    pub records: [Record; 3],
+    /// The last solution of a search, where local search starts.
+    pub last: Vec<Literal>,
     /// By position, how much the search has relied on it.
     pub citations: Vec<u64>,
     pub stats: Stats,
@@ -75,9 +78,10 @@ impl<'a> Oracle<'a> {
             assumptions,
             options,
             guarded: OnceLock::new(),
-            search: None,
+            searches: [None, None],
             blocking: None,
-            incomplete_turns: (0, 0),
+            records: Record::ALL,
+            last: Vec::new(),
             citations,
             stats,
             work: 0,
@@ -113,14 +117,16 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn block(&mut self, clause: Option<Vec<Literal>>) {
-        self.search.take_if(|_| self.blocking != clause);
+        if self.blocking != clause {
+            self.searches = [None, None];
+        }
         self.blocking = clause;
     }
 
     /// Options of its own choice, under what is left of the question's limits.
     pub fn free_options(&self) -> Options {
         let mut options = Options::new().presolve(false).free_search(true).seed(self.options.seed);
-        options.limits = self.options.limits.clone();
+        (options.limits, options.parts) = (self.options.limits.clone(), self.options.parts);
         options.threads(self.options.thread_count())
     }
 
@@ -208,7 +214,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// A model and assumptions in which `kept` holds.
-    fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
+    pub fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
         let (kept, steps) = kept.split_at(kept.partition_point(|&at| at < self.len()));
         let (clues, rules) = kept.split_at(kept.partition_point(|&at| at < self.clues.len()));
         let steps = steps.iter().map(|&at| self.steps[at - self.len()]);
@@ -250,7 +256,7 @@ impl<'a> Oracle<'a> {
         extra: &[Literal],
         failures: u64,
     ) -> Result<Option<Reply>, Error> {
-        self.spend(|oracle, budget| oracle.search(kept, extra, (u64::MAX, failures), budget))
+        self.spend(|oracle, budget| oracle.search(None, kept, extra, (u64::MAX, failures), budget))
     }
 
     /// Whatever a stopped search replies is void.
@@ -266,8 +272,10 @@ impl<'a> Oracle<'a> {
         budget.stop().map_or(reply, |stop| Err(Error::Stopped(stop)))
     }
 
-    fn search(
+    /// By the search that learns, or by its twin with a relaxation. `None` if that takes more work or failures.
+    pub fn search(
         &mut self,
+        relaxation: Option<Effort>,
         kept: &[usize],
         extra: &[Literal],
         (work, failures): (u64, u64),
@@ -287,9 +295,10 @@ impl<'a> Oracle<'a> {
             kept.iter().partition(|&&at| literal(at).is_some());
         let all = assumed.iter().filter_map(|&at| literal(at));
         let assumptions: Vec<Literal> = all.chain(extra.iter().copied()).collect();
-        let mut search = match self.search.take().filter(|(_, own)| *own == whole) {
+        let twin = usize::from(relaxation.is_some());
+        let mut search = match self.searches[twin].take().filter(|(_, own)| *own == whole) {
             Some((search, _)) => search,
-            None => self.learning_search(&self.with(model, &whole), budget)?,
+            None => self.learning_search(&self.with(model, &whole), relaxation, budget)?,
         };
         search.assume(&assumptions, budget);
         let reply = if search.next_within(
@@ -297,7 +306,7 @@ impl<'a> Oracle<'a> {
             search.payoff.failures.saturating_add(failures),
             budget,
         ) {
-            Some(Reply::Solution(self.solution(search.domains().assignment())))
+            Some(self.found(search.domains().assignment().collect()))
         } else {
             search.is_done().then(|| {
                 let core = search.core().iter().filter_map(|&at| assumed.get(at)).chain(&whole);
@@ -306,8 +315,13 @@ impl<'a> Oracle<'a> {
                 Reply::Core(core)
             })
         };
-        assumed.iter().zip(search.citations()).for_each(|(&at, count)| self.citations[at] += count);
-        self.search = budget.stop().is_none().then_some((search, whole));
+        if search.is_done() && relaxation.is_none() {
+            assumed
+                .iter()
+                .zip(search.citations())
+                .for_each(|(&at, count)| self.citations[at] += count);
+        }
+        self.searches[twin] = budget.stop().is_none().then_some((search, whole));
         Ok(reply)
     }
 
@@ -319,50 +333,25 @@ impl<'a> Oracle<'a> {
         Search::new(&model, &Plan::new(&solver, Question::Count)?.strategy(false)?, budget)
     }
 
-    fn learning_search(&self, model: &Model, budget: &mut Budget) -> Result<Search, Error> {
+    fn learning_search(
+        &self,
+        model: &Model,
+        relaxation: Option<Effort>,
+        budget: &mut Budget,
+    ) -> Result<Search, Error> {
         let solver = Solver::new(model).options(self.free_options()).assume(&self.assumptions);
         let mut strategy = Plan::new(&solver, Question::Assume)?.strategy(true)?;
         strategy.start.clear();
-        Search::new(model, &strategy, budget)
-    }
-
-    /// Like [`Self::attempt`], to the end. A relaxation and a tabu search take turns with learning at a
-    /// hard question: they give no core, but see at once much that it does not.
-    pub fn ask(&mut self, kept: &[usize], extra: &[Literal]) -> Result<Reply, Error> {
-        let mut turn = self.options.limits.tuning.explain.turn;
-        loop {
-            if let Some(reply) =
-                self.spend(|oracle, budget| oracle.search(kept, extra, (turn, u64::MAX), budget))?
-            {
-                return Ok(reply);
-            }
-            let (hits, tries) = self.incomplete_turns;
-            let work = turn / (tries + 2) * (hits + 1);
-            let reply =
-                self.spend(|oracle, budget| oracle.try_incomplete(kept, extra, work, budget))?;
-            self.incomplete_turns = (hits + u64::from(reply.is_some()), tries + 1);
-            if let Some(reply) = reply {
-                return Ok(reply);
-            }
-            turn = turn.saturating_mul(4);
+        let mut search = Search::new(model, &strategy, budget)?;
+        if let Some(effort) = relaxation {
+            search.add_relaxation(model, &strategy, effort, budget);
         }
+        Ok(search)
     }
 
-    fn try_incomplete(
-        &self,
-        kept: &[usize],
-        extra: &[Literal],
-        work: u64,
-        budget: &mut Budget,
-    ) -> Result<Option<Reply>, Error> {
-        let (model, assumptions) = self.restricted(kept);
-        let options = self.free_options().threads(1).workers([Worker::Tabu, Worker::Relaxation]);
-        let solver = Solver::new(&model).options(options).assume(assumptions).assume(extra);
-        let mut portfolio = Portfolio::start(&Plan::new(&solver, Question::Solve)?, budget)?;
-        Ok(match portfolio.next_until(budget.work().saturating_add(work), budget) {
-            Some(values) => Some(Reply::Solution(self.solution(values))),
-            None => portfolio.is_finished().then(|| Reply::Core(kept.to_vec())),
-        })
+    pub fn found(&mut self, values: Vec<i64>) -> Reply {
+        self.last = self.presolved.vars().zip(&values).map(|(var, &value)| var.eq(value)).collect();
+        Reply::Solution(self.solution(values))
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn write_configuration(
             ["--learning", "Whether to learn from failures", "opt:auto:on:off", "auto"],
             ["--presolve", "Whether to rewrite the model before the search", "opt:on:off", "on"],
             ["--workers", "Only these workers of the portfolio, with commas", "string", ""],
-            ["--without", "All workers of the portfolio but these", "string", ""],
+            ["--without", "Workers of the portfolio, or parts, to leave out", "string", ""],
         ],
         "supportsFzn": true,
         "needsSolns2Out": true,

@@ -12,9 +12,12 @@ mod constants;
 mod definitions;
 mod disjunctions;
 mod flatten;
+mod functions;
 mod literals;
 mod optional;
 mod polarity;
+mod probing;
+mod redundancy;
 mod rewrite;
 #[cfg(test)]
 mod tests;
@@ -42,6 +45,7 @@ use crate::constraints::clause;
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
+use crate::parts::{Part, Parts};
 
 struct Pass {
     run: fn(&mut Rewrite<'_, '_>),
@@ -59,6 +63,8 @@ enum Keeps {
     Observed,
     /// A best solution, or some solution if there is no objective. It runs only when one is sought.
     Optimum,
+    /// The same. It is too dear for a model that one short search may solve, and so runs only under an objective, and if this part is in use.
+    Best(Part),
 }
 
 /// The passes, in the order in which they run.
@@ -68,6 +74,8 @@ const PASSES: &[Pass] = &[
     Pass { run: literals::substitute, keeps: Keeps::StatedModel },
     Pass { run: constants::fold, keeps: Keeps::StatedModel },
     Pass { run: bounds::infer, keeps: Keeps::StatedModel },
+    Pass { run: functions::substitute, keeps: Keeps::Best(Part::Substitution) },
+    Pass { run: probing::probe, keeps: Keeps::Best(Part::Probing) },
     Pass { run: definitions::trace_objective, keeps: Keeps::Optimum },
     Pass { run: disjunctions::gather, keeps: Keeps::Optimum },
     Pass { run: optional::share_starts, keeps: Keeps::Solutions },
@@ -84,25 +92,27 @@ pub(crate) struct Presolved<'a> {
 }
 
 impl<'a> Presolved<'a> {
-    /// Flattens the nested expressions, and if `is_on`, runs the passes that suit the question.
+    /// Flattens the nested expressions, and unless presolve has no `parts`, runs the passes that suit the question.
     /// `named` are the literals that come with the question, such as assumptions. They keep their meaning.
     pub fn new(
         stated: &'a Model,
         question: Question,
         named: &[&[Literal]],
-        is_on: bool,
+        parts: Option<Parts>,
     ) -> Result<Self, Error> {
         let mut model = Cow::Borrowed(stated);
         flatten::flatten(&mut model, question)?;
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
-        let mut may_lack_solutions = false;
+        let optimises = question == Question::Solve && stated.optimizes();
+        let mut may_lack_solutions = optimises;
         for pass in PASSES {
             let suits = match pass.keeps {
                 Keeps::StatedModel => !stated.is_unflattened,
                 Keeps::Solutions | Keeps::Observed => true,
                 Keeps::Optimum => question == Question::Solve,
+                Keeps::Best(part) => optimises && parts.is_some_and(|parts| parts.has(part)),
             };
-            if is_on && suits && rewrite.model.has_values() {
+            if parts.is_some() && suits && rewrite.model.has_values() {
                 let size = |rewrite: &Rewrite<'_, '_>| {
                     (rewrite.model.statements.len(), rewrite.undo.len())
                 };

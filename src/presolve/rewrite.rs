@@ -35,13 +35,15 @@ pub(super) enum Undo {
     Literal { indicator: IntVar, literal: Literal },
     /// The view of a flag is 1 if the statement's body holds, and else 0.
     Truth { indicator: IntVar, statement: Arc<Statement> },
+    /// The variable at this index is the result of the statement.
+    Result { index: usize, statement: Arc<Statement> },
 }
 
 impl Undo {
     /// The index of the variable.
     pub fn index(&self) -> usize {
         match self {
-            Self::View { index, .. } => *index,
+            Self::View { index, .. } | Self::Result { index, .. } => *index,
             Self::Literal { indicator, .. } | Self::Truth { indicator, .. } => indicator.index(),
         }
     }
@@ -51,6 +53,11 @@ impl Undo {
             Self::View { index, view } => values[*index] = view.read(values),
             Self::Literal { indicator, literal } => {
                 values[indicator.index()] = indicator.unapply(literal.holds_in(values).into())
+            }
+            Self::Result { index, statement } => {
+                let value = statement.body.compute(&|var| var.read(values));
+                values[*index] =
+                    statement.defines().zip(value).map_or(0, |(var, it)| var.unapply(it));
             }
             Self::Truth { indicator, statement } => {
                 let holds = statement.body.holds(&|var| var.read(values));

@@ -2,10 +2,11 @@
 
 use super::{Presolved, Question};
 use crate::constraints::Body;
-use crate::{IntVar, Kernel, Model, Solver, Sum, all_different};
+use crate::search::planter::{Planter, seeds};
+use crate::{IntVar, Kernel, Model, Options, Solver, Sum, all_different};
 
 fn presolved(model: &Model, question: Question) -> Presolved<'_> {
-    Presolved::new(model, question, &[], true).unwrap()
+    Presolved::new(model, question, &[], Some(Default::default())).unwrap()
 }
 
 fn printed(model: &Model) -> Vec<String> {
@@ -84,4 +85,65 @@ fn a_rule_is_not_drawn_on_where_it_may_be_dropped() {
     model.rule("small", x.le(3));
     let most = |question| presolved(&model, question).bounds(x).1;
     assert_eq!([Question::Solve, Question::Explain].map(most), [3, 8]);
+}
+
+#[test]
+fn a_chain_of_functions_becomes_one_lookup() {
+    let mut model = Model::new();
+    let (x, at, price) = (model.int_var(0..4), model.int_var(0..8), model.int_var(0..99));
+    model.post(at.eq(3 * x + 1));
+    model.post(crate::lookup(at, [9, 8, 7, 6, 5, 4, 3, 2], price));
+    model.minimize(price);
+    let solved = presolved(&model, Question::Solve);
+    assert_eq!(printed(&solved), ["lookup(x0, x2)"]);
+    let best = Solver::new(&model).solve().unwrap().complete().unwrap().unwrap();
+    assert_eq!(best.values(&[x, at, price]), [2, 7, 2]);
+}
+
+#[test]
+fn probing_fixes_and_merges_flags() {
+    let mut model = Model::new();
+    let [a, b, c, d] = [(); 4].map(|()| model.bool_var());
+    for pair in [
+        [a.eq(0), b.eq(1)],
+        [b.eq(0), c.eq(1)],
+        [c.eq(0), a.eq(1)],
+        [a.eq(1), d.eq(1)],
+        [c.eq(0), d.eq(1)],
+    ] {
+        model.post(crate::clause(pair));
+    }
+    model.maximize(a + b + c - d);
+    let solved = presolved(&model, Question::Solve);
+    assert_eq!((solved.statements.len(), solved.value(d)), (1, Some(1)));
+    assert_eq!(Solver::new(&model).solve().unwrap().bound(), Some(2));
+}
+
+#[test]
+fn the_passes_for_an_objective_keep_the_optimum() {
+    for seed in seeds(120) {
+        let mut planter = Planter::loose(seed, 7, 4);
+        let mut cost = Sum::default();
+        for at in 0..4 {
+            let (x, factor) = (planter.vars[at], planter.int(-3, 3));
+            let [scaled, rest, size] = [(); 3].map(|()| planter.model.int_var(-9..=12));
+            let ([a, b], model) = ([(); 2].map(|()| planter.literal()), &mut planter.model);
+            let (three, [one, other]) = (model.constant(3), [(); 2].map(|()| model.bool_var()));
+            model.post(scaled.eq(factor * x + 2));
+            model.post(crate::modulo(scaled, three, rest));
+            model.post(crate::abs(rest - 1, size));
+            model.post((a | b).iff(one));
+            model.post((!b & !a).iff(other));
+            cost += factor * size + one - 2 * other + x;
+        }
+        planter.model.minimize(cost);
+        let [on, off] = [true, false].map(|is_on| {
+            let outcome = Solver::new(&planter.model)
+                .options(Options::new().presolve(is_on))
+                .solve()
+                .unwrap();
+            (outcome.bound(), outcome.stop())
+        });
+        assert_eq!(on, off, "seed {seed}");
+    }
 }

@@ -18,6 +18,7 @@ use crate::budget::Budget;
 use crate::engine::{Domains, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
 use crate::model::Model;
+use crate::relaxation::Relaxation;
 use crate::textbook::Textbook;
 use crate::trace::{Origin, Step, Trace};
 
@@ -51,6 +52,7 @@ pub(crate) struct Search {
     pub(super) textbook: Option<Box<Textbook>>,
     pub(super) trace: Option<Trace>,
     pub(super) guide: Option<Box<Guide>>,
+    pub relaxation: Option<Box<Relaxation>>,
 }
 
 impl Search {
@@ -77,6 +79,7 @@ impl Search {
             payoff: Payoff::default(),
             trace: strategy.trace.clone(),
             guide: is_guided.then(|| Box::new(Guide::new(model, &strategy.scouts, budget))),
+            relaxation: None,
         };
         if !strategy.start.is_empty() {
             search.brancher.phases.suggest(&strategy.start);
@@ -170,6 +173,11 @@ impl Search {
         {
             return Some(suggestion);
         }
+        if let Some(relaxation) = &mut self.relaxation
+            && let Some(decision) = relaxation.decision(&self.engine.context)
+        {
+            return Some(decision);
+        }
         let first =
             self.projection.as_ref().and_then(|projection| projection.decide(&self.engine.context));
         first.or_else(|| self.most_active()).or_else(|| self.brancher.decide(&mut self.engine))
@@ -209,6 +217,11 @@ impl Search {
         })
     }
 
+    /// Whether its node has not failed, and holds no solution that it has given.
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
     /// Whether the search is exhausted or stopped, and not only paused.
     pub fn is_done(&self) -> bool {
         self.state == State::Done
@@ -216,6 +229,9 @@ impl Search {
 
     /// Asks only for less than `best` from now on.
     pub(super) fn improve(&mut self, best: i64) {
+        if self.relaxation.is_some() {
+            return self.improve_in_place(best);
+        }
         let Some(objective) = &mut self.objective else { return };
         if objective.improve(best) || self.learner.is_some() || self.brancher.phases.is_suggesting()
         {
@@ -246,7 +262,7 @@ impl Search {
                 State::Closed if self.runs.is_over() && may_leave => self.restart(budget),
                 State::Closed => self.refute(budget),
                 State::Open => {
-                    if self.prepare(budget) || self.heed_guide(budget) {
+                    if self.prepare(budget) || self.heed_guide(budget) || self.relax(budget) {
                         continue;
                     }
                     let is_block = in_blocks
@@ -359,6 +375,7 @@ impl Search {
             && let (Some(objective), State::Open) = (&mut self.objective, self.state)
         {
             objective.least = self.engine.context.min(objective.var);
+            objective.most = self.engine.context.max(objective.var);
         }
         if let Some(trace) = &self.trace {
             self.tell_node(trace, origin, applied.is_ok());

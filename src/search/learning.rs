@@ -19,6 +19,9 @@ impl Search {
             learner.core.clear();
             learner.citations = vec![0; assumptions.len()];
         }
+        if let Some(relaxation) = &mut self.relaxation {
+            relaxation.assume(assumptions.len());
+        }
         match self.is_unsatisfiable {
             true => self.state = State::Done,
             false => {

@@ -11,6 +11,7 @@ mod path;
 #[cfg(test)]
 pub(crate) mod planter;
 mod projection;
+mod relaxing;
 mod runs;
 mod sharing;
 mod strategy;

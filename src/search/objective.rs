@@ -7,8 +7,9 @@ pub(super) struct Objective {
     pub var: IntVar,
     /// The most that it may be in the next solution.
     pub bound: i64,
-    /// The least that it can be there, as far as the root shows.
+    /// The least and the most that it can be there, as far as the root has shown.
     pub least: i64,
+    pub most: i64,
     /// How far under the bound the next run aims, if the search restarts at each improvement.
     step: Option<i64>,
     /// The bound at the last restart.
@@ -21,6 +22,7 @@ impl Objective {
             var,
             bound: i64::MAX,
             least: i64::MIN,
+            most: i64::MAX,
             step: probes.then_some(0),
             probed_from: i64::MAX,
         }
@@ -31,6 +33,10 @@ impl Objective {
         self.bound = value - 1;
         self.step = self.step.map(|step| step.saturating_mul(2).saturating_add(1));
         self.step.is_some()
+    }
+
+    pub fn stop_probing(&mut self) {
+        self.step = None;
     }
 
     /// Starts afresh, under any bound.

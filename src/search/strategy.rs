@@ -7,6 +7,7 @@ use crate::budget::Budget;
 use crate::engine::{Consistency, Engine, Halt, IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Branching, Model, RestartPolicy};
+use crate::parts::Parts;
 use crate::textbook::{Propagation, Textbook};
 use crate::trace::{Step, Trace};
 use crate::tuning::Tuning;
@@ -28,6 +29,8 @@ pub(crate) struct Strategy {
     /// Whether the solver picks the decisions. It then restarts at each improvement, and aims past it.
     pub is_free: bool,
     pub learns: bool,
+    /// Those that a relaxation is to use.
+    pub parts: Parts,
     /// Whether every solution is wanted.
     pub enumerates: bool,
     /// The variables that tell solutions apart, if not all do.

@@ -9,6 +9,7 @@ use crate::budget::{Cancel, Kernel, Limits};
 use crate::engine::Consistency;
 use crate::model::{Branching, Heuristic, Model, Restarts, ValueOrder, VarOrder};
 use crate::named::named_enum;
+use crate::parts::{Part, Parts};
 use crate::textbook::Propagation;
 use crate::trace::Trace;
 
@@ -53,6 +54,7 @@ pub struct Options {
     presolve: Option<bool>,
     pub(crate) workers: Option<Vec<Worker>>,
     pub(crate) without: Vec<Worker>,
+    pub(crate) parts: Parts,
     pub(crate) seed: u64,
     pub(crate) all_different: Option<Consistency>,
     threads: usize,
@@ -94,6 +96,7 @@ impl Options {
             presolve: None,
             workers: None,
             without: Vec::new(),
+            parts: Parts::default(),
             seed: 0,
             all_different: None,
             threads: 1,
@@ -162,6 +165,11 @@ impl Options {
     /// The workers that must not run.
     pub fn without(self, workers: impl IntoIterator<Item = Worker>) -> Self {
         Self { without: workers.into_iter().collect(), ..self }
+    }
+
+    /// The parts of presolve and of the relaxation that must not run.
+    pub fn without_parts(self, parts: impl IntoIterator<Item = Part>) -> Self {
+        Self { parts: Parts::without(parts), ..self }
     }
 
     /// The seed of every random choice.
@@ -235,10 +243,10 @@ impl Options {
         if is_alone { 1 } else { self.threads }
     }
 
-    pub(crate) fn presolves(&self) -> bool {
+    pub(crate) fn presolves(&self) -> Option<Parts> {
         let by_default = !self.names_heuristic() && !self.is_textbook() && self.trace.is_none();
         // A user's heuristic may read any variable, so none may be eliminated.
-        self.heuristic.is_none() && self.presolve.unwrap_or(by_default)
+        (self.heuristic.is_none() && self.presolve.unwrap_or(by_default)).then_some(self.parts)
     }
 
     pub(crate) fn is_textbook(&self) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::workers::contract::{Config, Situation};
-use super::workers::{Role, Stage, Worker};
+use super::workers::{Needs, Role, Stage, Worker};
 use super::{Learning, Options, Solver};
 use crate::budget::{Budget, Kernel};
 use crate::constraints::Body;
@@ -114,7 +114,12 @@ impl<'a, 's> Plan<'a, 's> {
         if !has_rounds && may_stand_in && (learner.row().objection)(&situation).is_none() {
             workers.push(learner);
         }
-        let waits = |worker: &Worker| matches!(worker.row().stage, Stage::Rounds(role) if role.needs_solution);
+        if !workers.contains(&Worker::Relaxation)
+            && workers.extract_if(.., |&mut worker| worker == Worker::Dives).count() > 0
+        {
+            refusal.get_or_insert("the worker `dives` needs `relaxation` beside it".into());
+        }
+        let waits = |worker: &Worker| matches!(worker.row().stage, Stage::Rounds(role) if role.needs == Needs::Solution);
         match (workers.first(), refusal) {
             (None, Some(refusal)) => Err(Error::Unsupported(refusal)),
             (None, None) => {
@@ -181,9 +186,12 @@ impl<'a, 's> Plan<'a, 's> {
         let is_alone = self.roles().all(|(worker, _)| worker == Worker::Plain);
         Config {
             model: self.model.clone(),
+            range: first.objective.map(|var| [root.domains().min(var), root.domains().max(var)]),
             first,
             learner: if is_alone { None } else { self.strategy(true).ok() },
             schedules: root.schedules(),
+            may_learn: self.options.learning != Learning::Off,
+            is_linear: !is_alone && crate::relaxation::is_close(&self.model),
             proves: self.roles().any(|(_, role)| role.is_complete),
         }
     }
@@ -312,6 +320,7 @@ impl<'a, 's> Plan<'a, 's> {
             objective: model.objective.filter(|_| question == Question::Solve),
             is_free,
             learns,
+            parts: options.parts,
             enumerates: !solves,
             projection: model.projection.clone().filter(|_| !solves),
             trace: options.trace.clone(),

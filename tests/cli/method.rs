@@ -36,7 +36,7 @@ fn a_worker_that_is_left_out_does_not_run() {
 
 #[test]
 fn workers_that_prove_nothing_never_look_complete() {
-    for arguments in ["golomb 7 --workers relaxation", "queens 3 --workers min-conflicts"] {
+    for arguments in ["golomb 7 --workers tabu", "queens 3 --workers min-conflicts"] {
         let run = run(&format!("solve {arguments}"), "");
         assert!(run.status > 2 && run.err.contains("gave up"), "{run:?}");
     }
@@ -46,6 +46,7 @@ fn workers_that_prove_nothing_never_look_complete() {
 fn workers_that_cannot_serve_are_refused() {
     assert_refused("solve queens 8 --workers cores", "", "the model has no objective");
     assert_refused("solve queens 8 --workers evaluation", "", "does not suit this model");
+    assert_refused("solve golomb 6 --workers dives", "", "needs `relaxation`");
     assert_refused("solve golomb 6 --workers neighbourhoods", "", "needs a first solution");
     assert_refused("solve golomb 6 --workers learning --learning off", "", "learning is off");
     assert_refused("solve golomb 6 --var-order dom --without plain,learning", "", "no worker");

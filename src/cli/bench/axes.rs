@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::{
-    Consistency, Kernel, Learning, Options, Propagation, Restarts, ValueOrder, VarOrder, Worker,
-};
+use crate::cli::method;
+use crate::{Consistency, Kernel, Learning, Options, Propagation, Restarts, ValueOrder, VarOrder};
 
 /// In a list, what `ferz solve` does without that option.
 pub(super) const DEFAULT: &str = "default";
@@ -112,12 +111,12 @@ pub(super) const AXES: &[Axis] = &[
     Axis {
         option: "without",
         column: "without",
-        value_name: "WORKER",
-        help: "The worker of the portfolio that is left out",
-        names: || names(&["none"], Worker::ALL, Worker::name),
+        value_name: "NAME",
+        help: "The worker of the portfolio, or the part of presolve or the relaxation, that is left out",
+        names: || ["none"].into_iter().chain(method::optional_names()).collect(),
         unset: "none",
         prefix: " without=",
-        set: |options, name| set(options, name, |options, worker| options.without([worker])),
+        set: |options, name| method::without(options, &[name]),
     },
 ];
 

@@ -5,7 +5,7 @@
 
 use crate::engine::{Context, Domains, Fail, IntVar, Propagator, Reason, Status};
 
-pub(super) struct Connected {
+pub(super) struct Reaching {
     next: Vec<IntVar>,
     /// The order of visits, from 1; 0 for a node not yet seen.
     numbers: Vec<u32>,
@@ -36,7 +36,7 @@ struct Dfs {
     exit: (IntVar, i64),
 }
 
-impl Connected {
+impl Reaching {
     pub fn new(next: &[IntVar]) -> Self {
         Self {
             next: next.to_vec(),
@@ -135,7 +135,7 @@ impl Connected {
     }
 }
 
-impl Propagator for Connected {
+impl Propagator for Reaching {
     fn propagate(&mut self, context: &mut Context) -> Result<Status, Fail> {
         // While many paths, but for one that a search may have halved, can go on to nearly any other, there is little to find.
         let sizes = self.next.iter().map(|&var| context.size(var)).filter(|&size| size > 1);

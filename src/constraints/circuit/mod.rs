@@ -10,7 +10,7 @@ use super::{Builtin, Relation, Scope, Substitution, Values, all_of};
 use crate::engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
 };
-use connected::Connected;
+use connected::Reaching;
 use narrow::Narrow;
 pub(crate) use subcircuit::Subcircuit;
 pub use subcircuit::subcircuit;
@@ -86,7 +86,7 @@ impl Builtin for Circuit {
                 ..=64 if !setup.learns => {
                     setup.add(Narrow::new(&self.successors), Priority::Medium)
                 }
-                _ => setup.add(Connected::new(&self.successors), Priority::Slow),
+                _ => setup.add(Reaching::new(&self.successors), Priority::Slow),
             }
             .on(Event::Domain, &self.successors);
         }

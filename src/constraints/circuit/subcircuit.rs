@@ -28,7 +28,7 @@ pub fn subcircuit(successors: impl IntoIterator<Item = impl Into<IntVar>>) -> Re
 
 #[derive(Clone)]
 pub(crate) struct Subcircuit {
-    successors: Vec<IntVar>,
+    pub successors: Vec<IntVar>,
 }
 
 impl Builtin for Subcircuit {

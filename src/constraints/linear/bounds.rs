@@ -93,7 +93,8 @@ pub(super) fn post<N: Number>(
     watches.on(event, given.iter().map(|term| term.1)).on_true(condition);
 }
 
-pub(super) fn gcd(a: i128, b: i128) -> i128 {
+/// Of two numbers that are not negative.
+pub(crate) fn gcd(a: i128, b: i128) -> i128 {
     match a {
         0 => b,
         1 => 1,

@@ -16,6 +16,7 @@ use super::statement::{Needs, Reifiable};
 use super::{Body, Builtin, Condition, Scope, Substitution, Values};
 use crate::engine::{Domains, Fail, IntVar, Literal, Op, Setup};
 use crate::error::Error;
+pub(crate) use bounds::gcd;
 use form::Form;
 
 /// Variables, each after its factor.
@@ -51,6 +52,21 @@ impl Linear {
     /// The term that it defines.
     pub fn defined_term(&self) -> Option<(i64, IntVar)> {
         self.result.map(|at| self.terms[at as usize])
+    }
+
+    /// Whether the term that it defines has room for every value of the others. `None` if it defines none, or that overflows.
+    pub fn has_room(&self, bounds: impl Fn(IntVar) -> (i64, i64)) -> Option<bool> {
+        let ends = |(factor, var): (i64, IntVar)| {
+            let [a, b] =
+                <[i64; 2]>::from(bounds(var)).map(|it| i128::from(factor) * i128::from(it));
+            (a.min(b), a.max(b))
+        };
+        let (low, high) = ends(self.defined_term()?);
+        let (mut least, mut most) = (self.constant, self.constant);
+        for (low, high) in self.terms.iter().copied().map(ends) {
+            (least, most) = (least.checked_add(low)?, most.checked_add(high)?);
+        }
+        Some(most.checked_sub(high - low)? <= 0 && least.checked_add(high - low)? >= 0)
     }
 
     /// Moves the terms that have a known value into the constant, unless that overflows.

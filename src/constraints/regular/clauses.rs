@@ -4,7 +4,7 @@
 
 use super::Regular;
 use crate::constraints::table::clauses::post_supports;
-use crate::engine::{Fail, Literal, Setup};
+use crate::engine::{Domains, Fail, Literal, Setup};
 
 /// The transitions of one step as `(from, to, value)`, in order.
 type Step = Vec<(usize, usize, i64)>;
@@ -12,27 +12,35 @@ type Step = Vec<(usize, usize, i64)>;
 /// The most transitions that are unrolled, in all steps together.
 const MAX_TRANSITIONS: usize = 1 << 22;
 
-/// The transitions that lie on an accepted word, if there is room for their clauses.
+impl Regular {
+    /// The transitions that lie on an accepted word, unless more than `most` are reached.
+    pub fn unroll(&self, domains: &Domains, most: usize) -> Option<Vec<Step>> {
+        let (mut states, mut steps, mut total) = (vec![self.start], Vec::new(), 0);
+        for &var in &self.vars {
+            let all = &self.transitions;
+            let leaving = |&state: &usize| {
+                all[all.partition_point(|t| t.0 < state)..].iter().take_while(move |t| t.0 == state)
+            };
+            let possible = states.iter().flat_map(leaving).filter(|t| domains.contains(var, t.1));
+            let mut step: Step = possible.map(|&(from, value, to)| (from, to, value)).collect();
+            step.sort_unstable();
+            step.dedup();
+            states = super::distinct(step.iter().map(|t| t.1));
+            total += step.len();
+            steps.push(Some(step).filter(|_| total <= most)?);
+        }
+        states.retain(|&state| self.accepts[state]);
+        for step in steps.iter_mut().rev() {
+            step.retain(|t| states.binary_search(&t.1).is_ok());
+            states = super::distinct(step.iter().map(|t| t.0));
+        }
+        Some(steps)
+    }
+}
+
+/// The same, if there is room for their clauses.
 pub fn unroll(regular: &Regular, setup: &mut Setup) -> Option<Vec<Step>> {
-    let (mut states, mut steps, mut total) = (vec![regular.start], Vec::new(), 0);
-    for &var in &regular.vars {
-        let all = &regular.transitions;
-        let leaving = |&state: &usize| {
-            all[all.partition_point(|t| t.0 < state)..].iter().take_while(move |t| t.0 == state)
-        };
-        let possible = states.iter().flat_map(leaving).filter(|t| setup.contains(var, t.1));
-        let mut step: Step = possible.map(|&(from, value, to)| (from, to, value)).collect();
-        step.sort_unstable();
-        step.dedup();
-        states = super::distinct(step.iter().map(|t| t.1));
-        total += step.len();
-        steps.push(Some(step).filter(|_| total <= MAX_TRANSITIONS)?);
-    }
-    states.retain(|&state| regular.accepts[state]);
-    for step in steps.iter_mut().rev() {
-        step.retain(|t| states.binary_search(&t.1).is_ok());
-        states = super::distinct(step.iter().map(|t| t.0));
-    }
+    let steps = regular.unroll(setup, MAX_TRANSITIONS)?;
     let edges = |step: &Step| step.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).count();
     setup.encodes(steps.iter().map(|step| 8 * edges(step) + 2 * step.len()).sum()).then_some(steps)
 }

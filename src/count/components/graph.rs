@@ -28,7 +28,7 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub(super) fn link(model: &Model, vars: Vec<IntVar>, constraints: Vec<Arc<Statement>>) -> Self {
-        let (mut numbers, mut scopes) = (vec![NONE; model.vars().len()], Lists::new());
+        let (mut numbers, mut scopes) = (vec![NONE; model.vars().len()], Lists::default());
         vars.iter().zip(0..).for_each(|(var, number)| numbers[var.index()] = number);
         for constraint in &constraints {
             let vars = constraint.scope();

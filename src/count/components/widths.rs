@@ -43,7 +43,7 @@ impl Hypergraph {
         for ((_, scope), size) in all().zip(&sizes).filter(|((_, scope), _)| scope.len() > 2) {
             scope.iter().for_each(|&var| loads[var as usize] += size / scope.len() as u64);
         }
-        let (mut paired, mut residues) = (Lists::new(), Vec::new());
+        let (mut paired, mut residues) = (Lists::default(), Vec::new());
         for ((constraint, scope), &size) in all().zip(&sizes) {
             let load = scope.iter().map(|&var| loads[var as usize]).sum::<u64>();
             if let Some(Body::Regular(regular)) = constraint.unconditional() {
@@ -59,7 +59,7 @@ impl Hypergraph {
                 paired.push(scope.iter().copied());
             }
         }
-        let mut members = Lists::new();
+        let mut members = Lists::default();
         for (uses, var) in paired.transposed(vars).iter().zip(0..) {
             let near = uses.iter().flat_map(|&at| paired.get(at));
             let mut near: Vec<u32> = near.copied().filter(|&other| other != var).collect();
@@ -79,7 +79,7 @@ impl Hypergraph {
     pub fn widths(&self, order: &[u32]) -> Option<Widths> {
         let mut places = vec![0; self.vars];
         order.iter().zip(0..).for_each(|(&var, place)| places[var as usize] = place);
-        let mut openers = Lists::new();
+        let mut openers = Lists::default();
         for (members, edge) in self.members.iter().zip(0..) {
             let mut own: Vec<u32> = match places.get(edge) {
                 Some(&place) => vec![place],

@@ -4,7 +4,7 @@ use crate::budget::Budget;
 use crate::engine::Literal;
 use crate::search::{Nogood, Payoff, Search};
 use crate::solve::workers::contract::{Report, Round, Work};
-use crate::solve::workers::{Role, Stage, Worker};
+use crate::solve::workers::{Needs, Role, Stage, Worker};
 
 pub(super) struct Member {
     pub name: Worker,
@@ -15,14 +15,24 @@ pub(super) struct Member {
     pub account: Account,
     /// It rests until the best solution is below this.
     waits_below: Option<i64>,
+    pub awaits_estimates: bool,
 }
 
 impl Member {
     /// `None` for a worker that only opens.
     pub fn new(name: Worker, variant: u64) -> Option<Self> {
         let Stage::Rounds(role) = name.row().stage else { return None };
-        let waits_below = role.needs_solution.then_some(i64::MAX);
-        Some(Self { name, variant, role, worker: None, account: Account::default(), waits_below })
+        let waits_below = (role.needs == Needs::Solution).then_some(i64::MAX);
+        let awaits_estimates = role.needs == Needs::Estimates;
+        Some(Self {
+            name,
+            variant,
+            role,
+            worker: None,
+            account: Account::default(),
+            waits_below,
+            awaits_estimates,
+        })
     }
 
     /// Takes a search that is already built as its worker.
@@ -35,7 +45,7 @@ impl Member {
     }
 
     pub fn is_active(&self, value: i64) -> bool {
-        self.waits_below.is_none_or(|limit| value < limit)
+        !self.awaits_estimates && self.waits_below.is_none_or(|limit| value < limit)
     }
 
     pub fn retire(&mut self) {
@@ -100,13 +110,16 @@ pub(super) struct Account {
     /// Its share of the recent solutions.
     pub wins: f64,
     pub payoff: Payoff,
+    pub merit: f64,
+    pub has_estimates: bool,
 }
 
 impl Account {
     pub fn charge(&mut self, work: u64, report: &Report) {
         self.credit = (self.credit - work as f64).min(0.0);
         self.spent += work;
-        self.payoff = report.payoff;
+        (self.payoff, self.merit) = (report.payoff, report.merit);
+        self.has_estimates = report.estimates.is_some();
         if report.has_advanced {
             self.advanced_at = self.spent;
         }

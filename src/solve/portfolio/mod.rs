@@ -11,7 +11,7 @@ mod shares;
 mod tests;
 
 use std::cmp::Reverse;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub(crate) use opening::open;
@@ -25,6 +25,7 @@ use crate::budget::{Budget, Cancel, Kernel, Stats, Stop};
 use crate::engine::Literal;
 use crate::error::Error;
 use crate::model::Model;
+use crate::relaxation::Estimate;
 use crate::search::Search;
 use crate::{threads, tuning};
 use member::Member;
@@ -47,6 +48,8 @@ pub(crate) struct Portfolio<'a> {
     bound: i64,
     /// The clauses that the model has gained. Solutions are checked against these too.
     restrictions: Vec<Vec<Literal>>,
+    /// The solution of the relaxation's root.
+    estimates: Option<Arc<[Estimate]>>,
     began: Instant,
     callback: Option<ProgressCallback>,
     /// What the callback was last told.
@@ -86,6 +89,7 @@ impl<'a> Portfolio<'a> {
             value: i64::MAX,
             bound,
             restrictions: Vec::new(),
+            estimates: None,
             began: plan.began,
             callback: plan.options.progress.clone(),
             reported: None,
@@ -112,7 +116,7 @@ impl<'a> Portfolio<'a> {
             } else if self.is_finished() || is_idle || !budget.burn(64) || budget.work() >= work {
                 return None;
             }
-            self.advance(budget);
+            self.advance(work, budget);
         }
     }
 
@@ -156,7 +160,7 @@ impl<'a> Portfolio<'a> {
     }
 
     /// Works for a round, or while the first worker is alone, up to its next solution.
-    fn advance(&mut self, budget: &mut Budget) {
+    fn advance(&mut self, until: u64, budget: &mut Budget) {
         let tuning = &budget.tuning().portfolio;
         let (Stats { nodes, failures, .. }, vars) =
             (budget.stats, self.config.model.vars().len() as u64);
@@ -190,11 +194,12 @@ impl<'a> Portfolio<'a> {
             _ if opener.is_some() => {
                 (0..members.len()).map(|at| u64::from(Some(at) == opener)).collect()
             }
-            true => vec![rest.min(tuning.longest_round)],
+            true => vec![rest.min(tuning.longest_round).min(until.saturating_sub(budget.work()))],
             false => shares::allocate(members, work, self.setup, *value, config, tuning),
         };
         let (best, value, bound) = (self.best.as_deref(), *value, self.bound);
-        let round = Round { config, best, value, bound, is_alone };
+        let round =
+            Round { config, best, value, bound, estimates: self.estimates.as_deref(), is_alone };
         let mut slices: Vec<_> = members.iter_mut().zip(slices).enumerate().collect();
         slices.retain(|(_, (_, slice))| *slice > 0);
         let reports = match self.threads.min(slices.len()) {
@@ -230,6 +235,10 @@ impl<'a> Portfolio<'a> {
                     member.account.score(at == from);
                 }
             }
+        }
+        if report.estimates.is_some() {
+            self.estimates = report.estimates;
+            self.members.iter_mut().for_each(|member| member.awaits_estimates = false);
         }
         if report.bound > self.bound {
             // Where any solution will do, the first one is the answer, and proves nothing more.

@@ -2,9 +2,9 @@
 //!
 //! The complete searches have a share of 1 between them, split by whether learning pays, and less where
 //! a proof looks out of reach. Any other worker's falls from a peak to a floor while it does not advance.
-//! Finding the last few solutions raises that floor.
+//! Finding the last few solutions raises that floor, and a worker whose bound closes much of the gap gets more for good.
 
-use super::member::Member;
+use super::member::{Account, Member};
 use crate::search::{Trees, odds};
 use crate::solve::workers::contract::Config;
 use crate::solve::workers::{Share, Worker};
@@ -49,6 +49,7 @@ pub(super) fn allocate(
         _ if !member.is_active(value) => 0.0,
         Share::Plain => proof_share * (1.0 - learning_share),
         Share::Learning => proof_share * learning_share,
+        Share::Relaxation | Share::Dives => 0.0,
         Share::Adaptive { floor, peak, follows_learning } => {
             let scale = if follows_learning { follower_scale } else { 1.0 };
             scale
@@ -57,14 +58,53 @@ pub(super) fn allocate(
                     + peak * member.account.freshness(tuning.round + setup))
         }
     };
-    let weights: Vec<f64> = members.iter().map(weight).collect();
+    let mut weights: Vec<f64> = members.iter().map(weight).collect();
+    let others = weights.iter().sum::<f64>().max(1.0);
+    let relaxation = account(Worker::Relaxation).copied().unwrap_or_default();
+    for (weight, member) in weights.iter_mut().zip(&*members).filter(|it| it.1.is_active(value)) {
+        *weight += others * bonus(member, &relaxation, setup, config, tuning);
+    }
     let total: f64 = weights.iter().sum();
     let slice = |(member, weight): (&mut Member, f64)| {
-        member.account.credit += work as f64 * weight / total;
+        member.account.credit += work as f64 * weight / total.max(f64::MIN_POSITIVE);
         let is_ready = member.is_built() || member.name == Worker::Learning;
         let least = tuning.round / 8 + if is_ready { 0 } else { setup / 2 };
         let credit = member.account.credit as u64;
         if weight > 0.0 && credit >= least { credit } else { 0 }
     };
     members.iter_mut().zip(weights).map(slice).collect()
+}
+
+/// What a member gets for its bound, or for that of the `relaxation`, as a multiple of what all get otherwise.
+///
+/// A relaxation that closes nearly all of the gap mostly ends the search, and one that closes half seldom does.
+/// Until that is known it is on trial, which is short unless the model is linear.
+fn bonus(
+    member: &Member,
+    relaxation: &Account,
+    setup: u64,
+    config: &Config<'_>,
+    tuning: &Portfolio,
+) -> f64 {
+    let (account, merit) = (&member.account, relaxation.merit);
+    let trial = if config.is_linear && config.first.is_free { 1.0 } else { 0.1 };
+    let (earned, grace) =
+        ((merit * merit * merit) * (merit * merit * merit), 2 * (tuning.round + setup));
+    match member.role.share {
+        // Its root may show that there is no solution, or a bound, only at the end.
+        Share::Relaxation => {
+            let grace = if account.has_estimates { grace } else { 4 * grace };
+            // Under the model's own search it cannot branch where its bound would gain.
+            let scale = if config.first.is_free { 1.0 } else { 0.25 };
+            0.01 + scale * (0.15 * merit + 1.5 * earned + trial * account.freshness(grace))
+        }
+        Share::Dives => {
+            // A dive takes about as long as the relaxation's root did.
+            let freshness = account.freshness(grace + 2 * relaxation.spent.min(16 * tuning.round));
+            let promise =
+                if config.is_linear { (8.0 * merit).min(1.0) } else { 0.1 * merit * merit };
+            0.005 + promise * freshness + earned * (0.25 + account.wins + freshness) / 2.0
+        }
+        _ => 0.7 * account.merit * account.merit * account.merit,
+    }
 }

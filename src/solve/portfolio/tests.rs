@@ -174,10 +174,12 @@ fn config(model: &Model) -> Config<'_> {
         propagation: crate::Propagation::Default,
         trace: None,
         scouts: Vec::new(),
+        parts: Default::default(),
     };
     let learner = Some(Strategy { learns: true, ..first.clone() });
-    let model = Presolved::new(model, Question::Solve, &[], false).unwrap().into();
-    Config { model, first, learner, schedules: true, proves: true }
+    let model = Presolved::new(model, Question::Solve, &[], None).unwrap().into();
+    let (range, may_learn, is_linear) = (None, true, false);
+    Config { model, first, learner, range, schedules: true, may_learn, is_linear, proves: true }
 }
 
 /// Lets one worker improve on a solution, and checks all that it says.
@@ -192,7 +194,14 @@ fn employ(role: Seat, (model, cost, start): &Case, turns: u32, seed: u64) -> (bo
         if bound >= value || !member.is_active(value) {
             break;
         }
-        let round = Round { config: &config, best: Some(&best), value, bound, is_alone: false };
+        let round = Round {
+            config: &config,
+            best: Some(&best),
+            value,
+            bound,
+            estimates: None,
+            is_alone: false,
+        };
         let report = member.work(&round, 1 << 15, &mut budget);
         if let Some(found) = report.solution {
             assert!(model.accepts(&found) && cost.read(&found) < value, "{role:?}, seed {seed}");
@@ -250,7 +259,7 @@ fn cores_and_probes_prove_most_optima() {
 #[test]
 fn workers_are_right_about_extreme_values() {
     for (seed, case) in seeds(150).filter_map(|seed| Some((seed, extreme(seed)?))) {
-        for &worker in &Worker::ALL[Worker::Learning as usize..] {
+        for &worker in &Worker::ALL[Worker::Learning as usize..Worker::Dives as usize] {
             let variant = if worker == Worker::Neighbourhoods { 2 } else { 0 };
             employ((worker, variant), &case, 3, seed);
         }
@@ -272,7 +281,14 @@ fn tabu_search_ties_a_flag_far_from_zero_to_its_test() {
 fn first_turn(role: Seat, (model, cost, start): &Case) -> u64 {
     let (config, mut budget) = (config(model), Budget::small());
     let (value, bound) = (cost.read(start), model.bounds(*cost).0);
-    let round = Round { config: &config, best: Some(start), value, bound, is_alone: false };
+    let round = Round {
+        config: &config,
+        best: Some(start),
+        value,
+        bound,
+        estimates: None,
+        is_alone: false,
+    };
     Member::new(role.0, role.1).unwrap().work(&round, 1, &mut budget);
     budget.work()
 }
@@ -308,17 +324,27 @@ fn local_search_gives_up_after_fewer_steps_where_they_are_dear() {
     let vars = model.int_vars(2, 0..9);
     model.post(predicate(vars.repeat(4000), |_| false));
     let (config, mut budget) = (Config { proves: false, ..config(&model) }, Budget::small());
-    let round =
-        Round { config: &config, best: None, value: i64::MAX, bound: i64::MIN, is_alone: true };
+    let round = Round {
+        config: &config,
+        best: None,
+        value: i64::MAX,
+        bound: i64::MIN,
+        estimates: None,
+        is_alone: true,
+    };
     let report = Member::new(Worker::Tabu, 0).unwrap().work(&round, 1 << 26, &mut budget);
     assert_eq!(report.waits_below, Some(i64::MAX));
 }
 
 #[test]
-fn the_relaxation_comes_near_the_optimum() {
-    assert!(score((Worker::Relaxation, 0), planted, |(_, gap)| gap < 100) >= 9);
-    assert!(score((Worker::Relaxation, 0), packing, |(_, gap)| gap < 500) >= 9);
-    assert!(score((Worker::Relaxation, 0), shop, |(_, gap)| gap < 20) >= 9);
+fn the_relaxation_proves_optima() {
+    for seed in seeds(24) {
+        let case = [planted, packing, shop][seed as usize % 3](seed / 3);
+        assert!(
+            proves_optimum(employ((Worker::Relaxation, 0), &case, 1 << 16, seed)),
+            "seed {seed}"
+        );
+    }
 }
 
 #[test]
@@ -338,10 +364,11 @@ fn the_relaxation_sees_that_sums_cannot_add_up() {
             best: None,
             value: i64::MAX,
             bound: i64::MIN,
+            estimates: None,
             is_alone: false,
         };
         let report = Member::new(Worker::Relaxation, 0).unwrap().work(&round, 1 << 24, &mut budget);
-        assert_eq!(report.bound == i64::MAX, is_short);
+        assert_eq!(report.bound == i64::MAX && report.solution.is_none(), is_short);
     }
 }
 

@@ -6,6 +6,7 @@ use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
 use crate::model::Model;
 use crate::presolve::Presolved;
+use crate::relaxation::Estimate;
 use crate::search::{Nogood, Payoff, Search, Strategy};
 use crate::trace::Trace;
 
@@ -100,8 +101,14 @@ pub(crate) struct Config<'a> {
     /// The search that starts, and one that learns, if there is to be more than the first.
     pub first: Strategy,
     pub learner: Option<Strategy>,
+    /// The bounds of the objective after propagation at the root.
+    pub range: Option<[i64; 2]>,
     /// Whether the model has tasks to put in order.
     pub schedules: bool,
+    /// Whether the options let a worker learn that can do without.
+    pub may_learn: bool,
+    /// Whether the model is nearly all linear.
+    pub is_linear: bool,
     /// Whether a complete search takes part. If none does, local search must give up at last.
     pub proves: bool,
 }
@@ -133,8 +140,19 @@ pub(crate) struct Round<'a> {
     pub value: i64,
     /// No solution has an objective below this.
     pub bound: i64,
+    /// The solution of the relaxation's root.
+    pub estimates: Option<&'a [Estimate]>,
     /// Whether each solution is to be reported at once.
     pub is_alone: bool,
+}
+
+impl Round<'_> {
+    /// The part of the gap between the root's bound and the best solution that a bound closes, from 0 to 1.
+    pub fn closed_by(&self, bound: f64) -> f64 {
+        let Some([least, most]) = self.config.range else { return 0.0 };
+        let gap = (self.value.min(most + 1) - least).max(1);
+        ((bound - least as f64) / gap as f64).clamp(0.0, 1.0)
+    }
 }
 
 /// What a worker has found in a round.
@@ -151,6 +169,10 @@ pub(crate) struct Report {
     /// If it can do no more: the value that a solution must beat for it to go on. `MIN` retires it.
     pub waits_below: Option<i64>,
     pub payoff: Payoff,
+    /// The [part of the gap](Round::closed_by) that its own reasoning has closed, which earns it a lasting share.
+    pub merit: f64,
+    /// The solution of the relaxation's root.
+    pub estimates: Option<Arc<[Estimate]>>,
 }
 
 impl Default for Report {
@@ -162,6 +184,8 @@ impl Default for Report {
             has_advanced: false,
             waits_below: None,
             payoff: Payoff::default(),
+            merit: 0.0,
+            estimates: None,
         }
     }
 }

@@ -2,15 +2,15 @@
 //!
 //! It assumes that each term is at its least. The terms of a core cannot all be, so they give up some weight
 //! to a new term, their sum, whose least is one more. An engine takes no new variables, so the sums wait
-//! until the other terms have a solution, and the search is then made anew.
+//! until the other terms have a solution, or have long given no core, and the search is then made anew.
 
 use super::contract::{Config, Report, Round, Work};
-use super::costs::Costs;
 use super::tree::closes_gap;
 use crate::budget::Budget;
 use crate::constraints::Sum;
 use crate::engine::{IntVar, Literal};
 use crate::model::Model;
+use crate::rows::Costs;
 use crate::search::{Nogood, Search, Strategy};
 
 #[derive(Clone, Copy)]
@@ -33,6 +33,9 @@ pub(super) struct Cores {
     stratum: i64,
     /// The positions of the terms that the search is assuming, if it is.
     assumed: Option<Vec<usize>>,
+    /// Its work in all, and under those assumptions.
+    spent: u64,
+    stall: u64,
     value: i64,
 }
 
@@ -65,6 +68,8 @@ impl Cores {
             constant,
             stratum,
             assumed: None,
+            spent: 0,
+            stall: 0,
             value,
         })
     }
@@ -84,6 +89,7 @@ impl Cores {
 
     /// Returns to the root, and assumes the terms of the stratum that are still open there.
     fn begin(&mut self, budget: &mut Budget) -> Vec<usize> {
+        self.stall = 0;
         self.search.assume(&[], budget);
         let (root, mut positions) = (self.search.domains(), Vec::new());
         for (at, cost) in self.costs[..self.known].iter_mut().enumerate() {
@@ -136,6 +142,22 @@ impl Cores {
         self.costs.push(Cost { weight, var, least: 1 });
     }
 
+    /// Whether it is time to assume more. Once the best solution is optimal, the terms so far never have a better one.
+    fn is_stalled(&self, budget: &Budget) -> bool {
+        let has_more = self.known < self.costs.len() || self.stratum > 1;
+        has_more && self.stall > budget.tuning().portfolio.round + self.spent / 4
+    }
+
+    /// Brings in the sums that wait, or else the next stratum.
+    fn widen(&mut self, round: &Round<'_>, budget: &mut Budget) -> Option<()> {
+        if self.known < self.costs.len() {
+            return self.rebuild(round, budget);
+        }
+        let weights = self.costs.iter().map(|cost| cost.weight);
+        self.stratum = weights.filter(|&weight| weight < self.stratum).max().unwrap_or(0) / 2 + 1;
+        Some(())
+    }
+
     /// Makes the search anew, with all the sums. The objective in its new terms keeps each of them small.
     fn rebuild(&mut self, round: &Round<'_>, budget: &mut Budget) -> Option<()> {
         for spent in self.costs.extract_if(.., |cost| cost.weight == 0) {
@@ -170,20 +192,19 @@ impl Work for Cores {
         let before = self.bound();
         while self.bound() < self.value && budget.lasts(until) {
             let assumed = self.assumed.take().unwrap_or_else(|| self.begin(budget));
-            if self.search.next_until(until, budget) {
+            let start = budget.work();
+            let is_found = self.search.next_until(until, budget);
+            (self.spent, self.stall) =
+                (self.spent + budget.work() - start, self.stall + budget.work() - start);
+            if is_found {
                 let values: Vec<i64> = self.search.domains().assignment().take(stated).collect();
                 if objective.read(&values) < self.value {
                     self.improve_on(&values, objective);
                     report.solution = Some(values);
                 }
-                let lighter = self
-                    .costs
-                    .iter()
-                    .map(|cost| cost.weight)
-                    .filter(|&weight| weight < self.stratum);
-                if self.known == self.costs.len() {
-                    self.stratum = lighter.max().unwrap_or(0) / 2 + 1;
-                } else if self.rebuild(round, budget).is_none() {
+            }
+            if is_found || !self.search.is_done() && self.is_stalled(budget) {
+                if self.widen(round, budget).is_none() {
                     return Report { solution: report.solution, ..Report::retirement() };
                 }
             } else if !self.search.is_done() || budget.stop().is_some() {
@@ -198,6 +219,9 @@ impl Work for Cores {
         }
         report.bound = self.bound();
         let is_catching_up = closes_gap(report.bound, &Round { bound: before, ..*round });
+        if self.bound() >= round.bound {
+            report.merit = round.closed_by(self.bound() as f64);
+        }
         report.has_advanced = report.solution.is_some() || is_catching_up;
         report
     }

@@ -2,17 +2,16 @@
 //!
 //! To add one, give it a file, and append its name and its row below. It is either a [`Work`], which
 //! runs in rounds, or an [`Open`] function, which runs once before them. [`contract`] says what each must do.
-//! Workers share [`rows`], [`costs`] and [`decisions`], and otherwise know nothing of each other.
+//! Workers share [`decisions`], and otherwise know nothing of each other.
 
 pub(super) mod contract;
 mod cores;
-mod costs;
 mod decisions;
+mod dives;
 mod evaluation;
 mod min_conflicts;
 mod neighbourhoods;
-mod relaxation;
-mod rows;
+mod relaxed;
 mod shop;
 mod tabu;
 mod tree;
@@ -42,12 +41,14 @@ named_enum! {
         Shop = "shop",
         /// Large neighbourhood search: adaptive, and the model's own.
         Neighbourhoods = "neighbourhoods",
-        /// A linear relaxation of the root, for a bound or a refutation.
+        /// Branch and cut: the search that learns, with a linear relaxation at each node.
         Relaxation = "relaxation",
         /// Raises the bound of a sum by unsatisfiable cores.
         Cores = "cores",
         /// Raises the bound by asking for a solution a little above it.
         Prober = "prober",
+        /// Dives and neighbourhoods around the relaxation's solution.
+        Dives = "dives",
     }
 }
 
@@ -74,10 +75,18 @@ pub(super) struct Role {
     pub share: Share,
     /// Whether it can prove that there is no solution, or no better one.
     pub is_complete: bool,
-    /// Whether it waits for another worker's solution.
-    pub needs_solution: bool,
+    pub needs: Needs,
     /// Whether it learns on the model as it is, and so can use all nogoods of another that does.
     pub shares_nogoods: bool,
+}
+
+/// What a worker waits for from another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Needs {
+    Nothing,
+    Solution,
+    /// The solution of the relaxation.
+    Estimates,
 }
 
 /// How much of each round a worker gets.
@@ -86,6 +95,9 @@ pub(super) enum Share {
     /// The plain and the learning search have a share of 1 between them.
     Plain,
     Learning,
+    /// These two get more, the more of the gap the relaxation closes.
+    Relaxation,
+    Dives,
     /// It falls from the peak to the floor while the worker does not advance. At 1, it gets as
     /// much as those two together, so a cheap guess has a peak of about 0.2 and a main method 1 or 2.
     /// One that `follows_learning` gets less where learning does not pay.
@@ -105,7 +117,7 @@ impl Role {
             variants,
             share,
             is_complete: false,
-            needs_solution: false,
+            needs: Needs::Nothing,
             shares_nogoods: false,
         }
     }
@@ -180,7 +192,7 @@ impl Worker {
                 objection: Situation::objection_to_improving,
                 stage: Stage::Rounds(Role {
                     variants: neighbourhoods::variants,
-                    needs_solution: true,
+                    needs: Needs::Solution,
                     ..Role::new(
                         |variant, round, budget| {
                             boxed(neighbourhoods::Neighbourhoods::new(variant, round, budget))
@@ -192,10 +204,24 @@ impl Worker {
             Self::Relaxation => Row {
                 is_default: |request| request.has_helpers,
                 objection: Situation::objection_to_helpers,
-                stage: Stage::Rounds(Role::new(
-                    |_, round, budget| boxed(relaxation::LinearRelaxation::new(round, budget)),
-                    Share::Adaptive { floor: 0.015, peak: 0.3, follows_learning: true },
-                )),
+                stage: Stage::Rounds(Role {
+                    shares_nogoods: true,
+                    ..Role::new(
+                        |_, round, budget| boxed(relaxed::Relaxed::new(round, budget)),
+                        Share::Relaxation,
+                    )
+                }),
+            },
+            Self::Dives => Row {
+                is_default: |request| request.has_helpers && request.is_free,
+                objection: Situation::objection_to_helpers,
+                stage: Stage::Rounds(Role {
+                    needs: Needs::Estimates,
+                    ..Role::new(
+                        |_, round, budget| boxed(Some(dives::Dives::new(round, budget))),
+                        Share::Dives,
+                    )
+                }),
             },
             Self::Cores => Row {
                 is_default: |request| request.has_helpers && request.is_free,

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
 use crate::model::Model;
-use crate::solve::workers::costs::Costs;
+use crate::rows::Costs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Generator {

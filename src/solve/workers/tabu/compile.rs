@@ -7,7 +7,7 @@ use crate::constraints::Body;
 use crate::constraints::body::Linear;
 use crate::engine::{Domains, Literal, Op};
 use crate::model::Model;
-use crate::solve::workers::rows::Writer;
+use crate::rows::Writer;
 
 /// Within the root's domains, values that break none of this are a solution, once the aliases are set.
 pub(super) struct Compiled {

@@ -6,9 +6,9 @@
 use super::node::{Kind, Node};
 use crate::engine::{Domains, IntVar, Op};
 use crate::model::Model;
-use crate::solve::workers::costs::Costs;
+use crate::rows::Costs;
+use crate::rows::{Test, is_flag};
 use crate::solve::workers::decisions::decisions;
-use crate::solve::workers::rows::{Test, is_flag};
 
 pub(super) struct Dependent {
     pub index: usize,

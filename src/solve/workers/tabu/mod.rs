@@ -17,9 +17,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::{SmallVec, smallvec};
 
 use super::contract::{Report, Round, Work};
-use super::rows::Test;
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
+use crate::rows::Test;
 use crate::search::Search;
 use crate::trace::Step;
 use state::State;

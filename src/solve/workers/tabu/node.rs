@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use crate::constraints::Statement;
 use crate::engine::{Domains, IntVar, Op};
-use crate::solve::workers::rows::{Row, Term, Test};
+use crate::rows::{Row, Term, Test};
 
 /// The violation of a clause, and the most of anything. With the largest weight, no sum of them overflows.
 pub(super) const UNIT: i64 = 16;

@@ -15,7 +15,7 @@ use super::set::Set;
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar, Literal};
 use crate::model::Model;
-use crate::solve::workers::rows::{Term, Test};
+use crate::rows::{Term, Test};
 
 /// A variable's part in a node. Those of a variable are in order of their tests.
 #[derive(Clone, Copy)]

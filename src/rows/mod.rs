@@ -1,6 +1,12 @@
-//! Constraints as linear rows over values and tests, for the workers that do not propagate.
+//! Constraints as linear rows over values and tests, for local search and for the relaxation.
+
+mod costs;
+
+use std::ops::{Add, AddAssign};
 
 use rustc_hash::FxHashMap;
+
+pub(crate) use costs::Costs;
 
 use crate::constraints::{Body, Condition, Statement};
 use crate::engine::{Domains, IntVar, Literal, Op};
@@ -9,18 +15,18 @@ use crate::presolve::tied_literal;
 
 /// No row sums to more than this, so its arithmetic is exact in `i64` and in `f64`.
 const MAX_REACH: i128 = 1 << 52;
-/// A variable of more values is not spelt out, value by value.
-pub(super) const MAX_SPELT: u64 = 256;
+/// A cardinality constraint on more values is not spelt out, value by value.
+const MAX_SPELT: u64 = 256;
 
 /// The value of a variable, or 1 if it passes a test and 0 if not. No view is left in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Term {
+pub(crate) struct Term {
     pub index: usize,
     pub test: Test,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Test {
+pub(crate) enum Test {
     None,
     Is(i64),
     AtMost(i64),
@@ -39,7 +45,7 @@ impl Test {
 
 /// `Σ factor·term op limit`, where `op` is not `≥`. Terms are in order, and differ.
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub terms: Vec<(Term, i64)>,
     pub op: Op,
     pub limit: i64,
@@ -47,27 +53,52 @@ pub(super) struct Row {
 
 /// A sum under construction. It saturates, and is then too large to become a row.
 #[derive(Clone, Default)]
-pub(super) struct Total {
+pub(crate) struct Total {
     terms: Vec<(Term, i128)>,
     constant: i128,
     reach: i128,
 }
 
 impl Total {
-    fn plus(mut self, constant: i128) -> Self {
+    /// A sum of terms that are 0 or 1.
+    pub fn of(terms: impl IntoIterator<Item = (i64, Term)>) -> Self {
+        let terms =
+            Vec::from_iter(terms.into_iter().map(|(factor, term)| (term, i128::from(factor))));
+        Self { reach: terms.iter().map(|term| term.1.abs()).sum(), terms, constant: 0 }
+    }
+
+    pub fn plus(mut self, constant: i128) -> Self {
         self.constant = self.constant.saturating_add(constant);
         self.reach = self.reach.saturating_add(constant.saturating_abs());
         self
     }
 
-    fn negated(mut self) -> Self {
-        self.terms.iter_mut().for_each(|term| term.1 = term.1.saturating_neg());
-        Self { constant: self.constant.saturating_neg(), ..self }
+    pub fn times(mut self, factor: i64) -> Self {
+        let times = |number: i128| number.saturating_mul(factor.into());
+        self.terms.iter_mut().for_each(|term| term.1 = times(term.1));
+        Self { constant: times(self.constant), reach: times(self.reach).saturating_abs(), ..self }
+    }
+}
+
+impl AddAssign for Total {
+    fn add_assign(&mut self, other: Self) {
+        self.terms.extend(other.terms);
+        self.constant = self.constant.saturating_add(other.constant);
+        self.reach = self.reach.saturating_add(other.reach);
+    }
+}
+
+impl Add for Total {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
     }
 }
 
 /// Writes rows that hold within some domains.
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     model: &'a Model,
     domains: &'a Domains,
     /// The variables of two values that stand for a test, with the test for the greater.
@@ -75,7 +106,6 @@ pub(super) struct Writer<'a> {
     pub rows: Vec<Row>,
     /// The tests that are left for cardinality constraints.
     room: usize,
-    max_tests: usize,
 }
 
 impl<'a> Writer<'a> {
@@ -94,7 +124,7 @@ impl<'a> Writer<'a> {
                 });
             }
         }
-        Self { model, domains, aliases, rows: Vec::new(), room: max_tests, max_tests }
+        Self { model, domains, aliases, rows: Vec::new(), room: max_tests }
     }
 
     /// Writes rows that say all that a statement does, and returns true, or else some that follow from it.
@@ -131,37 +161,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes rows that follow from a statement, also where they say less.
-    pub fn relax(&mut self, statement: &Statement) {
-        let domains = self.domains;
-        let is_spelt = |var: &IntVar| domains.size(*var) <= MAX_SPELT;
-        if let Some(vars) = statement.as_all_different() {
-            let pairs = |var| domains.values(var).map(move |value| (value, var));
-            let pairs = vars.iter().copied().filter(is_spelt).flat_map(pairs);
-            let mut pairs: Vec<_> = pairs.take(self.max_tests).collect();
-            pairs.sort_by_key(|&(value, _)| value);
-            for takers in pairs.chunk_by(|a, b| a.0 == b.0) {
-                let total = self.tests(takers.iter().map(|&(value, var)| (1, var.eq(value))));
-                self.write(total.plus(-1), Op::Le, None);
-            }
-            return;
-        }
-        match statement.unconditional() {
-            Some(Body::Maximum(maximum)) => {
-                for &var in &maximum.candidates {
-                    self.write(self.values([(1, var), (-1, maximum.result)]), Op::Le, None);
-                }
-            }
-            Some(Body::Lookup(lookup)) if is_spelt(&lookup.index) => {
-                let entry =
-                    |at| Some((*lookup.array.get(usize::try_from(at).ok()?)?, lookup.index.eq(at)));
-                let total = self.tests(domains.values(lookup.index).filter_map(entry));
-                self.write(self.add_value(total, -1, lookup.result), Op::Eq, None);
-            }
-            _ => _ = self.restate(statement),
-        }
-    }
-
     /// Writes that an alias is its test. That row is never too large.
     pub fn define(&mut self, index: usize) {
         let (var, test) = (self.model.var(index), self.aliases.remove(&index));
@@ -175,7 +174,7 @@ impl<'a> Writer<'a> {
         terms.into_iter().fold(Total::default(), add)
     }
 
-    fn tests(&self, terms: impl IntoIterator<Item = (i64, Literal)>) -> Total {
+    pub fn tests(&self, terms: impl IntoIterator<Item = (i64, Literal)>) -> Total {
         let add = |total, (factor, test): (i64, _)| self.add_test(total, factor.into(), test);
         terms.into_iter().fold(Total::default(), add)
     }
@@ -221,11 +220,11 @@ impl<'a> Writer<'a> {
 
     /// Writes `total op 0`, unless that always holds. A condition lifts the limit out of reach while it is false.
     /// Returns false if it has no linear form, or is too large.
-    fn write(&mut self, total: Total, op: Op, condition: Option<Literal>) -> bool {
+    pub fn write(&mut self, total: Total, op: Op, condition: Option<Literal>) -> bool {
         let truth = self.domains.applies(condition);
         match (op, truth) {
             (_, Some(false)) => return true,
-            (Op::Ge, _) => return self.write(total.negated(), Op::Le, condition),
+            (Op::Ge, _) => return self.write(total.times(-1), Op::Le, condition),
             (Op::Ne, None) => return false,
             (Op::Eq, None) => {
                 return self.write(total.clone(), Op::Le, condition)
@@ -264,8 +263,8 @@ impl<'a> Writer<'a> {
     }
 
     fn range(&self, term: Term) -> (i64, i64) {
-        let var = self.model.var(term.index);
         if term.test == Test::None {
+            let var = self.model.var(term.index);
             (self.domains.min(var), self.domains.max(var))
         } else {
             (0, 1)
@@ -274,14 +273,14 @@ impl<'a> Writer<'a> {
 }
 
 /// Whether a variable has just two values, next to each other.
-pub(super) fn is_flag(var: IntVar, domains: &Domains) -> bool {
+pub(crate) fn is_flag(var: IntVar, domains: &Domains) -> bool {
     domains.max(var) - domains.min(var) == 1
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{all_different, global_cardinality};
+    use crate::global_cardinality;
 
     #[test]
     fn it_spells_out_only_so_much() {
@@ -291,8 +290,5 @@ mod tests {
         let mut writer = Writer::new(&model, &setup, 1 << 12);
         let cardinality = global_cardinality(&vars, (0..50).map(|value| (value, count))).statement;
         assert!(writer.restate(&cardinality) && !writer.restate(&cardinality));
-        writer.rows.clear();
-        writer.relax(&Statement::new(all_different(&vars)));
-        assert_eq!(writer.rows.iter().map(|row| row.terms.len()).sum::<usize>(), 1 << 12);
     }
 }

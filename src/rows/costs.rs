@@ -9,7 +9,7 @@ use crate::engine::IntVar;
 use crate::model::Model;
 
 /// The objective is `constant + Σ weight·view`. Weights are positive, and the variables differ.
-pub(super) struct Costs {
+pub(crate) struct Costs {
     pub terms: Vec<(i64, IntVar)>,
     pub constant: i64,
 }
