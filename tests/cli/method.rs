@@ -36,9 +36,16 @@ fn a_worker_that_is_left_out_does_not_run() {
 
 #[test]
 fn workers_that_prove_nothing_never_look_complete() {
-    for arguments in ["golomb 7 --workers tabu", "queens 3 --workers min-conflicts"] {
-        let run = run(&format!("solve {arguments}"), "");
-        assert!(run.status > 2 && run.err.contains("gave up"), "{run:?}");
+    let run = run("solve queens 3 --workers min-conflicts", "");
+    assert!(run.status > 2 && run.err.contains("gave up"), "{run:?}");
+}
+
+#[test]
+fn the_relaxation_proves_an_optimum_alone_and_without_any_part() {
+    for without in ["dives", "probing,substitution", "gomory,cliques,rounding,trials"] {
+        let arguments = format!("solve golomb 6 --workers relaxation --without {without}");
+        let run = run(&arguments, "");
+        assert!(run.status == 0 && run.out.contains("objective: 17"), "{run:?}");
     }
 }
 

@@ -97,3 +97,18 @@ fn a_stopped_series_says_so() {
     assert_eq!((outcome.stop(), outcome.so_far()), (Some(Stop::FailureLimit), &Diagnosis::Unknown));
     assert_eq!(solver.relax(&[]).unwrap().stop(), Some(Stop::FailureLimit));
 }
+
+#[test]
+fn a_counting_argument_gives_a_minimal_clash() {
+    let mut model = ferz::Model::new();
+    let (projects, sizes) = (model.int_vars(40, 0..14), model.int_vars(14, 0..=4));
+    model.post(ferz::global_cardinality(&projects, (0..).zip(sizes.iter().copied())));
+    for (project, size) in (0..).zip(&sizes) {
+        let led = projects[..6].iter().map(|senior| senior.eq(project));
+        model.rule(format!("{project} has a senior"), ferz::clause(led.chain([size.eq(0)])));
+    }
+    let mut inquiry = Solver::new(&model).inquiry(&[]).unwrap();
+    // Six seniors lead 24 people, so the rest need four projects without a rule.
+    let diagnosis = inquiry.diagnose().unwrap().complete().unwrap();
+    assert!(matches!(&diagnosis, Diagnosis::Clash(rules) if rules.len() == 11), "{diagnosis:?}");
+}
