@@ -180,8 +180,9 @@ fn statistics(program: &Program, searched: &Searched<'_>, init_time: Duration) -
     lines.extend(standing.objective.map(|value| ("objective", value.to_string())));
     lines.extend(standing.bound.map(|value| ("objectiveBound", value.to_string())));
     let lines = lines.iter().map(|(name, value)| format!("%%%mzn-stat: {name}={value}\n"));
-    let workers = stats.workers().into_iter().map(|WorkerStats { worker, solutions, bounds, work, .. }| {
-        format!("%%%mzn-stat: worker.{worker}=\"solutions={solutions} bounds={bounds} work={work}\"\n")
+    // MiniZinc takes only identifiers as names.
+    let workers = stats.workers().into_iter().map(|WorkerStats { worker, work, .. }| {
+        format!("%%%mzn-stat: work_{}={work}\n", worker.name().replace('-', "_"))
     });
     lines.chain(workers).collect::<String>() + "%%%mzn-stat-end\n"
 }
