@@ -58,8 +58,13 @@ impl<'a> Oracle<'a> {
     pub fn new(solver: &Solver<'a>, clues: &[Literal], observed: &[IntVar]) -> Result<Self, Error> {
         let observed: Vec<Literal> = observed.iter().map(Literal::from).collect();
         let named = [&solver.assumptions[..], clues, &observed];
-        let presolved =
-            Presolved::new(solver.model, Question::Explain, &named, solver.options.presolves())?;
+        let presolved = Presolved::new(
+            solver.model,
+            Question::Explain,
+            &named,
+            solver.options.presolves(),
+            Budget::default(),
+        )?;
         let (mut stripped, mut rules) = (None, Vec::new());
         if presolved.optimizes() || !presolved.rules().is_empty() {
             let laws = stripped.insert(Model::clone(&presolved));

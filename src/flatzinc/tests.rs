@@ -20,7 +20,9 @@ fn listed(program: &Program) -> Vec<serde_json::Value> {
 }
 
 fn presolved(model: &Model) -> Model {
-    Presolved::new(model, Question::Solve, &[], Some(Default::default())).unwrap().clone()
+    Presolved::new(model, Question::Solve, &[], Some(Default::default()), Default::default())
+        .unwrap()
+        .clone()
 }
 
 fn first(source: &str, is_free: bool) -> serde_json::Value {

@@ -41,6 +41,7 @@ use rewrite::{Rewrite, Undo};
 #[cfg(feature = "cli")]
 pub(crate) use unflatten::unflatten;
 
+use crate::budget::Budget;
 use crate::constraints::clause;
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
@@ -99,10 +100,12 @@ impl<'a> Presolved<'a> {
         question: Question,
         named: &[&[Literal]],
         parts: Option<Parts>,
+        budget: Budget,
     ) -> Result<Self, Error> {
         let mut model = Cow::Borrowed(stated);
         flatten::flatten(&mut model, question)?;
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
+        rewrite.budget = budget;
         let optimises = question == Question::Solve && stated.optimizes();
         let mut may_lack_solutions = optimises;
         for pass in PASSES {

@@ -12,7 +12,7 @@ use crate::model::Model;
 const WORK_PER_NAME: u64 = 256;
 const MAX_WORK: u64 = 1 << 28;
 /// It starts with this many times the work of posting the model, and earns this many times that of each probe that finds something.
-const CREDIT: u64 = 4;
+const CREDIT: u64 = 3;
 const REWARD: u64 = 16;
 
 /// What a probe leaves of a variable that it changes: its index and its bounds.
@@ -23,13 +23,13 @@ pub(super) fn probe(rewrite: &mut Rewrite<'_, '_>) {
     let open = rewrite.model.vars().filter(|&var| rewrite.model.value(var).is_none()).count();
     let flags = rewrite.model.vars().filter(|&var| rewrite.model.is_flag(var)).count();
     // The limits of an unbounded variable are no facts to draw on.
-    if 32 * size > MAX_WORK
+    if 128 * size > MAX_WORK
         || 8 * flags < open
         || rewrite.model.vars().any(|var| rewrite.model.is_unbounded(var))
     {
         return;
     }
-    let mut budget = Budget::default().trial(MAX_WORK.min(WORK_PER_NAME * size));
+    let mut budget = rewrite.budget.trial(MAX_WORK.min(WORK_PER_NAME * size));
     let mut setup = rewrite.model.setup();
     let posted = rewrite.model.post_all(&[], &mut setup, &mut budget);
     // A constraint that is refused is left for the search to report.

@@ -17,8 +17,8 @@ pub(super) fn remove(rewrite: &mut Rewrite<'_, '_>) {
     let (mut seen, mut residue) = (FxHashSet::default(), Vec::new());
     let is_redundant = |(_, law): &(usize, &Arc<Statement>)| {
         residue.clear();
-        let is_simple =
-            matches!(law.body, Body::AtLeast(_) | Body::Linear(_) | Body::Xor(_) | Body::Member(_));
+        // Other residues may take it for granted that the domains are a fixpoint.
+        let is_simple = matches!(law.body, Body::AtLeast(_) | Body::Linear(_));
         is_simple && !law.residue(&setup, &mut residue)
             || is_tautology(law, &setup)
             || key(law).is_some_and(|key| !seen.insert(key))

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::aliases::Aliases;
+use crate::budget::Budget;
 use crate::constraints::{Body, Statement};
 use crate::engine::{IntVar, Literal};
 use crate::model::Model;
@@ -83,6 +84,8 @@ pub(super) struct Rewrite<'m, 'q> {
     pub undo: Vec<Undo>,
     /// The origin of the first statement that takes an unbounded variable past the range.
     pub excess: Option<u32>,
+    /// The request's limits, for a pass that may be cut short.
+    pub budget: Budget,
 }
 
 impl<'m, 'q> Rewrite<'m, 'q> {
@@ -100,6 +103,7 @@ impl<'m, 'q> Rewrite<'m, 'q> {
             aliases: Aliases::default(),
             undo: Vec::new(),
             excess: None,
+            budget: Budget::default(),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::search::planter::{Planter, seeds};
 use crate::{IntVar, Kernel, Model, Options, Solver, Sum, all_different};
 
 fn presolved(model: &Model, question: Question) -> Presolved<'_> {
-    Presolved::new(model, question, &[], Some(Default::default())).unwrap()
+    Presolved::new(model, question, &[], Some(Default::default()), Default::default()).unwrap()
 }
 
 fn printed(model: &Model) -> Vec<String> {
@@ -120,6 +120,20 @@ fn probing_fixes_and_merges_flags() {
 }
 
 #[test]
+fn a_law_stays_if_it_has_only_made_a_hole() {
+    let mut model = Model::new();
+    let (x, y, [p, q]) =
+        (model.int_var(0..=9), model.int_var(1..=5), [(); 2].map(|()| model.bool_var()));
+    let distance = model.int_var(0..=9);
+    model.post((3 * x + p + q).eq(7));
+    model.post(crate::member(x, [1..=1, 5..=5, 7..=7]).iff(y.eq(3)));
+    model.post(crate::abs(y - 3, distance));
+    model.minimize(distance);
+    let outcome = Solver::new(&model).solve().unwrap();
+    assert_eq!((outcome.stop(), outcome.bound()), (None, Some(1)));
+}
+
+#[test]
 fn the_passes_for_an_objective_keep_the_optimum() {
     for seed in seeds(120) {
         let mut planter = Planter::loose(seed, 7, 4);
@@ -134,6 +148,9 @@ fn the_passes_for_an_objective_keep_the_optimum() {
             model.post(crate::abs(rest - 1, size));
             model.post((a | b).iff(one));
             model.post((!b & !a).iff(other));
+            // Only propagation, and no bound, tells that the set is out of reach.
+            model.post(crate::member(size, [13..=14]).iff(x.eq(2)));
+            model.post(crate::xor([one.eq(1), other.eq(0)]).iff(x.eq(at as i64)));
             cost += factor * size + one - 2 * other + x;
         }
         planter.model.minimize(cost);

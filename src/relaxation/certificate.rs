@@ -9,7 +9,7 @@ use crate::engine::{Domains, Lemma, Literal};
 
 /// No multiplier is greater as an integer, and no sum has a greater reach.
 const MAX_MULTIPLIER: f64 = (1_u64 << 62) as f64;
-const MAX_REACH: f64 = (1_u128 << 120) as f64;
+const MAX_SUM_REACH: f64 = (1_u128 << 120) as f64;
 
 impl Lp {
     /// Whether the reduced costs look set to narrow a column.
@@ -66,7 +66,7 @@ impl Lp {
             reach += multiplier.abs() * self.active[row as usize].reach;
         }
         if reach.is_finite() {
-            power_of_two((MAX_MULTIPLIER / largest).min(MAX_REACH / reach))
+            power_of_two((MAX_MULTIPLIER / largest).min(MAX_SUM_REACH / reach))
         } else {
             0.0
         }

@@ -109,6 +109,11 @@ impl Relaxation {
         })
     }
 
+    /// One whose terms are too large is left out.
+    pub fn has_objective(&self) -> bool {
+        self.lp.objective.is_some()
+    }
+
     /// Hears that the first levels will hold so many assumptions, under which it is to cut as at the root.
     pub fn assume(&mut self, count: usize) {
         self.cutter.assume(count);
@@ -148,7 +153,9 @@ impl Relaxation {
         let outcome = lp.solve(domains);
         if outcome != Outcome::Infeasible {
             self.brancher.observe(lp, depth);
-            self.root_level = (depth == 0).then(|| lp.objective_level()).or(self.root_level);
+            if depth == 0 && lp.objective.is_some() {
+                self.root_level = Some(lp.objective_level());
+            }
         }
         match outcome {
             Outcome::Optimal => self.use_solution(engine, budget),
@@ -164,7 +171,8 @@ impl Relaxation {
     /// Adds the rows that the solution breaks, or narrows domains by it, or cuts it off, or else branches on it.
     fn use_solution(&mut self, engine: &mut Engine, budget: &mut Budget) -> Step {
         let (lp, depth) = (&mut self.lp, engine.context.depth());
-        if std::mem::replace(&mut self.solution, lp.simplex.changes) != self.solution {
+        if self.solution != lp.simplex.changes {
+            self.solution = lp.simplex.changes;
             lp.read_solution();
             self.stage = Stage::Narrow;
             if lp.add_broken() {

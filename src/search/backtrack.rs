@@ -229,7 +229,7 @@ impl Search {
 
     /// Asks only for less than `best` from now on.
     pub(super) fn improve(&mut self, best: i64) {
-        if self.relaxation.is_some() {
+        if self.is_aimed_by_relaxation() {
             return self.improve_in_place(best);
         }
         let Some(objective) = &mut self.objective else { return };

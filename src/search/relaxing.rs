@@ -19,12 +19,18 @@ impl Search {
         budget: &mut Budget,
     ) {
         if self.is_open() {
-            // The relaxation aims at the optimum by itself.
-            self.objective.iter_mut().for_each(Objective::stop_probing);
             let settings = Settings { effort, parts: strategy.parts, seed: strategy.seed };
             let made = Relaxation::new(model, strategy.objective, self.domains(), settings, budget);
             self.relaxation = made.map(Box::new);
         }
+        if self.is_aimed_by_relaxation() {
+            self.objective.iter_mut().for_each(Objective::stop_probing);
+        }
+    }
+
+    /// Whether it has a relaxation that knows the objective, and so leads it towards the optimum.
+    pub(super) fn is_aimed_by_relaxation(&self) -> bool {
+        self.relaxation.as_ref().is_some_and(|relaxation| relaxation.has_objective())
     }
 
     /// Gives the relaxation a turn at the open node. Returns false once it has nothing to add there.

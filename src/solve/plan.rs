@@ -46,7 +46,8 @@ impl<'a, 's> Plan<'a, 's> {
         {
             return Err(Kernel::Local.cannot_serve(why));
         }
-        let model = Presolved::new(model, question, &[assumptions, start], options.presolves())?;
+        let (named, budget) = ([&assumptions[..], start], Budget::new(options.limits(began)));
+        let model = Presolved::new(model, question, &named, options.presolves(), budget)?;
         let mut plan = Self {
             model: Arc::new(model),
             question,

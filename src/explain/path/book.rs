@@ -49,7 +49,13 @@ impl Book {
         // Flattening FlatZinc again would only take apart the globals that are behind a switch.
         let model = match stated.is_unflattened {
             true => stated.clone(),
-            false => Model::clone(&*Presolved::new(stated, Question::Explain, &[], None)?),
+            false => Model::clone(&*Presolved::new(
+                stated,
+                Question::Explain,
+                &[],
+                None,
+                Default::default(),
+            )?),
         };
         let mut is_observed = vec![false; model.vars().len()];
         observed.for_each(|var| is_observed[var.index()] = true);

@@ -3,6 +3,7 @@
 mod columns;
 mod constraints;
 mod row;
+mod ties;
 mod unused;
 
 pub(super) use row::{Combination, Row};
@@ -171,7 +172,7 @@ impl Program {
             take_rows(&mut relaxer, &mut columns)?;
         }
         for terms in columns.terms().chunk_by(|a, b| a.index == b.index) {
-            relaxer.tie(terms);
+            ties::write(model.var(terms[0].index), terms, root, &mut relaxer.writer);
             take_rows(&mut relaxer, &mut columns)?;
         }
         let mut costs = vec![0; columns.all.len()];

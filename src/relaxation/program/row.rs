@@ -3,8 +3,8 @@
 use super::{Bounds, Quantity};
 use crate::constraints::gcd;
 
-/// No row has a greater [reach](Row::reach).
-const MAX_REACH: f64 = (1_u64 << 55) as f64;
+/// No row has a greater [reach](Row::reach). Those of the model stay well below it.
+const MAX_ROW_REACH: f64 = (1_u64 << 55) as f64;
 /// The factors of a cut have at most this many bits, which keeps the simplex accurate.
 const CUT_BITS: u32 = 20;
 
@@ -151,6 +151,6 @@ impl Combination {
         terms.sort_unstable();
         let row =
             Row { terms, limit: limit.div_euclid(divisor).try_into().ok()?, is_equation: false };
-        (row.reach(root) <= MAX_REACH).then_some(row)
+        (row.reach(root) <= MAX_ROW_REACH).then_some(row)
     }
 }

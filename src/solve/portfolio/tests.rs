@@ -177,7 +177,8 @@ fn config(model: &Model) -> Config<'_> {
         parts: Default::default(),
     };
     let learner = Some(Strategy { learns: true, ..first.clone() });
-    let model = Presolved::new(model, Question::Solve, &[], None).unwrap().into();
+    let model =
+        Presolved::new(model, Question::Solve, &[], None, Default::default()).unwrap().into();
     let (range, may_learn, is_linear) = (None, true, false);
     Config { model, first, learner, range, schedules: true, may_learn, is_linear, proves: true }
 }

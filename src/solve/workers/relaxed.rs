@@ -35,7 +35,8 @@ impl Relaxed {
             search.assume(&[], budget);
         }
         search.add_relaxation(&config.model, &strategy, effort, budget);
-        let has_use = search.relaxation.is_some() || !search.is_open();
+        // Without a relaxation it would only repeat what another search does.
+        let has_use = search.relaxation.is_some() || !search.is_open() || !config.proves;
         has_use.then_some(Self { search, objective: strategy.objective, merit: 0.0 })
     }
 }
