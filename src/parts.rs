@@ -19,8 +19,6 @@ named_enum! {
         Covers = "covers",
         /// Cuts from rounding a sum of a few rows.
         Rounding = "rounding",
-        /// Cuts from rounding a row of the simplex's tableau.
-        Gomory = "gomory",
         /// Cuts from the sets that a circuit must leave.
         Subtours = "subtours",
         /// Cuts from the energy of tasks on a resource.

@@ -222,8 +222,6 @@ pub(crate) struct Relaxation {
     /// A round adds at most this many cuts, no two of which have a greater cosine than the next.
     pub round_cuts: usize,
     pub parallel: f64,
-    /// It rounds this many rows of the tableau.
-    pub tableau_rows: usize,
     /// Its probing may take this much work, and each kind of cut the next.
     pub probe_work: u64,
     pub cut_work: usize,
@@ -371,7 +369,6 @@ impl Tuning {
             round_gain: 0.03,
             round_cuts: 100,
             parallel: 0.9,
-            tableau_rows: 30,
             probe_work: 1 << 22,
             cut_work: 1 << 24,
         },

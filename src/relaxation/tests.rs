@@ -206,9 +206,8 @@ fn audit(model: &Model, options: Options, effort: Effort) -> bool {
 
 type Kind = (Part, fn(&mut Maker));
 
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 6] = [
     (Part::Covers, knapsacks),
-    (Part::Gomory, knapsacks),
     (Part::Cliques, rivals),
     (Part::Implications, sites),
     (Part::Rounding, lots),

@@ -42,7 +42,7 @@ fn workers_that_prove_nothing_never_look_complete() {
 
 #[test]
 fn the_relaxation_proves_an_optimum_alone_and_without_any_part() {
-    for without in ["dives", "probing,substitution", "gomory,cliques,rounding,trials"] {
+    for without in ["dives", "probing,substitution", "covers,cliques,rounding,trials"] {
         let arguments = format!("solve golomb 6 --workers relaxation --without {without}");
         let run = run(&arguments, "");
         assert!(run.status == 0 && run.out.contains("objective: 17"), "{run:?}");

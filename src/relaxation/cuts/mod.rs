@@ -75,8 +75,7 @@ impl Cutter {
                 Part::Implications => implications::separate(&implied, lp, cuts),
                 Part::Cliques => cliques::separate(&implied, lp, cuts),
                 Part::Covers => covers::separate(lp, cuts),
-                Part::Rounding => rounding::separate_paths(&implied, lp, cuts),
-                Part::Gomory => rounding::separate_tableau(lp, cuts),
+                Part::Rounding => rounding::separate(&implied, lp, cuts),
                 Part::Energy => {
                     for_a_while(&self.structures.resources, lp, |it, lp| {
                         energy::separate(it, lp, cuts)

@@ -1,7 +1,7 @@
 //! Mixed-integer rounding. Rows are added up in integers, with their slacks; each column is measured from its
 //! nearer bound, so that nothing is negative; the sum is divided and rounded; and the slacks are substituted back.
 //!
-//! The multipliers come from the tableau (Gomory), or from a path of rows that cancel each other's wide columns.
+//! The rows are a path, in which each cancels a wide column of those before it.
 
 use super::for_a_while;
 use super::implications::Implication;
@@ -9,12 +9,9 @@ use crate::constraints::gcd;
 use crate::lists::Lists;
 use crate::relaxation::lp::{EPSILON, Lp};
 use crate::relaxation::program::Row;
-use crate::relaxation::simplex::power_of_two;
 
 /// No row is taken more often than this. With the limit on a row's reach, that keeps all sums within 128 bits.
 const MAX_TIMES: i64 = 1 << 44;
-/// The least common multiple of 1 to 16. Scaled by it, the commonest fractions of a tableau are exact.
-const DENOMINATORS: f64 = 720_720.0;
 /// A path has at most this many rows.
 const MAX_PATH: usize = 6;
 
@@ -44,7 +41,7 @@ struct Equation {
 
 impl Equation {
     /// The sum of multiples of rows in the simplex. A wide column is measured from an implied bound, if that is nearer than its own.
-    fn new(rows: &[(usize, i64)], implied: Option<&Lists<Implication>>, lp: &mut Lp) -> Self {
+    fn new(rows: &[(usize, i64)], implied: &Lists<Implication>, lp: &mut Lp) -> Self {
         let mut terms = Vec::new();
         for &(at, times) in rows {
             let row = &lp.active[at].row;
@@ -61,7 +58,7 @@ impl Equation {
         wide.dedup();
         for (column, factor) in wide {
             let slack = |it: &&Implication| it.slack(column, lp).abs();
-            let bounds = implied.map_or(&[][..], |implied| implied.get(column)).iter();
+            let bounds = implied.get(column).iter();
             if let Some(bound) = bounds.min_by(|a, b| slack(a).total_cmp(&slack(b)))
                 && slack(&bound) < lp.distance(column) - EPSILON
                 && factor.abs() <= MAX_TIMES.into()
@@ -157,30 +154,8 @@ fn depth(terms: &[(f64, f64)], limit: i128, divisor: i128) -> Option<f64> {
     (breach > 10.0 * EPSILON).then(|| breach / squares.sqrt())
 }
 
-/// A cut from the tableau's row of each of the most fractional columns.
-pub(super) fn separate_tableau(lp: &mut Lp, cuts: &mut Vec<Row>) {
-    let fraction = |variable: &usize| lp.fraction(lp.open[*variable]);
-    let mut variables: Vec<usize> = (0..lp.open.len()).filter(|it| fraction(it) > 0.02).collect();
-    variables.sort_by(|a, b| fraction(b).total_cmp(&fraction(a)));
-    variables.retain(|&variable| lp.simplex.is_basic(variable));
-    for_a_while(variables.into_iter().take(lp.tuning.tableau_rows), lp, |variable, lp| {
-        let multipliers = lp.simplex.isolate(variable);
-        let largest = multipliers.iter().fold(1.0, |most, entry| entry.1.abs().max(most));
-        let scale = DENOMINATORS * power_of_two(MAX_TIMES as f64 / DENOMINATORS / largest);
-        if scale < DENOMINATORS {
-            return;
-        }
-        let rows =
-            multipliers.iter().map(|&(row, times)| (row as usize, (times * scale).round() as i64));
-        let equation = Equation::new(&Vec::from_iter(rows.filter(|row| row.1 != 0)), None, lp);
-        // A dense cut slows every pivot.
-        let longest = 100 + lp.open.len() / 5;
-        cuts.extend(equation.round(scale as i128, lp).filter(|cut| cut.terms.len() <= longest));
-    });
-}
-
 /// A cut from each row that is tight or nearly so, or else from a path that starts there.
-pub(super) fn separate_paths(implied: &Lists<Implication>, lp: &mut Lp, cuts: &mut Vec<Row>) {
+pub(super) fn separate(implied: &Lists<Implication>, lp: &mut Lp, cuts: &mut Vec<Row>) {
     let is_tight = |&at: &usize| {
         let pooled = &lp.active[at];
         !pooled.is_cut && lp.simplex.value(lp.open.len() + at) < 0.1 * pooled.row.norm()
@@ -193,7 +168,7 @@ pub(super) fn separate_paths(implied: &Lists<Implication>, lp: &mut Lp, cuts: &m
     for_a_while(tight.iter().copied(), lp, |start, lp| {
         let mut path = vec![(start, 1)];
         loop {
-            let mut equation = Equation::new(&path, Some(implied), lp);
+            let mut equation = Equation::new(&path, implied, lp);
             let count = cuts.len();
             for _ in 0..2 {
                 if let Some((_, divisor)) = equation.best_divisor(lp) {

@@ -378,12 +378,6 @@ impl Simplex {
         self.row_multipliers(-self.excess_sign)
     }
 
-    /// Multipliers of the rows, in whose sum a basic variable has the factor 1, and the other basic ones 0.
-    pub fn isolate(&mut self, variable: usize) -> Vec<Entry> {
-        self.invert_row(self.basis.places[variable] as usize);
-        self.row_multipliers(self.scales[variable])
-    }
-
     fn row_multipliers(&self, times: f64) -> Vec<Entry> {
         let rows = self.factors.rows.iter().zip(&self.inverse_row).filter(|it| it.1.abs() > TINY);
         let scale = |row: u32| self.scales[self.columns.len() + row as usize];
