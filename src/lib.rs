@@ -37,6 +37,7 @@ mod bench;
 mod budget;
 mod constraints;
 mod count;
+mod disjoint_sets;
 mod engine;
 mod error;
 mod explain;

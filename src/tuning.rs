@@ -15,6 +15,8 @@ pub(crate) struct Tuning {
     pub min_conflicts: MinConflicts,
     pub tabu: Tabu,
     pub shop: Shop,
+    pub routes: Routes,
+    pub packing: Packing,
     pub neighbourhoods: Neighbourhoods,
     pub bounds: Bounds,
     pub relaxation: Relaxation,
@@ -103,6 +105,8 @@ pub(crate) struct Portfolio {
     pub round: u64,
     /// Rounds grow up to this much work.
     pub longest_round: u64,
+    /// In a large model, a worker that leads may look for a first solution alone with this many times the work of posting it.
+    pub lead: u64,
     /// A descent that needs no backtracking is left alone while it looks set to take less work than this.
     pub descent: u64,
     /// Each value that it may have to remove by itself allows this much more work.
@@ -137,6 +141,11 @@ pub(crate) struct MinConflicts {
 pub(crate) struct Tabu {
     /// A step looks at this many variables.
     pub samples: usize,
+    /// A solution is polished by at most this many passes over the terms of the objective.
+    pub passes: usize,
+    /// A compound move changes at most this many variables, and looks at as many as the next field for each.
+    pub chain: usize,
+    pub chain_samples: usize,
     /// It tries every value of a variable that has at most this many.
     pub few_values: u64,
     /// Where no other worker goes on, it gives up after this many steps without a solution, and more for
@@ -156,6 +165,54 @@ pub(crate) struct Shop {
     /// An order may not return for a number of steps in this range.
     pub tenure: Range<u64>,
     /// Where no other worker goes on, it gives up after this many runs without a better schedule.
+    pub runs: u64,
+}
+
+/// Local search on a circuit.
+#[derive(Clone, Debug)]
+pub(crate) struct Routes {
+    /// A stop knows this many of the nearest others.
+    pub neighbours: usize,
+    /// It is tried beside at least this many of them.
+    pub places: usize,
+    /// A string has at most this many stops, and a ruin removes about as many as the next field in all.
+    pub string: usize,
+    pub removed: usize,
+    /// Each ruin follows this many tries to join two near stops.
+    pub joins: u32,
+    /// The first run of annealing has this many ruins for each stop.
+    pub first_run: u64,
+    /// A run starts at this temperature, as a share of the difference between two good arcs.
+    pub heat: f64,
+    /// It ends colder by `e` to this power.
+    pub cooling: f64,
+    /// Each penalty adapts so that this share of the steps is free of its excess.
+    pub feasible: f64,
+    /// Until there is a solution, it tries to salvage one in this many of the tours that fail their check.
+    pub salvage: u64,
+    /// With this many stops, it gets its full share of the work.
+    pub many_stops: usize,
+    /// Where no other worker goes on, it gives up after this many runs without a better tour.
+    pub vain_runs: u32,
+}
+
+/// Local search on packings.
+#[derive(Clone, Debug)]
+pub(crate) struct Packing {
+    /// A step empties at most this many bins, and takes as many items as the next field from those left over.
+    pub bins: u32,
+    pub leftovers: usize,
+    /// The search for the items that fill a bin reads this many, and a few for each that is free.
+    pub subset_reads: usize,
+    /// A run on bins stalls after this many steps for each item without a gain.
+    pub bin_patience: u64,
+    /// One on rectangles stalls after this many for each pair of them.
+    pub rectangle_patience: u64,
+    /// An exchange of two rectangles may leave out more area, by up to this share of the first one's.
+    pub tolerance: f64,
+    /// It waits for another's solution once this many packings have been no better one.
+    pub refusals: u64,
+    /// Where no other worker goes on, it gives up after this many runs without a solution.
     pub runs: u64,
 }
 
@@ -257,6 +314,8 @@ pub(crate) struct Explain {
     pub patience: u64,
     /// The first turn at a hard question takes this much work.
     pub turn: u64,
+    /// `repair` looks for a solution of all rules with this much work, before it lets any go.
+    pub head_start: u64,
     /// Hitting sets serve up to this many clues or rules.
     pub hitting_positions: usize,
     /// They get a round for each of those, and this many more.
@@ -324,6 +383,7 @@ impl Tuning {
         portfolio: Portfolio {
             round: 1 << 23,
             longest_round: 1 << 26,
+            lead: 16,
             descent: 1 << 31,
             descent_per_value: 256,
             descent_values: 1 << 27,
@@ -338,8 +398,40 @@ impl Tuning {
             candidates: 32,
             noise: 16,
         },
-        tabu: Tabu { samples: 8, few_values: 6, patience: 2_000_000, dear_step: 1 << 14 },
+        tabu: Tabu {
+            samples: 8,
+            passes: 4,
+            chain: 6,
+            chain_samples: 12,
+            few_values: 6,
+            patience: 2_000_000,
+            dear_step: 1 << 14,
+        },
         shop: Shop { patience: 10, elite: 8, tenure: 6..12, runs: 1024 },
+        routes: Routes {
+            neighbours: 48,
+            places: 12,
+            string: 10,
+            removed: 10,
+            joins: 4,
+            first_run: 32,
+            heat: 0.6,
+            cooling: 2.8,
+            feasible: 0.5,
+            salvage: 4,
+            many_stops: 160,
+            vain_runs: 6,
+        },
+        packing: Packing {
+            bins: 8,
+            leftovers: 3,
+            subset_reads: 512,
+            bin_patience: 256,
+            rectangle_patience: 32,
+            tolerance: 0.03,
+            refusals: 16,
+            runs: 64,
+        },
         neighbourhoods: Neighbourhoods {
             failures: 50,
             run: 25,
@@ -377,6 +469,7 @@ impl Tuning {
         explain: Explain {
             patience: 200,
             turn: 1 << 25,
+            head_start: 1 << 28,
             hitting_positions: 400,
             hitting_rounds: 128,
             hint_efforts: [1, 16, 256],
@@ -417,6 +510,8 @@ impl Tuning {
         small.portfolio.descent = 1 << 20;
         small.tabu.patience = 2000;
         small.shop.runs = 16;
+        small.routes.first_run = 8;
+        small.routes.vain_runs = 3;
         small.relaxation.max_entries = 1 << 15;
         small.relaxation.step_work = 1 << 14;
         small.relaxation.first_run = 4;

@@ -192,6 +192,9 @@ pub(super) struct SearchArgs {
     /// Ignore the model's own search, and let the solver choose
     #[arg(long, help_heading = "Search")]
     pub(super) free_search: bool,
+    /// Follow the model's own search alone, even when optimising
+    #[arg(long, help_heading = "Search", conflicts_with = "free_search")]
+    pub(super) fixed_search: bool,
     /// What an assignment removes: nothing, as in forward checking, or as in arc consistency
     #[arg(long, value_name = "P", help_heading = "Search", default_value = "default")]
     #[arg(value_parser = one_of(Propagation::ALL, |propagation| propagation.name()))]

@@ -76,6 +76,8 @@ impl Request {
         let (format, search) = (common.format(verb)?, common.search);
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let option = common.own_options.value_for(common.problem.about());
+        // A built-in puzzle's search is made for it.
+        let is_mixed = matches!(common.problem, Subject::Model(_)) && !search.fixed_search;
         let mut request = Self {
             subject: common.problem,
             data: Data::new(common.instance, common.parameters),
@@ -86,7 +88,7 @@ impl Request {
                 is_listing: flags.listing.is_some(),
                 option,
             },
-            options: search.options().up_to_symmetry(flags.up_to_symmetry),
+            options: search.options().mixed_search(is_mixed).up_to_symmetry(flags.up_to_symmetry),
             flags: VerbFlags { on: common.on, ..flags },
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,

@@ -31,8 +31,8 @@ const MAX_DECOMPOSED: usize = 500;
 
 #[derive(Clone)]
 pub(crate) struct Inverse {
-    forward: Vec<IntVar>,
-    backward: Vec<IntVar>,
+    pub forward: Vec<IntVar>,
+    pub backward: Vec<IntVar>,
 }
 
 impl Builtin for Inverse {

@@ -8,6 +8,7 @@
 mod all_different;
 mod arithmetic;
 mod at_least;
+mod bin_packing;
 mod circuit;
 mod element;
 mod expression;
@@ -33,6 +34,7 @@ mod xor;
 pub use all_different::{AllDifferent, all_different};
 pub use arithmetic::{div, modulo, pow, times};
 pub use at_least::{all_of, at_least, clause};
+pub use bin_packing::bin_packing;
 pub use circuit::{circuit, subcircuit};
 pub use element::{element, lookup};
 pub use expression::{Operand, Relation, Sum};
@@ -48,7 +50,8 @@ pub use member::member;
 pub use predicate::predicate;
 pub use regular::regular;
 pub use scheduling::{
-    Task, alternative, cumulative, disjunctive, optional_cumulative, optional_disjunctive, span,
+    Task, alternative, cumulative, diffn, diffn_nonstrict, disjunctive, optional_cumulative,
+    optional_disjunctive, span,
 };
 pub use statement::Constraint;
 pub use table::table;
@@ -115,6 +118,7 @@ table! {
     all_different::AllDifferent = "all_different",
     arithmetic::Arithmetic = "arithmetic",
     at_least::AtLeast = "at_least",
+    bin_packing::BinPacking = "bin_packing",
     circuit::Circuit = "circuit",
     circuit::Subcircuit = "subcircuit",
     element::Element = "element",
@@ -130,6 +134,7 @@ table! {
     predicate::Predicate = "predicate",
     regular::Regular = "regular",
     scheduling::Cumulative = "cumulative",
+    scheduling::Diffn = "diffn",
     scheduling::Disjunctive = "disjunctive",
     scheduling::Span = "span",
     statement::Custom = "custom",

@@ -249,6 +249,14 @@ impl<'a> Oracle<'a> {
         Some((model, literals))
     }
 
+    /// Whether a clue or a rule holds among these values.
+    pub fn holds(&self, at: usize, values: &[i64]) -> bool {
+        match self.clues.get(at) {
+            Some(clue) => clue.holds_in(values),
+            None => self.rules[at - self.clues.len()].iter().all(|part| part.holds_in(values)),
+        }
+    }
+
     /// A solution of the user's model from values that go on past its variables.
     pub fn solution(&self, values: impl IntoIterator<Item = i64>) -> Solution {
         self.presolved.solution(values.into_iter().collect())

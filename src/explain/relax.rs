@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::Inquiry;
 use super::oracle::Reply;
 use crate::constraints::{Sum, clause};
-use crate::engine::Literal;
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
 use crate::solve::{Outcome, Solver};
@@ -56,15 +56,16 @@ impl Inquiry<'_> {
             (0..self.len()).partition(|at| open.contains(at));
         let (mut hitting, mut fewest) = (Model::new(), 0);
         let is_dropped = hitting.int_vars(open.len(), 0..=1);
+        let tuning = &self.options.limits.tuning.explain;
+        // One round tells quickly whether all clues hold. For rules, that may be as hard as the whole question.
+        let rounds = match open.len() <= tuning.hitting_positions {
+            true => open.len() + tuning.hitting_rounds,
+            false => usize::from(open[0] < self.clues.len()),
+        };
         for round in 0.. {
             if fewest > most {
                 break;
-            } else if round
-                == if open.len() <= self.options.limits.tuning.explain.hitting_positions {
-                    open.len() + self.options.limits.tuning.explain.hitting_rounds
-                } else {
-                    1
-                }
+            } else if round == rounds
                 && let Some((model, literals)) = self.oracle.with_selectors(&held, &open)
             {
                 return self.minimize(
@@ -118,21 +119,24 @@ impl Inquiry<'_> {
         range: Range<usize>,
         found: &mut Option<Relaxation>,
     ) -> Result<(), Error> {
-        let is_dropped = model.int_vars(literals.len(), 0..=1);
-        for (flag, &literal) in is_dropped.iter().zip(literals) {
-            model.post(clause([flag.ge(1), literal]));
-            model.post(clause([flag.le(0), !literal]));
-        }
+        let flag = |&literal: &Literal| {
+            model.indicator(!literal).unwrap_or_else(|| {
+                let flag = model.int_var(0..=1);
+                model.post(clause([flag.ge(1), literal]));
+                model.post(clause([flag.le(0), !literal]));
+                flag
+            })
+        };
+        let is_dropped: Vec<IntVar> = literals.iter().map(flag).collect();
         let count = model.int_var(range.start as i64..range.end as i64);
         model.post(is_dropped.iter().sum::<Sum>().eq(count));
         model.minimize(count);
         let solver = Solver::new(&model).options(self.oracle.free_options());
         let outcome = solver.start(is_dropped.iter().map(|&flag| (flag, 0))).solve()?;
         *found = outcome.so_far().as_ref().map(|best| {
-            let dropped =
-                positions.iter().zip(&is_dropped).filter(|&(_, &flag)| best.value(flag) == 1);
+            let dropped = positions.iter().filter(|&&at| !self.oracle.holds(at, &best.values));
             let solution = self.oracle.solution(best.values.iter().copied());
-            Relaxation { dropped: dropped.map(|(&position, _)| position).collect(), solution }
+            Relaxation { dropped: dropped.copied().collect(), solution }
         });
         self.oracle.charge_outcome(outcome).map(drop)
     }

@@ -42,6 +42,8 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "fzn_lex_lesseq_int" => (LexLessEq, "II"),
         "fzn_lex_lesseq_bool" => (LexLessEq, "BB"),
         "fzn_global_cardinality" => (Cardinality, "INI"),
+        "ferz_bin_packing" => (BinPacking, "IINn"),
+        "ferz_diffn" => (Diffn, "IInt"),
         "fzn_cumulative" => (Cumulative, "IIIi"),
         "fzn_disjunctive" => (Disjunctive, "II"),
         "ferz_cumulative_opt" => (Cumulative, "IIIiB"),
@@ -164,6 +166,21 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
                 arguments.iter().filter(|argument| matches!(argument, Value::Array(..)));
             require(arrays.all(|&array| pool.array(array).len() == length(0)), same_length)?;
             require(length(0) > 0 || matches!(kind, Kind::Cumulative | Kind::Disjunctive), "a task")
+        }
+        Kind::BinPacking => {
+            require(length(1) == length(2), "one weight for each item")?;
+            require(
+                pool.constants(arguments[2]).all(|weight| weight >= 0),
+                "weights of 0 or more",
+            )?;
+            require(is_small(number(3)), small_start)
+        }
+        Kind::Diffn => {
+            require(length(0) == length(1), same_length)?;
+            require(
+                number(2) > 0 && length(0) as i64 % number(2) == 0,
+                "some axes, and whole boxes",
+            )
         }
         Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
         Kind::Circuit | Kind::Subcircuit => require(is_small(number(1)), small_start),

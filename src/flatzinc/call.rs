@@ -55,6 +55,8 @@ pub(super) enum Kind {
     LexLess,
     LexLessEq,
     Cardinality,
+    BinPacking,
+    Diffn,
     /// The last four take starts and durations first, and any presences last.
     Cumulative,
     Disjunctive,

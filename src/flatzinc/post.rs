@@ -197,6 +197,20 @@ impl Poster {
             Kind::Cardinality => {
                 c::global_cardinality(array(0), pool.constants(arguments[1]).zip(array(2)))
             }
+            Kind::BinPacking => {
+                let items = counted(array(1), 3).into_iter().zip(pool.constants(arguments[2]));
+                c::bin_packing(items, array(0))
+            }
+            Kind::Diffn => {
+                let sides: Vec<_> = array(0).into_iter().zip(array(1)).collect();
+                let boxes =
+                    sides.chunks(arguments[2].constant().unwrap_or(1) as usize).map(<[_]>::to_vec);
+                if arguments[3].constant() == Some(1) {
+                    c::diffn(boxes)
+                } else {
+                    c::diffn_nonstrict(boxes)
+                }
+            }
             Kind::Cumulative => {
                 let (demands, tasks) = (array(2), self.tasks(arguments, arguments.get(4), pool));
                 c::optional_cumulative(tasks.into_iter().zip(demands), self.var(arguments[3]))

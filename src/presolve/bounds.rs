@@ -190,6 +190,11 @@ fn implied(law: &Statement, model: &Model) -> Vec<(IntVar, Range)> {
             let most = cardinality.vars.len() as i128;
             cardinality.counts.iter().map(|&(_, count)| (count, (0, most))).collect()
         }
+        Body::BinPacking(packing) => {
+            let bins =
+                packing.items.iter().map(|&(item, _)| (item, (0, packing.loads.len() as i128 - 1)));
+            bins.chain(packing.loads.iter().map(|&load| (load, (0, packing.total())))).collect()
+        }
         _ => Vec::new(),
     }
 }

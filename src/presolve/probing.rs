@@ -14,6 +14,8 @@ const MAX_WORK: u64 = 1 << 28;
 /// It starts with this many times the work of posting the model, and earns this many times that of each probe that finds something.
 const CREDIT: u64 = 3;
 const REWARD: u64 = 16;
+/// With a longer circuit it does not run, since each probe would read every arc.
+const MAX_NODES: usize = 64;
 
 /// What a probe leaves of a variable that it changes: its index and its bounds.
 type Change = (usize, i64, i64);
@@ -25,6 +27,11 @@ pub(super) fn probe(rewrite: &mut Rewrite<'_, '_>) {
     // The limits of an unbounded variable are no facts to draw on.
     if 128 * size > MAX_WORK
         || 8 * flags < open
+        || rewrite
+            .model
+            .statements
+            .iter()
+            .any(|it| it.successors().is_some_and(|next| next.len() > MAX_NODES))
         || rewrite.model.vars().any(|var| rewrite.model.is_unbounded(var))
     {
         return;

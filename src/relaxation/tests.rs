@@ -230,7 +230,7 @@ fn each_kind_of_cut_is_found_and_excludes_no_solution() {
 fn all_together_exclude_no_solution() {
     for seed in seeds(84) {
         let effort = [Effort::Proof, Effort::Proof, Effort::Dive, Effort::Bound][seed as usize % 4];
-        audit(&made(KINDS[seed as usize % 7].1, seed), Options::small(), effort);
+        audit(&made(KINDS[seed as usize / 4 % KINDS.len()].1, seed), Options::small(), effort);
     }
 }
 

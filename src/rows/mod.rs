@@ -104,7 +104,7 @@ pub(crate) struct Writer<'a> {
     /// The variables of two values that stand for a test, with the test for the greater.
     pub aliases: FxHashMap<usize, Literal>,
     pub rows: Vec<Row>,
-    /// The tests that are left for cardinality constraints.
+    /// The tests that are left for cardinality constraints and bin packings.
     room: usize,
 }
 
@@ -149,16 +149,23 @@ impl<'a> Writer<'a> {
             (Body::Cardinality(cardinality), None)
                 if cardinality.counts.len() as u64 <= MAX_SPELT =>
             {
-                let tests = cardinality.vars.len() * cardinality.counts.len();
-                let Some(room) = self.room.checked_sub(tests) else { return false };
-                self.room = room;
-                cardinality.counts.iter().all(|&(value, count)| {
-                    let total = self.tests(cardinality.vars.iter().map(|var| (1, var.eq(value))));
-                    self.write(self.add_value(total, -1, count), Op::Eq, None)
-                })
+                let items: Vec<_> = cardinality.vars.iter().map(|&var| (var, 1)).collect();
+                self.tally(&items, &cardinality.counts)
             }
+            (Body::BinPacking(packing), None) => self
+                .tally(&packing.items, &Vec::from_iter((0..).zip(packing.loads.iter().copied()))),
             _ => false,
         }
+    }
+
+    /// Writes that each total is the weight of the variables that have its value, if there is room for their tests.
+    fn tally(&mut self, items: &[(IntVar, i64)], totals: &[(i64, IntVar)]) -> bool {
+        let Some(room) = self.room.checked_sub(items.len() * totals.len()) else { return false };
+        self.room = room;
+        totals.iter().all(|&(value, var)| {
+            let total = self.tests(items.iter().map(|&(item, weight)| (weight, item.eq(value))));
+            self.write(self.add_value(total, -1, var), Op::Eq, None)
+        })
     }
 
     /// Writes that an alias is its test. That row is never too large.

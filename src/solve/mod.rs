@@ -71,13 +71,24 @@ impl<'a> Solver<'a> {
         self
     }
 
+    /// Like [`Self::solve`], but it gives `None` if there is no solution by the end of a head start, nor a proof.
+    #[cfg(feature = "cli")]
+    pub(crate) fn solve_if_easy(&self) -> Result<Option<Outcome<Option<Solution>>>, Error> {
+        let mut solutions = Solutions::new(self, Question::Solve)?;
+        let is_easy = solutions.is_ready_by(self.options.limits.tuning.explain.head_start);
+        Ok(is_easy.then(|| self.finish(solutions)))
+    }
+
     /// One solution, or the best one if the model has an objective. `None` if none was found.
     pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
-        let mut solutions = Solutions::new(self, Question::Solve)?;
+        Ok(self.finish(Solutions::new(self, Question::Solve)?))
+    }
+
+    fn finish(&self, mut solutions: Solutions<'_>) -> Outcome<Option<Solution>> {
         let optimises = self.model.optimizes();
         let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
         let stop = solutions.stop().filter(|_| optimises || found.is_none());
-        Ok(Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() })
+        Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() }
     }
 
     /// Every solution, lazily; or, if the model has an objective, each better than the last.

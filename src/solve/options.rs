@@ -48,6 +48,7 @@ pub struct Options {
     pub(crate) value_order: Option<ValueOrder>,
     pub(crate) heuristic: Option<Arc<dyn Heuristic>>,
     pub(crate) free_search: bool,
+    pub(crate) mixed_search: bool,
     pub(crate) restarts: Option<Restarts>,
     pub(crate) learning: Learning,
     pub(crate) propagation: Propagation,
@@ -90,6 +91,7 @@ impl Options {
             value_order: None,
             heuristic: None,
             free_search: false,
+            mixed_search: false,
             restarts: None,
             learning: Learning::Auto,
             propagation: Propagation::Default,
@@ -134,6 +136,12 @@ impl Options {
     /// Steps with a [`Heuristic`] of their own are kept, and come last.
     pub fn free_search(self, free_search: bool) -> Self {
         Self { free_search, ..self }
+    }
+
+    /// Whether an optimisation makes the model's search one worker among those of free search, so that a poor one cannot stall it.
+    /// By default every search follows the model's.
+    pub fn mixed_search(self, mixed_search: bool) -> Self {
+        Self { mixed_search, ..self }
     }
 
     /// When to restart. By default only free search does. Counting and listing cannot.

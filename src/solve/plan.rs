@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::workers::contract::{Config, Situation};
-use super::workers::{Needs, Role, Stage, Worker};
+use super::workers::{Needs, Role, Stage, Worker, packs};
 use super::{Learning, Options, Solver};
 use crate::budget::{Budget, Kernel};
 use crate::constraints::Body;
@@ -140,12 +140,14 @@ impl<'a, 's> Plan<'a, 's> {
             .branchings
             .first()
             .is_some_and(|step| step.is_ordered() || step.value_order.is_some());
-        let is_free = !is_described && (options.free_search || !is_stated);
+        let is_free = !is_described && (options.free_search || self.is_mixed() || !is_stated);
         let is_local = options.kernel == Kernel::Local;
         let is_resource = |body: &Body| matches!(body, Body::Disjunctive(_) | Body::Cumulative(_));
         Situation {
             optimises: model.objective.is_some(),
             has_tasks: model.statements.iter().any(|statement| is_resource(&statement.body)),
+            has_circuit: model.statements.iter().any(|statement| statement.successors().is_some()),
+            has_packing: model.statements.iter().any(|statement| packs(statement)),
             has_neighbourhood: model.neighbourhood.is_some(),
             has_start: !self.stated_start().is_empty(),
             has_helpers: !is_described && !is_local,
@@ -205,6 +207,12 @@ impl<'a, 's> Plan<'a, 's> {
             && !options.describes_search()
             && options.may_choose(Worker::Learning);
         options.learning == Learning::On || has_choice && self.has_graph()
+    }
+
+    /// Whether only the plain search follows the model's own.
+    fn is_mixed(&self) -> bool {
+        let optimises = self.question == Question::Solve && self.model.objective.is_some();
+        self.options.mixed_search && optimises && !self.options.describes_search()
     }
 
     fn has_graph(&self) -> bool {
@@ -282,12 +290,13 @@ impl<'a, 's> Plan<'a, 's> {
             false => options.steps(model, learns),
         };
         let solves = matches!(question, Question::Solve | Question::Assume);
-        let is_freed = learns && options.free_search && !options.names_heuristic();
+        let leaves_model = options.free_search || learns && self.is_mixed();
+        let is_freed = learns && leaves_model && !options.names_heuristic();
         // Activity picks values as well as variables.
         let is_stated = steps[0].is_ordered() || learns && steps[0].value_order.is_some();
         let is_free = (solves || learns) && (is_freed || !is_stated);
         let is_flexible = solves && options.kernel != Kernel::Packed && !options.is_textbook();
-        let follows_model = is_flexible && !options.free_search;
+        let follows_model = is_flexible && !leaves_model;
         let stated = options.restarts.map(Into::into).or(model.restarts.filter(|_| follows_model));
         if !solves && stated.is_some_and(|restarts| restarts != RestartPolicy::Never) {
             return Err(Error::Unsupported("counting and listing do not restart".into()));

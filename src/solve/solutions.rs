@@ -155,6 +155,15 @@ impl<'a> Solutions<'a> {
         }
     }
 
+    /// Whether the next solution, or the end, is at hand once a portfolio has done this much work in all.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_ready_by(&mut self, work: u64) -> bool {
+        match &mut self.source {
+            Source::Portfolio(portfolio) => portfolio.work_until(work, &mut self.budget),
+            _ => true,
+        }
+    }
+
     fn next_values(&mut self) -> Option<Vec<i64>> {
         let budget = &mut self.budget;
         let values = match &mut self.source {

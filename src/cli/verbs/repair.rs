@@ -22,7 +22,10 @@ fn drop_rules(
     plain: &Frame,
     most: usize,
 ) -> Result<Finding<'static>, Ending> {
-    if let Some(solution) = session.solve(plain.model(), &[])? {
+    // Where it is hard to tell whether all rules can hold, a repair is better than waiting for that.
+    if let Some(outcome) = session.solver(plain.model()).solve_if_easy()?
+        && let Some(solution) = session.complete(Ok(outcome))?
+    {
         let rules = Vec::new();
         return Ok(Finding::RulesDropped { rules, solution, is_optimal: true, flattening: None });
     }

@@ -1,7 +1,7 @@
 //! What a graph constraint means, and how it is posted.
 
 use super::forest::Forest;
-use super::network::{Components, Edge, Network, flood};
+use super::network::{Edge, Network, flood};
 use super::pieces::Pieces;
 use super::reach::Reach;
 use crate::constraints::body::Predicate;
@@ -9,6 +9,7 @@ use crate::constraints::statement::{Needs, Reifiable};
 use crate::constraints::{
     Body, Builtin, Condition, Constraint, Relation, Scope, Statement, Substitution, Values,
 };
+use crate::disjoint_sets::DisjointSets;
 use crate::engine::{Domains, Fail, IntVar, Literal, Setup};
 use crate::error::Error;
 use crate::lists::Lists;
@@ -63,7 +64,7 @@ impl Connected {
     fn faults(&self, value: Values<'_>) -> u64 {
         let is_true = |literal: &Literal| literal.accepts(value(literal.var));
         let is_on: Vec<bool> = self.nodes.iter().map(is_true).collect();
-        let (mut components, mut arcs) = (Components::new(is_on.len()), Vec::new());
+        let (mut components, mut arcs) = (DisjointSets::new(is_on.len()), Vec::new());
         let (mut pieces, mut faults) = (is_on.iter().filter(|&&is_on| is_on).count(), 0);
         for edge in self.edges.iter().filter(|edge| is_true(&edge.literal)) {
             if !is_on[edge.from] || !is_on[edge.to] {
@@ -129,7 +130,7 @@ impl Connected {
         let truths: Vec<_> = self.nodes.iter().map(|&node| domains.truth(node)).collect();
         let mut is_frontier: Vec<bool> = truths.iter().map(Option::is_none).collect();
         let mut is_used: Vec<bool> = truths.iter().map(|&truth| truth == Some(true)).collect();
-        let mut components = Components::new(truths.len());
+        let mut components = DisjointSets::new(truths.len());
         for edge in &self.edges {
             match domains.truth(edge.literal) {
                 None => (is_frontier[edge.from], is_frontier[edge.to]) = (true, true),

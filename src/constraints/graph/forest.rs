@@ -1,6 +1,7 @@
 //! The edges that are on form no cycle. An edge between two nodes that they already join is off, because of the path that does.
 
-use super::network::{Components, Deducer, Deduction, Link, Network};
+use super::network::{Deducer, Deduction, Link, Network};
+use crate::disjoint_sets::DisjointSets;
 use crate::engine::{Domains, Literal, Priority, Reason, Setup};
 use crate::lists::Lists;
 
@@ -22,7 +23,7 @@ impl Forest {
 /// The note is the edge that closes a cycle.
 impl Deduction for Forest {
     fn deduce(&mut self, domains: &Domains, found: &mut Vec<(Literal, u32)>) -> Result<(), u32> {
-        let mut components = Components::new(self.network.nodes.len());
+        let mut components = DisjointSets::new(self.network.nodes.len());
         for (edge, number) in self.network.edges.iter().zip(0..) {
             if domains.truth(edge.literal) == Some(true) && !components.join(edge.from, edge.to) {
                 return Err(number);

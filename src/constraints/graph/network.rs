@@ -1,5 +1,6 @@
 //! A graph as its propagators walk it, and what they share.
 
+use crate::disjoint_sets::DisjointSets;
 use crate::engine::{Context, Domains, Fail, Literal, Propagator, Reason, Status};
 use crate::lists::Lists;
 
@@ -43,7 +44,7 @@ impl Network {
     /// The same with the nodes merged that the root has joined. It has the same pieces, but not the same cycles or directions.
     pub(super) fn contracted(&self, root: &Domains) -> Self {
         let is_on = |literal: Literal| root.truth(literal) == Some(true);
-        let mut components = Components::new(self.nodes.len());
+        let mut components = DisjointSets::new(self.nodes.len());
         for &Edge { from, to, literal } in &self.edges {
             if is_on(literal) && is_on(self.nodes[from]) && is_on(self.nodes[to]) {
                 components.join(from, to);
@@ -123,32 +124,6 @@ pub(super) fn flood<I: Iterator<Item = u32>>(
         at += 1;
     }
     found
-}
-
-/// Disjoint sets of nodes (union-find).
-pub(super) struct Components {
-    parents: Vec<u32>,
-}
-
-impl Components {
-    pub fn new(count: usize) -> Self {
-        Self { parents: (0..count as u32).collect() }
-    }
-
-    pub fn find(&mut self, mut node: usize) -> usize {
-        while self.parents[node] as usize != node {
-            self.parents[node] = self.parents[self.parents[node] as usize];
-            node = self.parents[node] as usize;
-        }
-        node
-    }
-
-    /// Returns whether the two were apart.
-    pub fn join(&mut self, one: usize, other: usize) -> bool {
-        let (one, other) = (self.find(one), self.find(other));
-        self.parents[one.max(other)] = one.min(other) as u32;
-        one != other
-    }
 }
 
 /// Reasoning that reads the domains and says what follows, each time with a note for its reason.

@@ -3,6 +3,7 @@
 //! Edge finding has no short reasons. While learning, orders and overload checking stand in for it.
 //! An optional task counts once it is present. Until then, the rules only ask whether it could be.
 
+mod diffn;
 mod energy;
 mod grouping;
 mod orders;
@@ -16,6 +17,8 @@ mod window;
 
 use std::cmp::Reverse;
 
+pub(crate) use diffn::Diffn;
+pub use diffn::{diffn, diffn_nonstrict};
 pub(crate) use grouping::Span;
 pub use grouping::{alternative, span};
 pub use task::Task;
@@ -89,11 +92,12 @@ pub fn optional_cumulative(
 }
 
 impl Body {
-    /// The tasks of a scheduling constraint. Any other has none.
+    /// The tasks of a scheduling constraint, or the sides of boxes. Any other has none.
     pub fn tasks(&self) -> &[Task] {
         match self {
             Self::Disjunctive(Disjunctive { tasks })
             | Self::Cumulative(Cumulative { tasks, .. })
+            | Self::Diffn(Diffn { sides: tasks, .. })
             | Self::Span(Span { tasks, .. }) => tasks,
             _ => &[],
         }

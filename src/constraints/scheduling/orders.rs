@@ -4,15 +4,19 @@
 use super::Task;
 use crate::constraints::Constraint;
 use crate::constraints::Sum;
-use crate::engine::{Fail, Setup};
+use crate::engine::{Fail, Literal, Setup};
 
-/// What a pair takes of the engine's room for encodings.
-const LITERALS_PER_PAIR: usize = 40;
+/// What one order of a pair takes of the engine's room for encodings.
+const LITERALS_PER_ORDER: usize = 20;
+
+/// Whether the engine learns, and has room for so many orders of each two of `count` things. It takes the room.
+pub fn has_room(count: usize, orders: usize, setup: &mut Setup) -> bool {
+    setup.encodes((count.saturating_mul(count) / 2).saturating_mul(orders * LITERALS_PER_ORDER))
+}
 
 /// Keeps the tasks apart, if there is room for their pairs. Returns whether there is.
 pub fn post(tasks: &[Task], setup: &mut Setup) -> Result<bool, Fail> {
-    if !setup.encodes(tasks.len().saturating_mul(tasks.len()).saturating_mul(LITERALS_PER_PAIR / 2))
-    {
+    if !has_room(tasks.len(), 2, setup) {
         return Ok(false);
     }
     for (at, a) in tasks.iter().enumerate() {
@@ -38,17 +42,27 @@ pub fn post(tasks: &[Task], setup: &mut Setup) -> Result<bool, Fail> {
                 setup.add_clause([!is_first, !absence])?;
                 setup.add_clause([!is_second, !absence])?;
             }
-            for (a, b, is_so) in [(a, b, is_first), (b, a, is_second)] {
-                (a.start + a.duration).le(b.start).only_if(is_so).post(setup)?;
-                // The graph of precedences sees a cycle at once, but takes only constant durations.
-                if !setup.is_fixed(a.duration) {
-                    (Sum::from(a.start) + setup.min(a.duration))
-                        .le(b.start)
-                        .only_if(is_so)
-                        .post(setup)?;
-                }
-            }
+            post_order(a, b, is_first, setup)?;
+            post_order(b, a, is_second, setup)?;
         }
     }
     Ok(true)
+}
+
+/// While a literal is true, one task ends by the start of the next.
+pub fn post_order(
+    first: &Task,
+    next: &Task,
+    is_so: Literal,
+    setup: &mut Setup,
+) -> Result<(), Fail> {
+    (first.start + first.duration).le(next.start).only_if(is_so).post(setup)?;
+    // The graph of precedences sees a cycle at once, but takes only constant durations.
+    if !setup.is_fixed(first.duration) {
+        (Sum::from(first.start) + setup.min(first.duration))
+            .le(next.start)
+            .only_if(is_so)
+            .post(setup)?;
+    }
+    Ok(())
 }

@@ -21,6 +21,14 @@ struct Sequence {
     elastic: Vec<usize>,
     /// Scratch: the tasks of a group that must start before one of them can end.
     urgent: Vec<Window>,
+    /// Scratch: the tasks that are sure to take time, the latest to complete first.
+    blockers: Vec<Blocker>,
+}
+
+/// A task's earliest completion, and the two least latest starts of it and those before it, each with its task.
+struct Blocker {
+    ect: i64,
+    starts: [(i64, usize); 2],
 }
 
 /// Takes tasks whose durations are not negative.
@@ -35,6 +43,7 @@ pub fn post(mut tasks: Vec<Task>, setup: &mut Setup) {
         elastic: ((0..tasks.len()).filter(|&task| is_elastic(&tasks[task]))).collect(),
         tasks: tasks.clone(),
         urgent: Vec::new(),
+        blockers: Vec::new(),
     };
     setup
         .add(sequence, Priority::Slow)
@@ -102,16 +111,31 @@ fn starting_before(group: &[Window], window: &Window, time: i64) -> (i64, i64) {
 }
 
 impl Sequence {
+    fn find_blockers(&mut self, context: &Context) {
+        let blocker = |(at, task): (usize, &Task)| {
+            let (length, none) = (task.length(context), (i64::MAX, usize::MAX));
+            let starts = [(context.max(task.start), at), none];
+            (length > 0).then(|| Blocker { ect: context.min(task.start) + length, starts })
+        };
+        self.blockers.clear();
+        self.blockers.extend(self.tasks.iter().enumerate().filter_map(blocker));
+        self.blockers.sort_unstable_by_key(|blocker| -blocker.ect);
+        for at in 1..self.blockers.len() {
+            let (own, [least, second]) =
+                (self.blockers[at].starts[0], self.blockers[at - 1].starts);
+            self.blockers[at].starts = [least.min(own), second.min(least.max(own))];
+        }
+    }
+
     /// A task must end before any other that cannot precede it, or take no time, or be absent.
     fn shorten(&self, at: usize, context: &mut Context) -> Result<(), Fail> {
-        let (task, mut room) = (&self.tasks[at], i64::MAX);
+        let task = &self.tasks[at];
         let (est, lst) = (context.min(task.start), context.max(task.start));
-        for (other, next) in self.tasks.iter().enumerate() {
-            let length = next.length(context);
-            if other != at && length > 0 && context.min(next.start) + length > lst {
-                room = room.min((context.max(next.start) - est).max(0));
-            }
-        }
+        let later = &self.blockers[..self.blockers.partition_point(|blocker| blocker.ect > lst)];
+        let starts = later.last().into_iter().flat_map(|blocker| blocker.starts);
+        let next =
+            starts.filter(|&(_, other)| other != at).min().map_or(i64::MAX, |(start, _)| start);
+        let room = next.saturating_sub(est).max(0);
         match task.is_present(context) {
             Some(true) => context.set_max(task.duration, room),
             _ if room < context.min(task.duration) => context.refute(task.presence),
@@ -151,6 +175,9 @@ impl Propagator for Sequence {
                     }
                 }
             }
+        }
+        if !self.elastic.is_empty() {
+            self.find_blockers(context);
         }
         for &at in &self.elastic {
             let task = &self.tasks[at];

@@ -56,6 +56,15 @@ impl Statement {
         }
     }
 
+    /// Its successors, if it is a circuit, with or without optional nodes.
+    pub fn successors(&self) -> Option<&[IntVar]> {
+        match self.unconditional()? {
+            Body::Circuit(circuit) => Some(&circuit.successors),
+            Body::Subcircuit(circuit) => Some(&circuit.successors),
+            _ => None,
+        }
+    }
+
     /// Clauses and cardinality constraints without a condition that say the same, if a few do.
     pub fn as_clauses(&self) -> Option<Vec<AtLeast>> {
         match &self.body {

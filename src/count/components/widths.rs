@@ -183,6 +183,9 @@ fn residue_bits(statement: &Statement, root: &Domains) -> u64 {
         Body::Cardinality(cardinality) => {
             cardinality.counts.iter().map(|&(_, count)| log(i128::from(root.max(count)) + 1)).sum()
         }
+        Body::BinPacking(packing) => {
+            packing.loads.iter().map(|&load| log(i128::from(root.max(load)) + 1)).sum()
+        }
         Body::Maximum(maximum) => log_size(root.size(maximum.result)),
         Body::Regular(regular) => log(regular.state_count() as i128),
         _ => u64::MAX,

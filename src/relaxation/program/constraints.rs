@@ -17,6 +17,8 @@ use crate::rows::{Costs, Row, Term, Test, Total, Writer};
 const FEW: u64 = 16;
 /// A column of a table with more values than this is tied to its rows by its mean alone.
 const MANY: u64 = 64;
+/// A bin packing with more pairs of an item and a bin gives only its total load, which is most of its bound.
+const MAX_PLACEMENTS: usize = 1 << 12;
 
 pub(super) struct Relaxer<'a> {
     pub writer: Writer<'a>,
@@ -112,6 +114,13 @@ impl<'a> Relaxer<'a> {
             (Body::Member(member), condition) => self.member(member, condition),
             (Body::Maximum(maximum), None) => self.maximum(maximum.result, &maximum.candidates),
             (Body::Arithmetic(arithmetic), None) => self.arithmetic(arithmetic),
+            (Body::BinPacking(packing), None) => {
+                let loads = self.writer.values(packing.loads.iter().map(|&load| (1, load)));
+                self.require(loads.plus(-packing.total()), Op::Eq);
+                if packing.items.len() * packing.loads.len() <= MAX_PLACEMENTS {
+                    self.writer.restate(statement);
+                }
+            }
             (Body::Table(table), None) => self.table(table),
             (Body::Regular(regular), None) => self.regular(regular),
             (Body::Circuit(circuit), None) => self.all_different(&circuit.successors),

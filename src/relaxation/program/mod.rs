@@ -137,7 +137,7 @@ pub(crate) fn is_close(model: &Model) -> bool {
         body => {
             matches!(body, Body::Lookup(_) | Body::Element(_) | Body::Maximum(_))
                 || matches!(body, Body::AllDifferent(_) | Body::Cardinality(_) | Body::Inverse(_))
-                || matches!(body, Body::Circuit(_) | Body::Subcircuit(_))
+                || matches!(body, Body::Circuit(_) | Body::Subcircuit(_) | Body::BinPacking(_))
         }
     };
     let size = |statement: &Statement| statement.scope().len() as i64;

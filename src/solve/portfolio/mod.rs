@@ -8,7 +8,7 @@ mod member;
 mod opening;
 mod shares;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
@@ -64,7 +64,7 @@ impl<'a> Portfolio<'a> {
         let (config, tuning) = (plan.config(first, &root), &budget.tuning().portfolio);
         let setup = budget.work() + root.encoding_cost();
         // Under the model's own search the others pay less often, so they wait for longer.
-        let wait = if config.first.is_free { setup / 2 } else { 4 * (setup + tuning.round) };
+        let wait = if config.is_free() { setup / 2 } else { 4 * (setup + tuning.round) };
         let stated = config.first.objective.map_or(i64::MIN, |var| config.model.bounds(var).0);
         // The local kernel never says that there is no solution.
         let is_refuted = root.is_unsatisfiable()
@@ -108,13 +108,19 @@ impl<'a> Portfolio<'a> {
 
     /// Like [`Self::next`], but it pauses once the budget has counted this much `work`, or no worker can go on.
     pub fn next_until(&mut self, work: u64, budget: &mut Budget) -> Option<Vec<i64>> {
+        self.work_until(work, budget);
+        if std::mem::take(&mut self.is_new) { self.best.clone() } else { None }
+    }
+
+    /// Works until it has a better solution, or can go no further, and returns true. Or it pauses at this much `work`.
+    pub fn work_until(&mut self, work: u64, budget: &mut Budget) -> bool {
         loop {
             self.report_progress();
             let is_idle = !self.members.iter().any(|member| member.is_active(self.value));
-            if std::mem::take(&mut self.is_new) {
-                return self.best.clone();
-            } else if self.is_finished() || is_idle || !budget.burn(64) || budget.work() >= work {
-                return None;
+            if self.is_new || self.is_finished() || is_idle || !budget.burn(64) {
+                return true;
+            } else if budget.work() >= work {
+                return false;
             }
             self.advance(work, budget);
         }
@@ -179,21 +185,17 @@ impl<'a> Portfolio<'a> {
             .saturating_sub(budget.work());
         let is_alone = rest > 0 && members[0].is_active(*value);
         let work = (budget.work() / 32).clamp(tuning.round, tuning.longest_round);
-        // In a large shop, orders give a first schedule far sooner than propagation does.
-        let opens = |member: &Member| {
-            (member.name, member.variant) == (Worker::Shop, 0)
-                && !member.is_built()
-                && member.is_active(*value)
-        };
-        let opener = members
-            .iter()
-            .position(opens)
-            .filter(|_| self.setup > tuning.round / 4 && config.schedules);
+        let leads =
+            |member: &Member| member.role.leads && member.variant == 0 && member.is_active(*value);
+        let has_lead =
+            |member: &Member| *value == i64::MAX && member.account.spent < tuning.lead * self.setup;
+        let opens = |member: &Member| leads(member) && (!member.is_built() || has_lead(member));
+        let opener = members.iter().position(opens).filter(|_| self.setup > tuning.round / 4);
         let is_alone = is_alone && opener.is_none();
         let slices = match is_alone {
-            _ if opener.is_some() => {
-                (0..members.len()).map(|at| u64::from(Some(at) == opener)).collect()
-            }
+            _ if opener.is_some() => (0..members.len())
+                .map(|at| if Some(at) == opener { tuning.round } else { 0 })
+                .collect(),
             true => vec![rest.min(tuning.longest_round).min(until.saturating_sub(budget.work()))],
             false => shares::allocate(members, work, self.setup, *value, config, tuning),
         };
@@ -245,8 +247,7 @@ impl<'a> Portfolio<'a> {
             budget.stats.efforts[name as usize].bounds += u64::from(self.bound < self.value);
             self.bound = report.bound;
         }
-        if name == Worker::Shop && self.members[from].is_built() {
-            // The search on orders applies, so the generic tabu search, which moves times, would gain nothing.
+        if role.replaces_tabu && self.members[from].is_built() {
             self.members
                 .iter_mut()
                 .filter(|member| member.name == Worker::Tabu)

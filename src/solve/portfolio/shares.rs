@@ -26,7 +26,7 @@ pub(super) fn allocate(
     // The part of the complete searches' work that goes to the one that learns.
     let learning_share = match (account(Worker::Plain), account(Worker::Learning)) {
         (Some(plain), Some(learner)) => {
-            let trees = match (config.first.is_free, config.schedules) {
+            let trees = match (config.is_free(), config.schedules) {
                 (false, _) => Trees::Same,
                 (true, true) => Trees::Tasks,
                 (true, false) => Trees::Free(config.model.vars().len()),
@@ -87,7 +87,7 @@ fn bonus(
     tuning: &Portfolio,
 ) -> f64 {
     let (account, merit) = (&member.account, relaxation.merit);
-    let trial = if config.is_linear && config.first.is_free { 1.0 } else { 0.1 };
+    let trial = if config.is_linear && config.is_free() { 1.0 } else { 0.1 };
     let (earned, grace) =
         ((merit * merit * merit) * (merit * merit * merit), 2 * (tuning.round + setup));
     match member.role.share {
@@ -95,7 +95,7 @@ fn bonus(
         Share::Relaxation => {
             let grace = if account.has_estimates { grace } else { 4 * grace };
             // Under the model's own search it cannot branch where its bound would gain.
-            let scale = if config.first.is_free { 1.0 } else { 0.25 };
+            let scale = if config.is_free() { 1.0 } else { 0.25 };
             0.01 + scale * (0.15 * merit + 1.5 * earned + trial * account.freshness(grace))
         }
         Share::Dives => {
@@ -105,6 +105,7 @@ fn bonus(
                 if config.is_linear { (8.0 * merit).min(1.0) } else { 0.1 * merit * merit };
             0.005 + promise * freshness + earned * (0.25 + account.wins + freshness) / 2.0
         }
+        _ if member.role.leads => (2.5 - 2.0 * earned) * account.merit * account.merit,
         _ => 0.7 * account.merit * account.merit * account.merit,
     }
 }

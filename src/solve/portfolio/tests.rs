@@ -153,12 +153,12 @@ fn extreme(seed: u64) -> Option<Case> {
     Solver::new(&model).solutions().is_ok().then(|| (model.clone(), cost, planted))
 }
 
-fn plainly(model: &Model) -> Option<Vec<i64>> {
+pub(in crate::solve) fn plainly(model: &Model) -> Option<Vec<i64>> {
     let options = Options::small().learning(Learning::Off).kernel(Kernel::General);
     Solver::new(model).options(options).solve().unwrap().complete().unwrap().map(|it| it.values)
 }
 
-fn config(model: &Model) -> Config<'_> {
+pub(in crate::solve) fn config(model: &Model) -> Config<'_> {
     let first = Strategy {
         assumptions: Vec::new(),
         start: Vec::new(),
@@ -260,7 +260,9 @@ fn cores_and_probes_prove_most_optima() {
 #[test]
 fn workers_are_right_about_extreme_values() {
     for (seed, case) in seeds(150).filter_map(|seed| Some((seed, extreme(seed)?))) {
-        for &worker in &Worker::ALL[Worker::Learning as usize..Worker::Dives as usize] {
+        for &worker in
+            Worker::ALL[Worker::Learning as usize..].iter().filter(|&&it| it != Worker::Dives)
+        {
             let variant = if worker == Worker::Neighbourhoods { 2 } else { 0 };
             employ((worker, variant), &case, 3, seed);
         }
@@ -404,7 +406,7 @@ fn a_long_descent_through_a_permutation_stays_alone() {
     model.post(circuit(successors));
     let [alone, by_default] = [Learning::Off, Learning::Auto].map(|learning| {
         let stats = *Solver::new(&model)
-            .options(Options::small().learning(learning))
+            .options(Options::small().learning(learning).without([Worker::Routes]))
             .solve()
             .unwrap()
             .stats();
@@ -412,4 +414,38 @@ fn a_long_descent_through_a_permutation_stays_alone() {
     });
     assert_eq!(alone.1, 0);
     assert_eq!(by_default, alone);
+}
+
+#[test]
+fn tabu_search_swaps_in_a_model_of_zeros_and_ones() {
+    for seed in seeds(4) {
+        let (mut random, mut model) = (Xoshiro256PlusPlus::seed_from_u64(seed), Model::new());
+        let rows: Vec<_> = (0..7).map(|_| model.int_vars(7, 0..=1)).collect();
+        let (mut total, cost) = (Sum::default(), model.int_var(0..999));
+        for at in 0..7 {
+            model.post(rows[at].iter().sum::<Sum>().eq(1));
+            model.post(rows.iter().map(|row| row[at]).sum::<Sum>().eq(1));
+            total += rows[at].iter().map(|&cell| random.random_range(0..99) * cell).sum::<Sum>();
+        }
+        model.post(total.eq(cost));
+        assert!(employ((Worker::Tabu, 0), &case(model, cost), 200, seed).0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_mixed_search_leaves_a_poor_order_to_one_worker() {
+    let mut model = Model::new();
+    let (vars, total) = (model.int_vars(40, 0..9), model.int_var(0..999));
+    vars.windows(2).for_each(|pair| model.post(pair[0].ne(pair[1])));
+    model.post(vars.iter().sum::<Sum>().eq(total));
+    model.branch(Branching::new(&vars).var_order(VarOrder::Input).value_order(ValueOrder::Max));
+    model.minimize(total);
+    for is_mixed in [false, true] {
+        let solver = Solver::new(&model).options(Options::small().mixed_search(is_mixed));
+        let mut solutions = solver.solutions().unwrap();
+        assert_eq!(solutions.next().unwrap().value(total), 300);
+        assert_eq!(solutions.by_ref().last().unwrap().value(total), 20);
+        let workers = solutions.stats().workers();
+        assert_eq!(workers.iter().any(|stats| stats.worker == Worker::Tabu), is_mixed);
+    }
 }

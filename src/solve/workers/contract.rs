@@ -14,6 +14,8 @@ use crate::trace::Trace;
 pub(crate) struct Situation {
     pub optimises: bool,
     pub has_tasks: bool,
+    pub has_circuit: bool,
+    pub has_packing: bool,
     /// Whether the model names a neighbourhood of its own.
     pub has_neighbourhood: bool,
     pub has_start: bool,
@@ -38,6 +40,16 @@ pub(crate) struct Situation {
 }
 
 impl Situation {
+    /// Whether the local searches for one kind of model run. They would not stay near a start.
+    pub(super) fn wants_specialists(&self) -> bool {
+        self.has_local_search && (self.optimises || !self.has_start)
+    }
+
+    /// Two variants that differ in their seed, so that a main method can use two threads.
+    pub(super) fn twins_if_optimising(&self) -> &'static [u64] {
+        if self.optimises { &[0, 1] } else { &[0] }
+    }
+
     pub(super) fn objection_to_opening(&self) -> Option<&'static str> {
         if self.optimises { Some("it does not optimise") } else { self.needs_engine }
     }
@@ -45,6 +57,10 @@ impl Situation {
     pub(super) fn objection_to_helpers(&self) -> Option<&'static str> {
         (self.is_textbook || self.is_traced)
             .then_some("a textbook's search or a trace follows one search")
+    }
+
+    pub(super) fn objection_to_tasks(&self) -> Option<&'static str> {
+        self.objection_to_helpers().or((!self.has_tasks).then_some("the model has no tasks"))
     }
 
     pub(super) fn objection_to_learning(&self) -> Option<&'static str> {
@@ -114,6 +130,11 @@ pub(crate) struct Config<'a> {
 }
 
 impl Config<'_> {
+    /// Whether some complete search may leave the model's own.
+    pub fn is_free(&self) -> bool {
+        self.learner.as_ref().unwrap_or(&self.first).is_free
+    }
+
     /// The search that learns and its objective, taken apart for a worker that bounds that itself.
     pub(super) fn learner_and_objective(&self) -> Option<(Strategy, IntVar)> {
         let mut strategy = Strategy { start: Vec::new(), ..self.learner.clone()? };
@@ -169,7 +190,8 @@ pub(crate) struct Report {
     /// If it can do no more: the value that a solution must beat for it to go on. `MIN` retires it.
     pub waits_below: Option<i64>,
     pub payoff: Payoff,
-    /// The [part of the gap](Round::closed_by) that its own reasoning has closed, which earns it a lasting share.
+    /// From 0 to 1, what earns it a lasting share: the [part of the gap](Round::closed_by) that its own reasoning
+    /// has closed, or for a worker that leads, how far the model is of its kind.
     pub merit: f64,
     /// The solution of the relaxation's root.
     pub estimates: Option<Arc<[Estimate]>>,

@@ -2,16 +2,20 @@
 //!
 //! To add one, give it a file, and append its name and its row below. It is either a [`Work`], which
 //! runs in rounds, or an [`Open`] function, which runs once before them. [`contract`] says what each must do.
-//! Workers share [`decisions`], and otherwise know nothing of each other.
+//! Workers share [`decisions`] and [`completion`], and otherwise know nothing of each other.
 
+mod completion;
 pub(super) mod contract;
 mod cores;
 mod decisions;
+mod dispatch;
 mod dives;
 mod evaluation;
 mod min_conflicts;
 mod neighbourhoods;
+mod packing;
 mod relaxed;
+mod routes;
 mod shop;
 mod tabu;
 mod tree;
@@ -19,6 +23,8 @@ mod tree;
 #[cfg(doc)]
 use contract::Work;
 use contract::{Build, Open, Situation, boxed};
+
+pub(super) use packing::packs;
 
 use crate::budget::Stats;
 use crate::named::named_enum;
@@ -49,6 +55,12 @@ named_enum! {
         Prober = "prober",
         /// Dives and neighbourhoods around the relaxation's solution.
         Dives = "dives",
+        /// Local search on a circuit, with the costs, loads and times that follow its arcs.
+        Routes = "routes",
+        /// A first schedule, in which each task in turn starts as early as its resources allow.
+        Dispatch = "dispatch",
+        /// Local search on a packing of rectangles, or of items in bins.
+        Packing = "packing",
     }
 }
 
@@ -78,6 +90,10 @@ pub(super) struct Role {
     pub needs: Needs,
     /// Whether it learns on the model as it is, and so can use all nogoods of another that does.
     pub shares_nogoods: bool,
+    /// Whether it has the first turn in a large model, since it finds a solution far sooner than propagation does.
+    pub leads: bool,
+    /// Whether the general tabu search has nothing to add where it suits.
+    pub replaces_tabu: bool,
 }
 
 /// What a worker waits for from another.
@@ -119,6 +135,8 @@ impl Role {
             is_complete: false,
             needs: Needs::Nothing,
             shares_nogoods: false,
+            leads: false,
+            replaces_tabu: false,
         }
     }
 }
@@ -169,19 +187,60 @@ impl Worker {
                 )),
             },
             Self::Shop => Row {
-                is_default: |request| {
-                    request.has_local_search && (request.optimises || !request.has_start)
-                },
-                objection: |request| {
-                    request
-                        .objection_to_helpers()
-                        .or((!request.has_tasks).then_some("the model has no tasks"))
-                },
+                is_default: Situation::wants_specialists,
+                objection: Situation::objection_to_tasks,
                 stage: Stage::Rounds(Role {
-                    variants: |request| if request.optimises { &[0, 1] } else { &[0] },
+                    variants: Situation::twins_if_optimising,
+                    leads: true,
+                    replaces_tabu: true,
                     ..Role::new(
                         |variant, round, budget| boxed(shop::Shop::new(variant, round, budget)),
                         Share::Adaptive { floor: 0.05, peak: 2.0, follows_learning: false },
+                    )
+                }),
+            },
+            Self::Dispatch => Row {
+                is_default: |request| request.has_local_search && !request.has_start,
+                objection: Situation::objection_to_tasks,
+                stage: Stage::Rounds(Role {
+                    leads: true,
+                    ..Role::new(
+                        |_, round, budget| boxed(dispatch::Dispatch::new(round, budget)),
+                        Share::Adaptive { floor: 0.05, peak: 0.2, follows_learning: false },
+                    )
+                }),
+            },
+            Self::Packing => Row {
+                is_default: Situation::wants_specialists,
+                objection: |request| {
+                    request.objection_to_helpers().or((!request.has_packing)
+                        .then_some("the model has no `bin_packing`, and no `diffn` of rectangles"))
+                },
+                stage: Stage::Rounds(Role {
+                    variants: Situation::twins_if_optimising,
+                    leads: true,
+                    ..Role::new(
+                        |variant, round, budget| {
+                            boxed(packing::Packing::new(variant, round, budget))
+                        },
+                        Share::Adaptive { floor: 0.1, peak: 2.0, follows_learning: false },
+                    )
+                }),
+            },
+            Self::Routes => Row {
+                is_default: Situation::wants_specialists,
+                objection: |request| {
+                    request
+                        .objection_to_helpers()
+                        .or((!request.has_circuit).then_some("the model has no circuit"))
+                },
+                stage: Stage::Rounds(Role {
+                    variants: Situation::twins_if_optimising,
+                    leads: true,
+                    replaces_tabu: true,
+                    ..Role::new(
+                        |variant, round, budget| boxed(routes::Routes::new(variant, round, budget)),
+                        Share::Adaptive { floor: 0.1, peak: 4.0, follows_learning: false },
                     )
                 }),
             },

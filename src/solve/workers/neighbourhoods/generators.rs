@@ -3,6 +3,7 @@
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::strings::Circuit;
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
 use crate::model::Model;
@@ -23,12 +24,14 @@ pub(super) enum Generator {
     Window,
     /// All that have one value, such as the items of a bin, for several values.
     Classes,
+    /// Stretches of a circuit's tour, around nodes that are near each other.
+    Strings,
 }
 
 /// How constraints connect the decisions.
 pub(super) struct DecisionGraph {
     pub decisions: Vec<IntVar>,
-    /// For each decision, its smaller value if it has two.
+    /// For each decision, its smaller value if it has two. Where most amounts are 0, that counts as false too.
     falsehoods: Vec<Option<i64>>,
     /// For each variable, the position of the nearest decision.
     owners: Vec<Option<u32>>,
@@ -36,6 +39,7 @@ pub(super) struct DecisionGraph {
     edges: Vec<Vec<u32>>,
     classes: Vec<Vec<u32>>,
     edges_on: Vec<Vec<u32>>,
+    circuit: Option<Circuit>,
     /// The terms of the objective: weight, view, least value, and the decisions next to it.
     costs: Vec<(i64, IntVar, i64, Vec<u32>)>,
 }
@@ -46,6 +50,7 @@ impl DecisionGraph {
         model: &Model,
         decisions: Vec<IntVar>,
         objective: IntVar,
+        solution: &[i64],
         root: &Domains,
         budget: &mut Budget,
     ) -> Option<Self> {
@@ -106,16 +111,30 @@ impl DecisionGraph {
                 .extend((2 * edge.len() < decisions.len()).then_some(id));
             edge.iter().for_each(|&at| edges_on[at as usize].push(id));
         }
-        let falsehood = |&var: &IntVar| (root.size(var) == 2).then(|| root.min(var));
+        let zeros = decisions.iter().filter(|var| root.min(**var) == 0 && var.read(solution) == 0);
+        let are_amounts = 4 * zeros.count() > 3 * decisions.len();
+        let falsehood = |&var: &IntVar| {
+            (root.size(var) == 2 || are_amounts && root.min(var) == 0).then(|| root.min(var))
+        };
         let falsehoods = decisions.iter().map(falsehood).collect();
-        Some(Self { decisions, falsehoods, owners, edges, classes, edges_on, costs })
+        Some(Self {
+            decisions,
+            falsehoods,
+            owners,
+            edges,
+            classes,
+            edges_on,
+            circuit: Circuit::new(model),
+            costs,
+        })
     }
 
     pub fn owner(&self, var: IntVar) -> Option<usize> {
         Some((*self.owners.get(var.index())?)? as usize)
     }
 
-    pub fn has_booleans(&self) -> bool {
+    /// Whether many decisions are Booleans, or most are amounts that a solution leaves at 0.
+    pub fn is_sparse(&self) -> bool {
         4 * self.falsehoods.iter().flatten().count() > self.decisions.len()
     }
 
@@ -126,6 +145,9 @@ impl DecisionGraph {
     /// Those that suit the model.
     pub fn generators(&self) -> Vec<Generator> {
         let mut all = vec![Generator::Random, Generator::Connected, Generator::Blocks];
+        if self.circuit.is_some() {
+            all.push(Generator::Strings);
+        }
         if self.costs.len() > 1 {
             all.push(Generator::Costly);
         }
@@ -185,6 +207,13 @@ impl DecisionGraph {
                     let start = random.random_range(0..(order.len() + length / 2) as u64) as usize;
                     let start = start.saturating_sub(3 * length / 4).min(order.len() - length);
                     freed.add(&order[start..start + length], random);
+                }
+            }
+            Generator::Strings => {
+                for var in
+                    self.circuit.iter().flat_map(|circuit| circuit.strings(size, values, random))
+                {
+                    self.owner(var).into_iter().for_each(|at| freed.insert(at as u32));
                 }
             }
             Generator::Classes => {

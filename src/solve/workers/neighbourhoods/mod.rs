@@ -5,13 +5,14 @@
 
 mod generators;
 mod orders;
+mod strings;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::contract::{Report, Round, Situation, Work};
-use super::decisions::decisions;
+use super::decisions::{decisions, results};
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
 use crate::model::{Model, RestartPolicy};
@@ -78,8 +79,9 @@ pub(super) struct Neighbourhoods {
     /// The best value that it knows of, and the worst that it may move to.
     record: i64,
     ceiling: i64,
-    /// Whether those may differ (record-to-record travel).
-    travels: bool,
+    /// Those differ only in the variant that travels (record-to-record travel).
+    variant: u64,
+    holds_all: bool,
     trial: Option<Trial>,
     /// The trials since the last record.
     stall: u64,
@@ -89,6 +91,16 @@ pub(super) struct Neighbourhoods {
 
 impl Neighbourhoods {
     pub fn new(variant: u64, round: &Round<'_>, budget: &mut Budget) -> Option<Self> {
+        Self::with_scope(variant, false, round, budget)
+    }
+
+    /// If it `holds_all`, what the usual decisions leave open counts as decisions too.
+    fn with_scope(
+        variant: u64,
+        holds_all: bool,
+        round: &Round<'_>,
+        budget: &mut Budget,
+    ) -> Option<Self> {
         let (learner, best) = (round.config.learner.clone()?, round.best?);
         let (objective, seed) = (learner.objective?, learner.seed ^ (variant << 32));
         let (mut model, stated) = (Model::clone(&round.config.model), &round.config.model);
@@ -106,14 +118,21 @@ impl Neighbourhoods {
             Some((vars, _)) => vars.clone(),
             None => {
                 let decisions = decisions(stated, |var| !search.domains().is_fixed(var));
-                orders.complete(deciding(decisions, best, &mut search, budget), stated)
+                let decisions =
+                    orders.complete(deciding(decisions, best, &mut search, budget), stated);
+                if holds_all {
+                    extended(decisions, stated, best, &mut search, budget)
+                } else {
+                    decisions
+                }
             }
         };
         search.enter([&[]], budget);
-        let graph = DecisionGraph::new(stated, decisions, objective, search.domains(), budget)?;
+        let graph =
+            DecisionGraph::new(stated, decisions, objective, best, search.domains(), budget)?;
         let holds = [
             (Hold::Values, true),
-            (Hold::Truths, own.is_none() && graph.has_booleans() && !orders.exist()),
+            (Hold::Truths, own.is_none() && graph.is_sparse() && !orders.exist()),
             (Hold::Orders, own.is_none() && orders.exist()),
         ];
         let (generators, odds) = match own {
@@ -135,7 +154,8 @@ impl Neighbourhoods {
             current: Vec::new(),
             record: i64::MAX,
             ceiling: i64::MAX,
-            travels: variant == TRAVELLING,
+            variant,
+            holds_all,
             trial: None,
             stall: 0,
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
@@ -147,12 +167,21 @@ impl Neighbourhoods {
         self.objective.read(&self.current)
     }
 
+    /// Whether even the smallest neighbourhoods are too hard, since the decisions leave too much open.
+    fn is_cramped(&self) -> bool {
+        let is_tiny = |&(odds, _): &(f64, f64)| {
+            odds * (self.graph.decisions.len() as f64) < 4.0 && odds < 1.0 / 64.0
+        };
+        !self.holds_all && self.variant != STATED && self.odds.iter().any(is_tiny)
+    }
+
     fn set_record(&mut self, bound: i64) {
         (self.record, self.stall) = (self.value(), 0);
         let deviation = self.record.abs().min(self.record.saturating_sub(bound))
             / self.tuning.neighbourhoods.deviation
             + 1;
-        self.ceiling = self.ceiling.min(self.record + if self.travels { deviation } else { 0 });
+        self.ceiling =
+            self.ceiling.min(self.record + if self.variant == TRAVELLING { deviation } else { 0 });
     }
 
     /// Takes over a solution. Propagating it shows how it orders the tasks.
@@ -240,6 +269,11 @@ impl Neighbourhoods {
 impl Work for Neighbourhoods {
     fn work(&mut self, round: &Round<'_>, until: u64, budget: &mut Budget) -> Report {
         let mut report = Report::default();
+        if self.is_cramped()
+            && let Some(wider) = Self::with_scope(self.variant, true, round, budget)
+        {
+            *self = wider;
+        }
         if let Some(best) = round.best.filter(|_| round.value < self.record) {
             if let Some(trial) = self.trial.take() {
                 self.arms[trial.arm].clock += (trial.work * self.arms.len() as u64) as f64;
@@ -292,5 +326,28 @@ fn deciding(
         }
     }
     vars.truncate(enough);
+    vars
+}
+
+/// The decisions, and then each variable that is still open when all before it have their values in a solution.
+fn extended(
+    mut vars: Vec<IntVar>,
+    model: &Model,
+    values: &[i64],
+    search: &mut Search,
+    budget: &mut Budget,
+) -> Vec<IntVar> {
+    let value = |var: IntVar| var.eq(var.read(values));
+    let mut is_open = search.enter([&Vec::from_iter(vars.iter().copied().map(value))], budget);
+    let (is_result, objective) = (results(model), model.objective.map(IntVar::index));
+    for var in model.vars().filter(|var| !is_result[var.index()] && Some(var.index()) != objective)
+    {
+        if is_open && !search.domains().is_fixed(var) {
+            vars.push(var);
+            let engine = &mut search.engine;
+            is_open =
+                engine.context.enforce(value(var)).is_ok() && engine.propagate(budget).is_ok();
+        }
+    }
     vars
 }

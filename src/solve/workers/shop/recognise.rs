@@ -26,15 +26,11 @@ impl ShopModel {
     /// `None` if the model is anything more.
     pub fn new(config: &Config<'_>, budget: &mut Budget) -> Option<Self> {
         let (model, objective) = (&config.model, config.first.objective);
-        let may_suit = |statement: &Statement| {
-            matches!(
-                statement.body,
-                Body::Linear(_)
-                    | Body::Maximum(_)
-                    | Body::Disjunctive(_)
-                    | Body::Cumulative(_)
-                    | Body::AtLeast(_)
-            )
+        let may_suit = |statement: &Statement| match &statement.body {
+            Body::Linear(_) | Body::Maximum(_) | Body::AtLeast(_) => true,
+            Body::Disjunctive(machine) => machine.tasks.iter().all(|task| task.presence.is_none()),
+            Body::Cumulative(resource) => model.bounds(resource.capacity).0 <= 1,
+            _ => false,
         };
         if !config.schedules || !model.statements.iter().all(|statement| may_suit(statement)) {
             return None;

@@ -13,7 +13,7 @@ use crate::solve::workers::decisions::decisions;
 pub(super) struct Dependent {
     pub index: usize,
     pub nodes: Vec<u32>,
-    /// Whether it takes the greatest value that they allow, which suits more of the other rows.
+    /// Whether it takes the greatest value that they allow, which suits more of the other rows and the objective.
     pub prefers_max: bool,
 }
 
@@ -27,8 +27,11 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
     }
     // A cost is best kept low, so it follows the rows that push it up.
     let mut may_follow: Vec<bool> = model.vars().map(|var| is_flag(var, root)).collect();
-    let costs = model.objective.map(|objective| Costs::new(model, objective).terms);
-    costs.iter().flatten().for_each(|cost| may_follow[cost.1.index()] = true);
+    let mut cost_pulls = vec![0; count];
+    for (_, var) in model.objective.iter().flat_map(|&objective| Costs::new(model, objective).terms)
+    {
+        (may_follow[var.index()], cost_pulls[var.index()]) = (true, 1 - 2 * var.sign() as i64);
+    }
     let (mut is_known, mut dependents) = (vec![false; count], Vec::new());
     let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
     // The variables that an equation or a function is ready to define, and then all the rest.
@@ -47,7 +50,7 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
         if std::mem::replace(&mut is_known[index], true) {
             continue;
         }
-        let (mut own, mut pull) = (Vec::new(), 0);
+        let (mut own, mut pull) = (Vec::new(), cost_pulls[index]);
         for &id in &nodes_on[index] {
             let (node, left) = (&mut nodes[id as usize], &mut unknown[id as usize]);
             *left -= 1;

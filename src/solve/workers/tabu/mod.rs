@@ -4,6 +4,7 @@
 //! Where none helps, what is broken gains weight. Clashes of all-differents are kept in a table, so that
 //! a step can also compare every move of every variable that clashes, as TabuCol does.
 
+mod chain;
 mod clashes;
 mod compile;
 mod dependents;
@@ -19,7 +20,7 @@ use smallvec::{SmallVec, smallvec};
 use super::contract::{Report, Round, Work};
 use crate::budget::Budget;
 use crate::engine::{Domains, IntVar};
-use crate::rows::Test;
+use crate::rows::{Costs, Test};
 use crate::search::Search;
 use crate::trace::Step;
 use state::State;
@@ -31,6 +32,9 @@ pub(super) struct Tabu {
     /// Its domains are those of the solutions below `value`.
     root: Search,
     value: i64,
+    /// The terms of the objective, and the work of aiming at a better one.
+    costs: Vec<IntVar>,
+    aiming_work: u64,
     state: State,
     /// For each variable, the last value that it left, and the step until which it may not return.
     tabu: Vec<(i64, u64)>,
@@ -40,6 +44,8 @@ pub(super) struct Tabu {
     solved_at: u64,
     spent: u64,
     fewest: usize,
+    /// The share of the latest compound moves that have gained.
+    chain_gains: f64,
     random: Xoshiro256PlusPlus,
 }
 
@@ -57,18 +63,73 @@ impl Tabu {
         let (tabu, random) =
             (vec![(0, 0); model.vars().len()], Xoshiro256PlusPlus::seed_from_u64(first.seed));
         let (value, fewest, [steps, solutions, solved_at, spent]) = (i64::MAX, usize::MAX, [0; 4]);
-        Some(Self { root, value, state, tabu, steps, solutions, solved_at, spent, fewest, random })
+        let terms =
+            first.objective.into_iter().flat_map(|objective| Costs::new(model, objective).terms);
+        let costs = terms.map(|(_, var)| var).collect();
+        Some(Self {
+            root,
+            value,
+            costs,
+            aiming_work: 0,
+            state,
+            tabu,
+            steps,
+            solutions,
+            solved_at,
+            spent,
+            fewest,
+            chain_gains: 1.0,
+            random,
+        })
     }
 
     /// Looks for a solution below `value`, from a solution. Returns false if there is none, or it is stopped.
     fn aim(&mut self, from: &[i64], objective: IntVar, budget: &mut Budget) -> bool {
         (self.value, self.solved_at, self.fewest) = (objective.read(from), self.steps, usize::MAX);
         (self.solutions, self.spent) = (self.solutions + 1, 0);
+        let start = budget.work();
         let is_open = self.root.enter([&[objective.lt(self.value)]], budget);
         if is_open {
             self.state.reset(from, self.root.domains(), &mut self.random);
         }
+        budget.pay(self.state.take_cost(), 1);
+        self.aiming_work = budget.work() - start;
         is_open
+    }
+
+    /// Lowers one term of the objective after another, by moves that break nothing. Aiming anew after each would
+    /// take quadratic time. It ends after a pass that gains little.
+    fn polish(&mut self, objective: IntVar, budget: &mut Budget) {
+        for _ in 0..budget.tuning().tabu.passes {
+            let mut gains = 0;
+            for at in 0..self.costs.len() {
+                let (var, domains) = (self.costs[at], self.root.domains());
+                if var.read(&self.state.values) == domains.min(var) {
+                    continue;
+                }
+                let wish = Some(Test::Is(var.unapply(domains.min(var))));
+                let (index, wish) = self.state.source(var.index(), wish, domains, &mut self.random);
+                let moves = if self.state.is_decision(index) {
+                    self.moves(index, wish, None)
+                } else {
+                    SmallVec::new()
+                };
+                let look = |state: &State| (state.total(), objective.read(&state.values));
+                let mut best = (look(&self.state), Move::new());
+                for candidate in moves {
+                    best = best
+                        .min((self.state.peek(&candidate, self.root.domains(), look), candidate));
+                }
+                gains += usize::from(!best.1.is_empty());
+                best.1.into_iter().for_each(|(index, value)| self.take(index, value, 0));
+                if !budget.pay(64 + self.state.take_cost(), 1) {
+                    return;
+                }
+            }
+            if 64 * gains <= self.costs.len() {
+                return;
+            }
+        }
     }
 
     fn step(&mut self, budget: &mut Budget) {
@@ -82,19 +143,18 @@ impl Tabu {
         let mut seen: SmallVec<[usize; 8]> = SmallVec::new();
         for _ in 0..budget.tuning().tabu.samples {
             let (index, wish) = match self.state.broken().get(at) {
-                Some(&node) => self.state.culprit(node, &mut self.random),
+                Some(&node) => self.state.culprit(node, self.root.domains(), &mut self.random),
                 None => (self.state.clashes.clashing()[at - broken] as usize, None),
             };
-            let (index, wish) = self.state.source(index, wish, &mut self.random);
+            let (index, wish) =
+                self.state.source(index, wish, self.root.domains(), &mut self.random);
             if seen.contains(&index) || !self.state.is_decision(index) {
                 continue;
             }
             for candidate in self.moves(index, wish, seen.last().copied()) {
-                let is_tabu = |&(index, value): &(usize, i64)| {
-                    self.tabu[index].0 == value && self.tabu[index].1 > self.steps
-                };
-                let is_tabu = candidate.iter().any(is_tabu);
-                let (change, solves) = self.state.weigh(&candidate, self.root.domains());
+                let is_tabu = self.is_tabu(&candidate);
+                let after = self.state.peek(&candidate, self.root.domains(), State::total);
+                let (change, solves) = (after - self.state.total(), after == 0);
                 if solves || !is_tabu && best.as_ref().is_none_or(|best| change < best.0) {
                     best = Some((if solves { i64::MIN } else { change }, candidate));
                 }
@@ -105,6 +165,11 @@ impl Tabu {
             seen.push(index);
         }
         let is_stuck = best.as_ref().is_none_or(|best| best.0 >= 0);
+        if let Some(&node) = self.state.broken().get(at).filter(|_| is_stuck)
+            && self.try_chain(node, budget)
+        {
+            return;
+        }
         if let Some((_, moves)) = best.filter(|best| best.0 <= 0) {
             let tenure = self.random.random_range(2..12);
             moves.into_iter().for_each(|(index, value)| self.take(index, value, tenure));
@@ -133,6 +198,12 @@ impl Tabu {
             self.take(index, old, 4 * tenure + 16);
         }
         false
+    }
+
+    fn is_tabu(&self, moves: &Move) -> bool {
+        moves
+            .iter()
+            .any(|&(index, value)| self.tabu[index].0 == value && self.tabu[index].1 > self.steps)
     }
 
     fn take(&mut self, index: usize, value: i64, tenure: u64) {
@@ -191,7 +262,8 @@ impl Work for Tabu {
         {
             return Report { bound: i64::MAX, ..Report::retirement() };
         }
-        let (before, start) = (self.fewest, budget.work());
+        let (before, mut start) = (self.fewest, budget.work());
+        let until = until.max(start + self.aiming_work);
         while budget.pay(64 + self.state.take_cost(), 1) && budget.lasts(until) {
             let count = self.state.broken().len() + self.state.clashes.clashing().len();
             self.fewest = self.fewest.min(count);
@@ -205,9 +277,12 @@ impl Work for Tabu {
                 self.step(budget);
                 continue;
             }
+            if let Some(objective) = objective {
+                self.polish(objective, budget);
+            }
             let values = self.state.solution(self.root.domains());
             match objective.map(|objective| self.aim(&values, objective, budget)) {
-                Some(true) => report.solution = Some(values),
+                Some(true) => (report.solution, start) = (Some(values), budget.work()),
                 _ => {
                     return Report {
                         solution: Some(values),

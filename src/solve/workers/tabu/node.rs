@@ -10,9 +10,11 @@ use crate::engine::{Domains, IntVar, Op};
 use crate::rows::{Row, Term, Test};
 
 /// The violation of a clause, and the most of anything. With the largest weight, no sum of them overflows.
-pub(super) const UNIT: i64 = 16;
-const MAX_VIOLATION: i64 = 1 << 18;
+pub(super) const UNIT: i64 = 256;
+const MAX_VIOLATION: i64 = 1 << 22;
 pub(super) const MAX_WEIGHT: i64 = 1 << 14;
+/// A search for a term that can mend a row reads at most this many.
+const MAX_SCAN: usize = 256;
 
 pub(super) enum Kind {
     /// Its `scale` is a unit of violation divided by its mean factor.
@@ -146,7 +148,13 @@ impl Node {
 
     /// One of its variables, if possible one that can help, and a test whose other outcome would.
     /// The index is `usize::MAX` if it has none.
-    pub fn culprit(&self, values: &[i64], random: &mut impl Rng) -> (usize, Option<Test>) {
+    pub fn culprit(
+        &self,
+        values: &[i64],
+        domains: &Domains,
+        random: &mut impl Rng,
+        scratch: &mut Scratch,
+    ) -> (usize, Option<Test>) {
         let Kind::Row { terms, .. } = &self.kind else {
             let is_top = |index: &&u32| match &self.kind {
                 Kind::Maximum { .. } => values[**index as usize].abs() == self.level.abs(),
@@ -157,10 +165,27 @@ impl Node {
             return (index.map_or(usize::MAX, |&index| index as usize), None);
         };
         let helps = |&&(Term { index, test }, factor): &&(Term, i64)| {
-            test == Test::None
-                || (test.of(values[index]) == 1) == ((factor > 0) == (self.level > 0))
+            let is_to_fall = (factor > 0) == (self.level > 0);
+            let var = IntVar::new(0, index);
+            match test {
+                Test::None => {
+                    values[index] != if is_to_fall { domains.min(var) } else { domains.max(var) }
+                }
+                test => (test.of(values[index]) == 1) == is_to_fall,
+            }
         };
-        let helpful = std::iter::from_fn(|| terms.choose(random)).take(4).find(helps);
+        let mut helpful = std::iter::from_fn(|| terms.choose(random)).take(4).find(helps);
+        if helpful.is_none() {
+            // Of many terms, as few as one may be set.
+            let (before, after) =
+                terms.split_at(random.random_range(0..=terms.len() as u32) as usize);
+            helpful = after
+                .iter()
+                .chain(before)
+                .take(MAX_SCAN)
+                .inspect(|_| scratch.cost += 2)
+                .find(helps);
+        }
         match helpful.or_else(|| terms.choose(random)) {
             Some(&(Term { index, test: Test::None }, factor)) => {
                 let shift = (self.level.abs() - 1) / factor.abs() + 1;

@@ -42,6 +42,8 @@ pub(super) struct State {
     dirty: Vec<u32>,
     /// The variables that only stand for a test, and are not kept up to date.
     aliases: Vec<(usize, Literal)>,
+    /// The nodes whose violation the last assignment has raised.
+    pub worsened: Vec<u32>,
     scratch: Scratch,
 }
 
@@ -83,6 +85,7 @@ impl State {
             due: BinaryHeap::new(),
             dirty: Vec::new(),
             aliases,
+            worsened: Vec::new(),
             scratch: Scratch::default(),
         };
         state.refresh(root);
@@ -144,19 +147,33 @@ impl State {
         self.settle(domains);
     }
 
-    /// What a move would add to the weighted violations, and whether it would leave none.
-    pub fn weigh(&mut self, moves: &[(usize, i64)], domains: &Domains) -> (i64, bool) {
-        let total = |state: &Self| state.penalty + UNIT * state.clash_weight * state.clashes.total;
-        let (before, mut old) = (total(self), [0; 2]);
+    /// The weighted violations of all nodes and clashes.
+    pub fn total(&self) -> i64 {
+        self.penalty + UNIT * self.clash_weight * self.clashes.total
+    }
+
+    pub fn node(&self, id: u32) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    /// What `look` sees after a move, which is then taken back.
+    #[inline]
+    pub fn peek<T>(
+        &mut self,
+        moves: &[(usize, i64)],
+        domains: &Domains,
+        look: impl Fn(&Self) -> T,
+    ) -> T {
+        let mut old = [0; 2];
         for (&(index, value), old) in moves.iter().zip(&mut old) {
             *old = self.values[index];
             self.set(index, value);
         }
         self.settle(domains);
-        let after = total(self);
+        let seen = look(self);
         moves.iter().zip(old).for_each(|(&(index, _), old)| self.set(index, old));
         self.settle(domains);
-        (after - before, after == 0)
+        seen
     }
 
     /// Adds weight to the broken node at this position, or past the last, to clashes.
@@ -172,9 +189,14 @@ impl State {
     }
 
     /// As [`Node::culprit`].
-    pub fn culprit(&mut self, id: u32, random: &mut impl Rng) -> (usize, Option<Test>) {
+    pub fn culprit(
+        &mut self,
+        id: u32,
+        domains: &Domains,
+        random: &mut impl Rng,
+    ) -> (usize, Option<Test>) {
         self.scratch.cost += 32;
-        self.nodes[id as usize].culprit(&self.values, random)
+        self.nodes[id as usize].culprit(&self.values, domains, random, &mut self.scratch)
     }
 
     /// The variable itself if it is a decision, or else one that it follows.
@@ -182,12 +204,13 @@ impl State {
         &mut self,
         mut index: usize,
         mut wish: Option<Test>,
+        domains: &Domains,
         random: &mut impl Rng,
     ) -> (usize, Option<Test>) {
         for _ in 0..64 {
             let Some(&Some(place)) = self.places.get(index) else { break };
             let Some(&node) = self.dependents[place as usize].nodes.choose(random) else { break };
-            (index, wish) = self.culprit(node, random);
+            (index, wish) = self.culprit(node, domains, random);
         }
         (index, wish)
     }
@@ -252,11 +275,15 @@ impl State {
             self.scratch.cost += 32;
             self.set(index, nearest(IntVar::new(0, index), wish, domains));
         }
+        self.worsened.clear();
         while let Some(id) = self.dirty.pop() {
             let node = &mut self.nodes[id as usize];
             let violation = node.measure(&self.values, &mut self.scratch);
             if violation != node.violation {
                 self.penalty += node.weight * (violation - node.violation);
+                if violation > node.violation {
+                    self.worsened.push(id);
+                }
                 node.violation = violation;
                 self.broken.put(id, violation > 0);
             }

@@ -1,0 +1,4 @@
+include "ferz_packing.mzn";
+
+predicate fzn_diffn(array[int] of var int: x, array[int] of var int: y, array[int] of var int: dx, array[int] of var int: dy) =
+  ferz_rectangles(x, y, dx, dy, true);
