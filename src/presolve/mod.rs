@@ -13,6 +13,7 @@ mod definitions;
 mod disjunctions;
 mod flatten;
 mod functions;
+mod lanes;
 mod literals;
 mod optional;
 mod polarity;
@@ -78,6 +79,7 @@ const PASSES: &[Pass] = &[
     Pass { run: functions::substitute, keeps: Keeps::Best(Part::Substitution) },
     Pass { run: probing::probe, keeps: Keeps::Best(Part::Probing) },
     Pass { run: definitions::trace_objective, keeps: Keeps::Optimum },
+    Pass { run: lanes::separate, keeps: Keeps::Optimum },
     Pass { run: disjunctions::gather, keeps: Keeps::Optimum },
     Pass { run: optional::share_starts, keeps: Keeps::Solutions },
     Pass { run: polarity::weaken, keeps: Keeps::Observed },

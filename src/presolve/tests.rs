@@ -68,6 +68,26 @@ fn tasks_that_exclude_each_other_in_pairs_become_a_resource() {
 }
 
 #[test]
+fn rectangles_that_move_along_one_axis_become_resources() {
+    let mut model = Model::new();
+    let (floors, top) = (model.int_vars(5, 0..20), model.int_var(0..30));
+    let spans = [(0, 3, 2), (1, 3, 3), (2, 2, 1), (4, 2, 5), (3, 2, 2)];
+    let mut rectangles = Vec::new();
+    for (&floor, sizes) in floors.iter().zip(spans) {
+        let [x, width, height] = <[i64; 3]>::from(sizes).map(|size| model.constant(size));
+        rectangles.push([(x, width), (floor, height)]);
+        model.post((floor + sizes.2).le(top));
+    }
+    model.post(crate::diffn(rectangles));
+    model.minimize(top);
+    let solved = presolved(&model, Question::Solve);
+    let has = |test: fn(&Body) -> bool| solved.statements.iter().any(|law| test(&law.body));
+    assert!(has(|body| matches!(body, Body::Disjunctive(_))));
+    assert!(!has(|body| matches!(body, Body::Diffn(_))));
+    assert_eq!(Solver::new(&model).solve().unwrap().bound(), Some(5 + 2));
+}
+
+#[test]
 fn an_open_range_gets_the_bounds_that_its_laws_imply() {
     let mut model = Model::new();
     let (x, total) = (model.int_var(0..9), model.int_var(..));

@@ -1,12 +1,11 @@
 //! The graph constraints, against MiniZinc's own decompositions of them.
 
-use std::collections::BTreeSet;
-
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::decompositions::{decomposed, list};
 use crate::versions::with_each_version;
-use crate::{FERZ, FZN_FERZ, Folder};
+use crate::{FERZ, Folder};
 
 /// Each graph constraint, with its terminals.
 const FORMS: [(&str, &str); 8] = [
@@ -52,23 +51,6 @@ impl Graph {
     fn model(&self, constraint: &str) -> String {
         format!("{}constraint {constraint};", self.declarations)
     }
-}
-
-fn list(flat: &str) -> BTreeSet<String> {
-    let listing = Folder::with(&[("m.fzn", flat)]).run(FZN_FERZ, "-a m.fzn").answer();
-    let solutions = listing.split("----------\n").filter(|block| !block.starts_with("====="));
-    solutions.map(String::from).collect()
-}
-
-/// The solutions under the standard library alone.
-fn decomposed(model: &str) -> BTreeSet<String> {
-    let folder = Folder::with(&[("m.mzn", model)]);
-    let run =
-        folder.command("minizinc", "-c --solver gecode -G std m.mzn --no-output-ozn").output();
-    assert!(run.unwrap().status.success(), "{model}");
-    let flat = folder.read("m.fzn");
-    assert!(!flat.contains("ferz_"));
-    list(&flat)
 }
 
 #[test]

@@ -124,6 +124,26 @@ fn free_search_sets_the_annotation_aside() {
 }
 
 #[test]
+fn an_optimisation_follows_its_annotation_alone_only_under_fixed_search() {
+    let declarations: String = (0..40).map(|at| format!("var 0..8: x{at};\n")).collect();
+    let unequal: String =
+        (1..40).map(|at| format!("constraint int_ne(x{}, x{at});\n", at - 1)).collect();
+    let vars = Vec::from_iter((0..40).map(|at| format!("x{at}"))).join(",");
+    let model = format!(
+        "{declarations}var 0..999: total :: output_var;\n{unequal}\
+         constraint int_lin_eq([{}-1], [{vars},total], 0);
+         solve :: int_search([{vars}], input_order, indomain_max, complete) minimize total;",
+        "1,".repeat(40)
+    );
+    let folder = Folder::with(&[("m.fzn", &model)]);
+    let mixed = folder.run(FERZ, "solve m.fzn --stats");
+    assert!(mixed.out.contains("total = 20;") && mixed.err.contains("worker.tabu"), "{mixed:?}");
+    let fixed = folder.run(FERZ, "solve m.fzn --stats --fixed-search --limit 40");
+    assert!(fixed.out.contains("total = 300;") && !fixed.err.contains("worker.tabu"), "{fixed:?}");
+    assert_eq!(folder.run(FERZ, "solve m.fzn --fixed-search --free-search").status, 2);
+}
+
+#[test]
 fn a_restart_annotation_yields_to_the_options() {
     let model = pigeons(7).replace(
         "solve",

@@ -105,10 +105,12 @@ impl Network {
         self.allows(stop, stop)
     }
 
-    /// Whether a route ends here, and the next begins.
+    /// Whether a route ends here, and the next begins. A customer whose load is known resets that too, but less than a depot does.
     pub fn is_depot(&self, stop: usize) -> bool {
-        let resets = |dimension| self.windows[self.place(stop, dimension)].resets();
-        stop == self.origin || !self.is_optional(stop) && (0..self.dimensions).any(resets)
+        let resets = |stop| {
+            (0..self.carried).filter(|&it| self.windows[self.place(stop, it)].resets()).count()
+        };
+        stop == self.origin || !self.is_optional(stop) && resets(stop) >= resets(self.origin).max(1)
     }
 
     /// The literal that takes an arc.

@@ -124,20 +124,32 @@ impl Reader<'_> {
     /// Those that at least two stops pass on, the longest first.
     fn find_dimensions(&mut self, sample: &[[usize; 2]], owners: &Owners) -> Vec<Dimension> {
         let mut sets = DisjointSets::new(self.follows_arcs.len());
-        let (mut uses, mut links) = (Vec::new(), Vec::new());
+        let (mut uses, mut lone_uses, mut links) = (Vec::new(), Vec::new(), Vec::new());
         for &arc @ [tail, head] in sample {
             if self.take(arc) {
                 owners.find_links(arc, &mut self.probe, self.root, &mut links);
             }
-            for (from, to) in links.drain(..).filter_map(|link| link.from.zip(link.to)) {
-                sets.join(from, to);
-                uses.extend([(to, head, 0), (from, tail, 1)]);
+            for Link { from, to, .. } in links.drain(..) {
+                match (from, to) {
+                    (Some(from), Some(to)) => {
+                        sets.join(from, to);
+                        uses.extend([(to, head, 0), (from, tail, 1)]);
+                    }
+                    // A stop that can only come first in a route has its arrival from constants alone.
+                    (None, Some(to)) => lone_uses.push((to, head, 0)),
+                    _ => {}
+                }
             }
         }
         let mut by_set = BTreeMap::<usize, FxHashMap<usize, [Option<usize>; 2]>>::new();
         for (index, stop, side) in uses {
             by_set.entry(sets.find(index)).or_default().entry(stop).or_default()[side]
                 .get_or_insert(index);
+        }
+        for (index, stop, side) in lone_uses {
+            if let Some(sides) = by_set.get_mut(&sets.find(index)).and_then(|it| it.get_mut(&stop)) {
+                sides[side].get_or_insert(index);
+            }
         }
         let mut found = Vec::from_iter(by_set.into_values());
         found.retain(|sides| sides.values().filter(|sides| !sides.contains(&None)).count() > 1);

@@ -347,6 +347,16 @@ fn goods_that_outweigh_the_vehicles_are_refuted_and_no_others() {
 }
 
 #[test]
+fn a_customer_who_can_only_come_first_is_no_depot() {
+    let mut problem = Problem::new(12, 4, &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    (problem.capacity, problem.windows) = (99, vec![(100, 300); 12]);
+    problem.windows[3] = (0, 40);
+    let network = network(&problem.state(Wording::Successors).model).unwrap();
+    let depots = (0..network.len()).filter(|&stop| network.is_depot(stop));
+    assert!(depots.map(|stop| network.stops[stop].first).all(|node| node >= 12));
+}
+
+#[test]
 fn a_trip_within_a_budget_takes_the_best_prizes() {
     let mut hits = 0;
     for seed in seeds(8) {
