@@ -52,6 +52,8 @@ pub enum Stop {
     GaveUp,
     /// A solution failed its check against the model, as when a propagator accepts what its constraint does not.
     WrongSolution,
+    /// The best solution is within the [gap](crate::Options::gap) that was asked for, but is not proved optimal.
+    Gap,
 }
 
 impl fmt::Display for Stop {
@@ -60,6 +62,7 @@ impl fmt::Display for Stop {
             Self::TimeLimit => "the time limit was reached",
             Self::FailureLimit => "the failure limit was reached",
             Self::Cancelled => "it was cancelled",
+            Self::Gap => "the gap that was asked for was reached",
             Self::GaveUp => "local search gave up",
             Self::WrongSolution => "a solution failed its check against the model",
         })

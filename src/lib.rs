@@ -37,6 +37,7 @@ mod bench;
 mod budget;
 mod constraints;
 mod count;
+mod decimal;
 mod disjoint_sets;
 mod engine;
 mod error;
@@ -67,6 +68,7 @@ mod tuning;
 pub use bench::Comparison;
 pub use budget::{Cancel, Kernel, Stats};
 pub use constraints::*;
+pub use decimal::{Decimal, Fraction};
 pub use engine::{
     Consistency, Context, Domains, Event, Fail, IntVar, Literal, Priority, Propagator, Reason,
     Reversible, Setup, Status, Watches,
@@ -81,8 +83,8 @@ pub use model::{
 };
 pub use parts::Part;
 pub use solve::{
-    Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Solutions, Solver, Worker,
-    WorkerStats,
+    Answer, BigCount, Incremental, Learning, Options, Outcome, Progress, Score, Solutions, Solver,
+    Worker, WorkerStats,
 };
 pub use textbook::Propagation;
 

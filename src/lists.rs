@@ -1,5 +1,7 @@
 //! Many short lists in one array.
 
+use std::collections::VecDeque;
+
 #[derive(Clone)]
 pub(crate) struct Lists<T = u32> {
     starts: Vec<u32>,
@@ -66,4 +68,16 @@ impl Lists {
         let entries = |at| self.get(at).iter().map(move |&item| (item as usize, at));
         Self::grouped(count, (0..self.len() as u32).rev().flat_map(entries))
     }
+}
+
+/// One queue, and then another. The shorter is moved, so any fold takes about linear time.
+pub(crate) fn concatenated<T>(mut first: VecDeque<T>, mut second: VecDeque<T>) -> VecDeque<T> {
+    if first.len() >= second.len() {
+        first.append(&mut second);
+        return first;
+    }
+    while let Some(item) = first.pop_back() {
+        second.push_front(item);
+    }
+    second
 }

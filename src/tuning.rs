@@ -315,6 +315,7 @@ pub(crate) struct Explain {
     /// The first turn at a hard question takes this much work.
     pub turn: u64,
     /// `repair` looks for a solution of all rules with this much work, before it lets any go.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `repair` has one"))]
     pub head_start: u64,
     /// Hitting sets serve up to this many clues or rules.
     pub hitting_positions: usize,

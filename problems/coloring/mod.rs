@@ -4,8 +4,8 @@ mod graph;
 mod model;
 mod read;
 
+use ferz::Model;
 use ferz::puzzle::{Given, InputError, Instance, Instances, Lines, Problem, Question, Verb};
-use ferz::{IntVar, Model};
 use serde_json::json;
 
 use model::Coloring;
@@ -57,10 +57,6 @@ impl Instance for ColoringInstance {
 
     fn identity(&self) -> String {
         json!(self.graph.neighbours).to_string()
-    }
-
-    fn objective(&self) -> Option<IntVar> {
-        self.coloring.used
     }
 
     /// No fewer colours will do, so each colouring uses them all.

@@ -15,8 +15,6 @@ const ORDERED: usize = 12;
 pub(super) struct Coloring {
     pub(super) model: Model,
     pub(super) colors: Vec<IntVar>,
-    /// The number of colours, if it is minimised.
-    pub(super) used: Option<IntVar>,
     /// The vertices that take new colours in order: the clique, and then some more.
     ordered: Vec<IntVar>,
     clique: usize,
@@ -77,7 +75,6 @@ impl Coloring {
                 model.post(clause(takers.chain([used.lt(color)])));
             }
             model.minimize(used);
-            coloring.used = Some(used);
         }
         model.branch(Branching::new(core));
         model.branch(Branching::new(vars(loose)).var_order(VarOrder::Input));
@@ -130,7 +127,7 @@ impl Coloring {
             };
             model.post(all_different(clique.iter().map(|&at| colors[at])).consistency(strength));
         }
-        let (used, ordered, loose) = (None, Vec::new(), Vec::new());
-        (Self { model, colors, used, ordered, clique: 0, loose }, largest)
+        let (ordered, loose) = (Vec::new(), Vec::new());
+        (Self { model, colors, ordered, clique: 0, loose }, largest)
     }
 }

@@ -68,10 +68,6 @@ impl Instance for Ruler {
         &self.model
     }
 
-    fn objective(&self) -> Option<IntVar> {
-        self.marks.last().copied()
-    }
-
     fn with_all_optima(&self, _optimum: i64, up_to_symmetry: bool) -> Option<Box<dyn Instance>> {
         (!up_to_symmetry).then(|| Box::new(Self::new(self.marks.len(), true)) as _)
     }

@@ -1,13 +1,12 @@
 //! Job shops: each job visits machines in its own order, and the last is to end as early as it can.
 
-mod gantt;
 mod model;
 mod read;
 
 use ferz::puzzle::{
-    Instance, Picture, Printed, Problem, Scene, Verb, legible, located, write_line,
+    Color, Gantt, Instance, Picture, Printed, Problem, Scene, Verb, legible, located, write_line,
 };
-use ferz::{IntVar, Model, Solution};
+use ferz::{Model, Solution};
 
 use model::Schedule;
 use read::Shop;
@@ -27,10 +26,6 @@ struct JobShopInstance {
 impl Instance for JobShopInstance {
     fn model(&self) -> &Model {
         &self.schedule.model
-    }
-
-    fn objective(&self) -> Option<IntVar> {
-        Some(self.schedule.makespan)
     }
 
     /// Two operations of length 0 can share a start in either order, which is one schedule.
@@ -58,7 +53,22 @@ impl Instance for JobShopInstance {
 
     fn picture(&self, scene: &Scene<'_>) -> Picture {
         let Some(solution) = scene.marks().solution else { return scene.grids() };
-        let starts = solution.values(&self.schedule.starts);
-        gantt::chart(&self.shop, &starts, solution.value(self.schedule.makespan))
+        let Shop { name, machines, operations } = &self.shop;
+        let mut chart = Gantt::new((0..*machines).map(|machine| format!("M{machine}")));
+        for (at, (operation, &start)) in operations.iter().zip(&self.schedule.starts).enumerate() {
+            let (job, start) = (at / machines, solution.value(start));
+            chart.bar(
+                operation.machine,
+                start..start + operation.duration,
+                job + 1,
+                Color::series(job),
+            );
+        }
+        let (name, makespan) =
+            (name.as_deref().unwrap_or("Job shop"), solution.value(self.schedule.makespan));
+        let mut picture = Picture::new(format!("{name:.80}: makespan {makespan}"), chart.size());
+        picture.note("A lane for each machine. Bars carry the number of their job, from 1.");
+        chart.draw(&mut picture, (0.0, 0.0));
+        picture
     }
 }

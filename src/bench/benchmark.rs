@@ -72,7 +72,7 @@ impl<Extra> Benchmark<Extra> {
         {
             return Err(self.disagreement(format!("{name} gave a solution that breaks the model")));
         }
-        let cost = best.as_ref().and_then(|best| model.cost(&best.values));
+        let cost = best.as_ref().and_then(|best| model.costs(&best.values)?.first().copied());
         let trial = Trial { is_finished: stop.is_none(), solutions, cost, stats };
         self.check(&trial, &name)?;
         Ok((trial, best))

@@ -11,11 +11,12 @@ use clap_complete::Shell;
 use super::bench::Bench;
 use super::choices::one_of;
 use super::method::MethodArgs;
+use super::priorities::Priorities;
 use super::program::OwnOptions;
 use super::stored::Storage;
 use super::subject::{Subject, SubjectParser};
 use crate::minizinc::Parameter;
-use crate::{Consistency, Kernel, Propagation, Restarts, ValueOrder, VarOrder};
+use crate::{Consistency, Fraction, Kernel, Propagation, Restarts, ValueOrder, VarOrder};
 
 const MAX_THREADS: u16 = 1024;
 
@@ -39,6 +40,9 @@ pub(super) enum Command {
         /// List every solution that reaches the optimum
         #[arg(long, conflicts_with_all = ["tree", "trace"])]
         all_optimal: bool,
+        /// When optimising, stop once the gap is at most this, such as 2%
+        #[arg(long, value_name = "P%", value_parser = percentage, conflicts_with = "all_optimal")]
+        gap: Option<f64>,
         /// List at most K solutions
         #[arg(long, value_name = "K")]
         limit: Option<NonZero<u64>>,
@@ -93,9 +97,11 @@ pub(super) enum Command {
         /// The most moves that a repair may take, or `any` [default: any number of clues, values or rules, but 1 piece on a board]
         #[arg(long, value_name = "K", value_parser = most_moves)]
         moves: Option<usize>,
-        /// For a model: change the fewest values of this .dzn or .json answer, and keep every rule
+        /// For a model: change the fewest values of this .dzn or .json answer, by as little as will do, and keep every rule
         #[arg(long, value_name = "FILE")]
         answer: Option<PathBuf>,
+        #[command(flatten)]
+        priorities: Priorities,
     },
     /// Find a blank whose value is forced, and say why
     Hint {
@@ -253,6 +259,18 @@ impl TraceArgs {
     pub(super) fn is_asked(&self) -> bool {
         self.trace || self.tree.is_some()
     }
+}
+
+/// A share of 1. A bare number could mean either, so it needs its sign.
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().strip_suffix('%').or((text == "0").then_some(text));
+    let percent = number
+        .and_then(|number| number.trim().parse().ok())
+        .filter(|&percent: &f64| percent >= 0.0);
+    let share = percent.and_then(|percent| Fraction::from_f64(percent / 100.0));
+    share
+        .map(Fraction::to_f64)
+        .ok_or("expected a percentage from 0 up, with its sign, such as 2% or 0.5%")
 }
 
 fn most_moves(text: &str) -> Result<usize, &'static str> {

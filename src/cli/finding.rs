@@ -1,8 +1,9 @@
 //! What `check`, `repair`, `hint` and `generate` find, before it is put into any format.
 
 use super::ending::Cause;
+use super::progress::Standing;
 use crate::puzzle::{Given, Instance, Judgement, Marks, Selection, Status};
-use crate::{Datum, Pattern, Solution};
+use crate::{Datum, Fraction, Pattern, Solution};
 
 pub(super) enum Finding<'a> {
     /// `redundant` has the rules that are not needed for that, if they were asked for.
@@ -16,8 +17,8 @@ pub(super) enum Finding<'a> {
     },
     /// There is no solution, because of this clash.
     Unsolvable(Reason),
-    /// The answer is a solution.
-    Valid,
+    /// The answer is a solution, with these values of any goals.
+    Valid(Standing),
     /// The answer breaks these rules, and has these values that the declarations rule out.
     Invalid {
         rules: Vec<String>,
@@ -31,6 +32,8 @@ pub(super) enum Finding<'a> {
     /// Without these rules there is a solution. There may be none to drop.
     RulesDropped {
         rules: Vec<String>,
+        /// The sum of their weights, if any were given.
+        cost: Option<Fraction>,
         solution: Solution,
         is_optimal: bool,
         /// The flattening that the solution is of, unless that is the instance itself.
@@ -39,6 +42,7 @@ pub(super) enum Finding<'a> {
     /// With these changes there is a solution. There may be none to make.
     CluesChanged {
         changes: Vec<Change>,
+        cost: Option<Fraction>,
         selection: Selection,
         solution: Solution,
         is_optimal: bool,
@@ -149,7 +153,7 @@ impl Finding<'_> {
             Self::Unique { .. } => Status::Unique,
             Self::Several { .. } => Status::Several,
             Self::Unsolvable(_) | Self::NothingToGenerate { .. } => Status::None,
-            Self::Valid => Status::Valid,
+            Self::Valid(_) => Status::Valid,
             Self::Invalid { .. } => Status::Invalid,
             Self::Completable { .. } => Status::Completable,
             Self::Uncompletable(_) => Status::Uncompletable,

@@ -11,7 +11,7 @@ use super::ending::{self, Ending, Totals, tell};
 use super::input;
 use super::method::MethodArgs;
 use super::output::print_now;
-use super::progress::{Recorder, Standing};
+use super::progress::{Recorder, Step};
 use super::search::{self, Searched};
 use super::watch::Watch;
 use crate::flatzinc::{self, Program, ReadError, SOLUTION_END};
@@ -87,8 +87,8 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
         .threads(arguments.parallel)
         .seed(arguments.random_seed as u64);
     if arguments.verbose {
-        let show = move |standing: Standing| tell(standing.line(started));
-        options = Recorder::default().follow(options, program.soundness(), show);
+        let show = move |step: Step| tell(step.line(started));
+        options = Recorder::default().follow(options, program.unbounded(), show);
     }
     let solver = Solver::new(program.model()).options(watch.limit(options));
     let searched = answer(arguments, &program, &solver).map_err(|ending| match ending {
@@ -98,10 +98,11 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
     if arguments.statistics {
         print(statistics(&program, &searched, init_time).as_bytes())?;
     }
-    let Searched { standing, stats, .. } = searched;
-    if standing.objective.is_some() && !standing.is_optimal() {
+    let Searched { standing, stats, .. } = &searched;
+    if standing.has_solution() && !standing.is_optimal() {
         tell(format_args!("not proved optimal: {standing}"));
     }
+    standing.doubts(true).into_iter().filter(|_| standing.has_solution()).for_each(tell);
     if arguments.verbose {
         tell(format_args!("searched {} nodes in {:.1?}", stats.nodes, stats.elapsed));
     }
@@ -113,7 +114,7 @@ fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {
 
 fn read(path: &Path) -> Result<Program, String> {
     let program = flatzinc::read(&input::read(path, None)?);
-    program.map_err(|ReadError { line, message }| input::locate(path, Some(line), message))
+    program.map_err(|ReadError { line, message, .. }| input::locate(path, Some(line), message))
 }
 
 /// Searches, and prints the solutions and the line that closes them.
@@ -122,10 +123,10 @@ fn answer<'m>(
     program: &Program,
     solver: &Solver<'m>,
 ) -> Result<Searched<'m>, Ending> {
-    let (objective, sound) = (program.objective(), program.soundness());
-    let most = match (objective, arguments.num_solutions) {
-        (None, Some(count @ 1..)) => count,
-        (None, None) if !arguments.all_solutions => 1,
+    let (optimises, sound) = (program.model().optimizes(), program.unbounded());
+    let most = match (optimises, arguments.num_solutions) {
+        (false, Some(count @ 1..)) => count,
+        (false, None) if !arguments.all_solutions => 1,
         _ => u64::MAX,
     };
     let prints_each = most > 1
@@ -139,8 +140,8 @@ fn answer<'m>(
     };
     let each = |solution: &Solution, _| if prints_each { print_solution(solution) } else { Ok(()) };
     let searched = match most {
-        1 => search::solve(solver, objective, &sound)?,
-        _ => search::list(solver, objective, &sound, most, each)?,
+        1 => search::solve(solver, &sound)?,
+        _ => search::list(solver, &sound, most, each)?,
     };
     if searched.stop == Some(Stop::WrongSolution) {
         return Err(Ending::wrong_solution());
@@ -148,7 +149,7 @@ fn answer<'m>(
     searched.last.as_ref().filter(|_| !prints_each).map(print_solution).transpose()?;
     let mut is_exhausted = searched.is_exhausted;
     if is_exhausted
-        && let Err(ReadError { line, message }) =
+        && let Err(ReadError { line, message, .. }) =
             program.confirm_exhausted(searched.best(), searched.count.into())
     {
         tell(format_args!("warning: {}:{line}: {message}", arguments.file.display()));
@@ -177,8 +178,10 @@ fn statistics(program: &Program, searched: &Searched<'_>, init_time: Duration) -
         ("restarts", stats.restarts.to_string()),
         ("peakDepth", stats.peak_depth.to_string()),
     ];
-    lines.extend(standing.objective.map(|value| ("objective", value.to_string())));
-    lines.extend(standing.bound.map(|value| ("objectiveBound", value.to_string())));
+    if let Some(first) = standing.0.first() {
+        lines.extend(first.objective().map(|value| ("objective", value.to_string())));
+        lines.extend(first.bound().map(|value| ("objectiveBound", value.to_string())));
+    }
     let lines = lines.iter().map(|(name, value)| format!("%%%mzn-stat: {name}={value}\n"));
     // MiniZinc takes only identifiers as names.
     let workers = stats.workers().into_iter().map(|WorkerStats { worker, work, .. }| {

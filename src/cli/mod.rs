@@ -23,6 +23,7 @@ mod method;
 mod minizinc;
 mod output;
 mod pool;
+mod priorities;
 mod program;
 mod progress;
 mod request;
@@ -122,6 +123,7 @@ fn dispatch(
             common,
             all,
             all_optimal,
+            gap,
             limit,
             sample,
             up_to_symmetry,
@@ -133,6 +135,7 @@ fn dispatch(
             let flags = VerbFlags {
                 listing: most.or((all || all_optimal).then_some(u64::MAX)),
                 samples: sample.is_some(),
+                gap,
                 all_optimal,
                 up_to_symmetry,
                 answer: start,
@@ -149,8 +152,8 @@ fn dispatch(
         Command::Check { common, answer, redundant } => {
             (Verb::Check, common, VerbFlags { answer, seeks_redundant: redundant, ..none })
         }
-        Command::Repair { common, moves, answer } => {
-            (Verb::Repair, common, VerbFlags { moves, answer, ..none })
+        Command::Repair { common, moves, answer, priorities } => {
+            (Verb::Repair, common, VerbFlags { moves, answer, priorities, ..none })
         }
         Command::Hint { common, answer, all } => {
             (Verb::Hint, common, VerbFlags { answer, all_steps: all, ..none })

@@ -14,6 +14,7 @@ use super::args::{Common, SearchArgs, TraceArgs};
 use super::ending::{Ending, tell};
 use super::input::{self, Source, is_stdin};
 use super::minizinc::{Data, Extras};
+use super::priorities::Priorities;
 use super::saving::{self, Kind, Output};
 use super::stored::Storage;
 use super::subject::{NO_PARAMETERS, Subject, format_names, formats};
@@ -51,7 +52,10 @@ pub(super) struct VerbFlags {
     pub(super) up_to_symmetry: bool,
     /// The value of `count --limit`.
     pub(super) count_limit: Option<u64>,
+    /// The share at which an optimisation stops.
+    pub(super) gap: Option<f64>,
     pub(super) moves: Option<usize>,
+    pub(super) priorities: Priorities,
     /// Whether `--redundant` was given.
     pub(super) seeks_redundant: bool,
     /// How many puzzles `generate` is to make of each instance.
@@ -78,6 +82,7 @@ impl Request {
         let option = common.own_options.value_for(common.problem.about());
         // A built-in puzzle's search is made for it.
         let is_mixed = matches!(common.problem, Subject::Model(_)) && !search.fixed_search;
+        let options = search.options().mixed_search(is_mixed).up_to_symmetry(flags.up_to_symmetry);
         let mut request = Self {
             subject: common.problem,
             data: Data::new(common.instance, common.parameters),
@@ -88,7 +93,7 @@ impl Request {
                 is_listing: flags.listing.is_some(),
                 option,
             },
-            options: search.options().mixed_search(is_mixed).up_to_symmetry(flags.up_to_symmetry),
+            options: flags.gap.into_iter().fold(options, Options::gap),
             flags: VerbFlags { on: common.on, ..flags },
             threads: search.threads.map_or_else(cores, usize::from),
             time_limit: search.time_limit,

@@ -2,7 +2,7 @@
 
 use super::ending::Ending;
 use super::progress::{Soundness, Standing};
-use crate::{IntVar, Solution, Solutions, Solver, Stats, Stop};
+use crate::{Score, Solution, Solutions, Solver, Stats, Stop};
 
 pub(super) struct Searched<'m> {
     /// With an objective, the best.
@@ -20,41 +20,36 @@ pub(super) struct Searched<'m> {
 impl Searched<'_> {
     /// `None` without an objective.
     pub(super) fn best(&self) -> Option<&Solution> {
-        self.standing.objective.and(self.last.as_ref())
+        self.last.as_ref().filter(|_| self.standing.has_solution())
     }
 }
 
 /// Finds any one solution, or the best.
-pub(super) fn solve<'m>(
-    solver: &Solver<'m>,
-    objective: Option<IntVar>,
-    sound: &Soundness,
-) -> Result<Searched<'m>, Ending> {
+pub(super) fn solve<'m>(solver: &Solver<'m>, sound: &Soundness) -> Result<Searched<'m>, Ending> {
     let outcome = solver.solve()?;
-    let (stop, stats, bound) = (outcome.stop(), *outcome.stats(), outcome.bound());
+    let (stop, stats) = (outcome.stop(), *outcome.stats());
+    let standing = Standing::new(outcome.scores().to_vec(), sound);
     let last = outcome.into_so_far();
-    let standing = Standing::of(last.as_ref(), objective, bound, sound);
-    let is_exhausted = stop.is_none() && (last.is_none() || objective.is_some());
+    let is_exhausted = stop.is_none() && (last.is_none() || solver.model.optimizes());
     let count = last.is_some().into();
     Ok(Searched { last, count, standing, stop, stats, is_exhausted, _rest: None })
 }
 
-/// Hands `each` up to `most` solutions, or improving ones, with the solver's bound at the time.
+/// Hands `each` up to `most` solutions, or improving ones, with where the goals stand at the time.
 pub(super) fn list<'m>(
     solver: &Solver<'m>,
-    objective: Option<IntVar>,
     sound: &Soundness,
     most: u64,
-    mut each: impl FnMut(&Solution, Option<i64>) -> Result<(), Ending>,
+    mut each: impl FnMut(&Solution, Vec<Score>) -> Result<(), Ending>,
 ) -> Result<Searched<'m>, Ending> {
     let (mut solutions, mut last, mut count) = (solver.solutions()?, None, 0);
     while count < most
         && let Some(solution) = solutions.next()
     {
-        each(last.insert(solution), solutions.bound())?;
+        each(last.insert(solution), solutions.scores())?;
         count += 1;
     }
-    let standing = Standing::of(last.as_ref(), objective, solutions.bound(), sound);
+    let standing = Standing::new(solutions.scores(), sound);
     // Threads search ahead, and may have been stopped after all that was asked for.
     let (stop, stats) = (solutions.stop().filter(|_| count < most), solutions.stats());
     let is_exhausted = stop.is_none() && (count < most || standing.is_optimal());

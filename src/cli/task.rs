@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::ending::{Cause, Ending, Totals, tell};
 use super::live::has_terminal;
-use super::progress::{Recorder, Standing};
+use super::progress::{Recorder, Standing, Step};
 use super::request::Request;
 use super::search::Searched;
 use super::spool::Spool;
@@ -60,41 +60,44 @@ impl Task<'_> {
     }
 
     pub(super) fn solver_with(&self, mut options: Options) -> Solver<'_> {
-        if self.instance.objective().is_some() {
+        if self.model.optimizes() {
             options = self.show_progress(options);
         }
         Solver::new(self.model).options(options).assume(self.instance.assumptions())
     }
 
-    /// Lets `answer` list or count the solutions that reach `optimum`, in a model without an objective.
+    /// Lets `answer` list or count the solutions that reach an optimum, in a model without an objective.
     pub(super) fn at_optimum<T>(
         &self,
-        optimum: i64,
+        optimum: &Standing,
         answer: impl FnOnce(&Task, &Solver<'_>) -> T,
     ) -> T {
-        let whole = self.instance.with_all_optima(optimum, self.request.flags.up_to_symmetry);
+        let values = Vec::from_iter(optimum.0.iter().filter_map(|score| score.value));
+        let whole = self.instance.with_all_optima(values[0], self.request.flags.up_to_symmetry);
         let instance = whole.as_deref().unwrap_or(self.instance);
         // Both instances have the same names, and those have been checked.
         let projected =
             whole.as_deref().and_then(|whole| projected(whole, &self.request.flags).ok());
         let mut model = projected.map_or_else(|| self.model.clone(), Cow::into_owned);
+        let goals = model.goals.clone();
         model.drop_objective();
+        for (goal, value) in goals.into_iter().zip(values) {
+            model.post(goal.value.eq(value));
+        }
         // Restarts were for the search for the optimum.
         let solver = Solver::new(&model).options(self.options().restarts(Restarts::None));
-        let reached = instance.objective().map(|objective| objective.eq(optimum));
-        answer(&Task { instance, ..*self }, &solver.assume(instance.assumptions()).assume(reached))
+        answer(&Task { instance, ..*self }, &solver.assume(instance.assumptions()))
     }
 
     fn show_progress(&self, options: Options) -> Options {
         let (started, sound) = (self.watch.started, self.instance.soundness());
         if self.request.progress {
             let place = self.locate("");
-            let show =
-                move |standing: Standing| tell(format_args!("{place}{}", standing.line(started)));
+            let show = move |step: Step| tell(format_args!("{place}{}", step.line(started)));
             self.recorder.follow(options, sound, show)
         } else if has_terminal() {
             let spool = Arc::clone(self.spool);
-            self.recorder.follow(options, sound, move |standing| spool.show(standing.to_string()))
+            self.recorder.follow(options, sound, move |step| spool.show(step.to_string()))
         } else if self.request.stats {
             self.recorder.follow(options, sound, drop)
         } else {
@@ -121,6 +124,8 @@ impl Task<'_> {
     pub(super) fn ending(&self, stop: Option<Stop>) -> Option<Ending> {
         let limit = self.deadline.map_or(Cause::TimeLimit, |_| Cause::InstanceLimit);
         Some(match stop? {
+            // That is what was asked for.
+            Stop::Gap => return None,
             Stop::WrongSolution => Ending::wrong_solution(),
             Stop::GaveUp => Ending::Stopped(Cause::GaveUp),
             _ => Ending::Stopped(self.watch.cause().unwrap_or(limit)),

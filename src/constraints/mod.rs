@@ -59,7 +59,7 @@ pub use xor::xor;
 
 pub(crate) use arithmetic::Function;
 pub(crate) use at_least::Literals;
-pub(crate) use expression::{Node, Operator};
+pub(crate) use expression::{Node, Operator, arithmetic_operators};
 pub(crate) use linear::{Terms, gcd};
 pub(crate) use statement::{Builtin, Condition, Scope, Statement, Substitution, Values};
 

@@ -294,6 +294,6 @@ impl Outcome<Work> {
         let mut tally = self.found.tally.clone();
         tally.absorb(&self.found.partial);
         let found = if is_whole && self.is_complete() { tally.total()? } else { tally.so_far() };
-        Ok(Outcome { bound: None, found, stop: self.stop, stats: self.stats })
+        Ok(Outcome { scores: Vec::new(), found, stop: self.stop, stats: self.stats })
     }
 }

@@ -2,13 +2,16 @@
 
 mod clash;
 mod generate;
+mod nearest;
 mod oracle;
 mod path;
+mod prices;
 mod relax;
 #[cfg(test)]
 mod samples;
 mod turns;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Instant;
 
@@ -23,6 +26,7 @@ use self::oracle::Oracle;
 pub use self::path::{Hint, Pattern, SolvingPath, Step};
 pub use self::relax::Relaxation;
 use crate::budget::Stats;
+use crate::decimal::Fraction;
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Model, Solution};
@@ -57,6 +61,8 @@ pub struct Inquiry<'a> {
     options: Options,
     oracle: Oracle<'a>,
     clues: Vec<Literal>,
+    /// By position, what dropping it costs where that is not 1. One that is kept has no cost.
+    weights: BTreeMap<usize, Option<Fraction>>,
     random: Xoshiro256PlusPlus,
 }
 
@@ -70,6 +76,7 @@ impl<'a> Solver<'a> {
             options: self.options.clone(),
             oracle: Oracle::new(self, clues, &[])?,
             clues: clues.to_vec(),
+            weights: BTreeMap::new(),
             random: Xoshiro256PlusPlus::seed_from_u64(self.options.seed),
         })
     }
@@ -129,7 +136,7 @@ impl<'a> Inquiry<'a> {
             ended => ended.map(|()| None)?,
         };
         let stats = Stats { elapsed: start.elapsed(), ..self.oracle.stats };
-        Ok(Outcome { found, bound: None, stop, stats })
+        Ok(Outcome { found, scores: Vec::new(), stop, stats })
     }
 }
 

@@ -17,7 +17,8 @@ use crate::presolve::{Presolved, post_flat};
 use crate::relaxation::Effort;
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
-use crate::solve::{Learning, Options, Outcome, Solutions, Solver};
+use crate::solve::stream::Stream;
+use crate::solve::{Learning, Options, Outcome, Solver};
 use crate::textbook::Propagation;
 
 pub(super) enum Reply {
@@ -156,7 +157,7 @@ impl<'a> Oracle<'a> {
     pub fn solve_twice(&mut self, shown: &[IntVar]) -> Result<Vec<Solution>, Error> {
         let (model, assumptions) = self.restricted(&Vec::from_iter(0..self.len()));
         let solver = Solver::new(&model).options(self.options.clone()).assume(assumptions);
-        let mut search = Solutions::new(&solver, Question::Solve)?;
+        let mut search = Stream::new(&solver, Question::Solve)?;
         let mut found = Vec::from_iter(search.next());
         let other = found
             .first()
@@ -167,7 +168,7 @@ impl<'a> Oracle<'a> {
         }
         let (stats, stop) = (search.stats(), search.stop());
         drop(search);
-        let found = self.charge_outcome(Outcome { found, bound: None, stop, stats })?;
+        let found = self.charge_outcome(Outcome { found, scores: Vec::new(), stop, stats })?;
         let mut found = Vec::from_iter(found.into_iter().map(|found| self.solution(found.values)));
         if let Some(other) = other.filter(|_| !goes_on) {
             found.extend(self.solve_without(&[other])?);
@@ -196,7 +197,7 @@ impl<'a> Oracle<'a> {
         if !start.is_empty() {
             options = options.propagation(Propagation::Default);
         }
-        let outcome = Solver { model: &model, options, assumptions, start }.solve()?;
+        let outcome = Solver { options, assumptions, start, ..Solver::new(&model) }.solve()?;
         Ok(self.charge_outcome(outcome)?.map(|found| self.solution(found.values)))
     }
 

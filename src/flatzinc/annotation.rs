@@ -10,6 +10,7 @@ pub(crate) const RULE: &str = "ferz_rule";
 const MAX_DEPTH: usize = 100;
 
 /// Names come with the byte at which they stand.
+#[derive(Clone)]
 pub(crate) enum Annotation<'a> {
     Name(&'a str, usize),
     Call(&'a str, usize, Vec<Annotation<'a>>),

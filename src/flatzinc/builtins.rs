@@ -1,13 +1,14 @@
 //! The constraints that a file may name, and the arguments that each takes.
 
-use super::call::{Builtin, Comparison, Kind, Mode, Shape};
+use super::call::{Builtin, Comparison, FloatKind, Kind, Mode, Shape, Sign};
+use super::floats;
 use super::lexer::quote;
 use super::pool::Pool;
 use super::value::Value;
 use crate::IntVar;
 
-/// A name's meaning and its parameters, one letter each: `i` and `b` for an integer and a Boolean,
-/// `n` and `t` for constant ones, `s` for a constant set, and capitals for arrays of them.
+/// A name's meaning and its parameters, one letter each: `i`, `b` and `f` for an integer, a Boolean and a float,
+/// `n`, `t` and `r` for constant ones, `s` for a constant set, and capitals for arrays of them.
 fn signature(name: &str) -> Option<(Kind, &'static str)> {
     use Kind::*;
     Some(match name {
@@ -60,6 +61,20 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
         "ferz_reachable" => (Graph(Shape::Reachable), "NNntBBi"),
         "ferz_tree" => (Graph(Shape::Tree), "NNntBBi"),
         "ferz_path" => (Graph(Shape::Path), "NNntBBii"),
+        "int2float" => (Float(FloatKind::Linear(Comparison::Eq)), "if"),
+        "float_plus" => (Float(FloatKind::Plus), "fff"),
+        "float_times" => (Float(FloatKind::Times), "fff"),
+        "float_div" => (Float(FloatKind::Div), "fff"),
+        "float_pow" => (Float(FloatKind::Pow), "fff"),
+        "float_abs" => (Float(FloatKind::Abs), "ff"),
+        "float_min" => (Float(FloatKind::Max(Sign::Minus)), "fff"),
+        "float_max" => (Float(FloatKind::Max(Sign::Plus)), "fff"),
+        "array_float_minimum" => (Float(FloatKind::Max(Sign::Minus)), "fF"),
+        "array_float_maximum" => (Float(FloatKind::Max(Sign::Plus)), "fF"),
+        "array_float_element" => (Float(FloatKind::Element), "iRf"),
+        "array_var_float_element" | "array_var_float_element_nonshifted" => {
+            (Float(FloatKind::Element), "iFf")
+        }
         _ => {
             let (family, ending) = name.rsplit_once('_')?;
             let comparison = match ending {
@@ -76,6 +91,8 @@ fn signature(name: &str) -> Option<(Kind, &'static str)> {
                 "int_lin" => (Linear(comparison), "NIi"),
                 "bool_lin" => (Linear(comparison), "NBi"),
                 "bool" => (Boolean(comparison), "bb"),
+                "float" => (Float(FloatKind::Linear(comparison)), "ff"),
+                "float_lin" => (Float(FloatKind::Linear(comparison)), "RFr"),
                 _ => return None,
             }
         }
@@ -92,11 +109,16 @@ pub(super) fn resolve(name: &str, arguments: &[Value], pool: &Pool) -> Result<Bu
     };
     let reifies = |kind| {
         matches!(kind, Linear(_) | Boolean(_) | And | Or | Clause | Xor | Member)
-            || matches!(kind, AllDifferent | Circuit | Subcircuit | Graph(_))
+            || matches!(
+                kind,
+                AllDifferent | Circuit | Subcircuit | Graph(_) | Float(FloatKind::Linear(_))
+            )
     };
     let (kind, letters) = signature(stem)
         .filter(|&(kind, _)| mode == Mode::Plain || reifies(kind))
-        .ok_or_else(|| format!("unknown constraint {}", quote(name)))?;
+        .ok_or_else(|| {
+            floats::unknown(name).unwrap_or_else(|| format!("unknown constraint {}", quote(name)))
+        })?;
     // The connectives are reified without a suffix.
     let is_connective = matches!(kind, And | Or) || stem == "bool_xor";
     if is_connective && mode == Mode::Plain && arguments.len() != letters.len() {
@@ -124,7 +146,9 @@ pub(super) fn resolve(name: &str, arguments: &[Value], pool: &Pool) -> Result<Bu
 /// Whether `value` has the type that a letter of a signature stands for.
 pub(super) fn fits(value: Value, letter: u8, pool: &Pool) -> bool {
     match value {
-        Value::Int(_) => matches!(letter, b'i' | b'n'),
+        Value::Int(_) => matches!(letter, b'i' | b'n' | b'f' | b'r'),
+        Value::Float(_) => matches!(letter, b'f' | b'r'),
+        Value::FloatVar(_) => letter == b'f',
         Value::Bool(_) => matches!(letter, b'b' | b't'),
         Value::IntVar(_) => letter == b'i',
         Value::BoolVar(_) => letter == b'b',
@@ -142,6 +166,10 @@ pub(super) fn describe(letter: u8) -> &'static str {
         b'b' => "a Boolean",
         b'n' => "a constant integer",
         b't' => "a constant Boolean",
+        b'f' => "a float",
+        b'r' => "a constant float",
+        b'F' => "an array of floats",
+        b'R' => "an array of constant floats",
         b's' => "a constant set",
         b'I' => "an array of integers",
         b'B' => "an array of Booleans",
@@ -159,7 +187,9 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
     let require = |holds: bool, rule| if holds { Ok(()) } else { Err(rule) };
     let (same_length, small_start) = ("arrays of the same length", "indices within ±2^59");
     match kind {
-        Kind::Linear(_) => require(length(0) == length(1), same_length),
+        Kind::Linear(_) | Kind::Float(FloatKind::Linear(_)) => {
+            require(length(0) == length(1), same_length)
+        }
         Kind::Cardinality => require(length(1) == length(2), "one count for each value"),
         Kind::Cumulative | Kind::Disjunctive | Kind::Alternative | Kind::Span => {
             let mut arrays =
@@ -182,7 +212,9 @@ fn check_shape(kind: Kind, arguments: &[Value], pool: &Pool) -> Result<(), &'sta
                 "some axes, and whole boxes",
             )
         }
-        Kind::Min | Kind::Max => require(arguments.len() == 3 || length(1) > 0, "an operand"),
+        Kind::Min | Kind::Max | Kind::Float(FloatKind::Max(_)) => {
+            require(arguments.len() == 3 || length(1) > 0, "an operand")
+        }
         Kind::Circuit | Kind::Subcircuit => require(is_small(number(1)), small_start),
         Kind::Graph(_) => {
             require(is_small(number(2)), small_start)?;

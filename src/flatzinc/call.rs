@@ -2,6 +2,7 @@
 
 use super::value::Value;
 use crate::Consistency;
+use crate::engine::Op;
 
 pub(super) struct Call<'a> {
     pub builtin: Builtin,
@@ -23,6 +24,20 @@ pub(super) enum Comparison {
     Lt,
     Ge,
     Gt,
+}
+
+impl Comparison {
+    /// The same as `left + shift op right`, between whole numbers.
+    pub fn shifted(self) -> (Op, i64) {
+        match self {
+            Self::Eq => (Op::Eq, 0),
+            Self::Ne => (Op::Ne, 0),
+            Self::Le => (Op::Le, 0),
+            Self::Lt => (Op::Le, 1),
+            Self::Ge => (Op::Ge, 0),
+            Self::Gt => (Op::Ge, -1),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +77,27 @@ pub(super) enum Kind {
     Disjunctive,
     Alternative,
     Span,
+    Float(FloatKind),
+}
+
+/// Each takes its arguments as its namesake on integers does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FloatKind {
+    Linear(Comparison),
+    Plus,
+    Times,
+    Div,
+    Pow,
+    Abs,
+    /// With the negative sign it is the minimum.
+    Max(Sign),
+    Element,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sign {
+    Plus,
+    Minus,
 }
 
 /// Each takes the edges' two arrays of ends, the first node's index, whether it is directed,

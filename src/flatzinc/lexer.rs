@@ -9,11 +9,13 @@ const QUOTED: usize = 60;
 pub(crate) struct Fault {
     pub at: usize,
     pub message: String,
+    /// The user's variable that it is about, if its declaration is the place to show.
+    pub name: Option<String>,
 }
 
 impl Fault {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, message: message.into() }
+        Self { at, message: message.into(), name: None }
     }
 
     pub fn out_of_range(at: usize, what: &str) -> Self {
@@ -120,10 +122,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn int(&mut self) -> Result<i64, Fault> {
-        match self.token {
-            Token::Int => {}
-            Token::Float => return Err(self.no_floats()),
-            _ => return Err(self.unexpected("an integer")),
+        if self.token != Token::Int {
+            return Err(self.unexpected("an integer"));
         }
         let text = self.text;
         let value = if text.contains('x') {
@@ -146,9 +146,25 @@ impl<'a> Cursor<'a> {
         Ok(if self.advance().starts_with('-') { i64::MIN } else { i64::MAX })
     }
 
-    pub fn no_floats(&self) -> Fault {
-        let message = "floats are not supported: ferz solves integer and Boolean models";
-        Fault::new(self.at, message)
+    /// A float, or an integer or an infinity that stands for one.
+    pub fn float(&mut self) -> Result<f64, Fault> {
+        let is_number = matches!(self.token, Token::Float | Token::Int | Token::Infinity)
+            || self.text == "infinity";
+        let float = self
+            .text
+            .parse()
+            .ok()
+            .filter(|_| is_number)
+            .ok_or_else(|| self.unexpected("a float"))?;
+        self.advance();
+        Ok(float)
+    }
+
+    /// Whether a range of floats comes next.
+    pub fn is_at_floats(&self) -> bool {
+        let mut rest = self.lexer.clone().skip(1);
+        self.token == Token::Float
+            || self.token == Token::Infinity && rest.next() == Some(Ok(Token::Float))
     }
 
     #[cold]

@@ -20,6 +20,7 @@ macro_rules! embed {
 /// The library may change freely. But a checkpoint keeps the FlatZinc that it was begun with, so the reader
 /// must go on taking each predicate that a released library left without a body.
 pub(crate) const LIBRARY: &[(&str, &str)] = embed![
+    "ferz_branch.mzn",
     "ferz_graphs.mzn",
     "ferz_packing.mzn",
     "ferz_regular.mzn",
@@ -54,6 +55,8 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "fzn_global_cardinality_low_up_closed.mzn",
     "fzn_global_cardinality_low_up_closed_reif.mzn",
     "fzn_global_cardinality_reif.mzn",
+    "fzn_if_then_else_float.mzn",
+    "fzn_if_then_else_var_float.mzn",
     "fzn_inverse.mzn",
     "fzn_lex_less_bool.mzn",
     "fzn_lex_less_int.mzn",
@@ -79,6 +82,7 @@ pub(crate) const LIBRARY: &[(&str, &str)] = embed![
     "nosets.mzn",
     "redefinitions.mzn",
     "redefinitions-2.0.mzn",
+    "redefinitions-2.1.mzn",
     "redefinitions-2.2.1.mzn",
     graphs:
     "fzn_connected",

@@ -6,6 +6,7 @@
 pub(crate) mod annotation;
 mod builtins;
 mod call;
+mod floats;
 pub(crate) mod lexer;
 mod library;
 mod names;
@@ -24,16 +25,19 @@ use std::sync::Arc;
 
 pub(crate) use self::annotation::RULE;
 pub(crate) use self::builtins::NO_NODE;
+use self::floats::Scaler;
 use self::lexer::Fault;
 pub(crate) use self::library::{LIBRARY, STD_FLAGS};
 use self::output::Output;
 #[cfg(unix)]
 pub(crate) use self::output::UNSATISFIABLE;
 pub(crate) use self::output::{SOLUTION_END, closing};
-use self::parser::{Goal, Items};
+use self::parser::{Items, SolveItem};
 use self::post::Poster;
 use self::search::Step;
-use self::unbounded::Unbounded;
+pub(crate) use self::unbounded::Unbounded;
+use crate::decimal::Unit;
+use crate::model::Goal;
 use crate::presolve::unflatten;
 use crate::search::outwards_from_zero;
 use crate::{Branching, Datum, Entry, Error, IntVar, Model, Solution};
@@ -44,6 +48,8 @@ pub(crate) struct ReadError {
     /// From 1.
     pub line: usize,
     pub message: String,
+    /// The user's variable that it is about, if its declaration is the place to show.
+    pub name: Option<String>,
 }
 
 fn line_at(source: &str, at: usize) -> usize {
@@ -56,32 +62,43 @@ fn line_at(source: &str, at: usize) -> usize {
 pub(crate) struct Program {
     model: Model,
     outputs: Vec<Entry>,
-    objective: Option<IntVar>,
     warnings: Vec<String>,
     unbounded: Option<Arc<Unbounded>>,
 }
 
 pub(crate) fn read(source: &str) -> Result<Program, ReadError> {
-    translate(source)
-        .map_err(|Fault { at, message }| ReadError { line: line_at(source, at), message })
+    translate(source).map_err(|Fault { at, message, name }| ReadError {
+        line: line_at(source, at),
+        message,
+        name,
+    })
 }
 
 fn translate(source: &str) -> Result<Program, Fault> {
     if u32::try_from(source.len()).is_err() {
         return Err(Fault::new(0, "the file is larger than 4 GiB"));
     }
-    let (items, goal) = parser::parse(source)?;
-    let Items { mut poster, outputs, unbounded, second_values } = items;
+    let (items, solve) = parser::parse(source)?;
+    let Items { mut poster, floats, outputs, unbounded, second_values } = items;
     let fault = |at: usize| move |error: Error| Fault::new(at, error.to_string());
-    let mut shown = Vec::new();
+    let mut scaler = Scaler::new(&floats, &mut poster)?;
+    drop(floats);
     for output in &outputs {
-        shown.push(poster.vars(&output.items));
+        let wholes = output.items.iter().filter(|item| !item.is_float());
+        wholes.for_each(|&item| _ = poster.var(item));
         poster.model.validate([]).map_err(fault(output.at))?;
     }
-    poster.model.project(shown.iter().flatten());
-    state_goal(&goal, &mut poster);
-    poster.model.validate([]).map_err(fault(goal.at))?;
+    for &(value, maximizes) in &solve.goals {
+        let (var, unit) = scaler.variables(&[value], solve.at, &mut poster)?[0];
+        poster.model.add_goal(Goal { value: var.into(), maximizes, unit });
+    }
+    let items = Vec::from_iter(outputs.iter().flat_map(|output| output.items.iter().copied()));
+    let shown = scaler.variables(&items, solve.at, &mut poster)?;
+    poster.model.project(shown.iter().map(|&(var, _)| var));
+    state_search(&solve, &mut poster);
+    poster.model.validate([]).map_err(fault(solve.at))?;
     second_value::refuse_used(&second_values, &poster)?;
+    poster.model = scaler.finish(poster.model)?;
 
     let (mut model, images) = unflatten(poster.model, poster.aliases).map_err(|origin| {
         Fault::out_of_range(
@@ -93,15 +110,16 @@ fn translate(source: &str) -> Result<Program, Fault> {
         return Err(fault(origin as usize)(Error::OutOfRange));
     }
     let image = |var: IntVar| images[var.index()];
-    let entry = |(output, vars): (&Output, Vec<IntVar>)| {
-        output.with_items(vars.into_iter().filter_map(image).collect())
-    };
-    let outputs = outputs.iter().zip(shown).map(entry).collect();
+    let mut shown =
+        shown.into_iter().filter_map(|(var, unit): (_, Unit)| Some((image(var)?, unit)));
+    let entry =
+        |output: &Output| output.with_items(shown.by_ref().take(output.items.len()).collect());
+    let outputs = outputs.iter().map(entry).collect();
 
     let unbounded = unbounded.into_iter().filter_map(|(var, at)| Some((image(var)?, at)));
     let (unbounded, places): (Vec<_>, Vec<_>) =
         unbounded.filter(|&(var, _)| model.is_unbounded(var)).unzip();
-    let mut warnings = goal.search.warnings;
+    let mut warnings = solve.search.warnings;
     let mut proof = None;
     if let Some(&at) = places.first() {
         let line = line_at(source, at);
@@ -113,20 +131,10 @@ fn translate(source: &str) -> Result<Program, Fault> {
     } else {
         model.unbounded.clear();
     }
-    let objective = model.stated_objective();
-    Ok(Program { model, outputs, objective, warnings, unbounded: proof })
+    Ok(Program { model, outputs, warnings, unbounded: proof })
 }
 
-/// States the objective and the search.
-fn state_goal(Goal { objective, search, .. }: &Goal, poster: &mut Poster) {
-    if let Some((value, maximizes)) = *objective {
-        let objective = poster.var(value);
-        if maximizes {
-            poster.model.maximize(objective);
-        } else {
-            poster.model.minimize(objective);
-        }
-    }
+fn state_search(SolveItem { goals, search, .. }: &SolveItem, poster: &mut Poster) {
     for Step { vars, var_order, value_order } in &search.steps {
         let step = Branching::new(poster.vars(vars));
         poster.model.branch(step.var_order(*var_order).value_order(*value_order));
@@ -136,8 +144,7 @@ fn state_goal(Goal { objective, search, .. }: &Goal, poster: &mut Poster) {
         let literal = poster.var(var).eq(value);
         poster.model.start.push(literal);
     }
-    if let Some((vars, percentage)) = search.neighbourhood.as_ref().filter(|_| objective.is_some())
-    {
+    if let Some((vars, percentage)) = search.neighbourhood.as_ref().filter(|_| !goals.is_empty()) {
         let vars = poster.vars(vars);
         poster.model.relax_and_reconstruct(&vars, *percentage);
     }
@@ -168,11 +175,6 @@ impl Program {
         &self.warnings
     }
 
-    /// The objective as the file states it, whether it is minimised or maximised.
-    pub fn objective(&self) -> Option<IntVar> {
-        self.objective
-    }
-
     pub fn outputs(&self) -> &[Entry] {
         &self.outputs
     }
@@ -184,11 +186,11 @@ impl Program {
         }
     }
 
-    /// Takes out the outputs whose names start with `prefix`, and gives their variables in order.
+    /// Takes out the outputs whose names start with `prefix`, and gives them in order.
     /// They are no longer printed, and no longer tell solutions apart.
-    pub fn take_outputs(&mut self, prefix: &str) -> Vec<IntVar> {
-        let taken = self.outputs.extract_if(.., |output| output.name().starts_with(prefix));
-        let taken = taken.flat_map(|output| output.vars().to_vec()).collect();
+    pub fn take_outputs(&mut self, prefix: &str) -> Vec<Entry> {
+        let taken =
+            self.outputs.extract_if(.., |output| output.name().starts_with(prefix)).collect();
         self.model.project(self.outputs.iter().flat_map(Entry::vars));
         taken
     }
@@ -196,22 +198,23 @@ impl Program {
     /// Checks that a search that ran to its end, with this many solutions or with this best one,
     /// proves that there is no other or no better one. It does not if one may lie past the range.
     pub fn confirm_exhausted(&self, best: Option<&Solution>, count: u128) -> Result<(), ReadError> {
-        let best = best.zip(self.objective).map(|(best, objective)| best.value(objective));
-        match self.unbounded.as_ref().filter(|model| !model.is_settled(best, count)) {
+        let best =
+            Vec::from_iter(self.model.goals.iter().filter_map(|goal| goal.read(&best?.values)));
+        match self.unbounded.as_ref().filter(|model| !model.is_settled(&best, count)) {
             None => Ok(()),
             Some(model) => Err(ReadError {
                 line: model.line,
                 message: "the search is not complete: this variable has no bounds, and a solution \
                     may lie out of range, past ±2^60; give it a domain"
                     .into(),
+                name: None,
             }),
         }
     }
 
-    /// What the solver's bounds prove, given that it searches only within the range.
-    pub fn soundness(&self) -> Option<Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>> {
-        let unbounded = Arc::clone(self.unbounded.as_ref()?);
-        Some(Arc::new(move |bound| unbounded.bound(bound)))
+    /// What tells whether the solver's bounds hold, given that it searches only within the range.
+    pub fn unbounded(&self) -> Option<Arc<Unbounded>> {
+        self.unbounded.clone()
     }
 
     /// Appends an assignment for each output, without the closing dashes.

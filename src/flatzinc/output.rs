@@ -5,9 +5,10 @@ use std::io::Write;
 use super::annotation::Annotation;
 use super::lexer::{Fault, quote};
 use super::value::Value;
+use crate::decimal::Unit;
 use crate::model::schema::layout::Layout;
 use crate::model::schema::values::ValueType;
-use crate::{Entry, IndexSet, IntVar, Solution};
+use crate::{Datum, Entry, IndexSet, IntVar, Solution};
 
 const MAX_DIMENSIONS: usize = 32;
 
@@ -65,11 +66,21 @@ impl Output {
     }
 
     /// The output as an entry of a schema, given the variable of each item.
-    pub(super) fn with_items(&self, vars: Vec<IntVar>) -> Entry {
-        let entry = Entry::array(&self.name, self.dimensions.clone(), vars);
+    pub(super) fn with_items(&self, items: Vec<(IntVar, Unit)>) -> Entry {
+        let vars = Vec::from_iter(items.iter().map(|&(var, _)| var));
         match self.items.first() {
-            Some(Value::Bool(_) | Value::BoolVar(_)) => entry.booleans(),
-            _ => entry,
+            _ if self.items.iter().any(|item| item.is_float()) => {
+                let mut layouts =
+                    items.iter().map(|&(_, unit)| Layout::Single(ValueType::Decimal(unit)));
+                let lone = self.dimensions.is_empty().then(|| layouts.next()).flatten();
+                let layout = lone
+                    .unwrap_or_else(|| Layout::array(self.dimensions.clone(), layouts.collect()));
+                Entry::new(self.name.clone(), layout, vars.into())
+            }
+            Some(Value::Bool(_) | Value::BoolVar(_)) => {
+                Entry::array(&self.name, self.dimensions.clone(), vars).booleans()
+            }
+            _ => Entry::array(&self.name, self.dimensions.clone(), vars),
         }
     }
 }
@@ -100,14 +111,15 @@ pub(super) fn write(output: &Entry, solution: &Solution, out: &mut Vec<u8>) {
         }
         out.push(b'[');
     }
-    let is_boolean = matches!(output.layout.element(), Layout::Single(ValueType::Boolean));
     for (position, &var) in output.vars().iter().enumerate() {
         if position > 0 {
             out.extend_from_slice(b", ");
         }
-        let _ = match solution.value(var) {
-            value if is_boolean => write!(out, "{}", value != 0),
-            value => write!(out, "{value}"),
+        let _ = match output.layout.value_at(position, solution.value(var)) {
+            Datum::Integer(number) => write!(out, "{number}"),
+            // A float keeps its point, even if it is whole.
+            Datum::Decimal(number) => write!(out, "{:?}", number.to_f64()),
+            other => write!(out, "{other}"),
         };
     }
     out.extend_from_slice(if is_array { b"]);\n" } else { b";\n" });

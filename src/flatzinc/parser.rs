@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::annotation::{self, Annotation, RULE};
 use super::builtins;
 use super::call::{Call, Comparison, Kind, Mode};
+use super::floats::Floats;
 use super::lexer::{Cursor, Fault, Token, quote};
 use super::names::Names;
 use super::output::Output;
@@ -13,15 +14,24 @@ use super::post::Poster;
 use super::search::Search;
 use super::second_value::SecondValue;
 use super::value::Value;
+use crate::decimal::Span;
 use crate::runs::{self, Run, merged};
 use crate::{Consistency, IntVar};
 
 type Runs = Vec<Run>;
 
+/// The values that a declaration allows.
+enum Domain {
+    Any,
+    Whole(Runs),
+    Floats(Span),
+}
+
 /// All that a file states but its solve item.
 #[derive(Default)]
 pub(super) struct Items {
     pub poster: Poster,
+    pub floats: Floats,
     pub outputs: Vec<Output>,
     /// Each variable that is declared without a finite domain, and where.
     pub unbounded: Vec<(IntVar, usize)>,
@@ -29,9 +39,9 @@ pub(super) struct Items {
 }
 
 /// The solve item.
-pub(super) struct Goal {
-    /// The objective, and whether larger is better.
-    pub objective: Option<(Value, bool)>,
+pub(super) struct SolveItem {
+    /// The objective and then the goals of the annotations, each with whether larger is better.
+    pub goals: Vec<(Value, bool)>,
     pub search: Search,
     pub at: usize,
 }
@@ -45,7 +55,7 @@ struct Parser<'a> {
     restores_clauses: bool,
 }
 
-pub(super) fn parse(source: &str) -> Result<(Items, Goal), Fault> {
+pub(super) fn parse(source: &str) -> Result<(Items, SolveItem), Fault> {
     let mut parser = Parser {
         cursor: Cursor::new(source),
         names: Names::new(source.len()),
@@ -91,14 +101,20 @@ impl<'a> Parser<'a> {
     }
 
     /// A type's letter, as in a builtin's signature, and its domain if it states one.
-    fn basic_type(&mut self, is_empty: bool) -> Result<(u8, Option<Runs>), Fault> {
+    fn basic_type(&mut self, is_empty: bool) -> Result<(u8, Domain), Fault> {
         let is_var = self.cursor.eat("var");
         let (int, at) = (if is_var { b'i' } else { b'n' }, self.cursor.at);
+        let float = if is_var { b'f' } else { b'r' };
         let letter = match self.cursor.text {
             "int" => int,
             "bool" if is_var => b'b',
             "bool" => b't',
-            "float" => return Err(self.cursor.no_floats()),
+            "float" => float,
+            _ if self.cursor.is_at_floats() => {
+                let least = self.cursor.float()?;
+                self.cursor.expect("..")?;
+                return Ok((float, Domain::Floats(Span(least, self.cursor.float()?))));
+            }
             // MiniZinc 2.6 leaves an empty array of set variables as it is.
             "set" if is_var && !is_empty => {
                 let message = "set variables are not supported in FlatZinc; \
@@ -111,12 +127,12 @@ impl<'a> Parser<'a> {
                 if !self.cursor.eat("int") {
                     self.domain()?;
                 }
-                return Ok((b's', None));
+                return Ok((b's', Domain::Any));
             }
-            _ => return Ok((int, Some(self.domain()?))),
+            _ => return Ok((int, Domain::Whole(self.domain()?))),
         };
         self.cursor.advance();
-        Ok((letter, None))
+        Ok((letter, Domain::Any))
     }
 
     fn domain(&mut self) -> Result<Runs, Fault> {
@@ -135,8 +151,7 @@ impl<'a> Parser<'a> {
                 runs.iter().try_for_each(|run| checked(run.0).and(checked(run.1)).map(drop))?;
                 Ok(runs)
             }
-            (_, "float") => Err(self.cursor.no_floats()),
-            (Token::Int | Token::Infinity | Token::Float, _) => {
+            (Token::Int | Token::Infinity, _) => {
                 let first = end(&mut self.cursor)?;
                 self.cursor.expect("..")?;
                 Ok(span(first, end(&mut self.cursor)?))
@@ -180,11 +195,20 @@ impl<'a> Parser<'a> {
         let refuse = |why: &str| Err(Fault::new(at, format!("{} {why}", quote(name))));
         let annotations = annotation::parse_all(&mut self.cursor)?;
 
-        let value = if is_array || !matches!(letter, b'i' | b'b') || self.cursor.text == "=" {
+        let (runs, bounds) = match domain {
+            Domain::Any => (None, None),
+            Domain::Whole(runs) => (Some(runs), None),
+            Domain::Floats(span) => (None, Some(span)),
+        };
+        let is_float = matches!(letter, b'f' | b'r');
+        let value = if is_array || !matches!(letter, b'i' | b'b' | b'f') || self.cursor.text == "="
+        {
             self.cursor.expect("=")?;
             self.expression()?
+        } else if is_float {
+            self.items.floats.variable(name, at)
         } else {
-            self.variable(letter == b'b', domain.as_deref(), at)?
+            self.variable(letter == b'b', runs.as_deref(), at)?
         };
         let letter = if is_array { letter.to_ascii_uppercase() } else { letter };
         if !builtins::fits(value, letter, &self.pool) {
@@ -197,8 +221,10 @@ impl<'a> Parser<'a> {
         if matches!(name, "true" | "false") || !self.names.insert(name, value) {
             return refuse("is already defined");
         }
-        if let Some(runs) = domain {
+        if let Some(runs) = runs {
             self.confine(value, &runs);
+        } else if is_float {
+            self.items.floats.declare(name, self.pool.operands(&[value]), bounds, at);
         }
         if let Some(output) = Output::new(name, value, self.pool.array(value), &annotations, at)? {
             self.items.outputs.push(output);
@@ -257,7 +283,8 @@ impl<'a> Parser<'a> {
     fn basic_expression(&mut self) -> Result<Value, Fault> {
         let mut runs = match (self.cursor.token, self.cursor.text) {
             (Token::Word, _) => return self.named(),
-            (Token::Int | Token::Float, _) => match self.cursor.int()? {
+            (Token::Float, _) => return self.cursor.float().map(Value::Float),
+            (Token::Int, _) => match self.cursor.int()? {
                 first if self.cursor.eat("..") => span(first, self.cursor.bound()?),
                 number => return Ok(Value::Int(number)),
             },
@@ -310,6 +337,7 @@ impl<'a> Parser<'a> {
                 self.element(name, self.look_up(name, at)?, index, at)
             }
             Annotation::Int(value) => Ok(Value::Int(value)),
+            Annotation::Float(value) => Ok(Value::Float(value)),
             _ => Err(wrong()),
         };
         match *list {
@@ -379,10 +407,13 @@ impl<'a> Parser<'a> {
             rule: rule.map(unquoted),
             at,
         };
-        self.items
-            .poster
-            .post(call, &self.pool)
-            .map_err(|error| Fault::new(at, error.to_string()))?;
+        let Items { poster, floats, .. } = &mut self.items;
+        match builtin.kind {
+            Kind::Float(kind) => floats.add(kind, call, &self.pool, poster)?,
+            _ => {
+                poster.post(call, &self.pool).map_err(|error| Fault::new(at, error.to_string()))?
+            }
+        }
         // Nothing can name the arrays and sets that were written in the call.
         self.pool.values.truncate(named_values);
         self.pool.sets.truncate(named_sets);
@@ -417,7 +448,7 @@ impl<'a> Parser<'a> {
         Some((self.pool.add_array(&others), truth))
     }
 
-    fn solve(mut self) -> Result<(Items, Goal), Fault> {
+    fn solve(mut self) -> Result<(Items, SolveItem), Fault> {
         let at = self.cursor.at;
         self.cursor.advance();
         let annotations = annotation::parse_all(&mut self.cursor)?;
@@ -426,8 +457,8 @@ impl<'a> Parser<'a> {
             "minimize" | "maximize" => {
                 let maximizes = self.cursor.advance() == "maximize";
                 let (at, value) = (self.cursor.at, self.basic_expression()?);
-                if value.var().is_none() && value.constant().is_none() {
-                    return Err(Fault::new(at, "the objective must be an integer"));
+                if matches!(value, Value::Set(_) | Value::Array(..)) {
+                    return Err(Fault::new(at, "the objective must be a number"));
                 }
                 Some((value, maximizes))
             }
@@ -444,7 +475,8 @@ impl<'a> Parser<'a> {
         for annotation in &annotations {
             search.add(annotation, &|list, at| self.listed(list, at))?;
         }
-        Ok((self.items, Goal { objective, search, at }))
+        let goals = objective.into_iter().chain(std::mem::take(&mut search.goals)).collect();
+        Ok((self.items, SolveItem { goals, search, at }))
     }
 }
 

@@ -7,7 +7,6 @@ use super::pool::Pool;
 use super::value::Value;
 use crate::constraints::body::{AtLeast, Linear, Member, Xor};
 use crate::constraints::{self as c, Body, Condition, Literals, Statement, Terms};
-use crate::engine::Op;
 use crate::presolve::Aliases;
 use crate::runs::{self, Run};
 use crate::{Consistency, Error, IntVar, Literal, Model, Relation, Task};
@@ -44,17 +43,23 @@ impl Poster {
         literals
     }
 
-    pub fn post(&mut self, call: Call<'_>, pool: &Pool) -> Result<(), Error> {
-        let (arguments, condition) = match (call.builtin.mode, call.arguments) {
-            (Mode::Plain, arguments) | (_, [arguments @ .., Value::Bool(true)]) => {
-                (arguments, None)
-            }
-            (mode, [arguments @ .., truth]) => {
+    /// A call's own arguments, and what the Boolean after them says.
+    pub fn condition<'a>(
+        &mut self,
+        mode: Mode,
+        arguments: &'a [Value],
+    ) -> (&'a [Value], Option<Condition>) {
+        match (mode, arguments) {
+            (Mode::Plain, own) | (_, [own @ .., Value::Bool(true)] | own @ []) => (own, None),
+            (_, [own @ .., truth]) => {
                 let literal = self.literal(*truth);
-                (arguments, Some(Condition { literal, is_equivalence: mode == Mode::Reified }))
+                (own, Some(Condition { literal, is_equivalence: mode == Mode::Reified }))
             }
-            (_, []) => (call.arguments, None),
-        };
+        }
+    }
+
+    pub fn post(&mut self, call: Call<'_>, pool: &Pool) -> Result<(), Error> {
+        let (arguments, condition) = self.condition(call.builtin.mode, call.arguments);
         let body = match call.builtin.kind {
             Kind::Linear(comparison) => {
                 let mut linear = self.linear(pool.terms(arguments), comparison)?;
@@ -106,14 +111,8 @@ impl Poster {
         terms: impl Iterator<Item = (i64, Value)>,
         comparison: Comparison,
     ) -> Result<Linear, Error> {
-        let (op, mut constant): (Op, i128) = match comparison {
-            Comparison::Eq => (Op::Eq, 0),
-            Comparison::Ne => (Op::Ne, 0),
-            Comparison::Le => (Op::Le, 0),
-            Comparison::Lt => (Op::Le, 1),
-            Comparison::Ge => (Op::Ge, 0),
-            Comparison::Gt => (Op::Ge, -1),
-        };
+        let (op, shift) = comparison.shifted();
+        let mut constant = i128::from(shift);
         // The last term is nearly always a constant.
         let mut open = Terms::with_capacity(terms.size_hint().0.saturating_sub(1));
         for (factor, value) in terms {

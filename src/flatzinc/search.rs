@@ -1,4 +1,4 @@
-//! The solve item's annotations: the steps of a search, its start and its neighbourhood.
+//! The solve item's annotations: the steps of a search, its start, its neighbourhood and its goals.
 
 use rustc_hash::FxHashSet;
 
@@ -9,8 +9,7 @@ use crate::model::RestartPolicy;
 use crate::{ValueOrder, VarOrder};
 
 /// The annotations of MiniZinc's standard library that may stand on a solve item, and go unused.
-const UNSUPPORTED: &[&str] =
-    &["float_search", "goal_hierarchy", "on_restart", "outdomain_median", "set_search"];
+const UNSUPPORTED: &[&str] = &["float_search", "on_restart", "outdomain_median", "set_search"];
 
 /// An `int_search` or a `bool_search`.
 pub(super) struct Step {
@@ -27,6 +26,8 @@ pub(super) struct Search {
     pub start: Vec<(Value, i64)>,
     /// The variables of `relax_and_reconstruct`, and the percentage of them to hold.
     pub neighbourhood: Option<(Vec<Value>, u32)>,
+    /// Those of `goal_hierarchy`, each with whether larger is better.
+    pub goals: Vec<(Value, bool)>,
     /// One for each name that is not known.
     pub warnings: Vec<String>,
     unknown: FxHashSet<String>,
@@ -64,6 +65,13 @@ impl Search {
                     self.warn(name, format!("`{name}` has the wrong arguments, and is ignored"));
                 }
             }
+            ("goal_hierarchy", [Annotation::List(goals)]) => {
+                for annotation in goals {
+                    self.goals.push(goal(annotation, array).ok_or_else(|| {
+                        Fault::new(at, "`goal_hierarchy` takes a list of `min_goal(x)`, `max_goal(x)` and `sat_goal(b)`")
+                    })?);
+                }
+            }
             ("restart_none", _) => self.restarts = Some(RestartPolicy::Never),
             ("restart_constant", &[Annotation::Int(failures)]) => {
                 self.restarts = Some(RestartPolicy::Constant(scale(failures)));
@@ -88,7 +96,7 @@ impl Search {
                 let why = "takes a factor and a number of failures, as in";
                 return Err(Fault::new(at, format!("`{name}` {why} `{name}(1.5, 100)`")));
             }
-            ("seq_search" | "int_search" | "bool_search", _) => {
+            ("seq_search" | "int_search" | "bool_search" | "goal_hierarchy", _) => {
                 return Err(Fault::new(at, format!("`{name}` has the wrong arguments")));
             }
             _ => self.ignore(name),
@@ -160,6 +168,24 @@ impl Search {
         if self.unknown.insert(name.into()) {
             self.warnings.push(warning);
         }
+    }
+}
+
+/// What one goal is about, and whether larger is better.
+fn goal(
+    annotation: &Annotation<'_>,
+    array: &impl Fn(&Annotation<'_>, usize) -> Result<Vec<Value>, Fault>,
+) -> Option<(Value, bool)> {
+    let Annotation::Call(name, at, arguments) = annotation else { return None };
+    let maximizes = match *name {
+        "min_goal" | "int_min_goal" | "float_min_goal" => false,
+        "max_goal" | "int_max_goal" | "float_max_goal" | "sat_goal" => true,
+        _ => return None,
+    };
+    match array(&Annotation::List(arguments.clone()), *at).ok()?[..] {
+        [Value::Set(_) | Value::Array(..)] => None,
+        [value] => Some((value, maximizes)),
+        _ => None,
     }
 }
 

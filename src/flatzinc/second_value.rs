@@ -4,6 +4,7 @@
 use super::lexer::Fault;
 use super::post::Poster;
 use super::value::Value;
+use crate::model::Goal;
 use crate::runs::Run;
 
 const REFUSAL: &str = "this model needs MiniZinc 2.8 or later: earlier versions lose the value of \
@@ -28,9 +29,8 @@ pub(super) fn refuse_used(
     for statement in &model.statements {
         statement.scope().iter().for_each(|var| is_used[var.index()] = true);
     }
-    for var in
-        model.projection.iter().flatten().chain(&model.objective).copied().chain(aliases.vars())
-    {
+    let goals = model.goals.iter().filter_map(Goal::view);
+    for var in model.projection.iter().flatten().copied().chain(goals).chain(aliases.vars()) {
         is_used[var.index()] = true;
     }
     for SecondValue { value, domain, at } in seconds {

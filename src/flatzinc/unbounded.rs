@@ -21,7 +21,7 @@ use crate::runs::Run;
 const MAX_REACH: u128 = i128::MAX as u128 / 16;
 
 /// A model in which inference left some variable without a bound.
-pub(super) struct Unbounded {
+pub(crate) struct Unbounded {
     pub model: Model,
     /// Where the first such variable is declared.
     pub line: usize,
@@ -58,26 +58,35 @@ struct System {
 
 impl Unbounded {
     /// Whether there is nothing new past the range, given that within it there are `count`
-    /// solutions, or none better than `best`.
-    pub fn is_settled(&self, best: Option<i64>, count: u128) -> bool {
-        let Some((objective, best)) = self.model.objective.zip(best) else {
-            return is_within_range(&self.model, count);
-        };
-        let mut better = self.model.clone();
-        if !better.restrict(objective, &[(i64::MIN, self.model.as_stated(best) - 1)]) {
-            return false;
+    /// solutions, or none better than one whose goals have the `best` values.
+    pub fn is_settled(&self, best: &[i64], count: u128) -> bool {
+        match best.len() {
+            0 => is_within_range(&self.model, count),
+            goals => (0..goals).all(|goal| self.is_bound(goal, &best[..goal], best[goal])),
+        }
+    }
+
+    /// Whether a bound on a goal that holds within the range does over all integers, while the first goals are `held`.
+    fn is_bound(&self, goal: usize, held: &[i64], within: i64) -> bool {
+        let (goals, mut better) = (&self.model.goals, self.model.clone());
+        let limits = goals.iter().zip(held).map(|(goal, &value)| (goal, goal.directed(value)));
+        for (goal, most) in limits.chain([(&goals[goal], goals[goal].directed(within) - 1)]) {
+            if !goal.view().is_some_and(|view| better.restrict(view, &[(i64::MIN, most)])) {
+                return false;
+            }
         }
         let (better, excess) = infer_bounds(better);
         excess.is_none() && is_within_range(&better, 0)
     }
 
-    /// A bound on the objective over all integers, given one within the range.
-    pub fn bound(&self, within: i64) -> Option<i64> {
-        if self.is_settled(Some(within), 0) {
+    /// A bound on a goal over all integers, given one within the range.
+    pub fn bound(&self, goal: usize, held: &[i64], within: i64) -> Option<i64> {
+        if self.is_bound(goal, held, within) {
             return Some(within);
         }
-        let (min, _) = self.model.range(self.model.objective?);
-        i64::try_from(min).ok().map(|min| self.model.as_stated(min))
+        let goal = &self.model.goals[goal];
+        let (min, _) = self.model.range(goal.view()?);
+        i64::try_from(min).ok().map(|min| goal.directed(min))
     }
 }
 

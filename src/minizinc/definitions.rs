@@ -1,6 +1,6 @@
 //! Which of a model's declarations have a definition. MiniZinc's lists of them do not say.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::files::ModelFile;
 use super::tokens::{Span, Tokens};
@@ -19,11 +19,17 @@ pub(crate) struct Definitions {
     pub for_output: HashSet<String>,
     /// Those of `type` items.
     pub synonyms: HashSet<String>,
+    /// Those whose type is `any`.
+    pub inferred: HashSet<String>,
+    /// For each variable that is declared as an array, the number of its dimensions.
+    pub dimensions: BTreeMap<String, usize>,
+    /// For each variable, the file and the line that declare it.
+    pub places: HashMap<String, String>,
 }
 
 pub(crate) fn find(files: &[ModelFile]) -> Definitions {
     let mut definitions = Definitions::default();
-    for ModelFile { tokens, .. } in files {
+    for ModelFile { tokens, name: file, .. } in files {
         for item in tokens.items() {
             let equals = tokens.find(item.clone(), "=");
             let head = item.start..equals.unwrap_or(item.end);
@@ -35,10 +41,21 @@ pub(crate) fn find(files: &[ModelFile]) -> Definitions {
                 None if head.len() == 1 => tokens.name(item.start),
                 None => continue,
             };
+            let is_variable = has("var") && !has("function") && !has("type");
+            if is_variable {
+                definitions
+                    .places
+                    .insert(name.into(), format!("{file}:{}", tokens.line(item.start)));
+            }
+            if is_variable && tokens.get(item.start) == "array" {
+                let count = tokens.split(tokens.inside(item.start + 1), &[","]).len();
+                definitions.dimensions.insert(name.into(), count);
+            }
             for (names, belongs) in [
                 (&mut definitions.all, equals.is_some()),
                 (&mut definitions.assigned, head.len() == 1 && gives_whole_value(tokens, item)),
-                (&mut definitions.variables, has("var")),
+                (&mut definitions.variables, is_variable),
+                (&mut definitions.inferred, tokens.get(head.start) == "any"),
                 (&mut definitions.marked, has("add_to_output") || has("output")),
                 (&mut definitions.for_output, has("output_only")),
                 (&mut definitions.synonyms, has("type")),

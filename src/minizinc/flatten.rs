@@ -1,6 +1,6 @@
 //! Flattening a model for some purpose, and reading the result.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::driver::Driver;
 use super::error::Error;
@@ -10,7 +10,8 @@ use super::labels::{Interface, Labels};
 use super::library::Library;
 use super::rules::{self, Scope};
 use super::shown::{self, Shown};
-use super::versions;
+use super::{definitions, extras, versions};
+use crate::Entry;
 use crate::flatzinc::{self, Program, ReadError};
 
 /// What the model is flattened for.
@@ -51,6 +52,8 @@ pub(crate) struct Flattened {
     /// Whether the outputs that [`shown::with_outputs`] has added tell solutions apart. They are not printed.
     lists_shown: bool,
     driver: Option<Driver>,
+    /// Where each of the user's variables is declared.
+    places: HashMap<String, String>,
 }
 
 /// Runs MiniZinc with ferz's library, as often as the wishes need. The invocation is left as it was last run.
@@ -78,7 +81,7 @@ pub(crate) fn flatten(
         Shown::request(invocation);
     }
     let (text, driver) = start(invocation, wishes, as_json && !tells_apart)?;
-    let mut flattened = Flattened { text, labels, lists_shown: false, driver };
+    let mut flattened = Flattened::new(text, labels, driver);
     if asks_shown {
         let shown = Shown::read(invocation);
         if as_json || shown.has_loose_outputs() || invocation.frees_absent_values() {
@@ -90,7 +93,7 @@ pub(crate) fn flatten(
     if is_benched {
         flattened.driver = None;
     }
-    Ok(flattened)
+    Ok(Flattened { places: definitions::find(&invocation.own_files).places, ..flattened })
 }
 
 /// Starts the driver, and passes on those of MiniZinc's messages that are worth reading.
@@ -100,6 +103,9 @@ fn start(
     as_json: bool,
 ) -> Result<(String, Option<Driver>), Error> {
     invocation.is_quiet = purpose == Purpose::Inquire || is_benched;
+    if as_json {
+        extras::request(invocation)?;
+    }
     let started = match scope {
         Some(scope) => rules::flatten(invocation, scope, as_json),
         None => Driver::start(invocation, as_json),
@@ -126,27 +132,40 @@ fn flatten_shown(
     mentioned: &HashSet<&str>,
 ) -> Result<Flattened, Error> {
     let labels = Labels::ask(invocation, false, true, mentioned)?;
+    if wishes.as_json {
+        extras::request(invocation)?;
+    }
     let (labelled, driver) = Driver::start(invocation, wishes.as_json)?;
     let variables = labels.variables_of(&shown.declarations(), &labelled);
     Ok(if wishes.purpose == Purpose::Count {
         let text = shown::with_only_outputs(&labelled, &variables);
-        Flattened { text, labels: None, lists_shown: false, driver }
+        Flattened::new(text, None, driver)
     } else {
         let text = shown::with_outputs(&labelled, &variables);
-        Flattened { text, labels: Some(labels), lists_shown: true, driver }
+        Flattened { lists_shown: true, ..Flattened::new(text, Some(labels), driver) }
     })
 }
 
 impl Flattened {
+    fn new(text: String, labels: Option<Labels>, driver: Option<Driver>) -> Self {
+        Self { text, labels, lists_shown: false, driver, places: HashMap::new() }
+    }
+
     /// The model, what it declares if it was labelled, and the driver unless there is nothing to print.
     pub fn read(self) -> Result<(Program, Interface, Option<Driver>), String> {
-        let (mut program, interface) = match self.labels {
-            Some(labels) => labels.read(&self.text).map_err(explain)?,
-            None => (read_flattened(&self.text)?, Interface::default()),
+        let read = match self.labels {
+            Some(labels) => labels.read(&self.text),
+            None => flatzinc::read(&self.text).map(|program| (program, Interface::default())),
         };
+        let (mut program, interface) = read.map_err(|error| {
+            match error.name.as_ref().and_then(|name| self.places.get(name)) {
+                Some(place) => format!("{} (it is declared at {place})", error.message),
+                None => explain(error),
+            }
+        })?;
         if self.lists_shown {
             let shown = program.take_outputs(shown::OUTPUT);
-            program.model_mut().project(shown);
+            program.model_mut().project(shown.iter().flat_map(Entry::vars));
         }
         Ok((program, interface, self.driver))
     }
@@ -157,7 +176,7 @@ pub(crate) fn read_flattened(text: &str) -> Result<Program, String> {
     flatzinc::read(text).map_err(explain)
 }
 
-fn explain(ReadError { line, message }: ReadError) -> String {
+fn explain(ReadError { line, message, .. }: ReadError) -> String {
     let mut explained = format!("{message} (line {line} of the flattened model)");
     if message.starts_with("unknown name") {
         explained +=

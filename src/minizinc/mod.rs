@@ -9,6 +9,7 @@ mod definitions;
 #[cfg_attr(not(unix), path = "no_driver.rs")]
 mod driver;
 mod error;
+pub(crate) mod extras;
 mod files;
 mod flatten;
 mod graphs;

@@ -58,7 +58,8 @@ impl Shown {
 /// A variable that the output item shows, in terms of the FlatZinc's names and constants.
 pub(crate) struct Variable<'a> {
     pub value: &'a str,
-    pub is_bool: bool,
+    /// `int`, `bool` or `float`.
+    pub kind: &'a str,
     /// For an optional variable, the Boolean that says whether it occurs.
     pub occurs: Option<&'a str>,
 }
@@ -67,12 +68,12 @@ pub(crate) struct Variable<'a> {
 pub(super) fn with_outputs(flat: &str, variables: &[Variable<'_>]) -> String {
     let (items, solve_item) = flat.split_at(flat.rfind("\nsolve").unwrap_or(0));
     let mut text = String::from(items);
-    for (number, &Variable { value, is_bool, occurs }) in variables.iter().enumerate() {
-        let (name, kind) = (format!("{OUTPUT}{number}"), if is_bool { "bool" } else { "int" });
+    for (number, &Variable { value, kind, occurs }) in variables.iter().enumerate() {
+        let name = format!("{OUTPUT}{number}");
         text += &format!("\nvar {kind}: {name} :: output_var");
-        text += &match occurs {
+        text += &match occurs.filter(|_| kind != "float") {
             None => format!(" = {value};"),
-            Some(occurs) if is_bool => {
+            Some(occurs) if kind == "bool" => {
                 format!("; constraint array_bool_and([{occurs},{value}],{name});")
             }
             Some(occurs) => format!(

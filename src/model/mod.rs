@@ -3,6 +3,7 @@
 mod array;
 mod branching;
 mod domains;
+mod goals;
 mod lowering;
 mod naming;
 mod restarts;
@@ -20,6 +21,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub use array::{Array, Grid};
 pub use branching::{Branching, Heuristic, ValueOrder, VarOrder};
 pub(crate) use domains::{INFINITY, Range};
+pub(crate) use goals::Goal;
 pub(crate) use restarts::RestartPolicy;
 pub use restarts::Restarts;
 pub(crate) use rewriting::Views;
@@ -75,12 +77,10 @@ pub struct Model {
     pub(crate) schema: Arc<Schema>,
     mentions: usize,
     mistake: Option<Error>,
-    /// The view to minimise.
+    /// In order. A search pursues the first.
+    pub(crate) goals: Vec<Goal>,
+    /// The [view](Goal::view) of that one, if it has any.
     pub(crate) objective: Option<IntVar>,
-    /// An objective, as stated, that is no view. Flattening gives it one, if a best solution is sought.
-    pub(crate) objective_sum: Option<Sum>,
-    /// Whether what is minimised is the negation of what was stated.
-    maximizes: bool,
     pub(crate) projection: Option<Vec<IntVar>>,
     pub(crate) branchings: Vec<Branching>,
     /// Any branchings after so many only keep the search away from unbounded variables.
@@ -95,8 +95,8 @@ pub struct Model {
     pub(crate) unbounded: Vec<usize>,
     /// The variables from this index on are not the user's: presolve has added them.
     pub(crate) first_auxiliary: usize,
-    /// The variables of [`Self::define`], whose bounds follow from their expressions.
-    pub(crate) defined: Vec<IntVar>,
+    /// The variables of [`Self::define`], whose bounds follow from their expressions: the index of each, and a bound on its absolute value.
+    pub(crate) defined: BTreeMap<usize, f64>,
     pub(crate) symmetries: Vec<Symmetry>,
     /// Whether presolve has put back the views and literals that a flattening took apart.
     pub(crate) is_unflattened: bool,
@@ -134,8 +134,7 @@ impl Model {
             mentions: 0,
             mistake: None,
             objective: None,
-            objective_sum: None,
-            maximizes: false,
+            goals: Vec::new(),
             start: Vec::new(),
             neighbourhood: None,
             projection: None,
@@ -144,7 +143,7 @@ impl Model {
             restarts: None,
             unbounded: Vec::new(),
             first_auxiliary: usize::MAX,
-            defined: Vec::new(),
+            defined: BTreeMap::new(),
             symmetries: Vec::new(),
             is_unflattened: false,
         }
@@ -220,8 +219,8 @@ impl Model {
             return var;
         }
         let var = self.int_var(..);
+        self.defined.insert(var.index(), expression.magnitude(&|var| self.magnitude(var)));
         self.post(expression.eq(var));
-        self.defined.push(var);
         var
     }
 
@@ -252,52 +251,6 @@ impl Model {
         if let Some(mistake) = statement.body.mistake() {
             self.mistake.get_or_insert(mistake);
         }
-    }
-
-    /// Asks for the solution with the smallest `objective`, in place of any earlier objective.
-    pub fn minimize(&mut self, objective: impl Into<Sum>) {
-        self.optimize(objective.into(), false);
-    }
-
-    /// Asks for the solution with the largest `objective`, in place of any earlier objective.
-    pub fn maximize(&mut self, objective: impl Into<Sum>) {
-        self.optimize(objective.into(), true);
-    }
-
-    fn optimize(&mut self, objective: Sum, maximizes: bool) {
-        self.drop_objective();
-        self.maximizes = maximizes;
-        if let Some(var) = objective.as_var() {
-            let view = if maximizes { -var } else { var };
-            self.admit(&[var, view]);
-            self.objective = Some(view);
-        } else {
-            self.check(&objective.clone().eq(0).statement);
-            self.objective_sum = Some(objective);
-        }
-    }
-
-    /// Gives an objective that is a sum a variable, which is returned.
-    pub(crate) fn define_objective(&mut self) -> Option<IntVar> {
-        let sum = self.objective_sum.take()?;
-        let var = self.define(sum);
-        self.optimize(var.into(), self.maximizes);
-        Some(var)
-    }
-
-    pub(crate) fn drop_objective(&mut self) {
-        (self.objective, self.objective_sum) = (None, None);
-    }
-
-    pub(crate) fn optimizes(&self) -> bool {
-        self.objective.is_some() || self.objective_sum.is_some()
-    }
-
-    /// The value to minimise, given the raw value of each variable.
-    pub(crate) fn cost(&self, values: &[i64]) -> Option<i64> {
-        let Some(sum) = &self.objective_sum else { return Some(self.objective?.read(values)) };
-        let stated = sum.clone().into_expression().value(&|var| var.read(values))?;
-        i64::try_from(if self.maximizes { stated.checked_neg()? } else { stated }).ok()
     }
 
     /// Makes solutions that agree on `vars` one solution, for listing and counting.
@@ -361,17 +314,6 @@ impl Model {
             && values.len() == self.bounds.len()
             && (0..values.len()).all(|index| self.allows(index, values[index]))
             && self.statements.iter().all(|statement| statement.holds_in(values))
-    }
-
-    /// The objective as it was stated, whether it is minimised or maximised.
-    #[cfg(feature = "cli")]
-    pub(crate) fn stated_objective(&self) -> Option<IntVar> {
-        self.objective.map(|objective| if self.maximizes { -objective } else { objective })
-    }
-
-    /// A value of the view to minimise, as a value of the objective that was stated.
-    pub(crate) fn as_stated(&self, value: i64) -> i64 {
-        if self.maximizes { -value } else { value }
     }
 
     pub(crate) fn var(&self, index: usize) -> IntVar {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Model;
+use super::{Goal, Model};
 use crate::constraints::Substitution;
 use crate::engine::{IntVar, Literal};
 
@@ -12,7 +12,8 @@ impl Model {
         let steps = self.branchings.iter().take(self.stated_steps).flat_map(|step| &step.vars);
         let held = self.neighbourhood.iter().flat_map(|(vars, _)| vars);
         let started = self.start.iter().map(|literal| literal.var);
-        steps.chain(held).chain(&self.objective).copied().chain(started)
+        let goals = self.goals.iter().filter_map(Goal::view);
+        steps.chain(held).copied().chain(goals).chain(started)
     }
 
     /// Replaces variables in the statements, the objective, the projection and the search.
@@ -31,6 +32,11 @@ impl Model {
             }
         }
         by.vars(self.objective.as_mut_slice());
+        for goal in &mut self.goals {
+            if let Some(var) = goal.value.as_var() {
+                goal.value = by.var(var).into();
+            }
+        }
         by.vars(self.projection.as_deref_mut().unwrap_or_default());
         for step in &mut self.branchings {
             by.vars(&mut step.vars);

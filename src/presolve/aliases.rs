@@ -43,6 +43,13 @@ impl Aliases {
         true
     }
 
+    /// The laws that they stand for.
+    #[cfg(feature = "cli")]
+    pub fn statements(&self) -> impl Iterator<Item = Statement> + '_ {
+        let ties = self.ties.iter().map(|tie| tie.statement());
+        self.equalities.iter().map(|equality| equality.statement()).chain(ties)
+    }
+
     /// The variables that they name.
     #[cfg(feature = "cli")]
     pub fn vars(&self) -> impl Iterator<Item = IntVar> + '_ {

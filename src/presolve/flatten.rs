@@ -12,12 +12,12 @@ use super::bounds::infer_bounds;
 use super::rewrite::Question;
 use crate::constraints::body::{AtLeast, Expression, Linear, Xor};
 use crate::constraints::{
-    Body, Condition, Literals, Node, Operator, Relation, Statement, Terms, abs, div, maximum,
-    modulo, times,
+    Body, Condition, Literals, Node, Operator, Relation, Statement, Terms, abs, div, element,
+    lookup, maximum, modulo, times,
 };
 use crate::engine::{IntVar, Literal, Op};
 use crate::error::Error;
-use crate::model::Model;
+use crate::model::{Model, Range};
 
 /// A message quotes at most this many characters of an expression.
 const MAX_QUOTED: usize = 200;
@@ -25,7 +25,7 @@ const MAX_QUOTED: usize = 200;
 /// Statements that must all hold.
 type Conjunction = Vec<Statement>;
 
-/// A linear expression, which has a value only if some literals are true: no divisor in it is zero.
+/// A linear expression, which has a value only if some literals are true: no divisor in it is zero, and each position is in its table.
 #[derive(Default)]
 struct Number {
     terms: Terms,
@@ -56,8 +56,8 @@ struct Flattener<'m> {
 }
 
 /// Flattens every statement that needs it, and gives bounds to the variables that stand for expressions.
-pub(super) fn flatten(model: &mut Cow<'_, Model>, question: Question) -> Result<(), Error> {
-    let objective = model.objective_sum.clone().filter(|_| question == Question::Solve);
+pub(crate) fn flatten(model: &mut Cow<'_, Model>, question: Question) -> Result<(), Error> {
+    let objective = model.objective_sum().filter(|_| question == Question::Solve).cloned();
     if objective.is_none()
         && model.defined.is_empty()
         && model.statements.iter().all(|statement| is_flat(statement))
@@ -69,7 +69,7 @@ pub(super) fn flatten(model: &mut Cow<'_, Model>, question: Question) -> Result<
     model.first_auxiliary = model.first_auxiliary.min(stated);
     let total = if objective.is_some() { model.define_objective() } else { None };
     let (unbounded, defined) = (model.unbounded.clone(), std::mem::take(&mut model.defined));
-    model.unbounded.extend(defined.iter().map(|var| var.index()));
+    model.unbounded.extend(defined.keys());
     model.unbounded.sort_unstable();
     let mut flattener = Flattener::new(model);
     for statement in std::mem::take(&mut flattener.model.statements) {
@@ -91,7 +91,8 @@ pub(super) fn flatten(model: &mut Cow<'_, Model>, question: Question) -> Result<
         return Err(too_wide(&expression.part(*node).to_string()));
     } else if let Some(objective) = objective.filter(|_| total.is_some_and(is_cut)) {
         return Err(too_wide(&objective.to_string()));
-    } else if let Some(&var) = defined.iter().find(|&&var| is_cut(var)) {
+    } else if let Some(var) = defined.keys().map(|&index| model.var(index)).find(|&var| is_cut(var))
+    {
         return Err(too_wide(&model.display_var(var)));
     }
     model.unbounded = unbounded;
@@ -196,7 +197,8 @@ impl<'m> Flattener<'m> {
                     factors.iter().copied().zip(operands).chain([(1, Flat::Number(linear))]);
                 return self.sum(parts).map(Flat::Number);
             }
-            Node::Apply(operator) => return self.apply(*operator, operands).map(Flat::Number),
+            Node::Apply(operator) => return self.apply(operator, operands).map(Flat::Number),
+            Node::Mistake(mistake) => return Err(Error::clone(mistake)),
         };
         Ok(Flat::Truth(conjunction))
     }
@@ -345,16 +347,22 @@ impl<'m> Flattener<'m> {
 
     fn apply(
         &mut self,
-        operator: Operator,
+        operator: &Operator,
         operands: impl Iterator<Item = Flat>,
     ) -> Result<Number, Error> {
-        let (mut vars, mut defined_if) = (Vec::new(), Vec::new());
+        let (mut vars, mut defined_if, mut last_range) = (Vec::new(), Vec::new(), None);
         for operand in operands {
             let number = self.sum([(1, operand)].into_iter())?;
+            last_range = number.range(self.model);
             vars.push(self.variable(number.terms, number.constant)?);
             defined_if = joined(defined_if, number.defined_if);
         }
         let (x, mut y) = (vars[0], vars[vars.len() - 1]);
+        let entries = match operator {
+            Operator::Lookup(table) => Some(table.len() as i64),
+            Operator::Element(count) => Some(*count as i64),
+            _ => None,
+        };
         if matches!(operator, Operator::Div | Operator::Modulo)
             && self.model.truth(y.ne(0)) != Some(true)
         {
@@ -362,17 +370,38 @@ impl<'m> Flattener<'m> {
             defined_if.push(y.ne(0));
             let is_zero = self.indicator(y.eq(0))?;
             y = self.variable([(1, y), (1, is_zero)].into_iter().collect(), 0)?;
+        } else if let Some(count) = entries
+            && last_range.is_none_or(|(min, max)| min < 0 || max >= count.into())
+        {
+            defined_if.extend([y.ge(0), y.lt(count)]);
+            if count == 0 {
+                return Ok(Number { defined_if, ..Number::default() });
+            }
+            y = self.clamped(y, count - 1)?;
         }
         let result = self.new_integer()?;
         let definition = match operator {
             Operator::Times => times(x, y, result),
             Operator::Div => div(x, y, result),
             Operator::Modulo => modulo(x, y, result),
-            Operator::Max => maximum([x, y], result),
+            Operator::Max(_) => maximum(vars, result),
             Operator::Abs => abs(x, result),
+            Operator::Lookup(table) => lookup(y, table.iter().copied(), result),
+            Operator::Element(count) => element(y, &vars[..*count], result),
         };
         self.require(definition.statement, None)?;
         Ok(Number::of(result, defined_if))
+    }
+
+    /// A variable that has the value from 0 to `last` that is nearest to a position.
+    fn clamped(&mut self, position: IntVar, last: i64) -> Result<IntVar, Error> {
+        let clamped = self.model.int_var(0..=last);
+        let (is_low, is_high) = (position.le(0), position.ge(last));
+        let cases = [clamped.eq(0).only_if(is_low), clamped.eq(last).only_if(is_high)];
+        for case in cases.into_iter().chain([clamped.eq(position).only_if(!is_low & !is_high)]) {
+            self.require(case.statement, None)?;
+        }
+        Ok(clamped)
     }
 
     /// A view that equals `Σ terms + constant`.
@@ -403,6 +432,15 @@ impl<'m> Flattener<'m> {
 impl Number {
     fn of(var: IntVar, defined_if: Vec<Literal>) -> Self {
         Self { terms: [(1, var)].into_iter().collect(), constant: 0, defined_if }
+    }
+
+    /// Its least and its greatest value by the bounds so far, unless they overflow.
+    fn range(&self, model: &Model) -> Option<Range> {
+        self.terms.iter().try_fold((self.constant, self.constant), |(min, max), &(factor, var)| {
+            let ends = <[i64; 2]>::from(model.bounds(var));
+            let [a, b] = ends.map(|end| i128::from(factor) * i128::from(end));
+            Some((min.checked_add(a.min(b))?, max.checked_add(a.max(b))?))
+        })
     }
 }
 

@@ -35,6 +35,8 @@ use rustc_hash::FxHashSet;
 pub(crate) use aliases::Aliases;
 #[cfg(feature = "cli")]
 pub(crate) use bounds::infer_bounds;
+#[cfg(feature = "cli")]
+pub(crate) use flatten::flatten;
 pub(crate) use flatten::post_flat;
 pub(crate) use literals::tied_literal;
 pub(crate) use rewrite::Question;
@@ -90,6 +92,8 @@ pub(crate) struct Presolved<'a> {
     pub stated: &'a Model,
     model: Cow<'a, Model>,
     undo: Vec<Undo>,
+    /// The position of the stated goal that is its objective.
+    pub goal: usize,
     /// Whether a pass that keeps only some solution has changed it.
     may_lack_solutions: bool,
 }
@@ -104,7 +108,22 @@ impl<'a> Presolved<'a> {
         parts: Option<Parts>,
         budget: Budget,
     ) -> Result<Self, Error> {
+        Self::holding(stated, &[], question, named, parts, budget)
+    }
+
+    /// The same where the first goals are held to some values, and the next is the objective.
+    pub fn holding(
+        stated: &'a Model,
+        held: &[i64],
+        question: Question,
+        named: &[&[Literal]],
+        parts: Option<Parts>,
+        budget: Budget,
+    ) -> Result<Self, Error> {
         let mut model = Cow::Borrowed(stated);
+        if question == Question::Solve && stated.goals.len() > 1 {
+            model.to_mut().pursue(held);
+        }
         flatten::flatten(&mut model, question)?;
         let mut rewrite = Rewrite::new(model, stated.vars().len(), question, named);
         rewrite.budget = budget;
@@ -127,7 +146,7 @@ impl<'a> Presolved<'a> {
             }
         }
         let (model, undo) = rewrite.finish();
-        Ok(Self { stated, model, undo, may_lack_solutions })
+        Ok(Self { stated, model, undo, goal: held.len(), may_lack_solutions })
     }
 
     /// The same with one more clause on the stated variables, unless that could lose a solution or names one that is eliminated.
@@ -169,8 +188,10 @@ impl<'a> Presolved<'a> {
             Cow::Borrowed(stated) => stated.accepts(values),
             Cow::Owned(model) => {
                 let stated = self.restore(values.to_vec());
-                let has_cost =
-                    |objective: IntVar| self.stated.cost(&stated) == Some(objective.read(values));
+                let has_cost = |objective: IntVar| {
+                    let goal = &self.stated.goals[self.goal];
+                    goal.read(&stated) == Some(goal.directed(objective.read(values)))
+                };
                 self.stated.accepts(&stated) && model.objective.is_none_or(has_cost)
             }
         }

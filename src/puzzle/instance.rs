@@ -7,7 +7,7 @@ use super::picture::Picture;
 use super::plain::{Entries, Givens};
 use super::question::{Format, Verb};
 use super::scene::Scene;
-use crate::{Datum, IntVar, Literal, Model, Options, Outcome, Solution};
+use crate::{Datum, Literal, Model, Options, Outcome, Solution};
 
 /// A model, which many instances may share, and how its solutions are printed.
 ///
@@ -36,7 +36,7 @@ pub trait Instance: Any + Send {
         Ok(serde_json::to_writer(out, &values)?)
     }
 
-    /// A picture of a solution or a verdict. By default each entry of the schema is a grid.
+    /// A picture of a solution or a verdict. By default each entry of the schema is a grid, below a chart of any tasks.
     fn picture(&self, scene: &Scene<'_>) -> Picture {
         scene.grids()
     }
@@ -79,11 +79,6 @@ pub trait Instance: Any + Send {
     /// only one of several symmetric solutions.
     fn adapt(&self, values: Vec<Given>) -> Vec<Given> {
         values
-    }
-
-    /// What the model minimises or maximises, as its value is to be printed.
-    fn objective(&self) -> Option<IntVar> {
-        None
     }
 
     /// An instance that has, once each, all solutions with this objective, if the model of this one does not.

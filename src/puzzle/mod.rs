@@ -49,12 +49,13 @@ mod plain;
 mod problem;
 mod question;
 mod scene;
+mod tasks;
 pub(crate) mod text;
 
 pub use self::drawing::{Drawing, Given, Marks, Printed, Refusal, Selection, write_line};
 pub use self::input::{InputError, Line, Lines};
 pub use self::instance::{Instance, Judged, Judgement, Puzzle, Status};
-pub use self::picture::{Anchor, Cells, Color, Picture, Point, legible};
+pub use self::picture::{Anchor, Cells, Color, Gantt, Picture, Point, legible};
 pub use self::problem::{AnswerReader, Instances, Located, Parsed, Problem, located, paragraphs};
 pub use self::question::{Format, Question, Verb};
 pub use self::scene::Scene;

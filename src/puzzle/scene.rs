@@ -10,7 +10,7 @@ use super::grids;
 use super::instance::Instance;
 use super::picture::{Cells, Color, Picture, Point, title_breadth};
 use super::question::Verb;
-use crate::{IntVar, Schema};
+use crate::{IntVar, Model, Schema};
 
 /// The most lines under a picture that name rules and values.
 const MAX_NOTES: usize = 24;
@@ -24,6 +24,7 @@ const NOTE_LENGTH: usize = 90;
 /// [`Self::grids`] is the whole default picture. For another, start from [`Self::picture`], and ask for each
 /// variable's [value](Self::value), [ink](Self::ink) and [tint](Self::tint).
 pub struct Scene<'a> {
+    pub(super) model: &'a Model,
     pub(super) schema: &'a Schema,
     verb: Verb,
     marks: Marks<'a>,
@@ -112,7 +113,17 @@ impl<'a> Scene<'a> {
             let names = names.filter(|name| !puzzle.solution_names().contains(name));
             clue_ranges.extend(names.filter_map(|name| schema.part(name)).map(|part| part.range()));
         }
-        Self { schema, verb, marks, notes, givens, roles, clue_ranges, positions: OnceCell::new() }
+        Self {
+            model: instance.model(),
+            schema,
+            verb,
+            marks,
+            notes,
+            givens,
+            roles,
+            clue_ranges,
+            positions: OnceCell::new(),
+        }
     }
 
     /// Shows the values at these positions as solved, though they are among the givens.
@@ -165,7 +176,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The default picture, in which each entry of the schema is a grid.
+    /// The default picture, in which each entry of the schema is a grid, below a Gantt chart of any tasks.
     pub fn grids(&self) -> Picture {
         grids::picture(self)
     }

@@ -90,7 +90,7 @@ impl Incremental<'_> {
         });
         (budget.stats.kernel, budget.stats.elapsed) = (Kernel::General, start.elapsed());
         let stop = budget.stop().filter(|_| found == Answer::Unknown);
-        Ok(Outcome { found, bound: None, stop, stats: budget.stats })
+        Ok(Outcome { found, scores: Vec::new(), stop, stats: budget.stats })
     }
 }
 

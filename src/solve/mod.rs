@@ -1,6 +1,7 @@
 //! Solving and listing. A [`plan`] says what runs for a request: a [`portfolio`] of [`workers`]
 //! for one solution or the best, and otherwise one tree, which is a [`run`].
 
+mod goals;
 mod incremental;
 mod listing;
 mod options;
@@ -8,14 +9,17 @@ mod outcome;
 pub(crate) mod plan;
 pub(crate) mod portfolio;
 pub(crate) mod run;
+mod score;
 mod solutions;
 pub(crate) mod split;
+pub(crate) mod stream;
 pub(crate) mod symmetry;
 pub(crate) mod workers;
 
 pub use incremental::{Answer, Incremental};
 pub use options::{Learning, Options};
-pub use outcome::{BigCount, Outcome, Progress};
+pub use outcome::{BigCount, Outcome};
+pub use score::{Progress, Score};
 pub use solutions::Solutions;
 pub use workers::{Worker, WorkerStats};
 
@@ -44,12 +48,20 @@ pub struct Solver<'a> {
     pub(crate) options: Options,
     pub(crate) assumptions: Vec<Literal>,
     pub(crate) start: Vec<Literal>,
+    /// The values at which the model's first goals are held, so that the next is the objective.
+    pub(crate) held: Vec<i64>,
 }
 
 impl<'a> Solver<'a> {
     /// A solver with the default [`Options`].
     pub fn new(model: &'a Model) -> Self {
-        Self { model, options: Options::new(), assumptions: Vec::new(), start: Vec::new() }
+        Self {
+            model,
+            options: Options::new(),
+            assumptions: Vec::new(),
+            start: Vec::new(),
+            held: Vec::new(),
+        }
     }
 
     /// Replaces the options.
@@ -74,12 +86,12 @@ impl<'a> Solver<'a> {
     /// Like [`Self::solve`], but it gives `None` if there is no solution by the end of a head start, nor a proof.
     #[cfg(feature = "cli")]
     pub(crate) fn solve_if_easy(&self) -> Result<Option<Outcome<Option<Solution>>>, Error> {
-        let mut solutions = Solutions::new(self, Question::Solve)?;
-        let is_easy = solutions.is_ready_by(self.options.limits.tuning.explain.head_start);
-        Ok(is_easy.then(|| self.finish(solutions)))
+        let mut stream = stream::Stream::new(self, Question::Solve)?;
+        let is_easy = stream.is_ready_by(self.options.limits.tuning.explain.head_start, None);
+        Ok(is_easy.then(|| self.finish(Solutions(solutions::Source::Stream(stream)))))
     }
 
-    /// One solution, or the best one if the model has an objective. `None` if none was found.
+    /// One solution, or the best one if the model has an objective or goals. `None` if none was found.
     pub fn solve(&self) -> Result<Outcome<Option<Solution>>, Error> {
         Ok(self.finish(Solutions::new(self, Question::Solve)?))
     }
@@ -88,7 +100,7 @@ impl<'a> Solver<'a> {
         let optimises = self.model.optimizes();
         let found = if optimises { solutions.by_ref().last() } else { solutions.next() };
         let stop = solutions.stop().filter(|_| optimises || found.is_none());
-        Outcome { found, bound: solutions.bound(), stop, stats: solutions.stats() }
+        Outcome { found, scores: solutions.scores(), stop, stats: solutions.stats() }
     }
 
     /// Every solution, lazily; or, if the model has an objective, each better than the last.
@@ -111,7 +123,12 @@ impl<'a> Solver<'a> {
                 return Err(Error::FalseSymmetry);
             }
         }
-        Ok(Outcome { found: (), bound: None, stop: solutions.stop(), stats: solutions.stats() })
+        Ok(Outcome {
+            found: (),
+            scores: Vec::new(),
+            stop: solutions.stop(),
+            stats: solutions.stats(),
+        })
     }
 
     /// The first mistake in the model, the assumptions or the start.

@@ -59,7 +59,8 @@ pub struct Options {
     pub(crate) seed: u64,
     pub(crate) all_different: Option<Consistency>,
     threads: usize,
-    time_limit: Option<Duration>,
+    pub(super) time_limit: Option<Duration>,
+    pub(crate) gap: Option<f64>,
     pub(crate) limits: Limits,
     pub(crate) memory: usize,
     pub(crate) symmetry: bool,
@@ -103,6 +104,7 @@ impl Options {
             all_different: None,
             threads: 1,
             time_limit: None,
+            gap: None,
             limits: Limits::default(),
             memory: DEFAULT_MEMORY,
             symmetry: true,
@@ -204,6 +206,12 @@ impl Options {
     pub fn deadline(mut self, deadline: Instant) -> Self {
         self.limits.deadline = Some(deadline);
         self
+    }
+
+    /// Stops an optimisation once its [gap](super::Score::gap) is at most this share, such as 0.01, with [`Stop::Gap`](crate::Stop::Gap).
+    /// Of several goals, each is left for the next at that gap.
+    pub fn gap(self, share: f64) -> Self {
+        Self { gap: Some(share), ..self }
     }
 
     /// Stops each search at this many failures. It then runs on one thread, so that it repeats exactly.

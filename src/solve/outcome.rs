@@ -1,10 +1,10 @@
 //! A result together with whether the search that gave it was complete.
 
 use std::fmt;
-use std::time::Duration;
 
 use num_bigint::BigUint;
 
+use super::Score;
 use crate::budget::{Stats, Stop};
 use crate::error::Error;
 
@@ -13,7 +13,7 @@ use crate::error::Error;
 #[must_use]
 pub struct Outcome<T> {
     pub(crate) found: T,
-    pub(crate) bound: Option<i64>,
+    pub(crate) scores: Vec<Score>,
     pub(crate) stop: Option<Stop>,
     pub(crate) stats: Stats,
 }
@@ -45,9 +45,15 @@ impl<T> Outcome<T> {
     }
 
     /// No solution has a better objective than this. It is the optimum once that is proved, and `None`
-    /// if nothing was optimised, or if there is no solution.
+    /// if nothing was optimised, or if there is no solution. Of several goals it is the first one's, and
+    /// a decimal is rounded to a whole number that is still a bound.
     pub fn bound(&self) -> Option<i64> {
-        self.bound
+        self.scores.first()?.rounded().1
+    }
+
+    /// For each goal, its exact value and bound, and whether it is proved.
+    pub fn scores(&self) -> &[Score] {
+        &self.scores
     }
 
     /// The effort of the search.
@@ -59,7 +65,7 @@ impl<T> Outcome<T> {
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
         Outcome {
             found: convert(self.found),
-            bound: self.bound,
+            scores: self.scores,
             stop: self.stop,
             stats: self.stats,
         }
@@ -87,16 +93,4 @@ impl fmt::Display for BigCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
-}
-
-/// Where an optimisation stands, for [`Options::progress`](super::Options::progress).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The time since the search began.
-    pub elapsed: Duration,
-    /// The objective of the best solution, once there is one.
-    pub objective: Option<i64>,
-    /// No solution has a better objective than this.
-    pub bound: i64,
 }

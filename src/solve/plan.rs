@@ -31,7 +31,7 @@ pub(crate) struct Plan<'a, 's> {
 impl<'a, 's> Plan<'a, 's> {
     pub fn new(solver: &'s Solver<'a>, question: Question) -> Result<Self, Error> {
         let began = Instant::now();
-        let Solver { model, options, assumptions, start } = solver;
+        let Solver { model, options, assumptions, start, held } = solver;
         solver.validate()?;
         let enumerates =
             matches!(question, Question::List | Question::Count | Question::StoredCount);
@@ -47,7 +47,7 @@ impl<'a, 's> Plan<'a, 's> {
             return Err(Kernel::Local.cannot_serve(why));
         }
         let (named, budget) = ([&assumptions[..], start], Budget::new(options.limits(began)));
-        let model = Presolved::new(model, question, &named, options.presolves(), budget)?;
+        let model = Presolved::holding(model, held, question, &named, options.presolves(), budget)?;
         let mut plan = Self {
             model: Arc::new(model),
             question,

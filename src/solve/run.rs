@@ -103,6 +103,6 @@ impl<'a> Run<'a> {
 
     pub fn outcome<T>(&self, found: T) -> Outcome<T> {
         let stats = Stats { elapsed: self.start.elapsed(), ..self.budget.stats };
-        Outcome { found, bound: None, stop: self.budget.stop(), stats }
+        Outcome { found, scores: Vec::new(), stop: self.budget.stop(), stats }
     }
 }

@@ -24,9 +24,8 @@ const CALLS: [&str; 14] = [
 #[test]
 #[ignore = "needs minizinc"]
 fn each_form_agrees_with_its_decomposition_on_sizes_of_zero() {
-    let model = |call| {
-        format!("include \"globals.mzn\"; array[1..6] of var 0..2: x; constraint {call};")
-    };
+    let model =
+        |call| format!("include \"globals.mzn\"; array[1..6] of var 0..2: x; constraint {call};");
     let models = CALLS.map(model);
     let expected = models.each_ref().map(|model| decomposed(model));
     assert!(expected.iter().all(|solutions| !solutions.is_empty()));

@@ -2,6 +2,7 @@
 
 mod clues;
 mod expressions;
+mod goals;
 mod growth;
 mod limits;
 mod local;

@@ -29,11 +29,13 @@ pub(super) fn flat<'a>(
     Ok(items.iter().enumerate().collect())
 }
 
-/// The items of a value that is nested by dimension, or flat.
+/// The items of a value that is nested by dimension, or flat. Where they have an enum's names as keys, any may be missing,
+/// and those that the enum lacks are added to the `lost`.
 pub(super) fn nested<'a>(
     name: &str,
     array: &ArrayLayout,
     value: &'a Value,
+    lost: &mut BTreeSet<&'a str>,
 ) -> Result<Items<'a>, String> {
     let dimensions = &array.dimensions;
     if let Some(items) = value.as_array().filter(|items| items.len() == array.len()) {
@@ -49,8 +51,8 @@ pub(super) fn nested<'a>(
             if part.is_null() || part == BLANK {
                 continue;
             }
-            let items = along(name, dimension, part)?;
-            if items.len() != size {
+            let items = along(name, dimension, part, lost)?;
+            if items.len() != size && !(part.is_object() && dimension.range().is_none()) {
                 let whole = match depth {
                     0 => "it".into(),
                     _ => format!("`{name}[{},…]`", indices(&dimensions[..depth], number).join(",")),
@@ -68,14 +70,25 @@ pub(super) fn nested<'a>(
 }
 
 /// The items along one dimension: a list, or an object whose keys are the indices.
-fn along<'a>(name: &str, dimension: &IndexSet, part: &'a Value) -> Result<Items<'a>, String> {
-    let keyed = |(key, item): (&String, _)| match dimension.position(key) {
-        Some(position) => Ok((position, item)),
-        None => Err(format!("`{name}` has no index `{}`; {}", legible(key), span(dimension))),
+fn along<'a>(
+    name: &str,
+    dimension: &IndexSet,
+    part: &'a Value,
+    lost: &mut BTreeSet<&'a str>,
+) -> Result<Items<'a>, String> {
+    // A number is no name, and no more is the key of a set or of an enum's member.
+    let is_name = |key: &str| key.parse::<i64>().is_err() && !matches!(key, "set" | "e");
+    let keyed = |(key, item): (&'a String, _)| match dimension.position(key) {
+        Some(position) => Some(Ok((position, item))),
+        None if dimension.range().is_none() && is_name(key) => {
+            lost.insert(key);
+            None
+        }
+        None => Some(Err(format!("`{name}` has no index `{}`; {}", legible(key), span(dimension)))),
     };
     match part {
         Value::Array(items) => Ok(items.iter().enumerate().collect()),
-        Value::Object(items) => items.iter().map(keyed).collect(),
+        Value::Object(items) => items.iter().filter_map(keyed).collect(),
         _ => Ok(Vec::new()),
     }
 }

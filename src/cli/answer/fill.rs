@@ -1,5 +1,7 @@
 //! Gives each of an answer's values to its variable in a schema, and refuses what does not fit.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::elements::{self, Membership, span};
@@ -23,7 +25,7 @@ const MAX_LABELS_LISTED: usize = 8;
 /// A value that an answer gives to a variable, which may lie outside its domain.
 pub(in crate::cli) struct Stated {
     pub(in crate::cli) given: Given,
-    /// The number as it is written, if 64 bits do not hold it. The value is then the nearest that they do.
+    /// The number as it is written, if 64 bits do not hold it, or a word that stands for none. The value is then an end of their range.
     pub(in crate::cli) huge: Option<String>,
 }
 
@@ -44,6 +46,8 @@ pub(in crate::cli) struct Filled {
     pub(in crate::cli) strays: Vec<Stray>,
     /// Each sign that it is for other data than the model's, as a message.
     pub(super) mismatches: Vec<String>,
+    /// For each array with values for indices that it does not have, a message that names them.
+    pub(in crate::cli) lost: Vec<String>,
 }
 
 pub(super) struct Filler<'a> {
@@ -130,13 +134,24 @@ impl<'a> Filler<'a> {
                 }
             }
             Layout::Array(array) => {
+                let mut lost = BTreeSet::new();
                 let items = match (&value[INDEX_SETS], &value[ELEMENTS]) {
                     (Value::Array(sets), Value::Array(items)) => {
                         self.check_index_sets(&part.name, array, sets)?;
                         elements::flat(&part.name, array, items)?
                     }
-                    _ => elements::nested(&part.name, array, value)?,
+                    _ => elements::nested(&part.name, array, value, &mut lost)?,
                 };
+                if !lost.is_empty() {
+                    let names = Vec::from_iter(
+                        lost.into_iter().map(|index| format!("`{}`", legible(index))),
+                    )
+                    .join(", ");
+                    self.filled.lost.push(format!(
+                        "`{}` has no index {names}, so what the answer gives it there is left out",
+                        part.name
+                    ));
+                }
                 for (number, item) in items {
                     self.visit(&part.child(number), item)?;
                 }
@@ -159,6 +174,18 @@ impl<'a> Filler<'a> {
     ) -> Result<(), String> {
         let word = word(written)
             .ok_or_else(|| format!("`{name}` is one value, but is given {}", describe(written)))?;
+        match values {
+            // Another flattening may round it otherwise, and it follows from the other values.
+            ValueType::Decimal(unit) if unit.precision.is_some() => return Ok(()),
+            // MiniZinc has printed a member that the enum has since lost.
+            ValueType::Label(_) if written.is_object() && values.parse(&word).is_none() => {
+                self.filled
+                    .values
+                    .push(Stated { given: Given { cell, value: i64::MAX }, huge: Some(word) });
+                return Ok(());
+            }
+            _ => {}
+        }
         // Such as `3.0`, and numbers that are outside every domain.
         let whole = || {
             let real = word.parse::<f64>().ok().filter(|real| real.fract() == 0.0)?;
@@ -270,6 +297,7 @@ impl<'a> Filler<'a> {
 /// What a variable of this type takes, for a message.
 fn takes(values: &ValueType) -> String {
     match &values.words()[..] {
+        [] if matches!(values, ValueType::Decimal(_)) => "numbers".into(),
         [] => "whole numbers".into(),
         words if words.len() > MAX_LABELS_LISTED => words[..MAX_LABELS_LISTED].join(", ") + ", …",
         words => words.join(", "),

@@ -98,6 +98,7 @@ impl Start {
                 return Err(refuse(why));
             }
         }
+        filler.filled.lost.iter_mut().for_each(|lost| *lost = locate(&self.path, None, &lost));
         Ok(filler.filled)
     }
 
@@ -147,7 +148,8 @@ impl Start {
         let mut filler = Filler::new(model.schema(), instance.interface());
         let names = instance.puzzle().map(Puzzle::solution_names).unwrap_or_default();
         filler.answer(reshaped.as_ref().unwrap_or(answer), names).map_err(refuse)?;
-        let Filled { values, mismatches: mut faults, .. } = filler.filled;
+        let Filled { values, mismatches: mut faults, lost, .. } = filler.filled;
+        lost.iter().for_each(|lost| warn(about(lost)));
         let values = instance.adapt(values.into_iter().map(|stated| stated.given).collect());
         let (possible, impossible): (Vec<_>, Vec<_>) =
             values.into_iter().partition(|&given| fits(given, model));

@@ -128,7 +128,8 @@ impl Figures<'_> {
         let series = self.series(cells, false, |cell| {
             let Ok((trial, history)) = &median(cell).made else { return Vec::new() };
             let steps = history.steps.iter();
-            let mut points = Vec::from_iter(steps.map(|&(at, value)| Sample::at(at, value as f64)));
+            let mut points =
+                Vec::from_iter(steps.map(|&(at, value)| Sample::at(at, value.to_f64())));
             let (x, timed_out) = (trial.seconds(), !trial.is_finished);
             points.extend(points.last().map(|&best| Sample { x, timed_out, ..best }));
             points

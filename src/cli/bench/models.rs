@@ -136,7 +136,7 @@ fn open(
     let source = minizinc::open(model, data, question, extras, watch)?;
     let read = watch.wait_for(move || source().next())?.expect("a model is one instance");
     let (_, instance) = read.map_err(|error| fault(&name(model), error))?;
-    match question.verb == Verb::Count && instance.objective().is_some() {
+    match question.verb == Verb::Count && instance.model().optimizes() {
         true => Err(Ending::Failed(format!("{}: {NOT_COUNTED}", name(model)))),
         false => Ok(instance),
     }

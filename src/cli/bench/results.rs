@@ -88,7 +88,7 @@ impl<'a> Results<'a> {
             (Err(_), Some(cause)) => return Err(Ending::Stopped(cause)),
             (Err(error), None) => return Ok(Err(error.to_string())),
         };
-        if trial.is_finished && (best.is_none() || instance.objective().is_some()) {
+        if trial.is_finished && (best.is_none() || instance.model().optimizes()) {
             let count = (&trial.solutions).try_into().unwrap_or(u128::MAX);
             if let Err(why) = instance.confirm_exhausted(best.as_ref(), count) {
                 return Ok(Err(why.to_string()));
@@ -145,7 +145,7 @@ impl<'a> Results<'a> {
     pub(super) fn details(&self) -> Option<Table> {
         let (suite, counts) = (self.suite, self.facts.task == Verb::Count);
         let compares = suite.models.len() > 1;
-        let optimises = suite.instances().any(|instance| instance.objective().is_some());
+        let optimises = suite.instances().any(|instance| instance.model().optimizes());
         let runs = &self.benchmark.runs;
         let skips = runs.iter().any(|run| run.made.is_err());
         let is_vast = |run: &Run| run.trial().is_some_and(|trial| trial.solutions.bits() > 128);

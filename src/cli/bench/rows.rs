@@ -139,8 +139,8 @@ fn row(results: &Results<'_>, run: &Run) -> Map<String, Value> {
             row["failures"] = json!(trial.stats.failures);
             row["seconds"] = json!(nanoseconds(trial.seconds()));
             row["kernel"] = json!(trial.stats.kernel.name());
-            row["objective"] = json!(history.standing.objective);
-            row["bound"] = json!(history.standing.bound);
+            row["objective"] = json!(history.objective);
+            row["bound"] = json!(history.bound);
             row["seconds_to_first"] = json!(history.seconds_to_first().map(nanoseconds));
             row["seconds_to_best"] = json!(history.seconds_to_best().map(nanoseconds));
         }

@@ -16,22 +16,22 @@ use crate::puzzle::{Format, write_line};
 use crate::{Solver, Stop};
 
 pub(super) fn answer(task: &Task<'_>) -> Result<(), Ending> {
-    let Some(objective) = task.instance.objective() else {
+    if !task.model.optimizes() {
         return count(task, &task.solver());
-    };
+    }
     if !task.request.flags.all_optimal {
         return Err(Ending::refused(format_args!("cannot count: {NOT_COUNTED}")));
     }
-    let searched = search::solve(&task.solver(), Some(objective), &task.instance.soundness())?;
+    let searched = search::solve(&task.solver(), &task.instance.soundness())?;
     if searched.stop.is_some() {
         mark_partial(task, "no count: the optimum is not yet proved".into(), searched.stop);
     }
     task.conclude(&searched)?;
-    let Some(optimum) = searched.standing.objective else {
+    if searched.last.is_none() {
         task.spool.write(|out| write_line(out, 0));
         return Ok(());
-    };
-    task.at_optimum(optimum, count)
+    }
+    task.at_optimum(&searched.standing, count)
 }
 
 /// A bare number is also JSON, so every format prints a whole count the same.

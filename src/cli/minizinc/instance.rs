@@ -4,14 +4,13 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use serde_json::Value;
-
+use crate::cli::answer::read::word;
 use crate::cli::progress::Soundness;
 use crate::count::stored::{Origin, Subject};
 use crate::flatzinc::{Program, SOLUTION_END};
-use crate::minizinc::{Driver, Interface};
+use crate::minizinc::{Driver, Interface, extras};
 use crate::puzzle::{Format, Instance, Printed, Refusal, Verb, write_line};
-use crate::{IntVar, Model, Solution};
+use crate::{Model, Solution};
 
 pub(super) struct UserModel {
     pub(super) program: Program,
@@ -32,7 +31,7 @@ impl UserModel {
         driver: Option<Driver>,
         verb: Verb,
     ) -> Self {
-        let optimises = verb == Verb::Solve && program.objective().is_some();
+        let optimises = verb == Verb::Solve && program.model().optimizes();
         Self { program, interface, origin, driver: driver.map(RefCell::new), optimises }
     }
 }
@@ -40,10 +39,6 @@ impl UserModel {
 impl Instance for UserModel {
     fn model(&self) -> &Model {
         self.program.model()
-    }
-
-    fn objective(&self) -> Option<IntVar> {
-        self.program.objective()
     }
 
     /// There is no second instance to read ahead.
@@ -74,9 +69,9 @@ impl Instance for UserModel {
             // For the JSON formats, MiniZinc has been told to print JSON in place of the output item.
             let mut text = Vec::new();
             self.write_text(solution, &mut text)?;
-            let values: Value = serde_json::from_slice(&text)
+            let values = serde_json::from_slice(&text)
                 .map_err(|error| format!("MiniZinc's JSON for a solution is malformed: {error}"))?;
-            serde_json::to_writer(&mut *out, &values)?;
+            serde_json::to_writer(&mut *out, &extras::arrange(values, word))?;
         } else {
             serde_json::to_writer(&mut *out, &self.program.values(solution))?;
         }
@@ -116,6 +111,6 @@ impl dyn Instance {
     }
 
     pub(in crate::cli) fn soundness(&self) -> Soundness {
-        self.user_model()?.program.soundness()
+        self.user_model()?.program.unbounded()
     }
 }

@@ -108,7 +108,7 @@ fn open_flatzinc(
         if needs_names {
             program.name_outputs();
         }
-        let interface = Interface::new(program.objective().is_some());
+        let interface = Interface::new(program.model().optimizes());
         let origin = storing.map(|storing| storing.of_flatzinc(&text));
         Ok(UserModel::new(program, interface, origin, None, verb))
     }))

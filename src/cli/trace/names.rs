@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::decimal::Unit;
 use crate::engine::Op;
 use crate::minizinc::Interface;
 use crate::model::schema::restated;
@@ -38,7 +39,10 @@ pub(super) struct Names {
 
 impl Names {
     pub fn of(instance: &dyn Instance) -> Self {
-        let (schema, objective) = (Arc::clone(&instance.model().schema), instance.objective());
+        let (schema, goals) = (Arc::clone(&instance.model().schema), &instance.model().goals);
+        // The steps of a search on a later goal, or on decimals, are in other terms.
+        let objective = goals.first().filter(|goal| goals.len() == 1 && goal.unit == Unit::WHOLE);
+        let objective = objective.and_then(|goal| goal.value.as_var());
         let interface = instance.interface().clone();
         let (mut named, mut order) = (FxHashMap::default(), Vec::new());
         let own = schema.vars().enumerate().map(|(position, view)| (Some(position), view));

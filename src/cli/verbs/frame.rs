@@ -1,5 +1,6 @@
 //! A model made ready for questions: the cells that tell its solutions apart, and the clues about them.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::cells::{Cell, IN_SCHEMA, cells, join_optionals, var_at};
@@ -8,6 +9,7 @@ use crate::cli::answer::{Filled, Stated, Stray, fits};
 use crate::cli::ending::Ending;
 use crate::cli::finding::{NamedClue, Reason};
 use crate::model::schema::layout::Layout;
+use crate::model::schema::values::ValueType;
 use crate::puzzle::{Given, Instance, Puzzle, Selection};
 use crate::{Datum, IntVar, Literal, Model, Schema, Solution};
 
@@ -149,6 +151,29 @@ impl<'a> Frame<'a> {
     /// It has no objective, and tells solutions apart by the cells.
     pub(super) fn model(&self) -> &Model {
         self.changed.as_ref().unwrap_or_else(|| self.instance().model())
+    }
+
+    /// The same with the instance's goals.
+    pub(super) fn with_goals(&self) -> Cow<'_, Model> {
+        let mut model = Cow::Borrowed(self.model());
+        self.instance().model().goals.iter().for_each(|goal| model.to_mut().add_goal(goal.clone()));
+        model
+    }
+
+    /// Each integer that a clue gives, with its variable. Truths and labels are no nearer to one value than to another.
+    pub(super) fn numbers(&self) -> Vec<(IntVar, i64)> {
+        let number = |clue: &Clue| {
+            let position = clue.position()?;
+            let (Layout::Single(ValueType::Integer)
+            | Layout::Optional { values: ValueType::Integer, .. }) =
+                self.schema().leaf(position)?.layout
+            else {
+                return None;
+            };
+            let Datum::Integer(value) = self.describe(clue).value else { return None };
+            Some((self.var(position), value))
+        };
+        self.clues.iter().filter_map(number).collect()
     }
 
     pub(super) fn schema(&self) -> &Schema {

@@ -7,13 +7,18 @@ use super::frame::{Clue, Frame, laws};
 use super::session::Session;
 use crate::cli::ending::Ending;
 use crate::cli::finding::Finding;
+use crate::cli::progress::Standing;
 use crate::minizinc::rules::Scope;
 use crate::{Diagnosis, Literal, Model};
 
 pub(super) fn answer(session: &mut Session, plain: &Frame) -> Result<Finding<'static>, Ending> {
     let (blanks, fits) = (plain.blanks().len(), !plain.clues.iter().any(Clue::is_outside));
     if fits && session.solve(plain.model(), &plain.literals())?.is_some() {
-        return Ok(if blanks == 0 { Finding::Valid } else { Finding::Completable { blanks } });
+        return if blanks == 0 {
+            valid(session, plain)
+        } else {
+            Ok(Finding::Completable { blanks })
+        };
     }
     // Constraints tighten domains, unless all of them are guarded.
     if blanks == 0 || !fits {
@@ -24,6 +29,18 @@ pub(super) fn answer(session: &mut Session, plain: &Frame) -> Result<Finding<'st
         }
     }
     Ok(Finding::Uncompletable(blame(session)?))
+}
+
+/// A full answer may leave helpers open, so its objective is the best that it allows.
+fn valid(session: &mut Session, plain: &Frame) -> Result<Finding<'static>, Ending> {
+    let (model, mut standing) = (plain.with_goals(), Standing::default());
+    if model.optimizes() {
+        let outcome = session.solver(&model).assume(plain.literals()).solve()?;
+        standing = Standing(outcome.scores().to_vec());
+        session.record(outcome)?;
+        standing.0.retain(|_| session.is_complete());
+    }
+    Ok(Finding::Valid(standing))
 }
 
 /// Names the values that the declarations rule out, and the rules that the other values break.

@@ -65,6 +65,11 @@ fn find<'a>(session: &mut Session<'a>, verb: Verb) -> Result<Option<Finding<'a>>
     if let Some(puzzle) = task.instance.puzzle() {
         task.spool.set_pending(true);
         if let Some(outcome) = puzzle.judge(verb, task.request.flags.moves, task.options())? {
+            if task.request.flags.priorities.are_given() {
+                return Err(Ending::refused(
+                    "--keep and --weight are for clues and rules, and this repair moves pieces",
+                ));
+            }
             return Ok(Some(Finding::Judged(session.record(outcome)?)));
         }
     } else if task.request.subject.file().is_none() {

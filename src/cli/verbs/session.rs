@@ -45,6 +45,9 @@ impl<'a> Session<'a> {
         let instance = reopened.as_deref().unwrap_or(self.task.instance);
         let answer = self.task.request.start.as_ref().map(|answer| answer.fill(instance));
         let answer = answer.transpose()?.unwrap_or_default();
+        if reopened.is_none() {
+            answer.lost.iter().for_each(|lost| self.task.spool.note(format!("warning: {lost}")));
+        }
         Ok(Frame::of_model(self.task.instance, reopened, &self.focus, answer))
     }
 

@@ -4,11 +4,11 @@ use crate::cli::ending::{Cause, Ending};
 use crate::cli::progress::Standing;
 use crate::cli::subject::Subject;
 use crate::cli::task::Task;
-use crate::cli::writers::{self, Listed, Listing, Objective, Proof, Writer};
+use crate::cli::writers::{self, Listed, Listing, Proof, Writer};
 use crate::cli::{search, trace};
 use crate::count;
 use crate::puzzle::{Format, Given};
-use crate::{IntVar, Solution, Solver};
+use crate::{Solution, Solver};
 
 pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let schema = task.instance.model().schema();
@@ -17,12 +17,12 @@ pub(super) fn answer(task: &Task) -> Result<(), Ending> {
     let (options, tracer) = trace::start(task)?;
     let solver = task.solver_with(options).start(start);
     let mut printer = Printer::new(task, None);
-    let searched = match task.instance.objective() {
-        Some(objective) if task.request.flags.all_optimal => match printer.prove(&solver) {
-            Ok(Some(best)) => return list_optimal(task, &best, best.value(objective)),
+    let searched = match task.model.optimizes() {
+        true if task.request.flags.all_optimal => match printer.prove(&solver) {
+            Ok(Some(best)) => return list_optimal(task, &best, &printer.standing),
             proved => proved.map(|_| true),
         },
-        Some(_) if task.request.flags.samples => {
+        true if task.request.flags.samples => {
             let why = "it has an objective; add --all-optimal to draw from its optimal solutions";
             return Err(Ending::refused(format_args!("cannot sample: {why}")));
         }
@@ -40,12 +40,12 @@ pub(super) fn answer(task: &Task) -> Result<(), Ending> {
 }
 
 /// Lists the solutions that are as good as `best`, or if it is stopped before any, `best` itself.
-fn list_optimal(task: &Task, best: &Solution, value: i64) -> Result<(), Ending> {
-    let (searched, count) = task.at_optimum(value, |task, solver| {
-        let mut printer = Printer::new(task, Some(value));
+fn list_optimal(task: &Task, best: &Solution, optimum: &Standing) -> Result<(), Ending> {
+    let (searched, count) = task.at_optimum(optimum, |task, solver| {
+        let mut printer = Printer::new(task, Some(optimum));
         (printer.search(solver), printer.count)
     });
-    let mut printer = Printer { count, ..Printer::new(task, Some(value)) };
+    let mut printer = Printer { count, ..Printer::new(task, Some(optimum)) };
     if count == 0 && matches!(searched, Err(Ending::Stopped(_))) {
         printer.print(best, true)?;
     }
@@ -58,8 +58,9 @@ fn list_optimal(task: &Task, best: &Solution, value: i64) -> Result<(), Ending> 
 struct Printer<'a> {
     task: &'a Task<'a>,
     writer: &'static dyn Writer,
-    /// The proved optimum, if the solutions that reach it are being listed.
-    optimum: Option<i64>,
+    /// Whether each solution is to improve on the last, and whether each reaches a proved optimum.
+    improves: bool,
+    is_at_optimum: bool,
     /// The solutions printed.
     count: u64,
     /// Room for one solution.
@@ -68,23 +69,24 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(task: &'a Task<'a>, optimum: Option<i64>) -> Self {
-        let standing = Standing { objective: optimum, bound: optimum };
-        let writer = writers::of(task.format());
-        Self { task, writer, optimum, count: 0, text: Vec::new(), standing }
-    }
-
-    /// The objective, if each solution is to improve on the last.
-    fn objective(&self) -> Option<IntVar> {
-        self.task.instance.objective().filter(|_| self.optimum.is_none())
+    fn new(task: &'a Task<'a>, optimum: Option<&Standing>) -> Self {
+        Self {
+            task,
+            writer: writers::of(task.format()),
+            improves: optimum.is_none() && task.model.optimizes(),
+            is_at_optimum: optimum.is_some(),
+            count: 0,
+            text: Vec::new(),
+            standing: optimum.cloned().unwrap_or_default(),
+        }
     }
 
     /// An optimal solution, which it prints only if the proof is cut short.
     fn prove(&mut self, solver: &Solver<'_>) -> Result<Option<Solution>, Ending> {
         let task = self.task;
         task.spool.set_pending(true);
-        let searched = search::solve(solver, self.objective(), &task.instance.soundness())?;
-        self.standing = searched.standing;
+        let searched = search::solve(solver, &task.instance.soundness())?;
+        self.standing = searched.standing.clone();
         let proved = task.conclude(&searched);
         if let Some(best) = searched.best().filter(|_| proved.is_err()) {
             self.print(best, false)?;
@@ -94,40 +96,40 @@ impl<'a> Printer<'a> {
 
     /// Prints the solutions that were asked for, or else the last, and says whether the search was exhausted.
     fn search(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
-        let (task, objective) = (self.task, self.objective());
+        let (task, improves) = (self.task, self.improves);
         let (listing, sound) = (task.request.flags.listing, task.instance.soundness());
         if let Some(size) = listing.filter(|_| task.request.flags.samples) {
             return self.sample(solver, size);
         }
         // JSON says of each solution whether it is optimal, which only the search after it tells.
         let is_json = matches!(task.format(), Format::Json | Format::Jsonl);
-        let lags = listing.is_none() || (objective.is_some() && is_json);
+        let lags = listing.is_none() || (improves && is_json);
         // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Problem(_));
         let mut previous = None;
-        let each = |solution: &Solution, bound| {
+        let each = |solution: &Solution, scores| {
             task.spool.set_pending(true);
             let mut earlier = None;
             if lags && listing.is_some() && !is_one_line {
                 earlier = previous.replace(solution.clone());
             }
             if let Some(due) = if lags { earlier.as_ref() } else { Some(solution) } {
-                if objective.is_some() {
-                    self.standing = Standing::of(Some(solution), objective, bound, &sound);
+                if improves {
+                    self.standing = Standing::new(scores, &sound);
                 }
                 self.print(due, false)?;
             }
             // The last solution of an optimisation is followed by its bound.
-            task.spool.set_pending(objective.is_some());
+            task.spool.set_pending(improves);
             Ok(())
         };
-        let searched = match (objective, listing) {
-            (None, None) => search::solve(solver, None, &sound)?,
-            _ => search::list(solver, objective, &sound, listing.unwrap_or(u64::MAX), each)?,
+        let searched = match (improves, listing) {
+            (false, None) => search::solve(solver, &sound)?,
+            _ => search::list(solver, &sound, listing.unwrap_or(u64::MAX), each)?,
         };
-        if objective.is_some() {
-            self.standing = searched.standing;
+        if improves {
+            self.standing = searched.standing.clone();
         }
         let ended = task.conclude(&searched);
         if let Some(last) = searched.last.as_ref().filter(|_| lags) {
@@ -150,10 +152,10 @@ impl<'a> Printer<'a> {
     }
 
     fn print(&mut self, solution: &Solution, is_optimal: bool) -> Result<(), Ending> {
-        let value = self.objective().map(|var| solution.value(var)).or(self.optimum);
-        let (is_optimal, bound) = (is_optimal || self.optimum.is_some(), self.standing.bound);
-        let objective = value.map(|value| Objective { value, is_optimal, bound });
-        let listed = Listed { solution, earlier: self.count, objective };
+        let own = self.improves.then(|| self.standing.with(solution, self.task.model));
+        let standing = own.as_ref().or(self.is_at_optimum.then_some(&self.standing));
+        let is_optimal = is_optimal || self.is_at_optimum;
+        let listed = Listed { solution, earlier: self.count, standing, is_optimal };
         self.text.clear();
         self.writer.solution(self.task, &listed, &mut self.text)?;
         self.task.spool.write(|out| out.extend_from_slice(&self.text));
@@ -171,18 +173,22 @@ impl<'a> Printer<'a> {
     }
 
     /// The solutions so far. Those that reach a proved optimum need no word on the bound.
-    fn unfinished(&self) -> Listing {
-        let has_best = self.count > 0 && self.objective().is_some();
-        Listing { count: self.count, proof: has_best.then_some(Proof::Open(self.standing)) }
+    fn unfinished(&self) -> Listing<'_> {
+        let has_best = self.count > 0 && self.improves;
+        let proof = has_best.then_some(Proof { standing: &self.standing, is_optimal: false });
+        Listing { count: self.count, proof }
     }
 
     fn close(&self, is_exhausted: bool) {
         let (task, mut listing, mut end) = (self.task, self.unfinished(), Vec::new());
-        let is_proved = self.optimum.is_some() || is_exhausted && self.objective().is_some();
+        let is_proved = self.is_at_optimum || is_exhausted && self.improves;
         if self.count > 0 && is_proved {
-            listing.proof = Some(Proof::Optimal);
+            listing.proof = Some(Proof { standing: &self.standing, is_optimal: true });
         }
         self.writer.close(task, &listing, is_exhausted, &mut end);
+        if self.count == 0 && is_exhausted && task.request.subject.file().is_some() {
+            task.spool.note("there is no solution; `ferz check` with the same model and data says which rules clash".into());
+        }
         if self.count == 0 && end.is_empty() {
             return task.spool.note(task.locate("no solution"));
         }
@@ -201,7 +207,7 @@ impl<'a> Printer<'a> {
             Some(_) => "the best solution so far is not proved optimal".into(),
             None => format!("partial listing: {} solution(s) so far", self.count),
         };
-        if listing.proof.is_some() || self.standing.bound.is_some() {
+        if listing.proof.is_some() || self.standing.has_bound() {
             note += &format!("; {}", self.standing);
         }
         task.spool.note(task.locate(note));

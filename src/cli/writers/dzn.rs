@@ -53,6 +53,7 @@ fn type_name(values: &ValueType) -> &str {
     match values {
         ValueType::Boolean => "bool",
         ValueType::Label(labels) => labels.name.as_deref().unwrap_or("int"),
+        ValueType::Decimal(_) => "float",
         ValueType::Integer | ValueType::Ordinal => "int",
     }
 }

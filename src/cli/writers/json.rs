@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use super::givens::Givens;
 use super::wording::citations;
-use super::writer::{Listed, Listing, Objective, Report, Writer};
+use super::writer::{Listed, Listing, Report, Writer};
 use crate::cli::ending::Cause;
 use crate::cli::finding::{Change, Difference, Finding, Generated, NamedStep, Reason};
+use crate::cli::progress::Standing;
 use crate::cli::request::Request;
 use crate::cli::task::Task;
 use crate::puzzle::{Instance, Printed, Verb, write_line};
-use crate::{Datum, Solution};
+use crate::{Datum, Score};
 
 const UNKNOWN: &str = r#"{"status":"unknown"}"#;
 const UNKNOWN_PATH: &str = r#"{"status":"unknown","grade":null,"steps":[]}"#;
@@ -25,8 +26,8 @@ impl Writer for Json {
         if !self.is_lines {
             out.extend_from_slice(if listed.earlier == 0 { b"[" } else { b",\n " });
         }
-        match listed.objective {
-            Some(objective) => write_best(task.instance, listed.solution, objective, out)?,
+        match listed.standing {
+            Some(standing) => write_best(task.instance, listed, standing, out)?,
             None => task.instance.write_json(listed.solution, out)?,
         }
         if self.is_lines {
@@ -136,22 +137,31 @@ impl<'a> Object<'a> {
 /// The fields of an optimisation's solution follow those that say how good it is.
 fn write_best(
     instance: &dyn Instance,
-    solution: &Solution,
-    objective: Objective,
+    listed: &Listed<'_>,
+    standing: &Standing,
     out: &mut Vec<u8>,
 ) -> Printed {
     let mut object = Object::open(out);
-    object.field("objective", objective.value)?;
-    object.field("optimal", objective.is_optimal)?;
-    object.field("bound", objective.bound)?;
+    object.field("objective", standing.each(Score::objective))?;
+    object.field("optimal", listed.is_optimal)?;
+    object.field("bound", standing.each(Score::bound))?;
+    if standing.0.len() > 1 {
+        object.field("proved", standing.each(Score::is_proved))?;
+    }
+    write_precision(standing, &mut object)?;
     let start = out.len();
-    instance.write_json(solution, out)?;
+    instance.write_json(listed.solution, out)?;
     match out[start..] {
         [b'{', b'}'] => _ = out.remove(start),
         [b'{', ..] => out[start] = b',',
         _ => return Err("the solution of an optimisation must be a JSON object".into()),
     }
     Ok(())
+}
+
+fn write_precision(standing: &Standing, object: &mut Object<'_>) -> Printed {
+    let is_rounded = standing.0.iter().any(|score| score.precision().is_some());
+    if is_rounded { object.field("precision", standing.each(Score::precision)) } else { Ok(()) }
 }
 
 /// The fields that say what was found.
@@ -176,16 +186,22 @@ fn write_details(report: &Report<'_>, object: &mut Object<'_>) -> Printed {
         Finding::Unsolvable(clash) | Finding::Uncompletable(clash) => {
             write_reason("clash", clash, object)
         }
+        Finding::Valid(standing) if standing.has_solution() => {
+            object.field("objective", standing.each(Score::objective))?;
+            write_precision(standing, object)
+        }
         Finding::Invalid { rules, values } => object.field("broken", citations(rules, values)),
-        Finding::RulesDropped { rules, is_optimal, .. } => {
+        Finding::RulesDropped { rules, cost, is_optimal, .. } => {
             object.field("drop", rules)?;
+            cost.iter().try_for_each(|cost| object.field("cost", cost))?;
             object.field("optimal", is_optimal)
         }
-        Finding::CluesChanged { changes, is_optimal, has_several, .. } => {
+        Finding::CluesChanged { changes, cost, is_optimal, has_several, .. } => {
             // A puzzle's clue need not be the value of a variable.
             let what = if is_of_puzzle { "clue" } else { "variable" };
             let entry = |Change { clue, to }: &Change| json!({what: clue.name, "from": clue.value, "to": to});
             object.field("changes", Value::from_iter(changes.iter().map(entry)))?;
+            cost.iter().try_for_each(|cost| object.field("cost", cost))?;
             if *has_several {
                 object.field("several", true)?;
             }

@@ -13,7 +13,7 @@ mod wording;
 mod writer;
 
 pub(super) use self::wording::{PARTIAL, counted};
-pub(super) use self::writer::{Listed, Listing, Objective, Proof, Report, Writer};
+pub(super) use self::writer::{Listed, Listing, Proof, Report, Writer};
 use super::request::Request;
 use crate::puzzle::{Format, Verb};
 

@@ -6,6 +6,7 @@ use super::{marking, wording};
 use crate::Solution;
 use crate::cli::ending::Cause;
 use crate::cli::finding::Finding;
+use crate::cli::progress::Standing;
 use crate::cli::task::Task;
 use crate::puzzle::{Marks, Picture, Printed, Scene, Verb, write_line};
 
@@ -13,7 +14,7 @@ pub(super) struct Svg;
 
 impl Writer for Svg {
     fn solution(&self, task: &Task, listed: &Listed<'_>, out: &mut Vec<u8>) -> Printed {
-        let note = listed.objective.map(|objective| format!("objective: {}", objective.value));
+        let note = listed.standing.map(Standing::objective);
         solved(task, Some(listed.solution), note.as_slice()).write(out);
         Ok(())
     }

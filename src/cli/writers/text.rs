@@ -21,8 +21,8 @@ pub(super) struct Text;
 impl Writer for Text {
     fn solution(&self, task: &Task, listed: &Listed<'_>, out: &mut Vec<u8>) -> Printed {
         task.separate(listed.earlier, out);
-        if let Some(objective) = listed.objective {
-            comment(task.request, format_args!("objective: {}", objective.value), out);
+        if let Some(standing) = listed.standing {
+            comment(task.request, standing.objective(), out);
         }
         write_solution(task.request, task.instance, listed.solution, out)
     }
@@ -105,7 +105,7 @@ fn comment(request: &Request, remark: impl Display, out: &mut Vec<u8>) {
 
 /// Says how far the last solution may be from the optimum, unless it is known to be optimal.
 fn comment_on_bound(request: &Request, listing: &Listing, out: &mut Vec<u8>) {
-    if let Some(Proof::Open(standing)) = listing.proof {
-        comment(request, format_args!("bound: {}", standing.bound_and_gap()), out);
+    if let Some(Proof { standing, is_optimal }) = listing.proof {
+        standing.doubts(is_optimal).into_iter().for_each(|line| comment(request, line, out));
     }
 }

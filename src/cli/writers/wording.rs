@@ -2,12 +2,12 @@
 
 use super::steps::{self, series};
 use super::writer::Report;
-use crate::Datum;
 use crate::cli::finding::{
     Change, Difference, Finding, Generated, NamedClue, NamedStep, Path, Reason,
 };
 use crate::cli::request::VerbFlags;
 use crate::puzzle::{Puzzle, Status};
+use crate::{Datum, Fraction};
 
 pub(in crate::cli) const PARTIAL: &str = "partial: the search was stopped";
 
@@ -70,7 +70,11 @@ impl Wording<'_> {
             }
             Finding::Several { differences, .. } => self.several(differences),
             Finding::Unsolvable(clash) | Finding::Uncompletable(clash) => self.clash(clash),
-            Finding::Valid => "this answer is a solution".into(),
+            Finding::Valid(standing) => {
+                self.details.extend(standing.has_solution().then(|| standing.objective()));
+                self.details.extend(standing.doubts(true));
+                "this answer is a solution".into()
+            }
             Finding::Invalid { rules, values } => self.invalid(rules, values),
             Finding::Completable { blanks } => {
                 format!("{} can be filled in", counted(*blanks, "blank"))
@@ -78,14 +82,25 @@ impl Wording<'_> {
             Finding::RulesDropped { rules, .. } if rules.is_empty() => {
                 format!("this {whole} has a solution as it is")
             }
-            Finding::RulesDropped { rules, is_optimal, .. } => {
+            Finding::RulesDropped { rules, cost, is_optimal, .. } => {
                 self.details.extend_from_slice(rules);
-                format!("give up {}; {}", counted(rules.len(), "rule"), proof(*is_optimal))
+                format!(
+                    "give up {}{}",
+                    counted(rules.len(), "rule"),
+                    self.proof(*cost, *is_optimal)
+                )
             }
             Finding::CluesChanged { has_several: true, .. } => {
                 format!("this {whole} has several solutions as it is")
             }
-            Finding::CluesChanged { changes, is_optimal, .. } => self.changes(changes, *is_optimal),
+            Finding::CluesChanged { changes, cost, is_optimal, .. } => {
+                self.changes(changes, *cost, *is_optimal)
+            }
+            Finding::NoRulesToDrop { most: None } | Finding::NoCluesToChange { most: None }
+                if !self.flags.priorities.keep.is_empty() =>
+            {
+                "no repair leaves all that --keep names".into()
+            }
             Finding::NoRulesToDrop { most: Some(most) } => {
                 format!("it is not enough to give up {}", counted(*most, "rule"))
             }
@@ -179,7 +194,7 @@ impl Wording<'_> {
         }
     }
 
-    fn changes(&mut self, changes: &[Change], is_optimal: bool) -> String {
+    fn changes(&mut self, changes: &[Change], cost: Option<Fraction>, is_optimal: bool) -> String {
         for Change { clue, to } in changes {
             let (from, to) = (plain(&clue.value), plain(to));
             self.details.push(format!("change {} from {from} to {to}", clue.name));
@@ -187,10 +202,29 @@ impl Wording<'_> {
         let count = counted(changes.len(), self.nouns.changed);
         match (self.puzzle, changes.len()) {
             (Some(_), 0) => "this puzzle has a solution as it is".into(),
-            (Some(_), _) if is_optimal => format!("drop or change {count}"),
-            (Some(_), _) => format!("drop or change {count}; {FEWER_MAY_DO}"),
-            (None, 0) => "no value needs to change".into(),
-            (None, _) => format!("change {count}; {}", proof(is_optimal)),
+            (Some(_), _) if is_optimal && cost.is_none() => format!("drop or change {count}"),
+            (Some(_), _) => format!("drop or change {count}{}", self.proof(cost, is_optimal)),
+            (None, 0) if is_optimal => "no value needs to change".into(),
+            (None, 0) => {
+                format!("no value needs to change; {STOPPED}, so the blanks may have better values")
+            }
+            (None, _) if !is_optimal && cost.is_none() => {
+                format!("change {count}; {STOPPED}, so fewer may do, or nearer values")
+            }
+            (None, _) => format!("change {count}{}", self.proof(cost, is_optimal)),
+        }
+    }
+
+    /// What follows the size of a repair.
+    fn proof(&self, cost: Option<Fraction>, is_optimal: bool) -> String {
+        match (cost, is_optimal) {
+            (None, true) if self.flags.priorities.keep.is_empty() => "; no fewer will do".into(),
+            (None, true) => "; no fewer leave all that --keep names".into(),
+            (None, false) => format!("; {FEWER_MAY_DO}"),
+            (Some(cost), true) => format!(", at a cost of {cost}; no repair costs less"),
+            (Some(cost), false) => {
+                format!(", at a cost of {cost}; {STOPPED}, so a better repair may exist")
+            }
         }
     }
 
@@ -252,10 +286,6 @@ impl Wording<'_> {
             ),
         }
     }
-}
-
-fn proof(is_optimal: bool) -> &'static str {
-    if is_optimal { "no fewer will do" } else { FEWER_MAY_DO }
 }
 
 /// Rules by their names, and then clues. Rules come first, since they say where to look.

@@ -16,13 +16,13 @@ pub(in crate::cli) trait Writer {
 
     /// What follows the solutions of a search that was not stopped. `is_exhausted` says whether it
     /// is proved that there is no other, or no better one.
-    fn close(&self, task: &Task, listing: &Listing, is_exhausted: bool, out: &mut Vec<u8>);
+    fn close(&self, task: &Task, listing: &Listing<'_>, is_exhausted: bool, out: &mut Vec<u8>);
 
     /// What follows the solutions of a search that was stopped.
-    fn interrupt(&self, task: &Task, listing: &Listing, cause: Cause, out: &mut Vec<u8>);
+    fn interrupt(&self, task: &Task, listing: &Listing<'_>, cause: Cause, out: &mut Vec<u8>);
 
     /// What follows the solutions of a search that ends in an error.
-    fn abandon(&self, _listing: &Listing, _out: &mut Vec<u8>) {}
+    fn abandon(&self, _listing: &Listing<'_>, _out: &mut Vec<u8>) {}
 
     /// The finding of any other verb but `count`.
     fn report(&self, report: &Report<'_>, out: &mut Vec<u8>) -> Printed;
@@ -44,36 +44,27 @@ pub(in crate::cli) struct Listed<'a> {
     pub(in crate::cli) solution: &'a Solution,
     /// How many came before it.
     pub(in crate::cli) earlier: u64,
-    pub(in crate::cli) objective: Option<Objective>,
-}
-
-/// How good a solution of an optimisation is.
-#[derive(Clone, Copy)]
-pub(in crate::cli) struct Objective {
-    pub(in crate::cli) value: i64,
+    /// In an optimisation, how good it is.
+    pub(in crate::cli) standing: Option<&'a Standing>,
     pub(in crate::cli) is_optimal: bool,
-    pub(in crate::cli) bound: Option<i64>,
 }
 
 /// The solutions that have been printed.
-pub(in crate::cli) struct Listing {
+pub(in crate::cli) struct Listing<'a> {
     pub(in crate::cli) count: u64,
     /// What is left to say of the last one, in an optimisation.
-    pub(in crate::cli) proof: Option<Proof>,
+    pub(in crate::cli) proof: Option<Proof<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::cli) enum Proof {
-    Optimal,
-    Open(Standing),
+pub(in crate::cli) struct Proof<'a> {
+    pub(in crate::cli) standing: &'a Standing,
+    pub(in crate::cli) is_optimal: bool,
 }
 
-impl Proof {
+impl Proof<'_> {
     pub(super) fn sentence(self) -> &'static str {
-        match self {
-            Self::Optimal => "proved optimal",
-            Self::Open(_) => "not proved optimal",
-        }
+        if self.is_optimal { "proved optimal" } else { "not proved optimal" }
     }
 }
 

@@ -9,7 +9,9 @@ mod relation;
 mod sum;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
+pub(crate) use operators::arithmetic_operators;
 pub use relation::Relation;
 pub use sum::{Operand, Sum};
 
@@ -44,35 +46,46 @@ pub(crate) enum Node {
         factors: Box<[i64]>,
     },
     Apply(Operator),
+    /// What could not be stated. A model that has it answers with this error.
+    Mistake(Box<Error>),
 }
 
 /// A function of integers that is not linear.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Operator {
     Times,
     Div,
     Modulo,
-    Max,
+    /// The greatest of so many operands, which are at least one.
+    Max(usize),
     Abs,
+    /// The entry of a table at the position that its operand gives.
+    Lookup(Arc<[i64]>),
+    /// The same where so many operands are the entries, and one more is the position.
+    Element(usize),
 }
 
 impl Node {
     /// The number of its operands.
     pub fn arity(&self) -> usize {
         match self {
-            Self::Literal(_) | Self::Constraint(_) => 0,
-            Self::Not | Self::Compare(_) | Self::Apply(Operator::Abs) => 1,
+            Self::Literal(_) | Self::Constraint(_) | Self::Mistake(_) => 0,
+            Self::Not | Self::Compare(_) | Self::Apply(Operator::Abs | Operator::Lookup(_)) => 1,
+            Self::Apply(Operator::Max(count)) => *count,
+            Self::Apply(Operator::Element(count)) => count + 1,
             Self::And | Self::Or | Self::Iff | Self::OnlyIf | Self::Apply(_) => 2,
             Self::Sum { factors, .. } => factors.len(),
         }
     }
 
-    /// Its value, given those of its operands. A number has none if it divides by zero or passes 128 bits.
+    /// Its value, given those of its operands. A number has none if it divides by zero, looks up
+    /// a position that is not there, or passes 128 bits.
     fn evaluate(&self, operands: &[Option<i128>], value: Values<'_>) -> Option<i128> {
         let is_true = |at: usize| operands[at] == Some(1);
         let truth = match self {
             Self::Literal(literal) => literal.accepts(value(literal.var)),
             Self::Constraint(statement) => statement.holds(value),
+            Self::Mistake(_) => false,
             Self::Not => !is_true(0),
             Self::And => is_true(0) && is_true(1),
             Self::Or => is_true(0) || is_true(1),
@@ -87,12 +100,16 @@ impl Node {
                 return Some(total);
             }
             Self::Apply(operator) => {
+                operands.iter().try_for_each(|operand| operand.map(drop))?;
                 let (first, last) = (operands[0]?, operands[operands.len() - 1]?);
+                let position = usize::try_from(last).ok();
                 return match operator {
                     Operator::Times => first.checked_mul(last),
                     Operator::Div => first.checked_div(last),
                     Operator::Modulo => first.checked_rem(last),
-                    Operator::Max => Some(first.max(last)),
+                    Operator::Max(_) => *operands.iter().max()?,
+                    Operator::Lookup(table) => table.get(position?).map(|&entry| entry.into()),
+                    Operator::Element(count) => *operands[..*count].get(position?)?,
                     Operator::Abs => first.checked_abs(),
                 };
             }
@@ -118,22 +135,39 @@ impl Expression {
         stack.pop()?
     }
 
+    /// A bound on its absolute value, given one for each variable.
+    fn magnitude(&self, of: &dyn Fn(IntVar) -> f64) -> f64 {
+        let mut stack: Vec<f64> = Vec::new();
+        for node in &self.nodes {
+            let operands = stack.split_off(stack.len() - node.arity());
+            let greatest = |sizes: &[f64]| sizes.iter().copied().fold(0.0, f64::max);
+            stack.push(match node {
+                Node::Sum { terms, constant, factors } => {
+                    let sizes = terms.iter().map(|&(factor, var)| (factor, of(var)));
+                    let sizes = sizes.chain(factors.iter().copied().zip(operands));
+                    let total: f64 = sizes.map(|(factor, size)| (factor as f64).abs() * size).sum();
+                    total + (*constant as f64).abs()
+                }
+                Node::Apply(Operator::Times) => operands[0] * operands[1],
+                Node::Apply(Operator::Lookup(table)) => {
+                    table.iter().map(|entry| entry.unsigned_abs()).max().unwrap_or(0) as f64
+                }
+                Node::Apply(Operator::Element(count)) => greatest(&operands[..*count]),
+                Node::Apply(_) => greatest(&operands),
+                _ => 1.0,
+            });
+        }
+        stack.pop().unwrap_or(0.0)
+    }
+
     /// Makes `node` the root.
     fn then(mut self, node: Node) -> Self {
         self.nodes.push_back(node);
         self
     }
 
-    /// These nodes, and then the others. The shorter list is moved, so any fold takes about linear time.
-    fn join(mut self, mut other: Self) -> Self {
-        if self.nodes.len() >= other.nodes.len() {
-            self.nodes.append(&mut other.nodes);
-            return self;
-        }
-        while let Some(node) = self.nodes.pop_back() {
-            other.nodes.push_front(node);
-        }
-        other
+    fn join(self, other: Self) -> Self {
+        Self { nodes: crate::lists::concatenated(self.nodes, other.nodes) }
     }
 }
 
@@ -179,6 +213,7 @@ impl Builtin for Expression {
     fn mistake(&self) -> Option<Error> {
         self.nodes.iter().find_map(|node| match node {
             Node::Constraint(statement) => statement.body.mistake(),
+            Node::Mistake(mistake) => Some(Error::clone(mistake)),
             _ => None,
         })
     }

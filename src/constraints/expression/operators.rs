@@ -63,24 +63,27 @@ impl Neg for Sum {
     }
 }
 
-/// Defines operators for a left side and each of some right sides, by turning the left side into a [`Sum`].
-macro_rules! arithmetic {
-    ($($left:ty: $operators:tt with $($right:ty),+;)+) => {
-        $($(arithmetic!(@pair $left, $right, $operators);)+)+
+/// Defines operators for a left side and each of some right sides, by turning the left side into the type of the result.
+macro_rules! arithmetic_operators {
+    ($result:ident from $($left:ty: $operators:tt with $($right:ty),+;)+) => {
+        $($(arithmetic_operators!(@pair $result, $left, $right, $operators);)+)+
     };
-    (@pair $left:ty, $right:ty, [$($operator:ident $method:ident),+]) => {$(
+    (@pair $result:ident, $left:ty, $right:ty, [$($operator:ident $method:ident),+]) => {$(
         impl $operator<$right> for $left {
-            type Output = Sum;
+            type Output = $result;
 
-            fn $method(self, right: $right) -> Sum {
-                Sum::from(self).$method(right)
+            fn $method(self, right: $right) -> $result {
+                $result::from(self).$method(right)
             }
         }
     )+};
 }
 
+pub(crate) use arithmetic_operators;
+
 // A variable plus or minus a constant is a view, and not a sum.
-arithmetic! {
+arithmetic_operators! {
+    Sum from
     IntVar: [Add add, Sub sub] with IntVar, Sum, Literal, Relation;
     IntVar: [Mul mul, Div div, Rem rem] with i64, IntVar, Sum, Literal, Relation;
     i64: [Add add, Sub sub] with Sum, Literal, Relation;

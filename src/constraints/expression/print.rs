@@ -40,6 +40,13 @@ fn pieces(node: &Node, operands: &[usize]) -> Vec<Piece> {
     let text = |text: &str| Piece::Text(text.into());
     let infix =
         |symbol| vec![Piece::Operand(operands[0]), text(symbol), Piece::Operand(operands[1])];
+    let call = |opening: &str| {
+        let mut pieces =
+            Vec::from_iter(operands.iter().flat_map(|&at| [text(", "), Piece::Node(at)]));
+        pieces[0] = text(opening);
+        pieces.push(text(")"));
+        pieces
+    };
     match node {
         Node::Literal(literal) => vec![Piece::Text(literal.to_string())],
         Node::Constraint(statement) => vec![Piece::Text(statement.to_string())],
@@ -52,11 +59,11 @@ fn pieces(node: &Node, operands: &[usize]) -> Vec<Piece> {
         Node::Apply(Operator::Times) => infix(" * "),
         Node::Apply(Operator::Div) => infix(" / "),
         Node::Apply(Operator::Modulo) => infix(" % "),
-        Node::Apply(Operator::Abs) => vec![text("abs("), Piece::Node(operands[0]), text(")")],
-        Node::Apply(Operator::Max) => {
-            let [first, second] = [operands[0], operands[1]].map(Piece::Node);
-            vec![text("max("), first, text(", "), second, text(")")]
-        }
+        Node::Apply(Operator::Abs) => call("abs("),
+        Node::Apply(Operator::Max(_)) => call("max("),
+        Node::Apply(Operator::Lookup(_)) => call("lookup("),
+        Node::Apply(Operator::Element(_)) => call("element("),
+        Node::Mistake(_) => vec![text("mistake")],
         Node::Sum { terms, constant, factors } => {
             let mut pieces = Vec::new();
             for (&factor, &operand) in factors.iter().zip(operands) {
@@ -72,7 +79,8 @@ fn pieces(node: &Node, operands: &[usize]) -> Vec<Piece> {
 /// Whether a node reads as one word, or brings its own parentheses.
 fn is_tight(node: &Node) -> bool {
     match node {
-        Node::Apply(Operator::Abs | Operator::Max) | Node::Not => true,
+        Node::Apply(Operator::Times | Operator::Div | Operator::Modulo) => false,
+        Node::Apply(_) | Node::Not => true,
         Node::Sum { terms, constant, factors } if factors.is_empty() => match terms[..] {
             [] => true,
             [(1, var)] => *constant == 0 && var == var.base(),

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Expression, Node};
 use crate::constraints::{AllDifferent, Body, Condition, Constraint, Statement};
 use crate::engine::{Domains, Fail, IntVar, Literal, Setup};
+use crate::error::Error;
 
 /// Something that is true or false: a comparison, any constraint, or several of them connected.
 ///
@@ -40,6 +41,11 @@ struct ListedScope {
 impl Relation {
     pub(crate) fn new(body: impl Into<Body>) -> Self {
         Statement::new(body).into()
+    }
+
+    /// One that makes the model that it is posted to answer with an error.
+    pub(crate) fn mistaken(mistake: Error) -> Self {
+        Self::new(Expression::leaf(Node::Mistake(Box::new(mistake))))
     }
 
     /// Requires this only when `condition` is true (half reification).

@@ -3,14 +3,15 @@
 use std::fmt;
 
 use super::{Expression, Node, Operator, Relation};
+use crate::constraints::Values;
 use crate::constraints::body::Linear;
-use crate::constraints::linear::Terms;
+use crate::constraints::linear::{self, Terms};
 use crate::engine::{IntVar, Literal, Op};
 
 /// An integer expression, built with `+`, `-`, `*`, `/`, `%` and [`Iterator::sum`].
 ///
 /// Its parts are constants, variables, and truths such as `x.eq(3)`, which count 1 or 0. Compare it to get a
-/// [`Relation`] to post. Division rounds towards zero, and a comparison that divides by zero is false.
+/// [`Relation`] to post. Division rounds towards zero, and a comparison that divides by zero, or looks up a position that is not there, is false.
 /// If its coefficients overflow, the solver answers [`Error::OutOfRange`](crate::Error::OutOfRange).
 ///
 /// ```
@@ -43,12 +44,47 @@ impl Sum {
 
     /// The larger of this and `other`.
     pub fn max(self, other: impl Into<Sum>) -> Sum {
-        self.apply(Operator::Max, other.into())
+        self.apply(Operator::Max(2), other.into())
     }
 
     /// The smaller of this and `other`.
     pub fn min(self, other: impl Into<Sum>) -> Sum {
         -(-self).max(-other.into())
+    }
+
+    /// The largest of some sums. That of none has no value, like a quotient by zero.
+    pub fn max_of(operands: impl IntoIterator<Item = impl Into<Sum>>) -> Sum {
+        let operands = Vec::from_iter(operands.into_iter().map(Into::into));
+        match operands.len() {
+            0 => Self::lookup(0, []),
+            count => Self::call(Operator::Max(count), operands),
+        }
+    }
+
+    /// The smallest of some sums.
+    pub fn min_of(operands: impl IntoIterator<Item = impl Into<Sum>>) -> Sum {
+        -Self::max_of(operands.into_iter().map(|operand| -operand.into()))
+    }
+
+    /// The entry of a table at a position, counting from 0.
+    pub fn lookup(position: impl Into<Sum>, table: impl IntoIterator<Item = i64>) -> Sum {
+        Self::call(Operator::Lookup(table.into_iter().collect()), [position.into()])
+    }
+
+    /// The one of some sums that is at a position, counting from 0.
+    pub fn element(
+        position: impl Into<Sum>,
+        entries: impl IntoIterator<Item = impl Into<Sum>>,
+    ) -> Sum {
+        let mut operands = Vec::from_iter(entries.into_iter().map(Into::into));
+        let operator = Operator::Element(operands.len());
+        operands.push(position.into());
+        Self::call(operator, operands)
+    }
+
+    fn call(operator: Operator, operands: impl IntoIterator<Item = Sum>) -> Sum {
+        let operands = operands.into_iter().map(Self::into_expression).reduce(Expression::join);
+        Self::of(operands.expect("an operator has an operand").then(Node::Apply(operator)))
     }
 
     fn of(expression: Expression) -> Self {
@@ -67,9 +103,45 @@ impl Sum {
         }
     }
 
-    fn as_constant(&self) -> Option<i64> {
-        let is_constant = self.terms.is_empty() && self.nested.is_empty();
-        i64::try_from(self.constant).ok().filter(|_| is_constant)
+    pub(crate) fn constant(constant: i128) -> Self {
+        Self { constant, ..Self::default() }
+    }
+
+    pub(crate) fn as_constant(&self) -> Option<i128> {
+        (self.terms.is_empty() && self.nested.is_empty()).then_some(self.constant)
+    }
+
+    /// Whether it is at most a multiple of one variable, plus a constant.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_short(&self) -> bool {
+        self.terms.len() <= 1 && self.nested.is_empty()
+    }
+
+    /// Whether some values of its variables might leave it without one.
+    pub(crate) fn is_partial(&self) -> bool {
+        let is_total = |operator: &Operator| {
+            matches!(operator, Operator::Times | Operator::Max(_) | Operator::Abs)
+        };
+        let mut nodes = self.nested.iter().flat_map(|(_, expression)| &expression.nodes);
+        nodes.any(|node| matches!(node, Node::Apply(operator) if !is_total(operator)))
+    }
+
+    /// Its value, given that of each variable.
+    pub(crate) fn value(&self, value: Values<'_>) -> Option<i128> {
+        let linear = linear::total(&self.terms, self.constant, value)?;
+        self.nested.iter().try_fold(linear, |total, (factor, expression)| {
+            total.checked_add(expression.value(value)?.checked_mul((*factor).into())?)
+        })
+    }
+
+    /// A bound on its absolute value, given one for each variable.
+    pub(crate) fn magnitude(&self, of: &dyn Fn(IntVar) -> f64) -> f64 {
+        let linear = self.terms.iter().map(|&(factor, var)| (factor, of(var)));
+        let nested =
+            self.nested.iter().map(|(factor, expression)| (*factor, expression.magnitude(of)));
+        let total: f64 =
+            linear.chain(nested).map(|(factor, size)| (factor as f64).abs() * size).sum();
+        total + (self.constant as f64).abs()
     }
 
     pub(super) fn add_sum(&mut self, mut other: Sum) {
@@ -85,28 +157,36 @@ impl Sum {
         }
     }
 
-    pub(super) fn scaled(mut self, scale: i64) -> Sum {
+    pub(super) fn scaled(self, scale: i128) -> Sum {
+        self.checked_scaled(scale).unwrap_or_else(Self::overflowed)
+    }
+
+    /// `None` if a factor overflows.
+    pub(crate) fn checked_scaled(mut self, scale: i128) -> Option<Sum> {
+        if scale == 1 {
+            return Some(self);
+        }
         let linear = self.terms.iter_mut().map(|(factor, _)| factor);
         for factor in linear.chain(self.nested.iter_mut().map(|(factor, _)| factor)) {
-            let Some(scaled) = factor.checked_mul(scale) else { return Self::overflowed() };
-            *factor = scaled;
+            *factor = scale.checked_mul((*factor).into())?.try_into().ok()?;
         }
-        match self.constant.checked_mul(scale.into()) {
-            Some(constant) => Self { constant, ..self },
-            None => Self::overflowed(),
-        }
+        Some(Self { constant: self.constant.checked_mul(scale)?, ..self })
     }
 
     pub(super) fn times(self, other: Sum) -> Sum {
+        self.checked_times(other).unwrap_or_else(Self::overflowed)
+    }
+
+    pub(crate) fn checked_times(self, other: Sum) -> Option<Sum> {
         match (self.as_constant(), other.as_constant()) {
-            (_, Some(scale)) => self.scaled(scale),
-            (Some(scale), _) => other.scaled(scale),
-            _ => self.apply(Operator::Times, other),
+            (_, Some(scale)) => self.checked_scaled(scale),
+            (Some(scale), _) => other.checked_scaled(scale),
+            _ => Some(self.apply(Operator::Times, other)),
         }
     }
 
     pub(super) fn apply(self, operator: Operator, other: Sum) -> Sum {
-        Self::of(self.into_expression().join(other.into_expression()).then(Node::Apply(operator)))
+        Self::call(operator, [self, other])
     }
 
     pub(crate) fn into_expression(self) -> Expression {
@@ -120,7 +200,7 @@ impl Sum {
     }
 
     /// States `self + shift op right`. An equation with a variable alone on one side defines that variable.
-    fn compare(self, shift: i64, op: Op, right: Sum) -> Relation {
+    pub(crate) fn compare(self, shift: i64, op: Op, right: Sum) -> Relation {
         let alone = right.as_var().or(self.as_var()).filter(|_| op == Op::Eq);
         let mut difference = self - right + shift;
         if !difference.nested.is_empty() {
@@ -149,7 +229,7 @@ impl From<&IntVar> for Sum {
 
 impl From<i64> for Sum {
     fn from(constant: i64) -> Self {
-        Self { constant: constant.into(), ..Self::default() }
+        Self::constant(constant.into())
     }
 }
 

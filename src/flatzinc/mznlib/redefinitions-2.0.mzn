@@ -5,6 +5,5 @@ predicate bool_clause_reif(array[int] of var bool: xs, array[int] of var bool: y
 predicate array_int_minimum(var int: result, array[int] of var int: x);
 predicate array_int_maximum(var int: result, array[int] of var int: x);
 
-% Left whole, so that the solver can say that it has no floats.
 predicate array_float_minimum(var float: result, array[int] of var float: x);
 predicate array_float_maximum(var float: result, array[int] of var float: x);

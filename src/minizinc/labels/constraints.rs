@@ -59,6 +59,9 @@ impl Writer {
                 }
             }
             (_, Some(base @ ("int" | "bool"))) => self.leaf(term, Some(base), kind, whole),
+            (_, Some("float")) if kind["set"] != true => {
+                self.leaf(term, Some("float"), kind, whole)
+            }
             (_, Some("float" | "string")) if whole.with_value => self.leaf(term, None, kind, whole),
             _ => {}
         }

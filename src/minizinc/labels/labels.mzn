@@ -2,6 +2,7 @@
 % Every other name that ferz adds has a space in it, so that it is none of the model's.
 predicate ferz_name_int(var $$E: x, int: part, string: name);
 predicate ferz_name_bool(var bool: x, int: part, string: name);
+predicate ferz_name_float(var float: x, int: part, string: name);
 predicate ferz_name_value($$E: value, int: part, string: word);
 % `lists` is a name and then lines of words, each after a tab: each dimension's indices, or a set's members.
 predicate ferz_name_array(int: unused, int: part, string: lists);

@@ -21,6 +21,8 @@ use super::error::Error;
 use super::invocation::Invocation;
 use super::{definitions, shown};
 use crate::flatzinc::{self, Program, ReadError};
+use crate::model::schema::layout::Layout;
+use crate::model::schema::values::ValueType;
 
 /// What starts the name of each predicate in `labels.mzn`.
 const PREFIX: &str = "ferz_name_";
@@ -94,13 +96,15 @@ impl Labels {
             |part: usize| self.owners.get(part).is_some_and(|owner| declarations.contains(owner));
         let calls = flat.lines().filter_map(|item| arguments(after(item, "constraint ")?));
         let labels: Vec<_> = calls
-            .filter(|&(kind, _, part, _)| matches!(kind, "int" | "bool") && is_wanted(part))
+            .filter(|&(kind, _, part, _)| {
+                matches!(kind, "int" | "bool" | "float") && is_wanted(part)
+            })
             .collect();
         let subjects: HashMap<&str, &str> =
             labels.iter().map(|(_, subject, _, name)| (&**name, *subject)).collect();
         let variables = labels.iter().map(|(kind, subject, _, name)| shown::Variable {
             value: subject,
-            is_bool: *kind == "bool",
+            kind,
             occurs: subjects.get(&*format!("occurs({name})")).copied(),
         });
         variables.collect()
@@ -114,7 +118,8 @@ impl Labels {
         labelled.words.resize(owners.len(), BTreeMap::new());
         let (mut text, mut variables) = (String::new(), Vec::new());
         for (line, item) in (1..).zip(flat.lines()) {
-            let malformed = || ReadError { line, message: "a variable's name is malformed".into() };
+            let malformed =
+                || ReadError { line, message: "a variable's name is malformed".into(), name: None };
             if let Some(call) = after(item, "constraint ") {
                 let (kind, subject, part, label) = arguments(call).ok_or_else(malformed)?;
                 let words = labelled.words.get_mut(part).ok_or_else(malformed)?;
@@ -156,9 +161,13 @@ impl Labels {
             text.push('\n');
         }
         let mut program = flatzinc::read(&text)?;
-        for ((name, part), var) in variables.into_iter().zip(program.take_outputs(OUTPUT)) {
-            labelled.variables.insert(name, (var, part));
+        for ((name, part), output) in variables.into_iter().zip(program.take_outputs(OUTPUT)) {
+            if let Layout::Single(values @ ValueType::Decimal(_)) = &output.layout {
+                labelled.decimals.insert(name.clone(), values.clone());
+            }
+            labelled.variables.insert(name, (output.vars()[0], part));
         }
+        interface.optimises |= program.model().optimizes();
         for entry in schema::build(&types, labelled, &mut interface) {
             program.model_mut().declare(entry);
         }

@@ -20,6 +20,8 @@ pub(super) struct Labelled {
     pub(super) variables: HashMap<String, (IntVar, usize)>,
     /// Each with the number of its part.
     pub(super) parameters: HashMap<String, (Value, usize)>,
+    /// What the values of those that are floats stand for.
+    pub(super) decimals: HashMap<String, ValueType>,
     /// The indices of each dimension.
     pub(super) arrays: HashMap<String, Vec<Vec<String>>>,
     /// What each set might hold; of an enum, all its members.
@@ -125,7 +127,9 @@ impl<'a> Builder<'a> {
         self.vars.extend(occurs.into_iter().chain(value).map(|&(var, _)| var));
         let no_words = BTreeMap::new();
         let words = value.map_or(&no_words, |&(_, part)| &words[part]);
-        let values = self.value_type(kind, words.range(1..).map(|(_, word)| word));
+        let decimal = self.labelled.decimals.get(label).cloned();
+        let values = decimal
+            .unwrap_or_else(|| self.value_type(kind, words.range(1..).map(|(_, word)| word)));
         match (occurs, value) {
             (None, None) => Layout::Constant,
             (None, Some(_)) => Layout::Single(values),

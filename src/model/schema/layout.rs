@@ -194,7 +194,8 @@ impl Layout {
     }
 
     /// A value of the variable at an offset, as it is written.
-    pub(super) fn value_at(&self, offset: usize, value: i64) -> Datum {
+    #[inline]
+    pub(crate) fn value_at(&self, offset: usize, value: i64) -> Datum {
         if let Self::Single(values) = self.element() {
             return values.datum(value);
         }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::decimal::{Fraction, Unit};
+
 /// Words for consecutive integers, as the members of an enum are.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Labels {
@@ -121,6 +123,9 @@ pub(crate) enum ValueType {
     Ordinal,
     Boolean,
     Label(Arc<Labels>),
+    /// The numerator of a decimal.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only MiniZinc has them"))]
+    Decimal(Unit),
 }
 
 impl ValueType {
@@ -134,6 +139,7 @@ impl ValueType {
                 Some(word) => Datum::Label(word.into()),
                 None => Datum::Integer(value),
             },
+            Self::Decimal(unit) => Datum::Decimal(unit.fraction(value)),
             Self::Integer | Self::Boolean => Datum::Integer(value),
         }
     }
@@ -149,6 +155,11 @@ impl ValueType {
             (Self::Label(labels), _) if labels.positions.contains_key(word) => {
                 labels.first.checked_add_unsigned(labels.positions[word] as u64)
             }
+            (Self::Decimal(unit), _) => {
+                // One between two of its values is outside every domain.
+                let number = Fraction::from_f64(word.parse().ok()?);
+                Some(number.and_then(|number| unit.numerator(number)).unwrap_or(i64::MAX))
+            }
             _ => word.parse().ok().map(|number| self.numbered(number)),
         }
     }
@@ -161,7 +172,7 @@ impl ValueType {
     /// The values that are not written as numbers, in order.
     pub(crate) fn words(&self) -> Vec<&str> {
         match self {
-            Self::Integer | Self::Ordinal => Vec::new(),
+            Self::Integer | Self::Ordinal | Self::Decimal(_) => Vec::new(),
             Self::Boolean => vec!["false", "true"],
             Self::Label(labels) => labels.words.iter().map(String::as_str).collect(),
         }
@@ -172,8 +183,10 @@ impl ValueType {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Datum {
-    /// A number.
+    /// A whole number.
     Integer(i64),
+    /// The value of a decimal.
+    Decimal(Fraction),
     /// A truth value.
     Boolean(bool),
     /// A word that stands for a number, such as a member of an enum.
@@ -193,6 +206,7 @@ impl fmt::Display for Datum {
         let joined = |items: &[Self]| Vec::from_iter(items.iter().map(Self::to_string)).join(", ");
         match self {
             Self::Integer(number) => number.fmt(f),
+            Self::Decimal(number) => number.fmt(f),
             Self::Boolean(truth) => truth.fmt(f),
             Self::Label(word) => word.fmt(f),
             Self::Absent => "<>".fmt(f),
@@ -213,6 +227,7 @@ impl serde::Serialize for Datum {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Integer(number) => serializer.serialize_i64(*number),
+            Self::Decimal(number) => number.serialize(serializer),
             Self::Boolean(truth) => serializer.serialize_bool(*truth),
             Self::Label(word) => serializer.serialize_str(word),
             Self::Absent => serializer.serialize_none(),

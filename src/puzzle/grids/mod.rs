@@ -5,9 +5,10 @@ mod table;
 
 pub(super) use self::cell::Cell;
 use self::table::Table;
-use super::picture::{Picture, legible};
+use super::picture::{Gantt, Picture, legible};
 use super::question::Verb;
 use super::scene::Scene;
+use super::tasks;
 use crate::model::schema::layout::{Layout, Part, indices};
 
 /// The most cells in one picture.
@@ -120,10 +121,11 @@ fn tables_of(scene: &Scene<'_>, part: &Part<'_>) -> Vec<Table> {
     cells.chunks(rows.len() * columns.len()).enumerate().map(slice).collect()
 }
 
-/// Sets tables in rows. Grids, lists and single values each start a new row, and a broken list has its rows to itself.
+/// Sets tables in rows, below any chart. Grids, lists and single values each start a new row, and a broken list has its rows to itself.
 fn arrange(scene: &Scene<'_>, tables: &[(usize, Table)]) -> Picture {
-    let (mut corners, mut width, mut bottom) = (Vec::new(), 0.0_f64, 0.0_f64);
-    let (mut x, mut y, mut last_rank) = (0.0, 0.0, 0);
+    let chart = tasks::chart(scene).filter(|_| scene.verb() != Verb::Generate);
+    let (mut width, mut bottom) = chart.as_ref().map_or((0.0, 0.0), Gantt::size);
+    let (mut corners, mut x, mut y, mut last_rank) = (Vec::new(), 0.0, bottom, 0);
     for (rank, table) in tables {
         let size = table.size();
         if x > 0.0 && (x + size.0 > PAGE_WIDTH || *rank != last_rank || table.continues()) {
@@ -134,6 +136,7 @@ fn arrange(scene: &Scene<'_>, tables: &[(usize, Table)]) -> Picture {
         (x, last_rank) = (if table.continues() { PAGE_WIDTH } else { x + size.0 + GAP }, *rank);
     }
     let mut picture = scene.picture((width, bottom));
+    chart.iter().for_each(|chart| chart.draw(&mut picture, (0.0, 0.0)));
     for ((_, table), corner) in tables.iter().zip(corners) {
         table.draw(&mut picture, corner);
     }

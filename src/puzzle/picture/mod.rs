@@ -1,6 +1,7 @@
 //! Drawing in SVG. A printer draws one [`Picture`] for each answer, and the command line sets them
 //! all on one [`Sheet`].
 
+mod gantt;
 mod palette;
 mod sheet;
 
@@ -9,6 +10,7 @@ use std::fmt::Display;
 use svg::node::element::{Group, Line, Path, Polygon, Rectangle, Text, Title};
 use svg::{Document, Node};
 
+pub use self::gantt::Gantt;
 pub use self::palette::Color;
 pub(crate) use self::sheet::Sheet;
 

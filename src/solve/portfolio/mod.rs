@@ -16,11 +16,11 @@ use std::time::Instant;
 
 pub(crate) use opening::open;
 
-use super::Progress;
 use super::options::ProgressCallback;
 use super::plan::Plan;
 use super::workers::Worker;
 use super::workers::contract::{Config, Report, Round};
+use super::{Progress, Score};
 use crate::budget::{Budget, Cancel, Kernel, Stats, Stop};
 use crate::engine::Literal;
 use crate::error::Error;
@@ -53,7 +53,9 @@ pub(crate) struct Portfolio<'a> {
     began: Instant,
     callback: Option<ProgressCallback>,
     /// What the callback was last told.
-    reported: Option<(Option<i64>, i64)>,
+    reported: Option<Score>,
+    /// The gap at which it stops.
+    gap: Option<f64>,
 }
 
 impl<'a> Portfolio<'a> {
@@ -93,6 +95,7 @@ impl<'a> Portfolio<'a> {
             began: plan.began,
             callback: plan.options.progress.clone(),
             reported: None,
+            gap: plan.options.gap,
             config,
         })
     }
@@ -108,18 +111,23 @@ impl<'a> Portfolio<'a> {
 
     /// Like [`Self::next`], but it pauses once the budget has counted this much `work`, or no worker can go on.
     pub fn next_until(&mut self, work: u64, budget: &mut Budget) -> Option<Vec<i64>> {
-        self.work_until(work, budget);
+        self.work_until(work, None, budget);
         if std::mem::take(&mut self.is_new) { self.best.clone() } else { None }
     }
 
-    /// Works until it has a better solution, or can go no further, and returns true. Or it pauses at this much `work`.
-    pub fn work_until(&mut self, work: u64, budget: &mut Budget) -> bool {
+    /// Works until it has a better solution, or can go no further, and returns true. Or it pauses at this much `work`,
+    /// or after the round in which a `pause` comes. That changes nothing of what it does later.
+    pub fn work_until(&mut self, work: u64, pause: Option<Instant>, budget: &mut Budget) -> bool {
         loop {
             self.report_progress();
+            let gap = self.gap.and_then(|most| Some((self.score()?.gap()?, most)));
+            if gap.is_some_and(|(gap, most)| gap.to_f64() <= most) && !self.is_finished() {
+                budget.halt(Stop::Gap);
+            }
             let is_idle = !self.members.iter().any(|member| member.is_active(self.value));
             if self.is_new || self.is_finished() || is_idle || !budget.burn(64) {
                 return true;
-            } else if budget.work() >= work {
+            } else if budget.work() >= work || pause.is_some_and(|pause| Instant::now() >= pause) {
                 return false;
             }
             self.advance(work, budget);
@@ -140,16 +148,13 @@ impl<'a> Portfolio<'a> {
     }
 
     fn report_progress(&mut self) {
-        let (Some(callback), Some(standing)) = (&self.callback, self.standing()) else { return };
-        if self.reported.replace(standing) != Some(standing) {
-            let (objective, bound) = standing;
-            callback.0(Progress { elapsed: self.began.elapsed(), objective, bound });
+        let (Some(callback), Some(score)) = (&self.callback, self.score()) else { return };
+        if let (objective, Some(bound)) = score.rounded()
+            && self.reported.replace(score) != Some(score)
+        {
+            let (elapsed, goal) = (self.began.elapsed(), self.config.model.goal);
+            callback.0(Progress { elapsed, objective, bound, goal, score });
         }
-    }
-
-    /// No solution has a better objective than this, as it was stated.
-    pub fn bound(&self) -> Option<i64> {
-        self.standing().map(|(_, bound)| bound)
     }
 
     /// Whether the best solution is optimal, or there is none.
@@ -157,12 +162,13 @@ impl<'a> Portfolio<'a> {
         self.bound >= self.value
     }
 
-    /// The best solution's objective and the bound, as stated, unless there is no objective or the model is infeasible.
-    fn standing(&self) -> Option<(Option<i64>, i64)> {
-        let (model, bound) = (&self.config.model, self.bound.min(self.value));
-        let value = self.best.as_ref().map(|_| self.value);
-        (self.config.first.objective.is_some() && bound < i64::MAX)
-            .then(|| (value.map(|value| model.as_stated(value)), model.as_stated(bound)))
+    /// Where the objective stands, if there is one. An infeasible model has no bound.
+    pub fn score(&self) -> Option<Score> {
+        let goal =
+            self.config.model.goals.first().filter(|_| self.config.first.objective.is_some())?;
+        let value = self.best.as_ref().map(|_| goal.directed(self.value));
+        let bound = Some(self.bound.min(self.value)).filter(|&bound| bound < i64::MAX);
+        Some(Score::new(goal, value, bound.map(|bound| goal.directed(bound))))
     }
 
     /// Works for a round, or while the first worker is alone, up to its next solution.

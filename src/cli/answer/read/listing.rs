@@ -5,11 +5,12 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use super::value::word;
-use super::{dzn, json};
+use super::{dzn, indices, json};
+use crate::Fraction;
 use crate::puzzle::{AnswerReader, InputError};
 
 /// The fields that `solve` puts ahead of an optimisation's solution.
-const STANDING: [&str; 3] = ["objective", "optimal", "bound"];
+const STANDING: [&str; 5] = ["objective", "optimal", "bound", "proved", "precision"];
 
 /// The answers that a file gives for one instance.
 #[derive(Default)]
@@ -43,19 +44,44 @@ pub(in crate::cli) fn of_model(text: &str) -> Result<Listing, InputError> {
                 let why = r#"expected values by name, such as {"x": [1, null, 3]}"#;
                 return Err(InputError::at(lines_before + 1, why));
             };
-            let (answer, objective) = unwrap(fields);
-            match objective.or(remarked.and_then(|number| number.trim().parse().ok())) {
+            let (mut answer, objective) = unwrap(fields);
+            indices::key_by_name(&mut answer)
+                .map_err(|why| InputError::at(lines_before + 1, why))?;
+            let objective = objective.or(remarked.and_then(|text| text.parse().ok()));
+            match objective.as_ref().and_then(numbers) {
                 Some(objective) => objectives.push(objective),
                 // MiniZinc prints no objective, but closes each solution with a line.
                 None => listing.is_improving &= is_closed_alone,
             }
-            listing.last = answer;
+            listing.last = answer.into();
             listing.count += 1;
         }
         lines_before += block.len();
     }
-    listing.is_improving &= objectives.is_sorted_by(i64::lt) || objectives.is_sorted_by(i64::gt);
+    // Each of several goals has a direction of its own, so they only have to change.
+    let are_goals = objectives.first().is_some_and(|values| values.len() > 1);
+    let is_sorted =
+        |before: fn(&Vec<Fraction>, &Vec<Fraction>) -> bool| objectives.is_sorted_by(before);
+    listing.is_improving &=
+        is_sorted(Vec::lt) || is_sorted(Vec::gt) || are_goals && is_sorted(Vec::ne);
     Ok(listing)
+}
+
+/// The value of an objective, or of each of several goals.
+fn numbers(objective: &Value) -> Option<Vec<Fraction>> {
+    let number = |value: &Value| {
+        let word = word(value)?;
+        word.parse::<i64>()
+            .ok()
+            .map(Fraction::from)
+            .or_else(|| Fraction::from_f64(word.parse().ok()?))
+    };
+    objective
+        .as_array()
+        .map_or(std::slice::from_ref(objective), Vec::as_slice)
+        .iter()
+        .map(number)
+        .collect()
 }
 
 /// The solutions in one JSON value that `solve` prints.
@@ -69,25 +95,24 @@ fn listed(printed: Value) -> Vec<Value> {
 }
 
 /// A model's answer without the fields that a verb puts around it, and its objective if that is stated.
-fn unwrap(mut fields: Map<String, Value>) -> (Value, Option<i64>) {
+fn unwrap(mut fields: Map<String, Value>) -> (Map<String, Value>, Option<Value>) {
     // The field that holds the answer, one that is true or false, and the others. A model's own
     // variables may have some of these names, so the whole pattern must fit.
     let wrappers = [
-        ("solution", "optimal", &["objective", "bound"][..]),
-        ("solution", "optimal", &["status", "changes", "drop"]),
+        ("solution", "optimal", &STANDING[..]),
+        ("solution", "optimal", &["status", "changes", "drop", "cost"]),
         ("givens", "minimal", &["solution"]),
     ];
-    let number = |value: Option<&Value>| word(value?)?.parse().ok();
     for (inner, flag, others) in wrappers {
-        if fields.get(inner).is_some_and(Value::is_object)
-            && fields.get(flag).is_some_and(Value::is_boolean)
+        if fields.get(flag).is_some_and(Value::is_boolean)
             && fields.keys().all(|key| key == inner || key == flag || others.contains(&&**key))
+            && let Some(Value::Object(answer)) = fields.get_mut(inner)
         {
-            return (fields[inner].take(), number(fields.get("objective")));
+            return (std::mem::take(answer), fields.remove("objective"));
         }
     }
-    let objective = number(fields.get("_objective"));
-    (fields.into(), objective)
+    let objective = fields.get("_objective").cloned();
+    (fields, objective)
 }
 
 /// Refuses what `generate` prints in JSON as a model's data, since MiniZinc may ignore all of it.

@@ -4,6 +4,7 @@
 //! [`BLANK`] for a blank. Its values are then matched to a model's schema.
 
 pub(in crate::cli) mod dzn;
+mod indices;
 mod json;
 mod listing;
 pub(super) mod value;
@@ -12,7 +13,7 @@ use serde_json::Value;
 
 pub(in crate::cli) use self::listing::check_is_data;
 pub(super) use self::listing::{Listing, each, of_model};
-pub(in crate::cli) use self::value::{BLANK, mentions};
+pub(in crate::cli) use self::value::{BLANK, mentions, word};
 use crate::puzzle::InputError;
 
 /// Reads rows of values, or assignments as in a `.dzn` file, with a blank line between answers.

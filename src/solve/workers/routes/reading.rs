@@ -147,7 +147,8 @@ impl Reader<'_> {
                 .get_or_insert(index);
         }
         for (index, stop, side) in lone_uses {
-            if let Some(sides) = by_set.get_mut(&sets.find(index)).and_then(|it| it.get_mut(&stop)) {
+            if let Some(sides) = by_set.get_mut(&sets.find(index)).and_then(|it| it.get_mut(&stop))
+            {
                 sides[side].get_or_insert(index);
             }
         }
