@@ -14,6 +14,7 @@ pub(crate) struct Tuning {
     pub portfolio: Portfolio,
     pub min_conflicts: MinConflicts,
     pub tabu: Tabu,
+    pub annealing: Annealing,
     pub shop: Shop,
     pub routes: Routes,
     pub packing: Packing,
@@ -153,6 +154,24 @@ pub(crate) struct Tabu {
     pub patience: u64,
     /// This much work counts as a step, where steps are dearer than that.
     pub dear_step: u64,
+}
+
+/// Simulated annealing on any objective.
+#[derive(Clone, Debug)]
+pub(crate) struct Annealing {
+    /// It runs only if this share of so many random moves leads from a solution to one with another objective.
+    pub mobility: f64,
+    pub samples: usize,
+    /// The steps of the first run, for each decision.
+    pub first_run: u64,
+    /// A run starts at this share of the mean change of those moves, and the logarithm of its temperature falls by the next field.
+    pub heat: f64,
+    pub cooling: f64,
+    /// It gets a large share for its first run if that takes at most this much work. Each run without a gain leaves it this much of its merit.
+    pub trial: u64,
+    pub fading: f64,
+    /// Where no other worker goes on, it gives up after this many runs without a gain.
+    pub vain_runs: i32,
 }
 
 /// Tabu search on the orders of a shop.
@@ -407,6 +426,16 @@ impl Tuning {
             few_values: 6,
             patience: 2_000_000,
             dear_step: 1 << 14,
+        },
+        annealing: Annealing {
+            mobility: 0.02,
+            samples: 400,
+            first_run: 50,
+            heat: 0.4,
+            cooling: 2.5,
+            trial: 1 << 28,
+            fading: 0.8,
+            vain_runs: 4,
         },
         shop: Shop { patience: 10, elite: 8, tenure: 6..12, runs: 1024 },
         routes: Routes {

@@ -35,7 +35,7 @@ use crate::solve::{Options, Outcome, Solver};
 /// Questions about some *clues*, such as given values, and about a model's [rules](Model::rule).
 ///
 /// Answers name both by position: first the clues, and then the rules. The solver's assumptions hold
-/// throughout, an objective is ignored, and limits apply to each question. Solutions are told apart by
+/// throughout, only [`Self::repair`] heeds an objective, and limits apply to each question. Solutions are told apart by
 /// the [projected](Model::project) variables. What one question learns is kept for the next.
 ///
 /// Of the solver's options, the seed, the threads and the limits reach every search. The rest steer only the

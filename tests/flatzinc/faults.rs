@@ -63,10 +63,10 @@ fn wrong_arguments() {
 #[test]
 fn floats() {
     assert_refused(&[
-        ("var float: f;", "float"),
-        ("var 0.0..1.5: f;", "float"),
-        ("constraint int_le(x, 1.5);", "float"),
-        ("constraint float_le(1.0, 2e3);", "float"),
+        ("var float: f;", "continuous"),
+        ("var 0.0..1.5: f;", "continuous"),
+        ("constraint int_le(x, 1.5);", "must be an integer"),
+        ("constraint float_sin(1.0, 2e3);", "not supported"),
     ]);
 }
 

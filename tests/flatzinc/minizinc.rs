@@ -90,7 +90,7 @@ fn minizincs_errors_are_passed_on() {
     for (model, cause) in [
         ("var 1..3: x;\nconstraint x > ghost;", "bad.mzn:2"),
         ("int: size; var 1..size: x;", "size"),
-        ("var 0.0..1.0: f;", "float"),
+        ("var 0.0..1.0: f;", "continuous"),
         ("var 1..2: x; output [assert(fix(x) > 2, \"too small\", \"\")];", "too small"),
     ] {
         let run = Folder::with(&[("bad.mzn", model)]).run(FERZ, "solve bad.mzn");

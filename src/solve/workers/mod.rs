@@ -2,10 +2,11 @@
 //!
 //! To add one, give it a file, and append its name and its row below. It is either a [`Work`], which
 //! runs in rounds, or an [`Open`] function, which runs once before them. [`contract`] says what each must do.
-//! Workers share [`decisions`] and [`completion`], and otherwise know nothing of each other.
+//! Workers share [`decisions`], [`cooling`] and [`completion`], and otherwise know nothing of each other.
 
 mod completion;
 pub(super) mod contract;
+mod cooling;
 mod cores;
 mod decisions;
 mod dispatch;
@@ -61,6 +62,8 @@ named_enum! {
         Dispatch = "dispatch",
         /// Local search on a packing of rectangles, or of items in bins.
         Packing = "packing",
+        /// Simulated annealing on the objective, where decisions can change one or two at a time.
+        Annealing = "annealing",
     }
 }
 
@@ -185,6 +188,21 @@ impl Worker {
                     |_, round, budget| boxed(tabu::Tabu::new(round, budget)),
                     Share::Adaptive { floor: 0.02, peak: 1.0, follows_learning: false },
                 )),
+            },
+            Self::Annealing => Row {
+                is_default: |request| {
+                    let has_specialist =
+                        request.has_tasks || request.has_circuit || request.has_packing;
+                    request.wants_specialists() && !has_specialist
+                },
+                objection: Situation::objection_to_improving,
+                stage: Stage::Rounds(Role {
+                    needs: Needs::Solution,
+                    ..Role::new(
+                        |_, round, budget| boxed(tabu::Annealing::new(round, budget)),
+                        Share::Adaptive { floor: 0.02, peak: 1.0, follows_learning: false },
+                    )
+                }),
             },
             Self::Shop => Row {
                 is_default: Situation::wants_specialists,

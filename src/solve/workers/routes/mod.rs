@@ -23,6 +23,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::completion::Completion;
 use super::contract::{Report, Round, Work};
+use super::cooling::Cooling;
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
 use crate::tuning;
@@ -63,23 +64,14 @@ pub(super) struct Routes {
     /// The objective that the windows are narrowed for.
     deadline: i64,
     cooling: Cooling,
+    /// The runs of annealing since the last gain.
+    vain_runs: u32,
     /// By dimension, how many of the latest steps have left the kept tour without excess.
     feasible_steps: Vec<u64>,
     steps: u64,
     /// The solution that it is to report.
     found: Option<Vec<i64>>,
     tuning: &'static tuning::Routes,
-}
-
-/// One run of annealing, and the length of the next.
-#[derive(Default)]
-struct Cooling {
-    temperature: f64,
-    rate: f64,
-    steps_left: u64,
-    /// The runs so far, and those since the last gain.
-    runs: u32,
-    vain_runs: u32,
 }
 
 impl Routes {
@@ -112,6 +104,7 @@ impl Routes {
             knows_arrivals: true,
             deadline: i64::MAX,
             cooling: Cooling::default(),
+            vain_runs: 0,
             steps: 0,
             found: None,
             tuning,
@@ -162,42 +155,31 @@ impl Routes {
 
     /// Starts a run from the best tour. Each is longer than the last.
     fn reheat(&mut self) {
-        let Cooling { runs, vain_runs, .. } = self.cooling;
-        let steps = (self.tuning.first_run * self.mover.network.len() as u64) << runs.min(16);
-        self.cooling = Cooling {
-            temperature: self.tuning.heat * self.mover.geography.unit,
-            rate: 1.0 - (self.tuning.cooling / steps as f64).min(0.5),
-            steps_left: steps,
-            runs: runs + 1,
-            vain_runs: vain_runs + 1,
-        };
+        let steps = self.tuning.first_run * self.mover.network.len() as u64;
+        self.cooling.reheat(
+            self.tuning.heat * self.mover.geography.unit,
+            self.tuning.cooling,
+            steps,
+        );
+        self.vain_runs += 1;
         if let Some(best) = self.best.clone() {
             self.resume(best);
         }
     }
 
-    /// How much worse a change may make the tour: the temperature, times a draw that is close to exponential.
-    fn margin(&mut self) -> f64 {
-        let bits: u64 = self.mover.random.random();
-        let halvings = f64::from(bits.leading_zeros()) + f64::from(bits as u8) / 256.0;
-        self.cooling.temperature * std::f64::consts::LN_2 * halvings
-    }
-
     fn step(&mut self, budget: &mut Budget) {
-        if self.cooling.steps_left == 0 {
+        while !self.cooling.advance() {
             self.check_record(budget);
             self.reheat();
         }
-        self.cooling.steps_left -= 1;
-        self.cooling.temperature *= self.cooling.rate;
         for _ in 0..self.tuning.joins {
-            let margin = self.margin();
+            let margin = self.cooling.margin(&mut self.mover.random);
             if self.mover.join(&mut self.tour, margin) {
                 self.judge(margin, budget);
             }
         }
         self.mover.ruin_and_recreate(&mut self.tour);
-        let margin = self.margin();
+        let margin = self.cooling.margin(&mut self.mover.random);
         self.judge(margin, budget);
         self.adapt_penalties();
     }
@@ -306,7 +288,7 @@ impl Routes {
         let plan = Plan { successors, value };
         if value < self.best_value() {
             (self.best, self.found) = (Some(plan.clone()), solution);
-            self.cooling.vain_runs = 0;
+            self.vain_runs = 0;
         }
         self.passed = Some(plan);
         true
@@ -385,7 +367,7 @@ impl Work for Routes {
             self.check_record(budget);
         }
         let solution = self.found.take().filter(|_| self.best_value() < round.value);
-        let is_hopeless = !round.config.proves && self.cooling.vain_runs > self.tuning.vain_runs;
+        let is_hopeless = !round.config.proves && self.vain_runs > self.tuning.vain_runs;
         Report {
             has_advanced: solution.is_some(),
             waits_below: is_hopeless.then_some(self.best_value()),

@@ -8,7 +8,7 @@ use crate::engine::{Domains, IntVar, Op};
 use crate::model::Model;
 use crate::rows::Costs;
 use crate::rows::{Test, is_flag};
-use crate::solve::workers::decisions::decisions;
+use crate::solve::workers::decisions::{decisions, results};
 
 pub(super) struct Dependent {
     pub index: usize,
@@ -34,8 +34,11 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
     }
     let (mut is_known, mut dependents) = (vec![false; count], Vec::new());
     let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
-    // The variables that an equation or a function is ready to define, and then all the rest.
-    let (mut ready, mut rest) = (Vec::new(), 0..count);
+    // The variables that an equation or a function is ready to define, and then all the rest. A total that is
+    // declared before its terms must wait for them.
+    let (is_result, mut rest) = (results(model), Vec::from_iter(0..count));
+    rest.sort_by_key(|&index| is_result[index] && !is_flag(model.var(index), root));
+    let (mut ready, mut rest) = (Vec::new(), rest.into_iter());
     loop {
         let (index, follows) = match decisions.next() {
             Some(index) => (index, false),

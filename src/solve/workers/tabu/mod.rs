@@ -4,6 +4,7 @@
 //! Where none helps, what is broken gains weight. Clashes of all-differents are kept in a table, so that
 //! a step can also compare every move of every variable that clashes, as TabuCol does.
 
+mod annealing;
 mod chain;
 mod clashes;
 mod compile;
@@ -23,6 +24,7 @@ use crate::engine::{Domains, IntVar};
 use crate::rows::{Costs, Test};
 use crate::search::Search;
 use crate::trace::Step;
+pub(super) use annealing::Annealing;
 use state::State;
 
 /// Variables, by index, and their new values.

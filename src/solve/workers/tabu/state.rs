@@ -129,6 +129,11 @@ impl State {
         self.places.get(index) == Some(&None)
     }
 
+    /// Whether a node or a clash names a variable.
+    pub fn is_used(&self, index: usize) -> bool {
+        !self.uses[index].is_empty() || self.clashes.neighbours(index).next().is_some()
+    }
+
     pub fn take_cost(&mut self) -> usize {
         std::mem::take(&mut self.scratch.cost) + std::mem::take(&mut self.clashes.cost)
     }
@@ -144,6 +149,11 @@ impl State {
 
     pub fn assign(&mut self, index: usize, value: i64, domains: &Domains) {
         self.set(index, value);
+        self.settle(domains);
+    }
+
+    pub fn assign_all(&mut self, moves: &[(usize, i64)], domains: &Domains) {
+        moves.iter().for_each(|&(index, value)| self.set(index, value));
         self.settle(domains);
     }
 
