@@ -54,6 +54,8 @@ mod named;
 mod packed;
 mod parts;
 mod presolve;
+#[cfg(feature = "python")]
+mod python;
 mod relaxation;
 mod rows;
 mod runs;

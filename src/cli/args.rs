@@ -29,7 +29,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(super) enum VerbCommand {
     /// Find a solution or the best one, or list them
     Solve {
         #[command(flatten)]
@@ -73,11 +73,6 @@ pub(super) enum Command {
         up_to_symmetry: bool,
         #[command(flatten)]
         storage: Storage,
-    },
-    /// Add up a count that was run in shards
-    Merge {
-        /// What each `count --shard` printed; with `-` or none, standard input
-        files: Vec<PathBuf>,
     },
     /// Say whether a board or an answer is a solution, or a puzzle has exactly one; if not, why
     Check {
@@ -130,6 +125,17 @@ pub(super) enum Command {
         /// Make only puzzles of this grade: 1 takes singles, 2 each rule by itself, 3 supposing a value, 4 search
         #[arg(long, value_name = "G", value_parser = value_parser!(u8).range(1..=4))]
         grade: Option<u8>,
+    },
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    #[command(flatten)]
+    Verb(Box<VerbCommand>),
+    /// Add up a count that was run in shards
+    Merge {
+        /// What each `count --shard` printed; with `-` or none, standard input
+        files: Vec<PathBuf>,
     },
     /// Compare heuristics and models, and rank them
     Bench(Box<Bench>),

@@ -60,9 +60,13 @@ struct Arguments {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
+    run_with(std::env::args_os().collect()).into()
+}
+
+/// Gives the exit status. The first of the `words` is the program's name.
+pub(crate) fn run_with(words: Vec<std::ffi::OsString>) -> u8 {
     let started = Instant::now();
-    let result = run(&Arguments::parse(), started);
-    ExitCode::from(ending::conclude(result, &Totals::default()))
+    ending::conclude(run(&Arguments::parse_from(words), started), &Totals::default())
 }
 
 fn run(arguments: &Arguments, started: Instant) -> Result<(), Ending> {

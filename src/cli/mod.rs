@@ -9,9 +9,12 @@ mod answer;
 mod args;
 mod backlog;
 mod bench;
+pub(crate) mod built;
 mod catalog;
 mod choices;
 mod count;
+#[cfg(feature = "python")]
+pub(crate) mod embedded;
 mod ending;
 mod finding;
 // The entry point of `fzn-ferz` is not part of the library's interface.
@@ -39,12 +42,13 @@ mod watch;
 mod writers;
 
 use std::env;
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use self::answer::Start;
-use self::args::{Command, Minizinc};
+use self::args::{Command, Minizinc, VerbCommand};
 use self::ending::{Ending, Totals};
 use self::program::Program;
 use self::request::{Request, VerbFlags};
@@ -64,21 +68,26 @@ use crate::puzzle::{Problem, Verb};
 /// }
 /// ```
 pub fn run(problems: &[&'static Problem]) -> ExitCode {
+    run_with(problems, env::args_os().collect()).into()
+}
+
+/// Gives the exit status. The first of the `words` is the program's name.
+pub(crate) fn run_with(problems: &[&'static Problem], words: Vec<OsString>) -> u8 {
     if let Some(relayed) = crate::minizinc::relay() {
-        return relayed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        return relayed.is_err().into();
     }
     let started = Instant::now();
     let mut totals = Totals::default();
-    let program = Program::new(problems);
-    let result = match program.parse(env::args_os()) {
+    let program = Program::new(problems).started_as(words.first());
+    let result = match program.parse(words) {
         Ok(arguments) => dispatch(&program, arguments.command, started, &mut totals),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
-            return ExitCode::from(ending::ERROR);
+            return ending::ERROR;
         }
         Err(help) => help.print().map_err(Ending::unwritten),
     };
-    ExitCode::from(ending::conclude(result, &totals))
+    ending::conclude(result, &totals)
 }
 
 /// The model in a FlatZinc text, or the line of its fault, for the fuzz target.
@@ -117,9 +126,22 @@ fn dispatch(
     started: Instant,
     totals: &mut Totals,
 ) -> Result<(), Ending> {
+    match command {
+        Command::Verb(verb) => answer(request(*verb)?, started, totals),
+        Command::Merge { files } => stored::merge::run(&files),
+        Command::Bench(bench) => bench::run(&program.name, &bench, started),
+        Command::Problems => catalog::problems(program).map_err(Ending::unwritten),
+        Command::Minizinc(Minizinc::Install { dir }) => minizinc::install::run(dir),
+        Command::Completions { shell } => {
+            catalog::completions(program, shell).map_err(Ending::unwritten)
+        }
+    }
+}
+
+fn request(command: VerbCommand) -> Result<Request, Ending> {
     let none = VerbFlags::default();
     let (verb, common, flags) = match command {
-        Command::Solve {
+        VerbCommand::Solve {
             common,
             all,
             all_optimal,
@@ -144,34 +166,27 @@ fn dispatch(
             };
             (Verb::Solve, common, flags)
         }
-        Command::Count { common, all_optimal, limit, up_to_symmetry, storage } => {
+        VerbCommand::Count { common, all_optimal, limit, up_to_symmetry, storage } => {
             let count_limit = limit.map(NonZero::get);
             let flags = VerbFlags { all_optimal, count_limit, up_to_symmetry, storage, ..none };
             (Verb::Count, common, flags)
         }
-        Command::Check { common, answer, redundant } => {
+        VerbCommand::Check { common, answer, redundant } => {
             (Verb::Check, common, VerbFlags { answer, seeks_redundant: redundant, ..none })
         }
-        Command::Repair { common, moves, answer, priorities } => {
+        VerbCommand::Repair { common, moves, answer, priorities } => {
             (Verb::Repair, common, VerbFlags { moves, answer, priorities, ..none })
         }
-        Command::Hint { common, answer, all } => {
+        VerbCommand::Hint { common, answer, all } => {
             (Verb::Hint, common, VerbFlags { answer, all_steps: all, ..none })
         }
-        Command::Generate { common, count, clues, symmetric, grade } => {
+        VerbCommand::Generate { common, count, clues, symmetric, grade } => {
             let flags =
                 VerbFlags { puzzles: count.get(), clues, is_symmetric: symmetric, grade, ..none };
             (Verb::Generate, common, flags)
         }
-        Command::Merge { files } => return stored::merge::run(&files),
-        Command::Bench(bench) => return bench::run(&program.name, &bench, started),
-        Command::Problems => return catalog::problems(program).map_err(Ending::unwritten),
-        Command::Minizinc(Minizinc::Install { dir }) => return minizinc::install::run(dir),
-        Command::Completions { shell } => {
-            return catalog::completions(program, shell).map_err(Ending::unwritten);
-        }
     };
-    answer(Request::new(verb, common, flags)?, started, totals)
+    Request::new(verb, common, flags)
 }
 
 fn answer(mut request: Request, started: Instant, totals: &mut Totals) -> Result<(), Ending> {

@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal, Write};
 use std::mem;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Instant;
 
 use anstream::AutoStream;
 
@@ -15,13 +14,6 @@ use super::watch::Watch;
 use super::writers::PARTIAL;
 use crate::puzzle::picture::Sheet;
 use crate::puzzle::{Format, Question};
-
-/// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
-/// work looks at the clock, and the time limit is promised to within 100 ms.
-const GRACE_TICKS: u32 = 5;
-
-/// The same for a worker that holds a solution, which is worth more than the promise.
-const PENDING_TICKS: u32 = 90;
 
 /// Prints the answers. Pictures are held back, to make one document however the run ends.
 pub(super) fn print(
@@ -118,7 +110,7 @@ impl Writer<'_> {
                 let written = write_now(out, &contents.bytes);
                 if written.is_err() && spool.writes_file() {
                     self.watch.cancel();
-                    drain(spool, contents);
+                    spool.drain(contents);
                 }
                 written.map_err(Ending::unwritten)?;
                 contents.bytes.clear();
@@ -135,19 +127,10 @@ impl Writer<'_> {
             }
             if let Some(cause) = self.watch.cause() {
                 silent_ticks += 1;
-                if silent_ticks > if spool.is_pending() { PENDING_TICKS } else { GRACE_TICKS } {
+                if silent_ticks > spool.grace() {
                     return Err(Ending::Stopped(cause));
                 }
             }
         }
-    }
-}
-
-/// Discards a stopped worker's output until it has finished.
-fn drain(spool: &Spool, contents: &mut Contents) {
-    let started = Instant::now();
-    while contents.end.is_none() && started.elapsed() < TICK * PENDING_TICKS {
-        contents.bytes.clear();
-        spool.swap(contents);
     }
 }

@@ -144,7 +144,7 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cli::args::Command;
+    use crate::cli::args::{Command, VerbCommand};
     use crate::cli::program::Program;
     use crate::cli::request::VerbFlags;
     use crate::cli::spool::Contents;
@@ -159,7 +159,8 @@ mod tests {
             let arguments = Program::new(crate::problems::ALL)
                 .parse("ferz solve golomb 7 --kernel local".split(' '))
                 .unwrap();
-            let Command::Solve { common, .. } = arguments.command else { unreachable!() };
+            let Command::Verb(command) = arguments.command else { unreachable!() };
+            let VerbCommand::Solve { common, .. } = *command else { unreachable!() };
             let flags = VerbFlags { all_optimal, ..VerbFlags::default() };
             let mut request = Request::new(verb, common, flags).ok().unwrap();
             request.options = Options::small().kernel(Kernel::Local);

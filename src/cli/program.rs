@@ -1,7 +1,8 @@
 //! The program that runs the command line: its name and its problems, and the arguments that follow from them.
 
 use std::env;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{Arg, ArgMatches, Args, Command, CommandFactory, FromArgMatches, value_parser};
 
@@ -34,18 +35,21 @@ pub(super) struct Program {
 }
 
 impl Program {
-    /// The program goes by the name under which it was started.
     pub(super) fn new(problems: &[&'static Problem]) -> Self {
-        let path = PathBuf::from(env::args_os().next().unwrap_or_default());
-        let file = path.file_name().map_or(FERZ.into(), |file| file.to_string_lossy());
-        let name = file.strip_suffix(env::consts::EXE_SUFFIX).unwrap_or(&file).into();
-        Self { name, problems: problems.to_vec() }
+        Self { name: FERZ.into(), problems: problems.to_vec() }
+    }
+
+    /// The program goes by the name under which it was started.
+    pub(super) fn started_as(self, path: Option<&OsString>) -> Self {
+        let file = path.and_then(|path| Path::new(path).file_name());
+        let file = file.map_or(FERZ.into(), |file| file.to_string_lossy());
+        Self { name: file.strip_suffix(env::consts::EXE_SUFFIX).unwrap_or(&file).into(), ..self }
     }
 
     /// The first of the `words` is the program's name.
     pub(super) fn parse(
         &self,
-        words: impl IntoIterator<Item = impl Into<std::ffi::OsString> + Clone>,
+        words: impl IntoIterator<Item = impl Into<OsString> + Clone>,
     ) -> Result<Arguments, clap::Error> {
         Arguments::from_arg_matches(&self.command().try_get_matches_from(words)?)
     }

@@ -108,7 +108,7 @@ fn bound_and_gap(score: &Score) -> String {
 
 /// Where one goal stands, which is named unless it is the first.
 #[derive(Clone, Copy)]
-pub(super) struct Step(usize, Score);
+pub(super) struct Step(pub(super) usize, pub(super) Score);
 
 impl Step {
     /// A line of `--progress`.

@@ -11,6 +11,7 @@ use anstream::{AutoStream, ColorChoice};
 
 use super::answer::Start;
 use super::args::{Common, SearchArgs, TraceArgs};
+use super::built::Built;
 use super::ending::{Ending, tell};
 use super::input::{self, Source, is_stdin};
 use super::minizinc::{Data, Extras};
@@ -22,7 +23,7 @@ use super::watch::Watch;
 use super::{choices, minizinc};
 use crate::Options;
 use crate::minizinc::rules::Scope;
-use crate::puzzle::{Format, InputError, Instances, Located, Question, Verb};
+use crate::puzzle::{Format, InputError, Instance, Instances, Located, Question, Verb};
 
 /// A verb to run, with all that it needs.
 pub(super) struct Request {
@@ -37,6 +38,8 @@ pub(super) struct Request {
     pub(super) instance_time_limit: Option<Duration>,
     pub(super) stats: bool,
     pub(super) progress: bool,
+    /// Whether another program asks, and reads [events](super::writers::events) in place of the output.
+    pub(super) is_embedded: bool,
     /// What [`VerbFlags::answer`] holds, once it is read.
     pub(super) start: Option<Start>,
 }
@@ -81,7 +84,7 @@ impl Request {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let option = common.own_options.value_for(common.problem.about());
         // A built-in puzzle's search is made for it.
-        let is_mixed = matches!(common.problem, Subject::Model(_)) && !search.fixed_search;
+        let is_mixed = common.problem.is_model() && !search.fixed_search;
         let options = search.options().mixed_search(is_mixed).up_to_symmetry(flags.up_to_symmetry);
         let mut request = Self {
             subject: common.problem,
@@ -100,6 +103,7 @@ impl Request {
             instance_time_limit: search.instance_time_limit,
             stats: common.stats,
             progress: common.progress,
+            is_embedded: false,
             start: None,
         };
         request.validate()?;
@@ -169,6 +173,10 @@ impl Request {
                     Extras { with_names, is_projected, answer, storing, scope, is_benched: false };
                 minizinc::open(path, &self.data, question, extras, watch)
             }
+            Subject::Built(model) => {
+                let instance = Box::new(Built::new(model, question.verb, scope));
+                Ok(Box::new(move || Box::new(iter::once(Ok((None, instance as _))))))
+            }
             &Subject::Problem(problem) => {
                 let path = self.data.files.first().filter(|file| !is_stdin(file)).cloned();
                 Ok(Box::new(move || {
@@ -177,6 +185,14 @@ impl Request {
                 }))
             }
         }
+    }
+
+    /// The one instance of a user's model.
+    pub(super) fn only_instance(&self, source: Source) -> Result<Box<dyn Instance>, Ending> {
+        let read = source().next().expect("a model is one instance");
+        let (_, instance) =
+            read.map_err(|error| Ending::Failed(self.locate(error.line, &error.message)))?;
+        Ok(instance)
     }
 
     /// Where an option is for a certain number of instances, refuses another number before any is answered.
@@ -200,6 +216,7 @@ impl Request {
     fn path(&self) -> &Path {
         match &self.subject {
             Subject::Model(path) => path,
+            Subject::Built(_) => Path::new("the model"),
             Subject::Problem(_) => {
                 self.data.files.first().map_or(Path::new(input::STDIN), PathBuf::as_path)
             }

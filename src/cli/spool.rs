@@ -6,13 +6,22 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::ending::{Ending, Totals};
+use super::writers::Sketch;
+use crate::Model;
 use crate::threads::lock;
 
 pub(super) const TICK: Duration = Duration::from_millis(10);
+
+/// How many ticks a stopped run waits for a silent worker to hand in what it found. Not all set-up
+/// work looks at the clock, and the time limit is promised to within 100 ms.
+const GRACE_TICKS: u32 = 5;
+
+/// The same for a worker that holds a solution, which is worth more than the promise.
+const PENDING_TICKS: u32 = 90;
 
 /// A spool of this many bytes is printed without waiting for the tick.
 const LARGE: usize = 1 << 16;
@@ -32,6 +41,8 @@ pub(super) struct Contents {
     pub(super) bytes: Vec<u8>,
     /// Lines for standard error.
     pub(super) notes: Vec<String>,
+    /// For each finding, what it takes to draw it later, if the request is embedded.
+    pub(super) sketches: Vec<(Sketch, Arc<Model>)>,
     /// The latest text for the live line.
     pub(super) standing: Option<String>,
     /// Whether the bytes end the answer to a stopped search.
@@ -71,8 +82,9 @@ impl Spool {
         self.writes_file.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn is_pending(&self) -> bool {
-        self.is_pending.load(Ordering::Relaxed)
+    /// How many ticks a stopped run waits for the worker, while that is silent.
+    pub(super) fn grace(&self) -> u32 {
+        if self.is_pending.load(Ordering::Relaxed) { PENDING_TICKS } else { GRACE_TICKS }
     }
 
     pub(super) fn writes_file(&self) -> bool {
@@ -83,6 +95,10 @@ impl Spool {
         lock(&self.contents).notes.push(line);
     }
 
+    pub(super) fn keep(&self, sketch: Sketch, model: Arc<Model>) {
+        lock(&self.contents).sketches.push((sketch, model));
+    }
+
     /// Says where the search stands, on a terminal's live line.
     pub(super) fn show(&self, standing: String) {
         lock(&self.contents).standing = Some(standing);
@@ -91,6 +107,15 @@ impl Spool {
     pub(super) fn finish(&self, result: Result<(), Ending>, totals: Totals) {
         lock(&self.contents).end = Some((result, totals));
         self.changed.notify_all();
+    }
+
+    /// Discards a stopped worker's output until it has finished.
+    pub(super) fn drain(&self, contents: &mut Contents) {
+        let started = Instant::now();
+        while contents.end.is_none() && started.elapsed() < TICK * PENDING_TICKS {
+            contents.bytes.clear();
+            self.swap(contents);
+        }
     }
 
     /// Waits a tick at most, and exchanges the contents for `empty`.

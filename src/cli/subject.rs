@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::iter;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
@@ -11,6 +12,7 @@ use clap::{Arg, Command};
 use super::choices::one_of;
 use super::minizinc;
 use super::program::OwnOptions;
+use crate::Model;
 use crate::minizinc::has_extension;
 use crate::puzzle::{Format, Problem, Verb};
 
@@ -32,20 +34,28 @@ pub(super) enum Subject {
     Problem(&'static Problem),
     /// A `.mzn` or `.fzn` file.
     Model(PathBuf),
+    /// A model that the calling program has built.
+    #[cfg_attr(not(feature = "python"), expect(dead_code, reason = "only Python builds them"))]
+    Built(Arc<Model>),
 }
 
 impl Subject {
     pub(super) fn about(&self) -> &'static Problem {
         match self {
             Self::Problem(problem) => problem,
-            Self::Model(_) => &MODELS,
+            Self::Model(_) | Self::Built(_) => &MODELS,
         }
     }
 
-    /// The model's file, unless it is one of the program's problems.
+    /// Whether it is a user's model, and not one of the program's problems.
+    pub(super) fn is_model(&self) -> bool {
+        !matches!(self, Self::Problem(_))
+    }
+
+    /// The model's file, if it has one.
     pub(super) fn file(&self) -> Option<&Path> {
         match self {
-            Self::Problem(_) => None,
+            Self::Problem(_) | Self::Built(_) => None,
             Self::Model(path) => Some(path),
         }
     }
@@ -54,6 +64,7 @@ impl Subject {
         match self {
             Self::Problem(problem) => problem.name.into(),
             Self::Model(path) => path.display().to_string(),
+            Self::Built(_) => "the model".into(),
         }
     }
 

@@ -14,6 +14,7 @@ use super::search::Searched;
 use super::spool::Spool;
 use super::verbs::projected;
 use super::watch::Watch;
+use super::writers::{self, Writer, events};
 use crate::puzzle::{Format, Given, Instance};
 use crate::{Model, Options, Restarts, Solver, Stats, Stop};
 
@@ -38,6 +39,10 @@ pub(super) struct Task<'a> {
 impl Task<'_> {
     pub(super) fn format(&self) -> Format {
         self.request.question.format
+    }
+
+    pub(super) fn writer(&self) -> &'static dyn Writer {
+        if self.request.is_embedded { &events::Events } else { writers::of(self.format()) }
     }
 
     /// What `--start` or `--answer` says of the instance.
@@ -91,7 +96,11 @@ impl Task<'_> {
 
     fn show_progress(&self, options: Options) -> Options {
         let (started, sound) = (self.watch.started, self.instance.soundness());
-        if self.request.progress {
+        if self.request.is_embedded {
+            let spool = Arc::clone(self.spool);
+            let show = move |step| spool.write(|out| events::progress(step, started, out));
+            if self.request.progress { self.recorder.follow(options, sound, show) } else { options }
+        } else if self.request.progress {
             let place = self.locate("");
             let show = move |step: Step| tell(format_args!("{place}{}", step.line(started)));
             self.recorder.follow(options, sound, show)

@@ -166,7 +166,7 @@ fn disjunctions_of_pairs_keep_their_optimum_as_a_resource() {
             .filter(|s| pairs.iter().all(|&(a, b, x, y)| s[a] + x <= s[b] || s[b] + y <= s[a]))
             .map(|s| s[0] + 2 * s[1] + 3 * s[2] + 4 * s[3]);
         let best = Solver::new(program.model()).solve().unwrap().complete().unwrap();
-        assert_eq!(best.map(|best| best.value(program.objective().unwrap())), expected.min());
+        assert_eq!(best.map(|best| best.value(program.model().objective.unwrap())), expected.min());
         gathered += usize::from(presolved(program.model()).statements.len() < 3 * count);
     }
     assert!(gathered > 30, "{gathered}");
@@ -406,7 +406,7 @@ fn a_malformed_restart_annotation_is_refused() {
 
 #[test]
 fn a_standard_annotation_is_not_called_unknown() {
-    let program = read("var 1..2: x; solve :: goal_hierarchy([]) :: novel satisfy;").unwrap();
+    let program = read("var 1..2: x; solve :: on_restart(x) :: novel satisfy;").unwrap();
     let [standard, other] = program.warnings() else { panic!("{:?}", program.warnings()) };
     assert!(standard.contains("not supported") && other.contains("unknown"));
 }

@@ -1,6 +1,7 @@
 //! The solver configuration through which MiniZinc knows ferz and its library.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use serde_json::json;
@@ -44,4 +45,12 @@ pub(crate) fn write_configuration(
     let path = folder.join("ferz.msc");
     fs::write(&path, format!("{configuration:#}\n"))?;
     Ok(path)
+}
+
+/// The `ferz` command, where the running program is an interpreter that has loaded this library.
+pub(crate) static COMMAND: OnceLock<PathBuf> = OnceLock::new();
+
+/// The program that MiniZinc is to start as its solver.
+pub(crate) fn own_program() -> io::Result<PathBuf> {
+    COMMAND.get().cloned().map_or_else(std::env::current_exe, Ok)
 }

@@ -28,7 +28,12 @@ pub(crate) struct Definitions {
 }
 
 pub(crate) fn find(files: &[ModelFile]) -> Definitions {
-    let mut definitions = Definitions::default();
+    let (mut definitions, mut synonyms) = (Definitions::default(), HashMap::new());
+    for tokens in files.iter().map(|file| &file.tokens) {
+        for item in tokens.items().into_iter().filter(|item| tokens.get(item.start) == "type") {
+            synonyms.insert(tokens.name(item.start + 1), dimensions(tokens, item.start + 3));
+        }
+    }
     for ModelFile { tokens, name: file, .. } in files {
         for item in tokens.items() {
             let equals = tokens.find(item.clone(), "=");
@@ -47,8 +52,13 @@ pub(crate) fn find(files: &[ModelFile]) -> Definitions {
                     .places
                     .insert(name.into(), format!("{file}:{}", tokens.line(item.start)));
             }
-            if is_variable && tokens.get(item.start) == "array" {
-                let count = tokens.split(tokens.inside(item.start + 1), &[","]).len();
+            // An element may be a record, or be of a type that has a name.
+            let may_vary = head
+                .clone()
+                .any(|at| tokens.get(at) == "var" || synonyms.contains_key(tokens.name(at)));
+            let count = dimensions(tokens, item.start)
+                .or_else(|| *synonyms.get(tokens.name(item.start))?);
+            if let Some(count) = count.filter(|_| may_vary && has(":")) {
                 definitions.dimensions.insert(name.into(), count);
             }
             for (names, belongs) in [
@@ -67,6 +77,11 @@ pub(crate) fn find(files: &[ModelFile]) -> Definitions {
         }
     }
     definitions
+}
+
+/// The number of dimensions of the type at a position, if that is an array.
+fn dimensions(tokens: &Tokens, at: usize) -> Option<usize> {
+    (tokens.get(at) == "array").then(|| tokens.split(tokens.inside(at + 1), &[","]).len())
 }
 
 /// Whether an item gives a value that has no anonymous variable in it.

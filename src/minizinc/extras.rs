@@ -3,7 +3,7 @@
 //!
 //! One more file declares them as outputs, under names that [`arrange`] then replaces.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Map, Value};
 
@@ -19,6 +19,7 @@ pub(crate) const INDICES: &str = "_indices";
 pub(crate) const DEFINED: &str = "_defined";
 
 const SHOWN: &str = "ferz shown ";
+const ASSIGNED: &str = "ferz assigned ";
 const INDEX: &str = "ferz index ";
 
 /// The most dimensions whose index sets MiniZinc gives.
@@ -33,6 +34,11 @@ pub(super) fn request(invocation: &mut Invocation<'_>) -> Result<(), Error> {
     };
     for name in printed(invocation, &definitions) {
         output(format!("{SHOWN}{name}"), format!("fix('{name}')"));
+    }
+    // MiniZinc prints a variable that an assignment defines. Where only some are marked, it may stand for the others.
+    let assigned = BTreeSet::from_iter(definitions.assigned.intersection(&definitions.variables));
+    for name in assigned.into_iter().filter(|_| definitions.marked.is_empty()) {
+        output(format!("{ASSIGNED}{name}"), "true".into());
     }
     for (name, &count) in definitions.dimensions.iter().filter(|_| invocation.mentions("enum")) {
         let is_decided = !definitions.all.contains(name) || definitions.marked.contains(name);
@@ -105,12 +111,16 @@ pub(crate) fn arrange(
     let (mut fields, mut defined, mut indices) = (Map::new(), Vec::new(), Map::new());
     let (own, extras): (Vec<_>, Vec<_>) = printed
         .into_iter()
-        .partition(|(key, _)| !key.starts_with(SHOWN) && !key.starts_with(INDEX));
+        .partition(|(key, _)| ![SHOWN, ASSIGNED, INDEX].iter().any(|own| key.starts_with(own)));
     fields.extend(own);
     let mut dimensions = BTreeMap::<&str, BTreeMap<&str, Value>>::new();
     for (key, value) in &extras {
         if let Some(name) = key.strip_prefix(SHOWN).filter(|&name| !fields.contains_key(name)) {
             fields.insert(name.into(), value.clone());
+            defined.push(Value::from(name));
+        } else if let Some(name) =
+            key.strip_prefix(ASSIGNED).filter(|&name| fields.contains_key(name))
+        {
             defined.push(Value::from(name));
         } else if let Some((number, name)) =
             key.strip_prefix(INDEX).and_then(|rest| rest.split_once(' '))
@@ -127,6 +137,8 @@ pub(crate) fn arrange(
             indices.insert(name.into(), words.into_values().collect());
         }
     }
+    defined.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
+    defined.dedup();
     fields.extend((!defined.is_empty()).then(|| (DEFINED.into(), defined.into())));
     fields.extend((!indices.is_empty()).then(|| (INDICES.into(), indices.into())));
     fields

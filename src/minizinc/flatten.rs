@@ -102,7 +102,7 @@ fn start(
     &Wishes { purpose, scope, is_benched, .. }: &Wishes<'_>,
     as_json: bool,
 ) -> Result<(String, Option<Driver>), Error> {
-    invocation.is_quiet = purpose == Purpose::Inquire || is_benched;
+    invocation.is_quiet = purpose == Purpose::Inquire || is_benched || invocation.keeps_messages();
     if as_json {
         extras::request(invocation)?;
     }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::rc::Rc;
@@ -12,11 +12,11 @@ use std::rc::Rc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::configuration::write_configuration;
+use super::configuration::{own_program, write_configuration};
 use super::error::Error;
 use super::files::{self, ModelFile, decode, read_text};
 use super::items;
-use super::source::{GivenFile, Source};
+use super::source::{GivenFile, Source, tell};
 use super::tokens::Tokens;
 use crate::interrupt::Interrupt;
 
@@ -107,7 +107,7 @@ impl<'a> Invocation<'a> {
         // Under the usual name, MiniZinc would prefer a ferz that is installed.
         let write =
             |own: PathBuf| write_configuration(self.folder.path(), "ferz-relay", &own, files);
-        let solver = env::current_exe().and_then(write).map_err(unwritten)?;
+        let solver = own_program().and_then(write).map_err(unwritten)?;
         self.add_arguments(["--solver".into(), solver.into()]);
         Ok(())
     }
@@ -259,7 +259,12 @@ impl<'a> Invocation<'a> {
 
     /// Prints a warning where MiniZinc's own go.
     pub(super) fn warn(&self, warning: &str) {
-        let _ = io::stderr().write_all(format!("warning: {warning}\n").as_bytes());
+        tell(self.source.messages.as_deref(), &format!("warning: {warning}\n"));
+    }
+
+    /// Whether its messages must not go straight to standard error.
+    pub(super) fn keeps_messages(&self) -> bool {
+        self.source.messages.is_some()
     }
 
     /// Prints what the last command said, except that there is no solution, which a verdict says better.
@@ -271,7 +276,7 @@ impl<'a> Invocation<'a> {
         for StandIn { file, original } in &self.stand_ins {
             news = news.replace(&*self.path(file).to_string_lossy(), original);
         }
-        let _ = io::stderr().write_all(news.as_bytes());
+        tell(self.source.messages.as_deref(), &news);
     }
 
     /// `why`, followed by the first error that the last command reported.

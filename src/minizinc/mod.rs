@@ -25,7 +25,9 @@ mod source;
 mod tokens;
 mod versions;
 
-pub(crate) use self::configuration::write_configuration;
+#[cfg(feature = "python")]
+pub(crate) use self::configuration::COMMAND;
+pub(crate) use self::configuration::{own_program, write_configuration};
 pub(crate) use self::driver::{Driver, relay};
 pub(crate) use self::error::Error;
 pub(crate) use self::flatten::{Purpose, Wishes, flatten, read_flattened};
@@ -34,4 +36,4 @@ pub(crate) use self::labels::{Interface, ParameterValue};
 pub(crate) use self::lexer::{Kind, Lexer};
 pub(crate) use self::library::Library;
 pub(crate) use self::parameter::Parameter;
-pub(crate) use self::source::{GivenFile, Source, has_extension};
+pub(crate) use self::source::{GivenFile, Source, has_extension, tell};

@@ -1,15 +1,20 @@
 //! What a model is flattened from: the files and the parameters that the user gives.
 
+use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use super::parameter::Parameter;
+use crate::threads::lock;
 
 pub(crate) struct Source {
     pub model: GivenFile,
     /// Data files, solution checkers and further parts of the model.
     pub others: Vec<GivenFile>,
     pub parameters: Vec<Parameter>,
+    /// Where MiniZinc's warnings and errors go, unless that is standard error.
+    pub messages: Option<Arc<Mutex<String>>>,
 }
 
 #[derive(Clone)]
@@ -44,4 +49,12 @@ impl GivenFile {
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Passes on whole lines of warnings or errors: to a source's `messages`, or else to standard error.
+pub(crate) fn tell(messages: Option<&Mutex<String>>, lines: &str) {
+    match messages {
+        Some(messages) => lock(messages).push_str(lines),
+        None => _ = io::stderr().write_all(lines.as_bytes()),
+    }
 }

@@ -84,7 +84,7 @@ impl Model {
     }
 
     /// A bound on the absolute value of a view, which may be of another model.
-    pub(super) fn magnitude(&self, var: IntVar) -> f64 {
+    pub(crate) fn magnitude(&self, var: IntVar) -> f64 {
         if self.validate([var]).is_err() {
             return 0.0;
         }

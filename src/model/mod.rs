@@ -35,7 +35,7 @@ use crate::runs::{self, Run};
 
 /// The most variables in a model, and the most mentions of variables in its constraints.
 /// They keep every index of the engine within 32 bits.
-const MAX_VARS: usize = 1 << 26;
+pub(crate) const MAX_VARS: usize = 1 << 26;
 const MAX_MENTIONS: usize = 1 << 28;
 
 /// A permutation of the (position, value) pairs of some variables.
@@ -341,6 +341,24 @@ impl Model {
             Some(var) if var.model() == IntVar::OVERFLOWED.model() => Err(Error::OutOfRange),
             Some(_) => Err(Error::ForeignVariable),
         }
+    }
+
+    /// Adds variables, statements, steps of the search, or one name. After a mistake the model is as it was.
+    #[cfg(feature = "python")]
+    pub(crate) fn attempt<T>(&mut self, add: impl FnOnce(&mut Self) -> T) -> Result<T, Error> {
+        let (vars, statements, mentions) =
+            (self.bounds.len(), self.statements.len(), self.mentions);
+        let (rules, steps) = (self.rules().len(), self.branchings.len());
+        let added = add(self);
+        let Some(mistake) = self.mistake.take() else { return Ok(added) };
+        self.bounds.truncate(vars);
+        self.gaps.split_off(&vars);
+        self.defined.split_off(&vars);
+        self.statements.truncate(statements);
+        self.rules.truncate(rules);
+        self.branchings.truncate(steps);
+        self.mentions = mentions;
+        Err(mistake)
     }
 
     fn admit(&mut self, vars: &[IntVar]) {

@@ -13,6 +13,15 @@ pub(super) struct Rules {
     numbers: FxHashMap<String, u32>,
 }
 
+#[cfg(feature = "python")]
+impl Rules {
+    pub(super) fn truncate(&mut self, count: usize) {
+        for name in self.names.drain(count..) {
+            self.numbers.remove(&name);
+        }
+    }
+}
+
 impl Model {
     /// Posts a constraint as a rule, or as one more part of the rule with this name.
     ///
@@ -39,6 +48,15 @@ impl Model {
             names.push(name.clone());
             names.len() as u32 - 1
         })
+    }
+
+    /// Makes each rule a law, in its place.
+    #[cfg(feature = "cli")]
+    pub(crate) fn enact_rules(&mut self) {
+        self.rules = Rules::default();
+        for statement in self.statements.iter_mut().filter(|statement| statement.rule.is_some()) {
+            Arc::make_mut(statement).rule = None;
+        }
     }
 
     /// Takes the rules out of the model, and returns the statements of each.

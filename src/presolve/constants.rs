@@ -115,8 +115,8 @@ fn require(literal: Literal, rewrite: &mut Rewrite<'_, '_>) -> bool {
         Op::Eq => (value, value),
         Op::Le => (i64::MIN, value),
         Op::Ge => (value, i64::MAX),
-        Op::Ne if min == value.into() => (value + 1, i64::MAX),
-        Op::Ne if max == value.into() => (i64::MIN, value - 1),
+        Op::Ne if min == i128::from(value) => (value + 1, i64::MAX),
+        Op::Ne if max == i128::from(value) => (i64::MIN, value - 1),
         Op::Ne => return false,
     };
     rewrite.model.to_mut().restrict(var, &[run])

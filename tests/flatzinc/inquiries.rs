@@ -42,7 +42,12 @@ impl Folder {
 fn flatzinc_is_asked_by_the_names_in_it() {
     let folder = Folder::with(&[("m.fzn", ORDER)]);
     for (verb, answer, status, text) in [
-        ("check", "a = 1; b = 2; on = true;", 0, "# valid: this answer is a solution\n"),
+        (
+            "check",
+            "a = 1; b = 2; on = true;",
+            0,
+            "# valid: this answer is a solution\n# objective: 1\n",
+        ),
         ("check", "a = 2;", 1, "# completable: 2 blanks can be filled in\n"),
         (
             "check",
@@ -103,7 +108,7 @@ fn what_generate_and_repair_print_is_an_answer() {
             [("generate m.fzn", "completable"), ("repair m.fzn --answer wrong.dzn", "valid")]
         {
             folder.write("out", folder.run(FERZ, &format!("{verb} --format {format}")).answer());
-            assert_eq!(folder.ask("check m.fzn --answer out").0, json!({"status": status}));
+            assert_eq!(folder.ask("check m.fzn --answer out").0["status"], status);
         }
     }
 }

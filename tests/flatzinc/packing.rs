@@ -5,20 +5,20 @@ use crate::versions::with_each_version;
 
 /// Calls on `x[1..6]`, each in `0..2`. Sizes, weights and capacities of zero come up in all of them.
 const CALLS: [&str; 14] = [
-    "diffn(x[1..2], x[3..4], [x[5], 2], [2, x[6]])",
-    "diffn(x[1..3], x[4..6], [0, 2, 2], [1, 2, 0])",
-    "diffn(x[1..1], x[2..2], x[3..3], x[4..4])",
-    "diffn_nonstrict(x[1..2], x[3..4], [x[5], 2], [2, x[6]])",
-    "diffn_nonstrict(x[1..3], x[4..6], [0, 2, 2], [1, 2, 1])",
+    "diffn([x[1], x[2]], [x[3], x[4]], [x[5], 2], [2, x[6]])",
+    "diffn([x[1], x[2], x[3]], [x[4], x[5], x[6]], [0, 2, 2], [1, 2, 0])",
+    "diffn([x[1]], [x[2]], [x[3]], [x[4]])",
+    "diffn_nonstrict([x[1], x[2]], [x[3], x[4]], [x[5], 2], [2, x[6]])",
+    "diffn_nonstrict([x[1], x[2], x[3]], [x[4], x[5], x[6]], [0, 2, 2], [1, 2, 1])",
     "diffn_k([| x[1], x[2], 0 | x[3], x[4], 1 |], [| 2, x[5], 2 | x[6], 2, 0 |])",
     "diffn_k([| x[1] | x[2] | x[3] |], [| x[4] | 0 | 2 |])",
     "diffn_nonstrict_k([| x[1], x[2], 0 | x[3], x[4], 1 |], [| 2, x[5], 2 | x[6], 2, 1 |])",
-    "bin_packing(3, x[1..4], [2, 0, 2, 1])",
-    "bin_packing(0, x[1..2], [0, 0])",
-    "bin_packing_capa(array1d(0..2, [0, 3, 2]), x[1..4], [2, 0, 2, 1])",
-    "bin_packing_capa([0, 3], x[1..3], [0, 2, 1])",
-    "bin_packing_load(x[1..2], x[3..6], [1, 0, 2, 1])",
-    "bin_packing_load(array1d(0..2, x[1..3]), x[4..6], [0, 0, 2])",
+    "bin_packing(3, [x[1], x[2], x[3], x[4]], [2, 0, 2, 1])",
+    "bin_packing(0, [x[1], x[2]], [0, 0])",
+    "bin_packing_capa(array1d(0..2, [0, 3, 2]), [x[1], x[2], x[3], x[4]], [2, 0, 2, 1])",
+    "bin_packing_capa([0, 3], [x[1], x[2], x[3]], [0, 2, 1])",
+    "bin_packing_load([x[1], x[2]], [x[3], x[4], x[5], x[6]], [1, 0, 2, 1])",
+    "bin_packing_load(array1d(0..2, [x[1], x[2], x[3]]), [x[4], x[5], x[6]], [0, 0, 2])",
 ];
 
 #[test]

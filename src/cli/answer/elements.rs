@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use super::read::value::{BLANK, describe, set_items, word};
-use crate::IndexSet;
 use crate::model::schema::layout::{ArrayLayout, indices};
 use crate::model::schema::values::ValueType;
 use crate::puzzle::legible;
+use crate::{Datum, IndexSet};
 
 /// A range such as `1..1000000000` is not spelt out.
 const MAX_STRAYS: usize = 10_000;
@@ -78,16 +78,24 @@ fn along<'a>(
 ) -> Result<Items<'a>, String> {
     // A number is no name, and no more is the key of a set or of an enum's member.
     let is_name = |key: &str| key.parse::<i64>().is_err() && !matches!(key, "set" | "e");
+    let unknown =
+        |key: &str| format!("`{name}` has no index `{}`; {}", legible(key), span(dimension));
     let keyed = |(key, item): (&'a String, _)| match dimension.position(key) {
         Some(position) => Some(Ok((position, item))),
         None if dimension.range().is_none() && is_name(key) => {
             lost.insert(key);
             None
         }
-        None => Some(Err(format!("`{name}` has no index `{}`; {}", legible(key), span(dimension)))),
+        None => Some(Err(unknown(key))),
     };
     match part {
         Value::Array(items) => Ok(items.iter().enumerate().collect()),
+        // A plan that shares no index with the model is of something else, or is transposed.
+        Value::Object(items)
+            if items.keys().all(|key| dimension.position(key).is_none()) && !items.is_empty() =>
+        {
+            Err(unknown(items.keys().next().map_or("", String::as_str)))
+        }
         Value::Object(items) => items.iter().filter_map(keyed).collect(),
         _ => Ok(Vec::new()),
     }
@@ -113,7 +121,7 @@ pub(super) struct Membership {
     /// For each possible member, whether the set holds it.
     pub(super) held: Vec<bool>,
     /// The values that it is given besides.
-    pub(super) strays: BTreeSet<i64>,
+    pub(super) strays: Vec<Datum>,
 }
 
 pub(super) fn membership(
@@ -132,7 +140,14 @@ pub(super) fn membership(
         _ => end(item).map(|member| member..=member),
     };
     let items = set_items(set).ok_or_else(wrong)?;
-    let ranges = items.iter().map(range).collect::<Result<Vec<_>, String>>()?;
+    // MiniZinc has printed a member that the enum has since lost.
+    let lost =
+        |item: &Value| word(item).filter(|word| item.is_object() && values.parse(word).is_none());
+    let ranges = items
+        .iter()
+        .filter(|item| lost(item).is_none())
+        .map(range)
+        .collect::<Result<Vec<_>, String>>()?;
     let possible: HashSet<i64> = members.iter().copied().collect();
     let strays = ranges.iter().cloned().flatten().filter(|member| !possible.contains(member));
     let strays: Vec<_> = strays.take(MAX_STRAYS + 1).collect();
@@ -140,5 +155,7 @@ pub(super) fn membership(
         return Err(format!("`{name}` is given over {MAX_STRAYS} members that it cannot hold"));
     }
     let held = members.iter().map(|member| ranges.iter().any(|range| range.contains(member)));
-    Ok(Membership { held: held.collect(), strays: strays.into_iter().collect() })
+    let strays = BTreeSet::from_iter(strays).into_iter().map(|member| values.datum(member));
+    let strays = strays.chain(items.iter().filter_map(lost).map(Datum::Label)).collect();
+    Ok(Membership { held: held.collect(), strays })
 }

@@ -128,8 +128,7 @@ impl<'a> Filler<'a> {
                     self.give(position, is_held.into());
                 }
                 for member in strays {
-                    let (name, value) =
-                        (part.membership(&values.datum(member)), Datum::Boolean(true));
+                    let (name, value) = (part.membership(&member), Datum::Boolean(true));
                     self.filled.strays.push(Stray { name, value, position: None });
                 }
             }

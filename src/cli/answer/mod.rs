@@ -34,9 +34,19 @@ impl Start {
     /// This may block.
     pub(super) fn read(path: PathBuf, subject: &Subject, verb: Verb) -> Result<Self, Ending> {
         let text = input::read(&path, Some("an answer is expected")).map_err(Ending::Failed)?;
+        Self::parse(path, text, subject, verb)
+    }
+
+    /// `path` is what messages call the text.
+    pub(super) fn parse(
+        path: PathBuf,
+        text: String,
+        subject: &Subject,
+        verb: Verb,
+    ) -> Result<Self, Ending> {
         let listings = match subject {
             Subject::Problem(problem) => read::each(&text, problem.answers),
-            Subject::Model(_) => read::of_model(&text).map(|listing| vec![listing]),
+            _ => read::of_model(&text).map(|listing| vec![listing]),
         };
         let listings =
             listings.map_err(|error| Ending::Failed(locate(&path, error.line, error.message)))?;

@@ -28,6 +28,7 @@ pub(super) fn read(bench: &Bench, watch: &Watch) -> Result<Suite, Ending> {
     };
     match bench.problem {
         Subject::Model(ref model) => models::read(model, bench, question, watch),
+        Subject::Built(_) => unreachable!("no argument names one"),
         Subject::Problem(_) if !bench.parameters.is_empty() => {
             Err(refusal(&bench.problem.name(), NO_PARAMETERS))
         }

@@ -37,8 +37,10 @@ impl Bar {
     ) -> Result<Outcome<Work>, Error> {
         // Observing cuts parts by the clock, so the figures of `--stats` would not repeat from run to run.
         // The share of the work that is done says nothing of when a limit is reached.
-        let is_shown =
-            has_terminal() && !task.request.stats && task.request.flags.count_limit.is_none();
+        let is_shown = has_terminal()
+            && !task.request.is_embedded
+            && !task.request.stats
+            && task.request.flags.count_limit.is_none();
         let observer: Observer<'_> = &mut |parts, _| {
             self.update(parts);
             ControlFlow::Continue(())

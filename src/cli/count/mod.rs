@@ -10,7 +10,6 @@ use super::ending::{Cause, Ending};
 use super::search;
 use super::subject::NOT_COUNTED;
 use super::task::Task;
-use super::writers;
 use crate::count::Count;
 use crate::puzzle::{Format, write_line};
 use crate::{Solver, Stop};
@@ -73,6 +72,6 @@ fn count(task: &Task<'_>, solver: &Solver<'_>) -> Result<(), Ending> {
 fn mark_partial(task: &Task<'_>, note: String, stop: Option<Stop>) {
     task.spool.note(task.locate(note));
     if let Some(Ending::Stopped(Cause::InstanceLimit)) = task.ending(stop) {
-        task.spool.write(|out| write_line(out, writers::of(task.format()).placeholder()));
+        task.spool.write(|out| write_line(out, task.writer().placeholder()));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::cli::answer::read;
 use crate::cli::ending::Ending;
@@ -16,13 +16,23 @@ use crate::threads::lock;
 pub(in crate::cli) struct Data {
     pub(in crate::cli) files: Vec<PathBuf>,
     pub(in crate::cli) parameters: Vec<Parameter>,
+    /// Where MiniZinc's messages go, unless that is standard error.
+    pub(in crate::cli) messages: Option<Arc<Mutex<String>>>,
     /// Standard input and pipes can be read only once, but a model may be opened again.
     kept: Mutex<HashMap<PathBuf, GivenFile>>,
 }
 
 impl Data {
     pub(in crate::cli) fn new(files: Vec<PathBuf>, parameters: Vec<Parameter>) -> Self {
-        Self { files, parameters, kept: Mutex::default() }
+        Self { files, parameters, messages: None, kept: Mutex::default() }
+    }
+
+    /// Adds data that is in no file. Messages call it `name`, whose extension gives its format.
+    #[cfg(feature = "python")]
+    pub(in crate::cli) fn add_text(&mut self, name: &str, text: String) {
+        let file = GivenFile { path: name.into(), text: text.into(), is_plain: false };
+        self.files.push(name.into());
+        lock(&self.kept).insert(name.into(), file);
     }
 
     /// Reads a model's file and the data files.
@@ -30,7 +40,12 @@ impl Data {
         let model = self.file(model, watch)?;
         let others = self.files.iter().map(|path| self.file(path, watch));
         let others = others.collect::<Result<_, _>>()?;
-        Ok(Source { model, others, parameters: self.parameters.clone() })
+        Ok(Source {
+            model,
+            others,
+            parameters: self.parameters.clone(),
+            messages: self.messages.clone(),
+        })
     }
 
     fn file(&self, path: &Path, watch: &Watch) -> Result<GivenFile, Ending> {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use crate::cli::ending::{Ending, tell};
 use crate::cli::saving::{self, Kind, Output};
 use crate::flatzinc::LIBRARY;
-use crate::minizinc::write_configuration;
+use crate::minizinc::{own_program, write_configuration};
 
 pub(in crate::cli) fn run(folder: Option<PathBuf>) -> Result<(), Ending> {
-    let own = env::current_exe()
+    let own = own_program()
         .map_err(|error| Ending::Failed(format!("cannot find ferz's own folder: {error}")))?;
     let executable = own.with_file_name(format!("fzn-ferz{}", env::consts::EXE_SUFFIX));
     if !executable.is_file() {

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub(super) use self::data::Data;
 use self::instance::UserModel;
-use super::ending::{Ending, tell};
+use super::ending::Ending;
 use super::input::{Source, whole_text};
 use super::watch::Watch;
 use crate::cli::answer::read::mentions;
@@ -61,6 +61,7 @@ pub(super) fn open(
 ) -> Result<Source, Ending> {
     // With a scope, the warnings would be those of the plain flattening again.
     let (name, warns) = (model.display().to_string(), extras.scope.is_none());
+    let messages = data.messages.clone();
     extras.with_names |= question.format == Format::Svg && question.verb == Verb::Solve;
     let read = if has_extension(model, "fzn") {
         open_flatzinc(model, data, question.verb, extras)?
@@ -75,7 +76,7 @@ pub(super) fn open(
         Box::new(iter::once(read().map(|instance| {
             if warns {
                 for warning in instance.program.warnings().iter() {
-                    tell(format_args!("warning: {name}: {warning}"));
+                    minizinc::tell(messages.as_deref(), &format!("warning: {name}: {warning}\n"));
                 }
             }
             (None, Box::new(instance) as _)

@@ -7,6 +7,7 @@ use super::focus::Focus;
 use crate::cli::ending::Ending;
 use crate::cli::request::VerbFlags;
 use crate::model::schema::layout::Layout;
+use crate::model::schema::values::ValueType;
 use crate::puzzle::Instance;
 use crate::{IntVar, Model, Schema, Sum};
 
@@ -34,6 +35,8 @@ pub(super) fn cells(
             let cell = |position, var| Cell { position, var, group: first, is_defined };
             match leaf {
                 Layout::Optional { .. } => cells.push(cell(first, joined[&first])),
+                // It follows from the others, and no answer can give it exactly.
+                Layout::Single(ValueType::Decimal(unit)) if unit.precision.is_some() => {}
                 _ => cells
                     .extend((first..first + leaf.width()).map(|at| cell(at, var_at(schema, at)))),
             }

@@ -72,7 +72,7 @@ fn find<'a>(session: &mut Session<'a>, verb: Verb) -> Result<Option<Finding<'a>>
             }
             return Ok(Some(Finding::Judged(session.record(outcome)?)));
         }
-    } else if task.request.subject.file().is_none() {
+    } else if !task.request.subject.is_model() {
         return Err(Ending::refused(format_args!("cannot {}: {}", verb.name(), lacking(verb))));
     }
     let frame: Frame<'a> = session.frame()?;

@@ -9,7 +9,7 @@ use super::frame::{Frame, laws};
 use crate::cli::ending::{Cause, Ending};
 use crate::cli::finding::Finding;
 use crate::cli::task::Task;
-use crate::cli::writers::{self, Report};
+use crate::cli::writers::Report;
 use crate::minizinc::rules::Scope;
 use crate::puzzle::{Given, Instance};
 use crate::{Error, Inquiry, Literal, Model, Outcome, Solution, Solver};
@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
 
     /// Whether [`Self::frame`] lacks the model's rules, so that it cannot say what is to blame.
     pub(super) fn hides_rules(&self) -> bool {
-        self.task.request.subject.file().is_some()
+        self.task.request.subject.is_model()
     }
 
     /// Flattens the model again.
@@ -75,10 +75,7 @@ impl<'a> Session<'a> {
         spool.set_pending(true);
         let source = request.source(Some(scope), watch);
         spool.set_pending(false);
-        let read = source?().next().expect("a model is one instance");
-        let (_, instance) =
-            read.map_err(|error| Ending::Failed(request.locate(error.line, &error.message)))?;
-        Ok(instance)
+        request.only_instance(source?)
     }
 
     pub(super) fn solver<'m>(&self, model: &'m Model) -> Solver<'m> {
@@ -168,7 +165,7 @@ impl<'a> Session<'a> {
         self.task.separate(self.printed, &mut text);
         let separator = text.len();
         let report = Report { task: self.task, finding, added: &self.added, focus: &self.focus };
-        writers::of(self.task.format()).report(&report, &mut text)?;
+        self.task.writer().report(&report, &mut text)?;
         if text.len() == separator {
             text.clear();
         }

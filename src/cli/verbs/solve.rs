@@ -4,7 +4,7 @@ use crate::cli::ending::{Cause, Ending};
 use crate::cli::progress::Standing;
 use crate::cli::subject::Subject;
 use crate::cli::task::Task;
-use crate::cli::writers::{self, Listed, Listing, Proof, Writer};
+use crate::cli::writers::{Listed, Listing, Proof, Writer};
 use crate::cli::{search, trace};
 use crate::count;
 use crate::puzzle::{Format, Given};
@@ -72,7 +72,7 @@ impl<'a> Printer<'a> {
     fn new(task: &'a Task<'a>, optimum: Option<&Standing>) -> Self {
         Self {
             task,
-            writer: writers::of(task.format()),
+            writer: task.writer(),
             improves: optimum.is_none() && task.model.optimizes(),
             is_at_optimum: optimum.is_some(),
             count: 0,
@@ -98,12 +98,13 @@ impl<'a> Printer<'a> {
     fn search(&mut self, solver: &Solver<'_>) -> Result<bool, Ending> {
         let (task, improves) = (self.task, self.improves);
         let (listing, sound) = (task.request.flags.listing, task.instance.soundness());
+        // A program that follows the progress also hears each better solution.
+        let is_followed = improves && task.request.is_embedded && task.request.progress;
+        let listing = listing.or(is_followed.then_some(u64::MAX));
         if let Some(size) = listing.filter(|_| task.request.flags.samples) {
             return self.sample(solver, size);
         }
-        // JSON says of each solution whether it is optimal, which only the search after it tells.
-        let is_json = matches!(task.format(), Format::Json | Format::Jsonl);
-        let lags = listing.is_none() || (improves && is_json);
+        let lags = listing.is_none() || (improves && self.writer.marks_optimum());
         // A puzzle's optimum is one line of `jsonl`, so that the lines match the instances.
         let is_one_line =
             task.format() == Format::Jsonl && matches!(task.request.subject, Subject::Problem(_));

@@ -10,11 +10,10 @@ use crate::cli::args::Command;
 use crate::cli::ending::Ending;
 use crate::cli::program::Program;
 use crate::cli::progress::Recorder;
-use crate::cli::request::{Request, VerbFlags};
 use crate::cli::spool::Contents;
 use crate::cli::task::Task;
 use crate::cli::watch::Watch;
-use crate::puzzle::{Drawing, Given, Instance, Marks, Printed, Puzzle, Verb};
+use crate::puzzle::{Drawing, Given, Instance, Marks, Printed, Puzzle};
 use crate::{Entry, Model, Solution, clause};
 
 const CELLS: usize = 402;
@@ -75,8 +74,8 @@ fn stopped_repair(format: &str) -> String {
     let arguments = Program::new(crate::problems::ALL)
         .parse(["ferz", "repair", "sudoku", "--format", format])
         .unwrap();
-    let Command::Repair { common, .. } = arguments.command else { unreachable!() };
-    let mut request = Request::new(Verb::Repair, common, VerbFlags::default()).ok().unwrap();
+    let Command::Verb(command) = arguments.command else { unreachable!() };
+    let mut request = crate::cli::request(*command).ok().unwrap();
     request.options = request.options.failure_limit(4);
     let zeros = Zeros::new();
     let task = Task {

@@ -36,6 +36,10 @@ impl Writer for Json {
         Ok(())
     }
 
+    fn marks_optimum(&self) -> bool {
+        true
+    }
+
     fn close(&self, _task: &Task, listing: &Listing, _is_exhausted: bool, out: &mut Vec<u8>) {
         match (self.is_lines, listing.count) {
             (false, 0) => write_line(out, "[]"),
@@ -135,7 +139,7 @@ impl<'a> Object<'a> {
 }
 
 /// The fields of an optimisation's solution follow those that say how good it is.
-fn write_best(
+pub(super) fn write_best(
     instance: &dyn Instance,
     listed: &Listed<'_>,
     standing: &Standing,

@@ -2,16 +2,19 @@
 //! asks the instance only for its grid: as text, as a JSON value or as a picture.
 
 mod dzn;
+pub(super) mod events;
 mod givens;
 mod json;
 mod marking;
 mod own;
+mod sketch;
 mod steps;
 mod svg;
 mod text;
 mod wording;
 mod writer;
 
+pub(crate) use self::sketch::Sketch;
 pub(super) use self::wording::{PARTIAL, counted};
 pub(super) use self::writer::{Listed, Listing, Proof, Report, Writer};
 use super::request::Request;

@@ -2,7 +2,7 @@
 //! of text at its foot, and marks it if the run was stopped.
 
 use super::writer::{Listed, Listing, Report, Writer};
-use super::{marking, wording};
+use super::{Sketch, wording};
 use crate::Solution;
 use crate::cli::ending::Cause;
 use crate::cli::finding::Finding;
@@ -42,11 +42,8 @@ impl Writer for Svg {
             }
             Finding::Unknown(_) if verb == Verb::Generate => {}
             _ => {
-                let (notes, added) = (wording::lines(report), marking::added(report)?);
-                let (marks, differing) =
-                    (marking::marks(report, &added), marking::differing(report));
-                let mut scene = Scene::new(instance, verb, marks, &differing, &notes);
-                scene.derive(marking::derived(report));
+                let sketch = Sketch::of(report)?;
+                let scene = sketch.scene(instance);
                 match finding {
                     Finding::Judged(judgement) => judgement.picture(&scene).write(out),
                     _ => instance.picture(&scene).write(out),

@@ -77,7 +77,7 @@ impl Writer for Text {
 }
 
 fn is_minizinc(request: &Request) -> bool {
-    request.subject.file().is_some()
+    request.subject.is_model()
 }
 
 fn write_solution(

@@ -14,6 +14,11 @@ pub(in crate::cli) trait Writer {
     /// One solution of `solve`, with whatever stands between it and the one before.
     fn solution(&self, task: &Task, listed: &Listed<'_>, out: &mut Vec<u8>) -> Printed;
 
+    /// Whether it says of each solution whether it is optimal, which only the search after it tells.
+    fn marks_optimum(&self) -> bool {
+        false
+    }
+
     /// What follows the solutions of a search that was not stopped. `is_exhausted` says whether it
     /// is proved that there is no other, or no better one.
     fn close(&self, task: &Task, listing: &Listing<'_>, is_exhausted: bool, out: &mut Vec<u8>);

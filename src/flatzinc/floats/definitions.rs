@@ -3,10 +3,11 @@
 //! An equation with one unknown defines that. Failing those, a variable may be defined by *cases*: equations under
 //! conditions of which a short search proves that one always holds. Any other variable is continuous, and refused.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use super::formula::Formula;
 use super::{Floats, INTRODUCED, Item, Scaler};
+use crate::constraints::Statement;
 use crate::flatzinc::call::Comparison;
 use crate::flatzinc::lexer::{Fault, quote};
 use crate::flatzinc::post::Poster;
@@ -15,8 +16,8 @@ use crate::{Answer, Literal, Options, Solver, clause};
 /// The failures that proving one variable's cases may take.
 const PATIENCE: u64 = 2000;
 
-/// A formula that a variable equals whenever a literal is true.
-type Case = (Literal, Formula);
+/// A formula that a variable equals whenever a literal is true, and the item that says so.
+type Case = (Literal, Formula, usize);
 
 struct Finder<'a> {
     floats: &'a Floats,
@@ -59,8 +60,18 @@ pub(super) fn find(floats: &Floats, scaler: &mut Scaler, poster: &mut Poster) ->
             finder.visit(at, scaler, poster)?;
         }
         for var in finder.settled_by_cases(scaler, poster) {
-            let formulas = finder.cases[var].iter().map(|(_, formula)| formula);
-            let chosen = scaler.choice(formulas, &mut poster.model, floats.vars[var].at)?;
+            let chosen = match &finder.cases[var][..] {
+                // It is an equation behind a rule's guard, and need not be exact until something reads it.
+                [(_, formula, at)] => {
+                    finder.unknowns[*at] = None;
+                    formula.clone()
+                }
+                cases => scaler.choice(
+                    cases.iter().map(|case| &case.1),
+                    &mut poster.model,
+                    floats.vars[var].at,
+                )?,
+            };
             finder.define(var, chosen, scaler, poster);
         }
     }
@@ -100,7 +111,7 @@ impl Finder<'_> {
                 self.define(var, formula, scaler, poster);
             }
             (Some(formula), Some(literal)) => {
-                self.cases[var].push((literal, formula));
+                self.cases[var].push((literal, formula, at));
                 self.untried.insert(var);
             }
             (None, _) => {}
@@ -122,22 +133,64 @@ impl Finder<'_> {
     fn settled_by_cases(&mut self, scaler: &Scaler, poster: &mut Poster) -> Vec<usize> {
         let mut vars = Vec::from_iter(std::mem::take(&mut self.untried));
         vars.retain(|&var| !scaler.defines(var));
-        let conditions = |var: usize| self.cases[var].iter().map(|&(literal, _)| literal);
-        // A model with rules has been read without them before. Its definitions hold whichever rules are dropped.
-        if vars.is_empty() || !poster.model.rules().is_empty() {
-            vars.iter().for_each(|&var| poster.model.post(clause(conditions(var))));
-            return vars;
+        let conditions = |var: usize| self.cases[var].iter().map(|&(literal, ..)| literal);
+        let cited = HashSet::<usize>::from_iter(
+            vars.iter().flat_map(|&var| conditions(var)).map(|case| case.var.index()),
+        );
+        // Rules that clash would prove anything, so as few are heeded as will do: none, those that state the cases, or all.
+        let states_case = |statement: &Statement| {
+            statement.scope().iter().any(|var| cited.contains(&var.index()))
+        };
+        let choices: [&dyn Fn(&Statement) -> bool; 3] = [&|_| true, &states_case, &|_| false];
+        let tries = if poster.model.rules().is_empty() { 1 } else { choices.len() };
+        let mut proofs =
+            choices[..tries].iter().rev().map(|is_heeded| self.proved(&vars, is_heeded, poster));
+        let proved = proofs.find(|proved| !proved.is_empty()).unwrap_or_default();
+
+        // Of two variables that an equation ties, one then follows from the other.
+        let (mut settled, mut tying) = (Vec::new(), HashSet::<usize>::new());
+        for var in proved {
+            let is_equation = |&&at: &&usize| {
+                let item = &self.floats.items[at];
+                item.comparison == Comparison::Eq
+                    && item.condition.is_none()
+                    && self.unknowns[at] == Some(2)
+            };
+            let equations = self.readers[var].iter().filter(is_equation);
+            if equations.clone().all(|at| !tying.contains(at)) {
+                tying.extend(equations);
+                settled.push(var);
+                // A definition holds whichever rules are dropped.
+                poster.model.post(clause(conditions(var)));
+            }
+        }
+        if tries > 1 && !settled.is_empty() {
+            self.untried.extend(vars);
+        }
+        settled
+    }
+
+    /// Those of some variables whose cases leave no gap, by the laws and the statements of rules that are heeded.
+    fn proved(
+        &self,
+        vars: &[usize],
+        is_heeded: &dyn Fn(&Statement) -> bool,
+        poster: &Poster,
+    ) -> Vec<usize> {
+        if vars.is_empty() {
+            return Vec::new();
         }
         let mut model = poster.model.clone();
+        model.statements.retain(|statement| statement.rule.is_none() || is_heeded(statement));
         poster.aliases.statements().for_each(|statement| model.add(statement));
         let solver = Solver::new(&model).options(Options::new().failure_limit(PATIENCE));
         let Ok(mut search) = solver.incremental() else { return Vec::new() };
-        vars.retain(|&var| {
-            let none_holds = Vec::from_iter(conditions(var).map(|literal| !literal));
+        let is_proved = |var: &usize| {
+            let none_holds = Vec::from_iter(self.cases[*var].iter().map(|&(literal, ..)| !literal));
             search
                 .solve(&none_holds)
                 .is_ok_and(|outcome| matches!(outcome.so_far(), Answer::Core(_)))
-        });
-        vars
+        };
+        vars.iter().copied().filter(is_proved).collect()
     }
 }

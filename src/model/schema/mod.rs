@@ -112,6 +112,13 @@ impl Schema {
         self.ends[number] - self.entries[number].vars.len()
     }
 
+    /// The entry that has a position, and the number of its variables before that.
+    #[cfg(feature = "python")]
+    pub(crate) fn entry_at(&self, position: usize) -> Option<(&Entry, usize)> {
+        let number = self.number_at(position)?;
+        Some((&self.entries[number], position - self.start(number)))
+    }
+
     /// The whole of the entry with this name.
     #[cfg(feature = "cli")]
     pub(crate) fn part(&self, name: &str) -> Option<Part<'_>> {

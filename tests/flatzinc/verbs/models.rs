@@ -33,7 +33,7 @@ fn every_format_lists_as_many_solutions_as_are_counted() {
         assert_eq!(records.len(), count, "{output}");
         for record in records {
             let fields: Vec<_> = record.as_object().unwrap().keys().collect();
-            assert_eq!(fields, ["i", "my var", "o", "g", "s", "same"]);
+            assert_eq!(fields, ["i", "my var", "o", "g", "s", "same", "_indices"]);
             assert_eq!(record["i"], record["same"]);
         }
     }

@@ -14,7 +14,7 @@ fn reach(model: &Model) -> Option<i64> {
     let outcome =
         Solver::new(model).options(Options::small().workers([Worker::Packing])).solve().unwrap();
     assert_ne!(outcome.stop(), Some(Stop::WrongSolution));
-    outcome.into_so_far().and_then(|found| model.cost(&found.values))
+    outcome.into_so_far().and_then(|found| model.costs(&found.values)).map(|costs| costs[0])
 }
 
 #[test]

@@ -279,7 +279,9 @@ fn reach(model: &Model) -> Result<Option<i64>, Stop> {
     assert_ne!(outcome.stop(), Some(Stop::WrongSolution));
     match (outcome.so_far(), outcome.stop()) {
         (None, Some(stop)) => Err(stop),
-        (found, _) => Ok(found.as_ref().and_then(|found| model.cost(&found.values))),
+        (found, _) => {
+            Ok(found.as_ref().and_then(|found| model.costs(&found.values)).map(|costs| costs[0]))
+        }
     }
 }
 
@@ -315,7 +317,8 @@ fn it_reaches_most_optima_under_side_constraints_that_it_knows_and_others() {
                     .unwrap()
                     .complete()
                     .unwrap()
-                    .and_then(|best| model.cost(&best.values))
+                    .and_then(|best| model.costs(&best.values))
+                    .map(|costs| costs[0])
             }
         };
         match (reach(&model), optimum) {
@@ -374,8 +377,13 @@ fn a_trip_within_a_budget_takes_the_best_prizes() {
         model.maximize(total);
         assert_eq!(network(&model).map(|network| network.dimensions), Some(1), "seed {seed}");
         let solver = Solver::new(&model).options(Options::small().without([Worker::Routes]));
-        let optimum =
-            solver.solve().unwrap().complete().unwrap().and_then(|best| model.cost(&best.values));
+        let optimum = solver
+            .solve()
+            .unwrap()
+            .complete()
+            .unwrap()
+            .and_then(|best| model.costs(&best.values))
+            .map(|costs| costs[0]);
         hits += u64::from(reach(&model) == Ok(optimum));
     }
     assert!(4 * hits >= 3 * seeds(8).end, "{hits}");

@@ -1,0 +1,152 @@
+//! A value with the model that it is of, and the operations that make larger ones.
+
+use std::sync::Arc;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::arithmetic;
+use super::owner::Owner;
+use super::value::{Chain, Kind, Link, Value, not_a_truth};
+use crate::Error;
+
+/// A sum of more parts becomes a [`Chain`].
+const MAX_COPIED: usize = 8;
+
+/// The most parts of an expression. Each use of a part counts, so a loop that doubles one stops here.
+const MAX_SIZE: usize = 1 << 24;
+
+/// A variable, a number that depends on variables, or a constraint.
+///
+/// Numbers have `+`, `-`, `*`, `//`, `%`, `**`, `abs`, `sum`, comparisons, and `/` by a constant. Constraints and
+/// Boolean variables have `&`, `|`, `^`, `~`, `==`, `implies` and `only_if`, and count 1 or 0 in a sum.
+#[pyclass(frozen, module = "ferz")]
+#[derive(Clone)]
+pub(super) struct Expr {
+    /// A constant has none.
+    pub(super) owner: Option<Arc<Owner>>,
+    pub(super) value: Value,
+    pub(super) size: usize,
+}
+
+impl Expr {
+    pub(super) fn constant(value: Value) -> Self {
+        Self { owner: None, value, size: 1 }
+    }
+
+    /// What `make` makes of some operands, which it may take to be of one model.
+    pub(super) fn of<'a>(
+        operands: impl IntoIterator<Item = &'a Self>,
+        make: impl FnOnce(&Owner) -> PyResult<Value>,
+    ) -> PyResult<Self> {
+        let (mut owner, mut size) = (None, 1_usize);
+        for operand in operands {
+            size = size.saturating_add(operand.size);
+            if let Some(own) = &operand.owner
+                && !Arc::ptr_eq(owner.get_or_insert(own), own)
+            {
+                return Err(Error::ForeignVariable.into());
+            }
+        }
+        if size > MAX_SIZE {
+            return Err(PyValueError::new_err(format!(
+                "an expression has at most {MAX_SIZE} parts"
+            )));
+        }
+        match owner {
+            Some(owner) => Ok(Self { value: make(owner)?, owner: Some(Arc::clone(owner)), size }),
+            None => {
+                let owner = Owner::default();
+                let (alarm, value) = (owner.alarms.listen(), make(&owner)?);
+                let value = super::call::settle(&value, &owner.model());
+                alarm.check().and(value).map(Self::constant)
+            }
+        }
+    }
+
+    /// It, with an integer that is 0 or 1 made a truth.
+    pub(super) fn into_truth(mut self) -> PyResult<Self> {
+        match (&self.value, &self.owner) {
+            (value, _) if value.kind() == Kind::Truth => {}
+            (&Value::Int(number @ (0 | 1)), _) => self.value = Value::Bool(number == 1),
+            (&Value::Var(var), Some(owner)) => {
+                let model = owner.model();
+                model.validate([var])?;
+                let (0.., ..=1) = model.bounds(var) else { return Err(not_a_truth()) };
+                self.value = Value::Flag(var);
+            }
+            _ => return Err(not_a_truth()),
+        }
+        Ok(self)
+    }
+
+    fn chained(&self, link: Link, other: &Self) -> Value {
+        let (long, short) = if self.size >= other.size { (self, other) } else { (other, self) };
+        Value::Chain(Chain::join(link, &long.value, &short.value))
+    }
+
+    pub(super) fn plus(&self, other: &Self) -> PyResult<Self> {
+        Self::of([self, other], |_| match self.size + other.size > 2 * MAX_COPIED {
+            true => Ok(self.chained(Link::Plus, other)),
+            false => arithmetic::plus(&self.value, &other.value),
+        })
+    }
+
+    pub(super) fn minus(&self, other: &Self) -> PyResult<Self> {
+        self.plus(&Self {
+            value: arithmetic::negated(&other.value)?,
+            owner: other.owner.clone(),
+            size: other.size,
+        })
+    }
+
+    pub(super) fn times(&self, other: &Self) -> PyResult<Self> {
+        Self::of([self, other], |_| arithmetic::times(&self.value, &other.value))
+    }
+
+    pub(super) fn ratio(&self, other: &Self) -> PyResult<Self> {
+        Self::of([self, other], |_| arithmetic::ratio(&self.value, &other.value))
+    }
+
+    /// The quotient for 0, and the remainder for 1. Each may use its operands several times.
+    pub(super) fn division<const PART: usize>(&self, other: &Self) -> PyResult<Self> {
+        Self::of([self, other, self, other, other, other], |owner| {
+            Ok(Value::Sum(arithmetic::divide(&self.value, &other.value, owner)?[PART].clone()))
+        })
+    }
+
+    pub(super) fn power(&self, other: &Self) -> PyResult<Self> {
+        let uses = other.value.as_int().map_or(1, |count| count.clamp(1, 64) as usize);
+        let operands = std::iter::repeat_n(self, uses).chain([other]);
+        Self::of(operands, |owner| arithmetic::power(&self.value, &other.value, owner))
+    }
+
+    fn connect(
+        &self,
+        other: &Self,
+        connect: impl FnOnce(&Self, &Self) -> PyResult<Value>,
+    ) -> PyResult<Self> {
+        let (left, right) = (self.clone().into_truth()?, other.clone().into_truth()?);
+        Self::of([self, other], |_| connect(&left, &right))
+    }
+
+    pub(super) fn and(&self, other: &Self) -> PyResult<Self> {
+        self.connect(other, |left, right| Ok(left.chained(Link::And, right)))
+    }
+
+    pub(super) fn or(&self, other: &Self) -> PyResult<Self> {
+        self.connect(other, |left, right| Ok(left.chained(Link::Or, right)))
+    }
+
+    pub(super) fn xor(&self, other: &Self) -> PyResult<Self> {
+        self.connect(other, |left, right| {
+            Ok((left.value.relation()? ^ right.value.relation()?).into())
+        })
+    }
+
+    pub(super) fn implication(&self, other: &Self) -> PyResult<Self> {
+        self.connect(other, |left, right| {
+            Ok(left.value.relation()?.implies(right.value.relation()?).into())
+        })
+    }
+}

@@ -1,0 +1,30 @@
+//! The functions that make constraints and expressions. Their comments are their docstrings.
+//!
+//! Where a collection has several dimensions, it counts in reading order.
+
+mod graphs;
+mod logic;
+mod numbers;
+mod sequences;
+mod tasks;
+
+use pyo3::prelude::*;
+
+pub(super) use self::graphs::*;
+pub(super) use self::logic::*;
+pub(super) use self::numbers::*;
+pub(super) use self::sequences::*;
+pub(super) use self::tasks::*;
+use super::expr::Expr;
+use crate::{Model, Relation};
+
+/// The constraint that `state` makes of some operands. It may give their model variables that stand for expressions.
+fn constraint(
+    operands: &[&[Expr]],
+    state: impl FnOnce(&mut Model) -> PyResult<Relation>,
+) -> PyResult<Expr> {
+    Expr::of(operands.iter().copied().flatten(), |owner| {
+        let relation = owner.add(state)??;
+        relation.statement.body.mistake().map_or(Ok(relation.into()), |mistake| Err(mistake.into()))
+    })
+}
