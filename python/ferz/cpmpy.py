@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
-from cpmpy.exceptions import NotSupportedError
 from cpmpy.expressions.core import BoolVal, Expression
 from cpmpy.expressions.globalconstraints import DirectConstraint
 from cpmpy.expressions.utils import is_any_list
@@ -27,13 +26,14 @@ def _not(truth: Any) -> Any:
     return ~truth if isinstance(truth, ferz.Expr) else not truth
 
 
-def _ends(starts: list[Any], durations: list[Any], ends: Any, present: Any = None) -> list[Any]:
-    """What CPMpy asks of each task that is present, apart from its resource."""
-    facts = [[duration >= 0] for duration in durations]
-    for fact, start, duration, end in zip(facts, starts, durations, ends or [], strict=False):
-        fact.append(start + duration == end)
-    flags = present or [True] * len(facts)
-    return [ferz.any_of(_not(flag), ferz.all_of(fact)) for flag, fact in zip(flags, facts, strict=True)]
+def _has_floats(objective: Any) -> bool:
+    return getattr(objective, "name", None) == "floatsum"
+
+
+def _ends(starts: list[Any], durations: list[Any], ends: Any) -> list[Any]:
+    """What CPMpy asks of each task, apart from its resource."""
+    sums = [start + duration == end for start, duration, end in zip(starts, durations, ends or [], strict=False)]
+    return [*sums, *(duration >= 0 for duration in durations)]
 
 
 def _cumulative(starts: list[Any], durations: list[Any], *rest: Any) -> Any:
@@ -182,7 +182,7 @@ class CPM_ferz(SolverInterface):  # type: ignore[misc]
     __add__ = add
 
     def objective(self, expr: Any, minimize: bool = True) -> None:
-        if getattr(expr, "name", None) == "floatsum":
+        if _has_floats(expr):
             weights, variables, constant = expr.components(allow_negbool=True)
             self.user_vars.update(get_variables(variables))
             goal = sum(map(operator.mul, weights.tolist(), self._translate(variables)), constant)
@@ -238,16 +238,15 @@ class CPM_ferz(SolverInterface):  # type: ignore[misc]
         call_from_model: bool = False,
         **options: Any,
     ) -> int:
-        """Shows each solution, and gives their number."""
-        if self.has_objective():
-            raise NotSupportedError("ferz's `solveAll` takes no objective; `native_model.solutions` lists the optima")
+        """Shows each solution, or each optimal one, and gives their number."""
         started, count, is_complete = self._begin(time_limit), 0, True
         self._take(None)
         shown = self.solver_vars(list(self.user_vars))
         # Without variables of the user's there is one solution at most, whatever the helpers do.
         limit = solution_limit if shown else 1
+        options.update(limit=limit, all_optimal=self.has_objective(), on=shown, time_limit=time_limit)
         try:
-            for solution in self._model.solutions(limit=limit, on=shown, time_limit=time_limit, **options):
+            for solution in self._model.solutions(**options):
                 self._show(solution, display)
                 count += 1
         except ferz.Stopped:
@@ -280,7 +279,8 @@ class CPM_ferz(SolverInterface):  # type: ignore[misc]
         for variable in self.user_vars:
             variable._value = None if solution is None else solution[self.solver_var(variable)]
         objective = None if solution is None else solution.objective
-        self.objective_value_ = objective if isinstance(objective, int) else None
+        # CPMpy reads the value of a sum of floats from the sum itself.
+        self.objective_value_ = None if _has_floats(self.objective_) else objective
 
     def _show(self, solution: ferz.Solution, display: Any) -> None:
         self._take(solution)

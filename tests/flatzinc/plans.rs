@@ -131,3 +131,30 @@ fn tasks_are_drawn_as_bars() {
     // The axis of 900 pixels spans 8 hours, and a pixel parts the bars.
     assert!(widths.starts_with(&["224", "674"]), "{widths:?}");
 }
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_plan_outlives_a_member_of_a_set_and_an_assigned_total() {
+    let model = "enum W; int: rate; var set of W: crew; var int: wages; wages = rate * card(crew);
+        constraint card(crew) = 2;";
+    let folder = Folder::with(&[
+        ("m.mzn", model),
+        ("old.dzn", "W = {Ann, Bob}; rate = 3;"),
+        ("new.dzn", "W = {Ann, Cy}; rate = 4;"),
+    ]);
+    folder.write("plan.json", folder.run(FERZ, "solve m.mzn old.dzn --format json").answer());
+    let repair = folder.ask("repair m.mzn new.dzn --answer plan.json").0;
+    let changed = Vec::from_iter(
+        repair["changes"].as_array().unwrap().iter().map(|change| &change["variable"]),
+    );
+    assert_eq!(changed, ["(Cy in crew)", "(Bob in crew)"]);
+}
+
+#[test]
+#[ignore = "needs minizinc"]
+fn a_long_cumulative_may_be_negated() {
+    let model = "include \"cumulative.mzn\"; array[1..2] of var 0..14: x; var bool: fits;
+        constraint fits <-> cumulative(x ++ [i | i in 0..11], [1 | i in 1..14], [2, 2] ++ [1 | i in 0..11], 3);";
+    let listing = Folder::with(&[("m.mzn", model)]).run(FERZ, "solve m.mzn --all").answer();
+    assert_eq!(["true", "false"].map(|fits| listing.matches(fits).count()), [15 * 14, 15]);
+}

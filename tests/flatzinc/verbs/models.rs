@@ -32,9 +32,10 @@ fn every_format_lists_as_many_solutions_as_are_counted() {
         let records = records(&folder, "m.mzn --all");
         assert_eq!(records.len(), count, "{output}");
         for record in records {
-            let fields: Vec<_> = record.as_object().unwrap().keys().collect();
-            assert_eq!(fields, ["i", "my var", "o", "g", "s", "same", "_indices"]);
+            let fields: Vec<_> = record.as_object().unwrap().keys().take(6).collect();
+            assert_eq!(fields, ["i", "my var", "o", "g", "s", "same"]);
             assert_eq!(record["i"], record["same"]);
+            assert_eq!(record.get("total").is_some(), output.contains("total"));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::{Domains, IntVar, Op};
 use crate::model::Model;
 use crate::rows::Costs;
 use crate::rows::{Test, is_flag};
-use crate::solve::workers::decisions::{decisions, results};
+use crate::solve::workers::decisions::decisions;
 
 pub(super) struct Dependent {
     pub index: usize,
@@ -35,9 +35,14 @@ pub(super) fn find(model: &Model, nodes: &mut [Node], root: &Domains) -> Vec<Dep
     let (mut is_known, mut dependents) = (vec![false; count], Vec::new());
     let mut decisions = decisions(model, |var| !root.is_fixed(var)).into_iter().map(IntVar::index);
     // The variables that an equation or a function is ready to define, and then all the rest. A total that is
-    // declared before its terms must wait for them.
-    let (is_result, mut rest) = (results(model), Vec::from_iter(0..count));
-    rest.sort_by_key(|&index| is_result[index] && !is_flag(model.var(index), root));
+    // declared before its terms must wait for them. One that several equations give is no total.
+    let (mut definitions, mut rest) = (vec![0; count], Vec::from_iter(0..count));
+    model
+        .statements
+        .iter()
+        .filter_map(|statement| statement.defines())
+        .for_each(|var| definitions[var.index()] += 1);
+    rest.sort_by_key(|&index| definitions[index] == 1 && !is_flag(model.var(index), root));
     let (mut ready, mut rest) = (Vec::new(), rest.into_iter());
     loop {
         let (index, follows) = match decisions.next() {
