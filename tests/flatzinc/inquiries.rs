@@ -29,7 +29,7 @@ solve maximize gap;"#;
 impl Folder {
     /// The one JSON value that a command prints, and its status.
     #[track_caller]
-    fn ask(&self, arguments: &str) -> (Value, i32) {
+    pub(crate) fn ask(&self, arguments: &str) -> (Value, i32) {
         let run = self.run(FERZ, &format!("{arguments} --format json"));
         (
             serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{arguments}: {run:?}")),
