@@ -113,7 +113,7 @@ def report(job: str, ours: float, theirs: float) -> None:
 
 
 def main() -> None:
-    lines = [line[:81] for line in Path(sys.argv[1]).read_text().splitlines() if len(line) >= 81][:1000]
+    lines = [line[:81] for line in Path(sys.argv[1]).read_text().splitlines() if line[:1] not in "#"][:1000]
     assert all(ferz_sudoku(line) == ortools_sudoku(line) for line in lines[:20])
     print("| Job | ferz | CP-SAT | Ratio |\n| --- | --: | --: | --: |")
     report("Import, s", import_seconds("ferz"), import_seconds("ortools.sat.python.cp_model"))

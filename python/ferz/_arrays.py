@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,10 @@ from ._native import Expr, all_of, any_of, maximum, minimum
 
 def _implies(condition: Any, consequence: Any) -> Any:
     return condition.implies(consequence) if isinstance(condition, Expr) else any_of(not condition, consequence)
+
+
+def _not(truth: Any) -> Any:
+    return not truth if isinstance(truth, bool | np.bool_) else ~truth
 
 
 # NumPy's own versions of these would ask each expression for its truth value.
@@ -27,7 +31,8 @@ _FUNCTIONS: dict[np.ufunc, Callable[..., Any]] = {
     np.logical_and: all_of,
     np.logical_or: any_of,
     np.logical_xor: operator.xor,
-    np.logical_not: operator.invert,
+    np.logical_not: _not,
+    np.invert: _not,
 }
 _UFUNCS = {ufunc: np.frompyfunc(function, ufunc.nin, 1) for ufunc, function in _FUNCTIONS.items()}
 
@@ -37,6 +42,27 @@ class Array(np.ndarray[tuple[int, ...], np.dtype[np.object_]]):
 
     `sum`, `max`, `min`, `all`, `any` and `@` give expressions.
     """
+
+    # pandas then leaves an operator between a series and an array to this class.
+    __pandas_priority__ = 5000
+
+    if TYPE_CHECKING:
+
+        def __eq__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __ne__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __lt__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __le__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __gt__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __ge__(self, other: Any, /) -> "Array": ...  # type: ignore[override]
+        def __add__(self, other: Any, /) -> "Array": ...
+        def __radd__(self, other: Any, /) -> "Array": ...
+        def __sub__(self, other: Any, /) -> "Array": ...
+        def __rsub__(self, other: Any, /) -> "Array": ...
+        def __mul__(self, other: Any, /) -> "Array": ...
+        def __rmul__(self, other: Any, /) -> "Array": ...
+        def __and__(self, other: Any, /) -> "Array": ...
+        def __or__(self, other: Any, /) -> "Array": ...
+        def __invert__(self) -> "Array": ...
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if "out" in options:
@@ -83,7 +109,7 @@ def _reduce(function: Callable[..., Any], values: NDArray[Any], axis: Any, keeps
 
 
 def _plain(value: Any) -> Any:
-    return value.view(np.ndarray) if isinstance(value, Array) else value
+    return np.asarray(value) if isinstance(value, Array) or hasattr(value, "iloc") else value
 
 
 def _view(value: Any) -> Any:

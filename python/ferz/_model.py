@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ._native import _Many
 
 Path: TypeAlias = str | os.PathLike[str]
-Shape: TypeAlias = int | Iterable[str] | tuple[int | Iterable[Any], ...]
+Shape: TypeAlias = int | Iterable[Any]
 
 
 class Model(Builder, Questions):
@@ -31,7 +31,8 @@ class Model(Builder, Questions):
         """An array of integer variables from `lower` to `upper`, both included. Each bound may be an array.
 
         `shape` is a length, or a tuple of them. In place of a length it takes labels, such as a data frame's index.
-        They name the variables, as in `start[paint]`, and match an answer's values to them.
+        They name the variables, as in `start[paint]`, and match an answer's values and a series of bounds to them.
+        As in NumPy, a list or an array of integers has lengths.
         """
         return self._variables(shape, lower, upper, name, False)
 
@@ -44,10 +45,11 @@ class Model(Builder, Questions):
 
         from ._arrays import Array
 
-        is_lengths = isinstance(shape, list) and shape and all(isinstance(length, int) for length in shape)
+        is_lengths = isinstance(shape, list | np.ndarray) and np.asarray(shape).dtype.kind in "iu"
         parts: Any = shape if isinstance(shape, tuple) or is_lengths else [shape]
         dimensions = [_dimension(part) for part in parts]
         lengths = [size if isinstance(size, int) else len(size) for size in dimensions]
+        lower, upper = _aligned(lower, dimensions), _aligned(upper, dimensions)
         lower, upper = (np.broadcast_to(bound, lengths) if np.ndim(bound) else bound for bound in (lower, upper))
         variables = self._array(dimensions, lower, upper, name, are_truths)
         return np.fromiter(variables, dtype=object, count=len(variables)).reshape(lengths).view(Array)
@@ -62,7 +64,7 @@ class Model(Builder, Questions):
 
     def _call(self, verb: str, words: list[str], answer: Answer | None, on: Any, clues: Any, assume: Any) -> Call:
         if not isinstance(assume, Mapping):
-            assume = {repr(constraint): constraint for constraint in _leaves(assume)}
+            assume = {f"assumption {number}: {part!r}": part for number, part in enumerate(_leaves(assume), 1)}
         text = None if answer is None else _json(self._by_name(_values(answer)))
         # The file's name only passes for a model, and this one takes its place.
         return Call(
@@ -76,7 +78,7 @@ class Model(Builder, Questions):
                 name, number = self._locate(key)
                 singles.setdefault(name, {})[number] = value
             elif hasattr(value, "iloc") and any(labels for _, labels in self._dimensions(key)):
-                named[key] = (value if value.ndim == 1 else value.T).to_dict()
+                named[key] = _labelled(value)
             else:
                 named[key] = value
         for name, values in singles.items():
@@ -153,9 +155,30 @@ def _dimension(part: Any) -> int | list[str]:
     return operator.index(part)
 
 
+def _labelled(values: Any) -> dict[str, Any]:
+    """A dict or a series by its labels, or a data frame by those of its rows and then its columns."""
+    rows = values.T if hasattr(values, "columns") else values
+    return {str(label): _labelled(value) if hasattr(value, "items") else value for label, value in rows.items()}
+
+
+def _aligned(bounds: Any, dimensions: list[int | list[str]]) -> Any:
+    """Bounds that have labels, in the order of an array's."""
+    if not hasattr(bounds, "items") or not dimensions or isinstance(dimensions[0], int):
+        return bounds
+    by_label = _labelled(bounds)
+    for label in dimensions[0]:
+        if label not in by_label:
+            raise ValueError(f"the bounds have no label {label!r}")
+    rows = [_aligned(by_label[label], dimensions[1:]) for label in dimensions[0]]
+    # One bound for a row holds all along it.
+    for _ in dimensions[1:] if rows and not isinstance(rows[0], Iterable) else []:
+        rows = [[row] for row in rows]
+    return rows
+
+
 def _leaves(nested: Any) -> Iterable[Any]:
     if isinstance(nested, Iterable) and not isinstance(nested, str):
-        for part in nested:
+        for part in nested.to_numpy() if hasattr(nested, "to_numpy") else nested:
             yield from _leaves(part)
     elif nested is not None:
         yield nested

@@ -190,6 +190,9 @@ class Verdict(_Answer):
     def _repr_svg_(self) -> str | None:
         return self.svg()
 
+    def __bool__(self) -> bool:
+        raise TypeError(f"a verdict is neither true nor false; compare its `status`, which is {self.status!r}")
+
     def __str__(self) -> str:
         return self._drawing.text() if self._drawing else self.status
 

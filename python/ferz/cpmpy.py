@@ -20,10 +20,7 @@ from cpmpy.transformations.normalize import toplevel_list
 from cpmpy.transformations.safening import no_partial_functions, safen_objective
 
 import ferz
-
-
-def _not(truth: Any) -> Any:
-    return ~truth if isinstance(truth, ferz.Expr) else not truth
+from ferz._arrays import _implies, _not
 
 
 def _has_floats(objective: Any) -> bool:
@@ -92,9 +89,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "and": ferz.all_of,
     "or": ferz.any_of,
     "not": _not,
-    "->": lambda condition, consequence: (
-        condition.implies(consequence) if isinstance(condition, ferz.Expr) else not condition or consequence
-    ),
+    "->": _implies,
     "sum": lambda *terms: sum(terms),
     "wsum": lambda weights, terms: sum(map(operator.mul, weights, terms)),
     "sub": operator.sub,

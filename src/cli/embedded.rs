@@ -3,12 +3,14 @@
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Instant;
 use std::{mem, thread};
 
+use clap::FromArgMatches;
+
 use super::answer::Start;
-use super::args::Command;
+use super::args::{Arguments, Command};
 use super::built::Built;
 use super::ending::{Ending, INTERNAL_ERROR, Totals};
 use super::program::Program;
@@ -171,11 +173,18 @@ fn request(
     Question { arguments, model, data, answer, on, clues }: Question,
 ) -> Result<Request, Ending> {
     let words = ["ferz".into()].into_iter().chain(arguments).chain(["--format=jsonl".into()]);
-    let parsed = Program::new(&[]).parse(words).map_err(|error| {
-        // Advice on the command line's usage follows a blank line.
-        let text = error.to_string();
-        Ending::refused(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
-    })?;
+    // To build the grammar takes longer than to answer a small question.
+    static GRAMMAR: LazyLock<Mutex<clap::Command>> =
+        LazyLock::new(|| Program::new(&[]).command().into());
+    let matches = lock(&GRAMMAR).try_get_matches_from_mut(words);
+    let parsed =
+        matches.and_then(|matches| Arguments::from_arg_matches(&matches)).map_err(|error| {
+            // Advice on the command line's usage follows a blank line.
+            let text = error.to_string();
+            Ending::refused(
+                text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
+            )
+        })?;
     let Command::Verb(command) = parsed.command else {
         return Err(Ending::refused("that is no verb"));
     };

@@ -9,7 +9,7 @@ use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyT
 use super::arithmetic::EXACT_FLOATS;
 use super::expr::Expr;
 use super::value::Value;
-use crate::{Error, IntVar, Literal, Model};
+use crate::{Decimal, Error, Fraction, IntVar, Literal, Model, Relation, Sum, all_of};
 
 pub(super) type Any<'py> = Bound<'py, PyAny>;
 
@@ -43,9 +43,28 @@ fn number(object: &Any<'_>) -> PyResult<Option<Value>> {
         Ok(Some(Value::Bool(truth)))
     } else if object.hasattr("as_integer_ratio")? {
         // A float of 32 bits means the short number that it prints.
-        real(object.str()?.to_str()?.parse().or_else(|_| object.extract())?).map(Some)
+        let float = real(object.str()?.to_str()?.parse().or_else(|_| object.extract())?)?;
+        if object.hasattr("dtype")? { Ok(Some(float)) } else { exact(object, float).map(Some) }
     } else {
         Ok(None)
+    }
+}
+
+/// A `Fraction` or a `Decimal`, which is this `float` only if that reads as the same number.
+fn exact(object: &Any<'_>, float: Value) -> PyResult<Value> {
+    let too_long = || PyValueError::new_err(format!("the number {object} has too many digits"));
+    let (top, bottom): (i64, i64) =
+        object.call_method0("as_integer_ratio")?.extract().map_err(|_| too_long())?;
+    let is_same = |float: f64, top: i64, bottom: i64| {
+        Fraction::from_f64(float) == Fraction::new(top.into(), bottom.into())
+    };
+    match float {
+        _ if bottom == 1 => Ok(Value::Int(top)),
+        Value::Float(float) if is_same(float, top, bottom) => Ok(Value::Float(float)),
+        _ if is_same(bottom as f64, bottom, 1) => {
+            Ok(Value::Decimal(Decimal::from(top) / bottom as f64))
+        }
+        _ => Err(too_long()),
     }
 }
 
@@ -75,10 +94,12 @@ pub(super) fn one(object: &Any<'_>) -> PyResult<Expr> {
     Ok(operand(object)?.ok_or_else(|| unexpected(object))?.into_owned())
 }
 
-/// The items of a list, an array or any other collection. Those of a dict are its values, and those of a data frame its rows.
+/// The items of a list, an array or any other collection. Those of a data frame are its rows.
 pub(super) fn items<'py>(object: &Any<'py>) -> PyResult<Vec<Any<'py>>> {
-    if let Ok(dict) = object.cast::<PyDict>() {
-        return Ok(dict.values().iter().collect());
+    if object.is_instance_of::<PyDict>() {
+        return Err(PyTypeError::new_err(
+            "a dict is ambiguous here; give its `.values()` or its `.keys()`",
+        ));
     }
     let mut object = object.clone();
     if !object.is_instance_of::<PyList>() && !object.is_instance_of::<PyTuple>() {
@@ -131,9 +152,8 @@ pub(super) fn truths(exprs: Vec<Expr>) -> PyResult<Vec<Expr>> {
 }
 
 pub(super) fn integer(expr: &Expr, what: &str) -> PyResult<i64> {
-    let refusal = || {
-        PyTypeError::new_err(format!("`{what}` takes whole numbers, but has {}", expr.value.text()))
-    };
+    let refusal =
+        || PyTypeError::new_err(format!("`{what}` takes whole numbers, but has {}", expr.text()));
     expr.value.as_int().ok_or_else(refusal)
 }
 
@@ -149,24 +169,65 @@ pub(super) fn natural(expr: &Expr, what: &str) -> PyResult<usize> {
         .map_err(|_| PyValueError::new_err(format!("`{what}` counts from 0, but has {number}")))
 }
 
+/// Gives a model variables that stand for expressions. That alone changes no solution.
+pub(super) struct Definer<'a> {
+    model: &'a mut Model,
+    /// That each expression has a value, of those that may have none.
+    conditions: Vec<Relation>,
+}
+
+impl<'a> Definer<'a> {
+    pub fn new(model: &'a mut Model) -> Self {
+        Self { model, conditions: Vec::new() }
+    }
+
+    /// Like a comparison, a constraint on the variables is false where an expression has no value.
+    pub fn guard(self, constraint: Relation) -> Relation {
+        if self.conditions.is_empty() {
+            constraint
+        } else {
+            all_of(self.conditions.into_iter().chain([constraint]))
+        }
+    }
+
+    /// A variable that equals a sum, and is 0 where that has no value.
+    fn define_partly(&mut self, sum: Sum) -> IntVar {
+        let most = sum.magnitude(&|var| self.model.magnitude(var));
+        let var = defined_var(most, self.model);
+        let (is_equal, has_value) = (sum.clone().eq(var), sum.clone().eq(sum));
+        self.model.post(is_equal.clone() | (!has_value & var.eq(0)));
+        self.conditions.push(is_equal);
+        var
+    }
+}
+
+/// A variable that the next statement is to define, with an absolute value of about `most` at most.
+pub(super) fn defined_var(most: f64, model: &mut Model) -> IntVar {
+    let reach = (most * 1.000_001).ceil() as i64;
+    let var = model.int_var(-reach..=reach);
+    model.defined.insert(var.index(), most);
+    var
+}
+
 /// A variable that equals an integer expression, for a constraint that takes only variables.
-pub(super) fn var(expr: &Expr, model: &mut Model) -> PyResult<IntVar> {
+pub(super) fn var(expr: &Expr, definer: &mut Definer<'_>) -> PyResult<IntVar> {
     Ok(match (expr.value.as_var(), expr.value.as_int()) {
         (Some(var), _) => var,
-        (_, Some(number)) => model.constant(number),
-        _ => model.define(expr.value.sum()?),
+        (_, Some(number)) => definer.model.constant(number),
+        _ if expr.is_partial => definer.define_partly(expr.value.sum()?),
+        _ => definer.model.define(expr.value.sum()?),
     })
 }
 
-pub(super) fn vars(exprs: &[Expr], model: &mut Model) -> PyResult<Vec<IntVar>> {
-    exprs.iter().map(|expr| var(expr, model)).collect()
+pub(super) fn vars(exprs: &[Expr], definer: &mut Definer<'_>) -> PyResult<Vec<IntVar>> {
+    exprs.iter().map(|expr| var(expr, definer)).collect()
 }
 
 /// The same for truths.
-pub(super) fn literals(exprs: &[Expr], model: &mut Model) -> PyResult<Vec<Literal>> {
+pub(super) fn literals(exprs: &[Expr], definer: &mut Definer<'_>) -> PyResult<Vec<Literal>> {
     let literal = |expr: &Expr| match expr.value.relation()?.statement.as_literal() {
         Some(literal) => Ok(literal),
-        None => Ok(var(expr, model)?.into()),
+        None => Ok(var(expr, definer)?.into()),
     };
     exprs.iter().map(literal).collect()
 }

@@ -3,9 +3,10 @@
 use pyo3::exceptions::{PyTypeError, PyValueError, PyZeroDivisionError};
 use pyo3::prelude::*;
 
+use super::arguments::defined_var;
 use super::owner::Owner;
 use super::value::{Kind, Value};
-use crate::{Error, IntVar, Sum, pow};
+use crate::{Error, Sum, pow};
 
 /// From this number on, a float need not be the integer that it seems.
 pub(super) const EXACT_FLOATS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -126,14 +127,9 @@ pub(super) fn power(base: &Value, exponent: &Value, owner: &Owner) -> PyResult<V
     })?;
     let most =
         base.magnitude(&|var| model.magnitude(var)).max(1.0).powf(model.bounds(exponent).1 as f64);
-    if most >= IntVar::LIMIT as f64 {
-        return Err(Error::OutOfRange.into());
-    }
     drop(model);
     Ok(Value::Var(owner.add(|model| {
-        let (base, reach) = (model.define(base), (2.0 * most) as i64);
-        let result = model.int_var(-reach.min(IntVar::LIMIT)..=reach.min(IntVar::LIMIT));
-        model.defined.insert(result.index(), most);
+        let (base, result) = (model.define(base), defined_var(most, model));
         model.post(pow(base, exponent, result));
         result
     })?))

@@ -9,6 +9,7 @@ use super::arithmetic;
 use super::owner::Owner;
 use super::value::{Chain, Kind, Link, Value, not_a_truth};
 use crate::Error;
+use crate::cli::built::quote;
 
 /// A sum of more parts becomes a [`Chain`].
 const MAX_COPIED: usize = 8;
@@ -27,11 +28,13 @@ pub(super) struct Expr {
     pub(super) owner: Option<Arc<Owner>>,
     pub(super) value: Value,
     pub(super) size: usize,
+    /// Whether it is a number that may have no value, as a quotient may.
+    pub(super) is_partial: bool,
 }
 
 impl Expr {
     pub(super) fn constant(value: Value) -> Self {
-        Self { owner: None, value, size: 1 }
+        Self { owner: None, value, size: 1, is_partial: false }
     }
 
     /// What `make` makes of some operands, which it may take to be of one model.
@@ -39,8 +42,9 @@ impl Expr {
         operands: impl IntoIterator<Item = &'a Self>,
         make: impl FnOnce(&Owner) -> PyResult<Value>,
     ) -> PyResult<Self> {
-        let (mut owner, mut size) = (None, 1_usize);
+        let (mut owner, mut size, mut is_partial) = (None, 1_usize, false);
         for operand in operands {
+            is_partial |= operand.is_partial;
             size = size.saturating_add(operand.size);
             if let Some(own) = &operand.owner
                 && !Arc::ptr_eq(owner.get_or_insert(own), own)
@@ -54,27 +58,51 @@ impl Expr {
             )));
         }
         match owner {
-            Some(owner) => Ok(Self { value: make(owner)?, owner: Some(Arc::clone(owner)), size }),
+            Some(owner) => {
+                let value = make(owner)?;
+                let is_partial = is_partial && value.kind() != Kind::Truth;
+                Ok(Self { value, owner: Some(Arc::clone(owner)), size, is_partial })
+            }
             None => {
                 let owner = Owner::default();
-                let (alarm, value) = (owner.alarms.listen(), make(&owner)?);
-                let value = super::call::settle(&value, &owner.model());
-                alarm.check().and(value).map(Self::constant)
+                super::call::settle(&make(&owner)?, &owner.model()).map(Self::constant)
             }
         }
     }
 
+    /// Its beginning, with the model's names.
+    pub(super) fn text(&self) -> String {
+        let text = self.value.text();
+        self.owner.as_ref().map_or_else(|| text.clone(), |owner| quote(&text, &owner.model()))
+    }
+
+    /// Its least and greatest value, if they are plain to see.
+    pub(super) fn bounds(&self) -> Option<(i64, i64)> {
+        match (self.value.as_int(), self.value.as_var(), &self.owner) {
+            (Some(number), ..) => Some((number, number)),
+            _ if self.value.kind() == Kind::Truth => Some((0, 1)),
+            (_, Some(var), Some(owner)) => Some(owner.model())
+                .filter(|model| model.validate([var]).is_ok())
+                .map(|model| model.bounds(var)),
+            _ => None,
+        }
+    }
+
+    /// It has a value only where an `operand` is within bounds that are `safe`.
+    pub(super) fn needing(self, operand: &Self, safe: impl FnOnce((i64, i64)) -> bool) -> Self {
+        Self { is_partial: self.is_partial || !operand.bounds().is_some_and(safe), ..self }
+    }
+
+    pub(super) fn divided_by(self, divisor: &Self) -> Self {
+        self.needing(divisor, |(least, most)| least > 0 || most < 0)
+    }
+
     /// It, with an integer that is 0 or 1 made a truth.
     pub(super) fn into_truth(mut self) -> PyResult<Self> {
-        match (&self.value, &self.owner) {
+        match (&self.value, self.bounds()) {
             (value, _) if value.kind() == Kind::Truth => {}
             (&Value::Int(number @ (0 | 1)), _) => self.value = Value::Bool(number == 1),
-            (&Value::Var(var), Some(owner)) => {
-                let model = owner.model();
-                model.validate([var])?;
-                let (0.., ..=1) = model.bounds(var) else { return Err(not_a_truth()) };
-                self.value = Value::Flag(var);
-            }
+            (&Value::Var(var), Some((0.., ..=1))) => self.value = Value::Flag(var),
             _ => return Err(not_a_truth()),
         }
         Ok(self)
@@ -96,7 +124,7 @@ impl Expr {
         self.plus(&Self {
             value: arithmetic::negated(&other.value)?,
             owner: other.owner.clone(),
-            size: other.size,
+            ..*other
         })
     }
 
@@ -113,9 +141,15 @@ impl Expr {
         Self::of([self, other, self, other, other, other], |owner| {
             Ok(Value::Sum(arithmetic::divide(&self.value, &other.value, owner)?[PART].clone()))
         })
+        .map(|result| result.divided_by(other))
     }
 
     pub(super) fn power(&self, other: &Self) -> PyResult<Self> {
+        if self.is_partial && other.value.as_int().is_none_or(|count| count == 0) {
+            return Err(PyValueError::new_err(
+                "this power's base may have no value, as it divides or picks an element",
+            ));
+        }
         let uses = other.value.as_int().map_or(1, |count| count.clamp(1, 64) as usize);
         let operands = std::iter::repeat_n(self, uses).chain([other]);
         Self::of(operands, |owner| arithmetic::power(&self.value, &other.value, owner))

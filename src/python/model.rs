@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::arguments::{Any, all, each, integer, integers, one, operand, truths, vars};
+use super::arguments::{Any, Definer, all, each, integer, integers, one, operand, truths, vars};
 use super::expr::Expr;
 use super::owner::Owner;
 use super::value::Value;
@@ -56,7 +56,12 @@ impl Builder {
         let value = if are_truths { Value::Flag } else { Value::Var };
         Ok(vars
             .into_iter()
-            .map(|var| Expr { owner: Some(Arc::clone(&self.owner)), value: value(var), size: 1 })
+            .map(|var| Expr {
+                owner: Some(Arc::clone(&self.owner)),
+                value: value(var),
+                size: 1,
+                is_partial: false,
+            })
             .collect())
     }
 
@@ -182,7 +187,8 @@ impl Builder {
     ) -> PyResult<()> {
         let variables = all(variables)?;
         variables.iter().try_for_each(|var| self.admit(var))?;
-        let mut step = Branching::new(self.owner.add(|model| vars(&variables, model))??);
+        let mut step =
+            Branching::new(self.owner.add(|model| vars(&variables, &mut Definer::new(model)))??);
         step = var_order.map(str::parse).transpose()?.into_iter().fold(step, Branching::var_order);
         step =
             value_order.map(str::parse).transpose()?.into_iter().fold(step, Branching::value_order);

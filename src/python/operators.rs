@@ -1,17 +1,26 @@
 //! The methods of the class `Expr`.
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::PyInt;
 
 use super::arguments::{Any, operand, unexpected};
 use super::arithmetic;
 use super::expr::Expr;
 use super::value::Value;
-use crate::cli::built::quote;
 
 type Reply = PyResult<Py<PyAny>>;
+
+fn is_no_operand(object: &Any<'_>) -> PyResult<bool> {
+    Ok(object.is_none() || object.hasattr("__len__")? && !object.hasattr("__array__")?)
+}
+
+/// Whether pandas is comparing elements. It takes a `TypeError` to mean that they differ.
+fn is_in_pandas(py: Python<'_>) -> PyResult<bool> {
+    let globals = py.import("sys")?.call_method0("_getframe")?.getattr("f_globals")?;
+    Ok(globals.get_item("__name__")?.str()?.to_str()?.starts_with("pandas.core.ops"))
+}
 
 impl Expr {
     /// Applies an operator, unless `other` is an array, to whose elements Python's `operator.{name}` is then applied.
@@ -27,7 +36,7 @@ impl Expr {
             let result = if is_right { apply(&other, self) } else { apply(self, &other) };
             return Ok(Py::new(py, result?)?.into_any());
         }
-        if !other.hasattr("__array_interface__")? {
+        if !other.hasattr("__array__")? {
             return Ok(py.NotImplemented());
         }
         let arrays = py.import("ferz._arrays")?;
@@ -48,6 +57,11 @@ impl Expr {
     #[pyo3(name = "__array_priority__")]
     const PRIORITY: f64 = 100.0;
 
+    /// And so does pandas.
+    #[classattr]
+    #[pyo3(name = "__pandas_priority__")]
+    const PANDAS_PRIORITY: u32 = 5000;
+
     /// The constraint that `consequence` holds whenever this does.
     fn implies(&self, consequence: &Any<'_>) -> Reply {
         self.method(consequence, false)
@@ -60,9 +74,9 @@ impl Expr {
 
     fn __richcmp__(&self, other: &Any<'_>, op: CompareOp) -> Reply {
         // Python would call these unequal, and a model would quietly have no solution.
-        if other.is_instance_of::<PyString>()
-            || other.is_instance_of::<PyList>()
-            || other.is_instance_of::<PyTuple>()
+        if !other.is_instance_of::<Self>()
+            && !other.is_instance_of::<PyInt>()
+            && is_no_operand(other)?
         {
             return Err(unexpected(other));
         }
@@ -107,7 +121,12 @@ impl Expr {
         })
     }
 
-    fn __bool__(&self) -> PyResult<bool> {
+    fn __bool__(&self, py: Python<'_>) -> PyResult<bool> {
+        if is_in_pandas(py).unwrap_or(false) {
+            return Err(PyValueError::new_err(
+                "pandas cannot compare expressions; write `ferz.array(series) == …`",
+            ));
+        }
         Err(PyTypeError::new_err(format!(
             "the expression `{}` has no truth value until the model is solved, so it cannot be used in `if`, \
                 `and`, `or`, `not`, `in`, `max` or `a < x < b`; use `&`, `|`, `~`, `implies`, `ferz.member` or `ferz.maximum`",
@@ -120,8 +139,7 @@ impl Expr {
     }
 
     fn __repr__(&self) -> String {
-        let text = self.value.text();
-        self.owner.as_ref().map_or_else(|| text.clone(), |owner| quote(&text, &owner.model()))
+        self.text()
     }
 
     fn __add__(&self, other: &Any<'_>) -> Reply {

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import ferz
 import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -144,6 +145,11 @@ GLOBALS = [
     (lambda v: ferz.where(v[0] > 1, v[1], 3) == v[2], lambda v: (v[1] if v[0] > 1 else 3) == v[2]),
     (lambda v: ferz.quotient(v[0] - 3, 2) == v[1] - 1, lambda v: int((v[0] - 3) / 2) == v[1] - 1),
     (lambda v: ferz.remainder(v[0] - 3, 2) < 0, lambda v: v[0] in (0, 2)),
+    (lambda v: ferz.member(v[0] // v[1], [0, 1]), lambda v: v[1] and v[0] // v[1] < 2),
+    (lambda v: ferz.all_different(ferz.element(v[0], v[1:]), 0), lambda v: v[0] < 3 and v[1 + v[0]] != 0),
+    (lambda v: (~(ferz.array([v[0], 1, 2]) == 1)).sum() == 2, lambda v: v[0] != 1),
+    (lambda v: ferz.all_of(pd.Series([0, 1]) + v[:2] != 2), lambda v: v[0] != 2 and v[1] != 1),
+    (lambda v: v[0] * Fraction(1234567, 7654321) * 7654321 == 1234567, lambda v: v[0] == 1),
     (ferz.circuit, lambda v: is_tour(v, range(4))),
     (ferz.subcircuit, lambda v: is_tour(v, [at for at in range(4) if v[at] != at])),
     (lambda v: ferz.inverse(v[:2], v[2:]), lambda v: v in [(0, 1, 0, 1), (1, 0, 1, 0)]),
@@ -207,6 +213,13 @@ def endless():
         (lambda m, x: m.add(x[0] + x[1]), TypeError, "is a number"),
         (lambda m, x: m.add(x[0] < 2 | x[1]), TypeError, "brackets"),
         (lambda m, x: m.add(x[0] == "1"), TypeError, "str"),
+        (lambda m, x: m.add(x[0] != {1, 2}), TypeError, "set"),
+        (lambda m, x: m.add(x == [1, None, 2]), TypeError, "NoneType"),
+        (lambda m, x: m.add(pd.Series(x) != 1), ValueError, "ferz.array"),
+        (lambda m, x: ferz.member(x[0], {1: 3}), TypeError, "dict"),
+        (lambda m, x: ferz.maximum(x - 2, 0), TypeError, "numpy.maximum"),
+        (lambda m, x: m.add([ferz.member(x[0] // x[1], [1]), 7]), TypeError, "is a number"),
+        (lambda m, x: 1 if m.check() else 0, TypeError, "status"),
         (lambda m, x: m.add(None), TypeError, "NoneType"),
         (lambda m, x: x[0] + ferz.Model().bool_var(), ValueError, "another model"),
         (lambda m, x: m.add([x[0] == 1, ferz.Model().bool_var()]), ValueError, "another model"),

@@ -180,6 +180,20 @@ def test_a_plan_is_matched_by_its_labels():
         assert repair.changes == [] and repair["start"][[2, 0]].tolist() == monday["start"].tolist()
 
 
+def test_assumptions_that_print_alike_all_hold():
+    m = ferz.Model()
+    take = m.bool_vars(30, "take")
+    assert m.solve(assume=[take.sum() <= 3, take.sum() >= 20]).status == "infeasible"
+    assert m.count(assume=pd.DataFrame(take.reshape(15, 2))) == 1
+
+
+def test_bounds_and_answers_go_by_their_labels():
+    m, days = ferz.Model(), pd.date_range("2030-01-01", periods=2)
+    m.int_vars((days, ["a", "b"]), pd.Series([5, 1], index=days[::-1]), 5, name="v")
+    assert m.count() == 25
+    assert m.check({"v": pd.DataFrame({"b": [5, 1], "a": [5, 2]}, index=days[::-1])}).status == "valid"
+
+
 def test_a_minizinc_model_answers_the_same_questions(tmp_path):
     path = tmp_path / "shifts.mzn"
     path.write_text("""include "all_different.mzn"; enum Staff; int: days; array[Staff] of int: cost; set of int: closed;

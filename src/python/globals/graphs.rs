@@ -20,10 +20,12 @@ fn on_graph(
         each(ends, edges.len(), what)?.iter().map(|end| natural(end, what)).collect()
     };
     let ends = ends(from_nodes, "from_nodes")?.into_iter().zip(ends(to_nodes, "to_nodes")?);
-    constraint(&[roots, &nodes, &edges], |model| {
-        let edges =
-            ends.zip(literals(&edges, model)?).map(|((from, to), edge)| (from, to, edge)).collect();
-        Ok(state(&vars(roots, model)?, literals(&nodes, model)?, edges))
+    constraint(&[roots, &nodes, &edges], |definer| {
+        let edges = ends
+            .zip(literals(&edges, definer)?)
+            .map(|((from, to), edge)| (from, to, edge))
+            .collect();
+        Ok(state(&vars(roots, definer)?, literals(&nodes, definer)?, edges))
     })
 }
 

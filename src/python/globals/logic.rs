@@ -10,6 +10,7 @@ use super::constraint;
 use crate::Relation;
 use crate::python::arguments::{Any, all, integer, integers, one, truths, var, vars};
 use crate::python::expr::Expr;
+use crate::python::value::Value;
 
 fn connect(parts: &Any<'_>, connect: impl FnOnce(Vec<Relation>) -> Relation) -> PyResult<Expr> {
     let parts = truths(all(parts)?)?;
@@ -58,7 +59,7 @@ pub fn member(x: &Any<'_>, values: &Any<'_>) -> PyResult<Expr> {
         _ => integers(&all(values)?, "values")?.into_iter().map(|value| value..=value).collect(),
     };
     let x = [one(x)?];
-    constraint(&[&x], |model| Ok(crate::member(var(&x[0], model)?, ranges)))
+    constraint(&[&x], |definer| Ok(crate::member(var(&x[0], definer)?, ranges)))
 }
 
 /// `function` returns true for the values of `variables`, which are its arguments.
@@ -71,17 +72,21 @@ pub fn predicate(variables: &Any<'_>, function: &Any<'_>) -> PyResult<Expr> {
         return Err(PyTypeError::new_err("a predicate takes its variables, and then a function"));
     }
     let (operands, function) = (all(variables)?, function.clone().unbind());
-    Expr::of(&operands, |owner| {
-        let alarms = Arc::clone(&owner.alarms);
-        let holds = move |values: &[i64]| {
-            let ask = |py: Python<'_>| {
-                let answer = PyTuple::new(py, values)
-                    .and_then(|values| function.bind(py).call1(values)?.is_truthy());
-                answer.inspect_err(|error| alarms.raise(py, error)).unwrap_or(false)
-            };
-            // An interpreter that is shutting down waits for no answer.
-            Python::try_attach(ask).unwrap_or(false)
+    let owner = operands.iter().find_map(|operand| operand.owner.as_ref());
+    let Some(alarms) = owner.map(|owner| Arc::clone(&owner.alarms)) else {
+        let values = PyTuple::new(variables.py(), integers(&operands, "variables")?)?;
+        return Ok(Expr::constant(Value::Bool(
+            function.bind(variables.py()).call1(values)?.is_truthy()?,
+        )));
+    };
+    let holds = move |values: &[i64]| {
+        let ask = |py: Python<'_>| {
+            let answer = PyTuple::new(py, values)
+                .and_then(|values| function.bind(py).call1(values)?.is_truthy());
+            answer.inspect_err(|error| alarms.raise(py, error)).unwrap_or(false)
         };
-        Ok(crate::predicate(owner.add(|model| vars(&operands, model))??, holds).into())
-    })
+        // An interpreter that is shutting down waits for no answer.
+        Python::try_attach(ask).unwrap_or(false)
+    };
+    constraint(&[&operands], |definer| Ok(crate::predicate(vars(&operands, definer)?, holds)))
 }

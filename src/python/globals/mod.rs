@@ -15,16 +15,20 @@ pub(super) use self::logic::*;
 pub(super) use self::numbers::*;
 pub(super) use self::sequences::*;
 pub(super) use self::tasks::*;
+use super::arguments::Definer;
 use super::expr::Expr;
-use crate::{Model, Relation};
+use crate::Relation;
 
 /// The constraint that `state` makes of some operands. It may give their model variables that stand for expressions.
 fn constraint(
     operands: &[&[Expr]],
-    state: impl FnOnce(&mut Model) -> PyResult<Relation>,
+    state: impl FnOnce(&mut Definer<'_>) -> PyResult<Relation>,
 ) -> PyResult<Expr> {
     Expr::of(operands.iter().copied().flatten(), |owner| {
-        let relation = owner.add(state)??;
+        let relation = owner.add(|model| {
+            let mut definer = Definer::new(model);
+            state(&mut definer).map(|relation| definer.guard(relation))
+        })??;
         relation.statement.body.mistake().map_or(Ok(relation.into()), |mistake| Err(mistake.into()))
     })
 }

@@ -1,10 +1,10 @@
 //! Functions whose results are numbers.
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::python::arguments::{Any, all, one};
+use crate::python::arguments::{Any, all, one, operand};
 use crate::python::expr::Expr;
 use crate::python::value::{Kind, Value};
 use crate::{Decimal, Sum};
@@ -27,11 +27,23 @@ fn apply(
     })
 }
 
+/// The operands of a maximum or a minimum. Beside others, an array might be meant element by element.
+fn compared(operands: &Bound<'_, PyTuple>) -> PyResult<Vec<Expr>> {
+    for argument in operands.iter().filter(|_| operands.len() > 1) {
+        if operand(&argument)?.is_none() {
+            return Err(PyTypeError::new_err(
+                "give one collection, or several single expressions; `numpy.maximum` and `numpy.minimum` go element by element",
+            ));
+        }
+    }
+    all(operands)
+}
+
 /// The largest of some expressions.
 #[pyfunction]
 #[pyo3(signature = (*operands))]
 pub fn maximum(operands: &Bound<'_, PyTuple>) -> PyResult<Expr> {
-    let operands = all(operands)?;
+    let operands = compared(operands)?;
     Expr::of(&operands, |_| apply(&operands, Sum::max_of, Decimal::max_of))
 }
 
@@ -39,7 +51,7 @@ pub fn maximum(operands: &Bound<'_, PyTuple>) -> PyResult<Expr> {
 #[pyfunction]
 #[pyo3(signature = (*operands))]
 pub fn minimum(operands: &Bound<'_, PyTuple>) -> PyResult<Expr> {
-    let operands = all(operands)?;
+    let operands = compared(operands)?;
     Expr::of(&operands, |_| apply(&operands, Sum::min_of, Decimal::min_of))
 }
 
@@ -68,6 +80,7 @@ fn choose(index: &Expr, entries: &[Expr]) -> PyResult<Expr> {
             ),
         }
     })
+    .map(|chosen| chosen.needing(index, |(least, most)| least >= 0 && most < entries.len() as i64))
 }
 
 /// The quotient rounded towards zero, as in MiniZinc and CP-SAT. `//` rounds down.
@@ -75,6 +88,7 @@ fn choose(index: &Expr, entries: &[Expr]) -> PyResult<Expr> {
 pub fn quotient(dividend: &Any<'_>, divisor: &Any<'_>) -> PyResult<Expr> {
     let (left, right) = (one(dividend)?, one(divisor)?);
     Expr::of([&left, &right], |_| Ok(Value::Sum(left.value.sum()? / right.value.sum()?)))
+        .map(|result| result.divided_by(&right))
 }
 
 /// The remainder with the dividend's sign, as in MiniZinc and CP-SAT. That of `%` has the divisor's.
@@ -82,4 +96,5 @@ pub fn quotient(dividend: &Any<'_>, divisor: &Any<'_>) -> PyResult<Expr> {
 pub fn remainder(dividend: &Any<'_>, divisor: &Any<'_>) -> PyResult<Expr> {
     let (left, right) = (one(dividend)?, one(divisor)?);
     Expr::of([&left, &right], |_| Ok(Value::Sum(left.value.sum()? % right.value.sum()?)))
+        .map(|result| result.divided_by(&right))
 }

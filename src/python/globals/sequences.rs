@@ -10,7 +10,7 @@ use crate::{Consistency, IntVar, Relation};
 
 fn on_one(list: &Any<'_>, state: impl FnOnce(Vec<IntVar>) -> Relation) -> PyResult<Expr> {
     let list = all(list)?;
-    constraint(&[&list], |model| Ok(state(vars(&list, model)?)))
+    constraint(&[&list], |definer| Ok(state(vars(&list, definer)?)))
 }
 
 fn on_two(
@@ -18,19 +18,28 @@ fn on_two(
     other: &[Expr],
     state: impl FnOnce(Vec<IntVar>, Vec<IntVar>) -> Relation,
 ) -> PyResult<Expr> {
-    constraint(&[one, other], |model| Ok(state(vars(one, model)?, vars(other, model)?)))
+    constraint(&[one, other], |definer| Ok(state(vars(one, definer)?, vars(other, definer)?)))
 }
 
-/// No two of these are equal. A `consistency` of `"bounds"` or `"domain"` prunes more, and takes longer.
+/// Up to this length, a permutation repays the strongest pruning, as in a sudoku.
+const SHORT: usize = 25;
+
+/// No two of these are equal. `consistency` is `"value"`, `"bounds"` or `"domain"`, each of which prunes more and takes longer.
+/// The default is the last for a short list that must use every value, and otherwise the first.
 #[pyfunction]
 #[pyo3(signature = (*operands, consistency = None))]
 pub fn all_different(operands: &Bound<'_, PyTuple>, consistency: Option<&str>) -> PyResult<Expr> {
-    let consistency: Option<Consistency> = consistency.map(str::parse).transpose()?;
-    on_one(operands, |vars| {
-        consistency
-            .into_iter()
-            .fold(crate::all_different(vars), |it, strength| it.consistency(strength))
-            .into()
+    let (list, named) = (all(operands)?, consistency.map(str::parse).transpose()?);
+    let join = |all: Option<(i64, i64)>, own: Option<(i64, i64)>| {
+        all.zip(own).map(|(all, own)| (all.0.min(own.0), all.1.max(own.1)))
+    };
+    let span = list.iter().take(SHORT).map(Expr::bounds).reduce(join).flatten();
+    let is_tight = list.len() <= SHORT
+        && span.is_some_and(|(least, most)| most.abs_diff(least) < list.len() as u64);
+    let consistency =
+        named.unwrap_or(if is_tight { Consistency::Domain } else { Consistency::Value });
+    constraint(&[&list], |definer| {
+        Ok(crate::all_different(vars(&list, definer)?).consistency(consistency).into())
     })
 }
 
@@ -89,7 +98,7 @@ pub fn table(variables: &Any<'_>, rows: &Any<'_>) -> PyResult<Expr> {
         )
     };
     let rows = items(rows)?.iter().map(row).collect::<PyResult<Vec<_>>>()?;
-    constraint(&[&variables], |model| Ok(crate::table(vars(&variables, model)?, rows)))
+    constraint(&[&variables], |definer| Ok(crate::table(vars(&variables, definer)?, rows)))
 }
 
 /// An automaton accepts the values of the `variables`. Its states count from 0, and a transition is `(state, value, next state)`.

@@ -3,9 +3,9 @@
 use pyo3::prelude::*;
 
 use super::constraint;
-use crate::python::arguments::{Any, all, each, items, literals, one, truths, var, vars};
+use crate::python::arguments::{Any, Definer, all, each, items, literals, one, truths, var, vars};
 use crate::python::expr::Expr;
-use crate::{Model, Relation, Task};
+use crate::{Relation, Task};
 
 struct Tasks {
     starts: Vec<Expr>,
@@ -28,15 +28,15 @@ impl Tasks {
         [&self.starts[..], &self.durations, &self.present].concat()
     }
 
-    fn state(&self, model: &mut Model) -> PyResult<Vec<Task>> {
-        let mut present = literals(&self.present, model)?.into_iter();
+    fn state(&self, definer: &mut Definer<'_>) -> PyResult<Vec<Task>> {
+        let mut present = literals(&self.present, definer)?.into_iter();
         let task = |(start, duration)| match present.next() {
             Some(presence) => Task::optional(start, duration, presence),
             None => Task::new(start, duration),
         };
-        Ok(vars(&self.starts, model)?
+        Ok(vars(&self.starts, definer)?
             .into_iter()
-            .zip(vars(&self.durations, model)?)
+            .zip(vars(&self.durations, definer)?)
             .map(task)
             .collect())
     }
@@ -51,7 +51,9 @@ pub fn disjunctive(
     present: Option<&Any<'_>>,
 ) -> PyResult<Expr> {
     let tasks = Tasks::read(all(starts)?, durations, present)?;
-    constraint(&[&tasks.operands()], |model| Ok(crate::optional_disjunctive(tasks.state(model)?)))
+    constraint(&[&tasks.operands()], |definer| {
+        Ok(crate::optional_disjunctive(tasks.state(definer)?))
+    })
 }
 
 /// The `demands` of the tasks that run at any time add up to at most the `capacity`.
@@ -67,9 +69,9 @@ pub fn cumulative(
 ) -> PyResult<Expr> {
     let tasks = Tasks::read(all(starts)?, durations, present)?;
     let (demands, capacity) = (each(demands, tasks.starts.len(), "demands")?, [one(capacity)?]);
-    constraint(&[&tasks.operands(), &demands, &capacity], |model| {
-        let users = tasks.state(model)?.into_iter().zip(vars(&demands, model)?);
-        Ok(crate::optional_cumulative(users, var(&capacity[0], model)?))
+    constraint(&[&tasks.operands(), &demands, &capacity], |definer| {
+        let users = tasks.state(definer)?.into_iter().zip(vars(&demands, definer)?);
+        Ok(crate::optional_cumulative(users, var(&capacity[0], definer)?))
     })
 }
 
@@ -78,8 +80,8 @@ fn stand_for(
     parts: &Tasks,
     state: impl FnOnce(Task, Vec<Task>) -> Relation,
 ) -> PyResult<Expr> {
-    constraint(&[&whole.operands(), &parts.operands()], |model| {
-        Ok(state(whole.state(model)?[0], parts.state(model)?))
+    constraint(&[&whole.operands(), &parts.operands()], |definer| {
+        Ok(state(whole.state(definer)?[0], parts.state(definer)?))
     })
 }
 
@@ -115,8 +117,9 @@ pub fn span(
 
 /// `positions` and `sizes` have the boxes in turn, each with so many `dimensions`.
 fn apart(positions: &[Expr], sizes: &[Expr], dimensions: usize, strict: bool) -> PyResult<Expr> {
-    constraint(&[positions, sizes], |model| {
-        let extents = Vec::from_iter(vars(positions, model)?.into_iter().zip(vars(sizes, model)?));
+    constraint(&[positions, sizes], |definer| {
+        let extents =
+            Vec::from_iter(vars(positions, definer)?.into_iter().zip(vars(sizes, definer)?));
         let boxes = extents.chunks(dimensions.max(1)).map(<[_]>::to_vec);
         Ok(if strict { crate::diffn(boxes) } else { crate::diffn_nonstrict(boxes) })
     })

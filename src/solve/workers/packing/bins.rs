@@ -109,8 +109,8 @@ impl Bins {
         let (mut taken, mut best): (Vec<usize>, Vec<usize>) = (Vec::new(), Vec::new());
         let (mut room, mut next, mut reads) = (bin.room, 0, 0);
         while reads < most_reads && bin.room > 0 {
-            for place in next..free.len() {
-                if weight(place) <= room && self.allows(free[place], at) {
+            for (place, &item) in free.iter().enumerate().skip(next) {
+                if weight(place) <= room && self.allows(item, at) {
                     taken.push(place);
                     room -= weight(place);
                 }

@@ -69,11 +69,10 @@ impl Rectangles {
     fn plan(&self) -> Vec<Literal> {
         let mut literals = Vec::new();
         for (shape, position) in &self.skyline.placed {
-            for axis in 0..2 {
+            for (axis, &start) in position.iter().enumerate() {
                 let side =
                     self.sides[2 * shape.rectangle + (axis ^ usize::from(self.is_transposed))];
-                literals
-                    .extend([side.start.eq(position[axis]), side.duration.eq(shape.size[axis])]);
+                literals.extend([side.start.eq(start), side.duration.eq(shape.size[axis])]);
             }
         }
         literals

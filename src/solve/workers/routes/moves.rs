@@ -215,7 +215,7 @@ impl Mover {
                     work += 10;
                 }
                 blinks = blinks.rotate_right(7);
-                if price < least && (blinks % 64 != 0 || least == f64::INFINITY) {
+                if price < least && (!blinks.is_multiple_of(64) || least == f64::INFINITY) {
                     (best, least, fits) = (before, price, price <= detour);
                 }
             }

@@ -223,7 +223,11 @@ fn each_move_agrees_with_a_full_evaluation() {
             let (length, is_allowed) = problem.evaluate(&places);
             assert_eq!(tour.is_feasible(network), is_allowed, "seed {seed}");
             if is_allowed {
-                assert_eq!(i128::from(tour.value) + network.constant, length.into(), "seed {seed}");
+                assert_eq!(
+                    i128::from(tour.value) + network.constant,
+                    i128::from(length),
+                    "seed {seed}"
+                );
             }
             *if is_allowed { &mut feasible } else { &mut infeasible } += 1;
             places.sort_unstable();
