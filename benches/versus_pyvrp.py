@@ -21,6 +21,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyvrp
 import vrplib
@@ -55,7 +56,7 @@ def with_pyvrp(problem: Problem, limit: float) -> tuple[int | None, int]:
     model = pyvrp.Model()
     places = [model.add_location(0, 0) for _ in problem.demand]
     timed = problem.windows[0][1] > 0
-    windows = [{"tw_early": early, "tw_late": late} if timed else {} for early, late in problem.windows]
+    windows: list[dict[str, Any]] = [{"tw_early": a, "tw_late": b} if timed else {} for a, b in problem.windows]
     model.add_depot(places[0], **windows[0])
     for place, demand, window in list(zip(places, problem.demand, windows, strict=True))[1:]:
         model.add_client(place, delivery=demand, service_duration=problem.service, **window)

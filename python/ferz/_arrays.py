@@ -45,6 +45,7 @@ class Array(np.ndarray[tuple[int, ...], np.dtype[np.object_]]):
 
     # pandas then leaves an operator between a series and an array to this class.
     __pandas_priority__ = 5000
+    __array_priority__ = 5000.0
 
     if TYPE_CHECKING:
 
