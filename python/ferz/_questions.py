@@ -27,29 +27,37 @@ class Run:
         self.stopped: str | None = None
         self.stats: dict[str, float] = {}
         self._lines: list[bytes] = []
+        self._news: list[Any] = []
         self._has_ended = False
 
     def lines(self) -> Iterable[bytes]:
-        """The lines of JSON that are left. After an exception it can be called again."""
+        """The lines of JSON that are left. After Ctrl-C it can be called again, and may repeat some but loses none."""
         while self._lines or not self._has_ended:
-            if not self._lines:
-                self._poll()
+            if self._lines:
+                yield self._lines[-1]
+                self._lines.pop()
             else:
-                yield self._lines.pop()
+                self._poll()
 
     def _poll(self) -> None:
         try:
-            events, notes, drawings, end = self.call.poll()
-        except ValueError as error:
+            # Python looks for Ctrl-C when a call returns, by when this one has stored its result.
+            self._news.extend(map(Call.poll, [] if self._news else [self.call]))
+            if not self._news:
+                raise RuntimeError("a predicate raised StopIteration")
+        except Exception as error:
+            # Nothing that the search says after a predicate has failed can be trusted.
             self._has_ended = True
-            # One with a frame of its own has come from the user's function.
-            if error.__traceback__ and error.__traceback__.tb_next:
+            # An error with a frame of its own has come from the user's function.
+            if not isinstance(error, ValueError) or error.__traceback__ and error.__traceback__.tb_next:
                 raise
             raise ValueError(reworded(str(error))) from None
+        events, notes, drawings, end = self._news[0]
         self._lines = events.splitlines()[::-1]
         self.drawings += drawings
         if end:
-            self._has_ended, (self.stopped, self.stats) = True, end
+            (self.stopped, self.stats), self._has_ended = end, True
+        self._news.clear()
         for note in notes:
             warnings.warn(reworded(note), stacklevel=5)
 

@@ -116,6 +116,18 @@ def test_an_exception_reaches_the_caller():
             question()
 
 
+@pytest.mark.parametrize(("raised", "heard"), [(KeyError, KeyError), (StopIteration, RuntimeError)])
+def test_a_failed_predicate_leaves_no_verdict(raised, heard):
+    def fail(value):
+        raise raised
+
+    m = ferz.Model()
+    m.add(ferz.predicate(m.int_var(0, 1), fail))
+    with pytest.raises(heard):
+        m.solve()
+    assert m.last_result.status == "unknown"
+
+
 def test_ctrl_c_keeps_the_best_plan_while_other_threads_run():
     m, _ = golomb()
     found = threading.Event()
