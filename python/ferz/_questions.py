@@ -219,9 +219,8 @@ class Questions:
         """
         kept = [keep] if isinstance(keep, str) else list(keep)
         weights = [f"{pattern}={amount('weight', cost)}" for pattern, cost in dict(weight or {}).items()]
-        return _verdicts(self._run("repair", options, answer, on, (), assume, keep=kept, weight=weights, moves=moves))[
-            0
-        ]
+        running = self._run("repair", options, answer, on, (), assume, keep=kept, weight=weights, moves=moves)
+        return _verdicts(running)[0]
 
     def hint(
         self,

@@ -123,13 +123,12 @@ impl Call {
                 Ok(()) => End::Complete,
                 Err(Ending::Stopped(cause)) => End::Stopped(cause.describe()),
                 Err(ending) => {
-                    return (
-                        End::Refused(format!("{}\n{said}", refusal(ending)).trim_end().into()),
-                        totals.stats,
-                    );
+                    End::Refused(format!("{}\n{said}", refusal(ending)).trim_end().into())
                 }
             };
-            warnings.extend(Some(said.trim()).filter(|said| !said.is_empty()).map(String::from));
+            if !matches!(end, End::Refused(_)) && !said.trim().is_empty() {
+                warnings.push(said.trim().into());
+            }
             (end, totals.stats)
         });
         let drawings = sketches.into_iter().map(|(sketch, model)| Drawing(sketch, model)).collect();

@@ -166,7 +166,7 @@ impl History {
     }
 
     fn add(&mut self, seconds: f64, objective: Option<Fraction>, bound: Option<Fraction>) {
-        if let Some(value) = objective.filter(|&it| Some(it) != self.objective) {
+        if let Some(value) = objective.filter(|&value| Some(value) != self.objective) {
             if matches!(self.steps[..], [.., before, last] if last.0 <= before.0 * SPACING) {
                 self.steps.pop();
             }

@@ -74,7 +74,7 @@ impl Fraction {
             let quotient = rest / divisor;
             let convergent = Self::new(last.0 * self.numerator().signum(), last.1);
             if quotient >= UNLIKELY
-                && convergent.is_some_and(|it| it.is_within(NEAR, self.to_f64()))
+                && convergent.is_some_and(|near| near.is_within(NEAR, self.to_f64()))
             {
                 return convergent;
             }

@@ -53,10 +53,11 @@ impl Precision {
         mut lower: impl FnMut(Self) -> (T, Vec<Scaled>),
     ) -> Result<(T, Vec<Scaled>), Error> {
         let (state, exact) = lower(Self::Exact);
-        let Some(hard) = exact.iter().find(|it| it.needs_rounding() && !it.is_easy()) else {
+        let Some(hard) = exact.iter().find(|number| number.needs_rounding() && !number.is_easy())
+        else {
             return Ok((state, exact));
         };
-        let magnitude = exact.iter().map(|it| it.span.magnitude()).fold(0.0, f64::max);
+        let magnitude = exact.iter().map(|number| number.span.magnitude()).fold(0.0, f64::max);
         let places = (ROUNDED_DIGITS - magnitude.log10().ceil()).clamp(0.0, MAX_PLACES) as u32;
         let mut rounded = (0..=places).rev().map(|places| lower(Self::Places(places)));
         rounded
@@ -172,12 +173,12 @@ impl Scaled {
 
     pub fn max_of(operands: Vec<Self>) -> Self {
         let end = |end: fn(&Self) -> f64| Span::around(operands.iter().map(end)).1;
-        let span = Span(end(|it| it.span.0), end(|it| it.span.1));
+        let span = Span(end(|number| number.span.0), end(|number| number.span.1));
         Self::combine(operands, span, Sum::max_of)
     }
 
     pub fn element(position: Sum, entries: Vec<Self>) -> Self {
-        let span = Span::around(entries.iter().flat_map(|it| [it.span.0, it.span.1]));
+        let span = Span::around(entries.iter().flat_map(|entry| [entry.span.0, entry.span.1]));
         Self::combine(entries, span, |sums| {
             let table: Option<Vec<i128>> = sums.iter().map(Sum::as_constant).collect();
             match table {
@@ -197,8 +198,8 @@ impl Scaled {
             (common / common.gcd(&it.denominator)).checked_mul(it.denominator)
         };
         let common = all.clone().try_fold(1, multiple);
-        let error = all.clone().map(|it| it.error).fold(0.0, f64::max);
-        let longest = all.map(|it| it.longest).fold((0, 1.0), longer);
+        let error = all.clone().map(|number| number.error).fold(0.0, f64::max);
+        let longest = all.map(|number| number.longest).fold((0, 1.0), longer);
         let scale = |it: Self| it.numerator?.checked_scaled(common? / it.denominator);
         let numerator = operands.into_iter().map(scale).collect::<Option<_>>().map(join);
         Self { numerator, denominator: common.unwrap_or(1), span, error, longest }
@@ -252,7 +253,7 @@ impl Scaled {
     /// A zero that has the span of all of these, and the denominator that they share.
     #[cfg(feature = "cli")]
     pub fn among(cases: Vec<Self>) -> Self {
-        let span = Span::around(cases.iter().flat_map(|it| [it.span.0, it.span.1]));
+        let span = Span::around(cases.iter().flat_map(|case| [case.span.0, case.span.1]));
         Self::combine(cases, span, |_| Sum::default())
     }
 

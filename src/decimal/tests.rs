@@ -100,7 +100,7 @@ fn counts_and_optima_are_those_of_exact_fractions() {
         let (left, a) = draw(random.random_range(0..3), &vars, &points, &mut random);
         // A limit is often a value that the other side takes, where rounding would tell.
         let (right, b) = match a[random.random_range(0..125)]
-            .filter(|it| it.denom() < &10_000 && random.random())
+            .filter(|ratio| ratio.denom() < &10_000 && random.random())
         {
             Some(limit) => (Fraction(limit).to_f64().into(), vec![Some(limit); 125]),
             None => draw(random.random_range(0..2), &vars, &points, &mut random),

@@ -65,7 +65,7 @@ impl Inquiry<'_> {
         };
         let Some((costs, denominator)) = whole() else {
             let length = |it: &&Fraction| it.numerator().max(it.denominator());
-            let longest = weights.iter().max_by_key(length).map_or(0.0, |it| it.to_f64());
+            let longest = weights.iter().max_by_key(length).map_or(0.0, |weight| weight.to_f64());
             return Err(Error::TooLarge(format!(
                 "the scale that makes whole numbers of weights such as {longest:?} would overflow"
             )));

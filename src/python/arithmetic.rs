@@ -84,7 +84,7 @@ pub(super) fn divide(left: &Value, right: &Value, owner: &Owner) -> PyResult<[Su
         // The margin covers the rounding of floats.
         None => value.as_int().map_or_else(
             || -sum.magnitude(&|var| model.magnitude(var)) * 1.000_001,
-            |it| it as f64,
+            |number| number as f64,
         ),
     };
     let lowest = least(left, &dividend);

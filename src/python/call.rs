@@ -151,9 +151,7 @@ impl Values {
         let alarm = self.owner.alarms.listen();
         let read = |expr: &Any<'py>| {
             let expr = one(expr)?;
-            if expr.owner.is_some_and(|owner| !Arc::ptr_eq(&owner, &self.owner)) {
-                return Err(Error::ForeignVariable.into());
-            }
+            expr.check_is_of(&self.owner)?;
             match evaluate(&expr.value, &self.model, &self.solution)? {
                 Value::Bool(truth) => truth.into_bound_py_any(py),
                 Value::Float(float) => float.into_bound_py_any(py),

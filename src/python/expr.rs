@@ -70,6 +70,12 @@ impl Expr {
         }
     }
 
+    /// Refuses one that has variables of another model.
+    pub(super) fn check_is_of(&self, owner: &Arc<Owner>) -> Result<(), Error> {
+        let is_foreign = self.owner.as_ref().is_some_and(|own| !Arc::ptr_eq(own, owner));
+        if is_foreign { Err(Error::ForeignVariable) } else { Ok(()) }
+    }
+
     /// Its beginning, with the model's names.
     pub(super) fn text(&self) -> String {
         let text = self.value.text();

@@ -12,7 +12,7 @@ use super::owner::Owner;
 use super::value::Value;
 use crate::cli::built::position;
 use crate::model::MAX_VARS;
-use crate::{Branching, Decimal, Entry, Error, IndexSet, IntVar, Model, Relation};
+use crate::{Branching, Decimal, Entry, IndexSet, IntVar, Model, Relation};
 
 /// The length of a dimension, or a label for each index.
 #[derive(FromPyObject)]
@@ -65,14 +65,9 @@ impl Builder {
             .collect())
     }
 
-    pub(super) fn admit(&self, expr: &Expr) -> Result<(), Error> {
-        let is_foreign = expr.owner.as_ref().is_some_and(|owner| !Arc::ptr_eq(owner, &self.owner));
-        if is_foreign { Err(Error::ForeignVariable) } else { Ok(()) }
-    }
-
     pub(super) fn relations(&self, constraints: &Any<'_>) -> PyResult<Vec<Relation>> {
         let relation = |expr: &Expr| {
-            self.admit(expr)?;
+            expr.check_is_of(&self.owner)?;
             expr.value.relation()
         };
         match operand(constraints)?.as_deref().map(relation) {
@@ -89,7 +84,7 @@ impl Builder {
     ) -> PyResult<()> {
         let goal = |goal: &Any<'_>| -> PyResult<Decimal> {
             let goal = one(goal)?;
-            self.admit(&goal)?;
+            goal.check_is_of(&self.owner)?;
             Ok(goal.value.decimal())
         };
         let goals = goals.iter().map(goal).collect::<PyResult<Vec<_>>>()?;
@@ -186,7 +181,7 @@ impl Builder {
         value_order: Option<&str>,
     ) -> PyResult<()> {
         let variables = all(variables)?;
-        variables.iter().try_for_each(|var| self.admit(var))?;
+        variables.iter().try_for_each(|var| var.check_is_of(&self.owner))?;
         let mut step =
             Branching::new(self.owner.add(|model| vars(&variables, &mut Definer::new(model)))??);
         step = var_order.map(str::parse).transpose()?.into_iter().fold(step, Branching::var_order);
@@ -229,7 +224,7 @@ impl Builder {
 
     /// The entry that has a variable, and its number there in reading order.
     fn _locate(&self, variable: &Expr) -> PyResult<(String, usize)> {
-        self.admit(variable)?;
+        variable.check_is_of(&self.owner)?;
         let model = self.owner.model();
         let var = variable
             .value

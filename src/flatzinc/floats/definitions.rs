@@ -141,10 +141,10 @@ impl Finder<'_> {
         let states_case = |statement: &Statement| {
             statement.scope().iter().any(|var| cited.contains(&var.index()))
         };
-        let choices: [&dyn Fn(&Statement) -> bool; 3] = [&|_| true, &states_case, &|_| false];
-        let tries = if poster.model.rules().is_empty() { 1 } else { choices.len() };
-        let mut proofs =
-            choices[..tries].iter().rev().map(|is_heeded| self.proved(&vars, is_heeded, poster));
+        let has_rules = !poster.model.rules().is_empty();
+        let choices: &[&dyn Fn(&Statement) -> bool] =
+            if has_rules { &[&|_| false, &states_case, &|_| true] } else { &[&|_| true] };
+        let mut proofs = choices.iter().map(|is_heeded| self.proved(&vars, is_heeded, poster));
         let proved = proofs.find(|proved| !proved.is_empty()).unwrap_or_default();
 
         // Of two variables that an equation ties, one then follows from the other.
@@ -164,7 +164,7 @@ impl Finder<'_> {
                 poster.model.post(clause(conditions(var)));
             }
         }
-        if tries > 1 && !settled.is_empty() {
+        if has_rules && !settled.is_empty() {
             self.untried.extend(vars);
         }
         settled

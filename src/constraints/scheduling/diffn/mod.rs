@@ -212,8 +212,9 @@ mod tests {
                 let least = if at % 3 == 0 { size - 1 } else { size };
                 vars.extend([case.var_in(0..=2), case.var_in(least..=size)]);
             }
-            let sides =
-                |at: usize| vars[2 * axes * at..][..2 * axes].chunks(2).map(|it| (it[0], it[1]));
+            let sides = |at: usize| {
+                vars[2 * axes * at..][..2 * axes].chunks(2).map(|extent| (extent[0], extent[1]))
+            };
             let boxes = (0..count).map(sides);
             let relation = if is_strict { diffn(boxes) } else { diffn_nonstrict(boxes) };
             case.post(relation, &vars, move |values| {
