@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::order::precede;
 use super::{Builtin, Relation, Scope, Substitution, Values, all_of, clause};
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
+    Consequences, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible,
     Setup, Status,
 };
 
@@ -175,6 +175,10 @@ impl Propagator for Watched {
     fn explain(&self, reason: &mut Reason<'_>) {
         self.largest.explain(reason);
     }
+
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.largest.consequences(all);
+    }
 }
 
 /// Bounds consistency, at a cost for each candidate that can still reach the result.
@@ -233,13 +237,9 @@ impl Propagator for Largest {
         }
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        all.0.extend(self.candidates.iter().map(|&var| ([(1, var), (1, self.result)], 0)));
-        let mut live =
-            self.candidates.iter().filter(|&&var| domains.max(var) >= domains.min(self.result));
-        if let (Some(&only), None) = (live.next(), live.next()) {
-            all.0.push(([(1, self.result), (1, only)], 0));
-        }
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.candidates.iter().for_each(|&var| all.add_precedence(var, 0, self.result));
+        all.add_any(self.candidates.iter().map(|&var| (self.result, 0, var)));
     }
 }
 

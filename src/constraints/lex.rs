@@ -3,7 +3,8 @@
 use super::order::precede;
 use super::{Builtin, Relation, Scope, Substitution, Values, all_of, clause, collect};
 use crate::engine::{
-    Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
+    Consequences, Context, Domains, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible,
+    Setup, Status,
 };
 
 /// Requires `left` to come before `right` in dictionary order, where a proper prefix comes first.
@@ -130,6 +131,18 @@ impl Propagator for Ordering {
             return Err(Fail);
         }
         Ok(Status::Entailed)
+    }
+
+    /// The first open pair is in order, and unless all may be equal, some pair is strictly so.
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        let is_tied =
+            |&&(x, y): &&(IntVar, IntVar)| all.is_fixed(x) && all.value(x) == all.value(y);
+        let rest = &self.pairs[self.pairs.iter().take_while(is_tied).count()..];
+        let Some(&(x, y)) = rest.first() else { return };
+        all.add_precedence(x, 0, y);
+        if self.must_differ {
+            all.add_any(rest.iter().map(|&(x, y)| (x, 1, y)));
+        }
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {

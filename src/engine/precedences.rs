@@ -5,6 +5,7 @@
 
 use super::atoms::Atom;
 use super::context::Context;
+use super::creep::Consequences;
 use super::domains::Fail;
 use super::propagator::{Propagator, Status};
 use super::reason::Reason;
@@ -211,6 +212,14 @@ impl Propagator for Precedences {
         }
         self.queue = queue;
         result.map(|()| Status::Fixpoint)
+    }
+
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        for (edge, &(from, condition)) in self.edges.iter().zip(&self.origins) {
+            if all.applies(condition) == Some(true) {
+                all.add_precedence(view(from), edge.weight, view(edge.to));
+            }
+        }
     }
 
     fn explain(&self, reason: &mut Reason<'_>) {

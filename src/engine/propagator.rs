@@ -1,9 +1,9 @@
 //! The contract between the engine and the algorithms that remove values.
 
 use super::context::Context;
-use super::domains::{Domains, Fail};
+use super::creep::Consequences;
+use super::domains::Fail;
 use super::reason::Reason;
-use super::var::IntVar;
 
 /// What a propagator knows after a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +32,6 @@ pub enum Event {
     /// Any value was removed.
     Domain,
 }
-
-/// `[(a, x), (b, y)]` and `d`, for `a·x + d ≤ b·y`. The factors are positive.
-pub(super) type Inequality = ([(i128, IntVar); 2], i128);
-
-/// What [`Propagator::precedences`] appends to. Users cannot name it, and so cannot override that.
-#[derive(Default)]
-pub struct Inequalities(pub(crate) Vec<Inequality>);
 
 /// Removes values that cannot be part of a solution to a constraint.
 ///
@@ -70,9 +63,9 @@ pub trait Propagator: Send {
         reason.add_all();
     }
 
-    /// Appends inequalities between two variables that it now requires. It is not part of the library's interface.
+    /// Appends linear relations that it now requires. It is not part of the library's interface.
     #[doc(hidden)]
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        let _ = (domains, all);
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        let _ = all;
     }
 }

@@ -85,7 +85,10 @@ impl Search {
             search.brancher.phases.suggest(&strategy.start);
             search.runs.limit(budget.tuning().search.start_failures);
         }
-        if search.node(Origin::Root, posted, budget) {
+        let is_open = search.node(Origin::Root, posted, budget);
+        // A trace and a textbook show each step of a refutation.
+        let is_shown = search.trace.is_some() || search.textbook.is_some();
+        if is_open && (is_shown || !search.engine.is_plainly_refuted()) {
             search.engine.context.settle();
         } else {
             (search.is_unsatisfiable, search.state) = (true, State::Done);

@@ -41,10 +41,10 @@ fn the_failure_limit_is_met_exactly() {
 #[test]
 fn a_slow_fixpoint_is_stopped_and_not_taken_for_a_failure() {
     let mut model = Model::new();
-    let [x, y, z] = [(); 3].map(|()| model.int_var(0..1 << 50));
-    // Only parity refutes these, so their bounds creep.
-    model.post((2 * y).eq(x));
-    model.post((2 * z + 1).eq(x));
+    let [x, y] = [(); 2].map(|()| model.int_var(1..1 << 29));
+    // No linear reasoning refutes these, so their bounds creep.
+    model.post(x.lt(y));
+    model.post((x * x + 1).eq(y * y));
     let solver = Solver::new(&model).options(Options::new().time_limit(Duration::from_millis(10)));
     assert_eq!(solver.solve().unwrap().stop(), Some(Stop::TimeLimit));
     assert_eq!(solver.count().unwrap().stop(), Some(Stop::TimeLimit));

@@ -15,7 +15,9 @@ use self::power::{Power, Square};
 use self::shaving::Shaving;
 use self::span::Span;
 use super::{Builtin, Relation, Scope, Substitution, Values};
-use crate::engine::{Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status};
+use crate::engine::{
+    Consequences, Context, Event, Fail, IntVar, Priority, Propagator, Reason, Setup, Status,
+};
 
 /// Requires `result` to be `x * y`.
 ///
@@ -184,6 +186,10 @@ impl<O: Operation> Propagator for Narrowing<O> {
             return Ok(Status::Entailed);
         }
         Ok(Status::Again)
+    }
+
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        O::consequences(self.0, all);
     }
 
     /// Cites the bounds without which narrowing would not fail.

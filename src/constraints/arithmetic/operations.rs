@@ -2,7 +2,7 @@
 
 use super::span::Span;
 use crate::constraints::order::precede;
-use crate::engine::{Fail, IntVar, Setup};
+use crate::engine::{Consequences, Fail, IntVar, Op, Setup};
 
 pub(super) trait Operation: Copy + Send + Sync + 'static {
     /// Whether `y` only repeats `x`.
@@ -30,6 +30,9 @@ pub(super) trait Operation: Copy + Send + Sync + 'static {
     fn prepare(_vars: [IntVar; 3], _setup: &mut Setup) -> Result<(), Fail> {
         Ok(())
     }
+
+    /// Appends linear relations that follow within the current bounds.
+    fn consequences(_vars: [IntVar; 3], _all: &mut Consequences<'_>) {}
 }
 
 /// Narrows the magnitudes `x` and `y`, and a result `z` whose sign is known.
@@ -75,6 +78,25 @@ impl Operation for Times {
         Some([x, y, z.within(product.min, product.max)?])
     }
 
+    /// McCormick's planes: the distances of the operands from two bounds have a product of known sign.
+    fn consequences([x, y, z]: [IntVar; 3], all: &mut Consequences<'_>) {
+        let ends = |var| {
+            [(all.min(var), true), (all.max(var), false)]
+                .map(|(end, is_min)| (i128::from(end), is_min))
+        };
+        let (is_linear, x_ends, y_ends) = (all.is_fixed(x) || all.is_fixed(y), ends(x), ends(y));
+        for ((a, is_low), (b, is_other_low)) in
+            x_ends.into_iter().flat_map(|a| y_ends.map(|b| (a, b)))
+        {
+            let op = match is_low == is_other_low {
+                _ if is_linear => Op::Eq,
+                true => Op::Le,
+                false => Op::Ge,
+            };
+            all.add(&[(b, x), (a, y), (-1, z)], op, a * b);
+        }
+    }
+
     fn prepare([x, y, z]: [IntVar; 3], setup: &mut Setup) -> Result<(), Fail> {
         for (x, y) in [(x, y), (y, x)] {
             if let Some(ratio) = ratio(x, z) {
@@ -108,6 +130,14 @@ impl Operation for Div {
         let z = z.within(x.min / y.max, x.max / y.min)?;
         let product = y.times(next(z));
         Some([x.within(product.min, product.max - 1)?, y, z])
+    }
+
+    fn consequences([x, y, z]: [IntVar; 3], all: &mut Consequences<'_>) {
+        let (least, most) = (i128::from(all.min(y)), i128::from(all.max(y)));
+        if all.min(x) >= 0 && least > 0 {
+            all.add(&[(1, x), (-least, z)], Op::Ge, 0);
+            all.add(&[(1, x), (-most, z)], Op::Le, most - 1);
+        }
     }
 
     fn prepare([x, y, z]: [IntVar; 3], setup: &mut Setup) -> Result<(), Fail> {
@@ -150,6 +180,16 @@ impl Operation for Modulo {
     #[inline]
     fn narrow_signed(spans: [Span; 3], negative: [bool; 2]) -> Option<[Span; 3]> {
         narrow_magnitudes::<Self>(spans, negative[0])
+    }
+
+    fn consequences([x, y, z]: [IntVar; 3], all: &mut Consequences<'_>) {
+        if let Some(modulus) = all.value(y) {
+            all.add_congruence(x, z, modulus);
+        }
+        if all.min(x) >= 0 && all.min(y) > 0 {
+            all.add_precedence(z, 0, x);
+            all.add_precedence(z, 1, y);
+        }
     }
 
     fn prepare([x, y, z]: [IntVar; 3], setup: &mut Setup) -> Result<(), Fail> {

@@ -1,7 +1,8 @@
 //! Powers. Few exponents give a result in range, so each is tried in turn.
 
-use super::operations::{Operation, include, narrow_magnitudes};
+use super::operations::{Operation, Times, include, narrow_magnitudes};
 use super::span::Span;
+use crate::engine::{Consequences, IntVar};
 
 /// From this exponent on, only the powers of -1, 0 and 1 are in range.
 const HUGE: i64 = 62;
@@ -59,6 +60,10 @@ pub(super) struct Square;
 
 impl Operation for Square {
     const IS_UNARY: bool = true;
+
+    fn consequences(vars: [IntVar; 3], all: &mut Consequences<'_>) {
+        Times::consequences(vars, all);
+    }
 
     fn apply(x: i64, _: i64) -> Option<i64> {
         x.checked_mul(x)

@@ -4,8 +4,8 @@ use super::{constants, entry, selects};
 use crate::constraints::order::precede;
 use crate::constraints::{Builtin, Relation, Scope, Substitution, Values, collect};
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequalities, IntVar, Priority, Propagator, Reason, Reversible,
-    Setup, Status,
+    Consequences, Context, Domains, Event, Fail, IntVar, Op, Priority, Propagator, Reason,
+    Reversible, Setup, Status,
 };
 
 /// Requires `result` to equal `array[index]`, and so `index` to lie in the array, counting from 0.
@@ -228,11 +228,13 @@ impl Propagator for Selection {
         self.recheck(position, context)
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        if let Some(chosen) = domains.value(self.index).map(|position| self.at(position)) {
-            let pairs = [[chosen, self.result], [self.result, chosen]];
-            all.0.extend(pairs.map(|pair| (pair.map(|var| (1, var)), 0)));
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        let entries = Vec::from_iter(all.values(self.index).map(|position| self.at(position)));
+        if let [chosen] = entries[..] {
+            return all.add(&[(1, chosen), (-1, self.result)], Op::Eq, 0);
         }
+        all.add_any(entries.iter().map(|&entry| (entry, 0, self.result)));
+        all.add_any(entries.iter().map(|&entry| (self.result, 0, entry)));
     }
 
     /// Each position is gone, or its entry has no value of the result.

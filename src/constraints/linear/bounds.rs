@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::pair::refute;
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
+    Consequences, Context, Domains, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason,
     Reversible, Setup, Status,
 };
 
@@ -124,8 +124,8 @@ impl<N: Number, T: AsRef<[Term<N>]> + Send> Propagator for Short<N, T> {
         self.test.explain(self.terms.as_ref(), reason);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        self.test.precedences(self.terms.as_ref(), domains, all);
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.test.consequences(self.terms.as_ref(), all);
     }
 }
 
@@ -168,8 +168,8 @@ impl<N: Number> Propagator for Triple<N> {
         self.test.explain(&self.terms(), reason);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        self.test.precedences(&self.terms(), domains, all);
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.test.consequences(&self.terms(), all);
     }
 }
 
@@ -207,8 +207,8 @@ impl<N: Number> Propagator for Long<N> {
         self.test.explain(&self.terms, reason);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        self.test.precedences(&self.terms, domains, all);
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.test.consequences(&self.terms, all);
     }
 }
 
@@ -349,29 +349,10 @@ impl<N: Number> Test<N> {
         }
     }
 
-    /// The precedences between two of the widest terms, with the others at their best.
-    fn precedences(&self, terms: &[Term<N>], domains: &Domains, all: &mut Inequalities) {
-        let mut terms: Vec<(i128, IntVar)> =
-            terms.iter().map(|&(a, var)| (a.into(), var)).collect();
-        terms.sort_by_key(|term| std::cmp::Reverse(domains.size(term.1)));
-        let sides = if self.op == Op::Eq { &[1, -1][..] } else { &[1] };
-        let applies = self.op != Op::Ne && self.applies(domains) == Some(true);
-        let widest = terms.len().min(3);
-        for (one, other) in (0..widest).flat_map(|one| (0..one).map(move |other| (one, other))) {
-            if applies {
-                for &side in sides.iter() {
-                    let view = |at: usize| if side == 1 { terms[at].1 } else { -terms[at].1 };
-                    let rest = (0..terms.len()).filter(|&at| at != one && at != other);
-                    let least: i128 =
-                        rest.map(|at| terms[at].0 * i128::from(domains.min(view(at)))).sum();
-                    let divisor = gcd(terms[one].0, terms[other].0);
-                    let pair = [
-                        (terms[one].0 / divisor, view(one)),
-                        (terms[other].0 / divisor, -view(other)),
-                    ];
-                    all.0.push((pair, -(side * self.bound.into() - least).div_euclid(divisor)));
-                }
-            }
+    fn consequences(&self, terms: &[Term<N>], all: &mut Consequences<'_>) {
+        if self.applies(all) == Some(true) {
+            let terms = Vec::from_iter(terms.iter().map(|&(factor, var)| (factor.into(), var)));
+            all.add(&terms, self.op, self.bound.into());
         }
     }
 

@@ -1,14 +1,22 @@
 //! `x = y`, `x ≠ y` and `x ≤ y` on two views, at domain strength, each under an optional condition.
 
 use crate::engine::{
-    Context, Domains, Event, Fail, Inequalities, IntVar, Literal, Op, Priority, Propagator, Reason,
-    Setup, Status,
+    Consequences, Context, Event, Fail, IntVar, Literal, Op, Priority, Propagator, Reason, Setup,
+    Status,
 };
 
 struct Pair {
     x: IntVar,
     y: IntVar,
     condition: Option<Literal>,
+}
+
+impl Pair {
+    fn consequences(&self, op: Op, all: &mut Consequences<'_>) {
+        if all.applies(self.condition) == Some(true) {
+            all.add(&[(1, self.x), (-1, self.y)], op, 0);
+        }
+    }
 }
 
 pub(super) fn post(x: IntVar, y: IntVar, op: Op, condition: Option<Literal>, setup: &mut Setup) {
@@ -51,13 +59,8 @@ impl Propagator for Equal {
         reason.add_disjoint(self.0.x, self.0.y);
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        if domains.applies(self.0.condition) == Some(true) {
-            all.0.extend(
-                [[self.0.x, self.0.y], [self.0.y, self.0.x]]
-                    .map(|pair| (pair.map(|var| (1, var)), 0)),
-            );
-        }
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.0.consequences(Op::Eq, all);
     }
 }
 
@@ -103,10 +106,7 @@ impl Propagator for LessEqual {
         Ok(if context.max(x) <= context.min(y) { Status::Entailed } else { Status::Fixpoint })
     }
 
-    fn precedences(&self, domains: &Domains, all: &mut Inequalities) {
-        all.0.extend(
-            (domains.applies(self.0.condition) == Some(true))
-                .then_some(([(1, self.0.x), (1, self.0.y)], 0)),
-        );
+    fn consequences(&self, all: &mut Consequences<'_>) {
+        self.0.consequences(Op::Le, all);
     }
 }
