@@ -165,6 +165,7 @@ impl<'a> Components<'a> {
         }
         let mut values: Vec<i64> = engine.context.assignment().collect();
         free.into_iter().for_each(|(var, value)| values[var.index()] = value);
+        self.residual.complete(&mut values, &engine.context)?;
         budget.stop().is_none().then_some(values)
     }
 

@@ -2,16 +2,26 @@
 //!
 //! A component's key is the sum of a hash for each variable's domain and each live constraint's residue. So a
 //! step rehashes only what it changed, and explores only until one piece is left: that keeps the rest of the key.
+//!
+//! A hidden variable that has a value whatever its neighbours take is *dropped* with its constraints, so a key forgets how it came about.
 
 use std::hash::Hasher;
 
 use siphasher::sip128::{Hasher128, SipHasher13};
+use smallvec::SmallVec;
 
 use super::graph::{Graph, NONE};
-use crate::engine::Domains;
+use crate::engine::{Domains, IntVar};
 
 /// The hash of a fixed variable, and of an entailed constraint.
 const GONE: u128 = 0;
+/// A hidden variable is dropped only if its neighbours have at most this many assignments, and it as many values.
+const MAX_TRIALS: u64 = 64;
+/// Longer constraints than this are not searched for such variables, and none is tried that has more constraints.
+const MAX_SCOPE: usize = 8;
+const MAX_USES: usize = 32;
+
+type Few<T> = SmallVec<[T; 8]>;
 
 /// Unfixed variables that live constraints connect.
 #[derive(Clone, Copy)]
@@ -30,6 +40,7 @@ pub(super) struct Mark {
     hashes: usize,
     owners: usize,
     lists: usize,
+    dropped: usize,
 }
 
 /// An exploration from one variable, which joins those that it meets.
@@ -50,6 +61,7 @@ pub(super) struct Residual<'a> {
     owners: Vec<u32>,
     saved_owners: Vec<(u32, u32)>,
     lists: Vec<u32>,
+    dropped: Vec<u32>,
     /// By item, the last pass that met it.
     stamps: Vec<u64>,
     pass: u64,
@@ -73,6 +85,7 @@ impl<'a> Residual<'a> {
             owners: vec![0; vars],
             saved_owners: Vec::new(),
             lists: (0..vars as u32).collect(),
+            dropped: Vec::new(),
             stamps: vec![0; items],
             pass: 0,
             reached: Vec::new(),
@@ -86,7 +99,7 @@ impl<'a> Residual<'a> {
 
     pub fn mark(&self) -> Mark {
         let (hashes, owners) = (self.saved_hashes.len(), self.saved_owners.len());
-        Mark { hashes, owners, lists: self.lists.len() }
+        Mark { hashes, owners, lists: self.lists.len(), dropped: self.dropped.len() }
     }
 
     pub fn undo(&mut self, mark: Mark) {
@@ -95,12 +108,13 @@ impl<'a> Residual<'a> {
         let owners = self.saved_owners.drain(mark.owners..).rev();
         owners.for_each(|(var, owner)| self.owners[var as usize] = owner);
         self.lists.truncate(mark.lists);
+        self.dropped.truncate(mark.dropped);
     }
 
     /// Starts over from any domains within the root's, and appends their components.
     pub fn start(&mut self, domains: &Domains, components: &mut Vec<Component>) {
         let (graph, to) = (self.graph, self.graph.vars.len() as u32);
-        self.undo(Mark { hashes: 0, owners: 0, lists: to as usize });
+        self.undo(Mark { hashes: 0, owners: 0, lists: to as usize, dropped: 0 });
         let mut whole = Component { key: self.hashes.len() as u128, list: 0, from: 0, to };
         self.rehash(&mut whole, domains, graph.vars.iter().map(|var| var.index()));
         (0..to).for_each(|var| self.seed(var));
@@ -162,6 +176,10 @@ impl<'a> Residual<'a> {
         for number in changed
             .filter_map(|index| graph.numbers.get(index).copied().filter(|&index| index != NONE))
         {
+            // Propagation goes on through those that are dropped.
+            if !self.has(number) {
+                continue;
+            }
             let var = graph.vars[number as usize];
             let min = domains.min(var);
             match domains.max(var) - min {
@@ -174,21 +192,108 @@ impl<'a> Residual<'a> {
             touched.extend(graph.uses.get(number).iter().filter(|&&at| self.meets(offset + at)));
             self.cost += graph.uses.get(number).len();
         }
+        for &at in &touched {
+            let (constraint, scope) = (&graph.constraints[at as usize], graph.scopes.get(at));
+            let is_open = scope.iter().any(|&var| self.has(var));
+            let is_left = is_open && constraint.residue(domains, &mut self.residue);
+            self.update(component, offset + at, is_left);
+            self.cost += 4 * scope.len();
+        }
+        if graph.shown < graph.vars.len() {
+            self.drop_hidden(component, domains, &mut touched);
+        }
         self.pass += 1;
         self.regions.clear();
         self.reached.clear();
         for at in touched.drain(..) {
-            let (constraint, scope) = (&graph.constraints[at as usize], graph.scopes.get(at));
-            let open = scope.iter().copied().find(|&var| self.has(var));
-            let open = open.filter(|_| constraint.residue(domains, &mut self.residue));
-            self.update(component, offset + at, open.is_some());
-            match open {
+            let scope = graph.scopes.get(at);
+            match scope.iter().copied().find(|&var| self.has(offset + at) && self.has(var)) {
                 Some(var) => self.seed(var),
                 None => scope.iter().for_each(|&var| self.seed(var)),
             }
-            self.cost += 4 * scope.len();
         }
         self.touched = touched;
+    }
+
+    /// Drops what hidden variables it can from the `touched` constraints, and appends those that go with them.
+    fn drop_hidden(
+        &mut self,
+        component: &mut Component,
+        domains: &Domains,
+        touched: &mut Vec<u32>,
+    ) {
+        let (graph, offset) = (self.graph, self.graph.vars.len() as u32);
+        let mut next = 0;
+        while let Some(&at) = touched.get(next) {
+            next += 1;
+            let scope = Some(graph.scopes.get(at)).filter(|scope| scope.len() <= MAX_SCOPE);
+            for &var in scope.unwrap_or_default().iter().filter(|&&var| var as usize >= graph.shown)
+            {
+                if !self.has(var) || graph.uses.get(var).len() > MAX_USES {
+                    continue;
+                }
+                let uses = graph.uses.get(var).iter().copied();
+                let live = Few::from_iter(uses.filter(|&at| self.has(offset + at)));
+                if self.always_has_value(var, &live, domains) {
+                    self.update(component, var, false);
+                    live.iter().for_each(|&at| self.update(component, offset + at, false));
+                    touched.extend(live);
+                    self.dropped.push(var);
+                }
+            }
+        }
+    }
+
+    /// Whether some value of a variable satisfies these constraints, whatever their other variables take.
+    fn always_has_value(&mut self, number: u32, live: &[u32], domains: &Domains) -> bool {
+        let graph = self.graph;
+        let (own, mut others, mut cases) = (graph.vars[number as usize], Few::new(), 1_u64);
+        self.cost += 8;
+        for &other in live.iter().flat_map(|&at| graph.scopes.get(at)) {
+            let var = graph.vars[other as usize];
+            if other != number && !domains.is_fixed(var) && !others.contains(&var) {
+                others.push(var);
+                cases = cases.saturating_mul(domains.size(var));
+                if cases.max(domains.size(own)) > MAX_TRIALS {
+                    return false;
+                }
+            }
+        }
+        (0..cases).all(|mut case| {
+            let mut tried = Few::from_iter(others.iter().map(|&var| {
+                let rank = case % domains.size(var);
+                case /= domains.size(var);
+                (var.index(), domains.nth(var, rank))
+            }));
+            tried.push((own.index(), 0));
+            domains.values(own).take(MAX_TRIALS as usize).any(|raw| {
+                tried[others.len()].1 = raw;
+                self.cost += 32 * live.len();
+                let value = |view: IntVar| match tried.iter().find(|pair| pair.0 == view.index()) {
+                    Some(&(_, raw)) => view.apply(raw),
+                    None => domains.min(view),
+                };
+                live.iter().all(|&at| graph.constraints[at as usize].holds(&value))
+            })
+        })
+    }
+
+    /// Gives the dropped variables values that suit those of all others, the last dropped first.
+    pub fn complete(&self, values: &mut [i64], domains: &Domains) -> Option<()> {
+        let (graph, mut is_waiting) = (self.graph, vec![false; self.graph.vars.len()]);
+        self.dropped.iter().for_each(|&number| is_waiting[number as usize] = true);
+        for &number in self.dropped.iter().rev() {
+            is_waiting[number as usize] = false;
+            let is_due =
+                |&&at: &&u32| graph.scopes.get(at).iter().all(|&var| !is_waiting[var as usize]);
+            let var = graph.vars[number as usize];
+            domains.values(var).find(|&value| {
+                values[var.index()] = value;
+                let mut due = graph.uses.get(number).iter().filter(is_due);
+                due.all(|&at| graph.constraints[at as usize].holds_in(values))
+            })?;
+        }
+        Some(())
     }
 
     /// Gives an item the hash of the residue, which it takes.

@@ -78,6 +78,36 @@ fn a_stopped_count_is_a_lower_bound_and_can_go_on() {
     }
 }
 
+/// Lamps that show whether a hidden level rose. The levels that explain a row of lamps so far are a state of an automaton.
+#[test]
+fn a_hidden_chain_is_forgotten_as_it_is_passed() {
+    let mut model = Model::new();
+    let (lamps, levels) = (model.int_vars(40, 0..=1), model.int_vars(41, 0..5));
+    let rises = [[1, 4], [-1, 0]];
+    for (lamp, pair) in lamps.iter().zip(levels.windows(2)) {
+        for (value, [least, most]) in [1, 0].into_iter().zip(rises) {
+            model.post((pair[1] - pair[0]).ge(least).only_if(lamp.eq(value)));
+            model.post((pair[1] - pair[0]).le(most).only_if(lamp.eq(value)));
+        }
+    }
+    model.project(&lamps);
+    let mut rows = BTreeMap::from([(vec![0, 1, 2, 3, 4], 1_u64)]);
+    for _ in &lamps {
+        for ((from, count), [least, most]) in
+            std::mem::take(&mut rows).iter().flat_map(|row| rises.map(|rise| (row, rise)))
+        {
+            let is_reached =
+                |to: &i64| from.iter().any(|level| (least..=most).contains(&(to - level)));
+            *rows.entry((0..5).filter(is_reached).collect()).or_default() += count;
+        }
+        rows.remove(&vec![]);
+    }
+    let (total, nodes) = count(&model, 1 << 20, false);
+    assert!(total == rows.values().sum::<u64>().into() && nodes < 5000, "{total} in {nodes}");
+    let samples = Solver::new(&model).sample(20).unwrap().complete().unwrap();
+    assert!(samples.len() == 20 && samples.iter().all(|sample| model.is_solution(sample)));
+}
+
 /// Whether some tallies are as even as chance would make them, but for one time in 10,000 or so.
 pub fn passes_chi_squared(tallies: &[usize]) -> bool {
     let (cells, draws) = (tallies.len() as f64, tallies.iter().sum::<usize>() as f64);
