@@ -54,10 +54,16 @@ pub(crate) struct Propagators {
     pub long_sum: usize,
     /// A maximum of more candidates than this does the same.
     pub long_maximum: usize,
+    /// A cardinality constraint on more open variables than this rests between its runs.
+    pub long_cardinality: usize,
     /// While learning, a sum of more terms than this is split into partial sums.
     pub split_sum: usize,
     /// While learning, a table of up to this many cells becomes clauses.
     pub encoded_table: usize,
+    /// One of three or more columns does so only if a value is in at most this many rows on average.
+    pub encoded_supports: usize,
+    /// An automaton on Booleans does so only if it has at most this many edges for each of them.
+    pub encoded_edges: usize,
     /// While learning, a column of a table with more values than this has only its bounds pruned.
     pub exact_column: usize,
     /// On a resource of up to this many tasks, a demand of all or nothing becomes a presence.
@@ -82,8 +88,12 @@ pub(crate) struct Search {
     pub easy_window: usize,
     /// In a large model the streak is shorter, so that it reads no more variables than this.
     pub streak_reads: u64,
+    /// Until the first failure, a decision that changes more variables than this is followed by one on the middle of those.
+    pub wave: usize,
     /// Free search halves a domain of more values than this, rather than trying them one by one.
     pub split_above: u64,
+    /// A listing of a flattened model that states no search leaves the variables of more values than this until last.
+    pub listed_last: u64,
     /// Under a named order, a step of at least this many variables may keep them in a heap.
     pub heap_vars: usize,
     /// It does so after this many light decisions in a row.
@@ -104,6 +114,8 @@ pub(crate) struct Search {
 pub(crate) struct Portfolio {
     /// The head start of the first worker, and the shortest round, take this much work.
     pub round: u64,
+    /// The packed kernel opens with at most this much work.
+    pub packed: u64,
     /// Rounds grow up to this much work.
     pub longest_round: u64,
     /// In a large model, a worker that leads may look for a first solution alone with this many times the work of posting it.
@@ -116,6 +128,8 @@ pub(crate) struct Portfolio {
     pub descent_values: u64,
     /// Neither complete search gets more than two to this power times the work of the other.
     pub most_doublings: f64,
+    /// In the model's own tree the learner gains its first doubling once it has had this much work, and one more each time that doubles.
+    pub probation: u64,
     /// With this many variables, free search gives half of its work to a learner of long nogoods.
     pub large_model: f64,
     /// Nogoods that span more levels than this seldom add up to a proof.
@@ -331,6 +345,8 @@ pub(crate) struct Count {
 pub(crate) struct Explain {
     /// Leaving out many clues at once can make a search far harder, so it is given up after this many failures.
     pub patience: u64,
+    /// With more clues and rules than this, a clash cannot afford a search for each, nor any order of assumptions.
+    pub many: usize,
     /// The first turn at a hard question takes this much work.
     pub turn: u64,
     /// `repair` looks for a solution of all rules with this much work, before it lets any go.
@@ -379,8 +395,11 @@ impl Tuning {
         propagators: Propagators {
             long_sum: 512,
             long_maximum: 256,
+            long_cardinality: 256,
             split_sum: 128,
             encoded_table: 1 << 13,
+            encoded_supports: 8,
+            encoded_edges: 8,
             exact_column: 64,
             recast_tasks: 64,
         },
@@ -392,7 +411,9 @@ impl Tuning {
             easy_streak: 256,
             easy_window: 64,
             streak_reads: 1 << 20,
+            wave: 256,
             split_above: 1 << 12,
+            listed_last: 256,
             heap_vars: 1024,
             heap_descent: 8,
             heap_ratio: 64,
@@ -402,12 +423,14 @@ impl Tuning {
         },
         portfolio: Portfolio {
             round: 1 << 23,
+            packed: 1 << 26,
             longest_round: 1 << 26,
             lead: 16,
             descent: 1 << 31,
             descent_per_value: 256,
             descent_values: 1 << 27,
             most_doublings: 4.0,
+            probation: 1 << 27,
             large_model: 4096.0,
             short_nogood: 18.0,
         },
@@ -498,6 +521,7 @@ impl Tuning {
         count: Count { parts_per_thread: 192, trial: 1 << 20, few_wanted: 1 << 16 },
         explain: Explain {
             patience: 200,
+            many: 256,
             turn: 1 << 25,
             head_start: 1 << 28,
             hitting_positions: 400,
@@ -528,6 +552,7 @@ impl Tuning {
         small.propagators.long_maximum = 3;
         small.propagators.split_sum = 4;
         small.propagators.encoded_table = 8;
+        small.propagators.encoded_edges = 2;
         small.propagators.exact_column = 3;
         small.search.learning_run = 2;
         small.search.heap_vars = 4;
@@ -536,6 +561,7 @@ impl Tuning {
         small.search.stall = 1 << 8;
         small.search.census = 2;
         small.portfolio.round = 1 << 12;
+        small.portfolio.packed = 1 << 12;
         small.portfolio.longest_round = 1 << 15;
         small.portfolio.descent = 1 << 20;
         small.tabu.patience = 2000;
@@ -546,6 +572,7 @@ impl Tuning {
         small.relaxation.step_work = 1 << 14;
         small.relaxation.first_run = 4;
         small.relaxation.row_age = 1;
+        small.explain.many = 2;
         small.dives.work = 1 << 16;
         small.bounds.max_tests = 1 << 12;
         small

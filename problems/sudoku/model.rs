@@ -1,8 +1,6 @@
 //! The rules of sudoku: a variable for each cell, all different in each row, column and box.
 
-use ferz::{
-    Branching, Consistency, Grid, IntVar, Model, Restarts, ValueOrder, VarOrder, all_different,
-};
+use ferz::{Consistency, Grid, IntVar, Model, all_different};
 
 /// The rules for one shape of grid. A puzzle's clues are assumptions, such as `cells[(0, 2)].eq(7)`.
 pub(super) struct Sudoku {
@@ -22,12 +20,6 @@ impl Sudoku {
         for (name, unit) in units(&cells, height, width) {
             let distinct = all_different(unit).consistency(Consistency::Domain);
             if names_rules { model.rule(name, distinct) } else { model.post(distinct) }
-        }
-        let search = Branching::new(&cells).var_order(VarOrder::DomWdeg);
-        model.branch(search.value_order(ValueOrder::Min));
-        // In a large grid, one bad early choice can cost more than all the rest of the search.
-        if size > 16 {
-            model.restarts(Restarts::Luby);
         }
         Self { model, cells }
     }

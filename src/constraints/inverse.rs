@@ -89,7 +89,9 @@ impl Builtin for Inverse {
                 seen.push(setup.reversible(bits(0, (len - first).min(64) as i64 - 1) as i64));
             }
         }
-        let channel = Channel { vars: vars.to_vec(), seen, words: vec![0; len.div_ceil(64)] };
+        let sizes = vars.iter().map(|_| setup.reversible(len as i64)).collect();
+        let channel =
+            Channel { vars: vars.to_vec(), seen, sizes, words: vec![0; len.div_ceil(64)] };
         setup.add(channel, Priority::Medium).on(Event::Domain, vars.iter());
         domain::post(&self.forward, setup);
         Ok(())
@@ -125,8 +127,9 @@ fn bits(first: i64, last: i64) -> u64 {
 /// Mirrors each removal, and each fixing, in the other list.
 struct Channel {
     vars: Vec<IntVar>,
-    /// For each variable, the words of its domain as last mirrored.
+    /// For each variable, the words of its domain as last mirrored, and if there are several, its size.
     seen: Vec<Reversible>,
+    sizes: Vec<Reversible>,
     /// One variable's current domain.
     words: Vec<u64>,
 }
@@ -134,17 +137,17 @@ struct Channel {
 impl Channel {
     /// Reads a domain into `words`, and returns whether it has changed.
     #[inline]
-    fn read(&mut self, at: usize, context: &Context) -> bool {
+    fn read(&mut self, at: usize, context: &mut Context) -> bool {
         let var = self.vars[at];
         if let [word] = &mut self.words[..] {
             *word = context.word(var, 0);
             return *word != context.get(self.seen[at]) as u64;
         }
-        let seen = &self.seen[at * self.words.len()..][..self.words.len()];
-        let size: u32 = seen.iter().map(|&w| context.get(w).count_ones()).sum();
-        if context.size(var) == u64::from(size) {
+        let size = context.size(var) as i64;
+        if size == context.get(self.sizes[at]) {
             return false;
         }
+        context.set(self.sizes[at], size);
         self.words.fill(0);
         for (first, last) in context.runs(var) {
             for word in first / 64..=last / 64 {

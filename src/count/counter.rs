@@ -37,7 +37,7 @@ impl<'a> Counter<'a> {
     ) -> Self {
         let (mut join, mut components) = (None, None);
         match &scheme.method {
-            Method::Join(table, classes) if scheme.table.is_some() => {
+            Method::Join(table, classes) if scheme.packed.is_some() => {
                 join = Join::new(table, classes, scheme.memory / threads);
             }
             Method::Components(graph, cache) if scheme.kernel != Kernel::Packed => {
@@ -45,7 +45,7 @@ impl<'a> Counter<'a> {
             }
             _ => {}
         }
-        let (packed, classes) = (scheme.table.clone().map(Packed::new), scheme.classes.as_ref());
+        let (packed, classes) = (scheme.packed.clone().map(Packed::new), scheme.classes.as_ref());
         Self { search, packed, join, components, classes, enough: scheme.limit }
     }
 

@@ -29,7 +29,7 @@ use crate::budget::{Kernel, Stop};
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::Solution;
-use crate::packed::Table;
+use crate::packed::Compiled;
 use crate::presolve::Presolved;
 use crate::solve::plan::{Plan, Question};
 use crate::solve::run::Run;
@@ -58,8 +58,8 @@ pub(crate) struct Scheme<'a> {
     model: Arc<Presolved<'a>>,
     method: Method,
     kernel: Kernel,
-    /// The table, if the packed kernel is to run.
-    table: Option<Arc<Table>>,
+    /// The compiled model, if the packed kernel is to run.
+    packed: Option<Compiled>,
     memory: usize,
     /// The whole group, if classes are counted in place of solutions.
     classes: Option<Group>,
@@ -145,7 +145,7 @@ impl<'a> Count<'a> {
             model: run.model.clone(),
             method: Method::Visit,
             kernel: options.kernel,
-            table: run.table.clone(),
+            packed: run.packed.clone(),
             memory: options.memory,
             classes,
             tie_order: tie_order.unwrap_or_default(),
@@ -160,7 +160,7 @@ impl<'a> Count<'a> {
         let by_orbits = self.group.as_ref().and_then(|group| orbits::branches(&self.run, group));
         let mut work = Work::new(by_orbits);
         if !self.has_choice()
-            || self.scheme.table.is_none() && !self.scheme.needs_parts && self.try_out(&mut work)
+            || self.run.table().is_none() && !self.scheme.needs_parts && self.try_out(&mut work)
         {
             return work;
         }
@@ -201,8 +201,7 @@ impl<'a> Count<'a> {
         // A table knows no projection: parts that were cut between a join's classes would share solutions.
         let hides =
             model.vars().any(|var| search.is_hidden(var) && !search.domains().is_fixed(var));
-        let table =
-            if needs_parts && !hides { self.run.any_table() } else { self.scheme.table.clone() };
+        let table = if needs_parts && !hides { self.run.any_table() } else { self.run.table() };
         if needs_parts && table.is_none() {
             // Such a count is not tried out, but the estimate starts from where that would stop.
             let (search, mut budget) =
@@ -254,7 +253,7 @@ impl<'a> Count<'a> {
     /// A join has only the threads that there is room for, as one without room would sweep, which is far slower.
     fn threads(&self) -> usize {
         let room = match &self.scheme.method {
-            Method::Join(_, classes) if self.scheme.table.is_some() => {
+            Method::Join(_, classes) if self.scheme.packed.is_some() => {
                 self.scheme.memory / classes.tally_bytes().saturating_mul(4)
             }
             _ => usize::MAX,

@@ -62,7 +62,7 @@ pub(super) fn run(
             tally: mem::take(&mut work.tally),
             partial: Tally::default(),
         }),
-        is_paced: observer.is_some() || scheme.limit.is_some() && scheme.table.is_some(),
+        is_paced: observer.is_some() || scheme.limit.is_some() && scheme.packed.is_some(),
         observer: observer.map(|observer| Mutex::new((observer, Instant::now()))),
         abort: Cancel::new(),
     };

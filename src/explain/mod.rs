@@ -7,8 +7,10 @@ mod oracle;
 mod path;
 mod prices;
 mod relax;
+mod rotation;
 #[cfg(test)]
 mod samples;
+mod shrink;
 mod turns;
 
 use std::collections::BTreeMap;

@@ -18,6 +18,7 @@ use crate::relaxation::Effort;
 use crate::search::Search;
 use crate::solve::plan::{Plan, Question};
 use crate::solve::stream::Stream;
+use crate::solve::workers::{Opened, Rest};
 use crate::solve::{Learning, Options, Outcome, Solver};
 use crate::textbook::Propagation;
 
@@ -43,6 +44,8 @@ pub(super) struct Oracle<'a> {
     searches: [Option<(Search, Vec<usize>)>; 2],
     /// A solution that is ruled out for now: the clause that says so.
     blocking: Option<Vec<Literal>>,
+    /// Whether the packed kernel has served every question that was put to it.
+    may_pack: bool,
     /// How well each method has answered hard questions.
     pub records: [Record; 3],
     /// The last solution of a search, where local search starts.
@@ -86,6 +89,7 @@ impl<'a> Oracle<'a> {
             guarded: OnceLock::new(),
             searches: [None, None],
             blocking: None,
+            may_pack: solver.options.kernel == Kernel::Auto,
             records: Record::ALL,
             last: Vec::new(),
             citations,
@@ -111,7 +115,7 @@ impl<'a> Oracle<'a> {
         self.citations.resize(self.len() + self.steps.len(), 0);
     }
 
-    fn laws(&self) -> &Model {
+    pub fn laws(&self) -> &Model {
         self.stripped.as_ref().unwrap_or(&self.presolved)
     }
 
@@ -219,6 +223,30 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// A solution of all the clues and rules and of `extra`, or that there is none, if the packed kernel soon tells.
+    pub fn ask_packed(&mut self, extra: &[Literal]) -> Result<Option<Option<Solution>>, Error> {
+        let whole =
+            || Rest::new(&self.presolved, &[&self.assumptions, &self.clues, extra].concat());
+        let Some(rest) = std::mem::take(&mut self.may_pack).then(whole).flatten() else {
+            return Ok(None);
+        };
+        let reply = self.spend(|oracle, budget| {
+            let is_wanted = |values: &[i64]| {
+                oracle
+                    .blocking
+                    .iter()
+                    .all(|clause| clause.iter().any(|literal| literal.holds_in(values)))
+            };
+            Ok(match rest.find(&oracle.presolved, is_wanted, budget) {
+                Opened::Solved(values, _) => Some(Some(oracle.solution(values))),
+                Opened::Refuted => Some(None),
+                Opened::Unsuited | Opened::GaveUp => None,
+            })
+        })?;
+        self.may_pack = reply.is_some();
+        Ok(reply)
+    }
+
     /// A model and assumptions in which `kept` holds.
     pub fn restricted(&self, kept: &[usize]) -> (Cow<'_, Model>, Vec<Literal>) {
         let (kept, steps) = kept.split_at(kept.partition_point(|&at| at < self.len()));
@@ -226,6 +254,27 @@ impl<'a> Oracle<'a> {
         let steps = steps.iter().map(|&at| self.steps[at - self.len()]);
         let clues = clues.iter().map(|&at| self.clues[at]).chain(steps);
         (self.with(self.laws(), rules), self.assumptions.iter().copied().chain(clues).collect())
+    }
+
+    /// All that must hold for `kept` and `extra` to. A statement comes with its position, if it has one.
+    pub fn statements(
+        &self,
+        kept: &[usize],
+        extra: &[Literal],
+    ) -> Vec<(Option<usize>, Arc<Statement>)> {
+        let stated = |literal: &Literal| Arc::new(Statement::from(*literal));
+        let laws = self.with(self.laws(), &[]).statements.clone();
+        let literals = self.assumptions.iter().chain(extra).map(stated);
+        let mut all = Vec::from_iter(laws.into_iter().chain(literals).map(|law| (None, law)));
+        for &at in kept {
+            let own = match self.clues.get(at) {
+                Some(clue) => &vec![stated(clue)],
+                None if at < self.len() => &self.rules[at - self.clues.len()],
+                None => &vec![stated(&self.steps[at - self.len()])],
+            };
+            all.extend(own.iter().map(|statement| (Some(at), statement.clone())));
+        }
+        all
     }
 
     /// A model with some rules whole, and the blocking clause.
@@ -305,8 +354,12 @@ impl<'a> Oracle<'a> {
             Some(&literal) => literal,
             None => Some(self.steps[at - literals.len()]),
         };
-        let (assumed, whole): (Vec<usize>, Vec<usize>) =
+        let (mut assumed, whole): (Vec<usize>, Vec<usize>) =
             kept.iter().partition(|&&at| literal(at).is_some());
+        // Link by link, each rule of a chain would move the bounds of all before it. So neighbours join in pairs, then fours, and so on.
+        if assumed.len() > 4 * budget.tuning().explain.many {
+            assumed.sort_by_key(|at| at.trailing_ones());
+        }
         let all = assumed.iter().filter_map(|&at| literal(at));
         let assumptions: Vec<Literal> = all.chain(extra.iter().copied()).collect();
         let twin = usize::from(relaxation.is_some());

@@ -8,15 +8,15 @@ use std::cmp::Reverse;
 
 use rand::Rng;
 
+use super::clashes::{Candidates, Clash, Pair};
 use super::frame::{Choice, Frame};
 use super::lanes::{Lanes, Wide, bits};
-use crate::constraints::Statement;
 use crate::engine::{Domains, IntVar, Literal};
 use crate::model::Model;
 
 const WIDTH: usize = Wide::WIDTH;
 /// The most values that compiling may pass to `holds`, since no time limit can interrupt it.
-const MAX_WORK: u64 = 1 << 25;
+const MAX_WORK: usize = 1 << 25;
 
 /// Which pairs of values clash, for the variables that are unfixed at the root.
 pub(crate) struct Table {
@@ -47,7 +47,13 @@ struct Column {
 impl Table {
     /// Compiles `model` within `root`, or says why it does not fit.
     pub fn compile(model: &Model, root: &Domains) -> Result<Self, String> {
-        let unfixed = check_fit(model, root)?;
+        let count = model.vars().filter(|&var| !root.is_fixed(var)).count();
+        if count > WIDTH {
+            return Err(format!("it has {count} unfixed variables, and the limit is {WIDTH}"));
+        }
+        let candidates = Candidates::within(model, root)?;
+        candidates.check_fit(model, MAX_WORK)?;
+        let unfixed = Vec::from_iter(candidates.unfixed().map(|index| model.var(index)));
 
         // One numbering for all variables, where it fits, lets the search recognise a permutation.
         let mut union: Vec<i64> = unfixed.iter().flat_map(|&var| root.values(var)).collect();
@@ -60,7 +66,7 @@ impl Table {
             allowed: Wide::default(),
             satisfiable: true,
             distinct: false,
-            root: model.vars().map(|var| root.min(var)).collect(),
+            root: candidates.least(),
         };
         for (lane, &var) in unfixed.iter().enumerate() {
             let shared = union.len() <= WIDTH;
@@ -74,12 +80,15 @@ impl Table {
             table.rows[pair].set(pair / WIDTH, 1 << (pair % WIDTH));
         }
 
-        for statement in &model.statements {
-            match statement.as_all_different() {
-                Some(vars) => table.add_all_different(vars),
-                None => table.add_by_trial(statement),
+        candidates.find_clashes(model, &mut |clash| match clash {
+            Clash::Together(pairs) => table.forbid(pairs),
+            Clash::AtMostOne(rivals) | Clash::ExactlyOne(rivals) => {
+                for (at, &pair) in rivals.iter().enumerate() {
+                    let others = rivals[..at].iter().filter(|other| other.0 != pair.0);
+                    others.for_each(|&other| table.forbid(&[other, pair]));
+                }
             }
-        }
+        });
         table.sort_lanes();
         let distinct = table.allowed.pairs().all(|(lane, bit)| {
             let others = (0..table.lanes()).filter(|&other| other != lane);
@@ -225,83 +234,20 @@ impl Table {
     }
 
     /// Rules out taking all of some pairs together: none, one, or two in different lanes.
-    fn forbid(&mut self, pairs: &[(usize, usize)]) {
+    fn forbid(&mut self, pairs: &[Pair]) {
         let remove = |masks: &mut Wide, (lane, bit): (usize, usize)| {
             masks.set(lane, masks.get(lane) & !(1 << bit));
         };
-        match *pairs {
-            [] => self.satisfiable = false,
-            [pair] => remove(&mut self.allowed, pair),
-            [a, b, ..] => {
+        let locate = |at: usize| pairs.get(at).and_then(|&(index, value)| self.pair(index, value));
+        match (pairs.len(), locate(0), locate(1)) {
+            (0, ..) => self.satisfiable = false,
+            (1, Some(pair), _) => remove(&mut self.allowed, pair),
+            (_, Some(a), Some(b)) => {
                 remove(&mut self.rows[a.0 * WIDTH + a.1], b);
                 remove(&mut self.rows[b.0 * WIDTH + b.1], a);
             }
-        }
-    }
-
-    fn add_all_different(&mut self, views: &[IntVar]) {
-        // Each value of each view, with the pair that gives it unless the view is fixed.
-        let mut takers = Vec::new();
-        for view in views {
-            match self.column(view.index()) {
-                None => takers.push((view.apply(self.root[view.index()]), None)),
-                Some(Column { lane, values, .. }) => takers.extend(
-                    bits(self.allowed.get(*lane))
-                        .map(|bit| (view.apply(values[bit]), Some((*lane, bit)))),
-                ),
-            }
-        }
-        takers.sort_unstable();
-        for rivals in takers.chunk_by(|a, b| a.0 == b.0) {
-            let mut earlier: Vec<Option<(usize, usize)>> = Vec::new();
-            for repeats in rivals.chunk_by(|a, b| a == b) {
-                let pair = repeats[0].1;
-                if repeats.len() > 1 {
-                    self.forbid(pair.as_slice());
-                }
-                for &rival in &earlier {
-                    match (rival, pair) {
-                        (Some(a), Some(b)) if a.0 == b.0 => {}
-                        (Some(a), Some(b)) => self.forbid(&[a, b]),
-                        _ => self.forbid(rival.or(pair).as_slice()),
-                    }
-                }
-                earlier.push(pair);
-            }
-        }
-    }
-
-    /// Adds a constraint with at most two unfixed variables by trying all their values.
-    /// Lanes must still equal places.
-    fn add_by_trial(&mut self, statement: &Statement) {
-        let views = statement.scope();
-        let lane_of = |view: &IntVar| self.column(view.index()).map(|column| column.lane);
-        let view_lanes: Vec<Option<usize>> = views.iter().map(lane_of).collect();
-        let first = view_lanes.iter().flatten().next().copied();
-        let second = view_lanes.iter().flatten().copied().find(|&lane| Some(lane) != first);
-
-        let allowed = self.allowed;
-        let pairs_of = |lane: usize| bits(allowed.get(lane)).map(move |bit| (lane, bit));
-        let mut try_pairs = |pairs: &[(usize, usize)]| {
-            let value = |view: IntVar| {
-                let tried =
-                    pairs.iter().find(|&&(lane, _)| self.columns[lane].var.index() == view.index());
-                view.apply(
-                    tried.map_or(self.root[view.index()], |&(lane, bit)| {
-                        self.columns[lane].values[bit]
-                    }),
-                )
-            };
-            if !statement.holds(&value) {
-                self.forbid(pairs);
-            }
-        };
-        match (first, second) {
-            (None, _) => try_pairs(&[]),
-            (Some(lane), None) => pairs_of(lane).for_each(|pair| try_pairs(&[pair])),
-            (Some(first), Some(second)) => {
-                pairs_of(first).for_each(|a| pairs_of(second).for_each(|b| try_pairs(&[a, b])));
-            }
+            // One of them is ruled out by itself.
+            _ => {}
         }
     }
 
@@ -334,40 +280,4 @@ impl Column {
         let has = |&value: &i64| u32::from(domains.contains(self.var, value));
         self.values.iter().rev().fold(0, |mask, value| mask << 1 | has(value))
     }
-}
-
-/// The unfixed variables, if the model is within the kernel's limits.
-fn check_fit(model: &Model, root: &Domains) -> Result<Vec<IntVar>, String> {
-    let unfixed = model.vars().filter(|&var| !root.is_fixed(var));
-    let count = unfixed.clone().count();
-    if count > WIDTH {
-        return Err(format!("it has {count} unfixed variables, and the limit is {WIDTH}"));
-    }
-    let unfixed: Vec<IntVar> = unfixed.collect();
-    if let Some(size) = unfixed.iter().map(|&var| root.size(var)).find(|&size| size > WIDTH as u64)
-    {
-        return Err(format!("it has a variable with {size} values, and the limit is {WIDTH}"));
-    }
-    let mut work = 0;
-    for statement in &model.statements {
-        let vars = statement.scope();
-        let place = |view: &IntVar| unfixed.binary_search_by_key(&view.index(), |var| var.index());
-        let places = vars.iter().filter_map(|view| place(view).ok());
-        let scope = places.fold(0u32, |scope, place| scope | 1 << place);
-        let trials = match scope.count_ones() {
-            _ if statement.as_all_different().is_some() => WIDTH as u64,
-            0..=2 => bits(scope).map(|place| root.size(unfixed[place])).product(),
-            arity => {
-                return Err(format!(
-                    "it has a constraint on {arity} unfixed variables, \
-                     and only all-different may have more than 2"
-                ));
-            }
-        };
-        work += trials * vars.len() as u64;
-    }
-    if work > MAX_WORK {
-        return Err("it has too many constraints to try every pair of values".into());
-    }
-    Ok(unfixed)
 }

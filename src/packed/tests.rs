@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::batch::Cpu;
-use super::{Classes, Join, Packed, Table};
+use super::{Classes, Compiled, Cover, Descent, Join, Packed, Table};
 use crate::all_different;
 use crate::budget::{Budget, Limits, Stop};
 use crate::constraints::Statement;
@@ -106,9 +106,9 @@ fn check(model: &Model, random: &mut Random) -> usize {
         expected_tally[marked.iter().filter(|pair| solution[pair.0] == pair.1).count()] += 1;
     }
 
-    let table = compile(model);
+    let compiled = Compiled::new(model, &root).unwrap();
     let [portable, best] = [Cpu::Portable, Cpu::best()].map(|cpu| {
-        let (mut packed, mut budget) = (Packed::on(cpu, table.clone()), Budget::default());
+        let (mut packed, mut budget) = (Packed::on(cpu, compiled.clone()), Budget::default());
         packed.visit(&part, &mut budget, &mut |_| Break(()));
 
         let mut tally = vec![0; marked.len() + 1];
@@ -245,7 +245,8 @@ fn a_model_without_variables_has_one_solution() {
 fn listing_is_lazy_and_ordered_past_its_largest_cap() {
     let mut model = Model::new();
     model.int_vars(32, 0..32);
-    let (mut packed, mut budget) = (Packed::new(compile(&model)), Budget::default());
+    let (mut packed, mut budget) =
+        (Packed::new(Compiled::Table(compile(&model))), Budget::default());
     packed.start_listing(&domains(&model, &[]));
     for rank in 0..100_000 {
         let solution = packed.next_listed(&mut budget).unwrap();
@@ -261,7 +262,7 @@ fn a_stopped_search_keeps_what_it_found() {
     for pair in vars.windows(2) {
         model.post(random_rule(&mut Random::seed_from_u64(1), pair.to_vec(), 40));
     }
-    let (mut packed, root) = (Packed::new(compile(&model)), domains(&model, &[]));
+    let (mut packed, root) = (Packed::new(Compiled::Table(compile(&model))), domains(&model, &[]));
     let limited = || Budget::new(Limits { failures: Some(50_000), ..Limits::default() });
 
     let (mut budget, mut tally) = (limited(), [0]);
@@ -359,7 +360,12 @@ fn joins_equal_brute_force_on_tables_that_split_or_nearly_do() {
             let mut join = Join::on(cpu, &table, &classes, memory).unwrap();
             for part in [domains(&model, &[]), domains(&model, &removed)] {
                 let mut tally = [0];
-                Packed::new(table.clone()).count(&part, &[], &mut Budget::default(), &mut tally);
+                Packed::new(Compiled::Table(table.clone())).count(
+                    &part,
+                    &[],
+                    &mut Budget::default(),
+                    &mut tally,
+                );
                 assert_eq!(join.count(&part, &mut Budget::default()), tally[0], "{case}");
                 if case % 7 < 5 && memory == 1 << 16 {
                     assert_eq!(brute_force(&model, &part).len() as u128, tally[0], "{case}");
@@ -368,4 +374,69 @@ fn joins_equal_brute_force_on_tables_that_split_or_nearly_do() {
         }
     }
     assert!(outcomes[0] > 5 && outcomes[1] > 40, "{outcomes:?}");
+}
+
+/// A Latin square of order 6 or 7 whose cells keep a few values each, under some shifted all-differents and loose rules.
+fn square(model: &mut Model, random: &mut Random) {
+    let size = random.random_range(6..=7);
+    let cell = |at: usize| {
+        let planted = ((at / size + at % size) % size) as i64;
+        let count = random.random_range(2..=3);
+        let others = some_values(random, count, size as i64);
+        model.int_var_from(others.into_iter().chain([planted]))
+    };
+    let cells = Vec::from_iter((0..size * size).map(cell));
+    for line in 0..size {
+        model.post(all_different(&cells[line * size..][..size]));
+        model.post(all_different(cells[line..].iter().step_by(size).map(|&cell| 9 - cell)));
+    }
+    for _ in 0..random.random_range(0..4) {
+        let [a, b, c] = [(); 3].map(|()| cells[random.random_range(0..cells.len())]);
+        match random.random() {
+            true => model.post(all_different([a, b + 1, c - 2])),
+            false => model.post(random_rule(random, vec![a, b], 5)),
+        }
+    }
+}
+
+#[test]
+fn covers_have_the_solutions_of_their_models() {
+    let solved = (0..40).filter(|&seed| {
+        let (mut model, mut random) = (Model::new(), Random::seed_from_u64(seed));
+        square(&mut model, &mut random);
+        check(&model, &mut random) > 0
+    });
+    assert!(solved.count() > 4);
+}
+
+#[test]
+fn a_cover_follows_assumptions_and_changes_to_its_model() {
+    for seed in 0..40 {
+        let (mut model, mut random) = (Model::new(), Random::seed_from_u64(seed));
+        square(&mut model, &mut random);
+        let mut all = brute_force(&model, &domains(&model, &[]));
+        for _ in 0..3 {
+            let mut literal = || {
+                let (var, value) =
+                    (model.var(random.random_range(0..36)), random.random_range(0..6));
+                [var.eq(value), var.ne(value), (-var).le(-value), (var + 1).ne(value)]
+                    [random.random_range(0..4)]
+            };
+            let (assumptions, lasting) = ([literal(), literal()], literal());
+            let mut expected = all.clone();
+            expected.retain(|values| assumptions.iter().all(|literal| literal.holds_in(values)));
+            let Some(cover) = Cover::assuming(&model, &assumptions) else {
+                assert!(expected.is_empty(), "{seed}");
+                break;
+            };
+            let (mut descent, mut budget) =
+                (Descent::assuming(cover, &assumptions), Budget::default());
+            let next = || descent.next(u64::MAX, &mut budget).map(<[_]>::to_vec);
+            let mut found = Vec::from_iter(std::iter::from_fn(next));
+            found.sort();
+            assert_eq!(found, expected, "{seed}");
+            model.post(lasting);
+            all.retain(|values| lasting.holds_in(values));
+        }
+    }
 }

@@ -42,8 +42,12 @@ pub(crate) fn odds(
     let price = (learner.mean(learner_work) / plain.mean(plain_work.max(1))).log2();
     let doublings = match trees {
         _ if learner_work == 0 => 0.0,
-        // Nogoods must then pay for themselves by a wide margin.
-        Trees::Same => 2.0 * (gain - price - 3.0),
+        // Nogoods must then pay for themselves by a wide margin. The decisions that they omit may
+        // never be undone, so a plain search that soon ends is not starved on that evidence.
+        Trees::Same => {
+            let earned = (1.0 + learner_work as f64 / tuning.probation as f64).log2();
+            earned.min(2.0 * (gain - price - 3.0))
+        }
         // The depths of the one say nothing about those of the other.
         Trees::Tasks => tuning.most_doublings,
         Trees::Free(_) if learner.mean(learner.distances) < plain.mean(plain.depths) => {

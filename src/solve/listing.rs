@@ -4,8 +4,8 @@
 //! which is read to its end before the next, so memory does not grow with the output.
 
 use std::panic::resume_unwind;
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use super::plan::Question;
@@ -13,7 +13,7 @@ use super::run::Run;
 use super::split::{Branch, Cut, Halves, Part, Splitter};
 use crate::budget::{BIT, Budget, Cancel, Stop, log_size};
 use crate::model::{Branching, Model, ValueOrder, VarOrder};
-use crate::packed::{Packed, Table};
+use crate::packed::{Compiled, Packed};
 use crate::search::{Search, Strategy};
 use crate::threads::{Sequencer, lock, ordered};
 
@@ -66,7 +66,7 @@ impl Listing {
             frontier: Mutex::new(Frontier::new(root.filter(|root| root.halves.is_some())?)),
             model: Model::clone(&run.model),
             strategy: run.strategy.clone(),
-            table: run.table.clone(),
+            packed: run.packed.clone(),
             limits: run.budget.fork(&abort),
             capacity: (BUFFERED_VALUES / ((run.model.vars().len() + 4) * window)).max(4),
         };
@@ -121,7 +121,7 @@ struct Shared {
     frontier: Mutex<Frontier>,
     model: Model,
     strategy: Strategy,
-    table: Option<Arc<Table>>,
+    packed: Option<Compiled>,
     /// Each part's budget is a fork of this.
     limits: Budget,
     /// The solutions that one channel holds.
@@ -131,7 +131,7 @@ struct Shared {
 impl Shared {
     fn work(&self, sequencer: &Sequencer<Receiver<Message>>) {
         let fork = || self.limits.fork(&Cancel::new());
-        let (mut budget, mut packed) = (fork(), self.table.clone().map(Packed::new));
+        let (mut budget, mut packed) = (fork(), self.packed.clone().map(Packed::new));
         let mut search = Search::new(&self.model, &self.strategy, &mut budget)
             .expect("the reader has made the same search");
         // The root is counted once.

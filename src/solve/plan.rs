@@ -8,7 +8,7 @@ use super::workers::{Needs, Role, Stage, Worker, packs};
 use super::{Learning, Options, Solver};
 use crate::budget::{Budget, Kernel};
 use crate::constraints::Body;
-use crate::engine::Literal;
+use crate::engine::{IntVar, Literal};
 use crate::error::Error;
 use crate::model::{Branching, RestartPolicy, Restarts, ValueOrder, VarOrder};
 use crate::presolve::Presolved;
@@ -315,8 +315,20 @@ impl<'a, 's> Plan<'a, 's> {
         if !solves && !is_free {
             for step in steps.iter_mut() {
                 step.var_order = step.var_order.or(Some(plain_order));
-                step.value_order = step.value_order.or(Some(ValueOrder::Min));
+                // Without a value order a wide domain is halved, which lists its values in the same order.
+                let is_halved = question == Question::List && !learns;
+                step.value_order = step.value_order.or((!is_halved).then_some(ValueOrder::Min));
             }
+        }
+        let is_unordered =
+            model.branchings.is_empty() && !options.names_heuristic() && !options.is_textbook();
+        // A flattening declares its variables in no order worth keeping, and a wide one mostly follows from the others.
+        if question == Question::List && model.is_unflattened && is_unordered {
+            let is_wide = |var: &IntVar| {
+                let (min, max) = model.bounds(*var);
+                min.abs_diff(max) > options.limits.tuning.search.listed_last
+            };
+            steps.iter_mut().for_each(|step| step.vars.sort_by_key(is_wide));
         }
         let suggested = model.start.iter().filter(|_| is_flexible);
         Ok(Strategy {

@@ -8,7 +8,7 @@ use super::symmetry::Group;
 use super::{Options, Outcome};
 use crate::budget::{Budget, Kernel, Stats};
 use crate::error::Error;
-use crate::packed::Table;
+use crate::packed::{Compiled, Table};
 use crate::presolve::Presolved;
 use crate::search::{Search, Strategy};
 
@@ -20,7 +20,7 @@ pub(crate) struct Run<'a> {
     pub strategy: Strategy,
     pub search: Search,
     /// The compiled model, if the packed kernel is to run.
-    pub table: Option<Arc<Table>>,
+    pub packed: Option<Compiled>,
     pub budget: Budget,
     pub start: Instant,
 }
@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
             question,
             strategy,
             search,
-            table: None,
+            packed: None,
             budget,
             start,
         };
@@ -54,7 +54,7 @@ impl<'a> Run<'a> {
 
     fn pack(&mut self) -> Result<(), String> {
         if !self.search.is_unsatisfiable() {
-            self.table = Some(Arc::new(Table::compile(&self.model, self.search.domains())?));
+            self.packed = Some(Compiled::new(&self.model, self.search.domains())?);
         }
         self.budget.stats.kernel = Kernel::Packed;
         Ok(())
@@ -95,10 +95,15 @@ impl<'a> Run<'a> {
         Ok(Some(group))
     }
 
+    /// The table, if the packed kernel is to run on one.
+    pub fn table(&self) -> Option<Arc<Table>> {
+        self.packed.as_ref()?.table()
+    }
+
     /// The model's table, if it has one, even if the packed kernel is not to run.
     pub fn any_table(&self) -> Option<Arc<Table>> {
         let root = (!self.search.is_unsatisfiable()).then(|| self.search.domains())?;
-        self.table.clone().or_else(|| Table::compile(&self.model, root).ok().map(Arc::new))
+        self.table().or_else(|| Table::compile(&self.model, root).ok().map(Arc::new))
     }
 
     pub fn outcome<T>(&self, found: T) -> Outcome<T> {

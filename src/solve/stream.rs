@@ -8,8 +8,8 @@ use super::plan::{Plan, Question};
 use super::portfolio::{self, Portfolio};
 use super::run::Run;
 use super::symmetry::Group;
-use super::workers::Worker;
 use super::workers::contract::Opened;
+use super::workers::{Rest, Worker};
 use super::{Score, Solver};
 use crate::budget::{Budget, Kernel, Stats, Stop};
 use crate::engine::Literal;
@@ -33,8 +33,8 @@ pub(crate) struct Stream<'a> {
 
 #[expect(clippy::large_enum_variant, reason = "there is one for a whole search")]
 enum Source<'a> {
-    /// The answer of a worker that opened, in the stated variables.
-    Opened(Option<Vec<i64>>),
+    /// The answer of a worker that opened, in the stated variables, and what is left of its search.
+    Opened(Option<Vec<i64>>, Option<Box<Rest>>),
     Portfolio(Portfolio<'a>),
     /// One tree in its order, on this thread or on several, and at its end.
     Tree(Search, Option<Packed>),
@@ -67,7 +67,7 @@ impl<'a> Stream<'a> {
         self.source = match Listing::start(&mut run) {
             Some(listing) => Source::Threads(listing),
             None => {
-                let mut packed = run.table.map(Packed::new);
+                let mut packed = run.packed.map(Packed::new);
                 if let Some(packed) = &mut packed {
                     packed.start_listing(run.search.domains());
                 }
@@ -104,8 +104,8 @@ impl<'a> Stream<'a> {
             opened = portfolio::open(plan, &[], &mut self.budget);
         }
         match opened {
-            Opened::Solved(values) => self.source = Source::Opened(Some(values)),
-            Opened::Refuted => self.source = Source::Opened(None),
+            Opened::Solved(values, rest) => self.source = Source::Opened(Some(values), rest),
+            Opened::Refuted => self.source = Source::Opened(None, None),
             Opened::Unsuited if is_open => {
                 let names: Vec<String> = plan.workers.iter().map(Worker::to_string).collect();
                 return Err(Error::Unsupported(format!(
@@ -120,7 +120,7 @@ impl<'a> Stream<'a> {
 
     pub fn stop(&self) -> Option<Stop> {
         let is_proved = match &self.source {
-            Source::Opened(_) => true,
+            Source::Opened(..) => true,
             Source::Portfolio(portfolio) => portfolio.is_finished(),
             _ => false,
         };
@@ -137,10 +137,20 @@ impl<'a> Stream<'a> {
         if let Source::Portfolio(portfolio) = &self.source { portfolio.score() } else { None }
     }
 
-    /// As [`Portfolio::restrict`], if a portfolio has given the solution.
+    /// As [`Portfolio::restrict`], if the search that gave the solution can go on.
     pub fn restrict(&mut self, clause: &[Literal]) -> bool {
         match &mut self.source {
             Source::Portfolio(portfolio) => portfolio.restrict(clause, &mut self.budget),
+            Source::Opened(found, rest) => {
+                let holds = |values: &[i64]| clause.iter().any(|literal| literal.holds_in(values));
+                match rest.take().map(|rest| rest.find(self.model.stated, holds, &mut self.budget))
+                {
+                    Some(Opened::Solved(values, _)) => *found = Some(values),
+                    Some(Opened::Refuted) => *found = None,
+                    _ => return false,
+                }
+                true
+            }
             _ => false,
         }
     }
@@ -157,7 +167,7 @@ impl<'a> Stream<'a> {
         let budget = &mut self.budget;
         let values = match &mut self.source {
             Source::Portfolio(portfolio) => return portfolio.next(budget),
-            Source::Opened(_) | Source::Ended => None,
+            Source::Opened(..) | Source::Ended => None,
             _ if !budget.burn(64) => None,
             Source::Tree(search, packed) => listing::next_in(search, packed.as_mut(), budget),
             Source::Threads(listing) => listing.next(budget),
@@ -173,7 +183,7 @@ impl Iterator for Stream<'_> {
     type Item = Solution;
 
     fn next(&mut self) -> Option<Solution> {
-        if let Source::Opened(found) = &mut self.source {
+        if let Source::Opened(found, _) = &mut self.source {
             return found.take().map(|values| self.model.stated.solution(values));
         }
         loop {

@@ -2,8 +2,8 @@
 
 use ferz::problems::queens::{self, Board, Repair};
 use ferz::{
-    Domains, IntVar, Learning, Model, Options, Solver, Sum, VarOrder, all_different, disjunctive,
-    element, maximum,
+    Diagnosis, Domains, IntVar, Learning, Model, Options, Solver, Sum, VarOrder, all_different,
+    disjunctive, element, global_cardinality, lex_less, maximum,
 };
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -68,6 +68,93 @@ fn a_cycle_is_refuted_without_creeping() {
         }
         let outcome = Solver::new(&model).count().unwrap();
         assert!(outcome.stats().propagations < 50_000 && outcome.complete() == Ok(0), "{case}");
+    }
+}
+
+#[test]
+fn parity_products_and_maxima_are_refuted_without_creeping() {
+    for (case, learning) in (0..10).flat_map(|case| BOTH.map(|learning| (case, learning))) {
+        let mut model = Model::new();
+        let [x, y, z, w] = [(); 4].map(|()| model.int_var(1..1_000_000_000));
+        model.post(match case {
+            0 => x.eq(2 * y) & x.eq(2 * z + 1),
+            1 => x.eq(2 * y + 4 * w) & x.eq(6 * z + 1),
+            2 => (x + y).eq(2 * z) & (x - y).eq(2 * w + 1),
+            3 => (x % 2).eq(0) & (x % 4).eq(1),
+            4 => z.eq(x * y) & z.lt(x),
+            5 => z.eq(x / y) & z.gt(x),
+            6 => maximum([x, y], z) & x.lt(z) & y.lt(z),
+            7 => element(w, [x, x, y], z) & x.lt(z) & y.lt(z),
+            8 => (2 * z).le(x + y) & x.lt(z) & y.lt(z),
+            _ => lex_less([x, y], [z, w]) & lex_less([z, w], [x, y]),
+        });
+        let options = Options::new().learning(learning).failure_limit(10);
+        let outcome = Solver::new(&model).options(options).solve().unwrap();
+        assert!(outcome.stats().propagations < 50_000 && outcome.complete() == Ok(None), "{case}");
+    }
+}
+
+#[test]
+fn wide_constraints_with_a_solution_are_never_refuted() {
+    let mut random = Random::seed_from_u64(3);
+    for round in 0..400 {
+        let mut model = Model::new();
+        let mut known = Vec::new();
+        let mut plant = |value: i64, model: &mut Model, random: &mut Random| {
+            let [below, above] = [(); 2].map(|()| random.random_range(0..3) * 100_000);
+            known.push((model.int_var(value - below..=value + above), value));
+            known.clone()
+        };
+        let mut all = plant(random.random_range(-5..200_000), &mut model, &mut random);
+        for _ in 0..4 {
+            let [(x, a), (y, b)] = [(); 2].map(|()| all[random.random_range(0..all.len())]);
+            let (k, small) = (random.random_range(2..9), (y - b + 3, 3));
+            let (result, value) = match random.random_range(0..6) {
+                0 => (k * x - y, k * a - b),
+                1 => (x * small.0, a * small.1),
+                2 => (x / small.0, a / small.1),
+                3 => (x % k, a % k),
+                4 => (x % small.0, a % small.1),
+                _ => ((x - y).abs(), (a - b).abs()),
+            };
+            all = plant(value, &mut model, &mut random);
+            model.post(result.eq(all[all.len() - 1].0));
+            model.post((x - y).le(a - b));
+        }
+        let options = Options::new().learning(BOTH[round % 2]).failure_limit(1);
+        let outcome = Solver::new(&model).options(options).solve().unwrap();
+        assert!(outcome.complete() != Ok(None), "{round}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_rules_clashes_in_a_few_searches() {
+    let (size, mut model) = (3000, Model::new());
+    let chain = model.int_vars(size + 1, 0..size as i64);
+    for (at, link) in chain.windows(2).enumerate() {
+        model.rule(at.to_string(), link[0].lt(link[1]));
+    }
+    let outcome = Solver::new(&model).inquiry(&[]).unwrap().diagnose().unwrap();
+    assert!(outcome.stats().nodes < 100 * size as u64, "{:?}", outcome.stats());
+    assert_eq!(outcome.complete(), Ok(Diagnosis::Clash((0..size).collect())));
+}
+
+#[test]
+fn running_totals_and_equal_groups_need_no_pass_for_each_decision() {
+    let (size, mut model) = (3000, Model::new());
+    let (steps, totals) = (model.int_vars(size, 0..=1), model.int_vars(size + 1, 0..=size as i64));
+    for (&step, pair) in steps.iter().zip(totals.windows(2)) {
+        model.post((pair[0] + step).eq(pair[1]));
+    }
+    model.post(totals[0].eq(0) & totals[size].eq(size as i64 / 2));
+    let mut groups = Model::new();
+    let (members, each) = (groups.int_vars(size, 0..5), groups.constant(size as i64 / 5));
+    groups.post(global_cardinality(&members, (0..5).map(|value| (value, each))));
+    for model in [model, groups] {
+        let outcome = Solver::new(&model).solve().unwrap();
+        let work: u64 = outcome.stats().workers().iter().map(|worker| worker.work).sum();
+        assert!(work < 10_000 * size as u64 && outcome.stats().failures == 0, "{work}");
+        assert!(model.is_solution(&outcome.complete().unwrap().unwrap()));
     }
 }
 

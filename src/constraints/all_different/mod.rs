@@ -92,8 +92,12 @@ impl Constraint for AllDifferent {
     }
 }
 
-/// How many of the values repeat an earlier one. It sorts them.
+/// How many of the values repeat an earlier one. It may sort them.
 fn repeats(values: &mut [i64]) -> u64 {
+    let residues = values.iter().fold(0_u64, |seen, value| seen | 1 << (value & 63));
+    if residues.count_ones() as usize == values.len() {
+        return 0;
+    }
     values.sort_unstable();
     values.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
 }

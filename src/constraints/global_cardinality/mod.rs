@@ -1,6 +1,7 @@
 //! How often each of some values occurs.
 
 mod flow;
+mod paced;
 
 use super::ranks::Ranks;
 use super::statement::gather;
@@ -10,6 +11,7 @@ use crate::engine::{
     Setup, Status,
 };
 use flow::Flow;
+use paced::Paced;
 
 /// With more pairs of a variable and a value than this, there are too many to state one by one.
 const MAX_DECOMPOSED: usize = 500_000;
@@ -17,7 +19,7 @@ const MAX_DECOMPOSED: usize = 500_000;
 /// Requires, for each pair of a value and a count, that so many of `vars` take that value.
 ///
 /// Values that are not listed may occur any number of times. `vars` keep only the values that
-/// fit the bounds of all the counts.
+/// fit the bounds of all the counts. While hundreds of them are open, that may come a few decisions late.
 ///
 /// ```
 /// # use ferz::{Model, Solver, global_cardinality};
@@ -103,13 +105,9 @@ impl Builtin for Cardinality {
         }
         values.index();
         // Counting alone says all there is to say about one value, and gives shorter reasons.
-        if counts.len() > 1 && !setup.learns {
-            setup
-                .add(Flow::new(vars, values.clone(), &counts), Priority::Slow)
-                .on(Event::Domain, vars)
-                .on(Event::Bounds, &counts);
-        }
-        let propagator = Counting {
+        let has_flow = counts.len() > 1 && !setup.learns;
+        let flow = has_flow.then(|| Flow::new(vars, values.clone(), &counts));
+        let counting = Counting {
             vars: vars.to_vec(),
             open: setup.reversible(vars.len() as i64),
             sure: counts.iter().map(|_| setup.reversible(0)).collect(),
@@ -117,7 +115,16 @@ impl Builtin for Cardinality {
             counts: counts.clone(),
             values,
         };
-        setup.add(propagator, Priority::Medium).on(Event::Domain, vars).on(Event::Bounds, counts);
+        if vars.len() > setup.tuning.propagators.long_cardinality && !setup.learns {
+            let paced = Paced { counting, flow, rest: setup.reversible(0) };
+            let len = vars.len() as u32;
+            let mut watches = setup.add(paced, Priority::Slow);
+            watches.tagged(Event::Domain, vars).on(Event::Bounds, counts).costs(16 * len, 8, len);
+            return Ok(());
+        } else if let Some(flow) = flow {
+            setup.add(flow, Priority::Slow).on(Event::Domain, vars).on(Event::Bounds, &counts);
+        }
+        setup.add(counting, Priority::Medium).on(Event::Domain, vars).on(Event::Bounds, counts);
         Ok(())
     }
 }

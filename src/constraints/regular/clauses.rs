@@ -38,10 +38,15 @@ impl Regular {
     }
 }
 
-/// The same, if there is room for their clauses.
+/// The same, if their clauses are worth it, and there is room.
 pub fn unroll(regular: &Regular, setup: &mut Setup) -> Option<Vec<Step>> {
     let steps = regular.unroll(setup, MAX_TRANSITIONS)?;
     let edges = |step: &Step| step.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).count();
+    let is_binary = regular.vars.iter().all(|&var| setup.size(var) <= 2);
+    let most = setup.tuning.propagators.encoded_edges * steps.len();
+    if is_binary && steps.iter().map(edges).sum::<usize>() > most {
+        return None;
+    }
     setup.encodes(steps.iter().map(|step| 8 * edges(step) + 2 * step.len()).sum()).then_some(steps)
 }
 

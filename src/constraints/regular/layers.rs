@@ -4,7 +4,7 @@
 
 use super::{Regular, distinct};
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 
 /// Transitions that one rotation takes from a word of states to another, on any of some symbols.
@@ -53,6 +53,8 @@ struct Layers {
     /// The value of each symbol. If they fit a word, they have no gaps.
     values: Vec<i64>,
     fits_word: bool,
+    /// The states of the first layer and of the last, as they were stated.
+    ends: [Vec<u64>; 2],
     /// The steps to revise forwards, and then backwards.
     dirty: Vec<usize>,
     behind: Vec<usize>,
@@ -101,6 +103,10 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
             }));
         }
     }
+    let ends = [0, vars.len()].map(|layer| {
+        let cells = &states[layer * by_word.len()..][..by_word.len()];
+        cells.iter().map(|&cell| setup.get(cell) as u64).collect()
+    });
     let step = |&var| Step { var, size: setup.reversible(0), is_dirty: true };
     let layers = Layers {
         steps: vars.iter().map(step).collect(),
@@ -111,6 +117,7 @@ pub fn post(regular: &Regular, setup: &mut Setup) -> Result<(), Fail> {
         used: vec![0; values.len().div_ceil(64)],
         values,
         fits_word,
+        ends,
         graph: Transitions { states, by_word, by_state },
     };
     (setup.add(layers, Priority::Medium)).tagged(Event::Domain, vars);
@@ -249,5 +256,60 @@ impl Propagator for Layers {
             }
         }
         Ok(Status::Fixpoint)
+    }
+
+    /// Walks from the start on any value, but for those that are gone and would lead to where the rest is accepted (Gange and others, 2011).
+    fn explain(&self, reason: &mut Reason<'_>) {
+        let (words, symbols) = (self.reached.len(), self.used.len());
+        let moves = || {
+            self.graph
+                .by_word
+                .iter()
+                .enumerate()
+                .flat_map(|(word, moves)| moves.iter().map(move |m| (word, m)))
+        };
+        let mut accepting = vec![0; self.steps.len() * words];
+        accepting.extend(&self.ends[1]);
+        let mut allowed = vec![0_u64; symbols];
+        for (at, step) in self.steps.iter().enumerate().rev() {
+            allowed.fill(0);
+            let (min, max) = (reason.min(step.var), reason.max(step.var));
+            for (symbol, &value) in self.values.iter().enumerate() {
+                let is_left = (min..=max).contains(&value)
+                    && (min == max || reason.contains(step.var, value));
+                allowed[symbol / 64] |= u64::from(is_left) << (symbol % 64);
+            }
+            let (before, after) = accepting[at * words..].split_at_mut(words);
+            for (word, m) in
+                moves().filter(|(_, m)| m.symbols & allowed[m.symbol_word as usize] != 0)
+            {
+                before[word] |= m.from & after[m.to_word as usize].rotate_right(m.rotation);
+            }
+        }
+        let (mut reached, mut next) = (self.ends[0].clone(), vec![0; words]);
+        if reached.iter().zip(&accepting).any(|(start, accepting)| start & accepting != 0) {
+            return reason.add_all();
+        }
+        for (step, after) in self.steps.iter().zip(accepting.chunks(words).skip(1)) {
+            let targets = |word: usize, m: &Move| (m.from & reached[word]).rotate_left(m.rotation);
+            allowed.fill(u64::MAX);
+            for (_, m) in
+                moves().filter(|&(word, m)| targets(word, m) & after[m.to_word as usize] != 0)
+            {
+                allowed[m.symbol_word as usize] &= !m.symbols;
+            }
+            next.fill(0);
+            for (word, m) in
+                moves().filter(|(_, m)| m.symbols & allowed[m.symbol_word as usize] != 0)
+            {
+                next[m.to_word as usize] |= targets(word, m);
+            }
+            std::mem::swap(&mut reached, &mut next);
+            for (symbol, &value) in self.values.iter().enumerate() {
+                if allowed[symbol / 64] >> (symbol % 64) & 1 == 0 {
+                    reason.add(step.var.ne(value));
+                }
+            }
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::engine::{
     Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
@@ -213,11 +215,23 @@ impl Propagator for Compact {
 
     /// Cites what rules out rows, column by column, until none is left.
     fn explain(&self, reason: &mut Reason<'_>) {
-        let mut columns: Vec<&Column> = self.columns.iter().collect();
-        columns.sort_by_key(|it| (!reason.is_focus(it.var), reason.value(it.var).is_none()));
+        // The focus goes first, and then the variables that are fixed.
+        let mut columns = SmallVec::<[(u8, &Column, i64, i64); 16]>::new();
+        for column in &self.columns {
+            let (min, max) = (reason.min(column.var), reason.max(column.var));
+            let rank = u8::from(!reason.is_focus(column.var)) << usize::from(min != max);
+            columns.insert(
+                columns.partition_point(|&(other, ..)| other <= rank),
+                (rank, column, min, max),
+            );
+        }
         let chunks = |value: &Value| &self.rows.chunks[value.chunks.clone()];
-        let mut left = vec![0; self.rows.words.len()];
-        columns[0].values.iter().flat_map(chunks).for_each(|chunk| left[chunk.word] |= chunk.bits);
+        let mut left = SmallVec::<[u64; 8]>::from_elem(0, self.rows.words.len());
+        self.columns[0]
+            .values
+            .iter()
+            .flat_map(chunks)
+            .for_each(|chunk| left[chunk.word] |= chunk.bits);
         let mut rule_out = |value: &Value| {
             chunks(value).iter().fold(false, |is_new, chunk| {
                 let old = left[chunk.word];
@@ -225,17 +239,21 @@ impl Propagator for Compact {
                 is_new | (left[chunk.word] != old)
             })
         };
-        for &&Column { var, ref values, is_coarse, .. } in &columns {
+        for &(_, &Column { var, ref values, is_coarse, .. }, ..) in &columns {
             let (min, max) = (reason.free_min(var), -reason.free_min(-var));
-            let is_free =
-                |value| value < min || value > max || !is_coarse && reason.is_free(var.ne(value));
+            let is_free = |value| {
+                value < min
+                    || value > max
+                    || !is_coarse && min < value && value < max && reason.is_free(var.ne(value))
+            };
             values.iter().filter(|it| is_free(it.value)).for_each(|it| _ = rule_out(it));
         }
-        for &Column { var, ref values, is_coarse, .. } in columns {
-            let (min, max) = (reason.min(var), reason.max(var));
+        for (_, &Column { var, ref values, is_coarse, .. }, min, max) in columns {
             let (mut below, mut above) = (None, None);
             for (it, value) in values.iter().map(|it| (it, it.value)) {
-                if (min..=max).contains(&value) && reason.contains(var, value) || !rule_out(it) {
+                let is_kept = (min..=max).contains(&value)
+                    && (max - min < 2 && !reason.is_focus(var) || reason.contains(var, value));
+                if is_kept || !rule_out(it) {
                 } else if min == max {
                     reason.add(var.eq(min));
                 } else if is_coarse && value < min {

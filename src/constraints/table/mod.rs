@@ -100,9 +100,10 @@ impl Builtin for Table {
         let mut open: Vec<_> = self.vars.iter().copied().enumerate().collect();
         open.retain(|&(_, var)| !setup.is_fixed(var));
         let cells = open.len() * rows.len();
-        if open.len() > 1
-            && cells <= setup.tuning.propagators.encoded_table
-            && setup.encodes(3 * cells)
+        let values = open.iter().fold(0, |all: u64, &(_, var)| all.saturating_add(setup.size(var)));
+        let tuning = &setup.tuning.propagators;
+        let is_sparse = open.len() == 2 || (cells / tuning.encoded_supports) as u64 <= values;
+        if open.len() > 1 && cells <= tuning.encoded_table && is_sparse && setup.encodes(3 * cells)
         {
             return clauses::post(&open, &rows, setup);
         }

@@ -30,6 +30,9 @@ impl Inquiry<'_> {
 
     /// A solution in which `givens` hold, and that is not ruled out for now.
     pub(super) fn rival(&mut self, givens: &[Literal]) -> Result<Option<Solution>, Error> {
+        if let Some(rival) = self.oracle.ask_packed(givens)? {
+            return Ok(rival);
+        }
         Ok(match self.oracle.ask(&Vec::from_iter(0..self.len()), givens)? {
             Reply::Solution(rival) => Some(rival),
             Reply::Core(_) => None,

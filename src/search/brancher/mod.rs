@@ -16,6 +16,9 @@ use crate::tuning::Tuning;
 
 /// A value past this is taken to come from the range's limit, if its variable is unbounded.
 const FAR: u64 = 1 << 31;
+/// Up to so many unbounded variables first try the values that are no further from zero than the next.
+const MAX_KEPT_NEAR: usize = 16;
+const NEAR: i64 = 1 << 11;
 
 pub(super) struct Brancher {
     steps: Vec<Branching>,
@@ -33,6 +36,7 @@ pub(super) struct Brancher {
     last_conflict: Option<(usize, IntVar)>,
     /// The cheap free decisions since the last failure.
     streak: u64,
+    has_failed: bool,
     pub phases: Phases,
     /// The identity that the model's variables carry.
     model: u32,
@@ -66,6 +70,7 @@ impl Brancher {
             last_step: 0,
             last_conflict: None,
             streak: 0,
+            has_failed: false,
             phases: Phases::new(setup),
             learns: setup.learns,
             is_weighted: steps.iter().any(|step| step.var_order == Some(VarOrder::DomWdeg)),
@@ -174,6 +179,9 @@ impl Brancher {
                 Some((at, var)) if at == step && !domains.is_fixed(var) => Some(var),
                 _ => {
                     self.last_conflict = None;
+                    if let Some(var) = self.amid_wave(&engine.context) {
+                        return Some(var);
+                    }
                     // After a decision that changed many variables, reading them all is no dearer.
                     self.streak +=
                         u64::from(16 * engine.context.changed().size_hint().0 < vars.len());
@@ -234,6 +242,17 @@ impl Brancher {
             }
             _ => open.min_by_key(|&var| key(var)),
         }
+    }
+
+    /// A wide variable in the middle of the many that the last decision changed. Deciding there cuts a chain in two,
+    /// where deciding from one end would send a wave through all of it each time.
+    fn amid_wave(&self, context: &Context) -> Option<IntVar> {
+        let changed = context.changed().size_hint().0;
+        if self.has_failed || self.learns || changed <= self.tuning.search.wave {
+            return None;
+        }
+        let later = context.changed().skip(changed / 2).filter(|&index| index < context.stated());
+        later.map(|index| IntVar::new(self.model, index)).find(|&var| context.size(var) > 64)
     }
 
     #[inline]
@@ -307,7 +326,7 @@ impl Brancher {
     /// Adds weight to the variables of the constraint that failed after a decision on `var`.
     #[inline(never)]
     fn weigh_failure(&mut self, engine: &Engine, var: IntVar) {
-        self.streak = 0;
+        (self.streak, self.has_failed) = (0, true);
         engine.for_each_in_conflict(|index| self.weights[index] += 1.0);
         self.last_conflict.get_or_insert((self.last_step, var));
     }
@@ -349,9 +368,17 @@ impl Brancher {
     }
 }
 
-/// Searches variables without bounds outwards from zero, in ranges that double.
+/// Searches variables without bounds outwards from zero, in ranges that double. A few are first all kept near zero,
+/// since one value of the first may leave the others an endless search in vain.
 pub(crate) fn outwards_from_zero(vars: &[IntVar], domains: &Domains) -> Option<Literal> {
     let var = *vars.iter().find(|&&var| !domains.is_fixed(var))?;
+    let few = if (2..=MAX_KEPT_NEAR).contains(&vars.len()) { vars } else { &[] };
+    let sides = few.iter().flat_map(|&var| [var, -var]);
+    let open = sides.filter(|side| domains.truth(side.le(NEAR)).is_none());
+    // The furthest goes first, as it tends to bound the others.
+    if let Some(side) = open.max_by_key(|&side| domains.max(side)) {
+        return Some(side.le(NEAR));
+    }
     let var = if domains.max(var) < 0 { -var } else { var };
     let (min, max) = (domains.min(var), domains.max(var));
     Some(match min < 0 {

@@ -29,7 +29,7 @@ pub(crate) fn open(plan: &Plan<'_, '_>, start: &[Literal], budget: &mut Budget) 
         let Stats { efforts, .. } = &mut budget.stats;
         let effort = &mut efforts[worker as usize];
         (effort.turns, effort.work) = (effort.turns + 1, effort.work + work);
-        effort.solutions += u64::from(matches!(opened, Opened::Solved(_)));
+        effort.solutions += u64::from(matches!(opened, Opened::Solved(..)));
         effort.bounds += u64::from(matches!(opened, Opened::Refuted));
         ending = opened;
         if !matches!(ending, Opened::GaveUp) || budget.stop().is_some() {

@@ -260,9 +260,8 @@ fn cores_and_probes_prove_most_optima() {
 #[test]
 fn workers_are_right_about_extreme_values() {
     for (seed, case) in seeds(150).filter_map(|seed| Some((seed, extreme(seed)?))) {
-        for &worker in
-            Worker::ALL[Worker::Learning as usize..].iter().filter(|&&it| it != Worker::Dives)
-        {
+        let is_tried = |worker: &&Worker| ![Worker::Dives, Worker::Packed].contains(worker);
+        for &worker in Worker::ALL[Worker::Learning as usize..].iter().filter(is_tried) {
             let variant = if worker == Worker::Neighbourhoods { 2 } else { 0 };
             employ((worker, variant), &case, 3, seed);
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::packed::Rest;
 use crate::budget::Budget;
 use crate::engine::{IntVar, Literal};
 use crate::model::Model;
@@ -95,8 +96,8 @@ pub(crate) enum Opened {
     Unsuited,
     GaveUp,
     /// A value for each stated variable. They are shown as they are, so the worker itself must have
-    /// tested them against the model and the assumptions.
-    Solved(Vec<i64>),
+    /// tested them against the model and the assumptions. The packed kernel can go on to further solutions.
+    Solved(Vec<i64>, Option<Box<Rest>>),
     /// It has proved that there is no solution.
     Refuted,
 }

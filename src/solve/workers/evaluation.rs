@@ -31,5 +31,5 @@ pub(super) fn open(opening: &Opening<'_>, budget: &mut Budget) -> Opened {
     budget.pay(values.len(), 16);
     (budget.stats.kernel, budget.stats.nodes) = (Kernel::General, 1);
     budget.stats.failures = broken.is_some().into();
-    if broken.is_some() { Opened::Refuted } else { Opened::Solved(values) }
+    if broken.is_some() { Opened::Refuted } else { Opened::Solved(values, None) }
 }

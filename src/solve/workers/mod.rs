@@ -14,6 +14,7 @@ mod dives;
 mod evaluation;
 mod min_conflicts;
 mod neighbourhoods;
+mod packed;
 mod packing;
 mod relaxed;
 mod routes;
@@ -25,6 +26,8 @@ mod tree;
 use contract::Work;
 use contract::{Build, Open, Situation, boxed};
 
+pub(crate) use contract::Opened;
+pub(crate) use packed::Rest;
 pub(super) use packing::packs;
 
 use crate::budget::Stats;
@@ -64,6 +67,8 @@ named_enum! {
         Packing = "packing",
         /// Simulated annealing on the objective, where decisions can change one or two at a time.
         Annealing = "annealing",
+        /// A short search by the packed kernel, for one solution of a model of small permutations.
+        Packed = "packed",
     }
 }
 
@@ -158,6 +163,17 @@ impl Worker {
                 },
                 objection: Situation::objection_to_opening,
                 stage: Stage::Opening(min_conflicts::open),
+            },
+            Self::Packed => Row {
+                is_default: |request| {
+                    let is_plain = !request.expects_backtracking && !request.has_start;
+                    request.is_kernel_auto && request.has_helpers && is_plain
+                },
+                objection: |request| {
+                    let own = request.is_traced.then_some("it shows no trace");
+                    own.or(request.objection_to_opening())
+                },
+                stage: Stage::Opening(packed::open),
             },
             Self::Plain => Row {
                 is_default: |request| !request.is_local,

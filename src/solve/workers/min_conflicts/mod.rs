@@ -34,7 +34,7 @@ pub(super) fn open(opening: &Opening<'_>, budget: &mut Budget) -> Opened {
     let local = if start.is_empty() { local } else { Local::new(model, &held) };
     budget.stats.kernel = Kernel::Local;
     let found = local.search(seed, if is_asked { tuning.attempts } else { 1 }, trace, budget);
-    found.map_or(Opened::GaveUp, Opened::Solved)
+    found.map_or(Opened::GaveUp, |values| Opened::Solved(values, None))
 }
 
 /// A model under assumptions, in the terms of local search.
