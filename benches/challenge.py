@@ -6,7 +6,7 @@
 
 Each line of the list names a model and its data, within CHECKOUT. The last argument is what
 `minizinc --solver` takes. Each solver flattens with its own library, untimed, and runs on one
-thread. Points are the MiniZinc Challenge's: the better answer takes the instance's point, and
+thread unless told. Points are the MiniZinc Challenge's: the better answer takes the instance's point, and
 two finished runs divide it by their times. The status is 1 if two answers conflict.
 """
 
@@ -33,10 +33,11 @@ class Result:
     seconds: float
 
 
-def solve(solver: str, files: list[Path], limit: float) -> Result:
+def solve(solver: str, files: list[Path], limit: float, threads: int) -> Result:
     command = ["minizinc", "--solver", solver, "--free-search", "--statistics", "--json-stream",
                "--output-mode", "json", "--output-objective",
                "--solver-time-limit", str(round(1000 * limit)), *map(str, files)]
+    command += ["--parallel", str(threads)] * (threads > 1)
     start = time.monotonic()
     out = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     seconds = time.monotonic() - start
@@ -70,6 +71,7 @@ def main() -> int:
     parser.add_argument("--ferz", type=Path, default=built, help="the binary, beside fzn-ferz")
     parser.add_argument("--time-limit", type=float, default=20, help="seconds for each run")
     parser.add_argument("--jobs", type=int, default=1, help="instances at once")
+    parser.add_argument("--threads", type=int, default=1, help="for each run")
     arguments = parser.parse_args()
     limit, lines = arguments.time_limit, arguments.list.read_text().splitlines()
 
@@ -82,7 +84,7 @@ def main() -> int:
 
         def compare(line: str) -> list[Result]:
             files = [arguments.checkout / name for name in line.split()]
-            return [solve(solver, files, limit) for solver in solvers]
+            return [solve(solver, files, limit, arguments.threads) for solver in solvers]
 
         print(f"{'instance':45} {'ferz':>21} {'the other':>21}")
         for line, row in zip(lines, pool.map(compare, lines), strict=True):

@@ -126,7 +126,7 @@ pub(crate) struct Portfolio {
     pub descent_per_value: u64,
     /// At most this many values count for that.
     pub descent_values: u64,
-    /// Neither complete search gets more than two to this power times the work of the other.
+    /// The learner gets at most two to this power times the work of the plain search, and at least half the inverse.
     pub most_doublings: f64,
     /// In the model's own tree the learner gains its first doubling once it has had this much work, and one more each time that doubles.
     pub probation: u64,

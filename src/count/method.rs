@@ -36,11 +36,13 @@ pub(super) enum Method {
 
 impl Method {
     /// `table` is that of the packed kernel, if it is a rival. `enough` is the count's limit.
+    /// For a count that `is_stored`, every release must choose alike.
     pub fn choose(
         run: &mut Run<'_>,
         table: Option<Arc<Table>>,
         enough: Option<u128>,
         splits: bool,
+        is_stored: bool,
     ) -> Self {
         let (mut random, least) = (Random::seed_from_u64(0), GAINS[usize::from(table.is_some())]);
         let (mut solutions, mut dives) = (0.0, 0.0);
@@ -68,7 +70,10 @@ impl Method {
         }
         let (rival, solutions) = (work / spared, solutions / f64::max(dives, 1.0));
         let gain = least.max(2.0 * NODE_COST * solutions / rival) as u64;
-        splits.then(|| probe(run, rival, gain, enough)).flatten().unwrap_or(method)
+        // No other thread works meanwhile, and components seldom beat a join narrowly.
+        let share =
+            if matches!(method, Self::Join(..)) && !is_stored { 4.0 * SHARE } else { SHARE };
+        splits.then(|| probe(run, rival, rival / share, gain, enough)).flatten().unwrap_or(method)
     }
 }
 
@@ -127,11 +132,16 @@ fn dive(run: &mut Run<'_>, depth: Option<usize>, random: &mut Random) -> (f64, u
     (work, budget.work() + run.model.vars().len() as u64)
 }
 
-/// Counts by components for a while, and keeps to them if they look set to take less than `rival`, an amount of work.
-fn probe(run: &mut Run<'_>, rival: f64, gain: u64, enough: Option<u128>) -> Option<Method> {
+/// Counts by components for an `allowance` of work, and keeps to them if they look set to take less than `rival`, an amount of work.
+fn probe(
+    run: &mut Run<'_>,
+    rival: f64,
+    allowance: f64,
+    gain: u64,
+    enough: Option<u128>,
+) -> Option<Method> {
     let Run { model, search, budget, options, .. } = run;
     let mentions: usize = model.statements.iter().map(|statement| statement.scope().len()).sum();
-    let allowance = rival / SHARE;
     let mut trial = budget.trial(u64::MAX);
     if allowance <= MENTION_COST * mentions as f64 || !search.enter::<&[Literal]>([], &mut trial) {
         return None;

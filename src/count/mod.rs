@@ -210,8 +210,13 @@ impl<'a> Count<'a> {
                 while search.next_block(&mut budget).is_some() {}
             }
         }
-        self.scheme.method =
-            Method::choose(&mut self.run, table, limit, needs_parts || kernel != Kernel::Packed);
+        self.scheme.method = Method::choose(
+            &mut self.run,
+            table,
+            limit,
+            needs_parts || kernel != Kernel::Packed,
+            needs_parts,
+        );
         if matches!(self.scheme.method, Method::Components(..)) && kernel != Kernel::Packed {
             self.run.budget.stats.kernel = Kernel::General;
         }

@@ -82,12 +82,17 @@ impl Candidates {
         Ok(())
     }
 
-    /// Reports the clashes of a model that fits.
-    pub fn find_clashes(&self, model: &Model, report: &mut dyn FnMut(Clash<'_>)) {
+    /// Reports the clashes of the all-differents.
+    pub fn compare_all(&self, model: &Model, report: &mut dyn FnMut(Clash<'_>)) {
+        let lists = model.statements.iter().filter_map(|statement| statement.as_all_different());
+        lists.for_each(|views| self.compare(views, report));
+    }
+
+    /// Reports those of the other constraints, in a model that fits.
+    pub fn try_others(&self, model: &Model, report: &mut dyn FnMut(Clash<'_>)) {
         for statement in &model.statements {
-            match statement.as_all_different() {
-                Some(views) => self.compare(views, report),
-                None => self.try_values(statement, report),
+            if statement.as_all_different().is_none() {
+                self.try_values(statement, report);
             }
         }
     }
@@ -109,13 +114,13 @@ impl Candidates {
             takers.extend(own.map(|&raw| (view.apply(raw), (view.index(), raw))));
         }
         takers.sort_unstable();
-        let by_value = takers.chunk_by(|a, b| a.0 == b.0);
-        let values = by_value.clone().count();
+        let by_value = || takers.chunk_by(|a, b| a.0 == b.0);
+        let values = by_value().count();
         if values < views.len() {
             return report(Clash::Together(&[]));
         }
         let mut rivals = Vec::new();
-        for takers in by_value {
+        for takers in by_value() {
             let is_fixed = |pair: Pair| self.of(pair.0).len() == 1;
             let fixed = takers.iter().filter(|taker| is_fixed(taker.1)).count();
             if fixed > 1 {

@@ -80,15 +80,8 @@ impl Table {
             table.rows[pair].set(pair / WIDTH, 1 << (pair % WIDTH));
         }
 
-        candidates.find_clashes(model, &mut |clash| match clash {
-            Clash::Together(pairs) => table.forbid(pairs),
-            Clash::AtMostOne(rivals) | Clash::ExactlyOne(rivals) => {
-                for (at, &pair) in rivals.iter().enumerate() {
-                    let others = rivals[..at].iter().filter(|other| other.0 != pair.0);
-                    others.for_each(|&other| table.forbid(&[other, pair]));
-                }
-            }
-        });
+        candidates.compare_all(model, &mut |clash| table.add(clash));
+        candidates.try_others(model, &mut |clash| table.add(clash));
         table.sort_lanes();
         let distinct = table.allowed.pairs().all(|(lane, bit)| {
             let others = (0..table.lanes()).filter(|&other| other != lane);
@@ -231,6 +224,18 @@ impl Table {
         let column = self.column(index)?;
         let bit = column.values.binary_search(&value).ok()?;
         (self.allowed.get(column.lane) >> bit & 1 == 1).then_some((column.lane, bit))
+    }
+
+    fn add(&mut self, clash: Clash<'_>) {
+        match clash {
+            Clash::Together(pairs) => self.forbid(pairs),
+            Clash::AtMostOne(rivals) | Clash::ExactlyOne(rivals) => {
+                for (at, &pair) in rivals.iter().enumerate() {
+                    let others = rivals[..at].iter().filter(|other| other.0 != pair.0);
+                    others.for_each(|&other| self.forbid(&[other, pair]));
+                }
+            }
+        }
     }
 
     /// Rules out taking all of some pairs together: none, one, or two in different lanes.

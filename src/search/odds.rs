@@ -57,5 +57,6 @@ pub(crate) fn odds(
         // of it any one failure leaves out, and the less that says.
         Trees::Free(vars) => (vars as f64 / tuning.large_model).log2().min(0.0),
     };
-    doublings.clamp(-tuning.most_doublings, tuning.most_doublings).exp2()
+    // Where nogoods are long, the learner's work takes about twice the time that is counted.
+    doublings.clamp(-tuning.most_doublings - 1.0, tuning.most_doublings).exp2()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::engine::{
-    Context, Event, Fail, IntVar, Priority, Propagator, Reason, Reversible, Setup, Status,
+    Context, Event, Fail, IntVar, Literal, Priority, Propagator, Reason, Reversible, Setup, Status,
 };
 
 /// Some rows among the 64 of one word.
@@ -104,6 +104,18 @@ impl Value {
 }
 
 impl Rows {
+    fn of(&self, value: &Value) -> &[Chunk] {
+        &self.chunks[value.chunks.clone()]
+    }
+
+    /// Every row, by the values of any column.
+    fn all(&self, column: &Column) -> SmallVec<[u64; 8]> {
+        let mut all = SmallVec::from_elem(0, self.words.len());
+        let chunks = column.values.iter().flat_map(|value| self.of(value));
+        chunks.for_each(|chunk| all[chunk.word] |= chunk.bits);
+        all
+    }
+
     /// Keeps only the rows with one of `values`, or only the others.
     fn filter(&mut self, values: &[Value], keep: bool, context: &mut Context) -> Result<(), Fail> {
         let mut live = context.get(self.live) as usize;
@@ -213,59 +225,80 @@ impl Propagator for Compact {
         Ok(if open > 1 { Status::Fixpoint } else { Status::Entailed })
     }
 
-    /// Cites what rules out rows, column by column, until none is left.
+    /// Cites the lost values that rule out rows, less those whose rows are ruled out by later ones too.
     fn explain(&self, reason: &mut Reason<'_>) {
-        // The focus goes first, and then the variables that are fixed.
-        let mut columns = SmallVec::<[(u8, &Column, i64, i64); 16]>::new();
-        for column in &self.columns {
-            let (min, max) = (reason.min(column.var), reason.max(column.var));
-            let rank = u8::from(!reason.is_focus(column.var)) << usize::from(min != max);
-            columns.insert(
-                columns.partition_point(|&(other, ..)| other <= rank),
-                (rank, column, min, max),
-            );
-        }
-        let chunks = |value: &Value| &self.rows.chunks[value.chunks.clone()];
-        let mut left = SmallVec::<[u64; 8]>::from_elem(0, self.rows.words.len());
-        self.columns[0]
-            .values
-            .iter()
-            .flat_map(chunks)
-            .for_each(|chunk| left[chunk.word] |= chunk.bits);
-        let mut rule_out = |value: &Value| {
-            chunks(value).iter().fold(false, |is_new, chunk| {
-                let old = left[chunk.word];
-                left[chunk.word] &= !chunk.bits;
-                is_new | (left[chunk.word] != old)
-            })
-        };
-        for &(_, &Column { var, ref values, is_coarse, .. }, ..) in &columns {
-            let (min, max) = (reason.free_min(var), -reason.free_min(-var));
-            let is_free = |value| {
-                value < min
-                    || value > max
-                    || !is_coarse && min < value && value < max && reason.is_free(var.ne(value))
-            };
-            values.iter().filter(|it| is_free(it.value)).for_each(|it| _ = rule_out(it));
-        }
-        for (_, &Column { var, ref values, is_coarse, .. }, min, max) in columns {
-            let (mut below, mut above) = (None, None);
-            for (it, value) in values.iter().map(|it| (it, it.value)) {
-                let is_kept = (min..=max).contains(&value)
-                    && (max - min < 2 && !reason.is_focus(var) || reason.contains(var, value));
-                if is_kept || !rule_out(it) {
-                } else if min == max {
-                    reason.add(var.eq(min));
-                } else if is_coarse && value < min {
-                    below = below.max(Some(value));
-                } else if is_coarse && value > max {
-                    above = above.max(Some(-value));
-                } else {
-                    reason.add(var.ne(value));
+        let (mut lost, mut left) = (self.lost_values(reason), self.rows.all(&self.columns[0]));
+        // Each value that is the first to rule out some rows, with those.
+        let mut firsts = SmallVec::<[(usize, Chunk); 32]>::new();
+        lost.sort_by_key(|lost| lost.rank);
+        for (at, lost) in lost.iter().enumerate() {
+            for chunk in self.rows.of(lost.value) {
+                let bits = left[chunk.word] & chunk.bits;
+                left[chunk.word] ^= bits;
+                if bits != 0 && lost.rank > Rank::Free {
+                    firsts.push((at, Chunk { bits, ..*chunk }));
                 }
             }
-            reason.add_each(below.map(|value| var.gt(value)));
-            reason.add_each(above.map(|value| (-var).gt(value)));
         }
+        let mut covered = left;
+        for own in firsts.chunk_by(|a, b| a.0 == b.0).rev() {
+            if own.iter().any(|(_, chunk)| chunk.bits & !covered[chunk.word] != 0) {
+                let Lost { value, literal, .. } = lost[own[0].0];
+                self.rows.of(value).iter().for_each(|chunk| covered[chunk.word] |= chunk.bits);
+                reason.add(literal);
+            }
+        }
+    }
+}
+
+/// A value that a variable had lost at the time of a reason, and what to cite for that.
+struct Lost<'a> {
+    value: &'a Value,
+    literal: Literal,
+    rank: Rank,
+}
+
+/// Which lost values a reason prefers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// It costs no citing.
+    Free,
+    Focus,
+    Fixed,
+    Open,
+}
+
+impl Compact {
+    fn lost_values(&self, reason: &Reason<'_>) -> SmallVec<[Lost<'_>; 16]> {
+        let mut lost = SmallVec::new();
+        for &Column { var, ref values, is_coarse, .. } in &self.columns {
+            let (min, max, is_focus) = (reason.min(var), reason.max(var), reason.is_focus(var));
+            let (free_min, free_max) = (reason.free_min(var), -reason.free_min(-var));
+            let has_holes = is_focus || max - min > 1;
+            for entry in values {
+                let value = entry.value;
+                if (min..=max).contains(&value) && (!has_holes || reason.contains(var, value)) {
+                    continue;
+                }
+                let is_inside = !is_coarse && free_min < value && value < free_max;
+                let is_free = value < free_min
+                    || value > free_max
+                    || is_inside && reason.is_free(var.ne(value));
+                let rank = match () {
+                    _ if is_free => Rank::Free,
+                    _ if is_focus => Rank::Focus,
+                    _ if min == max => Rank::Fixed,
+                    _ => Rank::Open,
+                };
+                let literal = match value {
+                    _ if min == max => var.eq(min),
+                    _ if is_coarse && value < min => var.gt(value),
+                    _ if is_coarse && value > max => var.lt(value),
+                    _ => var.ne(value),
+                };
+                lost.push(Lost { value: entry, literal, rank });
+            }
+        }
+        lost
     }
 }

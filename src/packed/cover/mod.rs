@@ -100,11 +100,7 @@ impl Cover {
 
     fn compile(model: &Model, candidates: &Candidates, room: usize) -> Result<Self, String> {
         candidates.check_fit(model, MAX_WORK)?;
-        let rules = Rules::find(model, candidates);
-        let places = candidates.unfixed().count();
-        if rules.items.len() < places + places / 2 {
-            return Err(TOO_LOOSE.into());
-        }
+        let rules = Rules::find(model, candidates).ok_or(TOO_LOOSE)?;
         let height = 1 + rules.items.iter().map(<[_]>::len).max().unwrap_or(0).max(1);
         let planes = rules.items.len().div_ceil(LANES).max(1) * height;
         if rules.options.len() * planes * size_of::<Plane>() > room {
@@ -133,7 +129,7 @@ impl Cover {
             values: candidates.least(),
             options: rules.options,
             items: rules.items,
-            places,
+            places: candidates.unfixed().count(),
             bits,
             height,
         })

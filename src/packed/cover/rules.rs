@@ -15,7 +15,8 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn find(model: &Model, candidates: &Candidates) -> Self {
+    /// `None` if the permutations have fewer values than half the unfixed variables.
+    pub fn find(model: &Model, candidates: &Candidates) -> Option<Self> {
         let number = |(index, raw): Pair| {
             index * MAX_VALUES + candidates.of(index).partition_point(|&other| other < raw)
         };
@@ -24,7 +25,8 @@ impl Rules {
         candidates.unfixed().for_each(|index| items.push(pairs_of(index).map(number)));
         let mut numbers = vec![Some(0); model.vars().len() * MAX_VALUES];
         let mut is_satisfiable = true;
-        candidates.find_clashes(model, &mut |clash| match clash {
+        let places = items.len();
+        let mut add = |clash: Clash<'_>, items: &mut Lists<usize>| match clash {
             Clash::Together([]) => is_satisfiable = false,
             Clash::Together(&[pair]) => numbers[number(pair)] = None,
             Clash::ExactlyOne(pairs) if pairs.len() <= MAX_VALUES => {
@@ -33,7 +35,12 @@ impl Rules {
             Clash::Together(pairs) | Clash::AtMostOne(pairs) | Clash::ExactlyOne(pairs) => {
                 rivals.push(pairs.iter().copied().map(number));
             }
-        });
+        };
+        candidates.compare_all(model, &mut |clash| add(clash, &mut items));
+        if items.len() < places + places / 2 {
+            return None;
+        }
+        candidates.try_others(model, &mut |clash| add(clash, &mut items));
         let mut options = Vec::new();
         for pair in candidates.unfixed().flat_map(pairs_of) {
             if let Some(option) = &mut numbers[number(pair)] {
@@ -46,7 +53,7 @@ impl Rules {
             sets.iter().for_each(|set| left.push(set.iter().filter_map(|&pair| numbers[pair])));
             left
         });
-        Self { options, items, rivals, is_satisfiable }
+        Some(Self { options, items, rivals, is_satisfiable })
     }
 
     /// Each option rules out its rivals, wherever they stand, and marks its own items as taken.

@@ -205,8 +205,8 @@ impl<'a> Relaxer<'a> {
             let pairs = |&var: &IntVar| root.values(var).map(move |value| (value, var));
             let mut pairs: Vec<_> = vars.iter().flat_map(pairs).collect();
             pairs.sort_by_key(|&(value, _)| value);
-            let groups = pairs.chunk_by(|a, b| a.0 == b.0);
-            let op = if groups.clone().count() == vars.len() { Op::Eq } else { Op::Le };
+            let groups = Vec::from_iter(pairs.chunk_by(|a, b| a.0 == b.0));
+            let op = if groups.len() == vars.len() { Op::Eq } else { Op::Le };
             for takers in groups {
                 let total =
                     self.writer.tests(takers.iter().map(|&(value, var)| (1, var.eq(value))));

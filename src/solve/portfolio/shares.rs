@@ -51,7 +51,9 @@ pub(super) fn allocate(
         Share::Learning => proof_share * learning_share,
         Share::Relaxation | Share::Dives => 0.0,
         Share::Adaptive { floor, peak, follows_learning } => {
-            let scale = if follows_learning { follower_scale } else { 1.0 };
+            // Without an objective nothing shows that a local search is on its way.
+            let guess_scale = if config.first.objective.is_some() { 1.0 } else { 0.5 };
+            let scale = if follows_learning { follower_scale } else { guess_scale };
             scale
                 * (floor
                     + member.account.wins / 4.0
