@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 /// A name, the smaller size, the arguments before the file, the file's name, and its text at a size.
 type Job = (&'static str, usize, &'static str, &'static str, fn(usize) -> String);
 
-const JOBS: [Job; 16] = [
+const JOBS: [Job; 17] = [
     ("A chain x1 < x2 < …", 10_000, "solve", "chain.fzn", chain),
     ("0/1 variables that sum to half", 20_000, "solve", "sum.fzn", sum),
     ("`repair queens`, a valid board", 1000, "repair queens", "board.txt", board),
@@ -28,6 +28,7 @@ const JOBS: [Job; 16] = [
     ("One `cumulative`", 500, "solve", "resource.fzn", resource),
     ("One `inverse`", 200, "solve", "inverse.fzn", inverse),
     ("Running totals of 0/1 variables", 500, "solve", "totals.fzn", totals),
+    ("`check` on a chain of rules that all clash", 1200, "check", "rules.fzn", rules),
     ("Counting the words of a `regular`", 500, "count", "words.fzn", words),
 ];
 
@@ -45,6 +46,12 @@ fn model(count: usize, domain: &str, constraints: &str) -> String {
 fn chain(size: usize) -> String {
     let links = lines(size - 1, |at| format!("constraint int_lt(x{at}, x{});", at + 1));
     model(size, &format!("1..{}", 2 * size), &links)
+}
+
+fn rules(size: usize) -> String {
+    let link =
+        |at| format!("constraint int_lt(x{at}, x{}) :: mzn_constraint_name(\"r{at}\");", at + 1);
+    model(size, &format!("2..{size}"), &lines(size - 1, link))
 }
 
 fn path(size: usize) -> String {
@@ -149,7 +156,10 @@ fn measure(arguments: &str, path: &std::path::Path) -> (f64, f64) {
         .expect("GNU time is installed");
     let (seconds, report) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&ended.stderr));
     let kilobytes = report.lines().last().and_then(|line| line.parse::<f64>().ok());
-    (seconds, kilobytes.filter(|_| ended.status.success()).expect(&report) / 1000.0)
+    (
+        seconds,
+        kilobytes.filter(|_| matches!(ended.status.code(), Some(0 | 1))).expect(&report) / 1000.0,
+    )
 }
 
 fn main() {

@@ -5,6 +5,7 @@ mod branching;
 mod domains;
 mod goals;
 mod lowering;
+mod memo;
 mod naming;
 mod restarts;
 mod rewriting;
@@ -31,7 +32,6 @@ pub use solution::Solution;
 use crate::constraints::{Constraint, Statement, Sum};
 use crate::engine::{IntVar, Literal};
 use crate::error::Error;
-use crate::packed::Memo;
 use crate::runs::{self, Run};
 
 /// The most variables in a model, and the most mentions of variables in its constraints.
@@ -101,7 +101,7 @@ pub struct Model {
     pub(crate) symmetries: Vec<Symmetry>,
     /// Whether presolve has put back the views and literals that a flattening took apart.
     pub(crate) is_unflattened: bool,
-    pub(crate) memo: Memo,
+    memo: memo::Memo,
 }
 
 impl Default for Model {
@@ -148,7 +148,7 @@ impl Model {
             defined: BTreeMap::new(),
             symmetries: Vec::new(),
             is_unflattened: false,
-            memo: Memo::default(),
+            memo: memo::Memo::default(),
         }
     }
 
@@ -317,14 +317,6 @@ impl Model {
             && values.len() == self.bounds.len()
             && (0..values.len()).all(|index| self.allows(index, values[index]))
             && self.statements.iter().all(|statement| statement.holds_in(values))
-    }
-
-    /// Whether it has the domains of a clone, and still shares all its statements.
-    pub(crate) fn states_the_same(&self, clone: &Self) -> bool {
-        let [own, other] = [self, clone].map(|model| model.statements.iter().map(Arc::as_ptr));
-        own.eq(other)
-            && (self.has_empty_domain, &self.bounds, &self.gaps)
-                == (clone.has_empty_domain, &clone.bounds, &clone.gaps)
     }
 
     pub(crate) fn var(&self, index: usize) -> IntVar {

@@ -27,7 +27,7 @@ mod tests;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-pub(crate) use cover::{Cover, Descent, Memo};
+pub(crate) use cover::{Cover, Descent};
 pub(crate) use join::{Classes, Join};
 pub(crate) use table::Table;
 

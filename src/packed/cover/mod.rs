@@ -5,14 +5,12 @@
 //! Each option has a row of all the bits that it rules out, so taking it is one AND.
 
 mod descent;
-mod memo;
 mod plane;
 mod rules;
 
 use std::sync::Arc;
 
 pub(crate) use descent::Descent;
-pub(crate) use memo::Memo;
 
 use self::plane::{LANES, Plane};
 use self::rules::Rules;
@@ -72,7 +70,7 @@ impl Cover {
     /// Compiles `model` within `root`, or says why it does not fit.
     pub fn within(model: &Model, root: &Domains) -> Result<Arc<Self>, String> {
         check_shape(model)?;
-        match memo::cover(model) {
+        match Self::whole(model) {
             Some(whole) => Ok(whole),
             None => {
                 Self::compile(model, &Candidates::within(model, root)?, MAX_BYTES).map(Arc::new)
@@ -83,7 +81,12 @@ impl Cover {
     /// The same without an engine: for at least the values that some literals leave.
     pub fn assuming(model: &Model, literals: &[Literal]) -> Option<Arc<Self>> {
         check_shape(model).ok()?;
-        memo::cover(model).or_else(|| Self::declared(model, literals, MAX_BYTES))
+        Self::whole(model).or_else(|| Self::declared(model, literals, MAX_BYTES))
+    }
+
+    /// The cover of the declared domains, if it is small. It serves any question, so a file of puzzles compiles it once.
+    fn whole(model: &Model) -> Option<Arc<Self>> {
+        model.remembered(|| Self::declared(model, &[], KEPT_BYTES))
     }
 
     /// Compiles the declared domains, less what the model's own literals and some others rule out.
