@@ -196,7 +196,9 @@ impl<'a> Portfolio<'a> {
         let has_lead =
             |member: &Member| *value == i64::MAX && member.account.spent < tuning.lead * self.setup;
         let opens = |member: &Member| leads(member) && (!member.is_built() || has_lead(member));
-        let opener = members.iter().position(opens).filter(|_| self.setup > tuning.round / 4);
+        let is_large =
+            self.setup > tuning.round / 4 || is_descending && budget.work() > 2 * tuning.round;
+        let opener = members.iter().position(opens).filter(|_| is_large);
         let is_alone = is_alone && opener.is_none();
         let slices = match is_alone {
             _ if opener.is_some() => (0..members.len())
