@@ -36,7 +36,7 @@ pub(super) enum Method {
 
 impl Method {
     /// `table` is that of the packed kernel, if it is a rival. `enough` is the count's limit.
-    /// For a count that `is_stored`, every release must choose alike.
+    /// A count that `is_stored` is long, and always gives components their full trial.
     pub fn choose(
         run: &mut Run<'_>,
         table: Option<Arc<Table>>,
