@@ -22,7 +22,7 @@ pub(super) enum Clash<'a> {
 }
 
 /// By variable, the values that it may take, in increasing order. None is without.
-pub(super) struct Candidates(pub Lists<i64>);
+pub(super) struct Candidates(Lists<i64>);
 
 impl Candidates {
     /// The values in `domains`, unless a variable has too many.
@@ -42,6 +42,10 @@ impl Candidates {
 
     pub fn of(&self, index: usize) -> &[i64] {
         self.0.get(index as u32)
+    }
+
+    pub fn pairs(&self, index: usize) -> impl Iterator<Item = Pair> + '_ {
+        self.of(index).iter().map(move |&raw| (index, raw))
     }
 
     /// The indices of the variables with several values.
@@ -110,8 +114,7 @@ impl Candidates {
         // Each value of each view, with the pair that gives it.
         let mut takers = Vec::new();
         for view in views {
-            let own = self.of(view.index()).iter();
-            takers.extend(own.map(|&raw| (view.apply(raw), (view.index(), raw))));
+            takers.extend(self.pairs(view.index()).map(|pair| (view.apply(pair.1), pair)));
         }
         takers.sort_unstable();
         let by_value = || takers.chunk_by(|a, b| a.0 == b.0);
@@ -141,7 +144,6 @@ impl Candidates {
 
     /// The clashes of a constraint with at most two unfixed variables.
     fn try_values(&self, statement: &Statement, report: &mut dyn FnMut(Clash<'_>)) {
-        let pairs_of = |index: usize| self.of(index).iter().map(move |&raw| (index, raw));
         let mut try_pairs = |pairs: &[Pair]| {
             let value = |view: IntVar| {
                 let tried = pairs.iter().find(|pair| pair.0 == view.index());
@@ -153,9 +155,9 @@ impl Candidates {
         };
         match self.unfixed_among(&statement.scope())[..] {
             [] => try_pairs(&[]),
-            [index] => pairs_of(index).for_each(|pair| try_pairs(&[pair])),
+            [index] => self.pairs(index).for_each(|pair| try_pairs(&[pair])),
             [first, second, ..] => {
-                pairs_of(first).for_each(|a| pairs_of(second).for_each(|b| try_pairs(&[a, b])));
+                self.pairs(first).for_each(|a| self.pairs(second).for_each(|b| try_pairs(&[a, b])));
             }
         }
     }

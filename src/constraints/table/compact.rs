@@ -104,6 +104,7 @@ impl Value {
 }
 
 impl Rows {
+    #[inline]
     fn of(&self, value: &Value) -> &[Chunk] {
         &self.chunks[value.chunks.clone()]
     }
@@ -153,7 +154,7 @@ impl Rows {
         if is_possible(&value.residue) {
             return true;
         }
-        let chunks = &self.chunks[value.chunks.clone()];
+        let chunks = self.of(value);
         let found = if chunks.len() == self.words.len() {
             let order = &self.order[..context.get(self.live) as usize];
             order.iter().map(|&word| chunks[word]).find(is_possible)
@@ -275,6 +276,11 @@ impl Compact {
             let (min, max, is_focus) = (reason.min(var), reason.max(var), reason.is_focus(var));
             let (free_min, free_max) = (reason.free_min(var), -reason.free_min(-var));
             let has_holes = is_focus || max - min > 1;
+            let cited_rank = match (is_focus, min == max) {
+                (true, _) => Rank::Focus,
+                (false, true) => Rank::Fixed,
+                (false, false) => Rank::Open,
+            };
             for entry in values {
                 let value = entry.value;
                 if (min..=max).contains(&value) && (!has_holes || reason.contains(var, value)) {
@@ -284,12 +290,7 @@ impl Compact {
                 let is_free = value < free_min
                     || value > free_max
                     || is_inside && reason.is_free(var.ne(value));
-                let rank = match () {
-                    _ if is_free => Rank::Free,
-                    _ if is_focus => Rank::Focus,
-                    _ if min == max => Rank::Fixed,
-                    _ => Rank::Open,
-                };
+                let rank = if is_free { Rank::Free } else { cited_rank };
                 let literal = match value {
                     _ if min == max => var.eq(min),
                     _ if is_coarse && value < min => var.gt(value),

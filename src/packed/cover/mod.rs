@@ -166,10 +166,14 @@ impl Cover {
     /// Removes values of a variable. `None` if it has no options, and loses its one value.
     fn retain(&self, node: &mut [Plane], index: usize, keep: impl Fn(i64) -> bool) -> Option<()> {
         let options = self.starts[index]..self.starts[index + 1];
-        for option in options.clone().filter(|&option| !keep(self.options[option].1)) {
+        let is_fixed = options.is_empty();
+        if is_fixed && !keep(self.values[index]) {
+            return None;
+        }
+        for option in options.filter(|&option| !keep(self.options[option].1)) {
             self.bits.get(option as u32).iter().for_each(|bit| bit.put(node, false));
         }
-        (!options.is_empty() || keep(self.values[index])).then_some(())
+        Some(())
     }
 
     /// The unfixed variables. Each one's place is the number of its item.

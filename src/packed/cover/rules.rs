@@ -20,9 +20,8 @@ impl Rules {
         let number = |(index, raw): Pair| {
             index * MAX_VALUES + candidates.of(index).partition_point(|&other| other < raw)
         };
-        let pairs_of = |index: usize| candidates.of(index).iter().map(move |&raw| (index, raw));
         let [mut items, mut rivals] = [(); 2].map(|()| Lists::<usize>::default());
-        candidates.unfixed().for_each(|index| items.push(pairs_of(index).map(number)));
+        candidates.unfixed().for_each(|index| items.push(candidates.pairs(index).map(number)));
         let mut numbers = vec![Some(0); model.vars().len() * MAX_VALUES];
         let mut is_satisfiable = true;
         let places = items.len();
@@ -42,7 +41,7 @@ impl Rules {
         }
         candidates.try_others(model, &mut |clash| add(clash, &mut items));
         let mut options = Vec::new();
-        for pair in candidates.unfixed().flat_map(pairs_of) {
+        for pair in candidates.unfixed().flat_map(|index| candidates.pairs(index)) {
             if let Some(option) = &mut numbers[number(pair)] {
                 *option = options.len() as u32;
                 options.push(pair);
