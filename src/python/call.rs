@@ -55,6 +55,10 @@ impl Call {
             rules.push((name, builder.relations(&constraints)?));
         }
         let (mut model, alarm) = (owner.model(), owner.alarms.listen());
+        // What a kernel has compiled from a function that failed is wrong, and a clone keeps none of it.
+        if owner.alarms.was_raised() {
+            model = Arc::new(Model::clone(&model));
+        }
         for (name, relations) in rules {
             Arc::make_mut(&mut model).attempt(|model| post(relations, Some(&name), model))?;
         }

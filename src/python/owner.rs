@@ -1,5 +1,6 @@
 //! The model that a builder and its expressions share.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use pyo3::prelude::*;
@@ -37,7 +38,10 @@ impl Owner {
 
 /// Those who must hear of an exception in one of a model's Python functions, since no answer holds after it.
 #[derive(Default)]
-pub(super) struct Alarms(Mutex<Vec<Weak<Alarm>>>);
+pub(super) struct Alarms {
+    listeners: Mutex<Vec<Weak<Alarm>>>,
+    was_raised: AtomicBool,
+}
 
 pub(super) struct Alarm {
     pub cancel: Mutex<Cancel>,
@@ -47,14 +51,19 @@ pub(super) struct Alarm {
 impl Alarms {
     pub fn listen(&self) -> Arc<Alarm> {
         let alarm = Arc::new(Alarm { cancel: Mutex::default(), raised: Mutex::default() });
-        let mut alarms = lock(&self.0);
+        let mut alarms = lock(&self.listeners);
         alarms.retain(|alarm| alarm.strong_count() > 0);
         alarms.push(Arc::downgrade(&alarm));
         alarm
     }
 
+    pub fn was_raised(&self) -> bool {
+        self.was_raised.load(Ordering::SeqCst)
+    }
+
     pub fn raise(&self, py: Python<'_>, error: &PyErr) {
-        let alarms = Vec::from_iter(lock(&self.0).iter().filter_map(Weak::upgrade));
+        self.was_raised.store(true, Ordering::SeqCst);
+        let alarms = Vec::from_iter(lock(&self.listeners).iter().filter_map(Weak::upgrade));
         for alarm in alarms {
             let error = error.clone_ref(py);
             lock(&alarm.raised).get_or_insert(error);

@@ -128,6 +128,25 @@ def test_a_failed_predicate_leaves_no_verdict(raised, heard):
     assert m.last_result.status == "unknown"
 
 
+def test_a_failed_predicate_does_not_spoil_later_questions():
+    errors = [KeyError()]
+
+    def fail_at_first(a, b):
+        if errors:
+            raise errors[0]
+        return True
+
+    m = ferz.Model()
+    cell = m.int_vars((6, 6), 1, 6)
+    for line in [*cell, *cell.T]:
+        m.add(ferz.all_different(line))
+    m.add(ferz.predicate([cell[0, 0], cell[1, 1]], fail_at_first))
+    with pytest.raises(KeyError):
+        m.solve()
+    errors.clear()
+    assert m.solve().status == "feasible"
+
+
 def test_ctrl_c_keeps_the_best_plan_while_other_threads_run():
     m, _ = golomb()
     found = threading.Event()
